@@ -1,0 +1,50 @@
+"""The command line. Commands import what they need when they run, which keeps --help quick."""
+
+import os
+import sys
+import warnings
+from typing import Any
+
+import click
+
+from ..errors import CutcardError, CutcardWarning
+from ..version import VERSION
+
+BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("default", CutcardWarning)
+                warnings.showwarning = _show_warning
+                return super().invoke(ctx)
+        except CutcardError as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(BAD_INPUT)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(INTERRUPTED)
+        except BrokenPipeError:
+            # Python flushes standard output again as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(CLOSED_PIPE)
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    click.echo(f"Note: {message}", err=True)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="cutcard")
+def main() -> None:
+    """What a way of playing blackjack wins or loses, and how sure that is."""
+
+
+COMMANDS: list[click.Command] = []
+for _command in COMMANDS:
+    main.add_command(_command)

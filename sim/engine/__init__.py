@@ -1,0 +1,1 @@
+"""The compiled engine: tabulation, dealing, the kernels and their tallies."""

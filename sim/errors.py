@@ -1,0 +1,36 @@
+"""What cutcard raises and warns about. Each message says what to change."""
+
+import difflib
+import warnings
+from collections.abc import Iterable
+
+
+class CutcardError(ValueError):
+    """Input that cutcard can't use."""
+
+
+class RulesError(CutcardError):
+    """Unknown or contradictory rules."""
+
+
+class StrategyError(CutcardError):
+    """A strategy that can't be read, or that makes an illegal play or none."""
+
+
+class ResultError(CutcardError):
+    """A result that can't be saved, loaded or merged, or that lacks what was asked of it."""
+
+
+class CutcardWarning(UserWarning):
+    """Something was assumed, or is probably not what was meant."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, CutcardWarning, stacklevel=3)
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence to append to an error, or nothing when no known word is close."""
+    spellings = {name.lower(): name for name in known}
+    close = difflib.get_close_matches(word.lower()[:80], spellings, n=1, cutoff=0.5)
+    return f" Did you mean {spellings[close[0]]}?" if close else ""

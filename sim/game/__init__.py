@@ -1,0 +1,1 @@
+"""The game in plain Python: cards, rules, hands, payouts and the round."""

@@ -1,0 +1,33 @@
+"""How the dealer plays."""
+
+from enum import IntEnum
+
+from .hand import Hand, is_natural
+from .rules import Rules
+
+
+class DealerResult(IntEnum):
+    UNPLAYED = 0  # no natural that mattered, and no hand left to draw against
+    SEVENTEEN = 1
+    EIGHTEEN = 2
+    NINETEEN = 3
+    TWENTY = 4
+    TWENTY_ONE = 5
+    BUST = 6
+    NATURAL = 7
+
+    @property
+    def total(self) -> int:
+        """The total of a dealer who stood on 17 to 21."""
+        return 16 + self
+
+
+def dealer_result(rules: Rules, hand: Hand) -> DealerResult | None:
+    """How the dealer's hand has ended, or None while it must draw."""
+    if is_natural(hand):
+        return DealerResult.NATURAL
+    if hand.total > 21:
+        return DealerResult.BUST
+    if hand.total < 17 or (hand.total == 17 and hand.soft and rules.hit_soft_17):
+        return None
+    return DealerResult(hand.total - 16)

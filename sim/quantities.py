@@ -1,0 +1,60 @@
+"""Numbers as people type them (100M, 1e9, $5,000, 0.01%), checked against their limits."""
+
+import math
+import re
+from decimal import Decimal
+from numbers import Real
+
+from .errors import CutcardError
+
+_SUFFIXES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
+_GROUPED = r"[1-9]\d{0,2}(?:,\d{3})+|\d[\d_]{0,40}"
+_NUMBER = re.compile(
+    rf"([+-]?(?:(?:{_GROUPED})(?:\.\d{{0,20}})?|\.\d{{1,20}})(?:e[+-]?\d{{1,2}})?) ?([kmbg]?)",
+    re.ASCII,
+)
+CURRENCIES = "$€£¥"
+
+
+def _decimal(value: object) -> Decimal | None:
+    if isinstance(value, bool):
+        return None
+    if isinstance(value, int):
+        return Decimal(value)
+    if isinstance(value, Real):
+        return Decimal(str(float(value))) if math.isfinite(value) else None
+    match = _NUMBER.fullmatch(value.strip().lower()) if isinstance(value, str) else None
+    return Decimal(re.sub("[,_]", "", match[1])) * _SUFFIXES[match[2]] if match else None
+
+
+def whole(name: str, value: object, low: int, high: int) -> int:
+    """`value` as a whole number from `low` to `high`."""
+    read = _decimal(value)
+    if read is None or not low <= read <= high or read != int(read):
+        raise CutcardError(
+            f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}."
+        )
+    return int(read)
+
+
+def number(name: str, value: object, low: float, high: float) -> float:
+    """`value` as a number from `low` to `high`. A leading currency sign is passed over."""
+    read = _decimal(value.strip().lstrip(CURRENCIES) if isinstance(value, str) else value)
+    if read is None or not low <= float(read) <= high:
+        raise CutcardError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}.")
+    return float(read)
+
+
+def fraction(name: str, value: object, low: float, high: float) -> float:
+    """`value`, written as 0.05 or as "5%", as a fraction from `low` to `high`."""
+    if isinstance(value, str) and value.strip().endswith("%"):
+        percent = _decimal(value.strip()[:-1])
+        read = None if percent is None else percent / 100
+    else:
+        read = _decimal(value)
+    if read is None or not low <= float(read) <= high:
+        raise CutcardError(
+            f"{name} must be from {100 * low:g}% to {100 * high:g}%, written as a percentage"
+            f" or a fraction, not {value!r}."
+        )
+    return float(read)

@@ -1,0 +1,1 @@
+"""Running simulations, and what is reported about them."""
