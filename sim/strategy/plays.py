@@ -1,0 +1,156 @@
+"""Plays written as sentences: overrides ("always stand on 16") and index plays.
+
+[always | never] ACTION [on] [HANDS] [v UPCARDS] [at COUNT [else ACTION]] [under RULES]
+"""
+
+import re
+from dataclasses import dataclass
+
+from ..errors import RulesError, StrategyError, did_you_mean
+from ..game import shorthand
+from ..game.cards import ACE, CARDS, card_value
+from ..game.hand import Action
+from ..game.rules import Rules
+from .chart import ROWS, Kind
+from .situation import Situation
+
+INSURE = "insure"
+MAX_LENGTH = 200
+_SENTENCE = re.compile(
+    r"(?:(?P<adverb>always|never) )?(?P<action>[a-z]+)"
+    r"(?: (?:on )?(?P<hands>(?!v |vs |against |at |under ).+?))?"
+    r"(?: (?:v|vs|against) (?P<upcards>.+?))?"
+    r"(?: at (?P<index>\S+?)(?: or (?:more|above|higher))?(?:,? else (?P<below>[a-z ]+?))?)?"
+    r"(?: under (?P<under>.+))?"
+)
+_EXAMPLES = '"always stand on 16", "never split pair 8 v T,A" or "stand on 16 v T at 0"'
+_USUAL_BELOW = {Action.STAND: Action.HIT, Action.HIT: Action.STAND}
+
+
+@dataclass(frozen=True)
+class Play:
+    """One sentence. An index play has an `index`; an insurance play has no `action`."""
+
+    text: str
+    action: Action | None
+    never: bool
+    kind: Kind | None  # None for any hand
+    values: frozenset[int]
+    upcards: frozenset[int]
+    index: int | None
+    below: Action | None  # None: play on as if the action weren't allowed
+    under: str | None
+
+    def holds_under(self, rules: Rules) -> bool:
+        return self.under is None or shorthand.holds(self.under, rules.keywords())
+
+    def covers(self, situation: Situation) -> bool:
+        if situation.upcard not in self.upcards:
+            return False
+        if self.kind == "pair":
+            return situation.pair in self.values
+        return self.kind is None or (
+            situation.total in self.values and situation.soft == (self.kind == "soft")
+        )
+
+
+def parse_override(text: str) -> Play:
+    play = _parse(text)
+    if play.index is not None:
+        raise StrategyError(f"{text!r} depends on the count. List it under indices.")
+    if play.action is None:
+        raise StrategyError(f"{text!r}: set an insurance amount instead, as in insurance = 0.5.")
+    if play.never and play.action in (Action.HIT, Action.STAND):
+        raise StrategyError(f'{text!r}: say what to do instead, as in "stand on hard 12+".')
+    return play
+
+
+def parse_index(text: str) -> Play:
+    play = _parse(text)
+    if play.index is None or play.never:
+        raise StrategyError(f'{text!r} is no index play. Write it like "stand on 16 v T at 0".')
+    if play.below is not None and play.below == play.action:
+        raise StrategyError(f"{text!r} makes the same play on both sides of its index.")
+    return play
+
+
+def _parse(text: str) -> Play:
+    if not isinstance(text, str) or len(text) > MAX_LENGTH:
+        raise StrategyError(f"A play is a short sentence such as {_EXAMPLES}, not {text!r:.80}.")
+    match = _SENTENCE.fullmatch(" ".join(text.lower().replace("\N{MINUS SIGN}", "-").split()))
+    if not match:
+        raise StrategyError(f"Can't read the play {text!r}. Plays read like {_EXAMPLES}.")
+    try:
+        return _play(text, match)
+    except (StrategyError, RulesError) as error:
+        raise StrategyError(f"In the play {text!r}: {error}") from None
+
+
+def _play(text: str, match: re.Match[str]) -> Play:
+    action = None if match["action"] == INSURE else _action(match["action"])
+    kind, values = _hands(match["hands"] or "any", action)
+    upcards = _values(match["upcards"] or "any", CARDS, "an upcard")
+    if action is None and ACE not in upcards:
+        raise StrategyError("insurance is offered only against an ace.")
+    if match["index"] and not re.fullmatch(r"[+-]?[0-9]{1,4}", match["index"]):
+        raise StrategyError(f"an index is a whole number, not {match['index']!r}.")
+    if match["under"] and {"cut", "penetration", "csm", "burn"} & set(
+        shorthand.read(match["under"])
+    ):
+        raise StrategyError("a play can't depend on how the shoe is dealt.")
+    below = _USUAL_BELOW.get(action) if action else None
+    if match["below"]:
+        plays_on = match["below"] in ("play on", "no insurance")
+        below = None if plays_on else _action(match["below"])
+    index = int(match["index"]) if match["index"] else None
+    never = match["adverb"] == "never"
+    return Play(text, action, never, kind, values, upcards, index, below, match["under"])
+
+
+def _action(word: str) -> Action:
+    try:
+        return Action(word)
+    except ValueError:
+        advice = did_you_mean(word, [*Action, INSURE]) or f" Plays read like {_EXAMPLES}."
+        raise StrategyError(f"{word!r} is not an action.{advice}") from None
+
+
+def _hands(text: str, action: Action | None) -> tuple[Kind | None, frozenset[int]]:
+    if text == "any":
+        return None, frozenset()
+    if match := re.fullmatch(r"(10|[2-9tjqka]), ?\1|(10|[2-9tjqka])'?s|(ace|ten)s", text):
+        text = f"pair {match[1] or match[2] or match[3]}"
+    elif match := re.fullmatch(r"a, ?([2-9])", text):
+        text = f"soft {ACE + int(match[1])}"
+    match = re.fullmatch(r"(?:(hard|soft|pair)s? )?(?:of )?(.+)", text)
+    assert match
+    if match[1] is None and re.fullmatch(r"(10|[2-9]), ?(10|[2-9])", text):
+        raise StrategyError(f"{text!r} could be two cards or two totals. Write hard and a total.")
+    kind: Kind = "pair" if match[1] == "pair" else "soft" if match[1] == "soft" else "hard"
+    if action is Action.SPLIT and kind != "pair":
+        raise StrategyError('only a pair can be split. Write it as "pair 8" or "8,8".')
+    possible = tuple(row.value for row in ROWS if row.kind == kind)
+    return kind, _values(match[2], possible, "a card" if kind == "pair" else f"a {kind} total")
+
+
+def _values(text: str, possible: tuple[int, ...], what: str) -> frozenset[int]:
+    """The values in a list such as "2-6, 9+"."""
+
+    def value(word: str) -> int:
+        number = int(word) if re.fullmatch("[0-9]{1,2}", word) else None
+        read = card_value(word) if possible == CARDS else number
+        if read is None or read not in possible:
+            raise StrategyError(f"{word!r} is not {what}.")
+        return read
+
+    if text == "any":
+        return frozenset(possible)
+    values: set[int] = set()
+    for part in re.split(r" ?, ?| or | and ", text):
+        first, dash, last = part.removesuffix("+").partition("-")
+        low = value(first.strip())
+        high = possible[-1] if part.endswith("+") else value(last.strip()) if dash else low
+        if high < low:
+            raise StrategyError(f"the range {part!r} runs backwards. The ace comes after the ten.")
+        values.update(range(low, high + 1))
+    return frozenset(values)

@@ -1,0 +1,111 @@
+"""What a player can see when making a choice."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
+
+from ..game.cards import card_name
+from ..game.hand import Action, Hand
+from ..game.rules import Rules
+
+
+# Most strategies never look at the cards or the count, so they are first asked without them.
+# These two are not Exceptions, so that a strategy's own `except Exception` lets them through.
+class CardsNeeded(BaseException):
+    """The strategy looked at cards that were left out. Ask again with them."""
+
+
+class CountNeeded(BaseException):
+    """The strategy looked at a count that was left out. Ask again with it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Situation:
+    """The argument of a strategy function. Cards are their values: ten is 10 and an ace is 11.
+
+    total, soft: the hand's best total, and whether an ace counts 11 in it.
+    pair: the value of both cards when they are two alike, else None.
+    upcard: the dealer's.
+    after_split: the hand came from a split.
+    legal: the actions allowed now.
+    rules: the table's, less the cut card.
+    """
+
+    total: int
+    soft: bool
+    pair: int | None
+    upcard: int
+    after_split: bool
+    legal: frozenset[Action]
+    rules: Rules = field(compare=False, repr=False)
+    _size: int | None = field(default=None, repr=False)
+    _cards: tuple[int, ...] | None = field(default=None, repr=False)
+    _count: int | None = field(default=None, repr=False)
+    _basic: Callable[["Situation"], Action] | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def cards(self) -> tuple[int, ...]:
+        """The hand's cards, lowest first."""
+        if self._cards is None:
+            raise CardsNeeded
+        return self._cards
+
+    @property
+    def size(self) -> int:
+        """How many cards the hand has."""
+        if self._size is None:
+            raise CardsNeeded
+        return self._size
+
+    @property
+    def count(self) -> int:
+        """The true count, or the running count of an unbalanced system."""
+        if self._count is None:
+            raise CountNeeded
+        return self._count
+
+    @property
+    def basic(self) -> Action:
+        """What basic strategy does here."""
+        assert self._basic is not None
+        return self._basic(self)
+
+    def __str__(self) -> str:
+        if self.pair:
+            hand = f"{card_name(self.pair)},{card_name(self.pair)}"
+        else:
+            hand = f"{'soft' if self.soft else 'hard'} {self.total}"
+            if self._cards:
+                hand += f" ({','.join(map(card_name, self._cards))})"
+        text = f"{hand} v {card_name(self.upcard)}"
+        text += " after a split" if self.after_split else ""
+        return text if self._count is None else f"{text} at a count of {self._count:+d}"
+
+
+def situation_of(
+    rules: Rules,
+    hand: Hand,
+    upcard: int,
+    legal: frozenset[Action],
+    after_split: bool = False,
+    exact_size: bool = True,
+) -> Situation:
+    """`hand` as its holder sees it. Without `exact_size`, a size of 3 stands for 3 or more."""
+    size = hand.size if exact_size or hand.size < 3 else None
+    return Situation(
+        hand.total, hand.soft, hand.pair, upcard, after_split, legal, rules, size, hand.cards
+    )
+
+
+def without(situation: Situation, actions: Collection[Action]) -> Situation:
+    """The same situation, had `actions` not been allowed."""
+    if situation.legal.isdisjoint(actions):
+        return situation
+    return replace(situation, legal=situation.legal.difference(actions))
+
+
+def at_count(situation: Situation, count: int | None) -> Situation:
+    return replace(situation, _count=count)
+
+
+def with_basic(situation: Situation, basic: Callable[[Situation], Action]) -> Situation:
+    return replace(situation, _basic=basic)

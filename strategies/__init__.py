@@ -1,0 +1,1 @@
+"""The built-in strategies, as files in the formats that users write."""
