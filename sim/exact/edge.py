@@ -1,0 +1,67 @@
+"""The house edge off the top of a fresh shoe."""
+
+from itertools import combinations_with_replacement
+
+from ..errors import CutcardError
+from ..game.cards import CARDS
+from ..game.dealer import DealerResult
+from ..game.hand import hand_of, legal_actions, offers_insurance
+from ..game.payouts import insurance_pays
+from ..game.rules import Rules, RulesLike, as_rules, playing_rules
+from ..strategy.files import StrategyLike, load_strategy
+from ..strategy.policy import Policy
+from ..strategy.situation import CountNeeded, situation_of
+from .basic import policy_for
+from .choices import ask, counting_error, uncounted
+from .facing import Facing, facings
+from .optimal import best_return
+from .shoe import Shoe, fresh_shoe
+
+
+def edge(
+    rules: RulesLike = None, strategy: StrategyLike = "basic", *, optimal: bool = False
+) -> float:
+    """The exact house edge, as a fraction of the initial bet, when every round has a fresh shoe.
+
+    The strategy's play must not depend on a count. With `optimal`, the player instead makes the
+    best play for the very cards in the hand.
+    """
+    game = playing_rules(as_rules(rules))
+    if not optimal:
+        return policy_edge(policy_for(load_strategy(strategy), game), fresh_shoe(game))
+    if not (isinstance(strategy, str) and strategy == "basic"):
+        raise CutcardError("Optimal play is a strategy of its own. Ask for it or for another one.")
+    return optimal_edge(game, fresh_shoe(game))
+
+
+def policy_edge(policy: Policy, shoe: Shoe) -> float:
+    decide, rules = uncounted(policy), policy.rules
+    value = 0.0
+    for facing in facings(rules, shoe):
+        plays = ask(decide, rules, facing.upcard).plays()
+        value += facing.chance * (facing.expected(plays) + insurance_return(policy, facing))
+    return -value
+
+
+def optimal_edge(rules: Rules, shoe: Shoe) -> float:
+    return -sum(facing.chance * best_return(facing) for facing in facings(rules, shoe))
+
+
+def insurance_return(policy: Policy, facing: Facing) -> float:
+    """What the policy's insurance adds to a round against this upcard."""
+    if not policy.insurance or not offers_insurance(facing.upcard):
+        return 0.0
+    won = float(insurance_pays(policy.insurance, DealerResult.NATURAL))
+    lost = float(insurance_pays(policy.insurance, DealerResult.UNPLAYED))
+    value = 0.0
+    for cards in combinations_with_replacement(CARDS, 2):
+        hand, number = hand_of(cards), facing.hands.number(cards)
+        legal = legal_actions(policy.rules, hand, facing.upcard)
+        try:
+            insures = policy.insures(situation_of(policy.rules, hand, facing.upcard, legal))
+        except CountNeeded:
+            raise counting_error(policy) from None
+        if insures:
+            natural = facing.natural_chance(number)
+            value += float(facing.openings[number]) * (natural * won + (1 - natural) * lost)
+    return value

@@ -1,0 +1,97 @@
+"""Every hand that a player can hold, numbered so that arrays can describe them."""
+
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..game.cards import CARDS
+from ..game.hand import Hand, add_card
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+EMPTY, BUST = 0, -1
+# A set of cards is one integer with a digit for each value, so that adding a card is a sum.
+DIGIT_BASE = 32
+DIGITS = tuple(DIGIT_BASE**position for position in range(len(CARDS)))
+
+
+class Graph(NamedTuple):
+    """Hands, the empty one first, and the number of the hand that each card makes of each."""
+
+    hands: list[Hand]
+    successors: list[list[int]]
+
+
+class HandTable:
+    """The sets of cards that haven't bust, in order of size: some 3,000 without a Charlie.
+
+    Hands of one *shape* are alike to the rules. A shape is a `Hand` without its cards, whose size
+    stops at 3 unless a Charlie makes it matter.
+    """
+
+    def __init__(self, charlie: int | None) -> None:
+        self.shapes = _shapes(charlie)
+        keys, shapes, numbers = [0], [EMPTY], {0: EMPTY}
+        successors = []
+        for key, shape in zip(keys, shapes, strict=True):  # both grow as hands are found
+            row = []
+            for digit, following in zip(DIGITS, self.shapes.successors[shape], strict=True):
+                if following == BUST:
+                    row.append(BUST)
+                    continue
+                row.append(numbers.setdefault(key + digit, len(keys)))
+                if row[-1] == len(keys):
+                    keys.append(key + digit)
+                    shapes.append(following)
+            successors.append(row)
+        self.size = len(keys)
+        self.numbers: Integers = np.arange(self.size, dtype=np.int64)
+        self.shape_of: Integers = np.array(shapes, np.int64)
+        self.successors: Integers = np.array(successors, np.int64)
+        self.counts: Integers = np.array(keys, np.int64)[:, None] // np.array(DIGITS) % DIGIT_BASE
+        self.pairs = {card: self.number((card, card)) for card in CARDS}
+
+    def number(self, cards: tuple[int, ...]) -> int:
+        """The number of a hand that is in the table."""
+        number = EMPTY
+        for card in cards:
+            number = int(self.successors[number, CARDS.index(card)])
+        return number
+
+    @cached_property
+    def with_cards(self) -> Graph:
+        """The hands in full, for strategies that look at the cards."""
+        hands = []
+        for shape, counts in zip(self.shape_of.tolist(), self.counts.tolist(), strict=True):
+            cards = tuple(
+                card for card, count in zip(CARDS, counts, strict=True) for _ in range(count)
+            )
+            hands.append(self.shapes.hands[shape]._replace(size=len(cards), cards=cards))
+        return Graph(hands, self.successors.tolist())
+
+
+@cache
+def hand_table(charlie: int | None) -> HandTable:
+    return HandTable(charlie)
+
+
+def _shapes(charlie: int | None) -> Graph:
+    graph, numbers = Graph([Hand()], []), {Hand(): EMPTY}
+    for hand in graph.hands:
+        row = []
+        for card in CARDS:
+            following = add_card(hand, card)
+            if following.total > 21 or hand.size == charlie:  # a Charlie never draws
+                row.append(BUST)
+                continue
+            if charlie is None and following.size > 3:
+                following = following._replace(size=3)
+            row.append(numbers.setdefault(following, len(graph.hands)))
+            if row[-1] == len(graph.hands):
+                graph.hands.append(following)
+        graph.successors.append(row)
+    return graph

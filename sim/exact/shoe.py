@@ -1,0 +1,33 @@
+"""The cards that are left to be dealt."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ..game.cards import CARDS, PER_DECK
+from ..game.rules import Rules
+
+
+class Shoe(NamedTuple):
+    counts: tuple[int, ...]  # in the order of CARDS
+    depletion: int = 1  # what dealing a card takes from its count: nothing, with infinite decks
+
+    def held(self, card: int) -> int:
+        return self.counts[CARDS.index(card)]
+
+    def chance(self, card: int) -> float:
+        """The chance that the next card is `card`."""
+        return self.held(card) / sum(self.counts)
+
+    def without(self, cards: Iterable[int]) -> "Shoe":
+        """The shoe less `cards`, which it must hold."""
+        counts = list(self.counts)
+        for card in cards:
+            counts[CARDS.index(card)] -= self.depletion
+        assert min(counts) >= 0
+        return Shoe(tuple(counts), self.depletion)
+
+
+def fresh_shoe(rules: Rules) -> Shoe:
+    if rules.infinite:
+        return Shoe(tuple(PER_DECK[card] for card in CARDS), depletion=0)
+    return Shoe(tuple(int(rules.decks) * PER_DECK[card] for card in CARDS))
