@@ -16,7 +16,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: bool) -> Function:
     """Compile a function that Python calls, and cache it on disk where that is possible.
 
     Call it with one set of argument types: numba's cache has no lock, so two processes that
@@ -29,9 +29,19 @@ def kernel(function: Function) -> Function:
     function.__qualname__ += f"_{_source_hash(package)}{checked}"
     _announce_compiling()
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        return cast(Function, numba.njit(cache=True, **_OPTIONS, **options)(function))
     except RuntimeError:  # no folder for the cache is writable
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+        return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+
+
+def lean_kernel(function: Function) -> Function:
+    """A kernel that allocates nothing, and so is spared the counting of references to arrays."""
+    return kernel(function, _nrt=False)
+
+
+def rare_subroutine(function: Function) -> Function:
+    """A subroutine that is seldom reached, and so is not copied into its callers."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def subroutine(function: Function) -> Function:

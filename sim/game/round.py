@@ -4,6 +4,7 @@ The dealer's hole card is kept out of the player's states, which keeps them few.
 completes the deal says what to remember, and a later step says when to resume from it.
 """
 
+from dataclasses import dataclass
 from enum import Enum, IntEnum
 from typing import NamedTuple
 
@@ -48,7 +49,8 @@ class Playing(NamedTuple):
     need: Need = Need.NOTHING
 
 
-class Drawing(NamedTuple):
+@dataclass(frozen=True)  # as a tuple it would equal a Dealing with a two showing
+class Drawing:
     """The dealer's hand, waiting for a card."""
 
     hand: Hand

@@ -1,0 +1,19 @@
+"""Records: blocks of named fields that a kernel reaches through one pointer."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Record = Any
+Array = NDArray[Any]
+
+_CACHE_LINE = 64
+
+
+def aligned_zeros(length: int, dtype: Any) -> Array:
+    """An array that starts on a cache line, so that no vector straddles two."""
+    size = length * np.dtype(dtype).itemsize
+    raw = np.zeros(size + _CACHE_LINE, np.uint8)
+    start = -raw.ctypes.data % _CACHE_LINE
+    return raw[start : start + size].view(dtype)

@@ -1,0 +1,192 @@
+"""Explicit vectors for kernels: one value a lane, with the usual operators applied to every lane.
+
+numba's own vectoriser widens small integers to 64 bits and keeps nothing in registers between
+loops. These are plain LLVM vectors, so they compile for any processor, with or without a vector
+unit, and give the same results on all. A number beside a vector takes the vector's type.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from llvmlite import binding, ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+Vector = Any
+
+
+def _register_lanes() -> int:
+    features = numba.config.CPU_FEATURES
+    if features is None:
+        features = binding.get_host_cpu_features().flatten()
+    return 16 if "+avx512bw" in features else 8
+
+
+WIDTH = _register_lanes()  # 32-bit lanes to a step; it changes the speed and nothing else
+
+
+class VectorType(types.Type):  # type: ignore[misc]
+    def __init__(self, dtype: Any, width: int) -> None:
+        self.dtype, self.width = dtype, width
+        super().__init__(f"Vector({dtype}, {width})")
+
+
+@register_model(VectorType)
+class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, vector: VectorType) -> None:
+        element = manager.lookup(vector.dtype).get_value_type()
+        super().__init__(manager, vector, ir.VectorType(element, vector.width))
+
+
+def _spread(context: Any, builder: Any, value: Any, kind: Any, vector: VectorType) -> Any:
+    """`value` as a vector: itself if it is one, else the same number in every lane."""
+    if isinstance(kind, VectorType):
+        return value
+    empty = context.get_value_type(vector)(ir.Undefined)
+    number = context.cast(builder, value, kind, vector.dtype)
+    first = builder.insert_element(empty, number, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, empty, ir.VectorType(ir.IntType(32), vector.width)(None))
+
+
+def _common(*kinds: Any) -> VectorType | None:
+    vectors = {kind for kind in kinds if isinstance(kind, VectorType)}
+    return vectors.pop() if len(vectors) == 1 else None
+
+
+def _define(operation: Any, emit: Callable[[Any, Any, Any, Any], Any], compares: bool) -> None:
+    def typer(left: Any, right: Any) -> VectorType | None:
+        vector = _common(left, right)
+        return VectorType(types.boolean, vector.width) if vector and compares else vector
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vector = _common(*signature.args)
+        assert vector
+        left, right = (
+            _spread(context, builder, value, kind, vector)
+            for value, kind in zip(values, signature.args, strict=True)
+        )
+        return emit(builder, vector.dtype, left, right)
+
+    type_callable(operation)(lambda context: typer)
+    for other in VectorType, types.Number:
+        lower_builtin(operation, VectorType, other)(lower)
+
+
+def _arithmetic(unsigned: str, signed: str = "", floating: str = "") -> Any:
+    def emit(builder: Any, dtype: Any, left: Any, right: Any) -> Any:
+        if isinstance(dtype, types.Float):
+            return getattr(builder, floating)(left, right)
+        is_signed = signed and dtype.signed
+        return getattr(builder, signed if is_signed else unsigned)(left, right)
+
+    return emit
+
+
+def _comparison(symbol: str) -> Any:
+    def emit(builder: Any, dtype: Any, left: Any, right: Any) -> Any:
+        return (builder.icmp_signed if dtype.signed else builder.icmp_unsigned)(symbol, left, right)
+
+    return emit
+
+
+for _name, _emit in {
+    "add": _arithmetic("add", floating="fadd"),
+    "sub": _arithmetic("sub"),
+    "mul": _arithmetic("mul", floating="fmul"),
+    "and_": _arithmetic("and_"),
+    "or_": _arithmetic("or_"),
+    "xor": _arithmetic("xor"),
+    "lshift": _arithmetic("shl"),
+    "rshift": _arithmetic("lshr", signed="ashr"),
+}.items():
+    _define(getattr(operator, _name), _emit, compares=False)
+for _name, _symbol in {"lt": "<", "gt": ">", "eq": "==", "ne": "!="}.items():
+    _define(getattr(operator, _name), _comparison(_symbol), compares=True)
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Any, vector: VectorType) -> Any:
+    """Of the lanes that start at `array[index]`, where those are the first two arguments."""
+    array = context.make_array(signature.args[0])(context, builder, values[0])
+    index = context.cast(builder, values[1], signature.args[1], types.intp)
+    if numba.config.BOUNDSCHECK:
+        for offset in 0, vector.width - 1:
+            cgutils.do_boundscheck(
+                context, builder, builder.add(index, index.type(offset)), array.nitems
+            )
+    pointer = builder.gep(array.data, [index])
+    return builder.bitcast(pointer, context.get_value_type(vector).as_pointer())
+
+
+@intrinsic(prefer_literal=True)
+def _load(_: Any, array: Any, index: Any, width: Any) -> Any:
+    vector = VectorType(array.dtype, width.literal_value)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, signature, values, vector), align=1)
+
+    return vector(array, index, width), emit
+
+
+@intrinsic
+def _store(_: Any, array: Any, index: Any, vector: VectorType) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[2], _address(context, builder, signature, values, vector), align=1)
+
+    return (types.none(array, index, vector), emit) if array.dtype == vector.dtype else None
+
+
+@intrinsic
+def _where(_: Any, mask: VectorType, chosen: Any, otherwise: Any) -> Any:
+    vector = _common(chosen, otherwise)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        assert vector
+        return builder.select(
+            values[0],
+            _spread(context, builder, values[1], chosen, vector),
+            _spread(context, builder, values[2], otherwise, vector),
+        )
+
+    return (vector(mask, chosen, otherwise), emit) if vector else None
+
+
+@intrinsic
+def _fill(_: Any, like: VectorType, number: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _spread(context, builder, values[1], number, like)
+
+    return like(like, number), emit
+
+
+@intrinsic
+def _convert(_: Any, vector: VectorType, dtype: Any) -> Any:
+    source, target = vector.dtype, dtype.instance_type
+    converted = VectorType(target, vector.width)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        if isinstance(target, types.Float):
+            instruction = builder.sitofp
+        elif isinstance(source, types.Float):
+            instruction = builder.fptosi
+        elif source == types.boolean or target.bitwidth > source.bitwidth:
+            instruction = builder.sext if getattr(source, "signed", False) else builder.zext
+        else:
+            instruction = builder.trunc  # which leaves a vector of the same width as it is
+        return instruction(values[0], context.get_value_type(converted))
+
+    return converted(vector, dtype), emit
+
+
+load: Any = _load
+"""load(array, index, width): the lanes from `array[index]` on. The array is taken as flat."""
+store: Any = _store
+"""store(array, index, vector)"""
+where: Any = _where
+"""where(mask, chosen, otherwise), of which one may be a number."""
+fill: Any = _fill
+"""fill(like, number): a vector of the type of `like`, with `number` in every lane."""
+convert: Any = _convert
+"""convert(vector, dtype): integers wrap, floats are cut towards zero, and masks become 0 or 1."""
