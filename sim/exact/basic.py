@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..game.cards import CARDS
+from ..game.cards import ACE, CARDS
 from ..game.hand import Action, Hand, hand_of
 from ..game.rules import Rules, playing_rules
 from ..strategy.chart import CODES, HARD_ROWS, SOFT_ROWS, Chart, Row
@@ -19,13 +19,16 @@ from .facing import Facing, as_plays, facings
 from .hands import Flags, Floats, Integers, hand_table
 from .kernels import ACTIONS, DOUBLE, HIT, SPLIT, STAND, SURRENDER, TIE
 from .shoe import fresh_shoe
-from .tables import Stage, stage_after_splitting
+from .tables import Stage
 
-CODE_FOR = {actions: code for code, actions in CODES.items()}
+_CODE_FOR = {actions: code for code, actions in CODES.items()}
 
 _MAX_REVISIONS = 20  # two or three are usual
 # The weight of hands that the chart never makes, which decide only rows that have no others.
 _SELDOM = 1e-9
+# Resplits take most of the time, and can tip only a choice that is closer than this, in bets.
+# Aces are the exception, since a split ace that pairs again is otherwise stuck with a 12.
+_CLOSE_SPLIT = 0.05
 
 
 def basic_chart(rules: Rules) -> Chart:
@@ -57,7 +60,7 @@ def _basic_chart(rules: Rules) -> Chart:
             if facing.legal[Stage.UNSPLIT, pair, SPLIT]:
                 code = _pair_code(facing, card, plays, values[pair])
             else:
-                code = cells[_row(hand_of([card, card]), rules.charlie), facing.upcard]
+                code = cells[total_row(hand_of([card, card]), rules.charlie), facing.upcard]
             cells[Row("pair", card), facing.upcard] = code
     return Chart(with_telling_sizes(cells))
 
@@ -67,14 +70,20 @@ def with_telling_sizes(cells: dict[tuple[Row, int], str]) -> dict[tuple[Row, int
     kept = {(row, upcard): code for (row, upcard), code in cells.items() if not row.size}
     for row in sorted({row for row, _ in cells if row.size}):
         plain = {up: kept.get((row._replace(size=0), up)) for up in CARDS}
-        usual = {up: CODE_FOR[CODES[code][-1:]] for up, code in plain.items() if code}
+        usual = {up: fallback_code(code) for up, code in plain.items() if code}
         sized = usual | {up: cells[row, up] for up in CARDS if (row, up) in cells}
         if sized != usual:
             kept |= {(row, upcard): code for upcard, code in sized.items()}
     return kept
 
 
-def _row(hand: Hand, charlie: int | None) -> Row:
+def fallback_code(code: str) -> str:
+    """What a total's code comes to for a hand of three or more cards."""
+    return _CODE_FOR[CODES[code][-1:]]
+
+
+def total_row(hand: Hand, charlie: int | None) -> Row:
+    """The row of a hand that isn't to be split. Only under a Charlie does its size matter."""
     size = hand.size if charlie and hand.size > 2 else 0
     return Row("soft" if hand.soft else "hard", hand.total, size)
 
@@ -86,14 +95,14 @@ def _total_rows(charlie: int | None) -> tuple[list[Row], Integers]:
     numbers = {row: number for number, row in enumerate(HARD_ROWS + SOFT_ROWS)}
     by_shape = [
         # Hands of under two cards carry no weight, so any row will do for them.
-        numbers.setdefault(_row(shape, charlie), len(numbers)) if shape.size >= 2 else 0
+        numbers.setdefault(total_row(shape, charlie), len(numbers)) if shape.size >= 2 else 0
         for shape in table.shapes.hands
     ]
     return list(numbers), np.array(by_shape, np.int64)[table.shape_of]
 
 
 def _settle(facing: Facing, row_of: Integers, rows: int) -> tuple[_Column, Flags, Floats]:
-    """The column, its plays for a player who always resplits, and the values under them."""
+    """The column, its plays for a player who never resplits, and the values under them."""
     legal = facing.legal[Stage.UNSPLIT]
     start = np.where(legal[:, SPLIT], 0.0, facing.openings)  # such pairs have their own rows
     seldom = _SELDOM * facing.reach(legal, facing.openings)
@@ -107,11 +116,7 @@ def _settle(facing: Facing, row_of: Integers, rows: int) -> tuple[_Column, Flags
             break
         values = facing.values(as_plays(actions))
     staged = np.array([_actions(column, options, row_of) for options in facing.legal])
-    for card, pair in facing.hands.pairs.items():
-        resplits = facing.legal[Stage.PAIRED_AGAIN, pair, SPLIT]
-        usual = staged[stage_after_splitting(card), pair]
-        staged[Stage.PAIRED_AGAIN, pair] = SPLIT if resplits else usual
-    return column, as_plays(staged), values.actions
+    return column, facing.without_resplits(as_plays(staged)), values.actions
 
 
 def _best_column(
@@ -144,7 +149,6 @@ def _actions(column: _Column, legal: Flags, row_of: Integers) -> Integers:
 
 def _pair_code(facing: Facing, card: int, plays: Flags, unsplit: Floats) -> str:
     values = unsplit.tolist()
-    values[SPLIT] = facing.split_value(card, plays)
     legal = facing.legal[Stage.UNSPLIT, facing.hands.pairs[card]]
 
     def best(*actions: int) -> int:
@@ -154,10 +158,15 @@ def _pair_code(facing: Facing, card: int, plays: Flags, unsplit: Floats) -> str:
                 choice = action
         return choice
 
+    values[SPLIT] = facing.split_value(card, plays)
+    rivals = best(HIT), best(HIT, DOUBLE, SURRENDER)
+    close = any(abs(values[SPLIT] - values[rival]) < _CLOSE_SPLIT for rival in rivals)
+    if close or card == ACE:
+        values[SPLIT] = facing.resplit_value(card, plays)  # a chart that splits a pair resplits it
     first = best(HIT, DOUBLE, SPLIT, SURRENDER)
     return _code(first, best(HIT) if first == DOUBLE else best(HIT, SPLIT))
 
 
 def _code(first: int, fallback: int) -> str:
     actions: tuple[Action, ...] = (ACTIONS[first], ACTIONS[fallback])
-    return CODE_FOR[actions[:1] if first == fallback else actions]
+    return _CODE_FOR[actions[:1] if first == fallback else actions]

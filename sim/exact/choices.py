@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import StrategyError
-from ..game.hand import Action
+from ..game.hand import Action, Hand
 from ..game.rules import Rules
 from ..strategy.policy import Policy
 from ..strategy.situation import CardsNeeded, CountNeeded, Situation, situation_of
@@ -21,6 +21,7 @@ Decide = Callable[[Situation], Action]
 class Choice(NamedTuple):
     stage: Stage
     number: int  # of the hand if the situation shows the cards, and otherwise of its shape
+    hand: Hand
     situation: Situation
     action: Action
 
@@ -69,8 +70,20 @@ def uncounted(policy: Policy) -> Decide:
     return decide
 
 
+def attempt(decide: Decide, situation: Situation) -> Action | None:
+    """The strategy's play, or None if it has no legal one."""
+    try:
+        return decide(situation)
+    except StrategyError:
+        return None
+
+
 def ask(decide: Decide, rules: Rules, upcard: int, everywhere: bool = False) -> Choices:
-    """The choices that `decide` leads itself to, or those that any play can lead to."""
+    """The choices that `decide` leads itself to, or those that any play can lead to.
+
+    A strategy need have no play for a hand that it never makes, so `everywhere` passes over those
+    that it fails on.
+    """
     table = hand_table(rules.charlie)
     try:
         return Choices(rules, False, _explore(decide, rules, upcard, table.shapes, everywhere))
@@ -91,8 +104,9 @@ def _explore(
         legal = legal_at(rules, stage, hand, upcard)
         exact_size = hand.cards is not None or rules.charlie is not None
         situation = situation_of(rules, hand, upcard, legal, stage is not Stage.UNSPLIT, exact_size)
-        action = decide(situation)
-        made.append(Choice(stage, number, situation, action))
+        action = attempt(decide, situation) if everywhere else decide(situation)
+        if action:
+            made.append(Choice(stage, number, hand, situation, action))
 
         taken, reached = legal if everywhere else {action}, []
         split = stage_after_splitting(hand.pair) if hand.pair else stage

@@ -2,7 +2,7 @@
 
 from itertools import combinations_with_replacement
 
-from ..errors import CutcardError
+from ..errors import CutcardError, StrategyError
 from ..game.cards import CARDS
 from ..game.dealer import DealerResult
 from ..game.hand import hand_of, legal_actions, offers_insurance
@@ -23,18 +23,25 @@ def edge(
 ) -> float:
     """The exact house edge, as a fraction of the initial bet, when every round has a fresh shoe.
 
-    The strategy's play must not depend on a count. With `optimal`, the player instead makes the
-    best play for the very cards in the hand.
+    The strategy must keep no count. With `optimal`, the player instead makes the best play for
+    the very cards in the hand.
     """
     game = playing_rules(as_rules(rules))
-    if not optimal:
-        return policy_edge(policy_for(load_strategy(strategy), game), fresh_shoe(game))
-    if not (isinstance(strategy, str) and strategy == "basic"):
-        raise CutcardError("Optimal play is a strategy of its own. Ask for it or for another one.")
-    return optimal_edge(game, fresh_shoe(game))
+    if optimal:
+        if not (isinstance(strategy, str) and strategy == "basic"):
+            raise CutcardError("Optimal play is a strategy of its own. Drop it or the other one.")
+        return optimal_edge(game, fresh_shoe(game))
+    loaded = load_strategy(strategy)
+    if loaded.count:
+        raise StrategyError(
+            f"{loaded.name} counts cards, and the exact edge knows only a fresh shoe. Simulate it,"
+            " or name a strategy that keeps no count."
+        )
+    return policy_edge(policy_for(loaded, game), fresh_shoe(game))
 
 
 def policy_edge(policy: Policy, shoe: Shoe) -> float:
+    """The house edge of a flat bet on the next round. Play that depends on a count is refused."""
     decide, rules = uncounted(policy), policy.rules
     value = 0.0
     for facing in facings(rules, shoe):

@@ -108,6 +108,21 @@ class Facing:
             shoe = rest
         return value + self._tables.original_bet_pays * self.natural_chance(pair)
 
+    def resplit_value(self, card: int, plays: Flags) -> float:
+        """The same for a player who also splits again, as often as the rules allow."""
+        pair = self.hands.pairs[card]
+        if self.legal[Stage.PAIRED_AGAIN, pair, SPLIT]:
+            plays = plays.copy()
+            plays[Stage.PAIRED_AGAIN, pair] = _ONE_ACTION[SPLIT]
+        return self.split_value(card, plays)
+
+    def without_resplits(self, plays: Flags) -> Flags:
+        """`plays`, with a hand that pairs again played as if it couldn't be split."""
+        plays = plays.copy()
+        for card, pair in self.hands.pairs.items():
+            plays[Stage.PAIRED_AGAIN, pair] = plays[stage_after_splitting(card), pair]
+        return plays
+
     def natural_chance(self, hand: int) -> float:
         """The chance that the dealer has a natural, beside an unsplit hand."""
         if self._dealer.natural_card == NO_CARD:

@@ -35,24 +35,23 @@ class HandTable:
 
     def __init__(self, charlie: int | None) -> None:
         self.shapes = _shapes(charlie)
-        keys, shapes, numbers = [0], [EMPTY], {0: EMPTY}
-        successors = []
-        for key, shape in zip(keys, shapes, strict=True):  # both grow as hands are found
-            row = []
-            for digit, following in zip(DIGITS, self.shapes.successors[shape], strict=True):
-                if following == BUST:
-                    row.append(BUST)
-                    continue
-                row.append(numbers.setdefault(key + digit, len(keys)))
-                if row[-1] == len(keys):
-                    keys.append(key + digit)
-                    shapes.append(following)
-            successors.append(row)
-        self.size = len(keys)
+        digits, moves = np.array(DIGITS, np.int64), np.array(self.shapes.successors, np.int64)
+        keys, shapes, successors = [np.zeros(1, np.int64)], [np.full(1, EMPTY, np.int64)], []
+        self.size = 0
+        while len(keys[-1]):  # each pass finds the hands of one card more
+            self.size += len(keys[-1])
+            following = moves[shapes[-1]]
+            live = following != BUST
+            made = (keys[-1][:, None] + digits)[live]
+            larger, first, places = np.unique(made, return_index=True, return_inverse=True)
+            keys.append(larger)
+            shapes.append(following[live][first])
+            following[live] = self.size + places
+            successors.append(following)
         self.numbers: Integers = np.arange(self.size, dtype=np.int64)
-        self.shape_of: Integers = np.array(shapes, np.int64)
-        self.successors: Integers = np.array(successors, np.int64)
-        self.counts: Integers = np.array(keys, np.int64)[:, None] // np.array(DIGITS) % DIGIT_BASE
+        self.shape_of: Integers = np.concatenate(shapes)
+        self.successors: Integers = np.concatenate(successors)
+        self.counts: Integers = np.concatenate(keys)[:, None] // digits % DIGIT_BASE
         self.pairs = {card: self.number((card, card)) for card in CARDS}
 
     def number(self, cards: tuple[int, ...]) -> int:

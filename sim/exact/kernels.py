@@ -5,7 +5,7 @@ Cards are positions in CARDS. `shoe` holds every card but the upcard, so each ha
 being drawn, and its figures are finite but mean nothing.
 """
 
-from ..compiling import kernel, subroutine
+from ..compiling import lean_kernel, subroutine
 from ..game.cards import CARDS
 from ..game.dealer import DealerResult
 from ..game.hand import Action
@@ -43,7 +43,7 @@ def _share(part: int, whole: int) -> float:
     return part / whole if part > 0 and whole > 0 else 0.0
 
 
-@kernel
+@lean_kernel
 def find_dealer_chances(
     draws: Integers,
     shoe: Integers,
@@ -83,7 +83,7 @@ def find_dealer_chances(
                 chances[first + lane, result] = scratch[result, lane]
 
 
-@kernel
+@lean_kernel
 def spread_reach(
     successors: Integers,
     shoe: Integers,
@@ -108,7 +108,7 @@ def spread_reach(
                     doubled[following] += chance
 
 
-@kernel
+@lean_kernel
 def find_values(
     successors: Integers,
     shoe: Integers,

@@ -8,7 +8,7 @@ import numpy as np
 from .facing import Facing, as_plays
 from .hands import Flags
 from .kernels import SPLIT
-from .tables import Stage, stage_after_splitting
+from .tables import Stage
 
 
 def best_return(facing: Facing) -> float:
@@ -26,16 +26,12 @@ def best_split_plays(facing: Facing) -> Flags:
     plays = np.zeros_like(facing.legal)
     for stage in Stage.SPLIT, Stage.SPLIT_ACE:
         plays[stage] = as_plays(facing.values(facing.legal[stage], after_split=True).best)
-    for card, pair in facing.hands.pairs.items():
-        plays[Stage.PAIRED_AGAIN, pair] = plays[stage_after_splitting(card), pair]
-    return plays
+    return facing.without_resplits(plays)
 
 
 def best_split_value(facing: Facing, card: int, plays: Flags) -> float:
     """The better of splitting once and of resplitting as often as the rules allow."""
-    once, pair = facing.split_value(card, plays), facing.hands.pairs[card]
-    if not facing.legal[Stage.PAIRED_AGAIN, pair, SPLIT]:
+    once = facing.split_value(card, plays)
+    if not facing.legal[Stage.PAIRED_AGAIN, facing.hands.pairs[card], SPLIT]:
         return once
-    resplitting = plays.copy()
-    resplitting[Stage.PAIRED_AGAIN, pair] = as_plays(np.array(SPLIT))
-    return max(once, facing.split_value(card, resplitting))
+    return max(once, facing.resplit_value(card, plays))

@@ -20,7 +20,6 @@ class Term(NamedTuple):
     Each is still to be multiplied by the chance that so many given cards all match.
     """
 
-    matches: int
     unpaired: int  # for a hand whose second card is another value
     paired: int  # for a hand that pairs again, and may not be split
 
@@ -39,7 +38,7 @@ def split_terms(max_hands: int) -> tuple[Term, ...]:
             unpaired[resplits + extra] += sign * free * comb(missed, extra)
             paired[resplits + extra] += sign * free * comb(missed, extra)
     most = max(matches for matches in unpaired if unpaired[matches] or paired[matches])
-    return tuple(Term(matches, unpaired[matches], paired[matches]) for matches in range(most + 1))
+    return tuple(Term(unpaired[matches], paired[matches]) for matches in range(most + 1))
 
 
 def _patterns(

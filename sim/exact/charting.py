@@ -1,0 +1,150 @@
+"""Any strategy as a chart: each cell gets the code that plays as the strategy does there."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from ..game.cards import CARDS, card_name
+from ..game.hand import Action, hand_of
+from ..game.rules import Rules
+from ..strategy.chart import ROWS, Chart, Row
+from ..strategy.policy import Policy
+from ..strategy.situation import Situation, at_count, without
+from ..strategy.strategy import Strategy
+from .basic import policy_for, total_row, with_telling_sizes
+from .choices import Choice, Choices, Decide, ask, attempt
+from .tables import Stage
+
+# The plainest first, so that a code never names an action that the strategy doesn't take.
+_FOR_LONG_HANDS = ("S", "H")
+_CODES = (*_FOR_LONG_HANDS, "Ds", "Dh", "P", "Rs", "Rh", "Rp")
+
+_Answer = tuple[Situation, Action]
+
+
+def chart_of(strategy: Strategy, rules: Rules) -> Chart:
+    """The strategy's plays under `rules`, at a count of 0.
+
+    A code of the strategy's own chart stays as written wherever it still describes the play. The
+    chart's `notes` say what it can't show.
+    """
+    policy = policy_for(strategy, rules)
+    own = _own_chart(policy)
+    if own and not own.fill and not policy.overrides and not policy.indices:
+        return Chart(own.cells)
+
+    def decide(situation: Situation) -> Action:
+        return policy.action(at_count(situation, 0) if strategy.count else situation)
+
+    cells: dict[tuple[Row, int], str] = {}
+    mixed = []
+    for upcard in CARDS:
+        ask(decide, policy.rules, upcard)  # raises if it has no play for a hand that it makes
+        choices = ask(decide, policy.rules, upcard, everywhere=True)
+        by_row = choices_by_row(choices)
+        for row in dict.fromkeys([*ROWS, *by_row]):
+            if row.kind == "pair" and row not in by_row:  # no splitting, so it plays as its total
+                cells[row, upcard] = cells[total_row(hand_of([row.value] * 2), None), upcard]
+                continue
+            written = own.cells.get((row, upcard)) if own else None
+            met = by_row.get(row, [])
+            supposed = [*_had_it_not_been_allowed(decide, by_row, row)]
+            cells[row, upcard] = code = _closest_code(row, written, met, supposed)
+            if not fits(code, met):
+                mixed.append(f"{row} v {card_name(upcard)}")
+    return Chart(with_telling_sizes(cells), tuple(_notes(policy, mixed)))
+
+
+def choices_by_row(choices: Choices) -> dict[Row, list[Choice]]:
+    """The real choices, between two or more actions, by the row of a chart that makes them."""
+    by_row = defaultdict(list)
+    for choice in choices.made:
+        if choice.hand.pair and Action.SPLIT in choice.situation.legal:
+            by_row[Row("pair", choice.hand.pair)].append(choice)
+        elif len(choice.situation.legal) > 1:
+            by_row[total_row(choice.hand, choices.rules.charlie)].append(choice)
+    return dict(by_row)
+
+
+def fits(code: str, choices: Iterable[Choice]) -> bool:
+    """Whether `code` makes every one of these choices."""
+    return all(_all_of(code)(choice.situation) is choice.action for choice in choices)
+
+
+@cache
+def _all_of(code: str) -> Chart:
+    return Chart({(row, upcard): code for row in ROWS for upcard in CARDS})
+
+
+def _own_chart(policy: Policy) -> Chart | None:
+    play = policy.strategy.play
+    if play is None:
+        return policy.basic
+    return play if isinstance(play, Chart) else None
+
+
+def _had_it_not_been_allowed(
+    decide: Decide, by_row: dict[Row, list[Choice]], row: Row
+) -> Iterator[_Answer]:
+    """Plays that these rules may never call for, but that a code must still name."""
+    situations = [
+        without(choice.situation, [choice.action])
+        for choice in by_row.get(row, [])
+        if choice.action in (Action.DOUBLE, Action.SURRENDER)
+    ]
+    if row not in by_row:  # only a pair makes this total
+        for card in CARDS:
+            if total_row(hand_of([card, card]), None) == row:
+                barred = [Action.SPLIT, Action.DOUBLE, Action.SURRENDER]
+                pairs = by_row.get(Row("pair", card), [])
+                situations += [without(choice.situation, barred) for choice in pairs[:1]]
+    for situation in situations:
+        if action := attempt(decide, situation):
+            yield situation, action
+
+
+def _closest_code(row: Row, written: str | None, met: list[Choice], supposed: list[_Answer]) -> str:
+    """The code that makes most of the first two-card choices, and then most of the others."""
+    first: list[_Answer] = []
+    later: list[_Answer] = []
+    for choice in met:
+        opening = choice.stage is Stage.UNSPLIT and choice.hand.size == 2
+        (first if opening else later).append((choice.situation, choice.action))
+
+    tallies = [_tally(answers) for answers in (first, later, supposed)]
+
+    def agreement(code: str) -> list[int]:
+        return [
+            sum(count for (seen, action), count in tally if _all_of(code)(seen) is action)
+            for tally in tallies
+        ]
+
+    if row.size:
+        return max(_FOR_LONG_HANDS, key=agreement)
+    return max([written, *_CODES] if written else _CODES, key=agreement)
+
+
+def _tally(answers: list[_Answer]) -> list[tuple[_Answer, int]]:
+    """One of each kind of answer, with its count. A code sees only what is legal."""
+    kinds = [(situation.legal, action) for situation, action in answers]
+    examples = dict(zip(kinds, answers, strict=True))
+    return [(examples[kind], count) for kind, count in Counter(kinds).items()]
+
+
+def _notes(policy: Policy, mixed: list[str]) -> Iterator[str]:
+    if policy.indices:
+        yield "Index plays are shown at a count of 0."
+    if mixed:
+        others = f" and {len(mixed) - 1} more" if len(mixed) > 1 else ""
+        yield (
+            f"The play depends on more than a chart can show at {mixed[0]}{others}. The code"
+            " shown is the one that fits most hands."
+        )
+
+
+def chart_lines(chart: Chart) -> list[list[str]]:
+    """The header and the rows, as a chart file has them."""
+    return [
+        ["hand", *map(card_name, CARDS)],
+        *([str(row), *(chart.cells.get((row, up), "") for up in CARDS)] for row in chart.rows),
+    ]

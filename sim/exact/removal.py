@@ -1,0 +1,75 @@
+"""What taking one card from the shoe is worth, and how closely a count's tags follow that."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import RulesError, StrategyError
+from ..game.cards import ACE, CARDS, PER_DECK, TEN, card_name
+from ..game.dealer import DealerResult
+from ..game.payouts import insurance_pays
+from ..game.rules import Rules, RulesLike, as_rules, playing_rules
+from ..strategy.counting import Count
+from ..strategy.files import StrategyLike, load_strategy
+from .edge import optimal_edge
+from .shoe import Shoe, fresh_shoe
+
+
+class Removal(NamedTuple):
+    card: str
+    effect: float  # on the return of optimal play
+    insurance_effect: float  # on the return of each unit of insurance
+
+
+class Correlations(NamedTuple):
+    """A count's correlation with the effects of removal. 1 is the best possible."""
+
+    betting: float
+    insurance: float
+
+
+def removals(rules: Rules) -> tuple[Removal, ...]:
+    if rules.infinite:
+        raise RulesError("Removing a card from infinite decks changes nothing. Name 1D to 8D.")
+    return _removals(playing_rules(rules))
+
+
+@lru_cache(maxsize=32)
+def _removals(rules: Rules) -> tuple[Removal, ...]:
+    full = fresh_shoe(rules)
+    house_edge, insurance = optimal_edge(rules, full), _insurance_return(full)
+    shoes = {card_name(card): full.without([card]) for card in CARDS}
+    return tuple(
+        Removal(name, house_edge - optimal_edge(rules, shoe), _insurance_return(shoe) - insurance)
+        for name, shoe in shoes.items()
+    )
+
+
+def _insurance_return(shoe: Shoe) -> float:
+    natural = shoe.without([ACE]).chance(TEN)
+    won = float(insurance_pays(Fraction(1), DealerResult.NATURAL))
+    lost = float(insurance_pays(Fraction(1), DealerResult.UNPLAYED))
+    return natural * won + (1 - natural) * lost
+
+
+def correlations(count: "Count | StrategyLike", rules: RulesLike = None) -> Correlations:
+    """The betting and insurance correlations of a `Count`, or of a strategy that keeps one."""
+    if not isinstance(count, Count):
+        strategy = load_strategy(count)
+        if strategy.count is None:
+            raise StrategyError(f"{strategy.name} keeps no count. Name one that does, as hi-lo.")
+        count = strategy.count
+    effects = removals(as_rules(rules))
+    return Correlations(
+        _correlation(count.tags, [removal.effect for removal in effects]),
+        _correlation(count.tags, [removal.insurance_effect for removal in effects]),
+    )
+
+
+def _correlation(tags: Sequence[float], effects: Sequence[float]) -> float:
+    """Pearson's, over the cards of a deck."""
+    deck = np.repeat([tags, effects], [PER_DECK[card] for card in CARDS], axis=1)
+    return float(np.corrcoef(deck)[0, 1])

@@ -1,0 +1,60 @@
+"""What changing one rule is worth to a player of basic strategy."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from ..errors import RulesError
+from ..game import shorthand
+from ..game.rules import Rules, playing_rules
+from .edge import edge
+
+USUAL_CHANGES = (
+    *("1D", "2D", "4D", "6D", "8D", "infinite"),
+    *("S17", "H17"),
+    *("2:1", "3:2", "6:5", "1:1"),
+    *("DOA", "D9", "D10", "DAS", "NDAS"),
+    *("SP1", "SP2", "SP3", "SP4", "RSA", "NRSA", "HSA", "NHSA"),
+    *("LS", "ES", "ES10", "noSurrender"),
+    *("peek", "ENHC", "OBO"),
+    *("charlie5", "charlie6", "charlie7", "noCharlie"),
+)
+
+
+class Variation(NamedTuple):
+    change: str
+    rules: str
+    house_edge: float
+    effect: float  # on the player's return
+
+
+def variations(base: Rules, changes: str | Iterable[str] | None = None) -> list[Variation]:
+    """Each change made alone, with basic strategy worked out again. None is the usual ones."""
+    if changes is None:
+        games = dict(_usual_games(base))
+    else:
+        texts = [changes] if isinstance(changes, str) else changes
+        games = {change: _changed(base, change) for change in texts}
+    before, edges = edge(base), {change: edge(game) for change, game in games.items()}
+    return [
+        Variation(change, str(games[change]), after, before - after)
+        for change, after in edges.items()
+    ]
+
+
+def _usual_games(base: Rules) -> Iterator[tuple[str, Rules]]:
+    for change in USUAL_CHANGES:
+        with suppress(RulesError):  # such as RSA where there are no resplits
+            game = _changed(base, change)
+            if playing_rules(game) != playing_rules(base):
+                yield change, game
+
+
+def _changed(base: Rules, change: str) -> Rules:
+    keywords = shorthand.read(change)
+    if keywords.keys() & {"cut", "penetration", "csm", "burn"}:
+        raise RulesError(
+            f"{change} changes how the shoe is dealt, and exact analysis knows only a fresh shoe."
+            " Simulate both games."
+        )
+    return base.replace(**keywords)
