@@ -7,11 +7,11 @@ from typing import Literal, NamedTuple
 from ..errors import StrategyError
 from ..game.cards import CARDS, card_name
 from ..game.hand import Action
-from .situation import Situation
+from .situation import Situation, without
 
 Kind = Literal["hard", "soft", "pair"]
 
-# Each code's actions in order of preference. Ph is a split only where DAS is allowed.
+# Each code's actions in order of preference. Ph, Pd and Ps split only where DAS is allowed.
 CODES: dict[str, tuple[Action, ...]] = {
     "H": (Action.HIT,),
     "S": (Action.STAND,),
@@ -19,10 +19,13 @@ CODES: dict[str, tuple[Action, ...]] = {
     "Ds": (Action.DOUBLE, Action.STAND),
     "P": (Action.SPLIT,),
     "Ph": (Action.SPLIT, Action.HIT),
+    "Pd": (Action.SPLIT, Action.DOUBLE, Action.HIT),
+    "Ps": (Action.SPLIT, Action.STAND),
     "Rh": (Action.SURRENDER, Action.HIT),
     "Rs": (Action.SURRENDER, Action.STAND),
     "Rp": (Action.SURRENDER, Action.SPLIT),
 }
+WITHOUT_DAS = {"Ph": "H", "Pd": "Dh", "Ps": "S"}
 
 
 class Row(NamedTuple):
@@ -45,10 +48,15 @@ ROWS = HARD_ROWS + SOFT_ROWS + PAIR_ROWS
 
 @dataclass(frozen=True)
 class Chart:
-    """`cells` maps a row and an upcard to a code. `notes` say what its reader assumed."""
+    """`cells` maps a row and an upcard to a code. `notes` say what its reader assumed.
+
+    With `fill`, basic strategy plays where there is no code, but splits no pair in `unsplit`.
+    """
 
     cells: Mapping[tuple[Row, int], str]
     notes: tuple[str, ...] = field(default=(), compare=False)
+    fill: bool = False
+    unsplit: frozenset[tuple[Row, int]] = frozenset()
 
     @property
     def rows(self) -> list[Row]:
@@ -59,11 +67,14 @@ class Chart:
 
     def __call__(self, situation: Situation) -> Action:
         """The chart's play. A pair that can't be split plays as its total."""
-        code = self.cells.get((self.row_for(situation), situation.upcard))
+        spot = self.row_for(situation), situation.upcard
+        code = self.cells.get(spot)
+        if code is None and self.fill:
+            return without(situation, [Action.SPLIT] if spot in self.unsplit else []).basic
         if code is None:
             raise StrategyError(f"The chart has no play for {situation}.")
-        if code == "Ph" and not situation.rules.double_after_split:
-            code = "H"
+        if not situation.rules.double_after_split:
+            code = WITHOUT_DAS.get(code, code)
         # A split ace that isn't split again can only stand.
         return next((action for action in CODES[code] if action in situation.legal), Action.STAND)
 
@@ -76,6 +87,11 @@ class Chart:
             if (sized, situation.upcard) in self.cells:
                 return sized
         return row
+
+    def filling(self) -> dict[str, list[str]] | None:
+        """What `to_dict` leaves out: that basic strategy fills in, and what it must not split."""
+        unsplit = [f"{row} v {card_name(upcard)}" for row, upcard in sorted(self.unsplit)]
+        return {"unsplit": unsplit} if self.fill else None
 
     def to_dict(self) -> dict[str, dict[str, dict[str, str]]]:
         """Codes by section, hand and upcard, as in `{"hard": {"16": {"T": "Rh"}}}`."""

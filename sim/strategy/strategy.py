@@ -105,6 +105,7 @@ class Strategy:
             "name": self.name,
             "description": self.description,
             "chart": self.play.to_dict() if isinstance(self.play, Chart) else None,
+            "fill": self.play.filling() if isinstance(self.play, Chart) else None,
             "function": None if isinstance(self.play, Chart) else _source(self.play),
             "overrides": _texts(self.overrides),
             "insurance": None if self.insurance is None else str(self.insurance),

@@ -1,19 +1,100 @@
-"""Reading charts as people keep them."""
+"""Reading charts as people keep them.
 
+A source becomes sheets of cells. Grids and listings in them become lines. The legend gives the
+lines their plays, their neighbours settle their hands, and the lines are assembled into a chart.
+"""
+
+import os
+import re
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-from ...game.cards import CARDS, parse_card
-from ...text import read_text
-from ..chart import Chart, Row
+from ...errors import CutcardError, StrategyError
+from ..chart import Chart
+from .assembly import assemble, mark_surrender_tables
+from .codes import names_action
+from .grids import GridReader, hands_across
+from .hands import head_by_name, settle_hands
+from .legends import Legend
+from .lines import Line
+from .listing import read_listing
+from .sheet import Cells, Sheet
+from .sources import frame_sheet, path_sheets
+from .upcards import full_axes
+from .vocabulary import check_s_means_stand, read_plays
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_ABOUT_A_CELL = re.compile(r"\w (?:vs?\.?|versus|against) (?:an? |dealer )?(?:\d|t\b|ten|a\b|ace)")
 
 
-def read_chart(source: Path, legend: Any = None, fill: bool = False) -> Chart:
-    cells: dict[tuple[Row, int], str] = {}
-    for line in read_text(source).splitlines()[1:]:
-        label, *codes = line.split(",")
-        kind: Any = label.split()[0]
-        value = label.split()[1]
-        row = Row(kind, parse_card(value) if kind == "pair" else int(value))
-        cells |= {(row, up): code for up, code in zip(CARDS, codes, strict=True)}
-    return Chart(cells)
+def read_chart(
+    source: "str | os.PathLike[str] | pd.DataFrame",
+    *,
+    legend: Mapping[str, str] | str | None = None,
+    fill: bool = False,
+) -> Chart:
+    """The chart in a file, a folder or a DataFrame. Its `notes` say what was assumed.
+
+    `legend` explains private codes, and `fill` leaves what is missing to basic strategy.
+    """
+    notes: list[str] = []
+    if isinstance(source, str | os.PathLike):
+        name = os.fspath(source)
+        try:
+            sheets = path_sheets(Path(source), notes)
+        except CutcardError as error:
+            raise StrategyError(str(error)) from None
+    else:
+        name = "The DataFrame"
+        sheets = [frame_sheet(source, name)]
+    lines, prose = _find_lines(sheets, notes)
+    if not lines:
+        raise StrategyError(
+            f"{name} has no chart. A chart needs a header of upcards (2 to 10 and A) and a label on"
+            " each row, or else columns named hand, upcard and action."
+        )
+    _note_unread_plays(prose, notes)
+    codes = Legend(legend, prose)
+    read_plays(lines, codes, notes)
+    mark_surrender_tables(lines)
+    settle_hands(lines, notes)
+    check_s_means_stand(lines, codes)
+    return assemble(lines, name, fill, notes)
+
+
+def _find_lines(sheets: list[Sheet], notes: list[str]) -> tuple[list[Line], list[Cells]]:
+    lines: list[Line] = []
+    prose: list[Cells] = []
+    leanings = [hands_across(sheet) for sheet in sheets]
+    for sheet, leaning in zip(sheets, leanings, strict=True):
+        across, down = (any(map(full_axes, side.rows)) for side in (sheet, sheet.transposed()))
+        # Pairs named 2 to A look just like upcards, so such a table follows the other sheets.
+        if across and down and not leaning:
+            leaning = sum(leanings)
+            side = "across" if leaning <= 0 else "down"
+            notes.append(f"In {sheet.name}, the upcards are taken to run {side}.")
+        found = None if across else read_listing(sheet, notes)
+        if found is None:
+            reader = GridReader(sheet.transposed() if leaning > 0 else sheet, notes)
+            found = reader.lines, _upright(reader.prose) if leaning > 0 else reader.prose
+        if not found[0] and any(sheet.rows):
+            notes.append(f"No chart was found in {sheet.name}.")
+        head_by_name(found[0], sheet.title)
+        lines += found[0]
+        prose += found[1]
+    return lines, prose
+
+
+def _upright(columns: list[Cells]) -> list[Cells]:
+    """Text reads along the rows, even where the grid doesn't."""
+    return Sheet("", "", columns).transposed().rows
+
+
+def _note_unread_plays(prose: list[Cells], notes: list[str]) -> None:
+    for row in prose:
+        text = ", ".join(cell.text for cell in dict.fromkeys(row.values()))
+        if names_action(text) and _ABOUT_A_CELL.search(text.lower()):
+            notes.append(f"The remark {text!r:.100} is not played. Add it as an override.")

@@ -1,0 +1,263 @@
+"""Finding grids in a sheet: headers of upcards, and the labelled rows below them."""
+
+import re
+from dataclasses import dataclass
+
+from ...game.cards import card_name, card_value
+from .codes import fills_a_row, read_code
+from .labels import Heading, heading_in_name, read_heading, read_label
+from .legends import definitions
+from .lines import HAND_COLUMN, Line, read_hand
+from .sheet import Cell, Cells, Sheet
+from .upcards import Axis, axes_in, full_axes
+
+_NO_HAND = re.compile(r"bj|black ?jack|natural|bust(?:ed)?|insur\w+")
+_MOST_UPCARDS_MISSING = 3  # from a row that is still taken for a header
+
+
+@dataclass
+class _Grid:
+    axis: Axis
+    header: Cells
+    heading: Heading | None
+    section: Cell
+
+
+def hands_across(sheet: Sheet) -> int:
+    """How many more hands are labelled when the sheet is read by columns than by rows."""
+    return _labelled(sheet.transposed()) - _labelled(sheet)
+
+
+def _labelled(sheet: Sheet) -> int:
+    count, starts = 0, []
+    for row in sheet.rows:
+        if axes := full_axes(row):
+            starts = [axis.start for axis in axes]
+        else:
+            labels = [position for position, cell in row.items() if read_label(cell.text)]
+            count += sum(start in row and min(labels, default=start) < start for start in starts)
+    return count
+
+
+def holds_plays(cells: list[Cell]) -> bool:
+    """Whether the cells look like a row of a chart. A legend names each play only once."""
+    texts = [cell.text for cell in set(cells) if len(cell.text) < 3 or read_code(cell.text)]
+    return len(texts) >= 7 and len(set(texts)) <= len(texts) - 3
+
+
+class GridReader:
+    """Reads a sheet from the top. `lines` are the chart's, and `prose` is all the rest."""
+
+    def __init__(self, sheet: Sheet, notes: list[str]) -> None:
+        self.lines: list[Line] = []
+        self.prose: list[Cells] = []
+        self._sheet, self._notes = sheet, notes
+        self._grids: list[_Grid] = []  # those still open, left to right
+        self._headings: list[tuple[int, Heading]] = []  # since the last line, by position
+        self._numbering = _row_numbers(sheet)
+        for row in filter(None, sheet.rows):
+            self._read_row(dict(row))
+
+    def _read_row(self, row: Cells) -> None:
+        opened = self._open_grids(row)
+        count = len(self.lines)
+        for grid in self._grids:
+            if grid not in opened:
+                self._read_line(grid, row)
+        if len(self.lines) > count or opened:
+            self._headings = []
+        if holds_plays(list(row.values())):
+            raise next(iter(row.values())).fault(
+                "these plays have no header of upcards (2 to 10 and A) or no labels. Add a header"
+                " row, and label each row with its hand, such as hard 16, A,7 or 8,8."
+            )
+        if row:
+            self.prose.append(row)
+            self._note_headings(row)
+
+    def _open_grids(self, row: Cells) -> list[_Grid]:
+        """Open a grid for each header in `row`, and take the header's cells out of it."""
+        header, opened, left = dict(row), [], -1
+        for axis in axes_in(header):
+            corner = [cell for at, cell in header.items() if left < at < axis.start]
+            heading = self._heading_for(corner, left, axis)
+            if axis.missing and not self._takes_partial(header, axis, heading):
+                continue
+            for position in axis.columns:
+                del row[position]
+            grid = _Grid(axis, header, heading, header[axis.start])
+            if axis.start == 0 and self._sheet.separator and not _columns_after(grid):
+                # The header has no corner cell, so each upcard is one field short of its plays.
+                grid.axis = Axis({at + 1: cards for at, cards in axis.columns.items()})
+                grid.header = {at + 1: cell for at, cell in header.items()}
+            opened.append(grid)
+            left = axis.end
+        for grid in opened:
+            for position in self._columns_before(grid, row):
+                row.pop(position, None)
+            self._grids = [
+                other
+                for other in self._grids
+                if other.axis.end < grid.axis.start or other.axis.start > grid.axis.end
+            ]
+        self._grids = sorted(self._grids + opened, key=lambda grid: grid.axis.start)
+        return opened
+
+    def _heading_for(self, corner: list[Cell], left: int, axis: Axis) -> Heading | None:
+        above = [heading for at, heading in self._headings if left < at <= axis.end]
+        named = [heading for cell in corner if (heading := read_heading(cell.text))]
+        if axis.missing and heading_in_name(self._sheet.title) == "surrender":
+            above.insert(0, "surrender")
+        return next(reversed(above + named), None)
+
+    def _takes_partial(self, header: Cells, axis: Axis, heading: Heading | None) -> bool:
+        """A surrender table may list only some upcards. Any other header needs them all."""
+        if len(set(axis.columns.values())) < len(axis.columns) - 3:
+            return False  # numeric codes
+        if heading == "surrender" and not holds_plays(list(header.values())):
+            return all(min(cards) >= 7 for cards in axis.columns.values())
+        if len(axis.missing) <= _MOST_UPCARDS_MISSING:
+            missing = ", ".join(map(card_name, axis.missing))
+            raise header[axis.start].fault(f"this header lacks the upcard {missing}. Add it.")
+        return False
+
+    def _note_headings(self, row: Cells) -> None:
+        if any(definitions(row)):
+            return
+        for position, cell in row.items():
+            if heading := read_heading(cell.text):
+                self._headings.append((position, heading))
+                grid = next((grid for grid in self._grids if position <= grid.axis.end), None)
+                if grid:
+                    grid.heading, grid.section = heading, cell
+
+    def _columns_before(self, grid: _Grid, row: Cells) -> list[int]:
+        """Where a row's label and type may be: up to a gap or another grid, on the left."""
+        ends = [other.axis.end for other in self._grids if other.axis.end < grid.axis.start]
+        found: list[int] = []
+        for position in range(grid.axis.start - 1, max(ends, default=-1), -1):
+            if position in row:
+                found.insert(0, position)
+            elif found and position not in grid.header:
+                break
+        return found
+
+    def _read_line(self, grid: _Grid, row: Cells) -> None:
+        """Read the part of `row` that lies in `grid`, and take it out of the row."""
+        if self._sheet.separator == ",":
+            _rejoin_label(grid, row)
+        beside = self._columns_before(grid, row)
+        if grid is self._grids[-1]:
+            beside += [position for position in _columns_after(grid, row) if position in row]
+        plays = [row[position] for position in grid.axis.columns if position in row]
+        if len(plays) < len(grid.axis.columns) / 2 and _explains_codes(row, beside, grid):
+            return
+        heading, cell = read_hand(
+            [
+                (grid.header[position].text if position in grid.header else "", row[position])
+                for position in beside
+                if position != self._numbering
+            ]
+        )
+        label = cell and read_label(cell.text)
+        if cell is None or label is None:
+            if holds_plays(plays):
+                self._skip_unlabelled(grid, row, beside, plays[0])
+            return
+        if heading and heading != grid.heading:
+            grid.heading, grid.section = heading, cell
+        if cell in plays or not (plays or (label.kind or grid.heading) == "pair"):
+            return  # a title such as "H17"
+        _check_width(grid, row, cell)
+        self.lines.append(Line(cell, label, grid.heading, grid.section, _plays(grid, row, cell)))
+        for position in (*beside, *grid.axis.columns):
+            row.pop(position, None)
+
+    def _skip_unlabelled(self, grid: _Grid, row: Cells, beside: list[int], play: Cell) -> None:
+        if not beside:
+            raise play.fault("these plays have no label. Name their hand, such as hard 16 or A,7.")
+        cell = row[beside[-1]]
+        if not _NO_HAND.fullmatch(cell.text.lower()):
+            raise cell.fault(
+                f"{cell.text!r:.60} is not a hand. Write it like 16, 17+, 5-8, soft 18, A,7 or 8,8."
+            )
+        self._notes.append(f"The row {cell.text!r} is left out: it is not a hand to play.")
+        for position in (*beside, *grid.axis.columns):
+            row.pop(position, None)
+
+
+def _plays(grid: _Grid, row: Cells, label: Cell) -> list[tuple[int, Cell]]:
+    filled = [row[position] for position in grid.axis.columns if position in row]
+    throughout = len(filled) == 1 and fills_a_row(filled[0].text)
+    plays = []
+    for position, upcards in grid.axis.columns.items():
+        above = grid.header[position]
+        if above.row == grid.header[grid.axis.start].row == grid.header[grid.axis.end].row:
+            empty = label._replace(text="", column=above.column)
+        else:  # the upcards run down the sheet
+            empty = label._replace(text="", row=above.row)
+        cell = filled[0] if throughout else row.get(position, empty)
+        plays += [(upcard, cell) for upcard in upcards]
+    return plays
+
+
+def _columns_after(grid: _Grid, row: Cells | None = None) -> list[int]:
+    """Columns to the right of the upcards that hold the hand or its type."""
+    found = []
+    for position in (grid.axis.end + 1, grid.axis.end + 2):
+        name, cell = grid.header.get(position), (row or {}).get(position)
+        typed = cell and cell.text.lower() in ("hard", "soft", "pair", "pairs")
+        if typed or (name and HAND_COLUMN.search(name.text.lower())):
+            found.append(position)
+    return found
+
+
+def _explains_codes(row: Cells, beside: list[int], grid: _Grid) -> bool:
+    """Whether a short row is a legend, such as "1, hit", and not a hand that lacks plays."""
+    within = {at: cell for at, cell in row.items() if at in beside or at in grid.axis.columns}
+    return any(
+        (not read_label(code) or re.fullmatch(r"\d|[a-z]", code.lower()))
+        and not fills_a_row(meaning.text)
+        and grid.heading != "surrender"
+        for code, meaning in definitions(within)
+    )
+
+
+def _rejoin_label(grid: _Grid, row: Cells) -> None:
+    """Mend a row whose label, such as 8,8, was cut in two for want of quotes."""
+    start, end = grid.axis.start, grid.axis.end
+    while start - 1 in row and start in row and card_value(row[start].text[:2].strip(" +-/)")):
+        joined = f"{row[start - 1].text},{row[start].text}"
+        # With numeric codes, only an extra field shows that the label was cut.
+        numeric = start + 2 in row and row[start + 2].text.isdigit()
+        if not read_label(joined) or (numeric and max(row) <= max(end, *grid.header)):
+            return
+        moved = {at - (at > start): cell for at, cell in row.items() if at != start}
+        moved[start - 1] = row[start - 1]._replace(text=joined)
+        row.clear()
+        row.update(moved)
+
+
+def _check_width(grid: _Grid, row: Cells, label: Cell) -> None:
+    """A play under no upcard means that the others may be under the wrong ones."""
+    for position in range(grid.axis.start, grid.axis.end + 2):
+        cell = row.get(position)
+        if cell is None or position in grid.header or cell.text == label.text:
+            continue
+        after = {at: other for at, other in row.items() if at >= position}
+        numeric = cell.text.isdigit() and row.get(grid.axis.start, label).text.isdigit()
+        if (read_code(cell.text) or numeric) and cell.text not in dict(definitions(after)):
+            raise cell.fault(
+                f"{cell.text!r} is under no upcard. The row {label.text!r} has too many plays."
+            )
+
+
+def _row_numbers(sheet: Sheet) -> int | None:
+    """The position of a first column that only numbers the rows, as a saved DataFrame's does."""
+    first = min((min(row) for row in sheet.rows if row), default=0)
+    texts = [row[first].text for row in sheet.rows if first in row and len(row) > 3]
+    numbers = [int(text) for text in texts if re.fullmatch(r"[0-9]{1,5}", text)]
+    counts = len(numbers) > 1 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+    beside = sum(bool(read_label(row[first + 1].text)) for row in sheet.rows if first + 1 in row)
+    beside += sum(bool(read_label(row[first + 2].text)) for row in sheet.rows if first + 2 in row)
+    return first if counts and numbers[0] <= 1 and beside >= len(numbers) else None

@@ -1,0 +1,141 @@
+"""Legends: a chart's own codes, explained in the file or by the user."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+from ...errors import StrategyError
+from .codes import names_action, read_code, read_meaning
+from .sheet import Cell, Cells, tidy
+
+_CODE = r"[^\s=:,;()]{1,4}"
+_DEFINED = re.compile(rf"(?:^|(?<=[\s,;(|]))({_CODE}) ?(?:->|=>|\u2192|=|: | - ) ?")
+# With no sign between them, only a capital tells a code from a word, as in "H hit; S stand".
+_UNSIGNED = re.compile(r"(^|[,;:\u00b7] )([A-Z][hsdp]?) (?=(?i:hit|stand|double|split|surrender))")
+_EXAMPLE = '--legend "B=Ds,X=Rh"'
+
+
+class Legend:
+    """The meaning of each code: the user's, else the file's, else the usual one."""
+
+    def __init__(self, given: Mapping[str, str] | str | None, prose: Iterable[Cells]) -> None:
+        self._given = _read_given(given)
+        self._printed: dict[str, list[Cell]] = {}
+        for row in prose:
+            for code, meaning in definitions(row):
+                self._printed.setdefault(code, []).append(meaning)
+
+    def defines(self, text: str) -> bool:
+        return any(_spelling(text, codes) for codes in (self._given, self._printed))
+
+    def read(self, text: str, notes: list[str]) -> str | None:
+        if code := _spelling(text, self._given):
+            return self._given[code]
+        usual = read_code(text)
+        if not (code := _spelling(text, self._printed)):
+            return usual
+        meanings: dict[str, Cell] = {}
+        for cell in self._printed[code]:
+            if meaning := read_meaning(cell.text):
+                meanings[meaning] = cell
+            elif names_action(cell.text):
+                raise cell.fault(
+                    f"the legend says that {text} is {cell.text!r:.100}, which is no play that a"
+                    f' chart can hold. Say what to take it for, as in --legend "{text}=H".'
+                )
+            elif usual:
+                notes.append(f"{text} is read as {usual}, though the file says {cell.text!r:.60}.")
+        if len(meanings) > 1:
+            first, second, *_ = meanings.values()
+            raise second.fault(
+                f"{text} is explained as {second.text!r:.60}, and as {first.text!r:.60} at"
+                f' {first.place}. Choose one, as in --legend "{text}=H".'
+            )
+        meaning = next(iter(meanings), usual)
+        if meaning and meaning != usual:
+            notes.append(f"{text} is read as {meanings[meaning].text!r:.80}, as the legend says.")
+        return meaning
+
+
+def _spelling(text: str, codes: Mapping[str, object]) -> str | None:
+    """The key for `text`. Letter case counts only where the legend tells the cases apart."""
+    if text in codes:
+        return text
+    return next((code for code in codes if code.lower() == text.lower()), None)
+
+
+def definitions(row: Cells) -> Iterator[tuple[str, Cell]]:
+    """Each code that a row explains, within a cell ("H = hit") or in the next ("H", "hit")."""
+    cells = [
+        cell._replace(text=_UNSIGNED.sub(r"\1\2 = ", re.sub(r"\*\*|`", "", cell.text)))
+        for cell in dict.fromkeys(row.values())
+        if cell.text not in "=:-"
+    ]
+    if any(_DEFINED.search(cell.text) for cell in cells):
+        yield from _in_sentences(cells)
+        return
+    if cells and re.match("key|legend", cells[0].text.lower()):
+        cells = cells[1:]
+    if cells and _is_wordy(cells[0].text) and len(cells) == 2 and _may_follow(cells[1].text):
+        cells.reverse()
+    for position, cell in enumerate(cells):
+        code, following = cell.text.rstrip("=: "), cells[position + 1 : position + 3]
+        if _is_code(code) and following and _is_wordy(following[0].text):
+            meaning = following[0]
+            if following[-1].text.lower().startswith(("otherwise", "else")):  # cut at its comma
+                meaning = meaning._replace(text=f"{meaning.text}, {following[-1].text}")
+            yield code, meaning
+        for word, short in re.findall(rf"([A-Za-z][A-Za-z ]{{2,40}}) \(({_CODE})\)", cell.text):
+            if _is_code(short) and read_code(word):
+                yield short, cell._replace(text=word)
+
+
+def _in_sentences(cells: list[Cell]) -> Iterator[tuple[str, Cell]]:
+    # A separator may have cut a sentence into cells.
+    text = ", ".join(cell.text for cell in cells)
+    text = re.sub(r"(?i)\b(?:key|legend|note|codes?) ?:|([=:]),", r"\1", text)
+    backwards = re.findall(rf"([A-Za-z][A-Za-z /]{{2,40}}?) ?[=:] ?({_CODE})(?![^\s,;])", text)
+    reversed_pairs = [(code, word) for word, code in backwards if _may_follow(code)]
+    if reversed_pairs and all(_is_wordy(word) for _, word in reversed_pairs):
+        yield from ((code, cells[0]._replace(text=word)) for code, word in reversed_pairs)
+        return
+    _, *parts = _DEFINED.split(text)
+    for code, meaning in zip(parts[::2], parts[1::2], strict=True):
+        if not _is_wordy(code):
+            yield tidy(code), cells[0]._replace(text=meaning.strip(" ,;.|-*\u00b7"))
+
+
+def _is_code(text: str) -> bool:
+    return bool(re.fullmatch(_CODE, text)) and not _is_wordy(text)
+
+
+def _may_follow(text: str) -> bool:
+    """Whether `text` is a code after its meaning. "Surrender: N" states a rule of the table."""
+    return _is_code(text) and text.upper() not in ("Y", "N")
+
+
+def _is_wordy(text: str) -> bool:
+    return names_action(text) or text.lower() in ("yes", "no")
+
+
+def _read_given(given: object) -> dict[str, str]:
+    pairs: Iterable[tuple[object, object]]
+    if given is None or isinstance(given, Mapping):
+        pairs = (given or {}).items()
+    elif isinstance(given, str) and len(given) <= 2000:
+        before, *parts = re.split(r"(?:^|[,;\s])([^\s,;=]+) ?= ?", given.strip())
+        if before or not parts:
+            raise StrategyError(f"Can't read the legend {given!r:.80}. Write it like {_EXAMPLE}.")
+        pairs = zip(parts[::2], parts[1::2], strict=True)
+    else:
+        raise StrategyError(f"A legend is a short text, as in {_EXAMPLE}, not {given!r:.80}.")
+    legend: dict[str, str] = {}
+    for key, value in pairs:
+        code, meaning = tidy(key), read_code(tidy(value).strip(",; "))
+        if not code or not meaning:
+            raise StrategyError(
+                f"The legend gives {key!r:.40} the meaning {value!r:.80}. A code stands for one of"
+                " H, S, D, Dh, Ds, P, Ph, Pd, Ps, R, Rh, Rs, Rp, Y and N."
+            )
+        if legend.setdefault(code, meaning) != meaning:
+            raise StrategyError(f"The legend gives {code} two meanings. Keep one.")
+    return legend

@@ -1,0 +1,92 @@
+"""A sheet of cells that remember where they came from. Every kind of source becomes one."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ...errors import StrategyError
+
+MAX_ROWS, MAX_COLUMNS, MAX_CELLS, MAX_SHEETS = 5_000, 200, 50_000, 30
+_MAX_CELL_LENGTH = 1_000
+_PLAIN = str.maketrans(
+    dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
+    | dict.fromkeys("\u2018\u2019", "'")
+    | dict.fromkeys("\u201c\u201d", '"')
+    | dict.fromkeys("\u00ad\u200b\u200c\u200d\u200e\u200f\u2060", "")
+)
+# Markdown emphasis, quotes, and the two ways of stopping a spreadsheet from seeing a date.
+_WRAPPED = re.compile(r"""=?(\*\*|__|[*_`"'])(.*)\1|'(.+)""")
+_DECIMAL = re.compile(r"-?[0-9]{1,4}(?:\.[0-9]+|(?:\.[0-9]+)?[eE]\+0[01])")
+
+
+class Cell(NamedTuple):
+    text: str
+    sheet: str
+    row: int  # counted from 1, as in the source
+    column: int
+
+    @property
+    def place(self) -> str:
+        return f"{self.sheet}, row {self.row}, column {self.column}"
+
+    def fault(self, cause: str) -> StrategyError:
+        return StrategyError(f"{self.place}: {cause}")
+
+
+Cells = dict[int, Cell]  # the cells of a row that aren't empty, by position, left to right
+
+
+class Sheet(NamedTuple):
+    name: str  # for messages
+    title: str  # the name of the file or tab, which may say what hands it holds
+    rows: list[Cells]
+    separator: str | None = None  # between the fields of a text file
+
+    def transposed(self) -> "Sheet":
+        columns: dict[int, Cells] = defaultdict(dict)
+        for number, row in enumerate(self.rows):
+            for position, cell in row.items():
+                columns[position][number] = cell
+        return Sheet(self.name, self.title, [columns[position] for position in sorted(columns)])
+
+
+def tidy(value: object) -> str:
+    """A value as plain text, without what only changes how it looks."""
+    text = "" if value is None else str(value)[:_MAX_CELL_LENGTH]
+    if text.isascii() and text.isalnum():
+        return text
+    text = " ".join(unicodedata.normalize("NFKC", text).translate(_PLAIN).split())
+    if wrapped := _WRAPPED.fullmatch(text):
+        text = (wrapped[2] or wrapped[3] or "").strip()
+    if _DECIMAL.fullmatch(text) and float(text).is_integer():
+        return str(int(float(text)))
+    return text
+
+
+def cells_of(name: str, values: Iterable[Iterable[object]]) -> list[Cells]:
+    """Rows of values as rows of cells, within the limits."""
+    rows: list[Cells] = []
+    count = 0
+    for number, row in enumerate(values, 1):
+        cells = {}
+        for position, value in enumerate(row):
+            if value is not None and value != "" and (text := tidy(value)):
+                cells[position] = Cell(text, name, number, position + 1)
+                count += 1
+                check_size(name, number, position + 1, count)
+        if number <= MAX_ROWS:
+            rows.append(cells)
+    return rows
+
+
+def check_size(name: str, rows: int = 0, columns: int = 0, cells: int = 0, sheets: int = 0) -> None:
+    for size, limit, unit in (
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (cells, MAX_CELLS, "filled cells"),
+        (sheets, MAX_SHEETS, "sheets or files"),
+    ):
+        if size > limit:
+            raise StrategyError(f"{name} is too large. The limit is {limit:,} {unit}.")
