@@ -1,15 +1,18 @@
 """Strategies from names and paths: built-ins, TOML files, charts and `file.py:name`."""
 
+import itertools
+import operator
 import os
 import runpy
-import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import reduce
 from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..errors import CutcardError, StrategyError, did_you_mean, warn
-from ..text import read_text
+from ..text import read_toml
 from .counting import Count
 from .strategy import PlayFunction, Strategy
 
@@ -18,13 +21,12 @@ if TYPE_CHECKING:
 
 StrategyLike: TypeAlias = "Strategy | str | os.PathLike[str] | PlayFunction | pd.DataFrame"
 
-MAX_NESTING = 8
-MAX_PARTS = 16
+MAX_PARTS = 64
 _KEYS: dict[str, type | tuple[type, ...]] = {
     "name": str,
     "description": str,
     "chart": str,
-    "legend": dict,
+    "legend": (dict, str),
     "fill": bool,
     "overrides": list,
     "modifiers": list,
@@ -39,6 +41,18 @@ def builtin_files() -> dict[str, Path]:
     return {path.stem: path for path in sorted(folder.glob("*.toml"))}
 
 
+def builtin_descriptions() -> dict[str, str]:
+    return {name: load_strategy(name).description for name in sorted(builtin_files())}
+
+
+def strategies() -> "pd.DataFrame":
+    """The built-in strategies by name, each with its description."""
+    import pandas as pd
+
+    lines = list(builtin_descriptions().items())
+    return pd.DataFrame(lines, columns=["name", "description"]).set_index("name")
+
+
 def load_strategy(
     source: StrategyLike, *, legend: Mapping[str, str] | str | None = None, fill: bool = False
 ) -> Strategy:
@@ -50,54 +64,65 @@ def load_strategy(
     if isinstance(source, Strategy):
         return source
     if isinstance(source, str | os.PathLike):
-        return _named(source, Path(), legend, fill, depth=0)
+        return _named(source, _Context(legend, fill))
     if callable(source):
         return Strategy(source)
-    if hasattr(source, "columns"):
-        return _from_chart(source, "chart", legend, fill)
+    import pandas as pd  # only now, since it is slow to import
+
+    if isinstance(source, pd.DataFrame):
+        return _from_chart(source, "chart", _Context(legend, fill))
     raise StrategyError(
         f"A strategy is a name, a path, a function or a DataFrame, not {source!r:.80}."
     )
 
 
-def _named(
-    source: str | os.PathLike[str], folder: Path, legend: Any, fill: bool, depth: int
-) -> Strategy:
+@dataclass(frozen=True)
+class _Context:
+    """Where a name is looked up, and how the charts that it leads to are read."""
+
+    legend: Mapping[str, str] | str | None
+    fill: bool
+    folder: Path = Path()
+    within: tuple[Path, ...] = ()  # the strategy files that led here
+    # Shared by every nested context, since files that each name many others multiply.
+    parts: Iterator[int] = field(default_factory=lambda: itertools.count(1))
+
+
+def _named(source: str | os.PathLike[str], context: _Context) -> Strategy:
     name = os.fspath(source).strip()
     builtins = builtin_files()
     if not name:
         raise StrategyError(f"The strategy's name is empty. Built-ins: {', '.join(builtins)}.")
-    if depth > MAX_NESTING:
-        raise StrategyError(f"{name} is nested too deep. Does it name itself?")
+    if not name.isprintable() and not os.path.exists(context.folder / name):  # noqa: PTH110
+        raise StrategyError(f"{name!r:.200} has a control character. Write paths with /, not \\.")
+    if next(context.parts) > MAX_PARTS:
+        raise StrategyError(f"A strategy combines at most {MAX_PARTS} names and files.")
     if isinstance(source, str) and name.lower() in builtins:
-        return _from_toml(builtins[name.lower()], depth)
-    path = folder / os.path.expanduser(name)  # noqa: PTH111 (Path raises for an unknown user)
+        return _from_toml(builtins[name.lower()], context)
+    path = context.folder / os.path.expanduser(name)  # noqa: PTH111 (Path raises for a bad user)
     if os.path.exists(path):  # noqa: PTH110 (Path raises for a name that is too long)
         if path.suffix.lower() == ".toml":
-            return _from_toml(path, depth)
+            return _from_toml(path, context)
         if path.suffix.lower() == ".py":
             raise StrategyError(f"{name} is Python code. To run it, name a function: {name}:name.")
-        return _from_chart(path, path.stem if path.is_file() else path.resolve().name, legend, fill)
-    if "+" in name:
-        first, _, last = name.rpartition("+")
-        if name.count("+") >= MAX_PARTS:
-            raise StrategyError(f"At most {MAX_PARTS} strategies combine with +.")
-        return _named(first, folder, legend, fill, depth) + _named(
-            last, folder, legend, fill, depth
-        )
+        return _from_chart(path, path.stem if path.is_file() else path.resolve().name, context)
     file, _, function = name.rpartition(":")
+    # A + may be part of the path of a Python file, as in c++/mine.py:play.
+    if "+" in name and ("+" in function or not os.path.isfile(context.folder / file)):  # noqa: PTH113
+        first, _, last = name.rpartition("+")
+        return _named(first, context) + _named(last, context)
     if file.lower().endswith(".py"):
-        if depth:
+        if context.within:
             raise StrategyError(f"A strategy file can't run code ({name}). Name it directly.")
-        return _from_python(folder / file, function)
+        return _from_python(Path(os.path.expanduser(file)), function)  # noqa: PTH111
     advice = did_you_mean(name, builtins) or " `cutcard strategies` lists the built-ins."
     raise StrategyError(f"{name!r:.200} is neither a built-in strategy nor a file.{advice}")
 
 
-def _from_chart(source: Any, name: str, legend: Any, fill: bool) -> Strategy:
+def _from_chart(source: "Path | pd.DataFrame", name: str, context: _Context) -> Strategy:
     from .reading import read_chart  # it costs start-up time that most runs don't need
 
-    chart = read_chart(source, legend=legend, fill=fill)
+    chart = read_chart(source, legend=context.legend, fill=context.fill)
     for note in chart.notes:
         warn(f"{name}: {note}")
     return Strategy(chart, name=name)
@@ -105,7 +130,8 @@ def _from_chart(source: Any, name: str, legend: Any, fill: bool) -> Strategy:
 
 def _from_python(path: Path, name: str) -> Strategy:
     try:
-        defined = runpy.run_path(str(path), run_name=path.stem)
+        # Under its own name, a file such as random.py would stand in for that module meanwhile.
+        defined = runpy.run_path(str(path), run_name="cutcard_strategy_file")
     except (Exception, SystemExit) as error:
         raise StrategyError(f"Can't run {path}: {type(error).__name__}: {error}") from error
     found = defined.get(name)
@@ -117,15 +143,18 @@ def _from_python(path: Path, name: str) -> Strategy:
     return Strategy(found, name=name)
 
 
-def _from_toml(path: Path, depth: int) -> Strategy:
+def _from_toml(path: Path, context: _Context) -> Strategy:
+    if path.resolve() in context.within:
+        raise StrategyError(f"{path} names itself, or a file that names it.")
+    context = replace(context, folder=path.parent, within=(*context.within, path.resolve()))
     try:
-        return _assemble(tomllib.loads(read_text(path)), path, depth + 1)
-    except (CutcardError, tomllib.TOMLDecodeError, RecursionError) as error:
+        return _assemble(read_toml(path), path, context)
+    except CutcardError as error:
         message = str(error)
         raise StrategyError(message if str(path) in message else f"{path}: {message}") from None
 
 
-def _assemble(keys: dict[str, Any], path: Path, depth: int) -> Strategy:
+def _assemble(keys: dict[str, Any], path: Path, context: _Context) -> Strategy:
     if not keys:
         raise StrategyError(f"the file is empty. Its keys may be {', '.join(_KEYS)}.")
     for key, value in keys.items():
@@ -134,8 +163,12 @@ def _assemble(keys: dict[str, Any], path: Path, depth: int) -> Strategy:
         if not isinstance(value, _KEYS[key]):
             raise StrategyError(f"{key} can't be {value!r:.80}.")
 
+    context = replace(context, **{key: keys[key] for key in ("legend", "fill") if key in keys})
+
     def part(name: object) -> Strategy:
-        return _named(str(name), path.parent, keys.get("legend"), keys.get("fill", False), depth)
+        if not isinstance(name, str):
+            raise StrategyError(f"a modifier is the name of a strategy, not {name!r:.80}.")
+        return _named(name, context)
 
     count, indices = keys.get("count"), keys.get("indices", [])
     if isinstance(indices, str):
@@ -144,20 +177,18 @@ def _assemble(keys: dict[str, Any], path: Path, depth: int) -> Strategy:
         indices = read_indices(path.parent / indices)
     if isinstance(count, str) and (count := part(count).count) is None:
         raise StrategyError(f"count names {keys['count']}, which keeps no count.")
-    strategy = Strategy(
+    own = Strategy(
+        name=path.stem,
         overrides=keys.get("overrides", []),
-        insurance=keys.get("insurance"),
         count=_count(count) if isinstance(count, dict) else count,
         indices=indices,
     )
-    if "chart" in keys:
-        strategy = part(keys["chart"]) + strategy
-    if len(keys.get("modifiers", [])) > MAX_PARTS:
-        raise StrategyError(f"a strategy takes at most {MAX_PARTS} modifiers.")
-    for modifier in keys.get("modifiers", []):
-        strategy += part(modifier)
+    names = [keys["chart"]] if "chart" in keys else []
+    strategy = reduce(operator.add, [*map(part, names + keys.get("modifiers", [])), own])
     return strategy.replace(
-        name=keys.get("name", path.stem), description=keys.get("description", "")
+        name=keys.get("name", "").strip() or path.stem,
+        description=keys.get("description", ""),
+        insurance=keys.get("insurance", strategy.insurance),
     )
 
 

@@ -1,6 +1,6 @@
 """Plays written as sentences: overrides ("always stand on 16") and index plays.
 
-[always | never] ACTION [on] [HANDS] [v UPCARDS] [at COUNT [else ACTION]] [under RULES]
+[always | never] ACTION [on] [HANDS] [v UPCARDS] [at COUNT [or less] [else ACTION]] [under RULES]
 """
 
 import re
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ..errors import RulesError, StrategyError, did_you_mean
 from ..game import shorthand
-from ..game.cards import ACE, CARDS, card_value
+from ..game.cards import ACE, CARDS, card_name, card_value
 from ..game.hand import Action
 from ..game.rules import Rules
 from .chart import ROWS, Kind
@@ -20,10 +20,32 @@ _SENTENCE = re.compile(
     r"(?:(?P<adverb>always|never) )?(?P<action>[a-z]+)"
     r"(?: (?:on )?(?P<hands>(?!v |vs |against |at |under ).+?))?"
     r"(?: (?:v|vs|against) (?P<upcards>.+?))?"
-    r"(?: at (?P<index>\S+?)(?: or (?:more|above|higher))?(?:,? else (?P<below>[a-z ]+?))?)?"
+    r"(?: at (?P<index>\S+?)(?:(?P<up>\+| or (?:more|above|higher))"
+    r"|(?P<down> or (?:less|below|lower)))?(?:,? else (?P<below>[a-z ]+?))?)?"
     r"(?: under (?P<under>.+))?"
 )
 _EXAMPLES = '"always stand on 16", "never split pair 8 v T,A" or "stand on 16 v T at 0"'
+_ONLY_PAIRS = 'only a pair can be split. Write it as "pair 8" or "8,8".'
+_SYNONYMS = {
+    "\N{MINUS SIGN}|\N{EN DASH}": "-",
+    r"\.$": "",
+    r"\b(?:vs?\.|versus)(?= )": "v",
+    r"\bdouble down\b": "double",
+    r"^(always |never )?(?:take )?insurance\b": rf"\1{INSURE}",
+    r"\botherwise\b": "else",
+}
+_PLURALS = (
+    "twos",
+    "threes",
+    "fours",
+    "fives",
+    "sixes",
+    "sevens",
+    "eights",
+    "nines",
+    "tens",
+    "aces",
+)
 _USUAL_BELOW = {Action.STAND: Action.HIT, Action.HIT: Action.STAND}
 
 
@@ -77,7 +99,10 @@ def parse_index(text: str) -> Play:
 def _parse(text: str) -> Play:
     if not isinstance(text, str) or len(text) > MAX_LENGTH:
         raise StrategyError(f"A play is a short sentence such as {_EXAMPLES}, not {text!r:.80}.")
-    match = _SENTENCE.fullmatch(" ".join(text.lower().replace("\N{MINUS SIGN}", "-").split()))
+    sentence = " ".join(text.lower().split())
+    for synonym, word in _SYNONYMS.items():
+        sentence = re.sub(synonym, word, sentence)
+    match = _SENTENCE.fullmatch(sentence)
     if not match:
         raise StrategyError(f"Can't read the play {text!r}. Plays read like {_EXAMPLES}.")
     try:
@@ -98,13 +123,29 @@ def _play(text: str, match: re.Match[str]) -> Play:
         shorthand.read(match["under"])
     ):
         raise StrategyError("a play can't depend on how the shoe is dealt.")
-    below = _USUAL_BELOW.get(action) if action else None
-    if match["below"]:
-        plays_on = match["below"] in ("play on", "no insurance")
-        below = None if plays_on else _action(match["below"])
+    below = _other_side(match["below"], action, kind)
     index = int(match["index"]) if match["index"] else None
+    if index is not None and match["down"]:
+        if below is None:
+            raise StrategyError('"or less" needs the play for higher counts, as in "else stand".')
+        action, below, index = below, action, index + 1
+    elif index is not None and action is Action.HIT and not (match["up"] or match["below"]):
+        # Printed lists mean "hit 13 v 2 at -1" for low counts, unlike all their other indices.
+        raise StrategyError(f'say which counts hit: "at {index} or less" or "at {index} or more".')
     never = match["adverb"] == "never"
     return Play(text, action, never, kind, values, upcards, index, below, match["under"])
+
+
+def _other_side(word: str | None, action: Action | None, kind: Kind | None) -> Action | None:
+    if word is None:
+        return _USUAL_BELOW.get(action) if action else None
+    if word == "play on" or (word == "no insurance" and action is None):
+        return None
+    if action is None or word == INSURE:
+        raise StrategyError('insurance is a choice of its own. Write it like "insure at 3".')
+    if word == Action.SPLIT and kind in ("hard", "soft"):
+        raise StrategyError(_ONLY_PAIRS)
+    return _action(word)
 
 
 def _action(word: str) -> Action:
@@ -118,17 +159,23 @@ def _action(word: str) -> Action:
 def _hands(text: str, action: Action | None) -> tuple[Kind | None, frozenset[int]]:
     if text == "any":
         return None, frozenset()
-    if match := re.fullmatch(r"(10|[2-9tjqka]), ?\1|(10|[2-9tjqka])'?s|(ace|ten)s", text):
-        text = f"pair {match[1] or match[2] or match[3]}"
-    elif match := re.fullmatch(r"a, ?([2-9])", text):
+    for card, plural in zip(CARDS, _PLURALS, strict=True):
+        text = re.sub(rf"\b{plural}\b", f"{card_name(card).lower()}s", text)
+    if match := re.fullmatch(r"(?:pair )?(10|[2-9tjqka])[,-] ?\1", text):
+        text = f"pair {match[1]}"
+    elif re.fullmatch(r"(?:pairs? (?:of )?)?(?:(?:10|[2-9tjqka])'?s(?:, ?| and | or |$))+", text):
+        text = "pair " + re.sub(r"^pairs? |'?s\b", "", text)
+    elif match := re.fullmatch(r"a[,-]? ?([2-9])", text):
         text = f"soft {ACE + int(match[1])}"
+    elif match := re.fullmatch(r"(hard|soft|pair)(?:s| hands| totals)?", text):
+        text = f"{match[1]} any"
     match = re.fullmatch(r"(?:(hard|soft|pair)s? )?(?:of )?(.+)", text)
     assert match
-    if match[1] is None and re.fullmatch(r"(10|[2-9]), ?(10|[2-9])", text):
-        raise StrategyError(f"{text!r} could be two cards or two totals. Write hard and a total.")
+    if match[1] is None and re.fullmatch(r"(10|[2-9])[,-] ?(10|[2-9])", text):
+        raise StrategyError(f"{text!r} could be two cards or totals. Write hard and the totals.")
     kind: Kind = "pair" if match[1] == "pair" else "soft" if match[1] == "soft" else "hard"
     if action is Action.SPLIT and kind != "pair":
-        raise StrategyError('only a pair can be split. Write it as "pair 8" or "8,8".')
+        raise StrategyError(_ONLY_PAIRS)
     possible = tuple(row.value for row in ROWS if row.kind == kind)
     return kind, _values(match[2], possible, "a card" if kind == "pair" else f"a {kind} total")
 
@@ -146,8 +193,10 @@ def _values(text: str, possible: tuple[int, ...], what: str) -> frozenset[int]:
     if text == "any":
         return frozenset(possible)
     values: set[int] = set()
+    text = re.sub(r" (?:or|and) (?:more|up|above|higher)\b", "+", text).replace(" to ", "-")
+    text = re.sub(r"(\w+) (?:or|and) (?:less|below|lower)\b", rf"{possible[0]}-\1", text)
     for part in re.split(r" ?, ?| or | and ", text):
-        first, dash, last = part.removesuffix("+").partition("-")
+        first, dash, last = (part[:-1], "", "") if part.endswith("+") else part.partition("-")
         low = value(first.strip())
         high = possible[-1] if part.endswith("+") else value(last.strip()) if dash else low
         if high < low:
