@@ -3,7 +3,6 @@
 import itertools
 import operator
 import os
-import runpy
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import reduce
@@ -14,6 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from ..errors import CutcardError, StrategyError, did_you_mean, warn
 from ..text import read_toml
 from .counting import Count
+from .python_files import defined_in
 from .strategy import PlayFunction, Strategy
 
 if TYPE_CHECKING:
@@ -61,10 +61,16 @@ def load_strategy(
     Names and paths combine with "+", as in "my-chart.xlsx+never-split". `legend` explains a
     chart's private codes, and `fill` takes its missing rows from basic strategy.
     """
+    return load_from(Path(), source, legend, fill)
+
+
+def load_from(
+    folder: Path, source: StrategyLike, legend: Mapping[str, str] | str | None, fill: bool
+) -> Strategy:
     if isinstance(source, Strategy):
         return source
     if isinstance(source, str | os.PathLike):
-        return _named(source, _Context(legend, fill))
+        return _named(source, _Context(legend, fill, folder))
     if callable(source):
         return Strategy(source)
     import pandas as pd  # only now, since it is slow to import
@@ -114,7 +120,7 @@ def _named(source: str | os.PathLike[str], context: _Context) -> Strategy:
     if file.lower().endswith(".py"):
         if context.within:
             raise StrategyError(f"A strategy file can't run code ({name}). Name it directly.")
-        return _from_python(Path(os.path.expanduser(file)), function)  # noqa: PTH111
+        return _from_python(file, function, context.folder)
     advice = did_you_mean(name, builtins) or " `cutcard strategies` lists the built-ins."
     raise StrategyError(f"{name!r:.200} is neither a built-in strategy nor a file.{advice}")
 
@@ -128,18 +134,10 @@ def _from_chart(source: "Path | pd.DataFrame", name: str, context: _Context) -> 
     return Strategy(chart, name=name)
 
 
-def _from_python(path: Path, name: str) -> Strategy:
-    try:
-        # Under its own name, a file such as random.py would stand in for that module meanwhile.
-        defined = runpy.run_path(str(path), run_name="cutcard_strategy_file")
-    except (Exception, SystemExit) as error:
-        raise StrategyError(f"Can't run {path}: {type(error).__name__}: {error}") from error
-    found = defined.get(name)
+def _from_python(file: str, name: str, folder: Path) -> Strategy:
+    found = defined_in(file, name, folder)
     if isinstance(found, Strategy):
         return found.replace(name=name) if found.name in ("custom", "chart") else found
-    if not callable(found):
-        public = [key for key, value in defined.items() if callable(value)]
-        raise StrategyError(f"{path} has no strategy {name!r}.{did_you_mean(name, public)}")
     return Strategy(found, name=name)
 
 

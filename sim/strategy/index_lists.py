@@ -21,7 +21,9 @@ _COLUMNS = {
     "rules": r"rules?|under",
     "remark": r"notes?|comments?|remarks?|name|rank|order|group|list|source|id|#|no\.?",
 }
-_INDEX_COLUMN = re.compile(r"(?:(.+) )?(?:index|true count|tc|count)(?: (.+))?")
+_INDEX_COLUMN = re.compile(
+    r"(?:(.+?) )??(?:(?:true count|tc) index|index|true count|tc|count)(?: (.+))?"
+)
 _NEEDED = "An index list has the columns hand, upcard, play and index."
 _INSURANCE = re.compile(r"(?:take |buy )?insur(?:e|ance)")
 _WORDS = {code: str(actions[0]) for code, actions in CODES.items()}

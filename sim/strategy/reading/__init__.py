@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING
 from ...errors import CutcardError, StrategyError
 from ..chart import Chart
 from .assembly import assemble, mark_surrender_tables
-from .codes import names_action
+from .codes import names_action, read_code
 from .grids import GridReader, hands_across
 from .hands import head_by_name, settle_hands
+from .labels import read_label
 from .legends import Legend
 from .lines import Line
 from .listing import read_listing
@@ -82,10 +83,23 @@ def _find_lines(sheets: list[Sheet], notes: list[str]) -> tuple[list[Line], list
             found = reader.lines, _upright(reader.prose) if leaning > 0 else reader.prose
         if not found[0] and any(sheet.rows):
             notes.append(f"No chart was found in {sheet.name}.")
+        _mark_short_rows(found[0], sheet)
         head_by_name(found[0], sheet.title)
         lines += found[0]
         prose += found[1]
     return lines, prose
+
+
+def _mark_short_rows(lines: list[Line], sheet: Sheet) -> None:
+    """Find the lines that lack a play just past the end of an unbroken row of a text file."""
+    ends = set()
+    for row in sheet.rows:
+        if sheet.separator and len(row) >= 8 and len(row) == max(row) - min(row) + 1:
+            ends.add((row[max(row)].row, row[max(row)].column + 1))
+    for line in lines:
+        line.ends_short = any(
+            not cell.text and (cell.row, cell.column) in ends for _, cell in line.cells
+        )
 
 
 def _upright(columns: list[Cells]) -> list[Cells]:
@@ -94,7 +108,10 @@ def _upright(columns: list[Cells]) -> list[Cells]:
 
 
 def _note_unread_plays(prose: list[Cells], notes: list[str]) -> None:
-    for row in prose:
+    for row in filter(None, prose):
         text = ", ".join(cell.text for cell in dict.fromkeys(row.values()))
-        if names_action(text) and _ABOUT_A_CELL.search(text.lower()):
+        first, *others = (cell.text for cell in row.values())
+        # A single digit beside a play is a legend's.
+        stray = len(first) > 1 and read_label(first) and any(map(read_code, others))
+        if stray or (names_action(text) and _ABOUT_A_CELL.search(text.lower())):
             notes.append(f"The remark {text!r:.100} is not played. Add it as an override.")

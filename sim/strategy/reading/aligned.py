@@ -15,7 +15,7 @@ _MARGIN = 1  # keeps a place for the labels, under a header that starts its line
 
 
 def aligned_rows(text: str, name: str) -> list[Cells]:
-    lines = [_COMMENT.sub("", line[:2000].expandtabs()) for line in text.split("\n")]
+    lines = [_COMMENT.sub("", line.expandtabs()) for line in text.split("\n")]
     words, count = [], 0
     for number, line in enumerate(lines, 1):
         words.append(_pieces(_WORD, line, name, number))
@@ -64,11 +64,11 @@ def _by_order(words: list[Cells], phrases: list[Cells]) -> list[Cells]:
     width = max(widths, key=lambda size: size * widths.count(size))
     rows = []
     for by_word, by_phrase in zip(words, phrases, strict=True):
-        row = by_phrase if len(by_phrase) >= min(width - 1, 3) else by_word
-        cells = list(row.values())
+        single_spaced = len(by_phrase) < 3 and len(by_word) >= width - 1
+        cells = list((by_word if single_spaced else by_phrase).values())
         # A row of hands over a column of upcards needs no corner cell.
-        cornerless = len(cells) == width - 1 and all(read_label(cell.text) for cell in cells)
-        rows.append(dict(enumerate(cells, cornerless)))
+        cornerless = len(cells) > 5 and all(read_label(cell.text) for cell in cells)
+        rows.append({at: cell._replace(column=at + 1) for at, cell in enumerate(cells, cornerless)})
     return rows
 
 
@@ -93,6 +93,8 @@ def _under(header: Cells, axes: list[Axis], words: Cells, phrases: Cells) -> Cel
             for extra in {0, after}:
                 if row := _in_order(list(pieces.values()), list(columns), extra):
                     return row
+    if sum(" " in cell.text and bool(read_code(cell.text)) for cell in phrases.values()) > 1:
+        words = phrases  # plays of several words, such as "double down"
     texts = [cell.text for cell in words.values()]
     starts_with_hand = any(read_label(" ".join(texts[:size])) for size in (1, 2))
     short = sum(len(text) < 4 or bool(read_code(text)) for text in texts)

@@ -7,7 +7,7 @@ from ...errors import StrategyError
 from ...game.cards import ACE, CARDS, TEN, card_name
 from ...game.hand import hand_of
 from ..chart import PAIR_ROWS, ROWS, WITHOUT_DAS, Chart, Row
-from .codes import DOUBLE, EMPTY, NO, SURRENDER, YES, YES_WITH_DAS, splits
+from .codes import DOUBLE, EMPTY, NO, SURRENDER, SURRENDERS, YES, YES_WITH_DAS, splits
 from .hands import rows_of, sections
 from .lines import Line
 from .sheet import Cell
@@ -15,7 +15,6 @@ from .sheet import Cell
 Spot = tuple[Row, int]  # a hand and an upcard
 
 _FILL = "or use --fill (fill=True) to take what is missing from basic strategy."
-_SURRENDERS = (SURRENDER, "Rh", "Rs", "Rp")
 _HITS, _STANDS = {"H", "Dh", "Rh"}, {"S", "Ds", "Rs"}
 _WITH_SURRENDER = {"H": "Rh", "S": "Rs", "P": "Rp", "Rh": "Rh", "Rs": "Rs", "Rp": "Rp"}
 _SPLIT_WITH_DAS = {otherwise: code for code, otherwise in WITHOUT_DAS.items()}
@@ -25,7 +24,7 @@ def mark_surrender_tables(lines: list[Line]) -> None:
     """A table that says only whether to surrender is laid over the other rows."""
     for section in sections(lines):
         codes = {code for line in section for code in line.codes}
-        if section[0].heading == "surrender" and codes <= {YES, NO, EMPTY, *_SURRENDERS}:
+        if section[0].heading == "surrender" and codes <= {YES, NO, EMPTY, *SURRENDERS}:
             for line in section:
                 line.label = line.label._replace(surrender=True)
 
@@ -67,11 +66,7 @@ class _Plays:
             if not line.label.kind or not 0 <= line.label.values[0] <= 31:
                 raise line.cell.fault(f"there is no such hand as {line.cell.text!r}.")
             self._notes.append("Rows for totals that no hand in play can have are left out.")
-        if (
-            Row("hard", 18) in rows
-            and len(rows) > 1
-            and not set(line.codes).isdisjoint(_SURRENDERS)
-        ):
+        if Row("hard", 18) in rows and len(rows) > 1 and not set(line.codes).isdisjoint(SURRENDERS):
             self._notes.append(f"The row {line.cell.text!r} surrenders hard 18 too, as written.")
         for row in rows:
             for (upcard, cell), code in zip(line.cells, line.codes, strict=True):
@@ -80,6 +75,10 @@ class _Plays:
                     code = NO
                 if code != EMPTY:
                     self._put((row, upcard), self._for_row(code, (row, upcard), cell), cell)
+                elif line.ends_short:
+                    raise cell.fault(
+                        f"the row ends short, with no play for {_spot((row, upcard))}."
+                    )
                 elif not (fill or row.size):
                     raise cell.fault(
                         f"there is no play for {_spot((row, upcard))}. Add it, {_FILL}"
@@ -160,7 +159,7 @@ class _Plays:
                 under = self.codes.get(spot)
                 if under == NO:
                     under = self.codes.get((_total_of(row), upcard))
-                if code == EMPTY or (code == NO and under and under not in _SURRENDERS):
+                if code == EMPTY or (code == NO and under and under not in SURRENDERS):
                     continue
                 over = _WITH_SURRENDER.get(under or "")
                 if over is None or code not in (YES, SURRENDER, over):

@@ -9,6 +9,7 @@ from functools import lru_cache
 DOUBLE, SURRENDER = "D", "R"  # with no word on what to do when that isn't allowed
 YES, NO, YES_WITH_DAS = "Y", "N", "Y/N"
 EMPTY = ""
+SURRENDERS = (SURRENDER, "Rh", "Rs", "Rp")
 
 _SPELLINGS = {
     "H": "h|hit|hits|draw|twist",
@@ -32,7 +33,7 @@ _ABBREVIATIONS |= dict.fromkeys(("n", "no", "false", "nosplit"), NO)
 
 _ACTION_WORDS = {
     "H": r"hit\w*|draw\w*|twist|take (?:a|another|one more) card",
-    "S": r"stand(?:s|ing)?|stay|stick|hold",
+    "S": r"stand(?:s|ing)?|stay|stick|hold|take no (?:more )?cards?",
     "D": r"doubl(?:e|es|ing)(?:[ -]?down)?",
     "P": r"split\w*",
     "R": r"surrender\w*|give up",
@@ -46,6 +47,7 @@ _ALLOWED = r"(?:allowed|possible|permitted|offered|available|able|you can|legal)
 _FALLBACK = re.compile(
     rf"\b(?:only )?(?:if|when|where) (?:it is |it's |\w+ is |is )?(?:not )?{_ALLOWED}\b|\bif not\b"
 )
+_OTHERWISE = re.compile(r"\b(?:otherwise|else|or)\b|/")
 _CONDITION = re.compile(r"\b(?:if|unless|except|when|with|only|not|no|never|don't|but|on)\b|\d")
 _AS_TOTAL = re.compile(r"(?:(?:play|treat)(?:ed)? )?(?:as|like|use|see) (?:a )?(?:hard )?(?:10|20)")
 _FILLER = re.compile(r"\b(?:always|otherwise|else|or|then|the|pair|cards|hand)\b|[ ,;/().-]")
@@ -101,6 +103,8 @@ def _read_words(text: str, wordy: bool) -> str | None:
         )
     text, if_allowed = _FALLBACK.subn("", text)
     actions = "".join(dict.fromkeys(str(match.lastgroup) for match in _ACTION.finditer(text)))
+    if actions.startswith("D") and wordy and not (if_allowed or _OTHERWISE.search(text)):
+        actions = "D"  # "double, and draw one card" describes the double
     rest = _ACTION.sub("", text)
     if "das" in rest or (_CONDITION.search(rest) if wordy else _FILLER.sub("", rest)):
         return None

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from ...game.cards import card_name, card_value
-from .codes import fills_a_row, read_code
+from .codes import NO, SURRENDERS, YES, fills_a_row, read_code
 from .labels import Heading, heading_in_name, read_heading, read_label
 from .legends import definitions
 from .lines import HAND_COLUMN, Line, read_hand
@@ -125,7 +125,9 @@ class GridReader:
         if any(definitions(row)):
             return
         for position, cell in row.items():
-            if heading := read_heading(cell.text):
+            # "Surrender, yes" states a rule of the table.
+            answered = position + 1 in row and read_code(row[position + 1].text) in (YES, NO)
+            if not answered and (heading := read_heading(cell.text)):
                 self._headings.append((position, heading))
                 grid = next((grid for grid in self._grids if position <= grid.axis.end), None)
                 if grid:
@@ -150,7 +152,7 @@ class GridReader:
         if grid is self._grids[-1]:
             beside += [position for position in _columns_after(grid, row) if position in row]
         plays = [row[position] for position in grid.axis.columns if position in row]
-        if len(plays) < len(grid.axis.columns) / 2 and _explains_codes(row, beside, grid):
+        if len(plays) < 5 and _explains_codes(row, beside, grid):
             return
         heading, cell = read_hand(
             [
@@ -161,7 +163,9 @@ class GridReader:
         )
         label = cell and read_label(cell.text)
         if cell is None or label is None:
-            if holds_plays(plays):
+            marks = {read_code(play.text) for play in plays}
+            surrenders = grid.heading == "surrender" and beside and marks & {YES, *SURRENDERS}
+            if holds_plays(plays) or surrenders:
                 self._skip_unlabelled(grid, row, beside, plays[0])
             return
         if heading and heading != grid.heading:
@@ -216,9 +220,7 @@ def _explains_codes(row: Cells, beside: list[int], grid: _Grid) -> bool:
     """Whether a short row is a legend, such as "1, hit", and not a hand that lacks plays."""
     within = {at: cell for at, cell in row.items() if at in beside or at in grid.axis.columns}
     return any(
-        (not read_label(code) or re.fullmatch(r"\d|[a-z]", code.lower()))
-        and not fills_a_row(meaning.text)
-        and grid.heading != "surrender"
+        (not read_label(code) or len(code) == 1) and not fills_a_row(meaning.text)
         for code, meaning in definitions(within)
     )
 
@@ -228,9 +230,9 @@ def _rejoin_label(grid: _Grid, row: Cells) -> None:
     start, end = grid.axis.start, grid.axis.end
     while start - 1 in row and start in row and card_value(row[start].text[:2].strip(" +-/)")):
         joined = f"{row[start - 1].text},{row[start].text}"
-        # With numeric codes, only an extra field shows that the label was cut.
-        numeric = start + 2 in row and row[start + 2].text.isdigit()
-        if not read_label(joined) or (numeric and max(row) <= max(end, *grid.header)):
+        # Where codes look like cards, only an extra field shows that the label was cut.
+        alike = any(card_value(row[at].text) for at in range(start + 2, end + 1) if at in row)
+        if not read_label(joined) or (alike and max(row) <= max(end, *grid.header)):
             return
         moved = {at - (at > start): cell for at, cell in row.items() if at != start}
         moved[start - 1] = row[start - 1]._replace(text=joined)

@@ -23,6 +23,7 @@ class Line:
     section: Cell
     cells: list[tuple[int, Cell]]  # by upcard
     codes: list[str] = field(default_factory=list)  # one for each of `cells`, once read
+    ends_short: bool = False  # a field may have been dropped, which would move all those after it
 
 
 def read_hand(fields: Sequence[tuple[str, Cell]]) -> tuple[Heading | None, Cell | None]:

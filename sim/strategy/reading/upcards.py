@@ -44,9 +44,12 @@ def upcards_in(text: str) -> tuple[int, ...]:
         return (TEN,)
     if span := re.fullmatch(r"(\w+) ?(?:-|to) ?(\w+)", text):
         low, high = card_value(span[1]), card_value(span[2])
-        return tuple(range(low, high + 1)) if low and high else ()
-    cards = [card_value(part) for part in re.split("[,/]", text)]
-    return tuple({card: None for card in cards if card}) if all(cards) else ()
+        return tuple(range(low, high + 1)) if low and high and low < high else ()
+    # A list counts up, unlike the hands A,7 and 8,8.
+    names = re.split(" ?[,/] ?", text)
+    cards = [card_value(name) or 0 for name in names]
+    counts_up = cards == sorted(cards) and len(set(names)) == len(names)
+    return tuple(dict.fromkeys(cards)) if all(cards) and counts_up else ()
 
 
 def axes_in(row: Cells) -> list[Axis]:
