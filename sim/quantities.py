@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Hashable
 from decimal import Decimal
 from numbers import Real
 
@@ -43,6 +44,12 @@ def number(name: str, value: object, low: float, high: float) -> float:
     if read is None or not low <= float(read) <= high:
         raise CutcardError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}.")
     return float(read)
+
+
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, Hashable) or value not in (True, False):
+        raise CutcardError(f"{name} must be True or False, not {value!r:.80}.")
+    return bool(value)
 
 
 def fraction(name: str, value: object, low: float, high: float) -> float:

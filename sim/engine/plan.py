@@ -15,7 +15,7 @@ from .records import Array
 from .seats import SEATING
 from .tally import Scale
 
-_USUAL_CARDS_A_HAND = 2.7
+_USUAL_CARDS_A_HAND, _LONG_ROUND = 2.7, 24
 # Under CSM a shoe is played for a fixed number of rounds, so that each has exactly the fresh-shoe
 # distribution. Allowing this many cards a hand, over twice the usual, it does not run out.
 _CSM_CARDS_A_HAND = 6.5
@@ -50,6 +50,12 @@ class Plan:
     @property
     def in_lockstep(self) -> bool:
         return self.seats == 1 and not self.detail
+
+    @property
+    def may_run_out(self) -> bool:
+        """Whether one seat's last round is at all likely to empty the shoe."""
+        cut = self.rules.cut
+        return cut is not None and self.rules.decks * DECK_SIZE - cut < _LONG_ROUND
 
     def only(self, chosen: list[int]) -> "Plan":
         return replace(self, players=tuple(self.players[who] for who in chosen))

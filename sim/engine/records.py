@@ -16,4 +16,4 @@ def aligned_zeros(length: int, dtype: Any) -> Array:
     size = length * np.dtype(dtype).itemsize
     raw = np.zeros(size + _CACHE_LINE, np.uint8)
     start = -raw.ctypes.data % _CACHE_LINE
-    return raw[start : start + size].view(dtype)
+    return np.frombuffer(raw, dtype, length, start)

@@ -12,8 +12,6 @@ from .records import Array, aligned_zeros
 from .scalar import play_scalar
 from .tally import EVENTS_SHAPE, GROUPS, HANDS_SHAPE, ROUNDS, Tally, next_milestone, stretch_of
 
-_LONGEST_LIKELY_ROUND = 32  # cards
-
 
 def play_span(plan: Plan, first: int, stop: int) -> list[Tally]:
     """Each player's tally of shoes `first` to `stop`."""
@@ -33,15 +31,13 @@ def play_until(plan: Plan, first: int, rounds: int) -> list[Tally]:
     return [tally]
 
 
-def load_kernels(plan: Plan) -> list[Tally]:
+def load_kernels(plan: Plan) -> None:
     """Compile or load what `plan` is likely to need, so that its timing is of play alone."""
-    span, rules, none = _Span(plan), plan.rules, np.zeros(0, np.int64)
+    span, none = _Span(plan), np.zeros(0, np.int64)
     if plan.in_lockstep:
         span.in_lockstep(0, 0)
-    behind_cut = np.inf if rules.cut is None else span.block[0]["size"] - rules.cut
-    if not plan.in_lockstep or behind_cut < _LONGEST_LIKELY_ROUND:
+    if not plan.in_lockstep or plan.may_run_out:
         span.one_by_one(0, none, none)
-    return []
 
 
 class _Span:

@@ -1,0 +1,86 @@
+"""Paragraphs and tables of text, laid out for a terminal or as HTML."""
+
+import html
+import math
+import textwrap
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, TypeAlias
+
+_LINE_LENGTH = 100
+
+
+class Table(NamedTuple):
+    """The first `text_columns` are aligned left, and the rest right."""
+
+    rows: Sequence[Sequence[str]]
+    text_columns: int = 1
+    headed: bool = True
+
+
+Block: TypeAlias = Table | str
+
+
+def as_text(blocks: Iterable[Block]) -> str:
+    return "\n\n".join(
+        _aligned(block)
+        if isinstance(block, Table)
+        else textwrap.fill(_printable(block), _LINE_LENGTH, break_on_hyphens=False)
+        for block in blocks
+    )
+
+
+def as_html(blocks: Iterable[Block]) -> str:
+    return "\n".join(
+        _html_table(block) if isinstance(block, Table) else f"<p>{_escaped(block)}</p>"
+        for block in blocks
+    )
+
+
+def rounded(value: float, error: float, percent: bool = False, sign: str = "") -> str:
+    """`value` to as many decimals as show two digits of `error`."""
+    if not math.isfinite(value):
+        return "unknown" if math.isnan(value) else "infinite"
+    if percent:
+        return rounded(100 * value, 100 * error, sign=sign) + "%"
+    decimals = 1 - math.floor(math.log10(error)) if 1e-12 < error < math.inf else 2
+    return f"{value:{sign}z,.{min(max(decimals, 0), 8)}f}"
+
+
+def plus_minus(value: float, error: float, percent: bool = False, sign: str = "") -> str:
+    text = rounded(value, error, percent, sign)
+    return f"{text} ± {rounded(error, error, percent)}" if math.isfinite(value) else text
+
+
+def amount(value: float) -> str:
+    return f"{value:,.10g}"
+
+
+def _printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def _escaped(text: str) -> str:
+    return html.escape(_printable(text))
+
+
+def _aligned(table: Table) -> str:
+    widths = [max(map(len, column)) for column in zip(*table.rows, strict=True)]
+    return "\n".join(
+        "  ".join(
+            _printable(cell.ljust(width) if column < table.text_columns else cell.rjust(width))
+            for column, (cell, width) in enumerate(zip(row, widths, strict=True))
+        ).rstrip()
+        for row in table.rows
+    )
+
+
+def _html_table(table: Table) -> str:
+    lines = []
+    for number, row in enumerate(table.rows):
+        cells = []
+        for column, cell in enumerate(row):
+            tag = "th" if (number if table.headed else column) == 0 else "td"
+            align = "left" if column < table.text_columns else "right"
+            cells.append(f'<{tag} style="text-align:{align}">{_escaped(cell)}</{tag}>')
+        lines.append(f"<tr>{''.join(cells)}</tr>")
+    return "\n".join(["<table>", *lines, "</table>"])

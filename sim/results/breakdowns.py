@@ -1,0 +1,153 @@
+"""A run broken down by count, net result, event, starting hand or time, as rows of plain values."""
+
+import itertools
+import math
+from collections import defaultdict
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from ..engine.records import Array
+from ..engine.tally import NET, ROUNDS, SQUARES, Event
+from ..errors import ResultError
+from ..game.cards import CARDS, card_name
+from ..game.hand import hand_of, is_natural
+from ..strategy.chart import ROWS, Row
+from .estimate import NORMAL_95, Estimate
+from .pricing import total
+from .run import Run
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Rows: TypeAlias = list[dict[str, Any]]
+
+_THIN = 100  # rounds; fewer say too little about their own spread
+
+
+def as_frame(rows: Rows | Array) -> "pd.DataFrame":
+    import pandas as pd  # half a second that the command line doesn't need
+
+    return pd.DataFrame(rows)
+
+
+def by_count(run: Run, bets: Array) -> Rows:
+    everything = np.ones(len(bets))
+    dealt = total(run, everything, ROUNDS)
+    mean_square = (total(run, everything, SQUARES) / dealt).value
+    rows = []
+    for count, bet, only in zip(run.scale.counts, bets, np.eye(len(bets)), strict=True):
+        rounds = total(run, only, ROUNDS)
+        if not rounds.value:
+            continue
+        ev, frequency = total(run, only, NET) / rounds, rounds / dealt
+        variance = total(run, only, SQUARES) / rounds - ev * ev
+        thin = rounds.value < _THIN
+        ev_se = math.sqrt(mean_square / rounds.value) if thin else ev.se
+        rows.append(
+            {
+                "count": count,
+                "bet": float(bet),
+                "rounds": int(rounds.value),
+                "frequency": frequency.value,
+                "frequency_se": frequency.se,
+                "ev": ev.value,
+                "ev_se": ev_se,
+                "variance": variance.value,
+                "variance_se": math.nan if thin else variance.se,
+                "advantage": ev.value / run.conditions.spots,
+                "advantage_se": ev_se / run.conditions.spots,
+            }
+        )
+    return rows
+
+
+def distribution(run: Run, bets: Array) -> Rows:
+    nets = np.outer(bets, run.scale.nets) / run.scale.ticks
+    return [{"net": net} | row for net, row in _shares(run, nets.round(9) + 0.0).items()]
+
+
+def outcomes(run: Run, bets: Array) -> Rows:
+    names = {1: "won", 0: "pushed", -1: "lost", -2: "sat out"}
+    shares = _shares(run, np.where(bets[:, None] > 0, np.sign(run.scale.nets), -2))
+    return [{"outcome": name} | shares[key] for key, name in names.items() if key in shares]
+
+
+def _shares(run: Run, keys: Array) -> dict[Any, dict[str, Any]]:
+    """How often each key occurs, where `keys` has one for each cell of the histogram."""
+    histogram, dealt = run.tally.histogram, run.tally.rounds
+    bins, places = np.nonzero(histogram)
+    distinct, which = np.unique(keys[bins, places], return_inverse=True)
+    rounds = np.zeros((len(distinct), len(histogram)), np.int64)
+    np.add.at(rounds, (which, bins), histogram[bins, places])
+    # Within a count, rounds are as good as independent. The counts themselves come in runs.
+    chance = rounds / np.maximum(histogram.sum(axis=1), 1)
+    by_group = run.tally.moments[:, ROUNDS]
+    pulls = by_group - np.outer(by_group.sum(axis=1), by_group.sum(axis=0) / dealt)
+    between = np.einsum("ka,ab,kb->k", chance, np.einsum("ag,bg->ab", pulls, pulls), chance)
+    errors = np.sqrt((rounds * (1 - chance)).sum(axis=1) + np.maximum(between, 0)) / dealt
+    return {
+        key: {"rounds": seen, "frequency": seen / dealt, "frequency_se": error}
+        for key, seen, error in zip(
+            distinct.tolist(), rounds.sum(axis=1).tolist(), errors.tolist(), strict=True
+        )
+    }
+
+
+def history(run: Run, bets: Array, ev: Estimate) -> Rows:
+    added = run.tally.history
+    rounds = added[:, :, ROUNDS].sum(axis=1).cumsum().tolist()
+    nets = ((added[:, :, NET] * bets).sum(axis=1).cumsum() / run.scale.ticks).tolist()
+    rows = []
+    for played, net in zip(rounds, nets, strict=True):
+        # The whole run knows the spread of a round better than its beginning does.
+        mean, se = net / played, ev.se * math.sqrt(rounds[-1] / played)
+        low, high = mean - NORMAL_95 * se, mean + NORMAL_95 * se
+        rows.append({"rounds": played, "ev": mean, "ev_se": se, "ev_low": low, "ev_high": high})
+    return rows
+
+
+def events(run: Run) -> Rows:
+    _require_detail(run)
+    tallied, rows = run.tally.events, []
+    hands = int(tallied.sum())
+    for event in Event:
+        seen = int(tallied[np.arange(len(tallied)) & event > 0].sum())
+        se = math.sqrt(seen * (1 - seen / hands)) / hands
+        name = str(event.name).lower()
+        rows.append({"event": name, "hands": seen, "frequency": seen / hands, "frequency_se": se})
+    return rows
+
+
+def by_hand(run: Run) -> Rows:
+    _require_detail(run)
+    sums: dict[str, Array] = defaultdict(lambda: np.zeros((len(CARDS), 3), np.int64))
+    for (i, first), (j, second) in itertools.product(enumerate(CARDS), repeat=2):
+        sums[_starting_hand(first, second)] += run.tally.hands[i, j]
+    dealt, ticks = int(run.tally.hands[..., ROUNDS].sum()), run.scale.ticks
+    mean_square = float(run.tally.hands[..., SQUARES].sum(dtype=float)) / dealt / ticks**2
+    rows = []
+    for hand in sorted(sums, key=[*map(str, ROWS), "natural"].index):
+        for upcard, (hands, net, squares) in zip(CARDS, sums[hand].tolist(), strict=True):
+            ev = se = math.nan
+            if hands:
+                ev = net / hands / ticks
+                variance = mean_square if hands < _THIN else squares / hands / ticks**2 - ev**2
+                se = math.sqrt(max(variance, 0) / hands)
+            cell = {"hand": hand, "upcard": card_name(upcard), "hands": hands}
+            rows.append(cell | {"frequency": hands / dealt, "ev": ev, "ev_se": se})
+    return rows
+
+
+def _starting_hand(first: int, second: int) -> str:
+    hand = hand_of((first, second))
+    if is_natural(hand):
+        return "natural"
+    return str(
+        Row("pair", first) if hand.pair else Row("soft" if hand.soft else "hard", hand.total)
+    )
+
+
+def _require_detail(run: Run) -> None:
+    if not run.conditions.detail:
+        raise ResultError("This table needs a run with detail=True (--detail).")

@@ -1,0 +1,171 @@
+"""A run in words and tables, for people."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from ..layout import Block, Table, amount, plus_minus, rounded
+from ..strategy.counting import Count
+from . import breakdowns, ruin
+from .estimate import NORMAL_95, Estimate
+from .pricing import price
+from .run import Conditions, Run
+from .stakes import ROUNDS_PER_HOUR, Stakes
+
+LABELS = {
+    "house_edge": "House edge",
+    "advantage": "Player advantage",
+    "ev": "EV per round, in units",
+    "sd": "SD per round, in units",
+    "variance": "Variance per round",
+    "average_bet": "Average bet, in units",
+    "win_per_100": "Win per 100 rounds",
+    "sd_per_100": "SD per 100 rounds",
+    "win_per_hour": "Win per hour",
+    "sd_per_hour": "SD per hour",
+    "score": "SCORE",
+    "n0": "N0, in rounds",
+    "lifetime_ruin": "Lifetime risk of ruin",
+}
+PERCENTAGES = ("house_edge", "advantage", "lifetime_ruin")
+_RAREST_COUNT_SHOWN = 0.002
+
+
+def describe_run(run: Run, stakes: Stakes) -> list[Block]:
+    figures, bets = price(run, stakes), stakes.bets(run.scale.counts)
+    played = ["Strategy", run.strategy["name"]], *stakes_rows(stakes), ["Played", _played(run)]
+    blocks: list[Block] = [
+        conditions_table(run.conditions, run.strategy, *played),
+        finding(run, stakes),
+        _figures_table(run, stakes, figures),
+        *_notes(run, stakes, figures),
+    ]
+    if run.counts:
+        blocks.append(_count_table(breakdowns.by_count(run, bets)))
+    if run.conditions.detail:
+        rows = [["", "of rounds"], *_frequencies(breakdowns.outcomes(run, bets), "outcome")]
+        blocks.append(Table(rows))
+        blocks.append(Table([["", "of hands"], *_frequencies(breakdowns.events(run), "event")]))
+    return blocks
+
+
+def conditions_table(conditions: Conditions, strategy: dict[str, Any], *more: list[str]) -> Table:
+    rows = [["Rules", str(conditions.rules)]]
+    if conditions.spots > 1 or conditions.other_players:
+        others = counted(conditions.other_players, "other player")
+        rows.append(["Seats", f"{counted(conditions.spots, 'spot')}, {others}"])
+    if strategy["count"]:
+        estimate = {"exact": "exactly", "half": "to a half", "whole": "to a whole deck"}
+        true = (
+            f"true count ({conditions.true_count}), decks left {estimate[conditions.deck_estimate]}"
+        )
+        rows.append(["Count", true if Count(**strategy["count"]).balanced else "running count"])
+    return Table([*rows, *more], text_columns=2, headed=False)
+
+
+def stakes_rows(stakes: Stakes) -> list[list[str]]:
+    rows = [["Ramp", str(stakes.ramp)]] if stakes.ramp else []
+    if stakes.unit != 1:
+        rows.append(["Unit", amount(stakes.unit)])
+    if stakes.bankroll is not None:
+        rows.append(["Bankroll", amount(stakes.bankroll)])
+    return rows
+
+
+def finding(run: Run, stakes: Stakes) -> str:
+    """The result in one plain sentence."""
+    figures, name = price(run, stakes), run.strategy["name"]
+    advantage = figures["advantage"]
+    if math.isnan(advantage.margin):
+        return f"Too few rounds were played, or bet on, to say what {name} wins or loses."
+    size = plus_minus(abs(advantage.value), advantage.margin, percent=True)
+    text = f"{name} {'wins' if advantage.value > 0 else 'loses'} {size} of the money bet"
+    if stakes.unit != 1:
+        hourly = figures["win_per_hour"]
+        text += f", or {plus_minus(abs(hourly.value), hourly.margin)} an hour"
+    unsure = " That can't be told apart from breaking even." * (
+        abs(advantage.value) <= advantage.margin
+    )
+    return f"{text} (95% interval).{unsure}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def seeds_text(run: Run) -> str:
+    return f"seed{'s' * (len(run.seeds) > 1)} {', '.join(map(str, run.seeds))}"
+
+
+def _played(run: Run) -> str:
+    cut_short = ", interrupted" if run.interrupted else ""
+    return (
+        f"{counted(run.tally.rounds, 'round')} in {run.seconds:.2f} s, {seeds_text(run)}{cut_short}"
+    )
+
+
+def _figures_table(run: Run, stakes: Stakes, figures: dict[str, Estimate]) -> Table:
+    hidden = {"house_edge"} if run.counts else {"advantage", "score", "n0"}
+    if figures["ev"].value <= 0:
+        hidden.add("n0")
+    if stakes.rounds_per_hour == 100:  # the hourly rows would repeat these
+        hidden |= {"win_per_100", "sd_per_100"}
+    if not run.counts and stakes.unit == 1 and stakes.rounds_per_hour == ROUNDS_PER_HOUR:
+        hidden |= {name for name in figures if "_per_" in name}
+    rows = []
+    for name, label in LABELS.items():
+        if name in hidden or name not in figures:
+            continue
+        figure, percent = figures[name], name in PERCENTAGES
+        low, high = figure.value - figure.margin, figure.value + figure.margin
+        if name in ("score", "n0", "lifetime_ruin"):
+            low, high = max(low, 0), min(high, 1) if percent else high
+        label += f" of {stakes.rounds_per_hour:g} rounds" * name.endswith("hour")
+        rows.append((label, figure.value, figure.se, low, high, percent))
+    return estimates_table(rows)
+
+
+def estimates_table(estimates: Iterable[tuple[str, float, float, float, float, bool]]) -> Table:
+    """Each has a label, a value, an error, an interval, and whether it is a percentage."""
+    rows = [["", "estimate", "std. error", "95% interval"]]
+    for label, *numbers, percent in estimates:
+        width = numbers[3] - numbers[2]
+        value, se, low, high = (rounded(number, width / 4, percent) for number in numbers)
+        rows.append([label, value, *((se, f"{low} to {high}") if width > 1e-12 else ("", ""))])
+    return Table(rows)
+
+
+def _notes(run: Run, stakes: Stakes, figures: dict[str, Estimate]) -> list[str]:
+    notes, ev = [], figures["ev"]
+    if run.exact_house_edge is not None and (stakes.ramp is None or not run.counts):
+        exact = f"The exact house edge with a fresh shoe is {run.exact_house_edge:.4%}."
+        cut = " The cut card accounts for a difference from the simulated figure."
+        notes.append(exact + cut * (not run.conditions.rules.csm))
+    if run.counts and stakes.ramp is None:
+        notes.append("The bet is flat. Give a ramp to bet by the count.")
+    if stakes.bankroll is not None and not ev.value > ev.margin:
+        notes.append(ruin.NO_EDGE if ev.value <= 0 else ruin.UNSURE_EDGE)
+    return notes
+
+
+def _count_table(by_count: breakdowns.Rows) -> Table:
+    rows = [["count", "bet", "frequency", "advantage ± 95%", "variance"]]
+    rows += [
+        [
+            str(row["count"]),
+            f"{row['bet']:.4g}",
+            f"{row['frequency']:.2%}",
+            f"{row['advantage']:+.2%} ± {NORMAL_95 * row['advantage_se']:.2%}",
+            f"{row['variance']:.3f}",
+        ]
+        for row in by_count
+        if row["frequency"] >= _RAREST_COUNT_SHOWN
+    ]
+    return Table(rows, text_columns=0)
+
+
+def _frequencies(rows: breakdowns.Rows, key: str) -> list[list[str]]:
+    return [
+        [row[key], plus_minus(row["frequency"], NORMAL_95 * row["frequency_se"], percent=True)]
+        for row in rows
+    ]

@@ -1,0 +1,228 @@
+"""A finished run at given stakes."""
+
+import copy
+import math
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from .. import quantities
+from ..errors import CutcardError, did_you_mean, warn
+from ..layout import as_html, as_text
+from ..writing import PathLike
+from . import breakdowns, ruin
+from .breakdowns import as_frame
+from .describing import describe_run
+from .pricing import price
+from .ramp import Ramp, RampLike
+from .run import MAX_ROUNDS, Run
+from .stakes import Stakes, money
+from .stored import save_runs
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_COUNTERS_FIGURES = ("advantage", "score", "n0")
+
+
+class Result:
+    """What `simulate` returns. Every key of `to_dict()` is an attribute.
+
+    `ev`, `sd` and `variance` are per round dealt, in betting units, over all our spots. The
+    `win_per_` and `sd_per_` figures are in money, at `unit` a unit. An `_se` is a standard error.
+    """
+
+    rules: str
+    strategy: str
+    seed: int
+    rounds: int
+    shoes: int
+    ev: float
+    ev_se: float
+    sd: float
+    sd_se: float
+    variance: float
+    variance_se: float
+    average_bet: float
+    average_bet_se: float
+    house_edge: float
+    house_edge_se: float
+    advantage: float
+    advantage_se: float
+    score: float
+    score_se: float
+    n0: float
+    n0_se: float
+    win_per_100: float
+    win_per_100_se: float
+    sd_per_100: float
+    sd_per_100_se: float
+    win_per_hour: float
+    win_per_hour_se: float
+    sd_per_hour: float
+    sd_per_hour_se: float
+    lifetime_ruin: float | None = None
+    lifetime_ruin_se: float | None = None
+    exact_house_edge: float | None = None
+    ramp: str | None = None
+    unit: float
+    rounds_per_hour: float
+    bankroll: float | None = None
+    spots: int
+    other_players: int
+    true_count: str | None = None
+    deck_estimate: str | None = None
+    seconds: float
+    interrupted: bool
+
+    def __init__(self, run: Run, stakes: Stakes) -> None:
+        self._run, self._stakes, self._figures = run, stakes, price(run, stakes)
+        self._bets, conditions = stakes.bets(run.scale.counts), run.conditions
+        self.rules, self.strategy = str(conditions.rules), run.strategy["name"]
+        self.seed, self.rounds, self.shoes = run.seeds[0], run.tally.rounds, run.tally.shoes
+        for name, figure in self._figures.items():
+            vars(self).update({name: figure.value + 0.0, f"{name}_se": figure.se})
+        self.exact_house_edge = run.exact_house_edge if len(set(self._bets)) == 1 else None
+        self.ramp, self.unit = stakes.keywords()["ramp"], stakes.unit
+        self.rounds_per_hour, self.bankroll = stakes.rounds_per_hour, stakes.bankroll
+        self.spots, self.other_players = conditions.spots, conditions.other_players
+        if run.counts:
+            self.true_count, self.deck_estimate = conditions.true_count, conditions.deck_estimate
+        self.seconds, self.interrupted = run.seconds, run.interrupted
+
+    def to_dict(self, tables: bool = True) -> dict[str, Any]:
+        """What `--json` prints. Without `tables`, only the single values."""
+        left_out = () if self._run.counts else _COUNTERS_FIGURES
+        values = {
+            name: getattr(self, name)
+            for name in Result.__annotations__
+            if getattr(self, name) is not None and name.removesuffix("_se") not in left_out
+        }
+        if tables and self._run.counts:
+            values["by_count"] = breakdowns.by_count(self._run, self._bets)
+        if tables and self._run.conditions.detail:
+            values["outcomes"] = breakdowns.outcomes(self._run, self._bets)
+            values["distribution"] = breakdowns.distribution(self._run, self._bets)
+            values["events"] = breakdowns.events(self._run)
+            values["by_hand"] = breakdowns.by_hand(self._run)
+        return values
+
+    def interval(self, figure: str = "ev") -> tuple[float, float]:
+        """The 95% interval of a figure in `summary`."""
+        if figure not in self._figures:
+            advice = did_you_mean(str(figure), self._figures)
+            raise CutcardError(f"{figure!r} is not a figure of this result.{advice}")
+        estimate = self._figures[figure]
+        return estimate.value - estimate.margin, estimate.value + estimate.margin
+
+    @property
+    def summary(self) -> "pd.DataFrame":
+        """A row for each figure: its value, standard error and 95% interval."""
+        rows = [
+            {"figure": name, "value": figure.value, "se": figure.se}
+            | dict(zip(("low", "high"), self.interval(name), strict=True))
+            for name, figure in self._figures.items()
+            if name not in (("house_edge",) if self._run.counts else _COUNTERS_FIGURES)
+        ]
+        return as_frame(rows).set_index("figure")
+
+    @property
+    def distribution(self) -> "pd.DataFrame":
+        """How often a round has each net result, in units."""
+        return as_frame(breakdowns.distribution(self._run, self._bets))
+
+    @property
+    def outcomes(self) -> "pd.DataFrame":
+        """How often a round is won, pushed, lost or sat out."""
+        return as_frame(breakdowns.outcomes(self._run, self._bets))
+
+    @property
+    def history(self) -> "pd.DataFrame":
+        """The estimate of `ev` as the rounds add up."""
+        return as_frame(breakdowns.history(self._run, self._bets, self._figures["ev"]))
+
+    @property
+    def by_count(self) -> "pd.DataFrame":
+        """By the count at which the bet was made. `ev` and `variance` are at one unit a spot."""
+        self._run.require_count()
+        return as_frame(breakdowns.by_count(self._run, self._bets))
+
+    @property
+    def events(self) -> "pd.DataFrame":
+        """How often a spot has a natural, bust, double, split, surrender or insurance."""
+        return as_frame(breakdowns.events(self._run))
+
+    @property
+    def by_hand(self) -> "pd.DataFrame":
+        """The EV of one unit by starting hand and upcard, before the dealer's peek."""
+        return as_frame(breakdowns.by_hand(self._run))
+
+    @property
+    def seeds(self) -> tuple[int, ...]:
+        """One seed, or those of all the runs that were merged."""
+        return self._run.seeds
+
+    @property
+    def strategy_content(self) -> dict[str, Any]:
+        """The strategy as it was when it was played."""
+        return copy.deepcopy(self._run.strategy)
+
+    @property
+    def versions(self) -> dict[str, str]:
+        """Of the software that played the rounds."""
+        return dict(self._run.versions)
+
+    def with_ramp(
+        self,
+        ramp: RampLike | None,
+        *,
+        unit: float | None = None,
+        rounds_per_hour: float | None = None,
+        bankroll: float | None = None,
+    ) -> "Result":
+        """The same rounds under another ramp, or None for a flat bet. Nothing is played again."""
+        in_money = ramp is not None and Ramp.parse(ramp).currency
+        stakes = Stakes.checked(
+            ramp,
+            self.unit if unit is None and not in_money else unit,
+            self.rounds_per_hour if rounds_per_hour is None else rounds_per_hour,
+            self.bankroll if bankroll is None else bankroll,
+        )
+        return Result(self._run, stakes)
+
+    def risk_of_ruin(self, bankroll: float, rounds: int | None = None) -> float:
+        """The chance of losing `bankroll`, in money, within `rounds` or ever. A closed form."""
+        units = money("bankroll", bankroll) / self.unit
+        if rounds is not None:
+            return ruin.trip_ruin(self.ev, self.sd, units, _trip(rounds))
+        self._warn_without_edge()
+        return ruin.lifetime_ruin(self.ev, self.sd, units)
+
+    def bankroll_for(self, risk: float | str, rounds: int | None = None) -> float:
+        """The money that keeps the chance of ruin, within `rounds` or ever, down to `risk`."""
+        chance = ruin.checked_risk(risk)
+        if rounds is not None:
+            return self.unit * ruin.trip_bankroll(self.ev, self.sd, chance, _trip(rounds))
+        self._warn_without_edge()
+        return self.unit * ruin.lifetime_bankroll(self.ev, self.sd, chance)
+
+    def save(self, path: PathLike) -> None:
+        """Write a file that `cutcard.load` and `cutcard show` bring back whole."""
+        save_results(path, "result", [self])
+
+    def _warn_without_edge(self) -> None:
+        if math.isnan(self.ev_se) or self.interval()[0] <= 0:
+            warn(ruin.NO_EDGE if self.ev <= 0 else ruin.UNSURE_EDGE)
+
+    def __repr__(self) -> str:
+        return as_text(describe_run(self._run, self._stakes))
+
+    def _repr_html_(self) -> str:
+        return as_html(describe_run(self._run, self._stakes))
+
+
+def save_results(path: PathLike, kind: str, results: Iterable[Result]) -> None:
+    save_runs(path, kind, [(result._run, result._stakes) for result in results])
+
+
+def _trip(rounds: object) -> int:
+    return quantities.whole("rounds", rounds, 1, MAX_ROUNDS)

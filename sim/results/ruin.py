@@ -1,0 +1,72 @@
+"""Ruin in closed form: the bankroll as Brownian motion with a round's mean and deviation.
+
+The bets must not depend on the bankroll or on past results. All amounts are in one measure.
+"""
+
+import math
+from collections.abc import Callable
+
+from .. import quantities
+from .estimate import Estimate
+
+NO_EDGE = "With no edge, ruin is certain in the end: no bankroll lasts a lifetime."
+UNSURE_EDGE = "The edge is within its error of zero, so lifetime ruin is unknown. Play more rounds."
+_FAR_TAIL = -25.0
+
+
+def checked_risk(risk: object) -> float:
+    return quantities.fraction("risk", risk, 1e-9, 0.99)
+
+
+def checked_kelly(fraction: object) -> float:
+    return quantities.number("kelly", fraction, 0.01, 4)
+
+
+def kelly_risk(fraction: float) -> float:
+    """The lifetime ruin of bets that start at this fraction of Kelly and are never resized."""
+    return math.exp(-2 / fraction)
+
+
+def lifetime_ruin(ev: float, sd: float, bankroll: float) -> float:
+    if ev <= 0:
+        return 1.0
+    return math.exp(-2 * ev * bankroll / sd**2) if sd else 0.0
+
+
+def trip_ruin(ev: float, sd: float, bankroll: float, rounds: int) -> float:
+    """The chance of touching zero at any time within `rounds`."""
+    if not sd:
+        return float(bankroll + ev * rounds <= 0)
+    spread = sd * math.sqrt(rounds)
+    ends_below, mirrored = (-bankroll - ev * rounds) / spread, (ev * rounds - bankroll) / spread
+    if mirrored > _FAR_TAIL:
+        recovers = math.exp(-2 * ev * bankroll / sd**2) * _normal_below(mirrored)
+    else:  # the same product, whose first factor could overflow
+        recovers = math.exp(-(ends_below**2) / 2) / (-mirrored * math.sqrt(2 * math.pi))
+    return min(_normal_below(ends_below) + recovers, 1.0)
+
+
+def lifetime_bankroll(ev: float, sd: float, risk: float) -> float:
+    return -math.log(risk) * sd**2 / (2 * ev) if ev > 0 else math.inf
+
+
+def trip_bankroll(ev: float, sd: float, risk: float, rounds: int) -> float:
+    low, high = 0.0, max(-ev, 0) * rounds + 10 * sd * math.sqrt(rounds)
+    for _ in range(60):
+        middle = (low + high) / 2
+        low, high = (middle, high) if trip_ruin(ev, sd, middle, rounds) > risk else (low, middle)
+    return high
+
+
+def estimated(formula: Callable[..., float], ev: Estimate, sd: Estimate, *terms: float) -> Estimate:
+    """A formula's value, with the error that it has from `ev` and `sd`."""
+    value, step = formula(ev.value, sd.value, *terms), 1e-9 * sd.value
+    if not step:
+        return ev.mapped(value, 0)
+    by_ev = (formula(ev.value + step, sd.value, *terms) - value) / step
+    by_sd = (formula(ev.value, sd.value + step, *terms) - value) / step
+    return Estimate(value, ev.pulls * by_ev + sd.pulls * by_sd, ev.groups)
+
+
+def _normal_below(z: float) -> float:
+    return math.erfc(-z / math.sqrt(2)) / 2

@@ -1,0 +1,48 @@
+"""Edge and variance by count, with the noise taken out of the thin counts."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..engine.records import Array
+from ..engine.tally import NET, ROUNDS, SQUARES
+from .run import Run
+
+# How far a count's true figures may stray from a smooth curve, at one unit.
+_STRAY_EV, _STRAY_MEAN_SQUARE = 0.0005, 0.01
+_ROUNDS_FOR_A_CURVE = 10**7  # with fewer, a straight line
+_RAREST_FITTED = 1e-4
+
+
+class Counts(NamedTuple):
+    frequency: Array
+    ev: Array
+    mean_square: Array
+    kelly: Array  # the part of a bankroll to bet; it never turns back as the count rises
+
+
+def smoothed_counts(run: Run) -> Counts:
+    sums = run.tally.moments.sum(axis=2, dtype=float)
+    rounds, ticks, spots = sums[:, ROUNDS], run.scale.ticks, run.conditions.spots
+    typical = max(sums[:, SQUARES].sum() / rounds.sum() / ticks**2, 0.25)
+    ev = _shrunk(sums[:, NET] / ticks, rounds, typical, _STRAY_EV * spots)
+    # The square of a net result varies about three times as much as its mean, squared.
+    squares, stray = sums[:, SQUARES] / ticks**2, _STRAY_MEAN_SQUARE * typical
+    mean_square = np.maximum(_shrunk(squares, rounds, 3 * typical**2, stray), typical / 2)
+    kelly, commonest = ev / mean_square, int(rounds.argmax())
+    rising = 1 if kelly[-1] >= kelly[0] else -1  # a count may be tagged either way round
+    above = np.maximum.accumulate(rising * kelly[commonest:])
+    below = np.minimum.accumulate(rising * kelly[commonest::-1])[:0:-1]
+    return Counts(rounds / rounds.sum(), ev, mean_square, rising * np.concatenate([below, above]))
+
+
+def _shrunk(sums: Array, rounds: Array, variance: float, stray: float) -> Array:
+    """Each count's mean, drawn towards a fitted curve the more, the fewer its rounds."""
+    seen, means = np.flatnonzero(rounds), sums / np.maximum(rounds, 1)
+    degree = min(2 if rounds.sum() >= _ROUNDS_FOR_A_CURVE else 1, len(seen) - 1)
+    fit = np.polyfit(seen - seen.mean(), means[seen], degree, w=np.sqrt(rounds[seen]))
+    # The curve isn't carried beyond the counts that shaped it.
+    fitted = np.flatnonzero(rounds >= _RAREST_FITTED * rounds.sum())
+    curve = np.polyval(fit, np.clip(np.arange(len(rounds)), fitted[0], fitted[-1]) - seen.mean())
+    trust = rounds * stray**2 / (rounds * stray**2 + variance)
+    return np.asarray(curve + trust * (means - curve))

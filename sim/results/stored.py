@@ -1,0 +1,109 @@
+"""Runs to and from an archive. docs/saved-results.md describes the format."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from .. import quantities
+from ..engine.tally import NET, ROUNDS, SQUARES, Scale, Tally, array_shapes
+from ..strategy.counting import COUNT_BINS, Count
+from ..writing import PathLike
+from .archive import Archive, write_archive
+from .run import MAX_ROUNDS, MAX_SEED, Conditions, Run
+from .stakes import Stakes
+
+_MAX_STRETCHES = 256
+
+
+def save_runs(path: PathLike, kind: str, runs: Sequence[tuple[Run, Stakes]], **extra: Any) -> None:
+    tallied = {
+        f"{number}/{name}": getattr(run.tally, name)
+        for number, (run, _) in enumerate(runs)
+        for name in array_shapes(run.scale, 0)
+    }
+    manifest = {"kind": kind, "runs": [_entry(*run) for run in runs], **extra}
+    write_archive(path, manifest, tallied)
+
+
+def read_runs(archive: Archive) -> list[tuple[Run, Stakes]]:
+    return [
+        (_run(archive, number, entry), Stakes.checked(**entry["stakes"]))
+        for number, entry in enumerate(archive.manifest["runs"])
+    ]
+
+
+def _entry(run: Run, stakes: Stakes) -> dict[str, Any]:
+    return {
+        "conditions": run.conditions.keywords(),
+        "strategy": run.strategy,
+        "fingerprint": run.fingerprint,
+        "stakes": stakes.keywords(),
+        "seeds": run.seeds,
+        "shoes": run.tally.shoes,
+        "stretches": len(run.tally.history),
+        "ticks": run.scale.ticks,
+        "nets": run.scale.nets,
+        "lowest_count": run.scale.counts[0],
+        "bins": len(run.scale.counts),
+        "seconds": run.seconds,
+        "interrupted": run.interrupted,
+        "exact_house_edge": run.exact_house_edge,
+        "versions": run.versions,
+    }
+
+
+def _run(archive: Archive, number: int, entry: dict[str, Any]) -> Run:
+    def whole(key: str, low: int, high: int) -> int:
+        return quantities.whole(key, entry[key], low, high)
+
+    lowest, bins = whole("lowest_count", -(10**6), 10**6), whole("bins", 1, COUNT_BINS)
+    nets = tuple(quantities.whole("A net", net, -(2**31), 2**31) for net in entry["nets"])
+    scale = Scale(whole("ticks", 1, 10**6), nets, range(lowest, lowest + bins))
+    shapes = array_shapes(scale, whole("stretches", 1, _MAX_STRETCHES))
+    arrays = {name: archive.array(f"{number}/{name}", shape) for name, shape in shapes.items()}
+    tally = Tally(whole("shoes", 1, MAX_ROUNDS), **arrays)
+    provenance, exact = read_provenance(entry), entry["exact_house_edge"]
+    if not entry["seeds"] or (bins > 1) != (entry["strategy"]["count"] is not None):
+        raise ValueError("its seed or its count is missing")
+    _check_sums(tally, scale, provenance["conditions"])
+    return Run(
+        fingerprint=str(entry["fingerprint"]),
+        scale=scale,
+        seeds=tuple(quantities.whole("seed", seed, 0, MAX_SEED) for seed in entry["seeds"]),
+        tally=tally,
+        exact_house_edge=exact and quantities.number("exact_house_edge", exact, -10, 10),
+        **provenance,
+    )
+
+
+def read_provenance(entry: dict[str, Any]) -> dict[str, Any]:
+    """What every kind of saved result says about how it was made."""
+    strategy = entry["strategy"]
+    if not isinstance(strategy["name"], str):
+        raise ValueError("its strategy has no name")
+    if strategy["count"] is not None:
+        Count(**strategy["count"])
+    return {
+        "conditions": Conditions.checked(**entry["conditions"]),
+        "strategy": strategy,
+        "seconds": quantities.number("seconds", entry["seconds"], 0, 1e12),
+        "interrupted": quantities.flag("interrupted", entry["interrupted"]),
+        "versions": {str(name): str(version) for name, version in entry["versions"].items()},
+    }
+
+
+def _check_sums(tally: Tally, scale: Scale, conditions: Conditions) -> None:
+    """The arrays count the same rounds in different ways, so they must agree."""
+    nets, sums = np.array(scale.nets), tally.moments.sum(axis=2)
+    detailed = tally.rounds * conditions.spots * conditions.detail
+    agree = (
+        all(
+            (sums[:, power] == tally.histogram @ nets**power).all()
+            for power in (ROUNDS, NET, SQUARES)
+        )
+        and (tally.history.sum(axis=0) == sums[:, :SQUARES]).all()
+        and tally.events.sum() == tally.hands[..., ROUNDS].sum() == detailed
+    )
+    if not agree or tally.histogram.min() < 0 or not tally.history[0, :, ROUNDS].any():
+        raise ValueError("its tallies don't add up")
