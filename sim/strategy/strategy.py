@@ -99,6 +99,11 @@ class Strategy:
     def insures_sometimes(self) -> bool:
         return self.insure is not None or any(play.action is None for play in self.indices)
 
+    @property
+    def has_function(self) -> bool:
+        """Whether it runs code of its own, so that its content doesn't tell all that it does."""
+        return self.insure is not None or not isinstance(self.play, Chart | None)
+
     def content(self) -> dict[str, Any]:
         """Everything that the strategy says, as plain data. A function is given as its source."""
         return {

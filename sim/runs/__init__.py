@@ -1,0 +1,1 @@
+"""Playing strategies: setting up the table, sharing out the shoes, and knowing when to stop."""

@@ -1,0 +1,206 @@
+"""Sharing out spans of shoes, and stopping at a shoe that depends on nothing but the cards."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Future
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+from .. import quantities
+from ..engine.plan import Plan
+from ..engine.spans import load_kernels, play_span, play_until
+from ..engine.tally import GROUPS, Tally, next_milestone
+from ..errors import CutcardError
+from ..results.bets import Bets, widest_interval
+from ..results.run import MAX_ROUNDS, Run
+from .workers import Workers
+
+DEFAULT_ROUNDS = 10**8
+FINEST_PRECISION = 1e-6
+
+# A span takes about a tenth of a second, which is as long as Ctrl-C has to wait.
+_LOCKSTEP_SPAN_ROUNDS, _SCALAR_SPAN_HANDS = 8_000_000, 1_500_000
+_MAX_SPAN_SHOES = 1 << 21
+_IN_FLIGHT_A_WORKER = 2
+_FIRST_PRECISION_CHECK, _PRECISION_CHECK_BITS = 4 * GROUPS, 5
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A number of rounds, or the half-width of the edge's 95% interval."""
+
+    rounds: int | None
+    precision: float | None
+
+    @classmethod
+    def checked(cls, rounds: object, precision: object) -> "Goal":
+        if precision is None:
+            asked = DEFAULT_ROUNDS if rounds is None else rounds
+            return cls(quantities.whole("rounds", asked, 1, MAX_ROUNDS), None)
+        if rounds is not None:
+            raise CutcardError("rounds and precision both say when to stop. Give one of them.")
+        return cls(None, quantities.fraction("precision", precision, FINEST_PRECISION, 0.1))
+
+
+class Driver:
+    """Plays on from `runs`. They always hold whole shoes from the first, so any moment can end it.
+
+    Every one of the `bets` must meet a precision. `report` is called after each span.
+    """
+
+    def __init__(
+        self,
+        plan: Plan,
+        runs: Sequence[Run],
+        workers: Workers,
+        bets: Sequence[Bets] = (),
+        report: Callable[["Driver"], None] = lambda driver: None,
+    ) -> None:
+        self.runs, self.expected_rounds = list(runs), 0
+        self._plan, self._workers, self._bets, self._report = plan, workers, bets, report
+        self._clock = 0.0
+
+    @property
+    def fewest_rounds(self) -> int:
+        return min(run.tally.rounds for run in self.runs)
+
+    def play(self, goal: Goal) -> None:
+        self._workers.on_each(load_kernels, self._plan)
+        self._clock = time.perf_counter()
+        if goal.rounds is not None:
+            self._play_rounds(goal.rounds)
+        elif goal.precision is not None:
+            self._play_to_precision(goal.precision)
+
+    def _play_rounds(self, rounds: int) -> None:
+        """Each run ends with its first shoe that reaches `rounds`."""
+        self.expected_rounds = rounds
+        while behind := [who for who, run in enumerate(self.runs) if run.tally.rounds < rounds]:
+            active, joining = self._laggards(behind)
+            ending = [who for who in active if self._near_end(who, rounds)]
+            if ending:
+                self._finish(ending, rounds)
+            else:
+                self._approach(active, joining, rounds)
+
+    def _approach(self, active: list[int], joining: int, rounds: int) -> None:
+        def limit() -> int:
+            return min(joining, *(self._short_of_end(who, rounds) for who in active))
+
+        shortest = min(GROUPS, joining - self.runs[active[0]].tally.shoes)
+        with closing(self._spans(active, limit, shortest=shortest)) as spans:
+            for tallies in spans:
+                past = [
+                    who
+                    for who, tally in zip(active, tallies, strict=True)
+                    if self.runs[who].tally.rounds + tally.rounds >= rounds
+                ]
+                if past:  # the estimate of the end was too far on
+                    spans.close()
+                    self._finish(past, rounds)
+                else:
+                    self._add(active, tallies)
+
+    def _finish(self, ending: list[int], rounds: int) -> None:
+        futures = []
+        for who in ending:
+            tally = self.runs[who].tally
+            arguments = self._plan.only([who]), tally.shoes, rounds - tally.rounds
+            futures.append(self._workers.submit(play_until, *arguments))
+        for who, future in zip(ending, futures, strict=True):
+            self._add([who], future.result())
+
+    def _near_end(self, who: int, rounds: int) -> bool:
+        return self._short_of_end(who, rounds) < self.runs[who].tally.shoes + GROUPS
+
+    def _short_of_end(self, who: int, rounds: int) -> int:
+        """A number of shoes that almost surely makes fewer than `rounds` rounds."""
+        tally = self.runs[who].tally
+        if tally.shoes < GROUPS:
+            return tally.shoes + (rounds - tally.rounds) // (
+                2 * self._plan.usual_rounds(self._plan.players[who])
+            )
+        left = (rounds - tally.rounds) * tally.shoes / tally.rounds
+        return tally.shoes + int(left * (1 - 1 / 256)) - GROUPS // 4
+
+    def _play_to_precision(self, precision: float) -> None:
+        """All runs end together, at the first milestone where every interval is narrow enough."""
+        everyone = list(range(len(self.runs)))
+        while len((lagging := self._laggards(everyone))[0]) < len(everyone):
+            active, joining = lagging
+            with closing(self._spans(active, lambda: joining)) as spans:  # noqa: B023
+                for tallies in spans:
+                    self._add(active, tallies)
+        with closing(self._spans(everyone, lambda: MAX_ROUNDS, _next_check)) as spans:
+            while not self._precise(precision):
+                self._add(everyone, next(spans))
+
+    def _precise(self, precision: float) -> bool:
+        tally = self.runs[0].tally
+        if tally.shoes != _next_check(max(tally.shoes - 1, 0)):
+            return False
+        widest = widest_interval(self.runs, self._bets)
+        needed = tally.rounds * (widest / precision) ** 2
+        # The first intervals are rough, and a bet that is never placed has none.
+        if not needed < MAX_ROUNDS * 10 and tally.rounds > DEFAULT_ROUNDS / 10:
+            raise CutcardError(
+                f"That precision would take more than {MAX_ROUNDS:.0e} rounds at these bets. Ask"
+                " for less, or for a number of rounds."
+            )
+        self.expected_rounds = int(needed) if needed < MAX_ROUNDS * 10 else 0
+        return widest <= precision
+
+    def _laggards(self, among: list[int]) -> tuple[list[int], int]:
+        """Those with the fewest shoes played, and the shoe at which they catch up with another."""
+        fewest, *more = sorted({self.runs[who].tally.shoes for who in among})
+        active = [who for who in among if self.runs[who].tally.shoes == fewest]
+        return active, more[0] if more else MAX_ROUNDS
+
+    def _spans(
+        self,
+        active: list[int],
+        limit: Callable[[], int],
+        next_cut: Callable[[int], int] = lambda shoes: MAX_ROUNDS,
+        shortest: int = 1,
+    ) -> Generator[list[Tally], None, None]:
+        """The tallies of the next spans, in order. `limit` is asked again as they come in."""
+        plan, first = self._plan.only(active), self.runs[active[0]].tally.shoes
+        longest, workers = _span_shoes(plan) * self._workers.span_length, self._workers.count
+        in_flight: deque[Future[list[Tally]]] = deque()
+        try:
+            while True:
+                while len(in_flight) < _IN_FLIGHT_A_WORKER * workers:
+                    left = limit() - first
+                    if left < shortest:
+                        break
+                    # Spans shorten towards the limit, so that the workers finish together.
+                    length = min(longest, max(left // workers, longest // 8), left)
+                    stop = min(first + length, next_cut(first))
+                    in_flight.append(self._workers.submit(play_span, plan, first, stop))
+                    first = stop
+                if not in_flight:
+                    return
+                yield in_flight.popleft().result()
+        finally:
+            for future in in_flight:
+                future.cancel()
+
+    def _add(self, active: list[int], tallies: list[Tally]) -> None:
+        now, runs = time.perf_counter(), list(self.runs)
+        for who, tally in zip(active, tallies, strict=True):
+            seconds = runs[who].seconds + now - self._clock
+            runs[who] = replace(runs[who], tally=runs[who].tally + tally, seconds=seconds)
+        self.runs, self._clock = runs, now
+        self._report(self)
+
+
+def _next_check(shoes: int) -> int:
+    return max(next_milestone(shoes, _PRECISION_CHECK_BITS), _FIRST_PRECISION_CHECK)
+
+
+def _span_shoes(plan: Plan) -> int:
+    rounds = sum(map(plan.usual_rounds, plan.players))
+    if plan.in_lockstep:
+        return min(max(_LOCKSTEP_SPAN_ROUNDS // (rounds + 1), GROUPS), _MAX_SPAN_SHOES)
+    return max(_SCALAR_SPAN_HANDS // (rounds * plan.seats + 1), GROUPS)

@@ -1,0 +1,260 @@
+"""Playing given cards by the rules' own steps, and telling what happens."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any, TypeVar
+
+from ..errors import CutcardError
+from ..exact.basic import policy_for
+from ..game.cards import DECK_SIZE, PER_DECK, card_name, card_words, parse_card
+from ..game.dealer import DealerResult
+from ..game.hand import Action, Hand, add_card, hand_of, offers_insurance
+from ..game.payouts import Ending, Fate, hand_pays, insurance_pays
+from ..game.round import Dealing, Drawing, Opening, Playing, Resume, Round, State
+from ..game.rules import RulesLike
+from ..results.ramp import RampLike
+from ..results.run import Conditions
+from ..results.stakes import Stakes
+from ..strategy.counting import DeckEstimate, TrueCount
+from ..strategy.files import StrategyLike, load_strategy
+from ..strategy.situation import Situation, at_count, situation_of
+from ..strategy.strategy import Strategy
+from .preparing import counter_for
+
+Choice = TypeVar("Choice")
+
+MAX_CARDS = 10_000
+_VERBS = {
+    Action.HIT: "hits",
+    Action.STAND: "stands on",
+    Action.DOUBLE: "doubles",
+    Action.SPLIT: "splits",
+    Action.SURRENDER: "surrenders",
+}
+
+
+@dataclass(frozen=True)
+class Replay:
+    """The rounds that some cards make. `net` is in units, and `story` has a sentence a step."""
+
+    rules: str
+    strategy: str
+    rounds: int
+    net: float
+    cards_used: int
+    running_count: float | None
+    story: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if value is not None}
+
+    def __str__(self) -> str:
+        return "\n".join(self.story)
+
+
+def replay(
+    cards: str | Iterable[object],
+    rules: RulesLike = None,
+    strategy: StrategyLike = "basic",
+    *,
+    ramp: RampLike | None = None,
+    true_count: TrueCount = "floor",
+    deck_estimate: DeckEstimate = "half",
+) -> Replay:
+    """Play one seat with `cards`, in the order dealt from a new shoe. None is burnt.
+
+    Cards left over after the last whole round are not used.
+    """
+    conditions = Conditions.checked(rules, true_count=true_count, deck_estimate=deck_estimate)
+    played = load_strategy(strategy)
+    teller = _Teller(card_words(cards), conditions, played, Stakes.checked(ramp))
+    whole: Replay | None = None
+    try:
+        while teller.position < len(teller.cards):
+            teller.play_round()
+            whole = teller.so_far()
+    except _OutOfCards:
+        if whole is None:
+            told = " ".join(line.strip() for line in teller.story[1:])
+            raise CutcardError(f"The cards run out in the first round. Add more. {told}") from None
+    if whole is None:
+        raise CutcardError('There are no cards to replay. Give some, as in "8 6 8 T 3 T 9 2".')
+    story = [*teller.story[: teller.told]]
+    if left := teller.words[whole.cards_used :]:
+        story.append(f"Left over, too few for a round: {' '.join(left)}.")
+    return replace(whole, story=tuple(story))
+
+
+class _OutOfCards(Exception):
+    pass
+
+
+class _Teller:
+    def __init__(
+        self, words: list[str], conditions: Conditions, strategy: Strategy, stakes: Stakes
+    ) -> None:
+        if len(words) > MAX_CARDS:
+            raise CutcardError(f"A replay takes at most {MAX_CARDS:,} cards, not {len(words):,}.")
+        self.words, self.cards = [word.upper() for word in words], list(map(parse_card, words))
+        self.rules, self.policy = conditions.rules, policy_for(strategy, conditions.rules)
+        self.round = Round(self.rules, keep_cards=True)
+        self.counter = counter_for(strategy, conditions)
+        self.counts = self.counter.counts if self.counter else range(1)
+        self.bets = stakes.bets(self.counts)
+        self.position = self.shuffled_at = self.rounds = self.told = 0
+        self.seen: list[int] = []
+        self.net, self.story = Fraction(0), list[str]()
+
+    def so_far(self) -> Replay:
+        self.told = len(self.story)
+        name, running = self.policy.strategy.name, self._running_count()
+        return Replay(
+            str(self.rules), name, self.rounds, float(self.net), self.position, running, ()
+        )
+
+    def play_round(self) -> None:
+        if self.rounds and self.position - self.shuffled_at >= (self.rules.cut or 0):
+            self.shuffled_at, self.seen = self.position, []
+            self.story.append("The shoe is shuffled.")
+        self.rounds, count = self.rounds + 1, self._count()
+        bet = Fraction(str(self.bets[self.counts.index(count or 0)]))
+        at = "" if count is None else f" at a count of {count}"
+        self.story.append(f"Round {self.rounds}: the bet is {float(bet):g}{at}.")
+        opening, hole = self._deal()
+        insured = offers_insurance(opening.player.upcard) and self._ask(
+            self.policy.insures, opening.player
+        )
+        if offers_insurance(opening.player.upcard):
+            self._tell(f"The player {'takes' if insured else 'declines'} insurance.")
+        endings, state = self._play_hands(opening)
+        if isinstance(state, Resume):
+            state = self.round.remember(opening, insured)
+        dealer = self._play_dealer(state, opening, hole)
+        net = Fraction(0)
+        for number, ending in enumerate(endings, start=1):
+            pays = bet * hand_pays(self.rules, ending, dealer, last=number == len(endings))
+            hand = f"Hand {number}" if len(endings) > 1 else "The hand"
+            self._tell(
+                f"{hand}{' is a natural, and' * (ending.fate is Fate.NATURAL)} {_won(pays)}."
+            )
+            net += pays
+        if insured:
+            pays = bet * insurance_pays(self.policy.insurance, dealer)
+            self._tell(f"The insurance {_won(pays)}.")
+            net += pays
+        self.net += net
+        running = self._running_count()
+        counted = "" if running is None else f" The running count is {running:+g}."
+        self._tell(f"Net: {float(net):+g}.{counted}")
+
+    def _deal(self) -> tuple[Opening, int | None]:
+        """The opening, and the position of the hole card."""
+        first, state = self.position, self.round.deal(self.round.start, self._draw())
+        while isinstance(state, Dealing):
+            state = self.round.deal(state, self._draw(face_up=state.hand.size < 2))
+        assert isinstance(state, Opening)
+        one, upcard, other = self.words[first : first + 3]
+        self._tell(f"The player is dealt {one} and {other}. The dealer shows {upcard}.")
+        return state, first + 3 if self.round.has_hole_card else None
+
+    def _play_hands(self, opening: Opening) -> tuple[list[Ending], State | Resume]:
+        player, endings = opening.player, []
+        action = self._choose(player)
+        step = self.round.open(opening, action)
+        if step.state is DealerResult.NATURAL:
+            assert step.ending
+            if step.ending.fate is Fate.SURRENDERED:
+                self._tell_action(player, action, step.ending)
+            self._tell("The dealer peeks, and the round is over.")
+            return [step.ending], step.state
+        while True:
+            self._tell_action(player, action, step.ending)
+            endings += [step.ending] if step.ending else []
+            if not isinstance(step.state, Playing):
+                return endings, step.state
+            dealt = self.round.deal(step.state, self._draw())
+            assert isinstance(dealt, Playing)
+            taker = f"Split hand {len(endings) + 1}" if dealt.split_card else "The player"
+            self._tell(f"{taker} gets {self.words[self.position - 1]}: {_total(dealt.hand)}.")
+            player, action = dealt, self._choose(dealt)
+            step = self.round.act(player, action)
+
+    def _play_dealer(
+        self, state: State | Opening, opening: Opening, hole: int | None
+    ) -> DealerResult:
+        hand = hand_of([opening.player.upcard])
+        if hole is not None:
+            self.seen.append(self.cards[hole])
+            hand = add_card(hand, self.cards[hole])
+            self._tell(f"The dealer turns {self.words[hole]}: {_total(hand)}.")
+        while isinstance(state, Drawing):
+            card = self._draw()
+            hand, state = add_card(hand, card), self.round.deal(state, card)
+            self._tell(f"The dealer draws {self.words[self.position - 1]}: {_total(hand)}.")
+        assert isinstance(state, DealerResult)
+        endings = {
+            DealerResult.UNPLAYED: "has no need to draw",
+            DealerResult.NATURAL: "has a natural",
+            DealerResult.BUST: "busts",
+        }
+        self._tell(f"The dealer {endings.get(state, 'stands')}.")
+        return state
+
+    def _choose(self, player: Playing) -> Action:
+        if len(self.round.legal(player)) == 1:
+            return Action.STAND
+        return self._ask(self.policy.action, player)
+
+    def _ask(self, question: Callable[[Situation], Choice], player: Playing) -> Choice:
+        legal, after_split = self.round.legal(player), player.split_card is not None
+        situation = situation_of(self.policy.rules, player.hand, player.upcard, legal, after_split)
+        return question(at_count(situation, self._count()))
+
+    def _tell_action(self, player: Playing, action: Action, ending: Ending | None) -> None:
+        fate = ending.fate if ending else None
+        if fate in (Fate.BUST, Fate.CHARLIE):
+            self._tell("The hand busts." if fate is Fate.BUST else "The hand is a Charlie.")
+        elif action is Action.SPLIT and player.hand.pair:
+            self._tell(f"The player splits the {card_name(player.hand.pair)}s.")
+        elif fate is not Fate.NATURAL and len(self.round.legal(player)) > 1:
+            self._tell(f"The player {_VERBS[action]} {_total(player.hand)}.")
+
+    def _draw(self, face_up: bool = True) -> int:
+        if self.position == len(self.cards):
+            raise _OutOfCards
+        card, self.position = self.cards[self.position], self.position + 1
+        dealt = self.cards[self.shuffled_at : self.position]
+        in_shoe = len(dealt) <= self.rules.decks * DECK_SIZE  # beyond that come the discards
+        if in_shoe and dealt.count(card) > PER_DECK[card] * self.rules.decks:
+            raise CutcardError(
+                f"Card {self.position} is one {card_name(card)} more than a {self.rules.decks:g}D"
+                " shoe holds. Use more decks."
+            )
+        self.seen += [card] * face_up
+        return card
+
+    def _tagged(self) -> float:
+        return sum(map(self.counter.count.tag, self.seen)) if self.counter else 0
+
+    def _running_count(self) -> float | None:
+        if self.counter is None:
+            return None
+        running = self.counter.start + self._tagged()
+        return int(running) if running == int(running) else running
+
+    def _count(self) -> int | None:
+        if self.counter is None:
+            return None
+        return self.counter.value(self._tagged(), self.counter.decks * DECK_SIZE - len(self.seen))
+
+    def _tell(self, sentence: str) -> None:
+        self.story.append(f"  {sentence}")
+
+
+def _total(hand: Hand) -> str:
+    return f"{'soft ' * hand.soft}{hand.total}"
+
+
+def _won(net: Fraction) -> str:
+    return f"{'wins' if net > 0 else 'loses'} {float(abs(net)):g}" if net else "pushes"
