@@ -4,7 +4,7 @@ import hashlib
 import sys
 import threading
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -22,6 +22,15 @@ def kernel(function: Function, **options: bool) -> Function:
     Call it with one set of argument types: numba's cache has no lock, so two processes that
     store different signatures of one function at once can mix them up.
     """
+    return cast(Function, _cached(partial(numba.njit, **_OPTIONS, **options), function))
+
+
+def callback(function: Callable[..., Any], signature: Any) -> Any:
+    """Compile a function that kernels call by its `address`."""
+    return _cached(partial(numba.cfunc, signature), function)
+
+
+def _cached(compiler: Callable[..., Any], function: Callable[..., Any]) -> Any:
     # numba notices edits to the function's own file only, and ignores bounds checking. Both go
     # into the name, from which it makes the name of the cache file.
     package = Path(function.__code__.co_filename).parent
@@ -29,9 +38,9 @@ def kernel(function: Function, **options: bool) -> Function:
     function.__qualname__ += f"_{_source_hash(package)}{checked}"
     _announce_compiling()
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS, **options)(function))
+        return compiler(cache=True)(function)
     except RuntimeError:  # no folder for the cache is writable
-        return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+        return compiler()(function)
 
 
 def lean_kernel(function: Function) -> Function:

@@ -1,0 +1,1 @@
+"""Sessions with a real bankroll: ruin, swings and betting systems."""

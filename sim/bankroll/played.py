@@ -1,0 +1,66 @@
+"""Sessions as they were played, and as they are saved."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from .. import quantities
+from ..engine.records import Array
+from ..results.archive import Archive, write_archive
+from ..results.run import MAX_SEED, Conditions, current_versions
+from ..results.stored import read_provenance
+from ..writing import PathLike
+from .kernel import SESSION, Ending
+from .terms import MAX_SESSIONS, Terms
+
+PATHS_KEPT = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Played:
+    conditions: Conditions
+    strategy: dict[str, Any]  # its content
+    terms: Terms
+    seed: int
+    sessions: Array  # of SESSION
+    paths: Array  # [one of the first sessions, mark]
+    seconds: float
+    interrupted: bool
+    versions: dict[str, str] = field(default_factory=current_versions)
+
+    def save(self, path: PathLike) -> None:
+        manifest = {
+            "kind": "sessions",
+            "conditions": self.conditions.keywords(),
+            "strategy": self.strategy,
+            "terms": self.terms.keywords(),
+            "seed": self.seed,
+            "sessions": len(self.sessions),
+            "paths": len(self.paths),
+            "seconds": self.seconds,
+            "interrupted": self.interrupted,
+            "versions": self.versions,
+        }
+        columns = {name: self.sessions[name] for name in SESSION.names or ()}
+        write_archive(path, manifest, columns | {"paths": self.paths})
+
+    @classmethod
+    def read(cls, archive: Archive) -> "Played":
+        entry = archive.manifest
+        terms = Terms.checked(**entry["terms"])
+        sessions = np.zeros(
+            quantities.whole("sessions", entry["sessions"], 1, MAX_SESSIONS), SESSION
+        )
+        for name in SESSION.names or ():
+            sessions[name] = archive.array(name, sessions.shape, SESSION[name].str)
+        shape = quantities.whole("paths", entry["paths"], 1, len(sessions)), len(terms.marks)
+        if not np.isin(sessions["ending"], list(Ending)).all() or sessions["rounds"].min() < 1:
+            raise ValueError("its sessions are impossible")
+        return cls(
+            terms=terms,
+            seed=quantities.whole("seed", entry["seed"], 0, MAX_SEED),
+            sessions=sessions,
+            paths=archive.array("paths", shape, "<f4"),
+            **read_provenance(entry),
+        )

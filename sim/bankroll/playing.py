@@ -1,0 +1,192 @@
+"""`sessions`."""
+
+import math
+import time
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future
+
+import numpy as np
+
+from .. import quantities
+from ..engine.plan import Plan
+from ..engine.records import Array
+from ..errors import CutcardError, StrategyError, warn
+from ..game.rules import RulesLike
+from ..results.ramp import RampLike
+from ..results.run import Conditions, Run
+from ..results.smoothing import smoothed_counts
+from ..results.stakes import ROUNDS_PER_HOUR
+from ..runs.driver import Driver, Goal
+from ..runs.preparing import checked_seed, plan_for, unplayed_runs, warn_of_idle_indices
+from ..runs.progress import progress_bar
+from ..runs.workers import Workers, hired
+from ..strategy.counting import DeckEstimate, TrueCount
+from ..strategy.files import StrategyLike, load_strategy
+from ..strategy.strategy import Strategy
+from .betting import FLAT, BettingFunction, System, load_system
+from .kernel import LIMITS, SESSION, play_sessions
+from .played import PATHS_KEPT, Played
+from .report import Sessions
+from .state import STATE
+from .terms import DEFAULT_SESSIONS, MAX_SESSIONS, Terms
+
+# A chunk of sessions has a stream of shoes to itself. Changing its size changes every result.
+_CHUNK_ROUNDS, _MAX_CHUNK, _STREAM_BITS = 1 << 19, 4096, 32
+_KELLY_ROUNDS = 30_000_000
+
+
+def sessions(
+    rules: RulesLike = None,
+    strategy: StrategyLike = "basic",
+    rounds: float | str | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    *,
+    bankroll: float,
+    sessions: float | str = DEFAULT_SESSIONS,
+    hours: float | None = None,
+    unit: float | None = None,
+    ramp: RampLike | None = None,
+    kelly: float | None = None,
+    sit_out: bool = False,
+    betting: str | BettingFunction = FLAT,
+    min_bet: float | None = None,
+    max_bet: float | None = None,
+    win_goal: float | None = None,
+    stop_loss: float | None = None,
+    rounds_per_hour: float = ROUNDS_PER_HOUR,
+    true_count: TrueCount = "floor",
+    deck_estimate: DeckEstimate = "half",
+    spots: int = 1,
+    other_players: int = 0,
+    progress: bool | None = None,
+) -> Sessions:
+    """Play many sessions of `rounds` or `hours`, each from `bankroll` and a new shoe.
+
+    The bet is one `unit`, or is sized by one of these:
+    ramp: by the count, as in `simulate`.
+    kelly: this fraction of the Kelly bet for the count and the bankroll of the moment, in whole
+        units. With no edge it is the minimum or, with `sit_out`, nothing.
+    betting: a progression's name, or a function of a `BettingState`.
+
+    min_bet, max_bet: the table's limits. Ruin is being unable to cover the minimum.
+    win_goal, stop_loss: walk away once this far ahead, or behind.
+    """
+    conditions = Conditions.checked(rules, spots, other_players, true_count, deck_estimate)
+    wanted = quantities.whole("sessions", sessions, 1, MAX_SESSIONS)
+    seed, player, system = checked_seed(seed), load_strategy(strategy), load_system(betting)
+    terms = Terms.checked(
+        bankroll=bankroll,
+        rounds=rounds,
+        hours=hours,
+        betting=system.name if system.compiled is None or system.name != FLAT else "custom",
+        kelly=kelly,
+        sit_out=sit_out,
+        min_bet=min_bet,
+        max_bet=max_bet,
+        win_goal=win_goal,
+        stop_loss=stop_loss,
+        ramp=ramp,
+        unit=unit,
+        rounds_per_hour=rounds_per_hour,
+    )
+    if terms.bankroll < terms.min_bet * conditions.spots:
+        raise CutcardError(
+            f"A bankroll of {terms.bankroll:g} can't cover the first bet of"
+            f" {terms.min_bet * conditions.spots:g}. Raise it, or lower the bet."
+        )
+    with hired(workers) as pool, progress_bar("sessions", progress) as update:
+        plan = plan_for(conditions, [player], seed, short_purse=True)
+        warn_of_idle_indices(player, conditions)
+        counts = plan.players[0].counts
+        if terms.kelly is None:
+            bets = terms.stakes.bets(counts) * terms.stakes.unit
+        else:
+            bets = _kelly_bets(_edges(conditions, player, seed, pool), terms)
+        limits = _limits(terms, counts, bets, system)
+        pool.on_each(_play_chunk, plan, terms, limits, 0, 0)
+        played = np.zeros(wanted, SESSION)
+        paths = np.zeros((min(wanted, PATHS_KEPT), len(terms.marks)), np.float32)
+        done, started = 0, time.perf_counter()
+        try:
+            for chunk, chunk_paths in _chunks(plan, terms, limits, wanted, pool):
+                played[done : done + len(chunk)] = chunk
+                kept = paths[done : done + len(chunk)]
+                kept[:] = chunk_paths[: len(kept)]
+                done += len(chunk)
+                update(done, wanted)
+        except KeyboardInterrupt:
+            if not done:
+                raise
+            warn(f"Interrupted. These figures are of the {done:,} sessions played.")
+    seconds, content = time.perf_counter() - started, player.content()
+    return Sessions(
+        Played(
+            conditions, content, terms, seed, played[:done], paths[:done], seconds, done < wanted
+        )
+    )
+
+
+def _edges(conditions: Conditions, strategy: Strategy, seed: int, workers: Workers) -> Run:
+    """A run from which to learn the edge at each count. No session is dealt its shoes."""
+    plan = plan_for(conditions, [strategy], seed)
+    driver = Driver(plan, unplayed_runs(conditions, [strategy], plan), workers)
+    driver.play(Goal(_KELLY_ROUNDS, None))
+    return driver.runs[0]
+
+
+def _kelly_bets(run: Run, terms: Terms) -> Array:
+    kelly = smoothed_counts(run).kelly * (terms.kelly or 0)
+    if kelly.max() <= 0:
+        raise CutcardError(
+            f"{run.strategy['name']} has no edge in this game, so Kelly would never bet. Use a"
+            " strategy that counts, or bet flat."
+        )
+    least = 0 if terms.sit_out else np.finfo(float).tiny  # any bet is raised to the minimum
+    return np.maximum(kelly, least)
+
+
+def _limits(terms: Terms, counts: range, bets: Array, system: System) -> Array:
+    block = np.zeros(1, LIMITS)
+    limits = block[0]
+    limits["bankroll"], limits["rounds"] = terms.bankroll, terms.rounds
+    limits["min_bet"], limits["max_bet"] = terms.min_bet, terms.max_bet or math.inf
+    limits["stop_above"] = terms.bankroll + (terms.win_goal or math.inf)
+    limits["stop_below"] = terms.bankroll - (terms.stop_loss or math.inf)
+    limits["unit"], limits["bets"][: len(bets)] = terms.stakes.unit, bets
+    limits["resized"], limits["lowest_count"] = terms.kelly is not None, counts[0]
+    limits["system"] = system.compiled.address if system.compiled else 0
+    return block
+
+
+def _chunks(
+    plan: Plan, terms: Terms, limits: Array, wanted: int, workers: Workers
+) -> Iterator[tuple[Array, Array]]:
+    size = min(max(_CHUNK_ROUNDS // (terms.rounds * plan.seats), 1), _MAX_CHUNK)
+    in_flight: deque[Future[tuple[Array, Array]]] = deque()
+    for chunk, first in enumerate(range(0, wanted, size), start=1):
+        length = min(size, wanted - first)
+        in_flight.append(workers.submit(_play_chunk, plan, terms, limits, chunk, length))
+        if len(in_flight) > 2 * workers.count:
+            yield in_flight.popleft().result()
+    while in_flight:
+        yield in_flight.popleft().result()
+
+
+def _play_chunk(
+    plan: Plan, terms: Terms, limits: Array, chunk: int, length: int
+) -> tuple[Array, Array]:
+    seats, marks, state = plan.seat(plan.players[0]), terms.marks, np.zeros(1, STATE)
+    played, paths = np.zeros(length, SESSION), np.zeros((length, len(marks)), np.float32)
+    fresh, first_shoe = plan.rules.csm, chunk << _STREAM_BITS
+    if not play_sessions(*seats, limits, state, fresh, first_shoe, marks, played, paths):
+        seen = ", ".join(
+            f"{name}={state[name][0]:g}" for name in STATE.names or () if name != "memory"
+        )
+        raise StrategyError(
+            f"{terms.betting} fails, or returns a bet that is negative or not finite, at {seen}."
+        )
+    for name in "final_bankroll", "lowest_bankroll", "worst_drawdown":
+        played[name] = played[name].round(7) + 0.0
+    return played, paths

@@ -1,0 +1,204 @@
+"""What `sessions` returns."""
+
+import copy
+import math
+from typing import TYPE_CHECKING, Any
+
+from ..layout import Block, Table, amount, as_html, as_text, rounded
+from ..results.breakdowns import as_frame
+from ..results.describing import conditions_table, counted, estimates_table, stakes_rows
+from ..writing import PathLike
+from . import figures
+from .betting import FLAT
+from .kernel import Ending
+from .played import Played
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_LABELS = {
+    "ruin": "Ruin",
+    "trip_ruin": "Ruin, closed form",
+    "lifetime_ruin": "Lifetime ruin, closed form",
+    "reached_goal": "Reached the win goal",
+    "stopped_out": "Hit the stop-loss",
+    "behind": "Behind at the end",
+    "advantage": "Net over money bet",
+    "mean_net": "Mean net result",
+    "mean_staked": "Mean money bet",
+    "mean_rounds": "Mean length, in rounds",
+}
+_QUANTILE_LABELS = {
+    "final_bankroll": "final bankroll",
+    "worst_drawdown": "worst drawdown",
+    "rounds_to_ruin": "rounds to ruin, if ruined",
+}
+
+
+class Sessions:
+    """Many sessions on the same terms. Every key of `to_dict()` is an attribute.
+
+    `ruin`, `reached_goal`, `stopped_out` and `behind` are fractions of the sessions. `trip_ruin`
+    and `lifetime_ruin` are closed forms, or None where `notes` say that they don't apply.
+    """
+
+    rules: str
+    strategy: str
+    seed: int
+    sessions: int
+    rounds: int
+    bankroll: float
+    ruin: float
+    ruin_se: float
+    reached_goal: float
+    reached_goal_se: float
+    stopped_out: float
+    stopped_out_se: float
+    behind: float
+    behind_se: float
+    mean_net: float
+    mean_net_se: float
+    mean_rounds: float
+    mean_rounds_se: float
+    mean_staked: float
+    mean_staked_se: float
+    advantage: float
+    advantage_se: float
+    trip_ruin: float | None = None
+    trip_ruin_se: float | None = None
+    lifetime_ruin: float | None = None
+    lifetime_ruin_se: float | None = None
+    notes: list[str]
+    betting: str
+    unit: float
+    ramp: str | None
+    kelly: float | None
+    sit_out: bool
+    min_bet: float
+    max_bet: float | None
+    win_goal: float | None
+    stop_loss: float | None
+    rounds_per_hour: float
+    spots: int
+    other_players: int
+    seconds: float
+    interrupted: bool
+
+    def __init__(self, played: Played) -> None:
+        self._played, self._figures = played, figures.figures(played)
+        vars(self).update(played.terms.keywords(), unit=played.terms.stakes.unit)
+        self.rules, self.strategy = str(played.conditions.rules), played.strategy["name"]
+        self.seed, self.sessions = played.seed, len(played.sessions)
+        for name, figure in self._figures.items():
+            vars(self).update({name: figure.value, f"{name}_se": figure.se})
+        self.notes = figures.closed_form_notes(played, self._figures)
+        self.spots, self.other_players = played.conditions.spots, played.conditions.other_players
+        self.seconds, self.interrupted = played.seconds, played.interrupted
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        values = {name: getattr(self, name) for name in Sessions.__annotations__}
+        return values | {"quantiles": figures.quantiles(self._played)}
+
+    @property
+    def summary(self) -> "pd.DataFrame":
+        """A row for each figure: its value, standard error and 95% interval."""
+        rows = [{"figure": name} | figure._asdict() for name, figure in self._figures.items()]
+        return as_frame(rows).set_index("figure")
+
+    @property
+    def quantiles(self) -> "pd.DataFrame":
+        """Of the final bankroll, the worst drawdown, and the ruined sessions' rounds to ruin."""
+        return as_frame(figures.quantiles(self._played))
+
+    @property
+    def paths(self) -> "pd.DataFrame":
+        """As the rounds go by: the share ruined, and quantiles of the bankroll (q01 to q99)."""
+        return as_frame(figures.paths(self._played))
+
+    @property
+    def by_session(self) -> "pd.DataFrame":
+        """A row for each session."""
+        frame = as_frame(self._played.sessions).drop(columns="squares")
+        names = {int(ending): ending.name.lower() for ending in Ending}
+        return frame.assign(ending=frame["ending"].map(names).astype("category"))
+
+    @property
+    def strategy_content(self) -> dict[str, Any]:
+        """The strategy as it was when it was played."""
+        return copy.deepcopy(self._played.strategy)
+
+    @property
+    def versions(self) -> dict[str, str]:
+        """Of the software that played the sessions."""
+        return dict(self._played.versions)
+
+    def save(self, path: PathLike) -> None:
+        """Write a file that `cutcard.load` and `cutcard show` bring back whole."""
+        self._played.save(path)
+
+    def __repr__(self) -> str:
+        return as_text(describe_sessions(self))
+
+    def _repr_html_(self) -> str:
+        return as_html(describe_sessions(self))
+
+
+def describe_sessions(sessions: Sessions) -> list[Block]:
+    played = sessions._played
+    shown = dict(sessions._figures)
+    for name, term in ("reached_goal", sessions.win_goal), ("stopped_out", sessions.stop_loss):
+        if term is None:
+            del shown[name]
+    rows = [
+        (label, *shown[name], not name.startswith("mean"))
+        for name, label in _LABELS.items()
+        if name in shown
+    ]
+    return [
+        conditions_table(played.conditions, played.strategy, *_terms_rows(sessions)),
+        sessions_finding(sessions),
+        estimates_table(rows),
+        _quantile_table(played),
+        *sessions.notes,
+    ]
+
+
+def sessions_finding(sessions: Sessions) -> str:
+    ruin, behind = sessions._figures["ruin"], sessions._figures["behind"]
+    value, low, high = (
+        rounded(x, (ruin.high - ruin.low) / 2, True) for x in (ruin.value, ruin.low, ruin.high)
+    )
+    return (
+        f"{value} of sessions end in ruin (95% interval {low} to {high}), and"
+        f" {behind.value:.1%} end behind."
+    )
+
+
+def _terms_rows(sessions: Sessions) -> list[list[str]]:
+    terms = sessions._played.terms
+    rows = [["Strategy", sessions.strategy], ["Bankroll", amount(terms.bankroll)]]
+    if terms.kelly is not None:
+        rows.append(["Betting", f"{terms.kelly:g} Kelly" + ", sitting out" * terms.sit_out])
+    elif terms.betting != FLAT or terms.stakes.ramp is None:
+        rows.append(["Betting", terms.betting])
+    rows += stakes_rows(terms.stakes)
+    most = "no maximum" if terms.max_bet is None else f"maximum {amount(terms.max_bet)}"
+    rows.append(["Limits", f"minimum {amount(terms.min_bet)}, {most}"])
+    for label, limit in ("Win goal", terms.win_goal), ("Stop-loss", terms.stop_loss):
+        rows += [] if limit is None else [[label, amount(limit)]]
+    length = f"{counted(sessions.sessions, 'session')} of {counted(terms.rounds, 'round')}"
+    length += f" in {sessions.seconds:.2f} s, seed {sessions.seed}"
+    return [*rows, ["Played", length + ", interrupted" * sessions.interrupted]]
+
+
+def _quantile_table(played: Played) -> Table:
+    def cell(row: dict[str, float], name: str) -> str:
+        margin = (row[f"{name}_high"] - row[f"{name}_low"]) / 2
+        text = amount(round(row[name], 2))
+        return text if math.isnan(margin) else f"{text} ± {amount(round(margin, 2))}"
+
+    quantiles = figures.quantiles(played)
+    names = [name for name in _QUANTILE_LABELS if not math.isnan(quantiles[0][name])]
+    rows = [[f"{row['quantile']:.0%}", *(cell(row, name) for name in names)] for row in quantiles]
+    return Table([["quantile", *(_QUANTILE_LABELS[name] for name in names)], *rows])

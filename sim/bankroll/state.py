@@ -1,0 +1,36 @@
+"""What a betting system can see."""
+
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class BettingState(Protocol):
+    """The argument of a betting function, which returns the next bet on each spot, in money.
+
+    unit: the base bet.
+    bankroll, profit: the money in hand, and how far that is above the session's start.
+    round: how many rounds of the session have been dealt.
+    last_bet, last_net: the last bet placed on a spot, and that round's net result; 0 at first.
+    count: the strategy's count, or 0 if it keeps none.
+    memory: eight numbers of the function's own, zero at the start of a session.
+    """
+
+    unit: float
+    bankroll: float
+    profit: float
+    round: int
+    last_bet: float
+    last_net: float
+    count: int
+    memory: NDArray[np.float64]
+
+
+MEMORY = 8
+STATE = np.dtype(
+    [
+        (name, {float: "f8", int: "i8"}.get(kind, ("f8", MEMORY)))
+        for name, kind in BettingState.__annotations__.items()
+    ]
+)

@@ -1,0 +1,98 @@
+"""The terms of a session: the money, the length, the table's limits and when to walk away."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .. import quantities
+from ..engine.records import Array
+from ..errors import CutcardError
+from ..results.ruin import checked_kelly
+from ..results.stakes import Stakes, bet_size, money
+from .betting import FLAT
+
+MAX_SESSIONS, MAX_SESSION_ROUNDS = 2_000_000, 10_000_000
+DEFAULT_SESSIONS = 10_000
+_PATH_STEPS = 100
+
+
+@dataclass(frozen=True)
+class Terms:
+    bankroll: float
+    rounds: int
+    stakes: Stakes
+    betting: str
+    kelly: float | None
+    sit_out: bool
+    min_bet: float
+    max_bet: float | None
+    win_goal: float | None
+    stop_loss: float | None
+
+    @classmethod
+    def checked(
+        cls,
+        *,
+        bankroll: object,
+        rounds: object,
+        betting: str,
+        kelly: object,
+        sit_out: object,
+        min_bet: object,
+        max_bet: object,
+        win_goal: object,
+        stop_loss: object,
+        hours: object = None,
+        **stakes_keywords: Any,
+    ) -> "Terms":
+        if stakes_keywords["unit"] is None and min_bet is not None:
+            ramp = Stakes.checked(stakes_keywords["ramp"]).ramp
+            stakes_keywords["unit"] = None if ramp else bet_size("min_bet", min_bet)
+        stakes = Stakes.checked(**stakes_keywords)
+        if sum([stakes.ramp is not None, kelly is not None, betting != FLAT]) > 1:
+            raise CutcardError(
+                "A ramp, a Kelly fraction and a betting system each size the bet. Give one."
+            )
+        if quantities.flag("sit_out", sit_out) and kelly is None:
+            raise CutcardError("sit_out belongs to Kelly betting. In a ramp, a bet of 0 sits out.")
+        terms = cls(
+            money("bankroll", bankroll),
+            _length(rounds, hours, stakes.rounds_per_hour),
+            stakes,
+            betting,
+            None if kelly is None else checked_kelly(kelly),
+            bool(sit_out),
+            stakes.smallest_bet if min_bet is None else bet_size("min_bet", min_bet),
+            None if max_bet is None else bet_size("max_bet", max_bet),
+            None if win_goal is None else money("win_goal", win_goal),
+            None if stop_loss is None else money("stop_loss", stop_loss),
+        )
+        if terms.max_bet is not None and terms.max_bet < max(terms.min_bet, stakes.smallest_bet):
+            raise CutcardError(f"max_bet is {terms.max_bet:g}, below the smallest bet. Raise it.")
+        if stakes.smallest_bet < terms.min_bet and kelly is None:
+            raise CutcardError(
+                f"The smallest bet, {stakes.smallest_bet:g}, is below the table's minimum of"
+                f" {terms.min_bet:g}. Raise the unit."
+            )
+        return terms
+
+    def keywords(self) -> dict[str, Any]:
+        """The arguments of `checked` that build these terms."""
+        return self.stakes.keywords() | {k: v for k, v in vars(self).items() if k != "stakes"}
+
+    @property
+    def marks(self) -> Array:
+        """The rounds after which a path notes the bankroll."""
+        return np.unique(np.arange(_PATH_STEPS + 1) * self.rounds // _PATH_STEPS)
+
+
+def _length(rounds: object, hours: object, rounds_per_hour: float) -> int:
+    if (rounds is None) == (hours is None):
+        raise CutcardError("Give a session's length either in rounds or in hours.")
+    if hours is not None:
+        longest = MAX_SESSION_ROUNDS / rounds_per_hour
+        rounds = round(
+            quantities.number("hours", hours, 1 / rounds_per_hour, longest) * rounds_per_hour
+        )
+    return quantities.whole("A session's rounds", rounds, 1, MAX_SESSION_ROUNDS)
