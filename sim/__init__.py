@@ -9,25 +9,68 @@ from typing import TYPE_CHECKING
 from .version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from .bankroll.playing import sessions as sessions
+    from .bankroll.report import Sessions as Sessions
+    from .bankroll.state import BettingState as BettingState
+    from .batches.running import batch as batch
     from .errors import CutcardError as CutcardError
     from .errors import CutcardWarning as CutcardWarning
     from .errors import ResultError as ResultError
     from .errors import RulesError as RulesError
     from .errors import StrategyError as StrategyError
+    from .exact.edge import edge as edge
+    from .exact.frames import audit as audit
+    from .exact.frames import chart as chart
+    from .exact.frames import dealer_outcomes as dealer_outcomes
+    from .exact.frames import hand as hand
+    from .exact.frames import removal_effects as removal_effects
+    from .exact.frames import rule_effects as rule_effects
+    from .exact.removal import correlations as correlations
     from .game.hand import Action as Action
     from .game.rules import Rules as Rules
+    from .loading import load as load
+    from .results.best_ramp import best_ramp as best_ramp
+    from .results.comparison import Comparison as Comparison
+    from .results.merging import merge as merge
+    from .results.result import Result as Result
+    from .runs.replaying import Replay as Replay
+    from .runs.replaying import replay as replay
+    from .runs.simulating import compare as compare
+    from .runs.simulating import simulate as simulate
     from .strategy.counting import Count as Count
     from .strategy.files import load_strategy as load_strategy
+    from .strategy.files import strategies as strategies
     from .strategy.situation import Situation as Situation
     from .strategy.strategy import Strategy as Strategy
 
 # Names are imported on first use, so that `cutcard --help` doesn't wait for numba and pandas.
 _HOMES = {
+    "bankroll.playing": ["sessions"],
+    "bankroll.report": ["Sessions"],
+    "bankroll.state": ["BettingState"],
+    "batches.running": ["batch"],
     "errors": ["CutcardError", "CutcardWarning", "ResultError", "RulesError", "StrategyError"],
+    "exact.edge": ["edge"],
+    "exact.frames": [
+        "audit",
+        "chart",
+        "dealer_outcomes",
+        "hand",
+        "removal_effects",
+        "rule_effects",
+    ],
+    "exact.removal": ["correlations"],
     "game.hand": ["Action"],
     "game.rules": ["Rules"],
+    "loading": ["load"],
+    "results.best_ramp": ["best_ramp"],
+    "results.comparison": ["Comparison"],
+    "results.merging": ["merge"],
+    "results.result": ["Result"],
+    "runs.replaying": ["Replay", "replay"],
+    "runs.simulating": ["compare", "simulate"],
     "strategy.counting": ["Count"],
-    "strategy.files": ["load_strategy"],
+    "strategy.files": ["load_strategy", "strategies"],
     "strategy.situation": ["Situation"],
     "strategy.strategy": ["Strategy"],
 }

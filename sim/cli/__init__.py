@@ -2,6 +2,8 @@
 
 import os
 import sys
+import threading
+import time
 import warnings
 from typing import Any
 
@@ -9,8 +11,10 @@ import click
 
 from ..errors import CutcardError, CutcardWarning
 from ..version import VERSION
+from . import exact, playing, stored, strategies
 
 BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
+_PATIENCE_SECONDS = 0.3
 
 
 class _Commands(click.Group):
@@ -28,11 +32,23 @@ class _Commands(click.Group):
             ctx.exit(BAD_INPUT)
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
+            _leave_behind_busy_workers()
             ctx.exit(INTERRUPTED)
         except BrokenPipeError:
             # Python flushes standard output again as it exits.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(CLOSED_PIPE)
+
+
+def _leave_behind_busy_workers() -> None:
+    """Python would wait at exit for a thread that is compiling, which can take seconds."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    for thread in threading.enumerate():
+        if thread.name.startswith("cutcard"):
+            thread.join(max(deadline - time.monotonic(), 0))
+            if thread.is_alive():
+                sys.stdout.flush()
+                os._exit(INTERRUPTED)
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
@@ -45,6 +61,11 @@ def main() -> None:
     """What a way of playing blackjack wins or loses, and how sure that is."""
 
 
-COMMANDS: list[click.Command] = []
+COMMANDS: list[click.Command] = [
+    *playing.COMMANDS,
+    *stored.COMMANDS,
+    *exact.COMMANDS,
+    *strategies.COMMANDS,
+]
 for _command in COMMANDS:
     main.add_command(_command)

@@ -32,3 +32,36 @@ chart_reading = together(
     click.option("--fill", is_flag=True, help="Take a chart's missing rows from basic strategy."),
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+seed = click.option("--seed", metavar="K", help="Repeats a run. [default: drawn, and reported]")
+workers = click.option("--workers", metavar="W", help="Threads. [default: all cores]")
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
+length = together(
+    click.option("--rounds", metavar="N", help="As in 1e9 or 250M. [default: 100M]"),
+    click.option(
+        "--precision", metavar="P", help="Instead, play until the edge is within P: 0.01%."
+    ),
+)
+ramp = click.option(
+    "--ramp", metavar="RAMP", help='The bet from each count up: "0:1,1:2,2:4". 0 sits out.'
+)
+sit_out = click.option("--sit-out", is_flag=True, help="Bet nothing at counts not worth a bet.")
+pace = together(
+    click.option("--unit", metavar="MONEY", help="The money in one betting unit."),
+    click.option("--rounds-per-hour", metavar="N", help="For hourly figures. [default: 100]"),
+)
+money = together(
+    pace, click.option("--bankroll", metavar="MONEY", help="For the lifetime risk of ruin.")
+)
+conversion = together(
+    click.option("--true-count", metavar="HOW", help="floor, truncate or round. [default: floor]"),
+    click.option("--deck-estimate", metavar="HOW", help="exact, half or whole. [default: half]"),
+)
+table = together(
+    conversion,
+    click.option("--spots", metavar="N", help="Our seats, each with the bet. [default: 1]"),
+    click.option("--other-players", metavar="N", help="Seated before us. [default: 0]"),
+)
+detail = click.option("--detail", is_flag=True, help="Tally events and starting hands. Slower.")
+exact = click.option("--exact", is_flag=True, help="Also give the exact fresh-shoe house edge.")
+plot = click.option("--plot", metavar="FILE", help="Draw it, as .png, .svg or .pdf.")
+outputs = together(click.option("--out", metavar="FILE", help="Save the result."), plot, as_json)

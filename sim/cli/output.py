@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+from ..layout import Table, as_text
+
 
 def print_json(value: Any) -> None:
     click.echo(json.dumps(_strict(value), indent=2, allow_nan=False))
@@ -22,11 +24,4 @@ def _strict(value: Any) -> Any:
 
 
 def print_table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> None:
-    """The first `text_columns` are aligned left, and the rest right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        cells = [
-            cell.ljust(width) if column < text_columns else cell.rjust(width)
-            for column, (cell, width) in enumerate(zip(row, widths, strict=True))
-        ]
-        click.echo("  ".join(cells).rstrip())
+    click.echo(as_text([Table(rows, text_columns)]))

@@ -1,0 +1,1 @@
+"""Batches: grids of rules, penetrations, strategies and ramps, resumable from a folder."""

@@ -1,0 +1,47 @@
+"""A dry run: the jobs, and a guess at their time from a sample of the first table."""
+
+import time
+
+from ..engine.plan import Plan
+from ..game.rules import playing_rules
+from ..results.best_ramp import RampSearch
+from ..results.bets import widest_interval
+from ..results.breakdowns import Rows
+from ..runs.driver import Driver, Goal
+from ..runs.preparing import plan_for, unplayed_runs
+from ..runs.workers import Workers
+from .grid import Grid
+from .table import rule_columns, with_every_column
+
+_SAMPLE_HANDS = 20_000_000
+
+
+def forecast(grid: Grid, workers: Workers) -> Rows:
+    """Work that is already stored is not taken off."""
+    started, table = time.perf_counter(), grid.tables[0]
+    plan = plan_for(table, grid.strategies, seed=0)
+    games = len({playing_rules(table.rules) for table in grid.tables})
+    preparing = (time.perf_counter() - started) * games / len(grid.tables)
+    driver = Driver(plan, unplayed_runs(table, grid.strategies, plan), workers)
+    driver.play(Goal(sampled := _sample_rounds(plan), None))
+    rounds = grid.goal.rounds or 0
+    if grid.goal.precision:
+        widest = min(widest_interval(driver.runs, grid.bets), 1)
+        rounds = int(sampled * (widest / grid.goal.precision) ** 2)
+    playing = max(run.seconds for run in driver.runs) * rounds / sampled
+    rows = []
+    for table in grid.tables:
+        for job in grid.jobs:
+            strategy, bets = grid.strategies[job.strategy], grid.bets[job.bets]
+            row = {"rules": str(table.rules), "strategy": strategy.name, "rounds": rounds}
+            if strategy.count and isinstance(bets, RampSearch):
+                row["spread"] = bets.spread
+            elif strategy.count and not isinstance(bets, RampSearch) and bets.ramp:
+                row["ramp"] = str(bets.ramp)
+            row["estimated_seconds"] = (preparing + playing) / len(grid.jobs)
+            rows.append(row | rule_columns(table.rules))
+    return with_every_column(rows)
+
+
+def _sample_rounds(plan: Plan) -> int:
+    return _SAMPLE_HANDS // (len(plan.players) * (1 if plan.in_lockstep else 4 * plan.seats))

@@ -1,0 +1,151 @@
+"""`batch`."""
+
+import time
+from collections.abc import Callable, Mapping
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Any
+
+from .. import quantities
+from ..errors import warn
+from ..game.rules import playing_rules
+from ..results.best_ramp import RampSearch
+from ..results.bets import result_of
+from ..results.breakdowns import Rows
+from ..results.differences import compared
+from ..results.run import Conditions, Run
+from ..runs.driver import Driver
+from ..runs.preparing import checked_seed, plan_for, unplayed_runs, warn_of_idle_indices
+from ..runs.progress import progress_bar
+from ..runs.workers import Workers, hired
+from ..writing import PathLike, check_writable
+from .forecast import forecast
+from .grid import Grid, read_grid
+from .table import CSV_NAME, JSON_NAME, BatchTable, rule_columns, with_every_column, write_table
+from .work import Aim, Work, opened
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_CHECKPOINT_SECONDS = 2.0
+_PLAY_TO_SAVING = 20  # where saving is slow, checkpoints are spaced out to keep this ratio
+
+
+def batch(
+    grid: PathLike | Mapping[str, Any],
+    out: PathLike | None = None,
+    *,
+    workers: int | None = None,
+    scheduler: Any = None,
+    dry_run: bool = False,
+    progress: bool | None = None,
+) -> "pd.DataFrame":
+    """Run a batch file, or a dict of its keys. A DataFrame with a row for each job.
+
+    out: a folder for results.csv and for the work, from which the same call resumes.
+    dry_run: only list the jobs, each with `estimated_seconds`.
+    """
+    return run_batch(read_grid(grid), out, workers, scheduler, dry_run, progress).frame()
+
+
+def run_batch(
+    grid: Grid,
+    out: PathLike | None,
+    workers: object = None,
+    scheduler: object = None,
+    dry_run: bool = False,
+    progress: bool | None = None,
+) -> BatchTable:
+    if quantities.flag("dry_run", dry_run):
+        with hired(workers, scheduler) as pool:
+            return BatchTable(grid.title, forecast(grid, pool))
+    rows: Rows = []
+    with (
+        hired(workers, scheduler) as pool,
+        nullcontext() if out is None else opened(out) as work,
+        progress_bar("jobs", progress) as update,
+    ):
+        for name in (CSV_NAME, JSON_NAME) if work else ():
+            check_writable(work.folder / name)  # type: ignore[union-attr]
+        seed = work.seed() if work and grid.seed is None else checked_seed(grid.seed)
+        jobs, last_rules = len(grid.tables) * len(grid.jobs), None
+
+        def report(part: float) -> None:
+            update(len(rows) + int(part * len(grid.jobs)), jobs)
+
+        try:
+            for table in grid.tables:
+                if playing_rules(table.rules) != last_rules:
+                    last_rules = playing_rules(table.rules)
+                    for strategy in grid.strategies:
+                        warn_of_idle_indices(strategy, table)
+                rows += _Table(grid, table, seed, work).play(pool, report)
+        except KeyboardInterrupt:
+            again = " Run it again to resume." if work else ""
+            warn(f"Interrupted after {len(rows):,} of {jobs:,} jobs.{again}")
+            if work or not rows:
+                raise
+        finished = BatchTable(grid.title, with_every_column(rows))
+        if work:
+            write_table(work.folder, finished)
+    return finished
+
+
+class _Table:
+    """The jobs that share one table's shoes."""
+
+    def __init__(self, grid: Grid, table: Conditions, seed: int, work: Work | None) -> None:
+        self.grid, self.work = grid, work
+        self.plan = plan_for(table, grid.strategies, seed)
+        self.runs = unplayed_runs(table, grid.strategies, self.plan)
+        judged = (
+            f"{self.runs[job.strategy].fingerprint} {grid.bets[job.bets]}" for job in grid.jobs
+        )
+        self.aim = Aim(grid.goal, frozenset(judged))
+        if work:
+            self.runs = [work.resumed(self.plan, run, self.aim) for run in self.runs]
+
+    def play(self, workers: Workers, report: Callable[[float], None]) -> Rows:
+        due = time.monotonic() + _CHECKPOINT_SECONDS
+
+        def after_span(driver: Driver) -> None:
+            nonlocal due
+            report(min(driver.fewest_rounds / max(driver.expected_rounds, 1), 1))
+            if (started := time.monotonic()) >= due:
+                self._save(driver.runs)
+                took = time.monotonic() - started
+                due = started + max(_CHECKPOINT_SECONDS, _PLAY_TO_SAVING * took)
+
+        driver = Driver(self.plan, self.runs, workers, self.grid.bets, after_span)
+        try:
+            driver.play(self.grid.goal)
+        finally:
+            self._save(driver.runs)
+        return self._rows()
+
+    def _save(self, runs: list[Run]) -> None:
+        for run, saved in zip(runs, self.runs, strict=True):
+            if self.work and run.tally.shoes and (run is not saved or not self._is_stored(run)):
+                self.work.save(self.plan, run, self.aim)
+        self.runs = runs
+
+    def _is_stored(self, run: Run) -> bool:
+        return bool(
+            self.work and (self.work.folder / self.work.name(self.plan, run, self.aim)).exists()
+        )
+
+    def _rows(self) -> Rows:
+        grid, rows = self.grid, []
+        results = {
+            job: result_of(self.runs[job.strategy], grid.bets[job.bets]) for job in grid.jobs
+        }
+        for job, result in results.items():
+            first = results[job._replace(strategy=0, bets=grid.own_bets(0, job.bets))]
+            run, bets = self.runs[job.strategy], grid.bets[job.bets]
+            row = compared(result, first) | rule_columns(self.plan.rules)
+            del row["interrupted"]
+            if run.counts and isinstance(bets, RampSearch):
+                row["spread"] = bets.spread
+            if self.work:
+                row["file"] = self.work.name(self.plan, run, self.aim)
+            rows.append(row)
+        return rows

@@ -1,0 +1,127 @@
+"""A batch folder's stored work: a saved run for each strategy at each table, named by content."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from filelock import FileLock, Timeout
+
+from ..engine.plan import Plan
+from ..errors import ResultError, warn
+from ..results.archive import reading
+from ..results.run import Run
+from ..results.stakes import Stakes
+from ..results.stored import read_runs, save_runs
+from ..runs.driver import Goal
+from ..runs.preparing import checked_seed
+from ..version import ENGINE_VERSION
+from ..writing import PARTIAL_SUFFIX, PathLike, as_path, check_writable, replacing
+
+_WORK, _SUFFIX = "work", ".cutcard"
+
+
+class Aim(NamedTuple):
+    """A goal, with the strategies and bets whose intervals a precision applies to."""
+
+    goal: Goal
+    judged: frozenset[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        judged = sorted(self.judged) if self.goal.precision else []
+        return {"rounds": self.goal.rounds, "precision": self.goal.precision, "judged": judged}
+
+    def passes_through(self, run: Run, aimed: dict[str, Any]) -> bool:
+        """Whether a run with this aim would deal all the shoes of one that had another."""
+        if self.goal.rounds is not None:
+            return min(run.tally.rounds, aimed["rounds"] or run.tally.rounds) <= self.goal.rounds
+        looser = (aimed["precision"] or 0) >= (self.goal.precision or 0)
+        return looser and self.judged.issuperset(aimed["judged"])
+
+
+class Work:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._stored: dict[str, list[Path]] = defaultdict(list)
+        for path in sorted((folder / _WORK).glob(f"*{_SUFFIX}")):
+            self._stored[path.name.partition("-")[0]].append(path)
+
+    def seed(self) -> int:
+        """The one drawn for a batch that names none, so that the same command resumes."""
+        path = self.folder / _WORK / "seed"
+        if not path.exists():
+            with replacing(path) as file:
+                file.write(str(checked_seed(None)).encode())
+        return checked_seed(path.read_text(errors="replace"))
+
+    def resumed(self, plan: Plan, run: Run, aim: Aim) -> Run:
+        """`run` with the most of its shoes that have been played before."""
+        for path in self._stored[_shoes_key(plan, run)]:
+            try:
+                with reading(path) as archive:
+                    ((stored, _),) = read_runs(archive)
+                    same = (stored.fingerprint, stored.scale) == (run.fingerprint, run.scale)
+                    usable = same and aim.passes_through(stored, archive.manifest["aim"])
+            except ResultError as error:
+                warn(f"{error} Its rounds will be played again.")
+                continue
+            if usable and stored.tally.shoes > run.tally.shoes:
+                run = replace(run, tally=stored.tally, seconds=stored.seconds)
+        return run
+
+    def name(self, plan: Plan, run: Run, aim: Aim) -> str:
+        """Within the folder."""
+        return (
+            f"{_WORK}/{_shoes_key(plan, run)}-{_digest(aim.to_dict(), run.strategy)[:8]}{_SUFFIX}"
+        )
+
+    def save(self, plan: Plan, run: Run, aim: Aim) -> None:
+        path = self.folder / self.name(plan, run, aim)
+        save_runs(path, "result", [(run, Stakes())], aim=aim.to_dict())
+
+
+def make_folder(out: PathLike) -> Path:
+    try:
+        (as_path(out) / _WORK).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ResultError(f"Can't make the folder {out}: {error.strerror or error}.") from None
+    return as_path(out)
+
+
+@contextmanager
+def opened(out: PathLike) -> Iterator[Work]:
+    """The folder, for this batch alone. The system drops the lock if the process dies."""
+    folder = make_folder(out)
+    lock = FileLock(folder / _WORK / "lock", timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise ResultError(
+            f"Another batch is running in {out}. Wait, or use another folder."
+        ) from None
+    except OSError as error:
+        raise ResultError(f"Can't write in the folder {out}: {error.strerror or error}.") from None
+    try:
+        for place in folder, folder / _WORK:
+            for left_by_a_crash in place.glob(f".{'[0-9a-f]' * 12}{PARTIAL_SUFFIX}"):
+                left_by_a_crash.unlink()
+        check_writable(folder / _WORK / "seed")
+        yield Work(folder)
+    finally:
+        lock.release()
+
+
+def _shoes_key(plan: Plan, run: Run) -> str:
+    """Equal for runs whose shoes give the same tallies."""
+    others = plan.other_player and plan.other_player.fingerprint
+    return _digest(ENGINE_VERSION, run.conditions.keywords(), run.fingerprint, others, run.seeds)[
+        :24
+    ]
+
+
+def _digest(*values: object) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()

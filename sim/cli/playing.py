@@ -1,0 +1,185 @@
+"""The commands that deal cards."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..errors import CutcardError
+from . import options
+from .delivering import Delivery
+from .output import print_json
+
+if TYPE_CHECKING:
+    from ..results.bets import Bets
+    from ..results.result import Result
+    from ..results.stakes import Stakes
+    from ..strategy.strategy import Strategy
+
+_run_flags = options.together(
+    options.length,
+    options.seed,
+    options.workers,
+    options.scheduler,
+    options.money,
+    options.table,
+    options.detail,
+    options.chart_reading,
+    options.outputs,
+)
+
+
+@click.command("run")
+@options.rules
+@options.strategy
+@options.ramp
+@options.exact
+@_run_flags
+def run_command(strategy: str, **flags: Any) -> None:
+    """Play a strategy, and report its edge and variance."""
+    delivery = Delivery(flags)
+    (result,) = _play([strategy], _stakes(flags), flags)
+    delivery.deliver(result, result.interrupted)
+
+
+@click.command("compare")
+@click.argument("strategies", nargs=-1, required=True)
+@options.rules
+@options.ramp
+@click.option("--spread", metavar="N", help="Give each count its own best ramp for this spread.")
+@options.sit_out
+@options.exact
+@_run_flags
+def compare_command(
+    strategies: tuple[str, ...], spread: str | None, sit_out: bool, **flags: Any
+) -> None:
+    """Play strategies on the same shoes, each against the first."""
+    from ..results.bets import checked_bets
+
+    delivery = Delivery(flags)
+    results = _play(list(strategies), checked_bets(_stakes(flags), spread, sit_out), flags)
+    delivery.deliver(results, results[0].interrupted)
+
+
+@click.command("ramp")
+@click.argument("saved", required=False)
+@click.option(
+    "--spread", required=True, metavar="N", help="Largest bet over smallest: 12, or 25-300."
+)
+@options.sit_out
+@click.option("--risk", metavar="P", help="With --bankroll: the lifetime risk of ruin, as in 5%.")
+@click.option("--kelly", metavar="F", help="With --bankroll: the fraction of Kelly. [default: 1]")
+@click.option("--chip", metavar="MONEY", help="The step between bets. [default: the unit, or 5]")
+@options.rules
+@click.option("--strategy", metavar="NAME|FILE", help="One that counts. [default: hi-lo-i18]")
+@_run_flags
+def ramp_command(saved: str | None, strategy: str | None, **flags: Any) -> None:
+    """The best bet ramp for a spread, from a new run or a SAVED one."""
+    from ..loading import read_result
+    from ..results.best_ramp import RampSearch, best_ramp
+
+    delivery = Delivery(flags)
+    wishes = take(flags, "spread", "sit_out", "risk", "kelly", "chip")
+    if saved is None:
+        search = RampSearch.checked(stakes=_stakes(flags), **wishes)
+        (result,) = _play(["hi-lo-i18" if strategy is None else strategy], search, flags)
+        return delivery.deliver(result, result.interrupted)
+    wishes |= take(flags, "unit", "rounds_per_hour", "bankroll")
+    for name, value in (flags | {"strategy": strategy}).items():
+        if value not in (None, False):
+            flag = name.replace("_", "-")
+            raise CutcardError(f"{saved} has been played already. Drop --{flag}, or the file.")
+    delivery.deliver(best_ramp(read_result(saved), **wishes))
+
+
+@click.command("sessions")
+@click.option("--bankroll", required=True, metavar="MONEY", help="At the start of each session.")
+@click.option("--rounds", metavar="N", help="The length of a session...")
+@click.option("--hours", metavar="H", help="...or its hours.")
+@click.option("--sessions", metavar="M", help="How many to play. [default: 10,000]")
+@options.rules
+@options.strategy
+@options.pace
+@options.ramp
+@click.option("--kelly", metavar="F", help="Bet this fraction of Kelly, resized every round.")
+@options.sit_out
+@click.option(
+    "--betting",
+    metavar="SYSTEM",
+    help="flat, martingale, paroli, dalembert, fibonacci, oscars-grind, 1-3-2-6 or file.py:name.",
+)
+@click.option("--min-bet", metavar="MONEY", help="The table's. [default: the smallest bet]")
+@click.option("--max-bet", metavar="MONEY", help="The table's. [default: none]")
+@click.option("--win-goal", metavar="MONEY", help="Leave once this far ahead.")
+@click.option("--stop-loss", metavar="MONEY", help="Leave once this far behind.")
+@options.seed
+@options.workers
+@options.table
+@options.chart_reading
+@options.outputs
+def sessions_command(strategy: str, **flags: Any) -> None:
+    """Play many sessions with a bankroll: ruin, swings and betting systems."""
+    from ..bankroll.playing import sessions
+
+    delivery, (loaded,) = Delivery(flags), _loaded([strategy], flags)
+    played = sessions(strategy=loaded, **take(flags, *flags))
+    delivery.deliver(played, played.interrupted)
+
+
+@click.command("replay")
+@click.option(
+    "--cards", required=True, metavar="CARDS", help='In the order dealt: "8 6 8 T 3 T 9 2".'
+)
+@options.rules
+@options.strategy
+@options.ramp
+@options.conversion
+@options.chart_reading
+@options.as_json
+def replay_command(strategy: str, as_json: bool, **flags: Any) -> None:
+    """Tell the rounds that some cards make, card by card."""
+    from ..runs.replaying import replay
+
+    (loaded,) = _loaded([strategy], flags)
+    told = replay(strategy=loaded, **take(flags, *flags))
+    if as_json:
+        return print_json(told.to_dict())
+    click.echo(f"{told.strategy}, under {told.rules}\n\n{told}")
+    if told.rounds > 1:
+        click.echo(f"\nNet over {told.rounds} rounds: {told.net:+g}.")
+
+
+def take(flags: dict[str, Any], *names: str) -> dict[str, Any]:
+    """Remove these flags, and return those that were given, so the library's defaults hold."""
+    taken = {name: flags.pop(name, None) for name in names}
+    return {name: value for name, value in taken.items() if value is not None}
+
+
+def _stakes(flags: dict[str, Any]) -> "Stakes":
+    from ..results.stakes import Stakes
+
+    return Stakes.checked(**take(flags, "ramp", "unit", "rounds_per_hour", "bankroll"))
+
+
+def _loaded(names: list[str], flags: dict[str, Any]) -> list["Strategy"]:
+    from ..strategy.files import load_strategy
+
+    reading = take(flags, "legend", "fill")
+    return [load_strategy(name, **reading) for name in names]
+
+
+def _play(names: list[str], bets: "Bets", flags: dict[str, Any]) -> list["Result"]:
+    from ..results.run import Conditions
+    from ..runs.driver import Goal
+    from ..runs.simulating import Request, play
+
+    seating = take(
+        flags, "rules", "spots", "other_players", "true_count", "deck_estimate", "detail"
+    )
+    goal = Goal.checked(flags["rounds"], flags["precision"])
+    request = Request(
+        Conditions.checked(**seating), goal, flags["seed"], bets, flags.get("exact", False)
+    )
+    return play(request, _loaded(names, flags), flags["workers"], flags["scheduler"])
+
+
+COMMANDS = [run_command, compare_command, replay_command, ramp_command, sessions_command]

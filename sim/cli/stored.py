@@ -1,0 +1,66 @@
+"""The commands that work with batch folders and saved results."""
+
+from typing import Any
+
+import click
+
+from ..errors import CutcardError
+from . import options
+from .delivering import Delivery
+from .playing import take
+
+
+@click.command("batch")
+@click.argument("file")
+@click.option(
+    "--out", "folder", metavar="DIR", help="For results.csv, and the work to resume from."
+)
+@click.option("--dry-run", is_flag=True, help="Only list the jobs and estimate their time.")
+@options.workers
+@options.scheduler
+@options.plot
+@options.as_json
+def batch_command(file: str, folder: str | None, dry_run: bool, **flags: Any) -> None:
+    """Run a grid of rules, penetrations, strategies and ramps from a TOML FILE."""
+    from ..batches.grid import read_grid
+    from ..batches.running import run_batch
+    from ..batches.work import make_folder
+
+    if dry_run and flags["plot"] is not None:
+        raise CutcardError("A dry run has nothing to plot. Drop --plot or --dry-run.")
+    if folder is None and not dry_run:
+        raise CutcardError("Name a folder for the results, with --out DIR.")
+    grid = read_grid(file)
+    if folder is not None and not dry_run:
+        make_folder(folder)  # the plot may be meant to go in it
+    Delivery(flags).deliver(run_batch(grid, folder, dry_run=dry_run, **flags))
+
+
+@click.command("show")
+@click.argument("saved")
+@options.ramp
+@options.money
+@options.outputs
+def show_command(saved: str, **flags: Any) -> None:
+    """Print a SAVED result or batch folder, or price a run at another ramp."""
+    from ..loading import read_result, read_saved
+
+    delivery = Delivery(flags)
+    if stakes := take(flags, *flags):
+        result = read_result(saved)
+        return delivery.deliver(result.with_ramp(stakes.pop("ramp", result.ramp), **stakes))
+    delivery.deliver(read_saved(saved))
+
+
+@click.command("merge")
+@click.argument("saved", nargs=-1, required=True)
+@options.outputs
+def merge_command(saved: tuple[str, ...], **flags: Any) -> None:
+    """Add up SAVED runs of one game that had different seeds."""
+    from ..loading import read_result
+    from ..results.merging import merge
+
+    Delivery(flags).deliver(merge(*map(read_result, saved)))
+
+
+COMMANDS = [batch_command, show_command, merge_command]

@@ -1,0 +1,82 @@
+"""`load`, and what can be done with any kind of result."""
+
+import os
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from .bankroll.played import Played
+from .bankroll.report import Sessions, describe_sessions
+from .batches.describing import describe_batch
+from .batches.table import CSV_NAME, JSON_NAME, BatchTable, read_table
+from .errors import ResultError
+from .layout import Block
+from .results.archive import reading
+from .results.describing import describe_run
+from .results.differences import comparison_rows, describe_comparison
+from .results.result import Result, save_results
+from .results.stored import read_runs
+from .writing import PathLike, as_path
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# In this form a comparison is a list, and a batch is its rows: neither needs pandas.
+Saved: TypeAlias = Result | list[Result] | Sessions | BatchTable
+Returned: TypeAlias = "Result | Sessions | pd.DataFrame"
+
+
+def load(path: PathLike) -> Any:
+    """A saved `Result`, `Comparison` or `Sessions`, or the DataFrame of a batch's folder."""
+    return as_returned(read_saved(path))
+
+
+def read_saved(path: PathLike) -> Saved:
+    source = as_path(path)
+    if source.name in (CSV_NAME, JSON_NAME):
+        return read_table(source.parent)
+    if os.path.isdir(source):  # noqa: PTH112 (Path raises for a name that is too long)
+        return read_table(source)
+    with reading(path) as archive:
+        kind = archive.manifest["kind"]
+        if kind == "sessions":
+            return Sessions(Played.read(archive))
+        if kind not in ("result", "comparison"):
+            raise ValueError(f"it holds a {kind!r:.40}")
+        first, *others = (Result(*stored) for stored in read_runs(archive))
+        return first if kind == "result" else [first, *others]
+
+
+def read_result(path: PathLike) -> Result:
+    if isinstance(saved := read_saved(path), Result):
+        return saved
+    raise ResultError(f"{path} holds more than one run. This takes a file from `run --out`.")
+
+
+def as_returned(saved: Saved) -> Returned:
+    """As the Python function that made it returns it."""
+    if isinstance(saved, list):
+        from .results.comparison import comparison_of
+
+        return comparison_of(saved)
+    return saved.frame() if isinstance(saved, BatchTable) else saved
+
+
+def as_json(saved: Saved) -> Any:
+    if isinstance(saved, list):
+        return comparison_rows(saved, tables=True)
+    return saved.rows if isinstance(saved, BatchTable) else saved.to_dict()
+
+
+def describe(saved: Saved) -> list[Block]:
+    if isinstance(saved, Result):
+        return describe_run(saved._run, saved._stakes)
+    if isinstance(saved, Sessions):
+        return describe_sessions(saved)
+    return describe_comparison(saved) if isinstance(saved, list) else describe_batch(saved)
+
+
+def save(saved: Saved, path: PathLike) -> None:
+    if isinstance(saved, BatchTable):
+        raise ResultError("A batch is saved in its folder. Copy that, and drop --out.")
+    if isinstance(saved, list):
+        return save_results(path, "comparison", saved)
+    saved.save(path)
