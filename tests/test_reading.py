@@ -181,6 +181,21 @@ DIALECTS = {
     ],
     "a legend with no signs": as_markdown(table(code=lambda c: {"P": "X", "Ds": "B"}.get(c, c)))
     + "\n\nLegend: **X** split; **B** double, else stand",
+    "a legend that says less than its codes": [
+        *table(),
+        ["Ds = Double (first two cards only)"],
+        ["Ph = Split if allowed, otherwise hit"],
+    ],
+    "a legend on doubling after": [
+        *table(code=lambda code: code.replace("Ph", "Q")),
+        ["Q: split if allowed to double after, otherwise hit"],
+    ],
+    "unquoted semicolons": "\n".join(map(";".join, table(label=lambda row: by_cards(row, ";")))),
+    "titles like a long form's": [["Hand", "Dealer", "Action"], *transposed(table())],
+    "long form with figures": [
+        ["hand", "ev_split", "dealer", "action"],
+        *long_form(lambda row: [str(row), 1]),
+    ],
     "long form": [["hand", "dealer", "action"], *long_form(lambda row: [by_cards(row)])],
     "long form with unquoted cards": "hand,upcard,play\n"
     + "\n".join(map(",".join, long_form(lambda row: [by_cards(row)]))),
@@ -321,6 +336,7 @@ def test_rows_implied_at_the_edges_are_named(tmp_path):
         ([*table(), ["Also surrender 14 vs 10"]], "'Also surrender 14 vs 10' is not played"),
         ([*table(), ["Insurance", *"N" * 10]], "'Insurance' is left out"),
         ([["14", "R", "R"], *table()], "'14, R, R' is not played"),
+        (with_header(*range(2, 11), 1), "upcard 1 is read as the ace"),
         ([*table(), ["H = Halten"]], "though the file says 'Halten'"),
         (changed("hard 9", "2", "h"), "h and H are read as the same play"),
         ([*table(HARD[:13] + SOFT + PAIRS), ["17+", *PRINTED[HARD[13]]]], "surrenders hard 18 too"),

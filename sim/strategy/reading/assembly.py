@@ -15,6 +15,7 @@ from .sheet import Cell
 Spot = tuple[Row, int]  # a hand and an upcard
 
 _FILL = "or use --fill (fill=True) to take what is missing from basic strategy."
+_HIGHEST_BUST = 31  # charts made by programs may have a row for every total
 _HITS, _STANDS = {"H", "Dh", "Rh"}, {"S", "Ds", "Rs"}
 _WITH_SURRENDER = {"H": "Rh", "S": "Rs", "P": "Rp", "Rh": "Rh", "Rs": "Rs", "Rp": "Rp"}
 _SPLIT_WITH_DAS = {otherwise: code for code, otherwise in WITHOUT_DAS.items()}
@@ -63,7 +64,7 @@ class _Plays:
     def add(self, line: Line, empty_means_no: bool, fill: bool) -> None:
         rows = rows_of(line.label)
         if not rows:
-            if not line.label.kind or not 0 <= line.label.values[0] <= 31:
+            if line.label.kind == "pair" or line.label.values[0] > _HIGHEST_BUST:
                 raise line.cell.fault(f"there is no such hand as {line.cell.text!r}.")
             self._notes.append("Rows for totals that no hand in play can have are left out.")
         if Row("hard", 18) in rows and len(rows) > 1 and not set(line.codes).isdisjoint(SURRENDERS):

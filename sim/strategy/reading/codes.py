@@ -41,11 +41,15 @@ _ACTION_WORDS = {
 _ACTION = re.compile(
     "|".join(rf"\b(?P<{action}>{words})\b" for action, words in _ACTION_WORDS.items())
 )
-_DAS = re.compile(r"\bdas\b|doubl\w+(?: down)?[ -]after[ -](?:a )?split\w*")
+_DAS = re.compile(r"\bdas\b|doubl\w+(?: down)?[ -]after(?:wards?|[ -](?:a )?split\w*)?\b")
 _ALLOWED = r"(?:allowed|possible|permitted|offered|available|able|you can|legal)"
 # "Double if allowed" and "if not allowed, hit" only spell out what a fallback is.
 _FALLBACK = re.compile(
     rf"\b(?:only )?(?:if|when|where) (?:it is |it's |\w+ is |is )?(?:not )?{_ALLOWED}\b|\bif not\b"
+)
+# How a double or a surrender works anyway, as in "first two cards only".
+_RESTATED = re.compile(
+    r"(?:only )?(?:(?:on|with) )?(?:the |your )?(?:first )?(?:one|two|2) cards?(?: only)?"
 )
 _OTHERWISE = re.compile(r"\b(?:otherwise|else|or)\b|/")
 _CONDITION = re.compile(r"\b(?:if|unless|except|when|with|only|not|no|never|don't|but|on)\b|\d")
@@ -72,7 +76,7 @@ def read_code(text: str) -> str | None:
 
 def read_meaning(text: str) -> str | None:
     """The play that a legend describes. It may use more words than a cell, but no conditions."""
-    return read_code(text) or _read_words(text.lower(), wordy=True)
+    return read_code(text) or _read_words(_RESTATED.sub("", text.lower()), wordy=True)
 
 
 def fills_a_row(text: str) -> bool:
@@ -111,4 +115,4 @@ def _read_words(text: str, wordy: bool) -> str | None:
     if needs_das:
         return {"P": YES_WITH_DAS, "PH": "Ph", "PD": "Pd", "PS": "Ps"}.get(actions)
     # A pair that can't be split plays as its total, so that fallback says nothing new.
-    return "P" if if_allowed and actions.startswith("P") else _CODES.get(actions)
+    return "P" if if_allowed and actions in ("PH", "PS") else _CODES.get(actions)

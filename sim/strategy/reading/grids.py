@@ -85,6 +85,8 @@ class GridReader:
                 continue
             for position in axis.columns:
                 del row[position]
+            if any(header[position].text == "1" for position in axis.columns):
+                self._notes.append("The upcard 1 is read as the ace.")
             grid = _Grid(axis, header, heading, header[axis.start])
             if axis.start == 0 and self._sheet.separator and not _columns_after(grid):
                 # The header has no corner cell, so each upcard is one field short of its plays.
@@ -146,7 +148,7 @@ class GridReader:
 
     def _read_line(self, grid: _Grid, row: Cells) -> None:
         """Read the part of `row` that lies in `grid`, and take it out of the row."""
-        if self._sheet.separator == ",":
+        if self._sheet.separator in (",", ";"):
             _rejoin_label(grid, row)
         beside = self._columns_before(grid, row)
         if grid is self._grids[-1]:

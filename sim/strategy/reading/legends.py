@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from ...errors import StrategyError
-from .codes import names_action, read_code, read_meaning
+from .codes import YES, YES_WITH_DAS, names_action, read_code, read_meaning
 from .sheet import Cell, Cells, tidy
 
 _CODE = r"[^\s=:,;()]{1,4}"
 _DEFINED = re.compile(rf"(?:^|(?<=[\s,;(|]))({_CODE}) ?(?:->|=>|\u2192|=|: | - ) ?")
 # With no sign between them, only a capital tells a code from a word, as in "H hit; S stand".
 _UNSIGNED = re.compile(r"(^|[,;:\u00b7] )([A-Z][hsdp]?) (?=(?i:hit|stand|double|split|surrender))")
+_MOST_DEFINITIONS = 200
 _EXAMPLE = '--legend "B=Ds,X=Rh"'
 
 
@@ -23,6 +24,8 @@ class Legend:
         for row in prose:
             for code, meaning in definitions(row):
                 self._printed.setdefault(code, []).append(meaning)
+                if len(self._printed[code]) + len(self._printed) > _MOST_DEFINITIONS:
+                    raise meaning.fault(f"a legend has at most {_MOST_DEFINITIONS} entries.")
 
     def defines(self, text: str) -> bool:
         return any(_spelling(text, codes) for codes in (self._given, self._printed))
@@ -36,7 +39,8 @@ class Legend:
         meanings: dict[str, Cell] = {}
         for cell in self._printed[code]:
             if meaning := read_meaning(cell.text):
-                meanings[meaning] = cell
+                # "Ds = double" leaves out what the code itself says.
+                meanings[usual if usual and _says_more(usual, meaning) else meaning] = cell
             elif names_action(cell.text):
                 raise cell.fault(
                     f"the legend says that {text} is {cell.text!r:.100}, which is no play that a"
@@ -54,6 +58,10 @@ class Legend:
         if meaning and meaning != usual:
             notes.append(f"{text} is read as {meanings[meaning].text!r:.80}, as the legend says.")
         return meaning
+
+
+def _says_more(code: str, meaning: str) -> bool:
+    return code.startswith(meaning) or (meaning == "P" and code in (YES, YES_WITH_DAS))
 
 
 def _spelling(text: str, codes: Mapping[str, object]) -> str | None:
@@ -84,7 +92,7 @@ def definitions(row: Cells) -> Iterator[tuple[str, Cell]]:
             if following[-1].text.lower().startswith(("otherwise", "else")):  # cut at its comma
                 meaning = meaning._replace(text=f"{meaning.text}, {following[-1].text}")
             yield code, meaning
-        for word, short in re.findall(rf"([A-Za-z][A-Za-z ]{{2,40}}) \(({_CODE})\)", cell.text):
+        for word, short in re.findall(rf"\b([A-Za-z][A-Za-z ]{{2,40}}) \(({_CODE})\)", cell.text):
             if _is_code(short) and read_code(word):
                 yield short, cell._replace(text=word)
 
@@ -93,7 +101,7 @@ def _in_sentences(cells: list[Cell]) -> Iterator[tuple[str, Cell]]:
     # A separator may have cut a sentence into cells.
     text = ", ".join(cell.text for cell in cells)
     text = re.sub(r"(?i)\b(?:key|legend|note|codes?) ?:|([=:]),", r"\1", text)
-    backwards = re.findall(rf"([A-Za-z][A-Za-z /]{{2,40}}?) ?[=:] ?({_CODE})(?![^\s,;])", text)
+    backwards = re.findall(rf"\b([A-Za-z][A-Za-z /]{{2,40}}?) ?[=:] ?({_CODE})(?![^\s,;])", text)
     reversed_pairs = [(code, word) for word, code in backwards if _may_follow(code)]
     if reversed_pairs and all(_is_wordy(word) for _, word in reversed_pairs):
         yield from ((code, cells[0]._replace(text=word)) for code, word in reversed_pairs)

@@ -2,6 +2,8 @@
 
 import re
 
+from ..chart import CODES
+from .codes import read_code
 from .labels import Heading, read_label
 from .lines import HAND_COLUMN, Line, read_hand
 from .sheet import Cell, Cells, Sheet
@@ -10,10 +12,13 @@ from .upcards import upcards_in
 UPCARD_COLUMN = re.compile(r"dealer|up.?card|^(?:up|vs?\.?|versus|against)$")
 _PLAY_COLUMN = re.compile(r"action|play(?!er)|decision|move|strategy|code|choice|advice|recommend")
 _CARD_COLUMN = re.compile("card|ace|split|sum|value|score")
+_FIGURE_COLUMN = re.compile(r"(?<![a-z])ev|expect|prob|rate|cost|count")
 
 
 def read_listing(sheet: Sheet, notes: list[str]) -> tuple[list[Line], list[Cells]] | None:
     """The lines and the prose of a sheet in long form, or None if it has no such header."""
+    if any(sum(read_code(cell.text) in CODES for cell in row.values()) > 6 for row in sheet.rows):
+        return None  # a grid, whatever its titles say
     for number, header in enumerate(sheet.rows):
         names = {at: cell.text.lower() for at, cell in header.items() if len(cell.text) < 30}
         upcards = [at for at, name in names.items() if UPCARD_COLUMN.search(name)]
@@ -21,7 +26,9 @@ def read_listing(sheet: Sheet, notes: list[str]) -> tuple[list[Line], list[Cells
         hands = [
             at
             for at, name in names.items()
-            if at not in upcards + plays and (HAND_COLUMN.search(name) or _CARD_COLUMN.search(name))
+            if at not in upcards + plays
+            and (HAND_COLUMN.search(name) or _CARD_COLUMN.search(name))
+            and not _FIGURE_COLUMN.search(name)
         ]
         if not (upcards and plays and hands and upcards != plays):
             continue
@@ -51,7 +58,7 @@ def _read_rows(
     for row in filter(None, sheet.rows[number + 1 :]):
         if [cell.text for cell in row.values()] == [cell.text for cell in header.values()]:
             continue
-        if sheet.separator == "," and max(row) == max(header) + 1:
+        if sheet.separator in (",", ";") and max(row) == max(header) + 1:
             row = _rejoined(row, hands)
         typed, cell = read_hand([(header[at].text, row[at]) for at in hands if at in row])
         label = cell and read_label(cell.text)
