@@ -9,20 +9,24 @@ import numpy as np
 from ..compiling import rare_subroutine, subroutine
 from ..game.cards import CARDS, DECK_SIZE, PER_DECK
 from ..game.rules import MAX_DECKS, Rules
-from .generator import State, next_below, philox, stream_key
+from .generator import State, next_word, philox, scaled_below, stream_key
 from .records import Array, Record, aligned_zeros
-from .vectors import WIDTH, convert, fill, load, store, where
+from .vectors import WIDTH, Vector, convert, fill, load, store, where
 
 LANES = 128
 RANKS = len(CARDS)
 MAX_DEPTH = MAX_DECKS * DECK_SIZE
-_STEP = 2 * WIDTH  # the counts of cards are half as wide as a word
+_STEP = 4 * WIDTH  # a vector of bytes
+_PAIRS, _FIRST_ODD = _STEP // 2, LANES // 2
+_BYTE_RANKS = 7  # eight decks have 224 cards from two to eight, so a byte can count them
 
 SHOES = np.dtype(
     [
         ("cards", "u1", MAX_DEPTH * LANES),  # by position, then lane
-        ("generator", "u4", 4 * LANES),
-        ("up_to", "i2", RANKS * LANES),  # cards left of each rank or a lower one
+        ("generator", "u4", 4 * LANES),  # by word, then slot: the even lanes, then the odd
+        ("few_up_to", "u1", _BYTE_RANKS * LANES),  # cards left of each rank or a lower one
+        ("many_up_to", "i2", (RANKS - 1 - _BYTE_RANKS) * LANES),
+        ("slot_number", "u8", LANES),
         ("number", "u8", LANES),
         ("key", "u4", 4),
         ("full", "i8", RANKS),
@@ -51,49 +55,74 @@ def new_shoes(rules: Rules, seed: int) -> Array:
 
 
 @subroutine
-def _save_generator(shoes: Record, lane: int, state: State) -> None:
-    store(shoes.generator, lane, state[0])
-    store(shoes.generator, LANES + lane, state[1])
-    store(shoes.generator, 2 * LANES + lane, state[2])
-    store(shoes.generator, 3 * LANES + lane, state[3])
+def _load_generator(shoes: Record, slot: int) -> State:
+    return (
+        load(shoes.generator, slot, _PAIRS),
+        load(shoes.generator, LANES + slot, _PAIRS),
+        load(shoes.generator, 2 * LANES + slot, _PAIRS),
+        load(shoes.generator, 3 * LANES + slot, _PAIRS),
+    )
+
+
+@subroutine
+def _save_generator(shoes: Record, slot: int, state: State) -> None:
+    store(shoes.generator, slot, state[0])
+    store(shoes.generator, LANES + slot, state[1])
+    store(shoes.generator, 2 * LANES + slot, state[2])
+    store(shoes.generator, 3 * LANES + slot, state[3])
 
 
 @rare_subroutine
 def shuffle(shoes: Record) -> None:
     """Start the shoes whose numbers are in `shoes.number`."""
-    for lane in range(0, LANES, _STEP):
-        number = load(shoes.number, lane, _STEP)
+    for pair in range(LANES // 2):
+        shoes.slot_number[pair] = shoes.number[2 * pair]
+        shoes.slot_number[_FIRST_ODD + pair] = shoes.number[2 * pair + 1]
+    for slot in range(0, LANES, _PAIRS):
+        number = load(shoes.slot_number, slot, _PAIRS)
         low, high = convert(number, np.uint32), convert(number >> 32, np.uint32)
         counter = low, high, fill(low, shoes.key[2]), fill(low, shoes.key[3])
-        _save_generator(shoes, lane, philox(counter, shoes.key[0], shoes.key[1]))
-        up_to = fill(convert(low, np.int16), 0)
-        for rank in range(RANKS):
-            up_to = up_to + shoes.full[rank]
-            store(shoes.up_to, rank * LANES + lane, up_to)
+        _save_generator(shoes, slot, philox(counter, shoes.key[0], shoes.key[1]))
+    up_to = 0
+    for rank in range(RANKS - 1):
+        up_to += shoes.full[rank]
+        if rank < _BYTE_RANKS:
+            store(shoes.few_up_to, rank * LANES, fill(load(shoes.few_up_to, 0, LANES), up_to))
+        else:
+            start = (rank - _BYTE_RANKS) * LANES
+            store(shoes.many_up_to, start, fill(load(shoes.many_up_to, 0, LANES), up_to))
     shoes.dealt = 0
+
+
+@subroutine
+def _take_if_within(up_to: Array, place: int, pick: Vector, depletes: int) -> Vector:
+    """Whether the pick is among the cards up to one rank, which are then one fewer."""
+    cards = load(up_to, place, _STEP)
+    within = pick < cards
+    store(up_to, place, where(within, cards - depletes, cards))
+    return within
 
 
 @rare_subroutine
 def deal_to(shoes: Record, depth: int) -> None:
-    """Deal every lane on to `depth` cards."""
+    """Deal every lane on to `depth` cards, which must be more than it has."""
     dealt, size, depletes = shoes.dealt, shoes.size, shoes.depletes
-    if depth <= dealt:
-        return
+    one = min(size, 1)  # LLVM makes two instructions of subtracting a literal 1 under a mask
     for lane in range(0, LANES, _STEP):
-        state = (
-            load(shoes.generator, lane, _STEP),
-            load(shoes.generator, LANES + lane, _STEP),
-            load(shoes.generator, 2 * LANES + lane, _STEP),
-            load(shoes.generator, 3 * LANES + lane, _STEP),
-        )
+        even = _load_generator(shoes, lane // 2)
+        odd = _load_generator(shoes, _FIRST_ODD + lane // 2)
         for position in range(dealt, depth):
-            pick, state = next_below(state, size - depletes * position)
-            card = fill(pick, RANKS - 1)
-            for rank in range(RANKS - 1):
-                up_to = load(shoes.up_to, rank * LANES + lane, _STEP)
-                within = pick < up_to
-                store(shoes.up_to, rank * LANES + lane, where(within, up_to - depletes, up_to))
-                card = where(within, card - 1, card)
-            store(shoes.cards, position * LANES + lane, convert(card, np.uint8))
-        _save_generator(shoes, lane, state)
+            (even_word, even), (odd_word, odd) = next_word(even), next_word(odd)
+            pick = convert(scaled_below(even_word, odd_word, size - depletes * position), np.int16)
+            small_pick = convert(where(pick < 255, pick, 255), np.uint8)
+            card = fill(small_pick, RANKS - 1)
+            for rank in range(_BYTE_RANKS):
+                within = _take_if_within(shoes.few_up_to, rank * LANES + lane, small_pick, depletes)
+                card = where(within, card - one, card)
+            for rank in range(RANKS - 1 - _BYTE_RANKS):
+                within = _take_if_within(shoes.many_up_to, rank * LANES + lane, pick, depletes)
+                card = where(within, card - one, card)
+            store(shoes.cards, position * LANES + lane, card)
+        _save_generator(shoes, lane // 2, even)
+        _save_generator(shoes, _FIRST_ODD + lane // 2, odd)
     shoes.dealt = depth

@@ -1,14 +1,14 @@
 """Random words. Every shoe has a generator of its own, made from the seed and the shoe's number.
 
 So a shoe's cards don't depend on which lane, thread or machine deals it. Philox4x32-10 (Salmon,
-Moraes, Dror and Shaw, 2011) turns the number into a state for xoshiro128++ (Blackman and Vigna).
+Moraes, Dror and Shaw, 2011) turns the number into a state for xoshiro128+ (Blackman and Vigna).
 """
 
 import numpy as np
 
 from ..compiling import subroutine
 from .records import Array
-from .vectors import Vector, convert
+from .vectors import Vector, as_halves, convert, fill, where
 
 State = tuple[Vector, Vector, Vector, Vector]
 
@@ -31,12 +31,27 @@ def philox(counter: State, key_low: int, key_high: int) -> State:
 
 
 @subroutine
-def next_below(state: State, bound: int) -> tuple[Vector, State]:
-    """A number below `bound` in each lane, and the state that follows."""
+def next_word(state: State) -> tuple[Vector, State]:
     a, b, c, d = state
-    mixed = a + d
-    word = ((mixed << 7) | (mixed >> 25)) + a
+    word = a + d
     c, d = c ^ a, d ^ b
-    following = a ^ d, b ^ c, c ^ (b << 9), (d << 11) | (d >> 21)
-    scaled = (convert(word, np.uint64) * np.uint32(bound)) >> 32
-    return convert(convert(scaled, np.uint32), np.int16), following
+    return word, (a ^ d, b ^ c, c ^ (b << 9), (d << 11) | (d >> 21))
+
+
+@subroutine
+def scaled_below(even: Vector, odd: Vector, bound: int) -> Vector:
+    """`word * bound >> 32` for the words of the even lanes and of the odd ones, interleaved.
+
+    It is worked in 16-bit halves: a vector holds four times as many of those as of the products.
+    """
+    high = as_halves(even >> 16 | odd & 0xFFFF0000)
+    low = as_halves(even & 0xFFFF | odd << 16)
+    factor = fill(high, bound)
+    middle, whole = high * factor, _high_product(high, factor)
+    carries = middle + _high_product(low, factor) < middle
+    return where(carries, whole + 1, whole)
+
+
+@subroutine
+def _high_product(left: Vector, right: Vector) -> Vector:
+    return convert(convert(left, np.uint32) * convert(right, np.uint32) >> 16, np.uint16)

@@ -8,46 +8,73 @@ import numpy as np
 from ..compiling import lean_kernel, rare_subroutine, subroutine
 from . import entries
 from .dealing import LANES, RANKS, deal_to, shuffle
-from .entries import ENDING_BITS, ENDING_SHIFT, FINISHED, IDLE, SHORT_SUMMARIES, SUMMARY_BITS
+from .entries import ENDING_BITS, ENDING_SHIFT, FINISHED, IDLE, SHORT_SUMMARIES
 from .player import settle
 from .records import Array, Record
 from .tally import GROUPS, NET, ROUNDS, SQUARES
-from .vectors import WIDTH, Vector, convert, fill, load, store, where
+from .vectors import WIDTH, Vector, any_lane, convert, fill, load, store, where
 
 WALK = np.dtype(
     [
         ("state", "u4", LANES),
         ("index", "u4", LANES),
         ("entry", "u4", LANES),
-        ("opening", "u4", LANES),  # the entry that completed this round's deal
+        ("opening", "u4", LANES),  # this round's entries, ORed: only its opening has those fields
         ("endings", "u4", LANES),
-        ("summary", "u4", LANES),  # of a round not yet tallied, with its bin above it; or 0
+        ("result", "u4", LANES),  # the lowest row since the last filing: a result, if one was met
         ("rounds", "u4", LANES),
+        ("summary", "u4", LANES),
+        ("cell", "u4", LANES),  # the first of those for this lane and bin
+        ("lane", "u4", LANES),
         ("running", "i4", LANES),  # the running count of every card dealt...
         ("hidden", "i4", LANES),  # ...and the hole card's part in it
-        ("bin", "u4", LANES),  # of the count at which this round's bet was made
+        ("next_bin", "u4", LANES),  # of the count when the latest round began...
+        ("bin", "u4", LANES),  # ...and when the latest to be dealt in full did
         ("tag", "i1", LANES),
     ]
 )
 
-MAX_NETS = 64
-# What the kernel needs to file a round: a player's possible net results, and which of them each
-# short summary comes to. The place after the last net takes the lanes that finished no round.
-FILING = np.dtype([("count", "i8"), ("nets", "i8", MAX_NETS), ("places", "u1", SHORT_SUMMARIES)])
+_MAX_NETS = 64
+# What the kernel needs to file a round: a player's possible net results, and where in the cells
+# each short summary goes. The place after the last net takes the lanes that finished no round.
+FILING = np.dtype([("count", "i8"), ("nets", "i8", _MAX_NETS), ("places", "u2", SHORT_SUMMARIES)])
 
-_FIRST_DEAL_MARGIN = 8
-_SUMMARY = (1 << SUMMARY_BITS) - 1
+# A cell holds 16 bits, and a shoe has fewer than 256 rounds.
+CELL, MAX_LOCKSTEP_SHOES = np.uint16, 255 * GROUPS
+_UNROLLED = 16  # a loop this short is unrolled by LLVM
+_FEWEST_CARDS_A_ROUND = 5  # on average, for the slowest of a block's lanes
 
 
-@rare_subroutine
-def _place_of(player: Record, filing: Record, summary: int) -> int:
-    endings = (summary & _SUMMARY) >> entries.SUMMARY_ENDINGS_SHIFT
-    insured = summary >> entries.SUMMARY_INSURED_SHIFT & 1
-    net = settle(player, endings, summary & entries.RESULT, insured)
-    place = 0
-    while place < filing.count and filing.nets[place] != net:
-        place += 1
-    return place
+@subroutine
+def _follow(walk: Record, lane: int, restart: int) -> None:
+    """Move the lanes on by their entries. One that ends a round leaves its result behind."""
+    entry = load(walk.entry, lane, WIDTH)
+    opening = load(walk.opening, lane, WIDTH) | entry
+    endings, ending = load(walk.endings, lane, WIDTH), entry >> ENDING_SHIFT
+    remembered = opening >> entries.REMEMBERED_SHIFT & entries.REMEMBERED
+    state = where((entry & entries.RESUME) != 0, remembered, entry & entries.NEXT)
+    result = load(walk.result, lane, WIDTH)
+    store(walk.opening, lane, opening)
+    store(walk.endings, lane, where(ending != 0, endings << ENDING_BITS | ending, endings))
+    store(walk.result, lane, where(state < result, state, result))
+    store(walk.state, lane, where(state < FINISHED, restart, state))
+
+
+@subroutine
+def _look_up(walk: Record, table: Array) -> None:
+    """Plain loads: gather instructions are no faster on AMD, and far slower on patched Intel."""
+    for first in range(0, LANES, _UNROLLED):
+        for offset in range(_UNROLLED):
+            lane = np.uint64(first + offset)
+            walk.entry[lane] = table[walk.index[lane]]
+
+
+@subroutine
+def _index_flat(walk: Record, shoes: Record, position: int) -> None:
+    for lane in range(0, LANES, WIDTH):
+        card = convert(load(shoes.cards, position * LANES + lane, WIDTH), np.uint32)
+        row = load(walk.state, lane, WIDTH) & entries.ROW
+        store(walk.index, lane, row * RANKS + card)
 
 
 @subroutine
@@ -60,14 +87,7 @@ def _count_bin(player: Record, running: Vector, unseen: int) -> Vector:
 @subroutine
 def _clamp(value: Vector, limit: int) -> Vector:
     value = where(value < 0, 0, value)
-    return convert(where(value < limit, value, limit - 1), np.uint32)
-
-
-@subroutine
-def _index_flat(walk: Record, shoes: Record, position: int) -> None:
-    for lane in range(0, LANES, WIDTH):
-        card = convert(load(shoes.cards, position * LANES + lane, WIDTH), np.uint32)
-        store(walk.index, lane, (load(walk.state, lane, WIDTH) & entries.ROW) * RANKS + card)
+    return convert(where(value < limit - 1, value, limit - 1), np.uint32)
 
 
 @subroutine
@@ -77,94 +97,109 @@ def _index_counting(walk: Record, shoes: Record, player: Record, position: int) 
     for rank in range(RANKS):
         tags = where(cards == rank, player.tags[rank], tags)
     store(walk.tag, 0, tags)
-    unseen, has_hole_card = shoes.size - position, player.has_hole_card
-    lowest, layers, bins, start = player.lowest, player.layers, player.bins, player.start
+    unseen, has_hole_card = np.uint64(shoes.size - position), player.has_hole_card
+    lowest, layers, start = player.lowest, player.layers, player.start
     plain_rows, layered_rows = player.plain_rows, player.layered_rows
     for lane in range(0, LANES, WIDTH):
-        state, running = load(walk.state, lane, WIDTH), load(walk.running, lane, WIDTH)
-        bet = _clamp(_count_bin(player, running, unseen), bins) << SUMMARY_BITS
-        store(walk.bin, lane, where(state == start, bet, load(walk.bin, lane, WIDTH)))
+        state, before = load(walk.state, lane, WIDTH), load(walk.running, lane, WIDTH)
+        starting, opening = state == start, (state & entries.OPENING) != 0
         tag = convert(load(walk.tag, lane, WIDTH), np.int32)
-        running = running + tag
-        is_hole_card = (state & (entries.OPENING * has_hole_card)) != 0
-        hidden = where(is_hole_card, tag, load(walk.hidden, lane, WIDTH))
-        store(walk.running, lane, running)
-        store(walk.hidden, lane, hidden)
-        count = _count_bin(player, running - hidden, unseen - 1 + has_hole_card)
-        layer_start = _clamp(count - lowest, layers) * layered_rows + plain_rows
+        store(walk.running, lane, before + tag)
+        if has_hole_card:
+            # A bet before this card and a play after it have equally many unseen: one count serves.
+            hidden = where(opening, tag, load(walk.hidden, lane, WIDTH))
+            store(walk.hidden, lane, hidden)
+            bet = play = _count_bin(player, where(starting, before, before + tag - hidden), unseen)
+        else:
+            bet = _count_bin(player, before, unseen)
+            play = _count_bin(player, before + tag, unseen - np.uint64(1))
+        next_bin = where(starting, convert(bet, np.uint32), load(walk.next_bin, lane, WIDTH))
+        store(walk.next_bin, lane, next_bin)
+        store(walk.bin, lane, where(opening, next_bin, load(walk.bin, lane, WIDTH)))
+        layer_start = _clamp(play - lowest, layers) * layered_rows + plain_rows
         row = (state & entries.ROW) + where((state & entries.LAYERED) != 0, layer_start, 0)
         card = convert(load(shoes.cards, position * LANES + lane, WIDTH), np.uint32)
         store(walk.index, lane, row * RANKS + card)
 
 
-@subroutine
-def _follow(walk: Record, start: int, round_limit: int) -> None:
-    """Move each lane on by its entry. One that ends a round leaves a summary, and starts anew."""
-    for lane in range(0, LANES, WIDTH):
-        entry, state = load(walk.entry, lane, WIDTH), load(walk.state, lane, WIDTH)
-        opening = where((state & entries.OPENING) != 0, entry, load(walk.opening, lane, WIDTH))
-        endings, ending = load(walk.endings, lane, WIDTH), entry >> ENDING_SHIFT
-        endings = where(ending != 0, endings << ENDING_BITS | ending, endings)
-        remembered = opening >> entries.REMEMBERED_SHIFT & entries.REMEMBERED
-        state = where((entry & entries.RESUME) != 0, remembered, entry & entries.NEXT)
-        ended = state < FINISHED
-        insured = (opening >> entries.INSURED_SHIFT & 1) << entries.SUMMARY_INSURED_SHIFT
-        summary = endings << entries.SUMMARY_ENDINGS_SHIFT | insured | state
-        summary = summary | load(walk.bin, lane, WIDTH)
-        rounds = load(walk.rounds, lane, WIDTH) + convert(ended, np.uint32)
-        restart = where(rounds < round_limit, start, fill(state, IDLE))
-        store(walk.summary, lane, where(ended, summary, load(walk.summary, lane, WIDTH)))
-        store(walk.state, lane, where(ended, restart, state))
-        store(walk.endings, lane, where(ended, 0, endings))
-        store(walk.opening, lane, opening)
-        store(walk.rounds, lane, rounds)
-
-
-@subroutine
-def _file_rounds(walk: Record, player: Record, filing: Record, cells: Array) -> None:
-    """Count each lane's summary in its own cell, so that no two lanes wait for each other."""
-    places = np.uint32(filing.count + 1)
-    for lane in range(LANES):
+@rare_subroutine
+def _file_long_summaries(
+    walk: Record, player: Record, filing: Record, cells: Array, first: int
+) -> None:
+    """Rounds of three or four hands, too rare and too various for `filing.places`."""
+    for lane in range(first, first + WIDTH):
         summary = walk.summary[lane]
-        place = np.uint64(filing.places[summary & (SHORT_SUMMARIES - 1)])
-        if summary & (_SUMMARY - SHORT_SUMMARIES + 1):
-            place = np.uint64(_place_of(player, filing, summary))
-        cells[np.uint64(((summary >> SUMMARY_BITS) * places + place) * LANES + lane)] += 1
-    store(walk.summary, 0, fill(load(walk.summary, 0, LANES), 0))
+        if summary >= SHORT_SUMMARIES:
+            endings = summary >> entries.SUMMARY_ENDINGS_SHIFT
+            insured = summary >> entries.SUMMARY_INSURED_SHIFT & 1
+            net, place = settle(player, endings, summary & entries.RESULT, insured), 0
+            while filing.nets[place] != net:
+                place += 1
+            walk.summary[lane] = 0
+            cells[walk.cell[lane] + place * LANES] += 1
 
 
 @subroutine
-def _is_busy(walk: Record) -> bool:
-    busy = 0
-    for lane in range(LANES):
-        busy |= walk.state[lane] ^ IDLE
-    return busy != 0
+def _file_rounds(walk: Record, player: Record, filing: Record, cells: Array) -> bool:
+    """Count each lane's finished round in a cell of its own. Returns whether any is still busy."""
+    places, bins, round_limit, busy = filing.count + 1, player.bins, player.round_limit, False
+    for lane in range(0, LANES, WIDTH):
+        result, opening = load(walk.result, lane, WIDTH), load(walk.opening, lane, WIDTH)
+        ended, endings = result < FINISHED, load(walk.endings, lane, WIDTH)
+        insured = (opening >> entries.INSURED_SHIFT & 1) << entries.SUMMARY_INSURED_SHIFT
+        summary = where(ended, endings << entries.SUMMARY_ENDINGS_SHIFT | insured | result, 0)
+        store(walk.summary, lane, summary)
+        if bins > 1:
+            count_bin = _clamp(convert(load(walk.bin, lane, WIDTH), np.int32), bins)
+            store(walk.cell, lane, count_bin * (places * LANES) + load(walk.lane, lane, WIDTH))
+        if any_lane(summary > SHORT_SUMMARIES - 1):
+            _file_long_summaries(walk, player, filing, cells, lane)
+        rounds = load(walk.rounds, lane, WIDTH) + convert(ended, np.uint32)
+        state = where(rounds == round_limit, IDLE, load(walk.state, lane, WIDTH))
+        busy |= any_lane(state != IDLE)
+        store(walk.rounds, lane, rounds)
+        store(walk.state, lane, state)
+        store(walk.result, lane, fill(result, IDLE))
+        store(walk.opening, lane, where(ended, 0, opening))
+        store(walk.endings, lane, where(ended, 0, endings))
+    for first in range(0, LANES, _UNROLLED):
+        # Two loops, since without a count a lane's cells start at its own number: one load fewer.
+        if bins > 1:
+            for offset in range(_UNROLLED):
+                each = np.uint64(first + offset)
+                cells[np.uint64(walk.cell[each]) + filing.places[walk.summary[each]]] += 1
+        else:
+            for offset in range(_UNROLLED):
+                each = np.uint64(first + offset)
+                cells[each + filing.places[walk.summary[each]]] += 1
+    return busy
 
 
 @rare_subroutine
 def _play_block(
     walk: Record, shoes: Record, player: Record, table: Array, filing: Record, cells: Array
-) -> None:
-    """Play until every lane is idle, or the shoes are empty."""
-    # A round takes at least this many cards, so a lane ends at most one between two filings.
+) -> bool:
+    """Play until every lane is idle, or the shoes are empty. Returns whether they ran out."""
+    # A deal takes this many cards. So between two filings a lane ends at most one round, and the
+    # next can't get as far as an opening that would disturb what that one left.
     stride = 3 + player.has_hole_card
-    certain = min(shoes.cut, player.round_limit * 5, shoes.depth)
-    deal_to(shoes, min(certain + _FIRST_DEAL_MARGIN, shoes.depth))
+    certain = min(shoes.cut, player.round_limit * _FEWEST_CARDS_A_ROUND) + stride
     for first in range(0, shoes.depth, stride):
         last = min(first + stride, shoes.depth)
         if last > shoes.dealt:
-            deal_to(shoes, last)
+            deal_to(shoes, min(max(last, certain), shoes.depth))
         for position in range(first, last):
+            restart = player.start if position + 1 < shoes.cut else IDLE
             if player.bins > 1:
                 _index_counting(walk, shoes, player, position)
             else:
                 _index_flat(walk, shoes, position)
-            for lane in range(LANES):
-                walk.entry[lane] = table[walk.index[lane]]
-            _follow(walk, player.start, player.round_limit if position + 1 < shoes.cut else 0)
-        _file_rounds(walk, player, filing, cells)
-        if last >= certain and not _is_busy(walk):
-            return
+            _look_up(walk, table)
+            for lane in range(0, LANES, WIDTH):
+                _follow(walk, lane, restart)
+        if not _file_rounds(walk, player, filing, cells):
+            return False
+    return True
 
 
 @rare_subroutine
@@ -214,16 +249,17 @@ def play_lockstep(
                 continue
             played = True
             for lane in range(LANES):
-                shoes.number[lane] = block + lane
+                shoes.number[lane], walk.lane[lane] = block + lane, lane
             shuffle(shoes)
             for who in range(len(players)):
                 player = players[who]
                 for lane in range(LANES):
                     walk.state[lane] = player.start if first <= block + lane < stop else IDLE
-                    walk.endings[lane] = walk.rounds[lane] = walk.bin[lane] = 0
-                    walk.running[lane] = walk.hidden[lane] = 0
-                _play_block(walk, shoes, player, table[player.offset :], filings[who], cells[who])
-                for lane in range(LANES if _is_busy(walk) else 0):
+                    walk.opening[lane] = walk.endings[lane] = walk.rounds[lane] = 0
+                    walk.running[lane], walk.result[lane], walk.cell[lane] = 0, IDLE, lane
+                own = table[player.offset :]
+                ran_out = _play_block(walk, shoes, player, own, filings[who], cells[who])
+                for lane in range(LANES if ran_out else 0):
                     if walk.state[lane] != IDLE:
                         unfinished[noted, 0], unfinished[noted, 1] = who, block + lane
                         unfinished[noted, 2] = walk.rounds[lane]
@@ -243,5 +279,5 @@ def filing_for(record: Array, nets: Array) -> Array:
     net += (summary >> entries.SUMMARY_INSURED_SHIFT & 1) * player["insurance_pays"][dealer]
     block = np.zeros(1, FILING)
     block[0]["count"], block[0]["nets"][: len(nets)] = len(nets), nets
-    block[0]["places"] = np.where(endings, np.searchsorted(nets, net), len(nets))
+    block[0]["places"] = np.where(endings, np.searchsorted(nets, net), len(nets)) * LANES
     return block

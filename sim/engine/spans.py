@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from .dealing import LANES, new_shoes
-from .lockstep import WALK, filing_for, play_lockstep
+from .lockstep import CELL, MAX_LOCKSTEP_SHOES, WALK, filing_for, play_lockstep
 from .plan import Plan, Seats
 from .player import side_by_side
 from .records import Array, aligned_zeros
@@ -60,10 +60,11 @@ class _Span:
             nets[who, 0, : len(own)] = own
         start = first
         while start < stop:
-            end, before = min(next_milestone(start), stop), self.histograms.copy()
+            end = min(next_milestone(start), start + MAX_LOCKSTEP_SHOES, stop)
+            before = self.histograms.copy()
             self._stretch(start, end)
             added = self.histograms - before
-            histories[stretch_of(start)] = np.stack([added.sum(2), (added * nets).sum(2)], axis=2)
+            histories[stretch_of(start)] += np.stack([added.sum(2), (added * nets).sum(2)], axis=2)
             start = end
         return [
             Tally(
@@ -102,7 +103,7 @@ class _Span:
         records["round_limit"] = [self.plan.round_limit(player) for player in players]
         filings = np.concatenate([filing_for(player.record, player.nets) for player in players])
         _, bins, places = self.histograms.shape
-        cells = aligned_zeros(len(players) * bins * (places + 1) * LANES, np.uint32)
+        cells = aligned_zeros(len(players) * bins * (places + 1) * LANES, CELL)
         return aligned_zeros(1, WALK), records, table, filings, cells.reshape(len(players), -1)
 
     def one_by_one(self, who: int, numbers: Array, filed: Array) -> None:

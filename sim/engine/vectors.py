@@ -139,6 +139,25 @@ def _store(_: Any, array: Any, index: Any, vector: VectorType) -> Any:
 
 
 @intrinsic
+def _any_lane(_: Any, mask: VectorType) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        bits = ir.IntType(mask.width)
+        return builder.icmp_unsigned("!=", builder.bitcast(values[0], bits), bits(0))
+
+    return types.boolean(mask), emit
+
+
+@intrinsic
+def _as_halves(_: Any, words: VectorType) -> Any:
+    halves = VectorType(types.uint16, 2 * words.width)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.bitcast(values[0], context.get_value_type(halves))
+
+    return (halves(words), emit) if words.dtype == types.uint32 else None
+
+
+@intrinsic
 def _where(_: Any, mask: VectorType, chosen: Any, otherwise: Any) -> Any:
     vector = _common(chosen, otherwise)
 
@@ -184,6 +203,10 @@ load: Any = _load
 """load(array, index, width): the lanes from `array[index]` on. The array is taken as flat."""
 store: Any = _store
 """store(array, index, vector)"""
+as_halves: Any = _as_halves
+"""as_halves(words): twice as many 16-bit lanes, with each word's low half first."""
+any_lane: Any = _any_lane
+"""any_lane(mask)"""
 where: Any = _where
 """where(mask, chosen, otherwise), of which one may be a number."""
 fill: Any = _fill
