@@ -5,14 +5,17 @@ from enum import IntEnum
 
 import numpy as np
 
-from ..compiling import lean_kernel, subroutine
+from ..compiling import lean_kernel, rare_subroutine, subroutine
 from ..engine.dealing import LANES, shuffle
+from ..engine.entries import IDLE
 from ..engine.lane import start_shoe
+from ..engine.player import settle_summary
 from ..engine.records import Array, Record
-from ..engine.seats import AMPLE, count_bin, play_round
+from ..engine.seats import AMPLE, bet_bin, play_round
 from ..game.rules import MAX_HANDS
 from ..strategy.counting import COUNT_BINS
 from .betting import call_system
+from .logbook import BIN_SHIFT, SUMMARY, log_block
 from .state import MEMORY
 
 
@@ -76,6 +79,28 @@ def _ending(limits: Record, bankroll: float, spots: int) -> int:
     return Ending.STOP_LOSS.value if bankroll < limits.stop_below + slack else Ending.TIME.value
 
 
+@rare_subroutine
+def _next_shoe(
+    shoes: Record,
+    shoe: Record,
+    seating: Record,
+    us: Record,
+    table: Array,
+    walk: Record,
+    log: Array,
+    number: int,
+) -> bool:
+    """Returns whether all of this shoe is in the log."""
+    if number % LANES == 0:
+        for lane in range(LANES):
+            shoes.number[lane] = number + lane
+        shuffle(shoes)
+        if seating.seats == 1:
+            log_block(walk, shoes, us, table, log)
+    start_shoe(shoe, number % LANES)
+    return bool(seating.seats == 1 and walk.state[number % LANES] == IDLE)
+
+
 @lean_kernel
 def play_sessions(
     block: Array,
@@ -85,7 +110,8 @@ def play_sessions(
     table: Array,
     limits_block: Array,
     state_block: Array,
-    always_fresh: bool,
+    walk_block: Array,
+    log: Array,
     next_shoe: int,
     marks: Array,
     sessions: Array,
@@ -93,30 +119,27 @@ def play_sessions(
 ) -> bool:
     """Fill in `sessions`, and each one's path: its bankroll after the rounds in `marks`.
 
-    Rounds of one shoe depend on each other, so under CSM each must be `always_fresh`.
     Returns False, with the state left as it was, if the betting function gives no bet.
     """
     shoes, shoe, seating, us = block[0], lane_block[0], seating_block[0], players[0]
-    limits, state = limits_block[0], state_block[0]
+    limits, state, walk = limits_block[0], state_block[0], walk_block[0]
     spots, per_tick = seating.seats - seating.others, 1 / us.ticks
     for number in range(len(sessions)):
         bankroll = peak = lowest = limits.bankroll
         state.last_bet = state.last_net = drawdown = staked = squares = 0.0
         for place in range(MEMORY):
             state.memory[place] = 0
-        position, rounds, mark, ending = shoes.cut, 0, 0, 0
+        rounds = mark = ending = position = shoe_rounds = 0
+        shoe_is_over, logged = True, False
         while rounds < limits.rounds and not ending:
             if rounds == marks[mark]:
                 paths[number, mark] = bankroll
                 mark += 1
-            if position >= shoes.cut or always_fresh:
-                if next_shoe % LANES == 0:
-                    for lane in range(LANES):
-                        shoes.number[lane] = next_shoe + lane
-                    shuffle(shoes)
-                start_shoe(shoe, next_shoe % LANES)
-                next_shoe, position = next_shoe + 1, 0
-            count = count_bin(us, shoe, shoes.size, position, -1) if us.bins > 1 else 0
+            if shoe_is_over:
+                logged = _next_shoe(shoes, shoe, seating, us, table, walk, log, next_shoe)
+                next_shoe, position, shoe_rounds = next_shoe + 1, 0, 0
+            line = log[np.uint64(shoe.lane), np.uint64(shoe_rounds + 1)] if logged else 0
+            count = line >> BIN_SHIFT if logged else bet_bin(us, shoe, position)
             bet, purse = _wanted_bet(limits, state, bankroll, rounds, count), AMPLE
             if not 0 <= bet < math.inf:
                 return False
@@ -125,7 +148,17 @@ def play_sessions(
                 if bankroll < bet * spots * _MOST_BETS_A_SPOT:
                     bet = min(bet, bankroll / spots)
                     purse = int((bankroll / bet - spots + ROUNDING) * us.ticks)
-            net, position = play_round(seating, shoe, block, players, table, position, purse)
+            shoe_rounds += 1
+            if logged and purse == AMPLE:
+                net = settle_summary(us, line & SUMMARY)
+                shoe_is_over = shoe_rounds == walk.rounds[np.uint64(shoe.lane)]
+            else:  # leaving the log, first catch up with the rounds that were read from it
+                for left in range(shoe_rounds if logged else 1, 0, -1):
+                    spare = purse if left == 1 else AMPLE
+                    net, position = play_round(
+                        seating, shoe, block, players, table, position, spare
+                    )
+                shoe_is_over, logged = position >= shoes.cut or shoe_rounds == us.round_limit, False
             rounds, won = rounds + 1, bet * net * per_tick
             bankroll, staked, squares = bankroll + won, staked + bet * spots, squares + won * won
             peak, lowest = max(peak, bankroll), min(lowest, bankroll)

@@ -10,7 +10,8 @@ import numpy as np
 
 from .. import quantities
 from ..engine.plan import Plan
-from ..engine.records import Array
+from ..engine.records import Array, aligned_zeros
+from ..engine.walk import WALK
 from ..errors import CutcardError, StrategyError, warn
 from ..game.rules import RulesLike
 from ..results.ramp import RampLike
@@ -26,6 +27,7 @@ from ..strategy.files import StrategyLike, load_strategy
 from ..strategy.strategy import Strategy
 from .betting import FLAT, BettingFunction, System, load_system
 from .kernel import LIMITS, SESSION, play_sessions
+from .logbook import LOG_SHAPE
 from .played import PATHS_KEPT, Played
 from .report import Sessions
 from .state import STATE
@@ -179,8 +181,12 @@ def _play_chunk(
 ) -> tuple[Array, Array]:
     seats, marks, state = plan.seat(plan.players[0]), terms.marks, np.zeros(1, STATE)
     played, paths = np.zeros(length, SESSION), np.zeros((length, len(marks)), np.float32)
-    fresh, first_shoe = plan.rules.csm, chunk << _STREAM_BITS
-    if not play_sessions(*seats, limits, state, fresh, first_shoe, marks, played, paths):
+    if plan.rules.csm:  # a shoe's rounds depend on each other, which a session would notice
+        seats.players["round_limit"] = 1
+    ahead = aligned_zeros(1, WALK), np.zeros(LOG_SHAPE, np.uint32)
+    if not play_sessions(
+        *seats, limits, state, *ahead, chunk << _STREAM_BITS, marks, played, paths
+    ):
         seen = ", ".join(
             f"{name}={state[name][0]:g}" for name in STATE.names or () if name != "memory"
         )

@@ -16,6 +16,7 @@ from .vectors import WIDTH, Vector, convert, fill, load, store, where
 LANES = 128
 RANKS = len(CARDS)
 MAX_DEPTH = MAX_DECKS * DECK_SIZE
+MAX_POSITIONS = 1536  # a whole shoe, the longest round at a full table, and the discards
 _STEP = 4 * WIDTH  # a vector of bytes
 _PAIRS, _FIRST_ODD = _STEP // 2, LANES // 2
 _BYTE_RANKS = 7  # eight decks have 224 cards from two to eight, so a byte can count them

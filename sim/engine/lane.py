@@ -3,17 +3,17 @@
 import numpy as np
 
 from ..compiling import rare_subroutine, subroutine
-from .dealing import LANES, RANKS, deal_to, shuffle
+from .dealing import LANES, MAX_POSITIONS, RANKS, deal_to, shuffle
 from .records import Array, Record
 
-_MAX_CARDS = 2048  # a whole shoe, the longest round at a full table, and the discards
+LOOK_AHEAD = 8
 _DEAL_AHEAD = 8
 _SHOES, _DISCARDS = range(2)
 
 LANE = np.dtype(
     [
-        ("cards", "u1", _MAX_CARDS),
-        ("running", "i4", _MAX_CARDS + 1),  # the tags of the cards before each position
+        ("running", "i4", MAX_POSITIONS),  # the tags of the cards before each position
+        ("layer_start", "u4", MAX_POSITIONS),
         ("tags", "i4", RANKS),
         ("lane", "i8"),
         ("ready", "i8"),  # how many cards are laid out
@@ -21,6 +21,7 @@ LANE = np.dtype(
         ("source_start", "i8"),  # ...and the position of its first card
         ("round_start", "i8"),
         ("counted_from", "i8"),
+        ("cards", "u1", MAX_POSITIONS),
     ]
 )
 

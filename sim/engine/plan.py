@@ -86,6 +86,6 @@ class Plan:
         records, table = side_by_side([player, self.other_player or player])
         records["round_limit"] = self.round_limit(player)
         lane, seating = np.zeros(1, LANE), np.zeros(1, SEATING)
-        lane["tags"] = player.record["tags"]
+        lane["tags"], lane["layer_start"] = player.record["tags"], player.record["plain_rows"]
         seating["others"], seating["seats"] = self.other_players, self.seats
         return Seats(new_shoes(self.rules, self.seed), lane, seating, records, table)

@@ -10,17 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiling import subroutine
-from ..game.cards import CARDS
+from ..game.cards import CARDS, DECK_SIZE
 from ..game.dealer import DealerResult
 from ..game.payouts import SURRENDER, Ending, Fate, hand_pays, insurance_pays, surrenders_early
 from ..game.rules import Rules
 from ..strategy.counting import TAG_SCALE, Counter
 from ..strategy.policy import Policy
 from . import entries
-from .dealing import MAX_DEPTH, RANKS
+from .dealing import MAX_POSITIONS, RANKS
 from .records import Array, Record
 from .tabulation import ENDING_CODES, tabulate
 from .tally import Event
+from .vectors import Vector, convert, where
 
 _EVENTS = {Fate.NATURAL: Event.NATURAL, Fate.BUST: Event.BUST, Fate.SURRENDERED: Event.SURRENDER}
 
@@ -40,12 +41,14 @@ PLAYER = np.dtype(
         ("insurance", "i8"),
         ("insurance_pays", "i8", entries.FINISHED),
         ("pays", "i8", (2, entries.ENDING + 1, entries.FINISHED)),  # [last hand, ending, dealer]
+        # By first card, upcard and second card: the row whose card completes the deal.
+        ("dealt_in", "u4", (RANKS, RANKS, RANKS)),
         ("events", "i8", entries.ENDING + 1),
         ("tags", "i8", RANKS),
-        # By cards unseen. A count's bin is the whole part of running count * slope + shift.
-        ("slope", "f4", MAX_DEPTH + 2),
-        ("shift", "f4", MAX_DEPTH + 2),
-        ("shift_below", "f4", MAX_DEPTH + 2),
+        # By cards seen. A count's bin is the whole part of running count * slope + shift.
+        ("slope", "f4", MAX_POSITIONS),
+        ("shift", "f4", MAX_POSITIONS),
+        ("shift_below", "f4", MAX_POSITIONS),
     ]
 )
 
@@ -80,6 +83,9 @@ def compile_player(policy: Policy, counter: Counter | None, short_purse: bool = 
     for ending, code in ENDING_CODES.items():
         player["events"][code] = _EVENTS.get(ending.fate, 0) | Event.DOUBLE * (ending.bets > 1)
     player["bins"] = len(counts)
+    rows = table.entries.reshape(-1, RANKS)
+    waiting = rows[rows[table.start]]
+    player["dealt_in"] = rows[waiting] if player["has_hole_card"] else waiting[..., None]
     _write_payouts(player, rules, policy.insurance)
     if counter:
         _write_count(player, counter)
@@ -105,12 +111,14 @@ def _write_payouts(player: Record, rules: Rules, insurance: Fraction) -> None:
 
 def _write_count(player: Record, counter: Counter) -> None:
     player["tags"] = [counter.count.tag(card) * TAG_SCALE for card in CARDS]
-    for unseen in range(len(player["slope"])):
-        multiplier, divisor, shift, shift_below = counter.conversion(unseen)
-        player["slope"][unseen] = multiplier / divisor
-        # The extra half keeps every value far enough from a whole number for single precision.
-        player["shift"][unseen] = (shift + 0.5) / divisor - counter.counts[0]
-        player["shift_below"][unseen] = (shift_below + 0.5) / divisor - counter.counts[0]
+    size = counter.decks * DECK_SIZE
+    by_unseen = np.array([counter.conversion(unseen) for unseen in range(size + 1)])
+    by_seen = by_unseen[np.maximum(size - np.arange(MAX_POSITIONS), 0)]
+    multiplier, divisor, shift, shift_below = by_seen.T
+    player["slope"] = multiplier / divisor
+    # The extra half keeps every value far enough from a whole number for single precision.
+    player["shift"] = (shift + 0.5) / divisor - counter.counts[0]
+    player["shift_below"] = (shift_below + 0.5) / divisor - counter.counts[0]
 
 
 def _nets(player: Record, rules: Rules) -> Array:
@@ -123,11 +131,37 @@ def _nets(player: Record, rules: Rules) -> Array:
 
 
 @subroutine
+def count_bin(running: Vector, slope: Vector, shift: Vector, shift_below: Vector) -> Vector:
+    """Not yet held to the bins that exist. The last three may be numbers."""
+    scaled = convert(running, np.float32) * slope
+    return convert(where(running < 0, scaled + shift_below, scaled + shift), np.int32)
+
+
+@subroutine
+def clamp(value: Vector, limit: int) -> Vector:
+    value = where(value < 0, 0, value)
+    return convert(where(value < limit - 1, value, limit - 1), np.uint32)
+
+
+@subroutine
+def layer_start(player: Record, bins: Vector) -> Vector:
+    """The first row of the layer in which these counts are played."""
+    return clamp(bins - player.lowest, player.layers) * player.layered_rows + player.plain_rows
+
+
+@subroutine
 def settle(player: Record, endings: int, dealer: int, insured: int) -> int:
     """A spot's net result in ticks. `endings` holds its hands' endings, the last hand lowest."""
-    net = player.pays[1, endings & entries.ENDING, dealer]
+    net = player.pays[1, np.uint64(endings & entries.ENDING), dealer]
     endings >>= entries.ENDING_BITS
     while endings:
         net += player.pays[0, endings & entries.ENDING, dealer]
         endings >>= entries.ENDING_BITS
     return int(net + insured * player.insurance_pays[dealer])
+
+
+@subroutine
+def settle_summary(player: Record, summary: int) -> int:
+    endings = summary >> entries.SUMMARY_ENDINGS_SHIFT
+    insured = summary >> entries.SUMMARY_INSURED_SHIFT & 1
+    return settle(player, endings, summary & entries.RESULT, insured)

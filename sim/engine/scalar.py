@@ -7,7 +7,7 @@ from . import entries
 from .dealing import LANES, shuffle
 from .lane import start_shoe
 from .records import Array, Record
-from .seats import AMPLE, count_bin, play_round
+from .seats import AMPLE, bet_bin, play_round
 from .tally import GROUPS, NET, ROUNDS, SQUARES, Event
 
 _SPLIT, _INSURANCE = int(Event.SPLIT), int(Event.INSURANCE)
@@ -48,6 +48,7 @@ def play_scalar(
 ) -> None:
     """Play the shoes with these `numbers`, and tally all but the rounds already `filed` of each.
 
+    Here `moments` has the group first, which keeps a shoe's bins together in cache.
     `places[net]` is a net result's place in the histogram. A loss indexes it from the end.
     """
     shoes, shoe, seating, us = block[0], lane_block[0], seating_block[0], players[0]
@@ -59,13 +60,13 @@ def play_scalar(
         start_shoe(shoe, index % LANES)
         group, position, rounds = np.uint64(numbers[index] % GROUPS), 0, 0
         while position < shoes.cut and rounds < us.round_limit:
-            bet = np.uint64(count_bin(us, shoe, shoes.size, position, -1) if us.bins > 1 else 0)
+            bet = np.uint64(bet_bin(us, shoe, position))
             net, position = play_round(seating, shoe, block, players, table, position, AMPLE)
             rounds += 1
             if rounds > filed[index]:
-                moments[bet, ROUNDS, group] += 1
-                moments[bet, NET, group] += net
-                moments[bet, SQUARES, group] += net * net
+                moments[group, bet, ROUNDS] += 1
+                moments[group, bet, NET] += net
+                moments[group, bet, SQUARES] += net * net
                 histogram[bet, places[net]] += 1
                 if detail:
                     _note_detail(seating, shoe, us, hands, events)

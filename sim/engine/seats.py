@@ -9,9 +9,10 @@ from ..compiling import subroutine
 from . import entries
 from .dealing import RANKS
 from .entries import ENDING_BITS, ENDING_SHIFT, FINISHED, FIRST_PLAYER_ROW
-from .lane import lay_out_more
-from .player import settle
+from .lane import LOOK_AHEAD, lay_out_more
+from .player import clamp, count_bin, layer_start, settle
 from .records import Array, Record
+from .vectors import Vector, choose, first_lane, load, store
 
 MAX_SEATS = 7
 AMPLE = 1 << 40  # a purse that covers any round
@@ -30,37 +31,47 @@ SEATING = np.dtype(
 
 
 @subroutine
-def count_bin(player: Record, shoe: Record, size: int, position: int, hole: int) -> int:
-    """The bin of the count of the cards before `position`. `hole` is a hidden one's rank, or -1."""
-    running = shoe.running[np.uint64(position)] - shoe.running[np.uint64(shoe.counted_from)]
-    unseen = size - position + shoe.counted_from
-    if hole >= 0:
-        running, unseen = running - shoe.tags[np.uint64(hole)], unseen + 1
-    place = np.uint64(max(unseen, 0))
-    shift = player.shift_below[place] if running < 0 else player.shift[place]
-    return int(min(max(int(np.float32(running) * player.slope[place] + shift), 0), player.bins - 1))
+def _count_bins(player: Record, shoe: Record, position: int, hole: int, hidden: int) -> Vector:
+    """The count before each of the next few positions, less `hidden` (0 or 1) `hole` cards."""
+    uncounted = shoe.running[np.uint64(shoe.counted_from)] + shoe.tags[np.uint64(hole)] * hidden
+    seen = position - shoe.counted_from - hidden
+    return count_bin(
+        load(shoe.running, position, LOOK_AHEAD) - uncounted,
+        load(player.slope, seen, LOOK_AHEAD),
+        load(player.shift, seen, LOOK_AHEAD),
+        load(player.shift_below, seen, LOOK_AHEAD),
+    )
 
 
 @subroutine
-def _layer(player: Record, shoe: Record, size: int, position: int, hole: int) -> int:
-    if player.layers == 1:
+def bet_bin(player: Record, shoe: Record, position: int) -> int:
+    """Between rounds, when every card has been seen."""
+    if player.bins == 1:
         return 0
-    layer = count_bin(player, shoe, size, position, hole) - player.lowest
-    return int(min(max(layer, 0), player.layers - 1))
+    return int(first_lane(clamp(_count_bins(player, shoe, position, 0, 0), player.bins)))
 
 
 @subroutine
-def _look_up(player: Record, table: Array, state: int, card: int, layer: int) -> int:
-    layer_start = player.plain_rows + layer * player.layered_rows if state & entries.LAYERED else 0
-    row = (state & entries.ROW) + layer_start
-    return int(table[np.uint64(player.offset + row * RANKS + card)])
+def _reach(us: Record, shoe: Record, block: Array, position: int, hole_at: int) -> int:
+    """Lay out the cards before `position`, and find our layer there and a few cards on.
 
-
-@subroutine
-def _card(shoe: Record, block: Array, position: int) -> int:
-    while position >= shoe.ready:
+    Returns the last position that is ready. Off the path from one card to the next, and for many
+    positions at once, the count costs little.
+    """
+    while position > shoe.ready:
         lay_out_more(shoe, block)
-    return int(shoe.cards[np.uint64(position)])
+    if us.layers == 1:
+        return int(shoe.ready)
+    bins = _count_bins(us, shoe, position, shoe.cards[np.uint64(hole_at)], us.has_hole_card)
+    store(shoe.layer_start, position, layer_start(us, bins))
+    return int(min(shoe.ready, position + LOOK_AHEAD - 1))
+
+
+@subroutine
+def _index(player: Record, shoe: Record, state: int, card: int, position: int) -> int:
+    """Of the entry for a `card` that brings the cards dealt to `position`."""
+    layer = choose(state & entries.LAYERED != 0, shoe.layer_start[np.uint64(position)], 0)
+    return int(np.uint64(player.offset + ((state & entries.ROW) + layer) * RANKS + card))
 
 
 @subroutine
@@ -78,59 +89,70 @@ def play_round(
     `players` are ours and then the other seats'. `purse` is what we have left to wager, in ticks
     of the bet; less than AMPLE needs a table with short-purse layers.
     """
-    us, size, seats, others = players[0], block[0].size, seating.seats, seating.others
+    us, seats, others = players[0], seating.seats, seating.others
     shoe.round_start = first = position
     position += 2 * seats + 1 + us.has_hole_card
-    last_card = _card(shoe, block, position - 1)
-    hole, upcard = last_card if us.has_hole_card else -1, shoe.cards[np.uint64(first + seats)]
-    watched = entries.WAGER if purse < AMPLE else 0
+    hole_at = position - 1
+    reached = _reach(us, shoe, block, position, hole_at)
+    hole, upcard = shoe.cards[np.uint64(hole_at)], shoe.cards[np.uint64(first + seats)]
+    to_short_purse = us.layers * us.layered_rows * RANKS
 
-    for seat in range(seats):
-        player = players[int(seat < others)]
-        state = _look_up(player, table, player.start, shoe.cards[np.uint64(first + seat)], 0)
-        state = _look_up(player, table, state, upcard, 0)
-        card = int(shoe.cards[np.uint64(first + seats + 1 + seat)])
-        if hole >= 0:
-            state, card = _look_up(player, table, state, card, 0), hole
-        opening = _look_up(player, table, state, card, _layer(player, shoe, size, position, hole))
-        if watched and seat >= others and opening >> entries.INSURED_SHIFT & 1:
+    for place in range(seats):
+        seat = np.uint64(place)
+        player = players[np.uint64(place < others)]
+        one, other = (
+            shoe.cards[np.uint64(first + place)],
+            shoe.cards[np.uint64(first + seats + 1 + place)],
+        )
+        state = player.dealt_in[one, upcard, other]
+        card = hole if us.has_hole_card else other
+        index = _index(player, shoe, state, card, position)
+        opening = table[np.uint64(index)]
+        if purse < AMPLE and place >= others and opening >> entries.INSURED_SHIFT & 1:
             if purse < us.insurance:
-                short = _layer(us, shoe, size, position, hole) + us.layers
-                opening = _look_up(us, table, state, card, short)
+                opening = table[index + to_short_purse]
             else:
                 purse -= us.insurance
         seating.state[seat], seating.card[seat], seating.opening[seat] = state, card, opening
 
     dealer = 0
-    for seat in range(seats):
-        player, endings = players[int(seat < others)], 0
-        state, card, entry = seating.state[seat], seating.card[seat], seating.opening[seat]
+    for place in range(seats):
+        seat = np.uint64(place)
+        player, endings = players[np.uint64(place < others)], 0
+        watched = entries.WAGER if purse < AMPLE and place >= others else 0
+        entry = seating.opening[seat]
         remembered = entry >> entries.REMEMBERED_SHIFT & entries.REMEMBERED
         # Earlier seats' cards may have moved the count since the deal.
-        if seat and player.layers > 1 and entry >> ENDING_SHIFT != player.declared_at_deal:
-            entry = _look_up(player, table, state, card, _layer(player, shoe, size, position, hole))
+        index = _index(player, shoe, seating.state[seat], seating.card[seat], position)
+        if place and player.layers > 1 and entry >> ENDING_SHIFT != player.declared_at_deal:
+            entry = table[np.uint64(index)]
         while True:
-            if entry & watched and seat >= others:
+            if entry & watched:
                 if purse < us.ticks:
-                    short = _layer(us, shoe, size, position, hole) + us.layers
-                    entry = _look_up(us, table, state, card, short)
+                    entry = table[index + to_short_purse]
                 else:
                     purse -= us.ticks
             ending = entry >> ENDING_SHIFT
-            endings = endings << ENDING_BITS | ending if ending else endings
-            state = remembered if entry & entries.RESUME else entry & entries.NEXT
+            endings = choose(ending != 0, endings << ENDING_BITS | ending, endings)
+            state = choose(entry & entries.RESUME != 0, remembered, entry & entries.NEXT)
             if state < FIRST_PLAYER_ROW:
                 break
-            card, position = _card(shoe, block, position), position + 1
-            entry = _look_up(player, table, state, card, _layer(player, shoe, size, position, hole))
-        seating.endings[seat], dealer = endings, max(dealer, state)
+            position += 1
+            if position > reached:
+                reached = _reach(us, shoe, block, position, hole_at)
+            index = _index(player, shoe, state, shoe.cards[np.uint64(position - 1)], position)
+            entry = table[np.uint64(index)]
+        seating.endings[seat], dealer = endings, choose(state > dealer, state, dealer)
 
     while dealer >= FINISHED:
-        dealer = table[np.uint64(dealer * RANKS + _card(shoe, block, position))]
+        if position == shoe.ready:
+            lay_out_more(shoe, block)
+        dealer = table[np.uint64(dealer * RANKS + shoe.cards[np.uint64(position)])]
         position += 1
     net = 0
-    for seat in range(others, seats):
+    for place in range(others, seats):
+        seat = np.uint64(place)
         insured = seating.opening[seat] >> entries.INSURED_SHIFT & 1
-        seating.net[seat] = settle(us, seating.endings[seat], dealer, insured)
+        seating.net[seat] = settle(us, seating.endings[seat], np.uint64(dealer), insured)
         net += seating.net[seat]
     return net, position

@@ -5,12 +5,13 @@ from functools import cached_property
 import numpy as np
 
 from .dealing import LANES, new_shoes
-from .lockstep import CELL, MAX_LOCKSTEP_SHOES, WALK, filing_for, play_lockstep
+from .lockstep import CELL, MAX_LOCKSTEP_SHOES, filing_for, play_lockstep
 from .plan import Plan, Seats
 from .player import side_by_side
 from .records import Array, aligned_zeros
 from .scalar import play_scalar
 from .tally import EVENTS_SHAPE, GROUPS, HANDS_SHAPE, ROUNDS, Tally, next_milestone, stretch_of
+from .walk import WALK
 
 
 def play_span(plan: Plan, first: int, stop: int) -> list[Tally]:
@@ -51,7 +52,7 @@ class _Span:
         self.histograms = np.zeros((players, bins, max(map(len, self.nets))), np.int64)
         self.hands = np.zeros((players, *HANDS_SHAPE), np.int64)
         self.events = np.zeros((players, *EVENTS_SHAPE), np.int64)
-        self.seated: dict[int, tuple[Seats, Array]] = {}
+        self.seated: dict[int, tuple[Seats, Array, Array]] = {}
 
     def play(self, first: int, stop: int) -> list[Tally]:
         histories = np.zeros((stretch_of(stop - 1) + 1, *self.histograms.shape[:2], 2), np.int64)
@@ -66,6 +67,8 @@ class _Span:
             added = self.histograms - before
             histories[stretch_of(start)] += np.stack([added.sum(2), (added * nets).sum(2)], axis=2)
             start = end
+        for who, (_, _, by_group) in self.seated.items():
+            self.moments[who] += by_group.transpose(1, 2, 0)
         return [
             Tally(
                 stop - first,
@@ -111,7 +114,8 @@ class _Span:
             nets = self.nets[who]
             places = np.zeros(nets[-1] - nets[0] + 1, np.uint16)
             places[nets] = np.arange(len(nets))
-            self.seated[who] = self.plan.seat(self.plan.players[who]), places
-        seats, places = self.seated[who]
-        tallies = self.moments[who], self.histograms[who], self.hands[who], self.events[who]
+            moments = np.zeros((GROUPS, *self.moments.shape[1:3]), np.int64)
+            self.seated[who] = self.plan.seat(self.plan.players[who]), places, moments
+        seats, places, moments = self.seated[who]
+        tallies = moments, self.histograms[who], self.hands[who], self.events[who]
         play_scalar(*seats, numbers, filed, self.plan.detail, places, *tallies)

@@ -135,9 +135,11 @@ class _Explorer:
 
     def _entry(self, arrival: State | Opening) -> int:
         if isinstance(arrival, Playing):
+            actions = self._actions(arrival)
+            if len(actions) == 1:
+                return self._encode(self.round.act(arrival, actions[0]), actions[0])
             return self._by_layer(
-                self._actions(arrival),
-                lambda action: self._encode(self.round.act(arrival, action), action),
+                actions, lambda action: self._encode(self.round.act(arrival, action), action)
             )
         if not isinstance(arrival, Opening):
             return self._pointer(arrival)

@@ -139,6 +139,14 @@ def _store(_: Any, array: Any, index: Any, vector: VectorType) -> Any:
 
 
 @intrinsic
+def _first_lane(_: Any, vector: VectorType) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.extract_element(values[0], ir.IntType(32)(0))
+
+    return vector.dtype(vector), emit
+
+
+@intrinsic
 def _any_lane(_: Any, mask: VectorType) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         bits = ir.IntType(mask.width)
@@ -170,6 +178,18 @@ def _where(_: Any, mask: VectorType, chosen: Any, otherwise: Any) -> Any:
         )
 
     return (vector(mask, chosen, otherwise), emit) if vector else None
+
+
+@intrinsic
+def _choose(typing: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
+    kind = types.float32 if chosen == types.float32 else types.int64
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        choice = builder.select(*values)
+        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return choice
+
+    return kind(types.boolean, kind, kind), emit
 
 
 @intrinsic
@@ -205,10 +225,14 @@ store: Any = _store
 """store(array, index, vector)"""
 as_halves: Any = _as_halves
 """as_halves(words): twice as many 16-bit lanes, with each word's low half first."""
+first_lane: Any = _first_lane
+"""first_lane(vector)"""
 any_lane: Any = _any_lane
 """any_lane(mask)"""
 where: Any = _where
 """where(mask, chosen, otherwise), of which one may be a number."""
+choose: Any = _choose
+"""choose(condition, chosen, otherwise): `where` for single numbers, which never branches."""
 fill: Any = _fill
 """fill(like, number): a vector of the type of `like`, with `number` in every lane."""
 convert: Any = _convert
