@@ -3,6 +3,7 @@
 Every play is asked for here, so an illegal or missing one is found before a card is dealt.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
@@ -62,14 +63,13 @@ class _Explorer:
     """
 
     def __init__(self, policy: Policy, counts: range, short_purse: bool, keep_cards: bool) -> None:
-        self.policy, self.counts = policy, counts
-        self.purses = (False, True) if short_purse else (False,)
+        self.policy, self.counts, self.short_purse = policy, counts, short_purse
         self.round = Round(policy.rules, keep_cards)
         self.pointers: dict[State, int] = {result: int(result) for result in DealerResult}
-        self.arrivals: dict[State | Opening, int] = {}
-        self.actions: dict[tuple[object, ...], tuple[Action, ...]] = {}
-        self.insured: dict[Playing, tuple[bool, ...]] = {}
-        self.varying: dict[tuple[int, ...], int] = {}
+        self.arrivals: dict[tuple[object, ...], dict[Hand, int]] = defaultdict(dict)
+        self.actions: dict[tuple[object, ...], tuple[tuple[Action, ...], bytes]] = {}
+        self.openings: dict[Playing, tuple[tuple[tuple[Action, bool], ...], bytes]] = {}
+        self.varying: dict[tuple[tuple[int, ...], bytes], int] = {}
         self.plain = [(entries.IDLE,) * len(CARDS)] * entries.FIRST_PLAYER_ROW
         self.layered: list[tuple[int, ...]] = []
         self.shared: dict[tuple[int, ...], int] = {}
@@ -77,8 +77,11 @@ class _Explorer:
     def table(self) -> StateTable:
         self._write_dealer_rows()
         start = self._pointer(self.round.start)
-        shape = len(self.purses), len(self.counts)
-        varying = np.array([*self.varying, (0,) * shape[0] * shape[1]]).reshape(-1, *shape)
+        shape = 1 + self.short_purse, len(self.counts)
+        unpacked = [
+            np.take(steps, np.frombuffer(pattern, np.uint8)) for steps, pattern in self.varying
+        ]
+        varying = np.array([*unpacked, np.zeros(shape, int).ravel()]).reshape(-1, *shape)
         changes = np.flatnonzero(np.diff(varying, axis=2).any(axis=(0, 1)))
         lowest, highest = (changes[0], changes[-1] + 1) if len(changes) else (0, 0)
         by_layer = varying[:, :, lowest : highest + 1].reshape(len(varying), -1).T
@@ -102,14 +105,14 @@ class _Explorer:
             self.plain[self.pointers[state]] = self._row(state)
 
     def _row(self, state: Dealing | Playing | Drawing) -> tuple[int, ...]:
-        row = []
-        for card in CARDS:
-            arrival = self.round.deal(state, card)
-            entry = self.arrivals.get(arrival)
-            if entry is None:
-                entry = self.arrivals[arrival] = self._entry(arrival)
-            row.append(entry)
-        return tuple(row)
+        if not isinstance(state, Playing):
+            return tuple(self._entry(self.round.deal(state, card)) for card in CARDS)
+        # Many hands lead to the same one, and a card changes nothing but the hand.
+        known, hands = self.arrivals[state[1:]], self.round.next_hands(state.hand)
+        for card, hand in zip(CARDS, hands, strict=True):
+            if hand not in known:
+                known[hand] = self._entry(self.round.deal(state, card))
+        return tuple(map(known.__getitem__, hands))
 
     def _pointer(self, state: State) -> int:
         pointer = self.pointers.get(state)
@@ -135,79 +138,70 @@ class _Explorer:
 
     def _entry(self, arrival: State | Opening) -> int:
         if isinstance(arrival, Playing):
-            actions = self._actions(arrival)
-            if len(actions) == 1:
-                return self._encode(self.round.act(arrival, actions[0]), actions[0])
-            return self._by_layer(
-                actions, lambda action: self._encode(self.round.act(arrival, action), action)
-            )
+            actions, pattern = self._actions(arrival)
+            steps = [self._encode(self.round.act(arrival, action), action) for action in actions]
+            return self._by_layer(steps, pattern)
         if not isinstance(arrival, Opening):
             return self._pointer(arrival)
-
-        def opened(choice: tuple[Action, bool]) -> int:
-            action, insured = choice
-            remembered = self.pointers[self.round.remember(arrival, insured)]
-            return (
-                self._encode(self.round.open(arrival, action), action)
-                | insured << entries.INSURED_SHIFT
-                | remembered << entries.REMEMBERED_SHIFT
-            )
-
-        actions, insured = self._actions(arrival.player), self._insured(arrival.player)
-        layers = max(len(actions), len(insured))
-        choices = zip(_stretched(actions, layers), _stretched(insured, layers), strict=True)
-        return self._by_layer(tuple(choices), opened)
+        choices, pattern = self._opening_choices(arrival.player)
+        steps = [
+            self._encode(self.round.open(arrival, action), action)
+            | insured << entries.INSURED_SHIFT
+            | self.pointers[self.round.remember(arrival, insured)] << entries.REMEMBERED_SHIFT
+            for action, insured in choices
+        ]
+        return self._by_layer(steps, pattern)
 
     def _encode(self, step: Step, action: Action) -> int:
-        entry = entries.RESUME if isinstance(step.state, Resume) else self._pointer(step.state)
+        entry = entries.RESUME if step.state is Resume.REMEMBERED else self._pointer(step.state)
         if step.ending:
             return entry | ENDING_CODES[step.ending] << entries.ENDING_SHIFT
         return entry | entries.WAGER * (action in _WAGERS)
 
-    def _by_layer(self, choices: tuple[Choice, ...], encode: Callable[[Choice], int]) -> int:
-        encoded = {choice: encode(choice) for choice in dict.fromkeys(choices)}
-        if len(set(encoded.values())) == 1:
-            return encoded[choices[0]]
-        return ~self.varying.setdefault(tuple(map(encoded.__getitem__, choices)), len(self.varying))
+    def _by_layer(self, steps: list[int], pattern: bytes) -> int:
+        if len(steps) == 1 or len(set(steps)) == 1:
+            return steps[0]
+        return ~self.varying.setdefault((tuple(steps), pattern), len(self.varying))
 
-    def _actions(self, player: Playing) -> tuple[Action, ...]:
+    def _actions(self, player: Playing) -> tuple[tuple[Action, ...], bytes]:
         legal = self.round.legal(player)
-        if len(legal) == 1:
-            return (Action.STAND,)
         seen = player.hand, player.upcard, legal, player.split_card is not None
-        if seen not in self.actions:
-            situation = situation_of(self.policy.rules, *seen, self.round.keeps_size)
-            usual = self._ask(self.policy.action, situation)
-            short = usual
-            if len(self.purses) > 1 and not _WAGERS.isdisjoint(usual):
-                short = self._ask(self.policy.action, without(situation, _WAGERS))
-            self.actions[seen] = self._layers(usual, short)
-        return self.actions[seen]
+        if (known := self.actions.get(seen)) is None:
+            usual = short = [Action.STAND] * len(self.counts)
+            if len(legal) > 1:
+                situation = situation_of(self.policy.rules, *seen, self.round.keeps_size)
+                usual = short = self._ask(self.policy.action, situation)
+                if self.short_purse and not _WAGERS.isdisjoint(usual):
+                    short = self._ask(self.policy.action, without(situation, _WAGERS))
+            known = self.actions[seen] = _packed(usual + short * self.short_purse)
+        return known
 
-    def _insured(self, player: Playing) -> tuple[bool, ...]:
-        if not offers_insurance(player.upcard):
-            return (False,)
-        if player not in self.insured:
-            legal = self.round.legal(player)
-            situation = situation_of(self.policy.rules, player.hand, player.upcard, legal)
-            self.insured[player] = self._layers(self._ask(self.policy.insures, situation), (False,))
-        return self.insured[player]
+    def _opening_choices(self, player: Playing) -> tuple[tuple[tuple[Action, bool], ...], bytes]:
+        """Each is the first action, and whether insurance is taken."""
+        if player not in self.openings:
+            actions, pattern = self._actions(player)
+            insured = [False] * len(pattern)
+            if offers_insurance(player.upcard):
+                legal = self.round.legal(player)
+                situation = situation_of(self.policy.rules, player.hand, player.upcard, legal)
+                insured[: len(self.counts)] = self._ask(self.policy.insures, situation)
+            chosen = map(actions.__getitem__, pattern)
+            self.openings[player] = _packed(list(zip(chosen, insured, strict=True)))
+        return self.openings[player]
 
-    def _ask(
-        self, question: Callable[[Situation], Choice], situation: Situation
-    ) -> tuple[Choice, ...]:
-        """The one answer, or the answer at each count."""
+    def _ask(self, question: Callable[[Situation], Choice], situation: Situation) -> list[Choice]:
+        """The answer at each count."""
         try:
-            return (question(situation),)
+            return [question(situation)] * len(self.counts)
         except CountNeeded:
-            return tuple(question(at_count(situation, count)) for count in self.counts)
-
-    def _layers(self, usual: tuple[Choice, ...], short: tuple[Choice, ...]) -> tuple[Choice, ...]:
-        """The one choice, or the choice in each layer."""
-        by_purse = (usual, short)[: len(self.purses)]
-        choices = sum((_stretched(answers, len(self.counts)) for answers in by_purse), ())
-        return choices[:1] if len(set(choices)) == 1 else choices
+            turns, answers = self.policy.turning_counts(situation, self.counts), list[Choice]()
+            for count in self.counts:
+                fresh = not answers or count in turns
+                answers.append(question(at_count(situation, count)) if fresh else answers[-1])
+            return answers
 
 
-def _stretched(choices: tuple[Choice, ...], length: int) -> tuple[Choice, ...]:
-    return choices * length if len(choices) == 1 else choices
+def _packed(by_layer: list[Choice]) -> tuple[tuple[Choice, ...], bytes]:
+    """The distinct choices, and a pattern of which of them each layer makes."""
+    distinct = tuple(dict.fromkeys(by_layer))
+    return distinct, bytes(map(distinct.index, by_layer)) if distinct[1:] else bytes(len(by_layer))

@@ -6,8 +6,10 @@ completes the deal says what to remember, and a later step says when to resume f
 
 from dataclasses import dataclass
 from enum import Enum, IntEnum
+from functools import cache, partial
 from typing import NamedTuple
 
+from .cards import ACE, CARDS, TEN
 from .dealer import DealerResult, dealer_result
 from .hand import (
     EMPTY_HAND,
@@ -90,6 +92,11 @@ class Round:
         self._empty = EMPTY_HAND if keep_cards else Hand()
         self.keeps_size = keep_cards or rules.charlie is not None
         self.start = Dealing(self._empty)
+        # Tabulation asks these tens of thousands of times.
+        self.next_hands = cache(self._next_hands)
+        self._legal = cache(partial(legal_actions, rules))
+        self._ending = cache(partial(ending_of, rules))
+        self._finished = cache(self._finish)
         self._needs = {
             (ending, last): self._need(ending, last) for ending in ENDINGS for last in (False, True)
         }
@@ -97,10 +104,7 @@ class Round:
     def deal(self, state: Dealing | Playing | Drawing, card: int) -> State | Opening:
         """Where `card` leads. A `Playing` or an `Opening` goes to `act` or `open` next."""
         if isinstance(state, Playing):
-            hand = add_card(state.hand, card)
-            if hand.size > 3 and not self.keeps_size:
-                hand = Hand(hand.total, hand.soft, 3)
-            return Playing(hand, *state[1:])
+            return Playing(self.next_hands(state.hand)[card - CARDS[0]], *state[1:])
         if isinstance(state, Drawing):
             return self._dealer(add_card(state.hand, card), state.need)
         if not state.hand.size:
@@ -118,9 +122,7 @@ class Round:
     def legal(self, player: Playing) -> frozenset[Action]:
         if player.doubled:
             return frozenset({Action.STAND})
-        return legal_actions(
-            self.rules, player.hand, player.upcard, player.split_card, player.hands
-        )
+        return self._legal(player.hand, player.upcard, player.split_card, player.hands)
 
     def remember(self, opening: Opening, insured: bool) -> Dealer:
         """What `Resume` will stand for.
@@ -142,10 +144,12 @@ class Round:
 
     def act(self, player: Playing, action: Action) -> Step:
         """Carry out a legal action."""
-        if action is Action.HIT:
-            return Step(player)
-        if action is Action.DOUBLE:
-            return Step(player._replace(doubled=True))
+        if action is Action.HIT or action is Action.DOUBLE:
+            hand, upcard, _, split_card, hands, waiting, need = player
+            if split_card and not waiting:  # the last hand is split no more, so these are alike
+                split_card, hands = ACE if split_card == ACE else TEN, self.rules.max_hands
+            doubled = action is Action.DOUBLE
+            return Step(Playing(hand, upcard, doubled, split_card, hands, waiting, need))
         if action is Action.SPLIT:
             split = player._replace(
                 split_card=player.hand.pair, hands=player.hands + 1, waiting=player.waiting + 1
@@ -154,9 +158,15 @@ class Round:
         if action is Action.SURRENDER:
             return self._finish(player, SURRENDER)
         after_split = player.split_card is not None
-        return self._finish(
-            player, ending_of(self.rules, player.hand, after_split, 1 + player.doubled)
-        )
+        ending = self._ending(player.hand, after_split, 1 + player.doubled)
+        return self._finished(Playing(self._empty, player.upcard, False, *player[3:]), ending)
+
+    def _next_hands(self, hand: Hand) -> tuple[Hand, ...]:
+        """What each card would make of `hand`."""
+        hands = (add_card(hand, card) for card in CARDS)
+        if hand.size < 3 or self.keeps_size:
+            return tuple(hands)
+        return tuple(Hand(grown.total, grown.soft, 3) for grown in hands)
 
     def _split_hand(self, player: Playing) -> Playing:
         assert player.split_card is not None

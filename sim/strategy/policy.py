@@ -1,6 +1,6 @@
 """A strategy at one table: the one place where its parts are put in order."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from fractions import Fraction
 from functools import cached_property
 
@@ -72,6 +72,12 @@ class Policy:
         if indices:
             return self._by_index(situation, indices)
         return self._by_chart(situation, self.overrides)
+
+    def turning_counts(self, situation: Situation, counts: range) -> Container[int | None]:
+        """Those at which an answer may differ from the answer at the count below."""
+        if self.strategy.has_function:
+            return counts
+        return {play.index for play in self.indices if play.covers(situation)}
 
     def _by_index(self, situation: Situation, indices: list[Play]) -> Action:
         """Surrender is settled first, then splitting, then the rest."""
