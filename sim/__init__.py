@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from .version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from . import plots as plots
     from .bankroll.playing import sessions as sessions
     from .bankroll.report import Sessions as Sessions
     from .bankroll.state import BettingState as BettingState
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from .game.hand import Action as Action
     from .game.rules import Rules as Rules
     from .loading import load as load
+    from .reports.page import report as report
     from .results.best_ramp import best_ramp as best_ramp
     from .results.comparison import Comparison as Comparison
     from .results.merging import merge as merge
@@ -63,6 +65,7 @@ _HOMES = {
     "game.hand": ["Action"],
     "game.rules": ["Rules"],
     "loading": ["load"],
+    "reports.page": ["report"],
     "results.best_ramp": ["best_ramp"],
     "results.comparison": ["Comparison"],
     "results.merging": ["merge"],
@@ -74,12 +77,14 @@ _HOMES = {
     "strategy.situation": ["Situation"],
     "strategy.strategy": ["Strategy"],
 }
-__all__ = ["__version__"]
+__all__ = ["__version__", "plots"]
 __all__ += sorted(name for names in _HOMES.values() for name in names)
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
+        if name == "plots":
+            return import_module(".plots", __name__)
         for module, names in _HOMES.items():
             if name in names:
                 return getattr(import_module(f".{module}", __name__), name)

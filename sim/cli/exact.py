@@ -1,6 +1,7 @@
 """The commands of the exact analyser."""
 
 import os
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -50,21 +51,33 @@ def edge_command(
 @click.argument("strategy", default="basic")
 @options.rules
 @click.option("--out", metavar="FILE.csv", help="Also write the chart, as cutcard reads it.")
+@options.plot
 @options.chart_reading
 @options.as_json
 def chart_command(
-    strategy: str, rules: str | None, out: str | None, legend: str | None, fill: bool, as_json: bool
+    strategy: str,
+    rules: str | None,
+    out: str | None,
+    plot: str | None,
+    legend: str | None,
+    fill: bool,
+    as_json: bool,
 ) -> None:
     """A strategy's chart; by default, basic strategy for the rules."""
     from ..exact.charting import chart_lines, chart_of
     from ..strategy.files import load_strategy
 
+    _check_plot(plot)
     game, loaded = _game(rules), load_strategy(strategy, legend=legend, fill=fill)
     chart = chart_of(loaded, game)
     for note in chart.notes:
         warn(f"{loaded.name}: {note}")
     if out is not None:
         _write_csv(out, chart_lines(chart))
+    if plot is not None:
+        from .. import plots
+
+        plots.saving.save_side_by_side([partial(plots.chart, loaded, game)], plot)
     if as_json:
         return print_json({**chart.to_dict(), "rules": str(game)})
     _print_facts(game, ("Strategy", loaded.name))
@@ -141,10 +154,16 @@ def hand_command(
 @click.command("audit")
 @click.argument("strategy")
 @options.rules
+@options.plot
 @options.chart_reading
 @options.as_json
 def audit_command(
-    strategy: str, rules: str | None, legend: str | None, fill: bool, as_json: bool
+    strategy: str,
+    rules: str | None,
+    plot: str | None,
+    legend: str | None,
+    fill: bool,
+    as_json: bool,
 ) -> None:
     """Where a strategy differs from basic, and what each cell costs."""
     from ..exact.basic import policy_for
@@ -153,9 +172,16 @@ def audit_command(
     from ..exact.shoe import fresh_shoe
     from ..strategy.files import load_strategy
 
+    _check_plot(plot)
     game, loaded = _game(rules), load_strategy(strategy, legend=legend, fill=fill)
     house_edge, basic_edge = policy_edge(policy_for(loaded, game), fresh_shoe(game)), edge(game)
     found = mistakes(loaded, game)
+    if plot is not None:
+        from .. import plots
+        from ..exact.frames import audit
+
+        costs = [partial(plots.audit, audit(loaded, game))] if found else []
+        plots.saving.save_side_by_side([partial(plots.chart, loaded, game), *costs], plot)
     if as_json:
         return print_json(
             {
@@ -215,8 +241,11 @@ def removal_effects_command(rules: str | None, as_json: bool) -> None:
 @click.command("rule-effects")
 @click.argument("changes", nargs=-1)
 @options.rules
+@options.plot
 @options.as_json
-def rule_effects_command(changes: tuple[str, ...], rules: str | None, as_json: bool) -> None:
+def rule_effects_command(
+    changes: tuple[str, ...], rules: str | None, plot: str | None, as_json: bool
+) -> None:
     """What each change of rule, such as H17, is worth to the player.
 
     With no CHANGES named, it tries all the usual ones.
@@ -224,8 +253,14 @@ def rule_effects_command(changes: tuple[str, ...], rules: str | None, as_json: b
     from ..exact.edge import edge
     from ..exact.variations import variations
 
+    _check_plot(plot)
     game = _game(rules)
     effects, house_edge = variations(game, changes or None), edge(game)
+    if plot is not None:
+        from ..exact.frames import rule_effects
+        from ..plots import save_plot
+
+        save_plot(rule_effects(game, changes=changes or None), plot)
     if as_json:
         listed = [row._asdict() for row in effects]
         return print_json({"rules": str(game), "house_edge": house_edge, "effects": listed})
@@ -258,6 +293,13 @@ def correlations_command(
         ("Betting correlation", f"{found.betting:.3f}"),
         ("Insurance correlation", f"{found.insurance:.3f}"),
     )
+
+
+def _check_plot(path: str | None) -> None:
+    if path is not None:
+        from ..plots.saving import check_plot_path
+
+        check_plot_path(path)
 
 
 def _game(rules: str | None) -> "Rules":

@@ -1,0 +1,30 @@
+"""Plots of cutcard's results, in matplotlib.
+
+Each takes a result or its frame, draws on `ax` or in a new pyplot figure, and returns the axes.
+"""
+
+from .comparing import differences, ranking
+from .counting import by_count
+from .effects import audit, rule_effects
+from .hands import by_hand, chart
+from .money import bankroll_fan, final_bankroll, ruin
+from .rounds import convergence, distribution
+from .saving import save_plot
+from .sweeping import sweep
+
+__all__ = [
+    "audit",
+    "bankroll_fan",
+    "by_count",
+    "by_hand",
+    "chart",
+    "convergence",
+    "differences",
+    "distribution",
+    "final_bankroll",
+    "ranking",
+    "ruin",
+    "rule_effects",
+    "save_plot",
+    "sweep",
+]

@@ -1,0 +1,200 @@
+"""The look that all plots share. It is set on each axes, never in matplotlib's global style."""
+
+import math
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.text import Annotation
+from matplotlib.textpath import text_to_path
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.transforms import ScaledTranslation
+
+from ..errors import CutcardError
+
+# Okabe and Ito's palette for colour-blind readers. Lines also differ in their markers or dashes.
+GAIN, LOSS = "#0072B2", "#D55E00"
+NEUTRAL, DARK, INK = "#A6A6A6", "#555555", "#222222"
+SERIES = (GAIN, LOSS, "#009E73", "#CC79A7", "#E69F00", "#56B4E9", INK, "#7F7F7F")
+MARKERS = "osD^vPX*"
+
+WIDTH, NARROW = 7.0, 5.0  # inches
+TITLE_SIZE, TEXT_SIZE, SMALL_SIZE = 12.0, 9.0, 8.0  # points
+POINTS_PER_INCH, LINE_SPACING = 72, 1.3
+_PADDING, _MARGIN = 0.12, 0.32  # inches
+
+
+class Sheet(Figure):
+    """A figure that cutcard made, and so may make as tall as its plots need."""
+
+    def __init__(self, **keywords: Any) -> None:
+        keywords["layout"] = ConstrainedLayoutEngine(w_pad=_PADDING, h_pad=_PADDING / 2)
+        super().__init__(**keywords)
+        self.body_height = 0.0
+
+    def make_room(self, body: float = 0, heading: float = 0) -> None:
+        self.body_height = max(self.body_height, body)
+        self.set_figheight(max(self.get_figheight(), self.body_height + heading))
+
+
+class _Title(Annotation):
+    """It keeps its place above the notes and legend, where `set_title` would move a plain one."""
+
+    def set_horizontalalignment(self, align: str) -> None:
+        super().set_horizontalalignment("left")
+
+
+def axes_for(ax: Axes | None, height: float = 3.7) -> Axes:
+    """`height` is in inches, without the heading. A caller's own figure keeps its size."""
+    if ax is None:
+        import matplotlib.pyplot as plt  # only here, so that saving a plot needs no display
+
+        ax = plt.figure(figsize=(WIDTH, 1), FigureClass=Sheet).add_subplot()
+    if not isinstance(ax, Axes):
+        raise CutcardError(f"ax must be one matplotlib Axes, not a {type(ax).__name__}.")
+    if isinstance(sheet := ax.figure.figure, Sheet):
+        sheet.make_room(body=height)
+    return tidied(ax)
+
+
+def tidied(ax: Axes) -> Axes:
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.spines[["left", "bottom"]].set_color(NEUTRAL)
+    ax.tick_params(labelsize=TEXT_SIZE, color=NEUTRAL)
+    ax.set_axisbelow(True)
+    return ax
+
+
+def room(ax: Axes) -> float:
+    """The inches across that the plot has, labels included."""
+    if (spec := ax.get_subplotspec()) is None:
+        return float(ax.bbox.width / ax.figure.dpi)
+    spec = spec.get_topmost_subplotspec()
+    share = len(spec.colspan) / spec.get_gridspec().ncols
+    return float(share * ax.figure.bbox.width / ax.figure.dpi - _MARGIN)
+
+
+def inches(text: str, size: float, bold: bool = False) -> float:
+    font = FontProperties(size=size, weight="bold" if bold else "normal")
+    return text_to_path.get_text_width_height_descent(text, font, False)[0] / POINTS_PER_INCH
+
+
+def wrapped(text: str, width: float, size: float, most_lines: int = 8, bold: bool = False) -> str:
+    """Text that is still too long loses its middle, since names often differ at their ends."""
+    text = "".join(letter if letter.isprintable() else " " for letter in text)
+    if (needed := inches(text, size, bold)) <= width:
+        return text
+    letters = max(int(0.96 * len(text) * width / needed), 6)
+    lines = textwrap.wrap(text.replace(" ± ", "\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}"), letters)
+    if len(lines) > most_lines:
+        lines[most_lines - 1 :] = ["…" + text[1 - letters :]]
+    return "\n".join(lines)
+
+
+def true_minus(text: str) -> str:
+    return text.replace("-", "\N{MINUS SIGN}")
+
+
+def scale(axis: Axis, label: str, suffix: str = "", signed: bool = False, ticks: int = 6) -> None:
+    """A gridded axis of plain numbers, with no offset or exponent in the corner to overlook."""
+
+    def tick(value: float, _: object) -> str:
+        sign = "+" if signed and value > 1e-12 else ""
+        return true_minus(f"{sign}{round(value, 10):z,.12g}{suffix}")
+
+    axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(FuncFormatter(tick))
+    axis.grid(True, color=NEUTRAL, alpha=0.3, linewidth=0.6)
+    name_axis(axis, label)
+
+
+def name_axis(axis: Axis, label: str) -> None:
+    lines = [wrapped(line, 0.7 * room(axis.axes), TEXT_SIZE) for line in label.split("\n")]
+    axis.set_label_text("\n".join(lines), size=TEXT_SIZE, parse_math=False)
+
+
+def briefly(value: float, _: object = None) -> str:
+    for size, suffix in (1e9, "B"), (1e6, "M"), (1e3, "k"):
+        if value >= size:
+            return f"{value / size:g}{suffix}"
+    return f"{value:g}"
+
+
+def across_scale(ax: Axes, label: str, largest: float) -> None:
+    """An x axis of rounds or money, with as many ticks as there is room for."""
+    scale(ax.xaxis, label, ticks=math.ceil(room(ax)))
+    if largest >= 100_000:
+        ax.xaxis.set_major_formatter(FuncFormatter(briefly))
+
+
+def legend(ax: Axes, entries: Sequence[tuple[Any, str]]) -> None:
+    """Above the plot, where it hides no data."""
+    width = room(ax) - _overhang(ax)[0]
+    labels = [wrapped(label, width - 0.6, SMALL_SIZE, 2) for _, label in entries]
+    widths = [max(inches(line, SMALL_SIZE) for line in text.split("\n")) + 0.45 for text in labels]
+    rows = next(
+        rows
+        for rows in range(1, len(labels) + 1)
+        if sum(max(widths[i : i + rows]) for i in range(0, len(labels), rows)) <= width
+        or rows == len(labels)
+    )
+    handles: list[Artist] = [handle for handle, _ in entries]
+    box = ax.legend(
+        handles,
+        ["?"] * len(labels),  # matplotlib would drop a label that starts with an underscore
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        ncols=math.ceil(len(labels) / rows),
+        frameon=False,
+        fontsize=SMALL_SIZE,
+        borderaxespad=0.2,
+        borderpad=0.1,
+        handlelength=1.8,
+        handletextpad=0.5,
+        columnspacing=1.2,
+    )
+    for text, label in zip(box.get_texts(), labels, strict=True):
+        text.set(text=label, parse_math=False)
+
+
+def heading(ax: Axes, title: str, *notes: str) -> Axes:
+    """The title and the lines under it. Call it last, so that it can stay clear of the rest."""
+    left, above = _overhang(ax)
+    title = wrapped(title, room(ax), TITLE_SIZE, 3, bold=True)
+    lines = "\n".join(wrapped(note, room(ax), SMALL_SIZE) for note in notes if note)
+    lift = above * POINTS_PER_INCH + 7
+    ax.annotate(
+        lines,
+        (0, 1),
+        (-left * POINTS_PER_INCH, lift),
+        "axes fraction",
+        "offset points",
+        va="bottom",
+        size=SMALL_SIZE,
+        color=DARK,
+        linespacing=LINE_SPACING,
+        parse_math=False,
+    )
+    lift += len(lines.splitlines()) * SMALL_SIZE * LINE_SPACING + 6
+    shift = ScaledTranslation(-left, lift / POINTS_PER_INCH, ax.figure.dpi_scale_trans)
+    ax.title = _Title(title, (0, 1), (0, 0), ax.transAxes + shift, "offset points")
+    ax.title.set(figure=ax.figure, size=TITLE_SIZE, weight="bold", parse_math=False)
+    ax.title.axes = ax
+    if isinstance(sheet := ax.figure.figure, Sheet):
+        lift += len(title.splitlines()) * TITLE_SIZE * LINE_SPACING
+        sheet.make_room(heading=lift / POINTS_PER_INCH)
+    return ax
+
+
+def _overhang(ax: Axes) -> tuple[float, float]:
+    """How many inches the labels reach to the left of the axes, and the legend above."""
+    labels, key, dpi = ax.yaxis.get_tightbbox(), ax.get_legend(), ax.figure.dpi
+    left = ax.bbox.x0 - labels.x0 if labels else 0
+    above = key.get_window_extent().y1 - ax.bbox.y1 if key else 0
+    return max(left, 0) / dpi, max(above, 0) / dpi

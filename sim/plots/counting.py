@@ -1,0 +1,108 @@
+"""A counter's advantage at each count, over how often it comes and what is bet on it."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from ..layout import amount
+from ..results.estimate import NORMAL_95
+from ..results.result import Result
+from ..strategy.counting import Count
+from .canvas import (
+    DARK,
+    GAIN,
+    INK,
+    LOSS,
+    NEUTRAL,
+    SMALL_SIZE,
+    axes_for,
+    heading,
+    room,
+    scale,
+    tidied,
+)
+from .sources import NO_INTERVALS, conditions_of, table_of, titled
+
+_COLUMNS = ("count", "bet", "frequency", "advantage", "advantage_se")
+_RAREST_SHOWN = 0.002
+_HEIGHTS = (3, 1, 1)
+
+
+def by_count(result: Result | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """The player's advantage at each count. Two strips under it show the frequency and the bet.
+
+    The strips are new axes, which take the lower part of the place that `ax` had.
+    """
+    table = table_of(result, "by_count", _COLUMNS, "by_count")
+    common = table["count"][table["frequency"] >= min(_RAREST_SHOWN, table["frequency"].max())]
+    shown = table[table["count"].between(common.min(), common.max())]
+    counts, advantage = shown["count"].to_numpy(), 100 * shown["advantage"].to_numpy()
+    margins = 100 * NORMAL_95 * shown["advantage_se"].to_numpy()
+    if isinstance(result, Result) and np.isnan(result.ev_se):
+        margins = np.full(len(counts), np.nan)
+    colours = np.select([advantage > margins, advantage < -margins], [GAIN, LOSS], NEUTRAL).tolist()
+
+    ax = axes_for(ax, 5.0)
+    often, bets = _strips_under(ax)
+    ax.bar(counts, advantage, color=colours, yerr=margins, ecolor=INK, error_kw={"lw": 0.9})
+    ax.axhline(0, color=INK, linewidth=0.8)
+    scale(ax.yaxis, "Player advantage\n(% of money bet)", "%", signed=True)
+    often.bar(counts, 100 * shown["frequency"], color=NEUTRAL)
+    scale(often.yaxis, "Share of\nrounds", "%", ticks=3)
+    _draw_ramp(bets, shown)
+    scale(bets.xaxis, f"{_kind_of_count(result)} when the bet is made", signed=True)
+    most_ticks = max(2.7 * room(ax), 4)
+    every = next(step for step in (1, 2, 5, 10, 20) if len(counts) / step <= most_ticks)
+    bets.set_xticks([count for count in counts if count % every == 0])
+    bets.xaxis.grid(False)
+    ax.figure.align_ylabels([ax, often, bets])
+
+    notes = [NO_INTERVALS if np.isnan(margins).any() else "Whiskers are 95% intervals."]
+    notes += ["A grey advantage can't be told from 0."] * bool(any(abs(advantage) <= margins))
+    if len(shown) < len(table):
+        rest = table["frequency"].sum() - shown["frequency"].sum()
+        notes.append(f"Rarer counts, {rest:.2%} of rounds, are left out.")
+    if isinstance(result, Result):
+        notes += [f"A unit is {amount(result.unit)}."] * (result.unit != 1)
+        notes += ["The bet is on each spot."] * (result.spots > 1)
+    title = titled(result, "advantage, frequency and bet by count")
+    return heading(ax, title, conditions_of(result), " ".join(notes))
+
+
+def _strips_under(ax: Axes) -> list[Axes]:
+    if (place := ax.get_subplotspec()) is not None:
+        grid = place.subgridspec(3, 1, height_ratios=_HEIGHTS)
+    else:
+        left, bottom, right, top = ax.get_position().extents
+        grid = ax.figure.add_gridspec(  # type: ignore[assignment]
+            3, 1, left=left, bottom=bottom, right=right, top=top, height_ratios=_HEIGHTS
+        )
+    ax.set_subplotspec(grid[0])
+    strips = [tidied(ax.figure.add_subplot(grid[row], sharex=ax)) for row in (1, 2)]
+    for upper in ax, strips[0]:
+        upper.tick_params(axis="x", labelbottom=False, length=0)
+    return strips
+
+
+def _draw_ramp(ax: Axes, shown: pd.DataFrame) -> None:
+    ax.bar(shown["count"], shown["bet"], color=DARK)
+    steps = itertools.groupby(zip(shown["count"], shown["bet"], strict=True), lambda at: at[1])
+    count_width = 0.8 * room(ax) / len(shown)
+    for bet, step in steps:
+        counts = [count for count, _ in step]
+        label = f"{bet:.3g}" if bet else "sit out"
+        if len(counts) * count_width >= 0.06 * len(label):
+            middle = (counts[0] + counts[-1]) / 2
+            ax.annotate(
+                label, (middle, bet), (0, 2), "data", "offset points", ha="center", size=SMALL_SIZE
+            )
+    scale(ax.yaxis, "Bet\n(units)", ticks=3)
+    ax.set_ylim(0, 1.35 * (shown["bet"].max() or 1))
+
+
+def _kind_of_count(result: Result | pd.DataFrame) -> str:
+    if not isinstance(result, Result):
+        return "Count"
+    return "True count" if Count(**result.strategy_content["count"]).balanced else "Running count"

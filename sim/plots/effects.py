@@ -1,0 +1,97 @@
+"""Exact figures: what each rule is worth, and what each mistake costs."""
+
+import re
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from .. import quantities
+from ..results.describing import counted
+from .bars import Bar, draw_bars
+from .canvas import GAIN, LOSS, axes_for, heading
+from .hands import CODE_WORDS
+from .sources import frame_with
+
+_EXACT = "Exact for a fresh shoe, so there are no error bars."
+_MOST_BARS = 100
+_IN_WORDS = {
+    "1D": "1 deck",
+    r"(\d)D": r"\1 decks",
+    "infinite": "endless shoe",
+    "S17": "dealer stands on soft 17",
+    "H17": "dealer hits soft 17",
+    r"\d+:\d+": "blackjack payout",
+    "DOA": "double any two cards",
+    "D9": "double 9 to 11 only",
+    "D10": "double 10 or 11 only",
+    "DAS": "double after a split",
+    "NDAS": "no double after a split",
+    "SP1": "no splitting",
+    r"SP(\d)": r"split to \1 hands",
+    "RSA": "resplit aces",
+    "NRSA": "no resplitting aces",
+    "HSA": "hit split aces",
+    "NHSA": "no hitting split aces",
+    "LS": "late surrender",
+    "ES": "early surrender",
+    "ES10": "early surrender v ten",
+    "noSurrender": "no surrender",
+    "peek": "dealer checks for blackjack",
+    "ENHC": "no hole card, all bets lost",
+    "OBO": "no hole card, first bet lost",
+    r"charlie(\d)": r"\1 cards win",
+}
+
+
+def rule_effects(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """What each change of rule is worth to the player, from `cutcard.rule_effects`."""
+    wanted = "rule_effects takes the frame of cutcard.rule_effects"
+    effects = frame_with(frame, ["effect", "house_edge"], wanted).sort_values("effect")[::-1]
+    bars = [
+        Bar(_in_words(str(change)), 100 * gain, None, f"{gain:+z.3%}", GAIN if gain > 0 else LOSS)
+        for change, gain in effects["effect"].items()
+    ]
+    ax = draw_bars(ax, bars, "Gain or loss to the player (% of money bet)", "%")
+    before = effects["house_edge"].iloc[0] + effects["effect"].iloc[0]
+    game = frame.attrs.get("rules", "a game")
+    return heading(
+        ax,
+        "What each rule is worth to the player",
+        f"One change at a time to {game}, where basic strategy faces a house edge of {before:.3%}.",
+        _EXACT,
+    )
+
+
+def audit(frame: pd.DataFrame, *, top: int = 20, ax: Axes | None = None) -> Axes:
+    """The `top` dearest departures from basic strategy, from `cutcard.audit`."""
+    most = quantities.whole("top", top, 1, _MOST_BARS)
+    title, rules = "What each departure from basic costs", ""
+    if isinstance(frame, pd.DataFrame):
+        rules = frame.attrs.get("rules", "")
+        if frame.empty and "cost" in frame.columns:
+            ax = axes_for(ax, 0.5)
+            ax.set_axis_off()
+            return heading(ax, title, rules, "Nothing: it plays every hand as basic strategy does.")
+    columns = ["hand", "upcard", "play", "basic", "cost"]
+    found = frame_with(frame, columns, "audit takes the frame of cutcard.audit")
+    bars = [
+        Bar(
+            f"{row['hand']} v {row['upcard']}: {row['play']}, not {row['basic']}",
+            100 * row["cost"],
+            None,
+            f"{row['cost']:z.4%}",
+            LOSS if row["cost"] > 0 else GAIN,
+        )
+        for row in found.nlargest(most, "cost").to_dict("records")
+    ]
+    ax = draw_bars(ax, bars, "Added to the house edge (% of money bet)", "%", signed=False)
+    some = f"The dearest {len(bars)} of {counted(len(found), 'play')}. " * (len(bars) < len(found))
+    return heading(ax, title, rules, f"{some}Each cost is of that play alone. {_EXACT}", CODE_WORDS)
+
+
+def _in_words(change: str) -> str:
+    for token, words in _IN_WORDS.items():
+        if match := re.fullmatch(token, change, re.IGNORECASE):
+            plain = match.expand(words)
+            return plain if plain.replace(" ", "") == change.lower() else f"{plain} ({change})"
+    return change

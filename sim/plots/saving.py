@@ -1,0 +1,47 @@
+"""Plots as files, drawn without pyplot or a display."""
+
+from collections.abc import Sequence
+
+from ..errors import CutcardError
+from ..writing import PathLike, as_path, check_writable, replacing
+from .canvas import WIDTH, Sheet
+from .choosing import Plot, telling_plots
+
+_FORMATS = ("png", "svg", "pdf")
+_DOTS_PER_INCH = 150
+
+
+def check_plot_path(path: PathLike) -> None:
+    """Find out before a long run, and not after it."""
+    _format_of(path)
+    check_writable(path)
+
+
+def save_plot(result: object, path: PathLike) -> None:
+    """Write the one or two most telling plots of a result, as `--plot` does.
+
+    `path` ends in .png, .svg or .pdf.
+    """
+    save_side_by_side(telling_plots(result)[:2], path)
+
+
+def save_side_by_side(plots: Sequence[Plot], path: PathLike) -> None:
+    file_format, sheet = _format_of(path), side_by_side(plots)
+    with replacing(path) as file:
+        sheet.savefig(file, format=file_format, dpi=_DOTS_PER_INCH)
+
+
+def side_by_side(plots: Sequence[Plot], width: float = WIDTH) -> Sheet:
+    """`width` is that of each plot, in inches."""
+    sheet = Sheet(figsize=(width * len(plots), 1))
+    # Subfigures, so that one plot's long labels take no room from the other.
+    for plot, part in zip(plots, sheet.subfigures(1, len(plots), squeeze=False).flat, strict=True):
+        plot(ax=part.add_subplot())
+    return sheet
+
+
+def _format_of(path: PathLike) -> str:
+    suffix = as_path(path).suffix.lower().removeprefix(".")
+    if suffix not in _FORMATS:
+        raise CutcardError(f"A plot's file must end in .png, .svg or .pdf, and {path} doesn't.")
+    return suffix

@@ -1,0 +1,66 @@
+"""What a plot is given: a result, or one of its frames."""
+
+from collections.abc import Collection
+
+import pandas as pd
+
+from ..bankroll.report import Sessions
+from ..errors import ResultError
+from ..layout import amount
+from ..results.describing import counted
+from ..results.result import Result
+
+NO_INTERVALS = "Too few rounds were played for error bars, so these figures prove nothing."
+
+
+def frame_with(source: object, columns: Collection[str], wanted: str) -> pd.DataFrame:
+    """`wanted` is a sentence, less its end, that says what the plot takes."""
+    if not isinstance(source, pd.DataFrame):
+        raise ResultError(f"{wanted}, not a {type(source).__name__}.")
+    if missing := [column for column in columns if column not in source.columns]:
+        raise ResultError(f"{wanted}. This frame has no column {', '.join(missing)}.")
+    if source.empty:
+        raise ResultError(f"{wanted}. This frame has no rows.")
+    return source
+
+
+def table_of(source: object, table: str, columns: Collection[str], plot: str) -> pd.DataFrame:
+    """One of a run's tables, from the run or as given."""
+    wanted = f"{plot} takes the result of simulate, or its .{table}"
+    return frame_with(
+        getattr(source, table) if isinstance(source, Result) else source, columns, wanted
+    )
+
+
+def conditions_of(source: object) -> str:
+    """A line that lets a shared figure stand alone. A bare frame doesn't know its conditions."""
+    if not isinstance(source, Result | Sessions):
+        return ""
+    facts = [source.rules, *seating(source.spots, source.other_players)]
+    facts += [f"ramp {source.ramp}"] if source.ramp else []
+    played = counted(source.rounds, "round")
+    if isinstance(source, Sessions):
+        facts += [f"maximum bet {amount(source.max_bet)}"] if source.max_bet else []
+        facts += [f"win goal {amount(source.win_goal)}"] if source.win_goal else []
+        facts += [f"stop-loss {amount(source.stop_loss)}"] if source.stop_loss else []
+        played = f"{counted(source.sessions, 'session')} of {played}"
+    return " · ".join([*facts, played])
+
+
+def seating(spots: int, others: int) -> list[str]:
+    return [counted(spots, "spot")] * (spots > 1) + [counted(others, "other player")] * (others > 0)
+
+
+def titled(source: object, title: str) -> str:
+    """`title`, after the name of the way of playing where that is known."""
+    if not isinstance(source, Result | Sessions):
+        return title[0].upper() + title[1:]
+    return f"{player_of(source)}: {title}"
+
+
+def player_of(source: Result | Sessions) -> str:
+    if isinstance(source, Sessions) and source.kelly:
+        return f"{source.strategy} at {source.kelly:g} Kelly"
+    if isinstance(source, Sessions) and source.betting != "flat":
+        return f"{source.strategy} with {source.betting}"
+    return source.strategy

@@ -1,0 +1,108 @@
+"""What the terms of a report mean, for a reader who has met none of them."""
+
+import re
+
+_MOST_EXAMPLES = 3
+# A term, the pattern that shows it is in use, and its meaning.
+_TERMS = (
+    (
+        "± and 95% interval",
+        "±|95%",
+        "A simulation has luck in it. The range is made so that it holds the true figure in 19 runs"
+        " out of 20. It is the doubt about a long-run average. Your own results swing far more.",
+    ),
+    (
+        "Unit",
+        r"\bunits?\b",
+        "The basic bet. Multiply a figure in units by your own bet to get money.",
+    ),
+    ("EV", r"\bEV\b", "Expected value: the average result in the long run. Below 0 is a loss."),
+    (
+        "House edge",
+        "house edge",
+        "The player's average loss, as a share of the initial bets. At 1%, each 100 bet costs 1.",
+    ),
+    (
+        "Advantage",
+        "advantage",
+        "The player's average win, as a share of the initial bets. Below 0, the house wins.",
+    ),
+    (
+        "SD",
+        r"\bSD\b",
+        "Standard deviation: the size of a typical swing. Over 100 rounds it is 10 times that of"
+        " one round. Variance is its square.",
+    ),
+    (
+        "Paired difference",
+        "paired",
+        "Strategies played the same shuffled shoes, so luck that they share drops out. A difference"
+        " can be clear even where the two strategies' own intervals overlap.",
+    ),
+    (
+        "Ramp and spread",
+        r"\bramp\b|best 1-",
+        "A ramp gives the bet from each count up: 0:1,2:4 bets 1 unit, and 4 from a count of 2."
+        " A bet of 0 sits the round out. The spread is the largest bet over the smallest.",
+    ),
+    (
+        "SCORE",
+        r"\bSCORE\b",
+        "The win per 100 rounds on a bankroll of 10,000, with the bets scaled to full Kelly, which"
+        " risks ruin 13.5% of the time. It compares games and ramps at equal risk.",
+    ),
+    (
+        "N0",
+        r"\bN0\b",
+        "The rounds it takes for the expected win to equal one standard deviation. After that many,"
+        " about one player in six is still behind.",
+    ),
+    (
+        "Ruin",
+        r"\bruin\b",
+        "Losing the whole bankroll, or so much that it can't cover the smallest bet. A closed form"
+        " is a formula's estimate of that chance, from the EV and the SD.",
+    ),
+    (
+        "Quantile and drawdown",
+        "quantile",
+        "The 5% quantile is the figure that 5% of sessions fall at or below. A drawdown is a fall"
+        " from the highest bankroll so far.",
+    ),
+)
+_RULES = {
+    r"\dD": "is the number of decks",
+    "S17": "the dealer stands on soft 17",
+    "H17": "the dealer hits soft 17",
+    r"\d+:\d+": "is what a blackjack pays",
+    "DOA": "double on any two cards",
+    "D9": "double on hard 9 to 11 only",
+    "D10": "double on hard 10 or 11 only",
+    "DAS": "double after a split",
+    r"SP\d": "is the most hands that splitting may make",
+    "RSA": "resplit aces",
+    "HSA": "hit split aces",
+    "LS": "late surrender",
+    "ES": "early surrender",
+    "ES10": "early surrender against a ten",
+    "peek": "the dealer checks for blackjack first",
+    "ENHC": "no hole card, and a dealer blackjack takes all bets",
+    "OBO": "no hole card, and a dealer blackjack takes the original bet only",
+    r"charlie\d": "is how many cards win at once if they don't bust",
+    r"cut=\d+": "is the cards dealt before a shuffle",
+    "CSM": "a fresh shoe for every round",
+    r"burn=\d+": "is the cards discarded after a shuffle",
+}
+
+
+def terms_in(text: str, rules: list[str]) -> list[tuple[str, str]]:
+    """The terms that `text` uses, and then the shorthand of these `rules`."""
+    terms = [(term, meaning) for term, used, meaning in _TERMS if re.search(used, text, re.I)]
+    tokens, meanings = dict.fromkeys(" ".join(rules).split()), []
+    for pattern, meaning in _RULES.items():
+        if found := [token for token in tokens if re.fullmatch(pattern, token)]:
+            named = (
+                " or ".join(found) if len(found) <= _MOST_EXAMPLES else f"{found[0]} or the like"
+            )
+            meanings.append(named + (" " if meaning.startswith("is ") else ": ") + meaning)
+    return [*terms, ("Rules", "; ".join(meanings) + ".")]
