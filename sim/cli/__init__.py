@@ -1,5 +1,7 @@
 """The command line. Commands import what they need when they run, which keeps --help quick."""
 
+import atexit
+import gc
 import os
 import sys
 import threading
@@ -11,7 +13,7 @@ import click
 
 from ..errors import CutcardError, CutcardWarning
 from ..version import VERSION
-from . import exact, playing, stored, strategies
+from . import exact, playing, report, stored, strategies
 
 BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 _PATIENCE_SECONDS = 0.3
@@ -59,11 +61,15 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
 @click.version_option(VERSION, prog_name="cutcard")
 def main() -> None:
     """What a way of playing blackjack wins or loses, and how sure that is."""
+    # Collecting garbage among numba's many objects would be a third of a short command's time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
 
 COMMANDS: list[click.Command] = [
     *playing.COMMANDS,
     *stored.COMMANDS,
+    *report.COMMANDS,
     *exact.COMMANDS,
     *strategies.COMMANDS,
 ]

@@ -3,9 +3,8 @@
 import numpy as np
 
 from ..compiling import lean_kernel, rare_subroutine, subroutine
-from . import entries
 from .dealing import LANES, shuffle
-from .entries import ENDING_BITS, IDLE, SHORT_SUMMARIES
+from .entries import IDLE, SHORT_SUMMARIES
 from .player import clamp, settle_summary
 from .records import Array, Record
 from .tally import GROUPS, NET, ROUNDS, SQUARES
@@ -140,12 +139,11 @@ def play_lockstep(
 
 def filing_for(record: Array, nets: Array) -> Array:
     """A one-element array of `FILING`."""
-    player, summary = record[0], np.arange(SHORT_SUMMARIES)
-    dealer, endings = summary & entries.RESULT, summary >> entries.SUMMARY_ENDINGS_SHIFT
-    net = player["pays"][1, endings & entries.ENDING, dealer]
-    net += player["pays"][0, endings >> ENDING_BITS, dealer]
-    net += (summary >> entries.SUMMARY_INSURED_SHIFT & 1) * player["insurance_pays"][dealer]
+    (earlier, last), insurance = record[0]["pays"], record[0]["insurance_pays"]
+    # The axes are a short summary's fields, highest first: two endings, insurance and the dealer.
+    net = earlier[:, None, None] + last[:, None] + np.outer([0, 1], insurance)
     block = np.zeros(1, FILING)
     block[0]["count"], block[0]["nets"][: len(nets)] = len(nets), nets
-    block[0]["places"] = np.where(endings, np.searchsorted(nets, net), len(nets)) * LANES
+    block[0]["places"] = np.searchsorted(nets, net.ravel()) * LANES
+    block[0]["places"][0] = len(nets) * LANES
     return block

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -25,13 +26,13 @@ class Estimate:
 
     @classmethod
     def total(cls, by_group: Array, groups: int) -> "Estimate":
-        return cls(math.fsum(by_group.tolist()), by_group.astype(float), groups)
+        return cls(float(by_group.sum()), by_group.astype(float), groups)
 
     @property
     def se(self) -> float:
         if self.groups < 2 or not math.isfinite(self.value):
             return math.nan
-        return math.sqrt(math.fsum((self.pulls**2).tolist()) * self.groups / (self.groups - 1))
+        return math.sqrt((self.pulls**2).sum() * self.groups / (self.groups - 1))
 
     @property
     def margin(self) -> float:
@@ -63,6 +64,7 @@ class Estimate:
         return Estimate(value, self.pulls * slope, self.groups)
 
 
+@cache
 def student_95(freedom: int) -> float:
     """The two-sided 95% point of Student's t, within 0.2% (Abramowitz and Stegun, 26.7.5)."""
     if freedom < 3:

@@ -90,7 +90,8 @@ class Policy:
             return Action.SPLIT
         declined = {*_EARLY_ACTIONS}
         # A double is weighed before hit against stand, and a later play before an earlier one.
-        for play in sorted(indices[::-1], key=lambda play: play.action is not Action.DOUBLE):
+        latest_first = indices[::-1]
+        for play in sorted(latest_first, key=lambda play: play.action is not Action.DOUBLE):
             if play.action not in situation.legal:
                 continue
             choice = play.action if _reached(play, situation) else play.below
