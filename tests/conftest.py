@@ -1,0 +1,29 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from cutcard.cli import main
+
+
+@pytest.fixture
+def in_tmp(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def cli(in_tmp):
+    """Runs a command line in an empty folder, and checks its exit status."""
+
+    def run(*arguments, status=0):
+        outcome = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+        assert outcome.exit_code == status, outcome.output
+        return outcome
+
+    return run
+
+
+@pytest.fixture
+def cli_json(cli):
+    return lambda *arguments: json.loads(cli(*arguments, "--json").stdout)

@@ -1,0 +1,229 @@
+"""Blackjack as a dealer would run it, card by card. It imports no cutcard.
+
+A game is a namespace of the keywords of `Rules`, with `cut`. A player has `play(view)`,
+`insures(view)`, `insurance` and `count(seen_cards, unseen)`.
+"""
+
+import itertools
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+from fractions import Fraction
+from types import SimpleNamespace
+
+from naive_shoe import new_pack, shuffled
+
+
+def value(cards):
+    """The best total, and whether it is soft."""
+    hard = sum(1 if card == 11 else card for card in cards)
+    soft = 11 in cards and hard <= 11
+    return hard + 10 * soft, soft
+
+
+def is_blackjack(cards):
+    return sorted(cards) == [10, 11]
+
+
+@dataclass
+class Hand:
+    cards: list
+    bets: int = 1
+    split: int | None = None
+    surrendered: bool = False
+
+
+@dataclass
+class Seat:
+    player: object
+    ours: bool
+    hands: list = field(default_factory=lambda: [Hand([])])
+    insured: Fraction = Fraction(0)
+    first_two: tuple = ()
+
+
+class Shoe:
+    def __init__(self, game, seed, number):
+        self.infinite = game.decks == math.inf
+        self.pack = new_pack(8 if self.infinite else game.decks)
+        self.seed, self.number = seed, number
+        self.burnt = 0 if game.csm else game.burn
+        cards = shuffled(self.pack, seed, number, infinite=self.infinite)
+        self.cards = itertools.islice(cards, len(self.pack) - self.burnt)
+        self.dealt, self.on_table, self.seen, self.face_down = 0, [], [], 0
+        self.ran_out = False
+
+    def draw(self, face_up=True):
+        card = next(self.cards, None)
+        if card is None:
+            self.ran_out = True
+            discards = list((Counter(self.pack) - Counter(self.on_table)).elements())
+            if self.infinite or len(self.on_table) >= len(self.pack):
+                discards = self.pack
+            self.cards = shuffled(discards, self.seed, self.number, self.dealt, self.infinite)
+            self.seen = self.seen[len(self.seen) - len(self.on_table) + self.face_down :]
+            card = next(self.cards)
+        self.dealt += 1
+        self.on_table.append(card)
+        self.seen += [card] * face_up
+        self.face_down += not face_up
+        return card
+
+    def count_for(self, player):
+        return player.count(self.seen, max(len(self.pack) - len(self.seen), 0))
+
+
+class Table:
+    """`purse` is what our spots have left to wager, in bets."""
+
+    def __init__(self, game, shoe, players, purse=math.inf):
+        self.game, self.shoe, self.purse = game, shoe, purse
+        self.seats = [Seat(player, ours) for player, ours in players]
+
+    def play(self):
+        """The net result of each of our seats."""
+        game, shoe = self.game, self.shoe
+        shoe.on_table = []
+        for seat in self.seats:
+            seat.hands[0].cards.append(shoe.draw())
+        self.dealer = [shoe.draw()]
+        for seat in self.seats:
+            seat.hands[0].cards.append(shoe.draw())
+            seat.first_two = tuple(seat.hands[0].cards)
+        peeks = game.hole_card == "peek"
+        if peeks:
+            self.dealer.append(shoe.draw(face_up=False))
+        for seat in self.seats:
+            self.offer_insurance(seat)
+        for seat in self.seats if peeks and game.surrender.startswith("early") else ():
+            view = self.view(seat, seat.hands[0], short=False)
+            seat.hands[0].surrendered = (
+                len(view.legal) > 1 and seat.player.play(view) == "surrender"
+            )
+        if not is_blackjack(self.dealer):
+            for seat in self.seats:
+                for hand in seat.hands:  # splitting inserts into this list
+                    self.play_hand(seat, hand)
+        if peeks:
+            shoe.seen.append(self.dealer[1])
+            shoe.face_down = 0
+        self.play_dealer()
+        return [self.settle(seat, self.dealer) for seat in self.seats if seat.ours]
+
+    def offer_insurance(self, seat):
+        wanted = self.dealer[0] == 11 and seat.player.insurance
+        if wanted and seat.player.insures(self.view(seat, seat.hands[0], short=False)):
+            seat.insured = seat.player.insurance if self.pays(seat, seat.player.insurance) else 0
+
+    def pays(self, seat, amount):
+        if seat.ours and self.purse < amount:
+            return False
+        self.purse -= amount * seat.ours
+        return True
+
+    def play_hand(self, seat, hand):
+        while not hand.surrendered:
+            if len(hand.cards) == 1:
+                hand.cards.append(self.shoe.draw())
+            action = self.ask(seat, hand, short=False)
+            if action in ("double", "split") and not self.pays(seat, 1):
+                action = self.ask(seat, hand, short=True)
+            if action == "split":
+                hand.split = hand.cards.pop()
+                place = [id(other) for other in seat.hands].index(id(hand))
+                seat.hands.insert(place + 1, Hand([hand.split], split=hand.split))
+            hand.surrendered = action == "surrender"
+            if action in ("hit", "double"):
+                hand.cards.append(self.shoe.draw())
+            hand.bets += action == "double"
+            if action in ("stand", "double"):
+                return
+
+    def ask(self, seat, hand, short):
+        view = self.view(seat, hand, short)
+        return seat.player.play(view) if len(view.legal) > 1 else "stand"
+
+    def view(self, seat, hand, short):
+        total, soft = value(hand.cards)
+        paired = len(hand.cards) == 2 and hand.cards[0] == hand.cards[1]
+        return SimpleNamespace(
+            total=total,
+            soft=soft,
+            pair=hand.cards[0] if paired else None,
+            upcard=self.dealer[0],
+            after_split=hand.split is not None,
+            legal=self.legal(seat, hand, paired) - ({"double", "split"} if short else set()),
+            cards=tuple(sorted(hand.cards)),
+            count=self.shoe.count_for(seat.player),
+        )
+
+    def legal(self, seat, hand, paired):
+        game, (total, soft) = self.game, value(hand.cards)
+        if total > 21 or len(hand.cards) == game.charlie or self.is_natural(hand):
+            return {"stand"}
+        if total == 21 and not (soft and game.charlie):
+            return {"stand"}
+        two, aces = len(hand.cards) == 2, hand.split == 11
+        lowest_double = {"any": None, "9-11": 9, "10-11": 10}[game.double_on]
+        allowed = {
+            "stand": True,
+            "hit": game.hit_split_aces or not aces,
+            "double": two
+            and not aces
+            and (game.double_after_split or not hand.split)
+            and (not lowest_double or (lowest_double <= total <= 11 and not soft)),
+            "split": paired
+            and len(seat.hands) < game.max_hands
+            and (game.resplit_aces or not aces),
+            "surrender": two
+            and not hand.split
+            and game.surrender != "none"
+            and (game.surrender, self.dealer[0]) != ("early-ten", 11),
+        }
+        return {action for action, possible in allowed.items() if possible}
+
+    @staticmethod
+    def is_natural(hand):
+        return is_blackjack(hand.cards) and not hand.split
+
+    def is_live(self, hand):
+        over = value(hand.cards)[0] > 21 or len(hand.cards) == self.game.charlie
+        return not (over or hand.surrendered or self.is_natural(hand))
+
+    def play_dealer(self):
+        if any(self.is_live(hand) for seat in self.seats for hand in seat.hands):
+            while (total := value(self.dealer))[0] < 17 or (
+                total == (17, True) and self.game.hit_soft_17
+            ):
+                self.dealer.append(self.shoe.draw())
+        elif len(self.dealer) == 1 and self.dealer[0] >= 10 and any(map(self.rides, self.seats)):
+            self.dealer.append(self.shoe.draw())
+
+    def rides(self, seat):
+        """Whether any one of the seat's bets would fare differently against a natural."""
+        return seat.insured or any(
+            self.hand_pays(seat, hand, [10, 11]) != self.hand_pays(seat, hand, [10, 7])
+            for hand in seat.hands
+        )
+
+    def settle(self, seat, dealer):
+        insurance = 2 * seat.insured if is_blackjack(dealer) else -seat.insured
+        return insurance + sum(self.hand_pays(seat, hand, dealer) for hand in seat.hands)
+
+    def hand_pays(self, seat, hand, dealer):
+        game, total, dealers = self.game, value(hand.cards)[0], value(dealer)[0]
+        if hand.surrendered:
+            return -1 if is_blackjack(dealer) and game.surrender == "late" else Fraction(-1, 2)
+        if self.is_natural(hand):
+            return 0 if is_blackjack(dealer) else game.blackjack_pays
+        if is_blackjack(dealer):
+            return -hand.bets if game.hole_card == "enhc" else -(hand is seat.hands[-1])
+        if total > 21:
+            return -hand.bets
+        if len(hand.cards) == game.charlie or dealers > 21 or total > dealers:
+            return hand.bets
+        return 0 if total == dealers else -hand.bets
+
+
+def shoe_is_over(game, shoe):
+    return game.cut is not None and shoe.dealt + shoe.burnt >= game.cut

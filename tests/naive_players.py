@@ -1,0 +1,94 @@
+"""Players for the naive dealer. They import no cutcard."""
+
+import csv
+import math
+import zlib
+from fractions import Fraction
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+HI_LO = {2: 1, 3: 1, 4: 1, 5: 1, 6: 1, 10: -1, 11: -1}
+
+
+def reference(name):
+    with (ROOT / "tests" / "data" / f"{name}.csv").open() as file:
+        return list(csv.DictReader(file))
+
+
+class Player:
+    insurance, tags, start, true_count, deck_estimate, decks = 0, None, 0, "floor", "half", 6
+
+    def insures(self, view):
+        return True
+
+    def count(self, seen, unseen):
+        if not self.tags:
+            return 0
+        running = Fraction(sum(tag * seen.count(card) for card, tag in self.tags.items()))
+        deck = sum(self.tags.get(card, 0) for card in [*range(2, 12), 10, 10, 10]) * 4
+        if deck:
+            count, middle = (
+                math.floor(self.start + running),
+                self.start + math.floor(deck * self.decks * 0.75),
+            )
+        else:
+            step = {"exact": Fraction(1, 52), "half": Fraction(1, 2), "whole": 1}[
+                self.deck_estimate
+            ]
+            left = max(math.floor(Fraction(unseen, 52) / step + Fraction(1, 2)), 1) * step
+            nearest = {"floor": math.floor, "truncate": math.trunc, "round": _half_up}
+            count, middle = nearest[self.true_count](running / left), 0
+        return min(max(count, middle - 32), middle + 31)
+
+
+def _half_up(number):
+    return math.floor(number + Fraction(1, 2))
+
+
+class Whimsical(Player):
+    """Makes an arbitrary but fixed legal play, so that every odd corner of the rules is met."""
+
+    def __init__(self, salt, likes=(), reads_cards=False):
+        self.salt, self.likes, self.reads_cards = salt, likes, reads_cards
+
+    def _whim(self, view):
+        seen = [self.salt, view.total, view.soft, view.pair, view.upcard, view.after_split]
+        if self.tags and (view.total + view.upcard) % 11 == 5:
+            seen.append(min(max(view.count - self.start, -3), 4))
+        if self.reads_cards and view.total == 16:
+            seen.append(view.cards[0])
+        return zlib.crc32(repr(seen).encode())
+
+    def play(self, view):
+        legal = sorted(map(str, view.legal))
+        choices = legal + [action for action in self.likes if action in legal]
+        return choices[self._whim(view) % len(choices)]
+
+    def insures(self, view):
+        return self._whim(view) >> 8 & 1 == 1
+
+
+class Greedy(Player):
+    """Splits and hits everything."""
+
+    def play(self, view):
+        return next(action for action in ("split", "hit", "stand") if action in view.legal)
+
+
+class ByChart(Player):
+    def __init__(self, chart):
+        self.chart = chart  # as `cutcard chart --json` prints it
+
+    def code(self, view, as_pair):
+        name = {10: "T", 11: "A"}
+        upcard = name.get(view.upcard, str(view.upcard))
+        if as_pair:
+            return self.chart["pairs"][name.get(view.pair, str(view.pair))][upcard]
+        kind = "soft" if view.soft else "hard"
+        sized = self.chart.get(f"{kind} with {len(view.cards)} cards", {}).get(str(view.total), {})
+        return sized.get(upcard) or self.chart[kind][str(view.total)][upcard]
+
+    def play(self, view):
+        words = {"h": "hit", "s": "stand", "d": "double", "p": "split", "r": "surrender"}
+        wishes = [words[letter] for letter in self.code(view, "split" in view.legal).lower()]
+        return next((action for action in wishes if action in view.legal), "stand")
