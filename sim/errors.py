@@ -1,12 +1,17 @@
 """What cutcard raises and warns about. Each message says what to change."""
 
 import difflib
+import re
 import warnings
 from collections.abc import Iterable
 
 
 class CutcardError(ValueError):
     """Input that cutcard can't use."""
+
+    def __init__(self, message: str) -> None:
+        # Messages quote what they refuse, which can be of any length.
+        super().__init__(re.sub(r"(\S{200})\S{100,}", r"\1...", message))
 
 
 class RulesError(CutcardError):

@@ -1,9 +1,15 @@
 import json
+import signal
 
 import pytest
 from click.testing import CliRunner
 
 from cutcard.cli import main
+
+
+def pytest_configure():
+    # A shell starts background jobs with Ctrl-C ignored, which the tests' own children inherit.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -28,6 +28,10 @@ def numbers(frame):
     return frame.drop(columns=["seconds", "file"], errors="ignore")
 
 
+def needs_das(hand):
+    return "stand" if hand.rules.double_after_split else "split"
+
+
 @pytest.fixture
 def played(monkeypatch):
     """The rounds that each strategy has really played."""
@@ -108,6 +112,7 @@ def test_the_same_command_resumes_to_exactly_the_undisturbed_numbers(blow, playe
         with pytest.raises(ResultError, match="Another batch is running"):
             cutcard.batch(GRID, "out")
         process.send_signal(blow)
+        process.communicate()
     assert process.returncode == (130 if blow == signal.SIGINT else -blow)
     # The goal was out of reach, so that no machine could finish before the blow.
     done = cutcard.load(stored[0]).rounds
@@ -179,7 +184,7 @@ def test_a_dry_run_lists_the_jobs_and_writes_nothing():
         ({"rules": []}, "rules has 0 entries"),
         ({"strategies": ["basic", "basik"]}, "strategies, entry 2: .*Did you mean basic"),
         ({"rules": ["6D", "infinite"]}, "strategies, under infinite.*no count"),
-        ({"rules": ["6D DAS", "6D D9"], "strategies": [lambda s: "stand" if s.rules.double_after_split else "split"]}, "under 6D S17 3:2 D9.*would split"),
+        ({"rules": ["6D DAS", "6D D9"], "strategies": [needs_das]}, "under 6D S17 3:2 D9.*split"),
         ({"penetrations": [75]}, "penetrations: A penetration must be"),
         ({"penetrations": ["H17"]}, "penetrations: 'H17' is not like"),
         ({"rules": "6D 50%", "penetrations": ["80%"]}, "penetrations: .*contradicts"),
@@ -191,7 +196,7 @@ def test_a_dry_run_lists_the_jobs_and_writes_nothing():
         ({"seed": -1}, "seed must be"),
         ({"rules": ["6D"] * 101, "penetrations": ["50%"] * 50}, "10,100 jobs.*limit is 10,000"),
     ],
-)  # fmt: skip
+)
 def test_the_whole_file_is_checked_before_any_work(change, fault):
     with pytest.raises(CutcardError, match=fault):
         cutcard.batch(GRID | change, "out")

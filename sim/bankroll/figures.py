@@ -82,7 +82,7 @@ def paths(played: Played) -> Rows:
     ruined_at = np.sort(sessions["rounds"][sessions["ending"] == Ending.RUIN])
     rows = []
     for mark, ordered in zip(played.terms.marks.tolist(), np.sort(played.paths.T), strict=True):
-        ruined = _wilson(int(np.searchsorted(ruined_at, mark, side="right")), len(sessions))
+        ruined = wilson(int(np.searchsorted(ruined_at, mark, side="right")), len(sessions))
         row = {"round": mark, "ruin": ruined.value, "ruin_se": ruined.se}
         for level in QUANTILES:
             name, figure = f"q{round(100 * level):02}", _quantile(ordered, level)
@@ -116,10 +116,10 @@ def _figure(estimate: Estimate, chance: bool = False) -> Figure:
 
 
 def _share(happened: Array) -> Figure:
-    return _wilson(int(happened.sum()), len(happened))
+    return wilson(int(happened.sum()), len(happened))
 
 
-def _wilson(times: int, trials: int) -> Figure:
+def wilson(times: int, trials: int) -> Figure:
     """Wilson's interval, which stays honest about what was never seen."""
     share, z_squared = times / trials, NORMAL_95**2
     variance = share * (1 - share) / trials

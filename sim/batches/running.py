@@ -97,9 +97,8 @@ class _Table:
         self.grid, self.work = grid, work
         self.plan = plan_for(table, grid.strategies, seed)
         self.runs = unplayed_runs(table, grid.strategies, self.plan)
-        judged = (
-            f"{self.runs[job.strategy].fingerprint} {grid.bets[job.bets]}" for job in grid.jobs
-        )
+        jobs = [(self.runs[job.strategy], grid.bets[job.bets]) for job in grid.jobs]
+        judged = (f"{run.fingerprint} {bets if run.counts else 'flat'}" for run, bets in jobs)
         self.aim = Aim(grid.goal, frozenset(judged))
         if work:
             self.runs = [work.resumed(self.plan, run, self.aim) for run in self.runs]

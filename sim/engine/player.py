@@ -152,12 +152,13 @@ def layer_start(player: Record, bins: Vector) -> Vector:
 @subroutine
 def settle(player: Record, endings: int, dealer: int, insured: int) -> int:
     """A spot's net result in ticks. `endings` holds its hands' endings, the last hand lowest."""
-    net = player.pays[1, np.uint64(endings & entries.ENDING), dealer]
+    result = np.uint64(dealer)
+    net = player.pays[1, np.uint64(endings & entries.ENDING), result]
     endings >>= entries.ENDING_BITS
     while endings:
-        net += player.pays[0, endings & entries.ENDING, dealer]
+        net += player.pays[0, endings & entries.ENDING, result]
         endings >>= entries.ENDING_BITS
-    return int(net + insured * player.insurance_pays[dealer])
+    return int(net + insured * player.insurance_pays[result])
 
 
 @subroutine

@@ -153,6 +153,6 @@ def play_round(
     for place in range(others, seats):
         seat = np.uint64(place)
         insured = seating.opening[seat] >> entries.INSURED_SHIFT & 1
-        seating.net[seat] = settle(us, seating.endings[seat], np.uint64(dealer), insured)
+        seating.net[seat] = settle(us, seating.endings[seat], dealer, insured)
         net += seating.net[seat]
     return net, position

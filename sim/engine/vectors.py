@@ -181,15 +181,13 @@ def _where(_: Any, mask: VectorType, chosen: Any, otherwise: Any) -> Any:
 
 
 @intrinsic
-def _choose(typing: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
-    kind = types.float32 if chosen == types.float32 else types.int64
-
+def _choose(_: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         choice = builder.select(*values)
         choice.set_metadata("unpredictable", builder.module.add_metadata([]))
         return choice
 
-    return kind(types.boolean, kind, kind), emit
+    return types.int64(types.boolean, types.int64, types.int64), emit
 
 
 @intrinsic
@@ -232,7 +230,7 @@ any_lane: Any = _any_lane
 where: Any = _where
 """where(mask, chosen, otherwise), of which one may be a number."""
 choose: Any = _choose
-"""choose(condition, chosen, otherwise): `where` for single numbers, which never branches."""
+"""choose(condition, chosen, otherwise): `where` for single whole numbers, which never branches."""
 fill: Any = _fill
 """fill(like, number): a vector of the type of `like`, with `number` in every lane."""
 convert: Any = _convert

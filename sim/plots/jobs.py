@@ -12,6 +12,7 @@ from ..game.cards import DECK_SIZE
 from ..game.rules import Rules
 from ..layout import plus_minus
 from ..results.describing import counted
+from ..results.differences import judged_by_score
 from ..results.estimate import NORMAL_95, student_95
 from .sources import frame_with, seating
 
@@ -83,9 +84,9 @@ class Jobs:
 
     def _fairest_measure(self) -> str:
         """Bigger bets win more for more risk, which SCORE allows for."""
-        if not self.is_batch:  # as a comparison's own verdicts judge it
-            ramps_differ = len({row["ramp"] for row in self.rows}) > 1
-            return "score" if ramps_differ and all(row["score"] for row in self.rows) else "ev"
+        if not self.is_batch:
+            ramps, scores = ([row[key] for row in self.rows] for key in ("ramp", "score"))
+            return "score" if judged_by_score(ramps, scores) else "ev"
         if any(row["ramp"] and row["score"] for row in self.rows):
             return "score"
         return "advantage" if self.counting else "house_edge"

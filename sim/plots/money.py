@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from .. import quantities
-from ..bankroll.figures import _wilson
+from ..bankroll.figures import wilson
 from ..bankroll.kernel import ROUNDING
 from ..bankroll.report import Sessions, sessions_finding
 from ..engine.records import Array
@@ -122,7 +122,7 @@ def _bin_width(span: float, bet: float, start: float) -> float:
 
 def _shares(counts: list[int], sessions: int) -> Array:
     """Three rows of percentages: the shares, and the ends of their 95% intervals."""
-    figures = [_wilson(count, sessions) for count in counts]
+    figures = [wilson(count, sessions) for count in counts]
     return np.transpose([(100 * it.value, 100 * it.low, 100 * it.high) for it in figures])
 
 

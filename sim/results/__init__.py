@@ -1,1 +1,1 @@
-"""Running simulations, and what is reported about them."""
+"""What is reported about a run: its figures, their errors, its bets and its file."""

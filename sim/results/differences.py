@@ -1,7 +1,7 @@
 """Results on the same shoes, each set against the first."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ..layout import Block, Table, plus_minus
@@ -39,9 +39,9 @@ def _merit(result: Result) -> tuple[float, float]:
     return result.score, result.ev
 
 
-def _by_score(results: Sequence[Result]) -> bool:
+def judged_by_score(ramps: Iterable[str | None], scores: Iterable[float | None]) -> bool:
     """Ramps of different sizes are fairly compared by SCORE, which allows for their risk."""
-    return len({result.ramp for result in results}) > 1 and all(result.score for result in results)
+    return len(set(ramps)) > 1 and all(scores)
 
 
 def verdict(result: Result, first: Result, by_score: bool = False) -> str:
@@ -60,7 +60,8 @@ def verdict(result: Result, first: Result, by_score: bool = False) -> str:
 
 
 def verdicts(results: Sequence[Result]) -> list[str]:
-    return [verdict(result, results[0], _by_score(results)) for result in results[1:]]
+    by_score = judged_by_score([each.ramp for each in results], [each.score for each in results])
+    return [verdict(result, results[0], by_score) for result in results[1:]]
 
 
 def describe_comparison(results: Sequence[Result]) -> list[Block]:
