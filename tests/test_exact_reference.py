@@ -1,10 +1,9 @@
 """The analyser against published figures."""
 
-import csv
 import math
-from pathlib import Path
 
 import pytest
+from naive_players import reference
 
 import cutcard
 from cutcard.exact import basic
@@ -12,14 +11,9 @@ from cutcard.exact import basic
 pytestmark = pytest.mark.kernel
 
 
-def rows_of(name):
-    with (Path(__file__).parent / "data" / name).open(encoding="utf-8") as file:
-        return list(csv.DictReader(file))
-
-
 @pytest.mark.parametrize(
     "row",
-    [row for row in rows_of("edges.csv") if "CSM" in row["rules"]],
+    [row for row in reference("edges") if "CSM" in row["rules"]],
     ids=lambda row: f"{row['rules']} {row['strategy']}",
 )
 def test_published_house_edges(row):
@@ -51,39 +45,38 @@ def test_passing_over_resplits_in_clear_choices_changes_no_cell(rules, monkeypat
     assert basic._basic_chart.__wrapped__(game) == quick
 
 
-@pytest.mark.parametrize(
-    ("rules", "chances"),
-    [
-        ("6D S17", [0.145245, 0.139258, 0.133685, 0.179527, 0.072874, 0.047489, 0.281921]),
-        ("6D H17", [0.133459, 0.141205, 0.135682, 0.181531, 0.074874, 0.047489, 0.285760]),
-    ],
-)
-def test_dealer_outcomes_match_wizard_of_odds_appendix_2(rules, chances):
+def published(figure, rules):
+    """In percent, less the figures that docs/validation.md lists as differing."""
+    return {
+        row["of"]: pytest.approx(float(row["published"]), abs=float(row["tolerance"]))
+        for row in reference("analysis")
+        if (row["figure"], row["rules"], row["differs"]) == (figure, rules, "")
+    }
+
+
+@pytest.mark.parametrize("rules", ["6D S17", "6D H17"])
+def test_published_dealer_outcomes(rules):
     outcomes = cutcard.dealer_outcomes(rules)
-    assert list(outcomes.columns) == ["17", "18", "19", "20", "21", "natural", "bust"]
-    assert outcomes.loc["all"].tolist() == pytest.approx(chances, abs=1e-5)
+    assert (100 * outcomes.loc["all"]).to_dict() == published("dealer", rules)
     assert outcomes.sum(axis=1).tolist() == pytest.approx([1] * 11)
     assert outcomes.loc["A", "natural"] == pytest.approx(96 / 311)
 
 
-def test_rule_effects_match_wizard_of_odds_rule_variations():
-    # Its five-card Charlie, 1.46, is not for this game: see docs/exact.md.
-    points = {"ES": 0.63, "ES10": 0.24, "ENHC": -0.11, "OBO": 0, "charlie6": 0.16, "charlie7": 0.01}
+def test_published_rule_effects():
+    points = published("rule", "8D S17 DAS")
     effects = cutcard.rule_effects("8D S17 DAS", changes=points)
-    assert (100 * effects["effect"]).to_dict() == pytest.approx(points, abs=0.03)
+    assert (100 * effects["effect"]).to_dict() == points
+    assert len(points) == 6
 
 
-def test_effects_of_removal_match_ask_the_wizard_294():
-    # Its appendix 7 table doesn't say whether surrender is allowed: see docs/exact.md.
-    points = [0.070, 0.084, 0.114, 0.146, 0.079, 0.041, -0.010, -0.041, -0.092, -0.101]
+def test_published_effects_of_removal():
     effects = cutcard.removal_effects("6D S17 DAS LS RSA")
-    assert list(effects.index) == list("23456789TA")
-    assert (100 * effects["effect"]).tolist() == pytest.approx(points, abs=0.0005)
+    assert (100 * effects["effect"]).to_dict() == published("removal", "6D S17 DAS LS RSA")
 
 
 @pytest.mark.parametrize(
     "row",
-    [row for row in rows_of("counts.csv") if row["betting_correlation"]],
+    [row for row in reference("counts") if row["betting_correlation"]],
     ids=lambda row: row["name"],
 )
 def test_published_correlations_of_counts(row):

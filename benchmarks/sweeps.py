@@ -1,0 +1,72 @@
+"""Batches: the kernels' share of the time, the cost of a job, and Dask against threads."""
+
+import json
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+from measuring import Rows, command, in_turns, ratio, timed
+
+import cutcard
+from cutcard.engine import spans
+
+WORKERS = 2
+GAMES = [f"{decks}D {soft_17} DAS" for decks in (4, 5, 6, 7, 8) for soft_17 in ("S17", "H17")]
+STRATEGIES = ["basic", "never-split"]
+
+
+def grid(jobs: int, rounds: float) -> dict[str, Any]:
+    steps = jobs // (len(GAMES) * len(STRATEGIES))
+    depths = [f"{85 - 25 * step / steps}%" for step in range(steps)]
+    return {"rules": GAMES, "strategies": STRATEGIES, "penetrations": depths, "rounds": rounds}
+
+
+def kernel_share() -> str:
+    """Of both workers' time, from reading the grid to writing the results."""
+    kernel, inside = spans.play_lockstep, list[float]()
+
+    def clocked(*arguments: Any) -> int:
+        started, noted = time.perf_counter(), kernel(*arguments)
+        inside.append(time.perf_counter() - started)
+        return noted
+
+    cutcard.simulate("1D", rounds=1)
+    with tempfile.TemporaryDirectory() as out, mock.patch.object(spans, "play_lockstep", clocked):
+        wall = timed(partial(cutcard.batch, grid(100, 1e8), out, workers=WORKERS, progress=False))
+    return f"{sum(inside) / WORKERS / wall:.0%} of {wall:.0f} s"
+
+
+def cost_of_a_job(jobs: int) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "grid.toml")
+        file.write_text("".join(f"{k} = {json.dumps(v)}\n" for k, v in grid(jobs, 1e7).items()))
+        process = command(f"batch {file} --out {folder} --workers {WORKERS}")
+    return f"{1000 * process.seconds / jobs:.0f} ms a job, {process.megabytes:.0f} MB"
+
+
+def dask_against_threads() -> str:
+    from distributed import Client, LocalCluster
+
+    def speed(**who: Any) -> float:
+        return 1 / timed(partial(cutcard.simulate, rounds=1e9, progress=False, **who))
+
+    local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with LocalCluster(n_workers=WORKERS, **local) as cluster, Client(cluster) as client:
+        cutcard.simulate(rounds=1, scheduler=client)
+        speeds = in_turns(
+            {"threads": partial(speed, workers=WORKERS), "dask": partial(speed, scheduler=client)}
+        )
+    return f"{ratio(speeds['dask'], speeds['threads']):.0%}"
+
+
+def measure() -> Rows:
+    return [
+        ["two cores", ""],
+        ["100 jobs of 100 million rounds: time in the kernels", kernel_share()],
+        ["100 jobs of 10 million rounds, as a whole command", cost_of_a_job(100)],
+        ["1,000 such jobs", cost_of_a_job(1000)],
+        ["two Dask workers against two threads, a billion rounds", dask_against_threads()],
+    ]

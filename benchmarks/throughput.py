@@ -1,0 +1,75 @@
+"""Rounds a second, shuffling included, beside the baseline and a peer."""
+
+import json
+import subprocess
+from collections.abc import Callable
+from functools import partial
+from statistics import median
+from typing import Any
+
+import baseline
+from measuring import Rows, command, in_turns, ratio
+
+import cutcard
+
+RAMP = "0:1,1:2,2:4,3:8,4:12"
+FLAT = "flat bet"
+COUNTING = {"strategy": "hi-lo-i18", "ramp": RAMP}
+# With no list of features, numba takes those of the named processor and not this one's.
+PROCESSORS = {"AVX2 alone": "haswell", "no vector unit assumed": "generic"}
+
+
+def speed(rounds: str = "100M", workers: int = 1, **options: Any) -> float:
+    """Seat-rounds a second."""
+    options = {"rules": baseline.RULES} | options
+    result = cutcard.simulate(rounds=rounds, seed=1, workers=workers, progress=False, **options)
+    return result.rounds * (result.spots + result.other_players) / result.seconds
+
+
+def comparing_speed() -> float:
+    strategies = ["basic", "always-insure", "never-split"]
+    frame = cutcard.compare(strategies, baseline.RULES, "50M", seed=1, workers=1, progress=False)
+    return float(frame["rounds"].sum() / frame["seconds"].max())
+
+
+def speed_as(processor: str, flags: str = "") -> float:
+    rules = baseline.RULES.replace(" ", ",")
+    line = f"run --rules {rules} --rounds 50M --seed 1 --workers 1 --json {flags}"
+    result = json.loads(command(line, NUMBA_CPU_NAME=processor, NUMBA_CPU_FEATURES="").printed)
+    return float(result["rounds"] / result["seconds"])
+
+
+def peer_speed(peer: str) -> float:
+    return float(subprocess.check_output(peer, shell=True, text=True).split()[-1])
+
+
+def measure(peer: str | None) -> Rows:
+    yardsticks: dict[str, Callable[[], float]] = {"baseline": lambda: baseline.simulate(10**7)[1]}
+    if peer:
+        yardsticks["peer"] = partial(peer_speed, peer)
+    counting_flags = f"--strategy hi-lo-i18 --ramp {RAMP}"
+    figures = in_turns(
+        {
+            **yardsticks,
+            FLAT: speed,
+            "hi-lo-i18 with a ramp": partial(speed, **COUNTING),
+            "flat bet, two cores": partial(speed, "200M", workers=2),
+            "compare of three, all their rounds": comparing_speed,
+            **{
+                rules: partial(speed, rules=f"{rules} H17 DAS")
+                for rules in ("6D CSM", "infinite", "1D 50%", "2D 75%")
+            },
+            "four seats, seat-rounds": partial(speed, "5M", spots=2, other_players=2),
+            "four seats, hi-lo-i18": partial(speed, "5M", spots=2, other_players=2, **COUNTING),
+            "with detail": partial(speed, "10M", detail=True),
+            **{name: partial(speed_as, processor) for name, processor in PROCESSORS.items()},
+            "AVX2 alone, hi-lo-i18": partial(speed_as, "haswell", counting_flags),
+        }
+    )
+    against = [*yardsticks, FLAT]
+    rows = [["one core unless named", "million rounds/s", "range", *(f"/ {n}" for n in against)]]
+    for name, speeds in figures.items():
+        spread = f"{min(speeds) / 1e6:.1f} to {max(speeds) / 1e6:.1f}"
+        ratios = [f"{ratio(speeds, figures[other]):.2f}" for other in against]
+        rows.append([name, f"{median(speeds) / 1e6:.1f}", spread, *ratios])
+    return rows

@@ -1,0 +1,155 @@
+"""Print the table of docs/validation.md: `python benchmarks/validate.py`."""
+
+import csv
+import math
+import random
+import sys
+import warnings
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+
+import cutcard
+
+DATA = Path(__file__).parents[1] / "tests" / "data"
+ERRORS_ALLOWED = 4
+RANDOM_GAMES = 20
+TOKENS = [
+    ["1D", "2D", "4D", "6D", "8D", "infinite"],
+    ["S17", "H17"],
+    ["3:2", "6:5", "1:1"],
+    ["DOA", "D9", "D10"],
+    ["DAS", ""],
+    ["SP1", "SP2", "SP2 HSA", "SP3 RSA", "SP4", "SP4 RSA HSA"],
+    ["LS", "ES", "ES10", ""],
+    ["peek", "ENHC", "OBO"],
+    ["charlie5", "charlie6", "", "", ""],
+]
+HABITS = ["basic", "printed", "always-insure", "never-split", "never-double", "mimic-dealer"]
+DAS_SPLITS = ["split 2,2 v 2-3", "split 3,3 v 2-3", "split 4,4 v 5-6", "split 6,6 v 2"]
+
+
+class Check(NamedTuple):
+    what: str
+    expected: float
+    found: float
+    error: float = 0.0  # of the difference
+    tolerance: float = 0.0
+    known_to_differ: bool = False
+
+    @property
+    def passes(self) -> bool:
+        return abs(self.found - self.expected) <= self.tolerance + ERRORS_ALLOWED * self.error
+
+    def __str__(self) -> str:
+        verdict = "ok" if self.passes else "**differs**" if self.known_to_differ else "**FAILS**"
+        error, tolerance = f"{self.error:.4f}" if self.error else "", self.tolerance or ""
+        cells = self.what, f"{self.expected:.4f}", f"{self.found:z.4f}", error, tolerance, verdict
+        return f"| {' | '.join(map(str, cells))} |"
+
+
+def reference(name: str) -> list[dict[str, str]]:
+    with (DATA / f"{name}.csv").open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def house_edges(rounds: float) -> Iterator[Check]:
+    """House edges in percent: exact under CSM, and otherwise simulated"""
+    for seed, row in enumerate(reference("edges")):
+        rules, strategy, error = row["rules"], row["strategy"], 0.0
+        if strategy == "optimal":
+            edge = cutcard.edge(rules, optimal=True)
+        elif "CSM" in rules:
+            edge = cutcard.edge(rules, strategy)
+        else:
+            result = cutcard.simulate(rules, strategy, rounds, seed)
+            edge, error = result.house_edge, result.house_edge_se
+        published, tolerance = float(row["house_edge_percent"]), float(row["tolerance"])
+        yield Check(f"{rules}, {strategy}", published, 100 * edge, 100 * error, tolerance)
+
+
+@cache
+def analysed(figure: str, rules: str) -> Any:
+    if figure == "dealer":
+        return cutcard.dealer_outcomes(rules).loc["all"]
+    if figure == "removal":
+        return cutcard.removal_effects(rules)["effect"]
+    changes = [row["of"] for row in reference("analysis") if row["figure"] == figure]
+    return cutcard.rule_effects(rules, changes=changes)["effect"]
+
+
+def analysis(_: float) -> Iterator[Check]:
+    """The dealer's final hand, rule effects and effects of removal, in percent"""
+    for row in reference("analysis"):
+        found = 100 * analysed(row["figure"], row["rules"])[row["of"]]
+        what, published = f"{row['rules']}, {row['figure']} {row['of']}", float(row["published"])
+        yield Check(what, published, found, 0, float(row["tolerance"]), bool(row["differs"]))
+
+
+def variances(rounds: float) -> Iterator[Check]:
+    """The variance of a round, and the covariance of two spots"""
+    for seed, row in enumerate(reference("variance"), start=100):
+        rules, lacks_das = row["rules"], "DAS" not in row["rules"]
+        one = cutcard.simulate(rules, rounds=rounds, seed=seed)
+        two = cutcard.simulate(rules, rounds=rounds / 10, seed=seed + 100, spots=2)
+        variance, covariance = float(row["variance"]), float(row["covariance"])
+        yield Check(f"{rules}, variance", variance, one.variance, one.variance_se, 0.003, lacks_das)
+        if lacks_das:
+            bold = cutcard.simulate(rules, cutcard.Strategy(overrides=DAS_SPLITS), rounds, seed)
+            what = f"{rules}, variance with the DAS chart's splits"
+            yield Check(what, variance, bold.variance, bold.variance_se, 0.003)
+        found, error = two.variance / 2 - one.variance, two.variance_se / 2
+        error = math.hypot(error, one.variance_se)
+        yield Check(f"{rules}, covariance", covariance, found, error, 0.003)
+
+
+def independent_simulator(rounds: float) -> Iterator[Check]:
+    """EV per 100 rounds against an independent simulator, with the printed chart, 6D S17 DAS LS"""
+    for seed, row in enumerate(reference("simulated"), start=300):
+        words = row["flags"].split()
+        pairs = zip(words[::2], words[1::2], strict=True)
+        flags: dict[str, Any] = {flag[2:].replace("-", "_"): value for flag, value in pairs}
+        length = rounds / 10 if "spots" in flags else rounds
+        result = cutcard.simulate(row["rules"], f"printed+{row['strategy']}", length, seed, **flags)
+        error = math.hypot(result.ev_se, float(row["ev_se"]))
+        what = f"{row['strategy']} {row['flags']}".strip()
+        yield Check(what, 100 * float(row["ev"]), 100 * result.ev, 100 * error)
+    by_count = cutcard.simulate(None, "printed+hi-lo-i18", rounds, 400).by_count.set_index("count")
+    for row in reference("by_count"):
+        ours = by_count.loc[int(row["count"])]
+        error = math.hypot(ours["ev_se"], float(row["ev_se"]))
+        what = f"hi-lo-i18 at a count of {row['count']}"
+        yield Check(what, 100 * float(row["ev"]), 100 * ours["ev"], 100 * error)
+
+
+def exact_against_simulated(rounds: float) -> Iterator[Check]:
+    """The exact house edge against the simulated, for randomly drawn rules, in percent"""
+    draw = random.Random(1)
+    for seed in range(500, 500 + RANDOM_GAMES):
+        rules, strategy = " ".join(filter(None, map(draw.choice, TOKENS))), draw.choice(HABITS)
+        result = cutcard.simulate(f"{rules} CSM", strategy, rounds, seed)
+        exact, error = cutcard.edge(rules, strategy), result.house_edge_se
+        yield Check(f"{rules}, {strategy}", 100 * exact, 100 * result.house_edge, 100 * error)
+
+
+@click.command()
+@click.option("--rounds", type=float, default=2e9, show_default=True, help="For each simulation.")
+def main(rounds: float) -> None:
+    """Print every published figure beside cutcard's, as Markdown. Exits 1 if any fails."""
+    warnings.simplefilter("ignore", cutcard.CutcardWarning)  # of indices that some rules idle
+    failures = 0
+    for part in house_edges, analysis, variances, independent_simulator, exact_against_simulated:
+        print(f"### {part.__doc__}\n")
+        print("| | expected | found | std. error | tolerance | |\n|---|--:|--:|--:|--:|---|")
+        for check in part(rounds):
+            print(check, flush=True)
+            failures += not (check.passes or check.known_to_differ)
+        print()
+    sys.exit(failures > 0)
+
+
+if __name__ == "__main__":
+    main()

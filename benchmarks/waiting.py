@@ -1,0 +1,69 @@
+"""How long whole commands and their preparation take, and in how much memory."""
+
+import tempfile
+from functools import partial
+from statistics import median
+
+from measuring import REPEATS, Rows, command, timed
+from throughput import RAMP
+
+import cutcard
+
+SESSIONS = "sessions --bankroll 1000 --rounds 1000 --sessions 100k --workers 2 --seed 1"
+# Each is new to the process, so nothing about it is remembered.
+NEW_RULES = ["6D H17", "6D S17 DAS", "6D H17 DAS RSA", "6D S17 D10 LS", "6D H17 DAS ENHC"]
+
+
+def first_run() -> list[str]:
+    with tempfile.TemporaryDirectory() as empty:
+        process = command("run --rounds 1M", NUMBA_CACHE_DIR=empty)
+    return ["the first run ever, compiling", f"{process.seconds:.2f}", f"{process.megabytes:.0f}"]
+
+
+def whole_process(line: str, name: str = "", repeats: int = REPEATS) -> list[str]:
+    processes = [command(line) for _ in range(repeats)]
+    seconds, megabytes = median(p.seconds for p in processes), max(p.megabytes for p in processes)
+    return [name or line, f"{seconds:.2f}", f"{megabytes:.0f}"]
+
+
+def in_this_process(name: str, seconds: list[float]) -> list[str]:
+    return [name, f"{median(seconds):.2f}", ""]
+
+
+def chart_and_edge(rules: str) -> None:
+    cutcard.chart(rules=rules)
+    cutcard.edge(rules)
+
+
+def tabulation(rules: str) -> float:
+    """All the preparation that is left once the chart is known."""
+    return timed(partial(cutcard.simulate, rules, "hi-lo-i18", rounds=1))
+
+
+def sessions_seconds(**betting: str) -> list[float]:
+    terms = {"bankroll": 1000, "rounds": 1000, "sessions": 100_000, "workers": 2, "seed": 1}
+    return [cutcard.sessions(**terms, **betting, progress=False).seconds for _ in range(3)]
+
+
+def measure() -> Rows:
+    chart_and_edge("1D")
+    command("run --rounds 1M")
+    playing = "100,000 sessions of 1,000 rounds, two cores"
+    return [
+        ["", "seconds", "peak MB"],
+        first_run(),
+        whole_process("--help"),
+        whole_process("run --rounds 1M"),
+        whole_process("run --rounds 100M", repeats=1),
+        whole_process("run --rounds 5e9", repeats=1),
+        in_this_process(
+            "chart and edge for new six-deck rules",
+            [timed(partial(chart_and_edge, rules)) for rules in NEW_RULES],
+        ),
+        in_this_process("tabulating hi-lo-i18", [*map(tabulation, NEW_RULES)]),
+        in_this_process(f"{playing}: play alone", sessions_seconds()),
+        in_this_process("  with hi-lo-i18", sessions_seconds(strategy="hi-lo-i18", ramp=RAMP)),
+        in_this_process("  with martingale", sessions_seconds(betting="martingale")),
+        whole_process(SESSIONS, "  the whole flat-betting command", repeats=3),
+        whole_process(f"{SESSIONS} --rounds 10k", "  with 10,000 rounds each", repeats=1),
+    ]
