@@ -74,7 +74,7 @@ class _Announcer(event.Listener):  # type: ignore[misc]
         self._unsaid = threading.Lock()
 
     def on_start(self, started: Any) -> None:
-        ours = started.data["dispatcher"].py_func.__module__.startswith(f"{__package__}.")
+        ours = str(started.data["dispatcher"].py_func.__module__).startswith(f"{__package__}.")
         if ours and self._unsaid.acquire(blocking=False):
             print("Compiling for this processor. Later runs start at once.", file=sys.stderr)
 

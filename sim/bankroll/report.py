@@ -169,10 +169,10 @@ def sessions_finding(sessions: Sessions) -> str:
     value, low, high = (
         rounded(x, (ruin.high - ruin.low) / 2, True) for x in (ruin.value, ruin.low, ruin.high)
     )
-    return (
-        f"{value} of sessions end in ruin (95% interval {low} to {high}), and"
-        f" {behind.value:.1%} end behind."
-    )
+    ruined = f"{value} of sessions end in ruin (95% interval {low} to {high})"
+    if not ruin.value:
+        ruined = f"No session ended in ruin (the 95% interval reaches {high})"
+    return f"{ruined}, and {behind.value:.1%} end behind."
 
 
 def _terms_rows(sessions: Sessions) -> list[list[str]]:
@@ -199,6 +199,8 @@ def _quantile_table(played: Played) -> Table:
         return text if math.isnan(margin) else f"{text} ± {amount(round(margin, 2))}"
 
     quantiles = figures.quantiles(played)
-    names = [name for name in _QUANTILE_LABELS if not math.isnan(quantiles[0][name])]
+    names, median = list(_QUANTILE_LABELS), quantiles[len(quantiles) // 2]
+    if math.isnan(median["rounds_to_ruin_se"]):  # too few were ruined to say when
+        names.remove("rounds_to_ruin")
     rows = [[f"{row['quantile']:.0%}", *(cell(row, name) for name in names)] for row in quantiles]
     return Table([["quantile", *(_QUANTILE_LABELS[name] for name in names)], *rows])

@@ -4,7 +4,8 @@ import math
 from typing import Any
 
 from ..layout import Block, Table, plus_minus
-from ..results.describing import counted
+from ..results.breakdowns import Rows
+from ..results.describing import counted, seats_rows, true_count_text
 from ..results.estimate import NORMAL_95
 from .table import BatchTable
 
@@ -20,6 +21,8 @@ def describe_batch(table: BatchTable) -> list[Block]:
     rows = table.rows
     shared, own = shared_and_own_rules([row["rules"] for row in rows])
     labels = {"rules": [text or "as above" for text in own] if any(own) else []}
+    if len({row.get("penetration") for row in rows}) > 1:
+        labels["dealt"] = list(map(_dealt, rows))
     labels["strategy"] = [row["strategy"] for row in rows]
     if any(row.get("ramp") or row.get("spread") for row in rows):
         labels["bets"] = list(map(_bets, rows))
@@ -28,16 +31,33 @@ def describe_batch(table: BatchTable) -> list[Block]:
     columns = labels | (
         {"rounds": [f"{row['rounds']:,}" for row in rows]} if dry else _figures(table)
     )
-    facts = [["Batch", table.title], ["Rules", shared + " and as below" * any(own)]]
+    games = " and ".join(filter(None, [shared, "as below" * any(own)]))
+    facts = [["Batch", table.title], ["Rules", games]]
     if dry:
         seconds = sum(row["estimated_seconds"] for row in rows)
         end = f"{counted(len(rows), 'job')}, in about {_duration(seconds)} if none is stored yet."
     else:
-        least = counted(min(row["rounds"] for row in rows), "round")
-        facts.append(["Played", f"at least {least} a job, seed {rows[0]['seed']}"])
-        end = "Each ± is a 95% interval. Differences are paired, from the first strategy."
+        facts += _conditions(rows)
+        end = "Each ± is a 95% interval."
+        if any(name.startswith("difference") for name in columns):
+            end += " Differences are paired, from the first strategy."
     lines = [list(columns), *map(list, zip(*columns.values(), strict=True))]
     return [Table(facts, 2, headed=False), Table(lines, len(labels)), end]
+
+
+def _conditions(rows: Rows) -> list[list[str]]:
+    """A batch has one seating and one way of converting a count."""
+    facts = seats_rows(rows[0].get("spots") or 1, rows[0].get("other_players") or 0)
+    if counter := next((row for row in rows if isinstance(row.get("true_count"), str)), None):
+        true = true_count_text(counter["true_count"], counter["deck_estimate"])
+        facts.append(["Count", f"{true}, where the count is balanced"])
+    least = counted(min(row["rounds"] for row in rows), "round")
+    return [*facts, ["Played", f"at least {least} a job, seed {rows[0]['seed']}"]]
+
+
+def _dealt(row: dict[str, Any]) -> str:
+    part = row["penetration"]
+    return "" if part is None or math.isnan(part) else f"{part:.0%}"
 
 
 def _figures(table: BatchTable) -> dict[str, list[str]]:
@@ -55,7 +75,13 @@ def _figures(table: BatchTable) -> dict[str, list[str]]:
     else:
         columns = {"house edge": cells("house_edge", percent=True)}
     columns["SD"] = [f"{row['sd']:.3f}" for row in table.rows]
-    columns["difference in EV"] = cells("difference", sign="+")
+    if any(row.get("unit", 1) != 1 for row in table.rows):
+        columns["win per hour"] = cells("win_per_hour")
+    columns["lifetime ruin"] = cells("lifetime_ruin", percent=True)
+    if all(row.get("spread") and row.get("score") for row in table.rows):  # each has its own ramp
+        columns["difference in SCORE"] = cells("score_difference", sign="+")
+    else:
+        columns["difference in EV"] = cells("difference", sign="+")
     return {name: column for name, column in columns.items() if any(column)}
 
 

@@ -74,4 +74,5 @@ COMMANDS: list[click.Command] = [
     *strategies.COMMANDS,
 ]
 for _command in COMMANDS:
+    _command.short_help = (_command.help or "").partition("\n")[0]  # click would cut it short
     main.add_command(_command)

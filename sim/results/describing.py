@@ -51,16 +51,21 @@ def describe_run(run: Run, stakes: Stakes) -> list[Block]:
 
 def conditions_table(conditions: Conditions, strategy: dict[str, Any], *more: list[str]) -> Table:
     rows = [["Rules", str(conditions.rules)]]
-    if conditions.spots > 1 or conditions.other_players:
-        others = counted(conditions.other_players, "other player")
-        rows.append(["Seats", f"{counted(conditions.spots, 'spot')}, {others}"])
+    rows += seats_rows(conditions.spots, conditions.other_players)
     if strategy["count"]:
-        estimate = {"exact": "exactly", "half": "to a half", "whole": "to a whole deck"}
-        true = (
-            f"true count ({conditions.true_count}), decks left {estimate[conditions.deck_estimate]}"
-        )
+        true = true_count_text(conditions.true_count, conditions.deck_estimate)
         rows.append(["Count", true if Count(**strategy["count"]).balanced else "running count"])
     return Table([*rows, *more], text_columns=2, headed=False)
+
+
+def seats_rows(spots: int, other_players: int) -> list[list[str]]:
+    seats = f"{counted(spots, 'spot')}, {counted(other_players, 'other player')}"
+    return [["Seats", seats]] if spots > 1 or other_players else []
+
+
+def true_count_text(true_count: str, deck_estimate: str) -> str:
+    estimate = {"exact": "exactly", "half": "to a half", "whole": "to a whole deck"}
+    return f"true count ({true_count}), decks left {estimate.get(deck_estimate)}"
 
 
 def stakes_rows(stakes: Stakes) -> list[list[str]]:

@@ -40,12 +40,16 @@ def _merit(result: Result) -> tuple[float, float]:
 
 
 def judged_by_score(ramps: Iterable[str | None], scores: Iterable[float | None]) -> bool:
-    """Ramps of different sizes are fairly compared by SCORE, which allows for their risk."""
-    return len(set(ramps)) > 1 and all(scores)
+    """Winning ramps of different sizes are fairly compared by SCORE, which allows for risk."""
+    return len({ramp for ramp, score in zip(ramps, scores, strict=True) if score}) > 1
 
 
-def verdict(result: Result, first: Result, by_score: bool = False) -> str:
-    ours, theirs = result.strategy, first.strategy
+def _by_score(results: Sequence[Result]) -> bool:
+    return judged_by_score([each.ramp for each in results], [each.score for each in results])
+
+
+def verdict(result: Result, first: Result) -> str:
+    ours, theirs, by_score = result.strategy, first.strategy, _by_score([result, first])
     gap = difference(result, first, "score" if by_score else "ev")
     if math.isnan(gap.margin):
         return f"Too few rounds were played to tell {ours} from {theirs}."
@@ -60,20 +64,20 @@ def verdict(result: Result, first: Result, by_score: bool = False) -> str:
 
 
 def verdicts(results: Sequence[Result]) -> list[str]:
-    by_score = judged_by_score([each.ramp for each in results], [each.score for each in results])
-    return [verdict(result, results[0], by_score) for result in results[1:]]
+    return [verdict(result, results[0]) for result in results[1:]]
 
 
 def describe_comparison(results: Sequence[Result]) -> list[Block]:
     lead = next((result for result in results if result._run.counts), results[0])
-    played = f"{counted(min(result.rounds for result in results), 'round')} each, on the same shoes"
+    least = counted(min(result.rounds for result in results), "round")
+    played = f"at least {least} each, on the same shoes"
     played += f", in {lead.seconds:.2f} s, {seeds_text(lead._run)}"
     played += ", interrupted" * lead.interrupted
     ramps = {result.ramp for result in results if result.ramp}
     stakes = [row for row in stakes_rows(lead._stakes) if row[0] != "Ramp" or len(ramps) == 1]
     blocks: list[Block] = [
         conditions_table(lead._run.conditions, lead._run.strategy, *stakes, ["Played", played]),
-        figures_table(results, results[0]),
+        _figures_table(results),
     ]
     if len(ramps) > 1:
         rows = [[result.strategy, result.ramp or "flat"] for result in results]
@@ -81,22 +85,27 @@ def describe_comparison(results: Sequence[Result]) -> list[Block]:
     return [*blocks, *verdicts(results), "Each ± is a 95% interval. Differences are paired."]
 
 
-def figures_table(results: Sequence[Result], first: Result) -> Table:
+def _figures_table(results: Sequence[Result]) -> Table:
+    def cell(estimate: Estimate, **style: Any) -> str:
+        return plus_minus(estimate.value, estimate.margin, **style)
+
+    def cells(figure: str, **style: Any) -> list[str]:
+        return [cell(result._figures[figure], **style) for result in results]
+
     counting = any(result._run.counts for result in results)
     edge = "advantage" if counting else "house_edge"
-    header = ["strategy", edge.replace("_", " "), "EV per round", "SD", "difference in EV"]
-    rows = [header + ["SCORE", "rank"] * counting]
-    for result, values in zip(results, comparison_rows(results), strict=True):
-        figures, gap = result._figures, difference(result, first)
-        row = [
-            result.strategy,
-            plus_minus(figures[edge].value, figures[edge].margin, percent=True),
-            plus_minus(result.ev, figures["ev"].margin),
-            f"{result.sd:.3f}",
-            "" if result is first else plus_minus(gap.value, gap.margin, sign="+"),
-        ]
-        if counting:
-            score = plus_minus(result.score, figures["score"].margin) if result.score else "0"
-            row += [score, str(values["rank"])]
-        rows.append(row)
-    return Table(rows)
+    columns = {
+        "strategy": [result.strategy for result in results],
+        edge.replace("_", " "): cells(edge, percent=True),
+        "EV per round": cells("ev"),
+        "SD": [f"{result.sd:.3f}" for result in results],
+    }
+    if counting:
+        scores = zip(results, cells("score"), strict=True)
+        columns["SCORE"] = [text if result.score else "0" for result, text in scores]
+    judged, name = ("score", "SCORE") if _by_score(results) else ("ev", "EV")
+    gaps = [difference(result, results[0], judged) for result in results[1:]]
+    columns[f"difference in {name}"] = ["", *(cell(gap, sign="+") for gap in gaps)]
+    if counting:
+        columns["rank"] = [str(row["rank"]) for row in comparison_rows(results)]
+    return Table([list(columns), *zip(*columns.values(), strict=True)])
