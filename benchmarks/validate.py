@@ -46,7 +46,7 @@ class Check(NamedTuple):
 
     def __str__(self) -> str:
         verdict = "ok" if self.passes else "**differs**" if self.known_to_differ else "**FAILS**"
-        error, tolerance = f"{self.error:.4f}" if self.error else "", self.tolerance or ""
+        error, tolerance = f"{self.error:.5f}" if self.error else "", self.tolerance or ""
         cells = self.what, f"{self.expected:.4f}", f"{self.found:z.4f}", error, tolerance, verdict
         return f"| {' | '.join(map(str, cells))} |"
 
@@ -92,18 +92,19 @@ def analysis(_: float) -> Iterator[Check]:
 def variances(rounds: float) -> Iterator[Check]:
     """The variance of a round, and the covariance of two spots"""
     for seed, row in enumerate(reference("variance"), start=100):
-        rules, lacks_das = row["rules"], "DAS" not in row["rules"]
-        one = cutcard.simulate(rules, rounds=rounds, seed=seed)
-        two = cutcard.simulate(rules, rounds=rounds / 10, seed=seed + 100, spots=2)
-        variance, covariance = float(row["variance"]), float(row["covariance"])
-        yield Check(f"{rules}, variance", variance, one.variance, one.variance_se, 0.003, lacks_das)
-        if lacks_das:
-            bold = cutcard.simulate(rules, cutcard.Strategy(overrides=DAS_SPLITS), rounds, seed)
-            what = f"{rules}, variance with the DAS chart's splits"
-            yield Check(what, variance, bold.variance, bold.variance_se, 0.003)
-        found, error = two.variance / 2 - one.variance, two.variance_se / 2
-        error = math.hypot(error, one.variance_se)
-        yield Check(f"{rules}, covariance", covariance, found, error, 0.003)
+        strategies = {"": cutcard.Strategy()}
+        if lacks_das := "DAS" not in row["rules"]:
+            strategies[", with the DAS chart's splits"] = cutcard.Strategy(overrides=DAS_SPLITS)
+        for remark, strategy in strategies.items():
+            one = cutcard.simulate(row["rules"], strategy, rounds, seed)
+            two = cutcard.simulate(row["rules"], strategy, rounds / 10, seed + 100, spots=2)
+            covariance = two.variance / 2 - one.variance
+            for name, found, error in (
+                ("variance", one.variance, one.variance_se),
+                ("covariance", covariance, math.hypot(two.variance_se / 2, one.variance_se)),
+            ):
+                what, differs = f"{row['rules']}, {name}{remark}", lacks_das and not remark
+                yield Check(what, float(row[name]), found, error, 0.003, differs)
 
 
 def independent_simulator(rounds: float) -> Iterator[Check]:
