@@ -1,7 +1,10 @@
 """What cutcard raises and warns about. Each message says what to change."""
 
 import difflib
+import itertools
 import re
+import sys
+import traceback
 import warnings
 from collections.abc import Iterable
 
@@ -31,7 +34,12 @@ class CutcardWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, CutcardWarning, stacklevel=3)
+    """The warning points at the first caller outside the package."""
+    frames = (
+        frame.f_globals.get("__package__") for frame, _ in traceback.walk_stack(sys._getframe())
+    )
+    inside = itertools.takewhile(lambda name: str(name).split(".")[0] == __package__, frames)
+    warnings.warn(message, CutcardWarning, stacklevel=len(list(inside)) + 1)
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -51,9 +51,15 @@ def test_a_saved_run_is_shown_priced_and_merged(cli, cli_json):
     assert cli_json("merge", "a", "b")["rounds"] == shown["rounds"] + second["rounds"]
 
 
+def test_a_ramp_in_money_is_printed_ready_for_a_shell(cli):
+    printed = cli("run", "--strategy", "hi-lo", "--ramp", "0:$25,2:$100", *QUICK).stdout
+    assert "'0:$25,2:$100'" in printed
+
+
 def test_run_can_show_the_exact_edge_and_names_the_cut_card(cli):
-    printed = " ".join(cli("run", "--exact", *QUICK).stdout.split())
-    assert f"fresh shoe is {cutcard.edge():.4%}. The cut card accounts" in printed
+    for flat_bettor in "basic", "hi-lo":
+        printed = " ".join(cli("run", "--exact", "--strategy", flat_bettor, *QUICK).stdout.split())
+        assert f"fresh shoe is {cutcard.edge():.4%}. The cut card accounts" in printed
 
 
 def test_replay_and_sessions_print_their_keys(cli_json):
@@ -106,6 +112,8 @@ def test_every_flag_refuses_nonsense_before_it_plays(command, flag, cli):
         ("run --strategy hi-lo --ramp 0:0", "never bets"),
         ("run --strategy hi-lo --ramp 0:1,0:2", "two bets at a count of 0"),
         ("run --strategy hi-lo --ramp 0:,1:0", "single quotes"),
+        ("run --strategy hi-lo --ramp 0:5,2:00", "single quotes"),
+        ("run --rules 1D --rules 6D", "Give --rules once"),
         ("run --strategy hi-lo --ramp 0:1,1:2 --exact", "for a flat bet"),
         ("run --strategy hi-lo --rules infinite", "no count"),
         ("run --spots 4 --other-players 4", "7 seats"),

@@ -155,21 +155,28 @@ def test_the_best_ramp_doesnt_chase_noise(counted):
 def test_a_bankroll_sizes_the_ramp_in_real_chips(counted, wish, risk):
     best = cutcard.best_ramp(counted, 12, bankroll=100_000, chip=5, **wish)
     assert all(bet % 5 == 0 for _, bet in Ramp.parse(best.ramp).steps)
-    assert 0.8 * risk < best.lifetime_ruin < risk + best.lifetime_ruin_se
+    assert 0.8 * risk < best.lifetime_ruin <= risk
+
+
+def test_bets_above_the_smallest_are_whole_chips(counted):
+    best = cutcard.best_ramp(counted, "15-200", chip=25)
+    smallest, *others = (bet for _, bet in Ramp.parse(best.ramp).steps)
+    assert (smallest, others[-1], {bet % 25 for bet in others}) == (15, 200, {0})
 
 
 def test_a_fixed_unit_takes_the_ramp_that_wins_most_within_the_risk(counted):
     by_score = cutcard.best_ramp(counted, "25-300", bankroll=20_000)
     safer = cutcard.best_ramp(counted, "25-300", bankroll=20_000, risk=0.1)
     assert (by_score.unit, by_score.ramp[-4:]) == (25, "$300")
-    assert safer.lifetime_ruin - safer.lifetime_ruin_se < 0.1 < by_score.lifetime_ruin
+    assert safer.lifetime_ruin <= 0.1 < by_score.lifetime_ruin
     with pytest.warns(CutcardWarning, match="No ramp from a smallest bet of 25"):
         cutcard.best_ramp(counted, "25-300", bankroll=2000, risk=0.1)
 
 
 def test_a_spread_too_small_to_win_says_so(counted):
-    with pytest.warns(CutcardWarning, match="doesn't beat this game"):
+    with pytest.warns(CutcardWarning, match="doesn't beat this game") as caught:
         assert cutcard.best_ramp(counted, 1).score == 0
+    assert caught[0].filename == __file__
 
 
 def test_compare_ranks_counts_each_at_its_own_best_ramp():

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 import cutcard
+from cutcard.bankroll import figures
 from cutcard.engine.spans import play_span
-from cutcard.results.breakdowns import distribution
+from cutcard.results import breakdowns
 from cutcard.results.differences import difference
 from cutcard.results.estimate import student_95
 from cutcard.results.result import Result
@@ -19,9 +20,10 @@ from cutcard.runs.preparing import plan_for, unplayed_runs
 SEEDS = 500
 
 
-def many_runs(rules, names, shoes, ramp=None):
+def many_runs(rules, names, shoes, ramp=None, detail=False):
     """For each seed, each strategy's result. It is `compare` without its set-up each time."""
-    conditions, strategies = Conditions.checked(rules), list(map(cutcard.load_strategy, names))
+    conditions = Conditions.checked(rules, detail=detail)
+    strategies = list(map(cutcard.load_strategy, names))
     plan, stakes = plan_for(conditions, strategies, 0), Stakes.checked(ramp)
     runs = unplayed_runs(conditions, strategies, plan)
     for seed in range(SEEDS):
@@ -37,6 +39,15 @@ def assert_covers(intervals, truth):
 def assert_errors_match_the_spread(values, errors):
     ratio = np.std(values, ddof=1) / np.sqrt(np.mean(np.square(errors)))
     assert abs(ratio - 1) < 4 / math.sqrt(2 * SEEDS)
+
+
+def assert_rows_have_true_errors(tables, label, *names):
+    """Of each table, the row that has the values in `label`."""
+    rows = [row for table in tables for row in table if label.items() <= row.items()]
+    assert len(rows) == SEEDS
+    for name in names:
+        values, errors = ([row[key] for row in rows] for key in (name, f"{name}_se"))
+        assert_errors_match_the_spread(values, errors)
 
 
 @pytest.mark.parametrize("shoes", [5, 1200])
@@ -57,15 +68,43 @@ def test_errors_respect_the_dependence_between_rounds_of_a_shoe():
     for name in "ev", "sd", "variance", "average_bet", "advantage":
         values, errors = ([getattr(r, key) for r in results] for key in (name, f"{name}_se"))
         assert_errors_match_the_spread(values, errors)
-    big_wins = [distribution(result._run, result._bets) for result in results]
-    big_wins = [row for rows in big_wins for row in rows if row["net"] == 10]
-    assert_errors_match_the_spread(
-        [row["frequency"] for row in big_wins], [row["frequency_se"] for row in big_wins]
-    )
+    nets = [breakdowns.distribution(result._run, result._bets) for result in results]
+    assert_rows_have_true_errors(nets, {"net": 10}, "frequency")
+    counts = [breakdowns.by_count(result._run, result._bets) for result in results]
+    assert_rows_have_true_errors(counts, {"count": 2}, "frequency", "ev", "variance")
+    early = [result.history.to_dict("records")[2:3] for result in results]
+    assert_rows_have_true_errors(early, {}, "ev")
     # High counts come in runs, so treating rounds as independent would be far too sure.
     bets = results[0].by_count
     spread = np.sqrt((bets["frequency"] * (bets["bet"] - results[0].average_bet) ** 2).sum())
     assert results[0].average_bet_se > 2 * spread / math.sqrt(results[0].rounds)
+
+
+def test_errors_of_the_detailed_tables():
+    runs = [result._run for (result,) in many_runs("6D DAS", ["basic"], 1000, detail=True)]
+    assert_rows_have_true_errors(map(breakdowns.events, runs), {"event": "double"}, "frequency")
+    hands = map(breakdowns.by_hand, runs)
+    assert_rows_have_true_errors(hands, {"hand": "hard 11", "upcard": "T"}, "ev")
+
+
+def test_errors_of_sessions():
+    """Sessions are independent, so parts of one run stand for runs with other seeds."""
+    size = 400
+    whole = cutcard.sessions(rounds=60, seed=1, bankroll=12, sessions=size * SEEDS)._played
+    parts = [replace(whole, sessions=part) for part in np.split(whole.sessions, SEEDS)]
+    found, truth = list(map(figures.figures, parts)), figures.figures(whole)
+    for name in "ruin", "behind", "mean_net", "advantage", "win_per_hour", "trip_ruin":
+        values, errors, lows, highs = zip(*(each[name] for each in found), strict=True)
+        assert_errors_match_the_spread(values, errors)
+        assert_covers(zip(lows, highs, strict=True), truth[name].value)
+
+
+@pytest.mark.parametrize("level", [0.05, 0.5])
+def test_a_quantiles_interval_covers_it(level):
+    samples = np.sort(np.random.default_rng(1).random((SEEDS, 4000)))
+    values, errors, lows, highs = zip(*(figures._quantile(s, level) for s in samples), strict=True)
+    assert_errors_match_the_spread(values, errors)
+    assert_covers(zip(lows, highs, strict=True), level)
 
 
 def test_pairing_shrinks_the_error_of_insurance_more_than_five_times():
@@ -81,6 +120,18 @@ def test_errors_of_derived_figures_follow_from_that_of_ev():
     assert result.win_per_hour_se == pytest.approx(500 * result.ev_se)
     ruin = result.lifetime_ruin
     assert result.lifetime_ruin_se == pytest.approx(-ruin * math.log(ruin) * relative, rel=0.02)
+    at_the_ends = np.array(result.interval("ev")) / result.ev
+    assert result.interval("score") == pytest.approx(result.score * at_the_ends**2, rel=0.01)
+    assert result.interval("lifetime_ruin") == pytest.approx(ruin ** at_the_ends[::-1], rel=0.01)
+
+
+def test_hourly_figures_are_those_of_so_many_independent_rounds():
+    result = cutcard.simulate(rounds=10**5, seed=1, unit=5, rounds_per_hour=64)
+    assert (result.win_per_hour, result.sd_per_hour, result.sd_per_100) == pytest.approx(
+        (320 * result.ev, 40 * result.sd, 50 * result.sd)
+    )
+    played = cutcard.sessions(hours=2, rounds_per_hour=64, bankroll=1000, seed=1, sessions=100)
+    assert played.win_per_hour == pytest.approx(played.mean_net / 2)
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,8 @@ class Page(HTMLParser):
         self.feed(path.read_text(encoding="utf-8"))
 
     def handle_starttag(self, tag, attributes):
-        self.elements.append(dict(attributes, tag=tag, text=""))
+        if tag != "wbr":
+            self.elements.append(dict(attributes, tag=tag, text=""))
 
     def handle_data(self, text):
         if self.elements:

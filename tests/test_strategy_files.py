@@ -3,6 +3,7 @@
 import contextlib
 import json
 import random
+import sys
 from fractions import Fraction
 from pathlib import Path
 
@@ -161,6 +162,14 @@ def test_a_python_function_that_reads_the_cards():
     strategy = load_strategy("c++/mine.py:play")
     assert [action(strategy, cards, "T") for cards in ("T 6", "T 2 4")] == ["hit", "stand"]
     assert load_strategy("c++/mine.py:play+hi-lo").count is not None
+
+
+def test_a_python_file_may_import_its_neighbours():
+    write("kit/my_habits.py", "def timid(hand):\n    return 'stand'")
+    write("kit/mine.py", "from my_habits import timid")
+    before = list(sys.path)
+    assert action(load_strategy("kit/mine.py:timid"), "T 2", "T") == "stand"
+    assert sys.path == before
 
 
 @pytest.mark.parametrize(

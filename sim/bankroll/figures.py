@@ -36,16 +36,17 @@ def figures(played: Played) -> dict[str, Figure]:
         "mean_rounds": _figure(totals.rounds / totals.sessions),
         "mean_staked": _figure(totals.staked / totals.sessions),
         "advantage": _figure(totals.net / totals.staked),
+        "win_per_hour": _figure(totals.net / totals.rounds * terms.stakes.rounds_per_hour),
     }
     if _bets_are_fixed(played):
         ev = totals.net / totals.rounds
         sd = (totals.squares / totals.rounds - ev * ev).sqrt()
         if terms.win_goal is None and terms.stop_loss is None:
             trip = ruin.estimated(ruin.trip_ruin, ev, sd, terms.bankroll, terms.rounds)
-            found["trip_ruin"] = _figure(trip, chance=True)
-        if ev.value > ev.margin:
+            found["trip_ruin"] = _figure(trip)
+        if not ruin.lacking_edge(ev):
             lifetime = ruin.estimated(ruin.lifetime_ruin, ev, sd, terms.bankroll)
-            found["lifetime_ruin"] = _figure(lifetime, chance=True)
+            found["lifetime_ruin"] = _figure(lifetime)
     return found
 
 
@@ -108,11 +109,8 @@ class _Totals:
         self.staked, self.squares = total(sessions["staked"]), total(sessions["squares"])
 
 
-def _figure(estimate: Estimate, chance: bool = False) -> Figure:
-    low, high = estimate.value - estimate.margin, estimate.value + estimate.margin
-    return Figure(
-        estimate.value, estimate.se, *((max(low, 0), min(high, 1)) if chance else (low, high))
-    )
+def _figure(estimate: Estimate) -> Figure:
+    return Figure(estimate.value, estimate.se, *estimate.interval)
 
 
 def _share(happened: Array) -> Figure:

@@ -4,7 +4,7 @@ import copy
 import math
 from typing import TYPE_CHECKING, Any
 
-from ..layout import Block, Table, amount, as_html, as_text, rounded
+from ..layout import Block, Table, amount, as_html, as_text, plus_minus, rounded
 from ..results.breakdowns import as_frame
 from ..results.describing import conditions_table, counted, estimates_table, stakes_rows
 from ..writing import PathLike
@@ -18,12 +18,13 @@ if TYPE_CHECKING:
 
 _LABELS = {
     "ruin": "Ruin",
-    "trip_ruin": "Ruin, closed form",
+    "trip_ruin": "Trip ruin, closed form",
     "lifetime_ruin": "Lifetime ruin, closed form",
     "reached_goal": "Reached the win goal",
     "stopped_out": "Hit the stop-loss",
     "behind": "Behind at the end",
-    "advantage": "Net over money bet",
+    "advantage": "Player advantage",
+    "win_per_hour": "Win per hour",
     "mean_net": "Mean net result",
     "mean_staked": "Mean money bet",
     "mean_rounds": "Mean length, in rounds",
@@ -64,6 +65,8 @@ class Sessions:
     mean_staked_se: float
     advantage: float
     advantage_se: float
+    win_per_hour: float
+    win_per_hour_se: float
     trip_ruin: float | None = None
     trip_ruin_se: float | None = None
     lifetime_ruin: float | None = None
@@ -102,9 +105,9 @@ class Sessions:
 
     @property
     def summary(self) -> "pd.DataFrame":
-        """A row for each figure: its value, standard error and 95% interval."""
+        """A row for each figure: its value, standard error and 95% interval, or NaN."""
         rows = [{"figure": name} | figure._asdict() for name, figure in self._figures.items()]
-        return as_frame(rows).set_index("figure")
+        return as_frame(rows).set_index("figure").reindex(list(_LABELS))
 
     @property
     def quantiles(self) -> "pd.DataFrame":
@@ -151,7 +154,7 @@ def describe_sessions(sessions: Sessions) -> list[Block]:
         if term is None:
             del shown[name]
     rows = [
-        (label, *shown[name], not name.startswith("mean"))
+        (label, *shown[name], not name.startswith(("mean", "win")))
         for name, label in _LABELS.items()
         if name in shown
     ]
@@ -195,8 +198,7 @@ def _terms_rows(sessions: Sessions) -> list[list[str]]:
 def _quantile_table(played: Played) -> Table:
     def cell(row: dict[str, float], name: str) -> str:
         margin = (row[f"{name}_high"] - row[f"{name}_low"]) / 2
-        text = amount(round(row[name], 2))
-        return text if math.isnan(margin) else f"{text} ± {amount(round(margin, 2))}"
+        return plus_minus(row[name], margin) if margin > 0 else amount(round(row[name], 2))
 
     quantiles = figures.quantiles(played)
     names, median = list(_QUANTILE_LABELS), quantiles[len(quantiles) // 2]

@@ -142,6 +142,7 @@ class _Table:
             run, bets = self.runs[job.strategy], grid.bets[job.bets]
             row = compared(result, first) | rule_columns(self.plan.rules)
             del row["interrupted"]
+            row["description"] = run.strategy["description"]
             if run.counts and isinstance(bets, RampSearch):
                 row["spread"] = bets.spread
             if self.work:

@@ -17,8 +17,18 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return decorate
 
 
+def _one_game(_: click.Context, __: click.Parameter, games: tuple[str, ...]) -> str | None:
+    if len(games) > 1:
+        raise click.UsageError("Give --rules once. To compare games, use batch or rule-effects.")
+    return games[0] if games else None
+
+
 rules = click.option(
-    "--rules", metavar="RULES", help='Such as "6D H17 DAS 75%". [default: 6D S17 DAS LS]'
+    "--rules",
+    multiple=True,
+    callback=_one_game,
+    metavar="RULES",
+    help='Such as "6D H17 DAS 75%". [default: 6D S17 DAS LS]',
 )
 strategy = click.option(
     "--strategy",

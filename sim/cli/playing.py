@@ -67,7 +67,7 @@ def compare_command(
 )
 @options.sit_out
 @click.option("--risk", metavar="P", help="With --bankroll: the lifetime risk of ruin, as in 5%.")
-@click.option("--kelly", metavar="F", help="With --bankroll: the fraction of Kelly. [default: 1]")
+@click.option("--kelly", metavar="F", help="Or the risk of this fraction of Kelly: 1 is 13.5%.")
 @click.option("--chip", metavar="MONEY", help="The step between bets. [default: the unit, or 5]")
 @options.rules
 @click.option("--strategy", metavar="NAME|FILE", help="One that counts. [default: hi-lo-i18]")

@@ -13,7 +13,10 @@ from .playing import take
 @click.command("batch")
 @click.argument("file")
 @click.option(
-    "--out", "folder", metavar="DIR", help="For results.csv, and the work to resume from."
+    "--out",
+    "folder",
+    metavar="DIR",
+    help="For results.csv and the work to resume from. Needed, unless it is a dry run.",
 )
 @click.option("--dry-run", is_flag=True, help="Only list the jobs and estimate their time.")
 @options.workers

@@ -57,6 +57,7 @@ _HINTS = {
     r"no?-?peek|nhc": "Write ENHC (all bets lost to a natural) or OBO (the original bet only).",
     r"surrender": "Write LS (late), ES (early) or ES10 (early against a ten).",
     r"(cut|pen).*|.*%": f"Write the penetration as {_DEALING_FORMS}.",
+    r".*\.(csv|tsv|txt|xlsx|toml)": "A strategy's file goes after --strategy, or strategy=.",
     r"burn.*": "Write the number of cards burned, as in burn=1.",
     r".*:.*": "Write what a natural pays as a ratio, such as 3:2 or 6:5.",
 }

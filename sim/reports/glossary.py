@@ -41,7 +41,7 @@ _TERMS = (
     ),
     (
         "Ramp and spread",
-        r"\bramp\b|best 1-",
+        r"\bramp\b|best \d+-",
         "A ramp gives the bet from each count up: 0:1,2:4 bets 1 unit, and 4 from a count of 2."
         " A bet of 0 sits the round out. The spread is the largest bet over the smallest.",
     ),

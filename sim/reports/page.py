@@ -3,6 +3,7 @@
 import base64
 import io
 import os
+import re
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from ..bankroll.report import Sessions, sessions_finding
+from ..batches.describing import standings
 from ..batches.table import BatchTable
 from ..errors import CutcardError, ResultError
 from ..layout import Block, Table, as_html, as_text
@@ -30,6 +32,7 @@ from .findings import best_of
 from .glossary import terms_in
 
 _PHONE_WIDTH = 4.0  # inches
+_MOST_STANDINGS = 3
 
 
 class Picture(NamedTuple):
@@ -74,7 +77,7 @@ def _as_saved(result: object) -> Saved:
 def _page(saved: Saved, title: str | None) -> str:
     returned, (conditions, *blocks) = as_returned(saved), describe(saved)
     usual_title, found = _headline(saved)
-    blocks = [block for block in blocks if block != found]
+    blocks = [block for block in blocks if isinstance(block, Table) or block not in found]
     pictures = [_picture(plot) for plot in telling_plots(returned)]
     words = [as_text([conditions, found, *blocks]), *(picture.description for picture in pictures)]
     rules = list(returned["rules"]) if isinstance(returned, pd.DataFrame) else [returned.rules]
@@ -94,8 +97,8 @@ def _page(saved: Saved, title: str | None) -> str:
 
 
 def _markup(block: Block) -> Markup:
-    """`as_html` escapes all the text. On a phone, a cell may break before its ± but not after."""
-    return Markup(as_html([block]).replace("± ", "±&nbsp;"))
+    """`as_html` escapes all the text. On a phone, a cell breaks before a ± or a ramp's step."""
+    return Markup(re.sub(r",(?=-?\d+:)", ",<wbr>", as_html([block]).replace("± ", "±&nbsp;")))
 
 
 def _headline(saved: Saved) -> tuple[str, str]:
@@ -106,7 +109,7 @@ def _headline(saved: Saved) -> tuple[str, str]:
         return f"Sessions of {player_of(saved)}", sessions_finding(saved)
     jobs = Jobs(as_returned(saved), "report")
     if isinstance(saved, BatchTable):
-        return saved.title, best_of(jobs)
+        return saved.title, " ".join([best_of(jobs), *standings(saved.rows)[:_MOST_STANDINGS]])
     return "Strategies compared on the same shoes", best_of(jobs, saved)
 
 

@@ -42,6 +42,8 @@ class Archive:
         self._file = file
         if sum(member.file_size for member in file.infolist()) > MAX_UNPACKED_BYTES:
             raise ValueError(f"it unpacks to more than {MAX_UNPACKED_BYTES:,} bytes")
+        if _MANIFEST not in file.namelist():
+            raise ValueError("it is some other kind of zip file")
         with file.open(_MANIFEST) as member:
             self.manifest: dict[str, Any] = json.loads(member.read(MAX_MANIFEST_BYTES))
 

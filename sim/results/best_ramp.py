@@ -9,6 +9,7 @@ import numpy as np
 
 from .. import quantities
 from ..engine.records import Array
+from ..engine.tally import NET, SQUARES
 from ..errors import CutcardError, ResultError, warn
 from . import ruin
 from .ramp import Ramp
@@ -74,10 +75,11 @@ class RampSearch:
         if stakes.given_unit is None:
             unit, bets = self._sized(family)
         else:
-            unit, ramps = stakes.unit, family.ramps((self.chip or stakes.unit) / stakes.unit)
-            bets = ramps.by_score()
-            if self.risk is not None and stakes.bankroll is not None:
-                bets = ramps.by_win(stakes.bankroll / unit, self.risk)
+            unit, step = stakes.unit, (self.chip or stakes.unit) / stakes.unit
+            if self.risk is None or stakes.bankroll is None:
+                bets = family.ramps(step).by_score()
+            else:
+                bets = family.ramps(step).by_win(stakes.bankroll / unit, self.risk)
         ramp = Ramp.of(run.scale.counts, (bets * unit).round(6), "$")
         return replace(stakes, ramp=ramp, given_unit=unit)
 
@@ -102,18 +104,20 @@ class RampSearch:
             )
         elif result.lifetime_ruin is not None:
             risk = self.risk or (ruin.kelly_risk(1) if self.stakes.given_unit is None else 1)
-            if result.lifetime_ruin - 2 * (result.lifetime_ruin_se or 0) > risk:
+            if result.lifetime_ruin > risk * (1 + 1e-9):
                 warn(
-                    f"No ramp from a smallest bet of {result.unit:g} keeps the risk of ruin to"
-                    f" {100 * risk:.3g}%. This one has the least. It takes a bankroll of about"
+                    f"No ramp from a smallest bet of {result.unit:g} was found that keeps the risk"
+                    f" of ruin to {100 * risk:.3g}%. This one would, with a bankroll of about"
                     f" {result.unit * ruin.lifetime_bankroll(result.ev, result.sd, risk):,.0f}."
                 )
 
 
 class _Ramps(NamedTuple):
     bets: Array  # [ramp, count]
-    ev: Array
+    ev: Array  # smoothed
     variance: Array
+    played_ev: Array
+    played_sd: Array
 
     def best_score(self) -> int:
         """Where none wins, the one that loses least."""
@@ -123,8 +127,10 @@ class _Ramps(NamedTuple):
         return np.asarray(self.bets[self.best_score()])
 
     def bankrolls(self, risk: float) -> Array:
-        pairs = zip(self.ev.tolist(), np.sqrt(self.variance).tolist(), strict=True)
-        return np.array([ruin.lifetime_bankroll(ev, sd, risk) for ev, sd in pairs])
+        """Enough by the smoothed figures, and by those that will be reported."""
+        needed = np.vectorize(ruin.lifetime_bankroll, otypes=[float])
+        smoothed = needed(self.ev, np.sqrt(self.variance), risk)
+        return np.asarray(np.maximum(smoothed, needed(self.played_ev, self.played_sd, risk)))
 
     def by_win(self, bankroll: float, risk: float) -> Array:
         """The one that wins most within the risk or, failing that, the safest."""
@@ -138,19 +144,34 @@ class _Family:
     """Every best ramp is the Kelly bet times some slope, held within the spread."""
 
     def __init__(self, run: Run, spread: float, sit_out: bool) -> None:
-        self.counts, self.spread, self.sit_out = smoothed_counts(run), spread, sit_out
+        self.run, self.spread, self.sit_out = run, spread, sit_out
+        self.counts = smoothed_counts(run)
 
     def ramps(self, step: float) -> _Ramps:
+        """Bets are 1 or a multiple of `step`."""
         frequency, ev, mean_square, kelly = self.counts
         slopes = np.geomspace(1, 1e4 * self.spread, _SLOPES_TRIED)
         ideal = np.outer(slopes, kelly)
-        most = math.floor((self.spread - 1) / step + 1e-9)
-        bets = 1 + step * np.clip(np.round((ideal - 1) / step), 0, most)
+        most = max(math.floor(self.spread / step + 1e-9) * step, 1)
+        bets = np.clip(np.round(ideal / step) * step, 1, most)
         if self.sit_out and kelly.max() > 0:
             bets[ideal < 0.5] = 0  # nearer to no bet than to the smallest
         bets = np.unique(bets[(bets * frequency).any(axis=1)], axis=0)
-        mean = (bets * frequency * ev).sum(axis=1)
-        return _Ramps(bets, mean, (bets**2 * frequency * mean_square).sum(axis=1) - mean**2)
+        sums, ticks = (
+            self.run.tally.moments.sum(axis=2) / self.run.tally.rounds,
+            self.run.scale.ticks,
+        )
+        played_ev, played_variance = _moments(
+            bets, sums[:, NET] / ticks, sums[:, SQUARES] / ticks**2
+        )
+        smoothed = _moments(bets, frequency * ev, frequency * mean_square)
+        return _Ramps(bets, *smoothed, played_ev, np.sqrt(np.maximum(played_variance, 0)))
+
+
+def _moments(bets: Array, net: Array, squares: Array) -> tuple[Array, Array]:
+    """Each ramp's mean and variance, from what each count adds to a round at one unit."""
+    mean = (bets * net).sum(axis=1)
+    return mean, (bets**2 * squares).sum(axis=1) - mean**2
 
 
 def best_ramp(
@@ -170,8 +191,8 @@ def best_ramp(
     spread: the largest bet over the smallest, or both in money, as in "25-300".
     sit_out: bet nothing at counts that aren't worth the smallest bet.
     unit, chip: the smallest bet in money, and the step between bets.
-    bankroll, with a lifetime `risk` of ruin or a `kelly` fraction (1 by default): without a
-        unit, these choose it. With one, they choose the ramp that wins most within the risk.
+    bankroll, with a lifetime `risk` of ruin or a `kelly` fraction: without a unit, these choose
+        it, at full Kelly by default. With one, they choose the ramp that wins most within the risk.
     """
     if not isinstance(result, Result):
         raise ResultError(f"best_ramp takes the result of one run, not a {type(result).__name__}.")

@@ -7,10 +7,11 @@ import pandas as pd
 
 from ..layout import as_html
 from ..writing import PathLike
-from .differences import comparison_rows, describe_comparison, verdicts
+from .differences import by_score, comparison_rows, describe_comparison, verdicts
 from .result import Result, save_results
 
-_FIRST_COLUMNS = ("strategy", "ev", "ev_se", "difference", "difference_se", "distinguishable")
+_SCORE_COLUMNS = ("rank", "score", "score_difference", "score_distinguishable")
+_EV_COLUMNS = ("ev", "ev_se", "difference", "difference_se", "distinguishable")
 
 
 class Comparison(pd.DataFrame):
@@ -39,6 +40,7 @@ class Comparison(pd.DataFrame):
 
 def comparison_of(results: Sequence[Result]) -> Comparison:
     frame = pd.DataFrame(comparison_rows(results))
-    comparison = Comparison(frame[[*_FIRST_COLUMNS, *frame.columns.drop(list(_FIRST_COLUMNS))]])
+    first = ["strategy", *(_SCORE_COLUMNS if by_score(results) else ()), *_EV_COLUMNS]
+    comparison = Comparison(frame[[*first, *frame.columns.drop(first)]])
     comparison.results = tuple(results)
     return comparison

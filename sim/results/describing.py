@@ -69,12 +69,23 @@ def true_count_text(true_count: str, deck_estimate: str) -> str:
 
 
 def stakes_rows(stakes: Stakes) -> list[list[str]]:
-    rows = [["Ramp", str(stakes.ramp)]] if stakes.ramp else []
+    rows = [["Ramp", for_a_shell(str(stakes.ramp))]] if stakes.ramp else []
     if stakes.unit != 1:
         rows.append(["Unit", amount(stakes.unit)])
     if stakes.bankroll is not None:
         rows.append(["Bankroll", amount(stakes.bankroll)])
     return rows
+
+
+def for_a_shell(ramp: str) -> str:
+    """Pasted bare into a command, $25 would become 5."""
+    return f"'{ramp}'" if "$" in ramp else ramp
+
+
+def descriptions_table(descriptions: dict[str, str]) -> list[Block]:
+    """A count's figures depend much on whether it has index plays, which its name may not say."""
+    rows = [[name, text] for name, text in descriptions.items() if text]
+    return [Table([["strategy", "plays"], *rows], text_columns=2)] if rows else []
 
 
 def finding(run: Run, stakes: Stakes) -> str:
@@ -91,7 +102,11 @@ def finding(run: Run, stakes: Stakes) -> str:
     unsure = " That can't be told apart from breaking even." * (
         abs(advantage.value) <= advantage.margin
     )
-    return f"{text} (95% interval).{unsure}"
+    text += f" (95% interval).{unsure}"
+    if "lifetime_ruin" in figures and not ruin.lacking_edge(figures["ev"]):
+        risk = figures["lifetime_ruin"]
+        text += f" The risk of ever losing the bankroll is {100 * risk.value:.3g}%."
+    return text
 
 
 def counted(number: int, noun: str) -> str:
@@ -122,11 +137,8 @@ def _figures_table(run: Run, stakes: Stakes, figures: dict[str, Estimate]) -> Ta
         if name in hidden or name not in figures:
             continue
         figure, percent = figures[name], name in PERCENTAGES
-        low, high = figure.value - figure.margin, figure.value + figure.margin
-        if name in ("score", "n0", "lifetime_ruin"):
-            low, high = max(low, 0), min(high, 1) if percent else high
         label += f" of {stakes.rounds_per_hour:g} rounds" * name.endswith("hour")
-        rows.append((label, figure.value, figure.se, low, high, percent))
+        rows.append((label, figure.value, figure.se, *figure.interval, percent))
     return estimates_table(rows)
 
 
@@ -134,27 +146,30 @@ def estimates_table(estimates: Iterable[tuple[str, float, float, float, float, b
     """Each has a label, a value, an error, an interval, and whether it is a percentage."""
     rows = [["", "estimate", "std. error", "95% interval"]]
     for label, *numbers, percent in estimates:
-        width = numbers[3] - numbers[2]
+        width = 4 * numbers[1] if math.isinf(numbers[3]) else numbers[3] - numbers[2]
         value, se, low, high = (rounded(number, width / 4, percent) for number in numbers)
         rows.append([label, value, *((se, f"{low} to {high}") if width > 1e-12 else ("", ""))])
     return Table(rows)
 
 
 def _notes(run: Run, stakes: Stakes, figures: dict[str, Estimate]) -> list[str]:
-    notes, ev = [], figures["ev"]
+    notes = []
     if run.exact_house_edge is not None and (stakes.ramp is None or not run.counts):
         exact = f"The exact house edge with a fresh shoe is {run.exact_house_edge:.4%}."
-        cut = " The cut card accounts for a difference from the simulated figure."
+        cut = " The cut card accounts for any difference beyond the simulated figure's error."
         notes.append(exact + cut * (not run.conditions.rules.csm))
     if run.counts and stakes.ramp is None:
         notes.append("The bet is flat. Give a ramp to bet by the count.")
-    if stakes.bankroll is not None and not ev.value > ev.margin:
-        notes.append(ruin.NO_EDGE if ev.value <= 0 else ruin.UNSURE_EDGE)
+    if stakes.bankroll is not None:
+        if doubt := ruin.lacking_edge(figures["ev"]):
+            notes.append(doubt)
+        elif figures["lifetime_ruin"].value > (kelly := ruin.kelly_risk(1)):
+            notes.append(f"These bets are above full Kelly, whose risk of ruin is {kelly:.1%}.")
     return notes
 
 
 def _count_table(by_count: breakdowns.Rows) -> Table:
-    rows = [["count", "bet", "frequency", "advantage ± 95%", "variance"]]
+    rows = [["count", "units bet", "frequency", "advantage ± 95%", "variance"]]
     rows += [
         [
             str(row["count"]),

@@ -5,7 +5,14 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ..layout import Block, Table, plus_minus
-from .describing import conditions_table, counted, seeds_text, stakes_rows
+from .describing import (
+    conditions_table,
+    counted,
+    descriptions_table,
+    for_a_shell,
+    seeds_text,
+    stakes_rows,
+)
 from .estimate import Estimate
 from .result import Result
 
@@ -31,7 +38,8 @@ def compared(result: Result, first: Result, tables: bool = False) -> dict[str, A
     }
     if result._run.counts:
         score_gap = difference(result, first, "score")
-        row |= {"score_difference": score_gap.value, "score_difference_se": score_gap.se}
+        row["score_difference"], row["score_difference_se"] = score_gap.value, score_gap.se
+        row["score_distinguishable"] = abs(score_gap.value) > score_gap.margin
     return row
 
 
@@ -44,19 +52,19 @@ def judged_by_score(ramps: Iterable[str | None], scores: Iterable[float | None])
     return len({ramp for ramp, score in zip(ramps, scores, strict=True) if score}) > 1
 
 
-def _by_score(results: Sequence[Result]) -> bool:
+def by_score(results: Sequence[Result]) -> bool:
     return judged_by_score([each.ramp for each in results], [each.score for each in results])
 
 
 def verdict(result: Result, first: Result) -> str:
-    ours, theirs, by_score = result.strategy, first.strategy, _by_score([result, first])
-    gap = difference(result, first, "score" if by_score else "ev")
+    ours, theirs, scored = result.strategy, first.strategy, by_score([result, first])
+    gap = difference(result, first, "score" if scored else "ev")
     if math.isnan(gap.margin):
         return f"Too few rounds were played to tell {ours} from {theirs}."
     if not gap.value and not gap.margin:
         return f"{ours} and {theirs} can't be told apart: their results are the same."
     size = f"{plus_minus(abs(gap.value), gap.margin)} points of SCORE"
-    if not by_score:
+    if not scored:
         size = f"{plus_minus(100 * abs(gap.value), 100 * gap.margin)} units per 100 rounds"
     if abs(gap.value) <= gap.margin:
         return f"{ours} and {theirs} can't be told apart in this run: they differ by {size}."
@@ -80,8 +88,11 @@ def describe_comparison(results: Sequence[Result]) -> list[Block]:
         _figures_table(results),
     ]
     if len(ramps) > 1:
-        rows = [[result.strategy, result.ramp or "flat"] for result in results]
+        rows = [[result.strategy, for_a_shell(result.ramp or "flat")] for result in results]
         blocks.append(Table([["strategy", "ramp"], *rows], text_columns=2))
+    if lead._run.counts:
+        described = {result.strategy: result._run.strategy.get("description") for result in results}
+        blocks += descriptions_table({name: str(text or "") for name, text in described.items()})
     return [*blocks, *verdicts(results), "Each ± is a 95% interval. Differences are paired."]
 
 
@@ -100,10 +111,16 @@ def _figures_table(results: Sequence[Result]) -> Table:
         "EV per round": cells("ev"),
         "SD": [f"{result.sd:.3f}" for result in results],
     }
+    if all(result.exact_house_edge is not None for result in results):
+        columns["exact house edge"] = [f"{result.exact_house_edge:.4%}" for result in results]
+    if any(result.unit != 1 for result in results):
+        columns["win per hour"] = cells("win_per_hour")
+    if all(result.bankroll for result in results):
+        columns["lifetime ruin"] = [f"{result.lifetime_ruin:.1%}" for result in results]
     if counting:
         scores = zip(results, cells("score"), strict=True)
         columns["SCORE"] = [text if result.score else "0" for result, text in scores]
-    judged, name = ("score", "SCORE") if _by_score(results) else ("ev", "EV")
+    judged, name = ("score", "SCORE") if by_score(results) else ("ev", "EV")
     gaps = [difference(result, results[0], judged) for result in results[1:]]
     columns[f"difference in {name}"] = ["", *(cell(gap, sign="+") for gap in gaps)]
     if counting:

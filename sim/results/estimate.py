@@ -1,7 +1,7 @@
 """Figures that carry their own standard errors through arithmetic."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -23,6 +23,7 @@ class Estimate:
     value: float
     pulls: Array
     groups: int
+    power: float = 1  # that power of the figure is near normal; 0 stands for its logarithm
 
     @classmethod
     def total(cls, by_group: Array, groups: int) -> "Estimate":
@@ -38,6 +39,22 @@ class Estimate:
     def margin(self) -> float:
         """Half the width of the 95% interval."""
         return self.se * student_95(self.groups - 1)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The 95% interval, which is lopsided for a skewed figure such as the risk of ruin."""
+        if self.power == 1 or not self.value or math.isnan(self.margin):
+            return self.value - self.margin, self.value + self.margin
+        reach = np.array([-1, 1]) * self.margin / self.value
+        with np.errstate(divide="ignore", over="ignore"):
+            if self.power:
+                low, high = np.maximum(1 + self.power * reach, 0) ** (1 / self.power) * self.value
+                return float(low), float(high)
+            low, high = np.exp(reach) * self.value
+        return float(low), min(float(high), 1.0)  # only chances are judged by their logarithm
+
+    def skewed(self, power: float) -> "Estimate":
+        return replace(self, power=power)
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         groups = min(self.groups, other.groups)

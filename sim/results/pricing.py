@@ -41,8 +41,8 @@ def price(run: Run, stakes: Stakes) -> dict[str, Estimate]:
         "average_bet": average_bet,
         "house_edge": advantage * -1,
         "advantage": advantage,
-        "score": ev * ev / variance * 1e6 if ev.value > 0 else ev.mapped(0.0, 0),
-        "n0": variance / (ev * ev),
+        "score": (ev * ev / variance * 1e6).skewed(0.5) if ev.value > 0 else ev.mapped(0.0, 0),
+        "n0": (variance / (ev * ev)).skewed(-0.5),
     }
     for period, length in ("100", 100), ("hour", stakes.rounds_per_hour):
         figures[f"win_per_{period}"] = ev * (length * stakes.unit)

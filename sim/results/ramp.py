@@ -16,6 +16,7 @@ RampLike: TypeAlias = str | Mapping[int, float]
 SMALLEST_BET, LARGEST_BET = 1e-3, 1e9
 _MAX_LENGTH = 4000
 _FORM = 'Write each count with the bet from that count up, as in "0:1,1:2,2:4".'
+_QUOTES = "In a shell, put a ramp with $ in single quotes."
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Ramp:
             if 0 < steps[at] < SMALLEST_BET:
                 raise CutcardError(f"A ramp's bet must be 0 or at least {SMALLEST_BET}, not {bet}.")
         if not any(steps.values()):
-            raise CutcardError(f"The ramp never bets. {_FORM}")
+            raise CutcardError(f"The ramp never bets. {_FORM} {_QUOTES}")
         if len(currencies) > 1:
             raise CutcardError("The ramp mixes currencies. Keep one.")
         return cls(tuple(sorted(steps.items())), "".join(currencies))
@@ -77,13 +78,13 @@ def _pairs(ramp: RampLike) -> list[tuple[object, object]]:
         return list(ramp.items())
     if not isinstance(ramp, str) or len(ramp) > _MAX_LENGTH:
         raise CutcardError(f"{ramp!r:.80} is not a ramp. {_FORM}")
-    plain = ramp.lstrip("'").replace("\N{MINUS SIGN}", "-")  # results.csv may quote it so
+    plain = ramp.strip("'").replace("\N{MINUS SIGN}", "-")  # tables may quote it so
     tidy = ":".join(part.strip() for part in plain.split(":"))
     pairs: list[tuple[object, object]] = []
     for step in re.findall(r"[^\s,;]+", tidy):
         count, _, bet = step.partition(":")
-        if not bet:
-            shell = " In a shell, put a ramp with $ in single quotes." if count != step else ""
+        if not bet or re.match("0[0-9]", bet):  # what a shell leaves of $5 and of $300
+            shell = f" {_QUOTES}" if count != step else ""
             raise CutcardError(f"{step!r:.80} is not a step of a ramp. {_FORM}{shell}")
         pairs.append((count, bet))
     return pairs

@@ -1,7 +1,6 @@
 """A finished run at given stakes."""
 
 import copy
-import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -111,8 +110,7 @@ class Result:
         if figure not in self._figures:
             advice = did_you_mean(str(figure), self._figures)
             raise CutcardError(f"{figure!r} is not a figure of this result.{advice}")
-        estimate = self._figures[figure]
-        return estimate.value - estimate.margin, estimate.value + estimate.margin
+        return self._figures[figure].interval
 
     @property
     def summary(self) -> "pd.DataFrame":
@@ -210,8 +208,8 @@ class Result:
         save_results(path, "result", [self])
 
     def _warn_without_edge(self) -> None:
-        if math.isnan(self.ev_se) or self.interval()[0] <= 0:
-            warn(ruin.NO_EDGE if self.ev <= 0 else ruin.UNSURE_EDGE)
+        if doubt := ruin.lacking_edge(self._figures["ev"]):
+            warn(doubt)
 
     def __repr__(self) -> str:
         return as_text(describe_run(self._run, self._stakes))

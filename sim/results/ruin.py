@@ -14,6 +14,13 @@ UNSURE_EDGE = "The edge is within its error of zero, so lifetime ruin is unknown
 _FAR_TAIL = -25.0
 
 
+def lacking_edge(edge: Estimate) -> str | None:
+    """Why lifetime ruin means little, if it does."""
+    if edge.value > edge.margin:
+        return None
+    return NO_EDGE if edge.value < -edge.margin else UNSURE_EDGE
+
+
 def checked_risk(risk: object) -> float:
     return quantities.fraction("risk", risk, 1e-9, 0.99)
 
@@ -59,13 +66,13 @@ def trip_bankroll(ev: float, sd: float, risk: float, rounds: int) -> float:
 
 
 def estimated(formula: Callable[..., float], ev: Estimate, sd: Estimate, *terms: float) -> Estimate:
-    """A formula's value, with the error that it has from `ev` and `sd`."""
+    """A chance of ruin, with the error that it has from `ev` and `sd`."""
     value, step = formula(ev.value, sd.value, *terms), 1e-9 * sd.value
     if not step:
         return ev.mapped(value, 0)
     by_ev = (formula(ev.value + step, sd.value, *terms) - value) / step
     by_sd = (formula(ev.value, sd.value + step, *terms) - value) / step
-    return Estimate(value, ev.pulls * by_ev + sd.pulls * by_sd, ev.groups)
+    return Estimate(value, ev.pulls * by_ev + sd.pulls * by_sd, ev.groups).skewed(0)
 
 
 def _normal_below(z: float) -> float:

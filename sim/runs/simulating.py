@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from .. import quantities
 from ..errors import CutcardError, StrategyError, warn
-from ..exact.edge import edge
+from ..exact.basic import policy_for
+from ..exact.edge import policy_edge
+from ..exact.shoe import fresh_shoe
 from ..game.rules import RulesLike
 from ..results.bets import Bets, checked_bets, needs_count, result_of, stakes_for
 from ..results.ramp import RampLike
@@ -170,4 +172,5 @@ def distinctly_named(strategies: Sequence[Strategy]) -> list[Strategy]:
 def _exact_edge(strategy: Strategy, request: Request) -> float:
     if strategy.count and needs_count(request.bets):
         raise CutcardError("The exact edge is for a flat bet. Drop the ramp, or drop exact.")
-    return edge(request.conditions.rules, strategy)
+    rules = request.conditions.rules
+    return policy_edge(policy_for(strategy, rules), fresh_shoe(rules))
