@@ -25,12 +25,12 @@ def grid(jobs: int, rounds: float) -> dict[str, Any]:
 
 
 def kernel_share() -> str:
-    """Of both workers' time, from reading the grid to writing the results."""
+    """Processor time in them, over two cores' time from reading the grid to writing the results."""
     kernel, inside = spans.play_lockstep, list[float]()
 
     def clocked(*arguments: Any) -> int:
-        started, noted = time.perf_counter(), kernel(*arguments)
-        inside.append(time.perf_counter() - started)
+        started, noted = time.thread_time(), kernel(*arguments)
+        inside.append(time.thread_time() - started)
         return noted
 
     cutcard.simulate("1D", rounds=1)
