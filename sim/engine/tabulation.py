@@ -3,8 +3,10 @@
 Every play is asked for here, so an illegal or missing one is found before a card is dealt.
 """
 
+import gc
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -49,6 +51,19 @@ class StateTable(NamedTuple):
     layers: int
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """So many short-lived tuples would set off collections of the whole heap, to no purpose."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
+@_collector_paused()
 def tabulate(policy: Policy, counts: range, short_purse: bool = False) -> StateTable:
     try:
         return _Explorer(policy, counts, short_purse, keep_cards=False).table()

@@ -14,7 +14,7 @@ _CONNECT_SECONDS, _FIRST_WORKER_SECONDS = 5, 30
 
 
 class _Cluster:
-    span_length = 8
+    span_length = 3
 
     def __init__(self, client: Any) -> None:
         self._client, self._executor = client, client.get_executor(pure=False)
