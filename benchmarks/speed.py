@@ -6,6 +6,7 @@ import warnings
 import click
 import llvmlite.binding
 import numba
+import stages
 import sweeps
 import throughput
 import waiting
@@ -13,7 +14,7 @@ import waiting
 import cutcard
 from cutcard.layout import Table, as_text
 
-PARTS = ("throughput", "waiting", "sweeps")
+PARTS = ("throughput", "stages", "waiting", "sweeps")
 
 
 @click.command()
@@ -29,7 +30,7 @@ def main(parts: tuple[str, ...], peer: str | None) -> None:
     warnings.simplefilter("ignore", cutcard.CutcardWarning)  # of indices that these rules idle
     processor, python = llvmlite.binding.get_host_cpu_name(), platform.python_version()
     print(f"cutcard {cutcard.__version__}, numba {numba.__version__}, Python {python}, {processor}")
-    measures = lambda: throughput.measure(peer), waiting.measure, sweeps.measure
+    measures = lambda: throughput.measure(peer), stages.measure, waiting.measure, sweeps.measure
     for part, measure in zip(PARTS, measures, strict=True):
         if part in parts or not parts:
             print(f"\n{as_text([Table(measure())])}", flush=True)
