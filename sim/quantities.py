@@ -46,9 +46,9 @@ def number(name: str, value: object, low: float, high: float) -> float:
     return float(read)
 
 
-def flag(name: str, value: object) -> bool:
-    if not isinstance(value, Hashable) or value not in (True, False):
-        raise CutcardError(f"{name} must be True or False, not {value!r:.80}.")
+def flag(name: str, value: object, error: type[CutcardError] = CutcardError) -> bool:
+    if not isinstance(value, Hashable) or value not in {True, False}:
+        raise error(f"{name} must be True or False, not {value!r:.80}.")
     return bool(value)
 
 

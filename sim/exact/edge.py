@@ -2,6 +2,7 @@
 
 from itertools import combinations_with_replacement
 
+from .. import quantities
 from ..errors import CutcardError, StrategyError
 from ..game.cards import CARDS
 from ..game.dealer import DealerResult
@@ -27,7 +28,7 @@ def edge(
     the very cards in the hand.
     """
     game = playing_rules(as_rules(rules))
-    if optimal:
+    if quantities.flag("optimal", optimal):
         if not (isinstance(strategy, str) and strategy == "basic"):
             raise CutcardError("Optimal play is a strategy of its own. Drop it or the other one.")
         return optimal_edge(game, fresh_shoe(game))

@@ -34,6 +34,8 @@ def variations(base: Rules, changes: str | Iterable[str] | None = None) -> list[
         games = dict(_usual_games(base))
     else:
         texts = [changes] if isinstance(changes, str) else changes
+        if not isinstance(texts, Iterable):
+            raise RulesError(f'changes must be a list such as ["H17", "6:5"], not {changes!r}.')
         games = {change: _changed(base, change) for change in texts}
     before, edges = edge(base), {change: edge(game) for change, game in games.items()}
     return [

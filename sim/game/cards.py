@@ -1,7 +1,7 @@
 """Cards are their values, 2 to 11. Suits never matter, and every ten-value card is a ten."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from ..errors import CutcardError
 
@@ -36,7 +36,7 @@ def card_words(cards: str | Iterable[object]) -> list[str]:
     """The cards of "8 6 K" or "T,6", or of a list, each as it was written."""
     if isinstance(cards, str):
         return re.findall(r"[^\s,]+", cards)
-    if not isinstance(cards, Iterable):
+    if isinstance(cards, Mapping) or not isinstance(cards, Iterable):
         raise CutcardError(f'Cards must be text such as "T 6", or a list, not {cards!r}.')
     return [str(card) for card in cards]
 

@@ -7,6 +7,7 @@ from fractions import Fraction
 from numbers import Integral, Real
 from typing import Any, Literal, get_args
 
+from .. import quantities
 from ..errors import RulesError, did_you_mean
 from . import shorthand
 from .cards import DECK_SIZE
@@ -78,7 +79,7 @@ class Rules:
         csm: bool = False,
         burn: int = 0,
     ) -> None:
-        if decks != math.inf:
+        if not (isinstance(decks, float) and decks == math.inf):
             decks = _whole("decks", decks, 1, MAX_DECKS, "1D to 8D, or infinite")
         csm = _flag("csm", csm) or decks == math.inf
         vars(self).update(
@@ -161,9 +162,7 @@ def playing_rules(rules: Rules) -> Rules:
 
 
 def _flag(name: str, value: object) -> bool:
-    if value not in (True, False):
-        raise RulesError(f"{name} must be True or False, not {value!r}.")
-    return bool(value)
+    return quantities.flag(name, value, RulesError)
 
 
 def _whole(name: str, value: object, low: int, high: int, example: str) -> int:

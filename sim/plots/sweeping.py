@@ -108,7 +108,7 @@ def _checked_factor(jobs: Jobs, x: object) -> str:
     if x is None:
         return swept_factor(jobs) or min(jobs.varied, key=lambda f: len(_lines(jobs, f)))
     if not isinstance(x, str) or x not in jobs.varied:
-        advice = "" if x in list(jobs.levels[0]) else did_you_mean(str(x), jobs.varied)
+        advice = "" if str(x) in jobs.levels[0] else did_you_mean(str(x), jobs.varied)
         raise CutcardError(f"This batch varies {', '.join(jobs.varied)}, but not {x!r}.{advice}")
     return x
 

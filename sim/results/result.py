@@ -107,7 +107,7 @@ class Result:
 
     def interval(self, figure: str = "ev") -> tuple[float, float]:
         """The 95% interval of a figure in `summary`."""
-        if figure not in self._figures:
+        if str(figure) not in self._figures:
             advice = did_you_mean(str(figure), self._figures)
             raise CutcardError(f"{figure!r} is not a figure of this result.{advice}")
         return self._figures[figure].interval

@@ -129,5 +129,5 @@ def check_conversion(true_count: object, deck_estimate: object) -> None:
         ("true_count", true_count, get_args(TrueCount)),
         ("deck_estimate", deck_estimate, get_args(DeckEstimate)),
     ):
-        if value not in choices:
+        if not isinstance(value, str) or value not in choices:
             raise CutcardError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")

@@ -10,6 +10,7 @@ from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from .. import quantities
 from ..errors import CutcardError, StrategyError, did_you_mean, warn
 from ..text import read_toml
 from .counting import Count
@@ -61,7 +62,7 @@ def load_strategy(
     Names and paths combine with "+", as in "my-chart.xlsx+never-split". `legend` explains a
     chart's private codes, and `fill` takes its missing rows from basic strategy.
     """
-    return load_from(Path(), source, legend, fill)
+    return load_from(Path(), source, legend, quantities.flag("fill", fill))
 
 
 def load_from(
