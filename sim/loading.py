@@ -48,7 +48,7 @@ def read_saved(path: PathLike) -> Saved:
 def read_result(path: PathLike) -> Result:
     if isinstance(saved := read_saved(path), Result):
         return saved
-    raise ResultError(f"{path} holds more than one run. This takes a file from `run --out`.")
+    raise ResultError(f"{path} isn't the result of one run. This takes a file from `run --out`.")
 
 
 def as_returned(saved: Saved) -> Returned:

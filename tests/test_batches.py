@@ -1,4 +1,5 @@
 import csv
+import json
 import os
 import random
 import shutil
@@ -145,6 +146,19 @@ def test_damaged_work_is_played_again():
     with pytest.warns(CutcardWarning, match="played again"):
         assert numbers(cutcard.batch(GRID, "out")).equals(numbers(first))
     assert cutcard.load(Path("out", first["file"][0])).ev == first["ev"][0]
+
+
+def test_a_changed_digit_in_the_results_is_noticed_and_mended(played):
+    frame, path = cutcard.batch(GRID, "out"), Path("out/batch.json")
+    path.write_text(json.dumps(json.loads(path.read_text()), indent=2), encoding="utf-16")
+    assert cutcard.load("out").equals(frame)
+    path.write_text(path.read_text("utf-16").replace('"sd": 1.', '"sd": 2.'))
+    with pytest.raises(ResultError, match="its rows have changed"):
+        cutcard.load("out")
+    played.clear()
+    cutcard.batch(GRID, "out")
+    assert cutcard.load("out").equals(frame)
+    assert not played
 
 
 def test_a_folder_is_free_again_after_its_batch():

@@ -127,6 +127,8 @@ def test_every_flag_refuses_nonsense_before_it_plays(command, flag, cli):
         ("ramp --spread 12 --risk 5%", "needs a bankroll"),
         ("ramp --spread 12 --bankroll 100 --risk 5% --kelly 1", "Give one"),
         ("ramp --spread 25-300 --unit 10", "sets the unit"),
+        ("ramp --spread 300-25", "smallest bet first"),
+        ("ramp --spread 12 --unit 1e9", "The largest bet must be"),
         ("ramp saved --spread 12 --rounds 5", "Drop --rounds"),
         ("sessions --bankroll 10", "rounds or in hours"),
         ("sessions --bankroll 10 --rounds 5 --unit 25", "can't cover the first bet"),

@@ -158,6 +158,11 @@ def test_a_bankroll_sizes_the_ramp_in_real_chips(counted, wish, risk):
     assert 0.8 * risk < best.lifetime_ruin <= risk
 
 
+def test_the_ramp_of_a_vast_bankroll_can_be_read_back(counted):
+    best = cutcard.best_ramp(counted, 12, bankroll=1e12)
+    assert counted.with_ramp(best.ramp, unit=best.unit).ev == best.ev
+
+
 def test_bets_above_the_smallest_are_whole_chips(counted):
     best = cutcard.best_ramp(counted, "15-200", chip=25)
     smallest, *others = (bet for _, bet in Ramp.parse(best.ramp).steps)

@@ -60,7 +60,7 @@ class Terms:
             money("bankroll", bankroll),
             _length(rounds, hours, stakes.rounds_per_hour),
             stakes,
-            betting,
+            str(betting),
             None if kelly is None else checked_kelly(kelly),
             bool(sit_out),
             stakes.smallest_bet if min_bet is None else bet_size("min_bet", min_bet),

@@ -1,6 +1,7 @@
 """A batch's results: a row a job, kept whole in batch.json and for spreadsheets in results.csv."""
 
 import csv
+import hashlib
 import io
 import json
 import math
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 
 CSV_NAME, JSON_NAME = "results.csv", "batch.json"
 _MAX_JSON_BYTES = 100_000_000
-_NEEDED = {"rules": str, "strategy": str, "seed": int, "rounds": int, "ev": float, "ev_se": float}
 # What a spreadsheet would take for a formula, a number, a date, a time or a truth value.
 _NOT_KEPT_AS_TEXT = re.compile(
     r"\s*[=+\-@'].*|[\t\r\n].*|(?=.*\d)(?:[\d\s.,/%$€£e+\-]+|[\d\s.:]+)|true|false", re.I | re.S
@@ -52,8 +52,9 @@ def with_every_column(rows: Rows) -> Rows:
 def write_table(folder: Path, table: BatchTable) -> None:
     header = {"format": FORMAT, "version": FORMAT_VERSION, "kind": "batch", "title": table.title}
     rows = [{key: _json_value(value) for key, value in row.items()} for row in table.rows]
+    header |= {"versions": current_versions(), "sha256": _checksum(rows)}
     with replacing(folder / JSON_NAME) as file:
-        file.write(json.dumps(header | {"versions": current_versions(), "rows": rows}).encode())
+        file.write(json.dumps(header | {"rows": rows}).encode())
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(table.rows[0])
@@ -71,12 +72,15 @@ def read_table(folder: Path) -> BatchTable:
     with reporting_damage(path):
         saved = json.loads(read_bytes(path, _MAX_JSON_BYTES))
         check_format(path, saved)
+        if saved["sha256"] != _checksum(saved["rows"]):
+            raise ValueError("its rows have changed. Run the batch again, which rewrites them")
         rows = [{key: _python_value(value) for key, value in row.items()} for row in saved["rows"]]
-        for row in rows:
-            Rules.parse(str(row["rules"]))
-        if not rows or not all(isinstance(r[k], kind) for r in rows for k, kind in _NEEDED.items()):
-            raise ValueError("its rows are not a batch's")
-        return BatchTable(str(saved["title"]), with_every_column(rows))
+        return BatchTable(str(saved["title"]), rows)
+
+
+def _checksum(rows: Rows) -> str:
+    """Of the values and not the file, so that indenting or re-encoding it does no harm."""
+    return hashlib.sha256(json.dumps(rows, sort_keys=True).encode()).hexdigest()
 
 
 def _json_value(value: object) -> object:
@@ -85,8 +89,6 @@ def _json_value(value: object) -> object:
 
 
 def _python_value(value: Any) -> object:
-    if isinstance(value, list):
-        raise ValueError("a cell holds a list")
     return float(value["float"]) if isinstance(value, dict) else value
 
 

@@ -89,5 +89,5 @@ def reporting_damage(path: PathLike) -> Iterator[None]:
     except PermissionError:
         raise ResultError(f"Can't read {path}: permission denied.") from None
     except _DAMAGE as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
         raise ResultError(f"{path} is damaged, or isn't a saved result: {cause}.") from None

@@ -12,7 +12,7 @@ from ..engine.records import Array
 from ..engine.tally import NET, SQUARES
 from ..errors import CutcardError, ResultError, warn
 from . import ruin
-from .ramp import Ramp
+from .ramp import LARGEST_BET, Ramp
 from .result import Result
 from .run import Run
 from .smoothing import smoothed_counts
@@ -48,6 +48,8 @@ class RampSearch:
             raise CutcardError("A spread asks for the best ramp. Give a spread or a ramp.")
         if isinstance(spread, str) and (ends := re.fullmatch(r"([^-:]+)[-:]([^-:]+)", spread)):
             low, high = bet_size("The smallest bet", ends[1]), bet_size("The largest bet", ends[2])
+            if low > high:
+                raise CutcardError(f"Put a spread's smallest bet first: {high:g}-{low:g}.")
             if low != 1 and stakes.given_unit not in (None, low):
                 raise CutcardError(f"A spread of {spread} sets the unit. Drop the other unit.")
             spread, stakes = high / low, stakes if low == 1 else replace(stakes, given_unit=low)
@@ -58,13 +60,15 @@ class RampSearch:
         if chip is not None and (stakes.given_unit, stakes.bankroll) == (None, None):
             raise CutcardError("A chip needs a unit or a bankroll.")
         chance = None if risk is None else ruin.checked_risk(risk)
-        return cls(
+        search = cls(
             quantities.number("spread", spread, 1, MAX_SPREAD),
             stakes,
             quantities.flag("sit_out", sit_out),
             chance if kelly is None else ruin.kelly_risk(ruin.checked_kelly(kelly)),
             None if chip is None else bet_size("chip", chip),
         )
+        bet_size("The largest bet", search.spread * (stakes.given_unit or search.chip or 1))
+        return search
 
     def best(self, run: Run) -> Stakes:
         run.require_count()
@@ -89,7 +93,8 @@ class RampSearch:
         risk = ruin.kelly_risk(1) if self.risk is None else self.risk
 
         def most_chips(ramps: _Ramps) -> int:
-            return math.floor(bankroll / float(ramps.bankrolls(risk)[ramps.best_score()]) / chip)
+            unit = bankroll / float(ramps.bankrolls(risk)[ramps.best_score()])
+            return math.floor(min(unit, LARGEST_BET / self.spread) / chip)
 
         chips = max(most_chips(family.ramps(_STEP_IN_UNITS)), 1)
         while chips > 1 and (allowed := most_chips(family.ramps(1 / chips))) < chips:

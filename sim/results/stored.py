@@ -72,7 +72,7 @@ def _run(archive: Archive, number: int, entry: dict[str, Any]) -> Run:
         scale=scale,
         seeds=tuple(quantities.whole("seed", seed, 0, MAX_SEED) for seed in entry["seeds"]),
         tally=tally,
-        exact_house_edge=exact and quantities.number("exact_house_edge", exact, -10, 10),
+        exact_house_edge=None if exact is None else quantities.number("An edge", exact, -10, 10),
         **provenance,
     )
 
