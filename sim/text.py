@@ -51,7 +51,10 @@ def read_toml(path: Path) -> dict[str, Any]:
             f" {_MAX_DOTS} dots in a line."
         )
     try:
-        return tomllib.loads(text)
+        try:
+            return tomllib.loads(text)
+        except tomllib.TOMLDecodeError:  # text pasted from a web page has no-break spaces
+            return tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "))
     except (ValueError, RecursionError) as error:
         advice = ' Use straight quotes (").' if "\u201c" in text else ""
         raise CutcardError(f"{path} is not valid TOML: {error!s:.200}.{advice}") from None

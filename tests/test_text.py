@@ -59,3 +59,8 @@ def test_bad_toml(tmp_path, text, message):
     (tmp_path / "mine.toml").write_text(text, encoding="utf-8")
     with pytest.raises(CutcardError, match=rf"mine\.toml.*{message}"):
         read_toml(tmp_path / "mine.toml")
+
+
+def test_toml_pasted_with_no_break_spaces(tmp_path):
+    (tmp_path / "mine.toml").write_text("rounds\u00a0=\u00a05", encoding="utf-8")
+    assert read_toml(tmp_path / "mine.toml") == {"rounds": 5}
