@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 Rows = list[list[str]]
 
-REPEATS = 5
+REPEATS = 11
 
 
 class Process(NamedTuple):
