@@ -68,7 +68,7 @@ def as_json(saved: Saved) -> Any:
 
 def describe(saved: Saved) -> list[Block]:
     if isinstance(saved, Result):
-        return describe_run(saved._run, saved._stakes)
+        return describe_run(saved._run, saved._stakes, saved._figures)
     if isinstance(saved, Sessions):
         return describe_sessions(saved)
     return describe_comparison(saved) if isinstance(saved, list) else describe_batch(saved)

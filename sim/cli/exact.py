@@ -178,9 +178,9 @@ def audit_command(
     found = mistakes(loaded, game)
     if plot is not None:
         from .. import plots
-        from ..exact.frames import audit
+        from ..exact.frames import mistakes_frame
 
-        costs = [partial(plots.audit, audit(loaded, game))] if found else []
+        costs = [partial(plots.audit, mistakes_frame(found, game))] if found else []
         plots.saving.save_side_by_side([partial(plots.chart, loaded, game), *costs], plot)
     if as_json:
         return print_json(
@@ -257,10 +257,10 @@ def rule_effects_command(
     game = _game(rules)
     effects, house_edge = variations(game, changes or None), edge(game)
     if plot is not None:
-        from ..exact.frames import rule_effects
+        from ..exact.frames import variations_frame
         from ..plots import save_plot
 
-        save_plot(rule_effects(game, changes=changes or None), plot)
+        save_plot(variations_frame(effects, game), plot)
     if as_json:
         listed = [row._asdict() for row in effects]
         return print_json({"rules": str(game), "house_edge": house_edge, "effects": listed})

@@ -67,8 +67,11 @@ def audit(strategy: StrategyLike, rules: RulesLike = None) -> pd.DataFrame:
     `cost` is what that cell alone adds to basic strategy's house edge, as a fraction of the bet.
     """
     game = as_rules(rules)
-    found = _frame(mistakes(load_strategy(strategy), game), Mistake._fields)
-    return _under(game, found.astype({"cost": float}))
+    return mistakes_frame(mistakes(load_strategy(strategy), game), game)
+
+
+def mistakes_frame(found: Sequence[Mistake], rules: Rules) -> pd.DataFrame:
+    return _under(rules, _frame(found, Mistake._fields).astype({"cost": float}))
 
 
 def dealer_outcomes(rules: RulesLike = None) -> pd.DataFrame:
@@ -92,7 +95,11 @@ def rule_effects(
     `changes` are in the shorthand of rules, as in `["H17", "2D NDAS"]`. None is the usual ones.
     """
     game = as_rules(rules)
-    return _under(game, _frame(variations(game, changes), Variation._fields).set_index("change"))
+    return variations_frame(variations(game, changes), game)
+
+
+def variations_frame(found: Sequence[Variation], rules: Rules) -> pd.DataFrame:
+    return _under(rules, _frame(found, Variation._fields).set_index("change"))
 
 
 def _frame(records: Sequence[tuple[Any, ...]], columns: Sequence[str]) -> pd.DataFrame:

@@ -17,7 +17,7 @@ from ..batches.describing import standings
 from ..batches.table import BatchTable
 from ..errors import CutcardError, ResultError
 from ..layout import Block, Table, as_html, as_text
-from ..loading import Saved, as_returned, describe, read_saved
+from ..loading import Returned, Saved, as_returned, describe, read_saved
 from ..plots.canvas import WIDTH
 from ..plots.choosing import Plot, telling_plots
 from ..plots.jobs import Jobs
@@ -76,7 +76,7 @@ def _as_saved(result: object) -> Saved:
 
 def _page(saved: Saved, title: str | None) -> str:
     returned, (conditions, *blocks) = as_returned(saved), describe(saved)
-    usual_title, found = _headline(saved)
+    usual_title, found = _headline(saved, returned)
     blocks = [block for block in blocks if isinstance(block, Table) or block not in found]
     pictures = [_picture(plot) for plot in telling_plots(returned)]
     words = [as_text([conditions, found, *blocks]), *(picture.description for picture in pictures)]
@@ -101,13 +101,14 @@ def _markup(block: Block) -> Markup:
     return Markup(re.sub(r",(?=-?\d+:)", ",<wbr>", as_html([block]).replace("± ", "±&nbsp;")))
 
 
-def _headline(saved: Saved) -> tuple[str, str]:
+def _headline(saved: Saved, returned: Returned) -> tuple[str, str]:
     """A title, and the finding."""
     if isinstance(saved, Result):
-        return f"What {saved.strategy} wins or loses", finding(saved._run, saved._stakes)
+        found = finding(saved._run, saved._stakes, saved._figures)
+        return f"What {saved.strategy} wins or loses", found
     if isinstance(saved, Sessions):
         return f"Sessions of {player_of(saved)}", sessions_finding(saved)
-    jobs = Jobs(as_returned(saved), "report")
+    jobs = Jobs(returned, "report")
     if isinstance(saved, BatchTable):
         return saved.title, " ".join([best_of(jobs), *standings(saved.rows)[:_MOST_STANDINGS]])
     return "Strategies compared on the same shoes", best_of(jobs, saved)

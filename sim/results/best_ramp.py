@@ -149,8 +149,9 @@ class _Family:
     """Every best ramp is the Kelly bet times some slope, held within the spread."""
 
     def __init__(self, run: Run, spread: float, sit_out: bool) -> None:
-        self.run, self.spread, self.sit_out = run, spread, sit_out
-        self.counts = smoothed_counts(run)
+        self.spread, self.sit_out, self.counts = spread, sit_out, smoothed_counts(run)
+        sums, ticks = run.tally.moments.sum(axis=2) / run.tally.rounds, run.scale.ticks
+        self.played = sums[:, NET] / ticks, sums[:, SQUARES] / ticks**2
 
     def ramps(self, step: float) -> _Ramps:
         """Bets are 1 or a multiple of `step`."""
@@ -162,13 +163,7 @@ class _Family:
         if self.sit_out and kelly.max() > 0:
             bets[ideal < 0.5] = 0  # nearer to no bet than to the smallest
         bets = np.unique(bets[(bets * frequency).any(axis=1)], axis=0)
-        sums, ticks = (
-            self.run.tally.moments.sum(axis=2) / self.run.tally.rounds,
-            self.run.scale.ticks,
-        )
-        played_ev, played_variance = _moments(
-            bets, sums[:, NET] / ticks, sums[:, SQUARES] / ticks**2
-        )
+        played_ev, played_variance = _moments(bets, *self.played)
         smoothed = _moments(bets, frequency * ev, frequency * mean_square)
         return _Ramps(bets, *smoothed, played_ev, np.sqrt(np.maximum(played_variance, 0)))
 

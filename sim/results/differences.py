@@ -24,8 +24,8 @@ def difference(result: Result, first: Result, figure: str = "ev") -> Estimate:
 def comparison_rows(results: Sequence[Result], tables: bool = False) -> list[dict[str, Any]]:
     rows = [compared(result, results[0], tables) for result in results]
     if any(result._run.counts for result in results):
-        for row, result in zip(rows, results, strict=True):
-            row["rank"] = 1 + sum(_merit(other) > _merit(result) for other in results)
+        for row, rank in zip(rows, _ranks(results), strict=True):
+            row["rank"] = rank
     return rows
 
 
@@ -43,8 +43,9 @@ def compared(result: Result, first: Result, tables: bool = False) -> dict[str, A
     return row
 
 
-def _merit(result: Result) -> tuple[float, float]:
-    return result.score, result.ev
+def _ranks(results: Sequence[Result]) -> list[int]:
+    merits = [(result.score, result.ev) for result in results]
+    return [1 + sum(other > merit for other in merits) for merit in merits]
 
 
 def judged_by_score(ramps: Iterable[str | None], scores: Iterable[float | None]) -> bool:
@@ -124,5 +125,5 @@ def _figures_table(results: Sequence[Result]) -> Table:
     gaps = [difference(result, results[0], judged) for result in results[1:]]
     columns[f"difference in {name}"] = ["", *(cell(gap, sign="+") for gap in gaps)]
     if counting:
-        columns["rank"] = [str(row["rank"]) for row in comparison_rows(results)]
+        columns["rank"] = list(map(str, _ranks(results)))
     return Table([list(columns), *zip(*columns.values(), strict=True)])

@@ -212,10 +212,10 @@ class Result:
             warn(doubt)
 
     def __repr__(self) -> str:
-        return as_text(describe_run(self._run, self._stakes))
+        return as_text(describe_run(self._run, self._stakes, self._figures))
 
     def _repr_html_(self) -> str:
-        return as_html(describe_run(self._run, self._stakes))
+        return as_html(describe_run(self._run, self._stakes, self._figures))
 
 
 def save_results(path: PathLike, kind: str, results: Iterable[Result]) -> None:
