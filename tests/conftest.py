@@ -22,8 +22,9 @@ def in_tmp(tmp_path, monkeypatch):
 def cli(in_tmp):
     """Runs a command line in an empty folder, and checks its exit status."""
 
-    def run(*arguments, status=0):
-        outcome = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    def run(*arguments, status=0, **options):
+        words = list(map(str, arguments))
+        outcome = CliRunner().invoke(main, words, catch_exceptions=False, **options)
         assert outcome.exit_code == status, outcome.output
         return outcome
 

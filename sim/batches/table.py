@@ -52,7 +52,7 @@ def with_every_column(rows: Rows) -> Rows:
 def write_table(folder: Path, table: BatchTable) -> None:
     header = {"format": FORMAT, "version": FORMAT_VERSION, "kind": "batch", "title": table.title}
     rows = [{key: _json_value(value) for key, value in row.items()} for row in table.rows]
-    header |= {"versions": current_versions(), "sha256": _checksum(rows)}
+    header |= {"versions": current_versions(), "sha256": digest(rows)}
     with replacing(folder / JSON_NAME) as file:
         file.write(json.dumps(header | {"rows": rows}).encode())
     text = io.StringIO()
@@ -72,15 +72,15 @@ def read_table(folder: Path) -> BatchTable:
     with reporting_damage(path):
         saved = json.loads(read_bytes(path, _MAX_JSON_BYTES))
         check_format(path, saved)
-        if saved["sha256"] != _checksum(saved["rows"]):
+        if saved["sha256"] != digest(saved["rows"]):
             raise ValueError("its rows have changed. Run the batch again, which rewrites them")
         rows = [{key: _python_value(value) for key, value in row.items()} for row in saved["rows"]]
         return BatchTable(str(saved["title"]), rows)
 
 
-def _checksum(rows: Rows) -> str:
-    """Of the values and not the file, so that indenting or re-encoding it does no harm."""
-    return hashlib.sha256(json.dumps(rows, sort_keys=True).encode()).hexdigest()
+def digest(value: object) -> str:
+    """Of a JSON value and not its file, so that indenting or re-encoding that does no harm."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
 def _json_value(value: object) -> object:

@@ -1,7 +1,5 @@
 """A batch folder's stored work: a saved run for each strategy at each table, named by content."""
 
-import hashlib
-import json
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +19,7 @@ from ..runs.driver import Goal
 from ..runs.preparing import checked_seed
 from ..version import ENGINE_VERSION
 from ..writing import PARTIAL_SUFFIX, PathLike, as_path, check_writable, replacing
+from .table import digest
 
 _WORK, _SUFFIX = "work", ".cutcard"
 
@@ -75,9 +74,8 @@ class Work:
 
     def name(self, plan: Plan, run: Run, aim: Aim) -> str:
         """Within the folder."""
-        return (
-            f"{_WORK}/{_shoes_key(plan, run)}-{_digest(aim.to_dict(), run.strategy)[:8]}{_SUFFIX}"
-        )
+        purpose = digest((aim.to_dict(), run.strategy))[:8]
+        return f"{_WORK}/{_shoes_key(plan, run)}-{purpose}{_SUFFIX}"
 
     def save(self, plan: Plan, run: Run, aim: Aim) -> None:
         path = self.folder / self.name(plan, run, aim)
@@ -118,10 +116,5 @@ def opened(out: PathLike) -> Iterator[Work]:
 def _shoes_key(plan: Plan, run: Run) -> str:
     """Equal for runs whose shoes give the same tallies."""
     others = plan.other_player and plan.other_player.fingerprint
-    return _digest(ENGINE_VERSION, run.conditions.keywords(), run.fingerprint, others, run.seeds)[
-        :24
-    ]
-
-
-def _digest(*values: object) -> str:
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
+    dealt = ENGINE_VERSION, run.conditions.keywords(), run.fingerprint, others, run.seeds
+    return digest(dealt)[:24]

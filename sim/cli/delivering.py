@@ -13,6 +13,13 @@ if TYPE_CHECKING:
     from ..loading import Saved
 
 
+def check_plot(path: str | None) -> None:
+    if path is not None:
+        from ..plots.saving import check_plot_path
+
+        check_plot_path(path)
+
+
 class Delivery:
     """Takes the output flags from a command's, and checks them before any work is done."""
 
@@ -21,12 +28,9 @@ class Delivery:
         self.as_json = flags.pop("as_json")
         if self.out is not None:
             check_writable(self.out)
-        if self.plot is not None:
             if self.plot == self.out:
                 raise CutcardError("--out and --plot name the same file. Give each its own.")
-            from ..plots.saving import check_plot_path
-
-            check_plot_path(self.plot)
+        check_plot(self.plot)
 
     def deliver(self, saved: "Saved", interrupted: bool = False) -> None:
         """It is printed even if it can't be saved, and saved even if the pipe is closed."""

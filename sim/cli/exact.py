@@ -8,6 +8,7 @@ import click
 
 from ..errors import CutcardError, warn
 from . import options
+from .delivering import check_plot
 from .output import print_json, print_table
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ def chart_command(
     from ..exact.charting import chart_lines, chart_of
     from ..strategy.files import load_strategy
 
-    _check_plot(plot)
+    check_plot(plot)
     game, loaded = _game(rules), load_strategy(strategy, legend=legend, fill=fill)
     chart = chart_of(loaded, game)
     for note in chart.notes:
@@ -172,7 +173,7 @@ def audit_command(
     from ..exact.shoe import fresh_shoe
     from ..strategy.files import load_strategy
 
-    _check_plot(plot)
+    check_plot(plot)
     game, loaded = _game(rules), load_strategy(strategy, legend=legend, fill=fill)
     house_edge, basic_edge = policy_edge(policy_for(loaded, game), fresh_shoe(game)), edge(game)
     found = mistakes(loaded, game)
@@ -253,7 +254,7 @@ def rule_effects_command(
     from ..exact.edge import edge
     from ..exact.variations import variations
 
-    _check_plot(plot)
+    check_plot(plot)
     game = _game(rules)
     effects, house_edge = variations(game, changes or None), edge(game)
     if plot is not None:
@@ -293,13 +294,6 @@ def correlations_command(
         ("Betting correlation", f"{found.betting:.3f}"),
         ("Insurance correlation", f"{found.insurance:.3f}"),
     )
-
-
-def _check_plot(path: str | None) -> None:
-    if path is not None:
-        from ..plots.saving import check_plot_path
-
-        check_plot_path(path)
 
 
 def _game(rules: str | None) -> "Rules":

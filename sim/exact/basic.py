@@ -70,14 +70,21 @@ def with_telling_sizes(cells: dict[tuple[Row, int], str]) -> dict[tuple[Row, int
     kept = {(row, upcard): code for (row, upcard), code in cells.items() if not row.size}
     for row in sorted({row for row, _ in cells if row.size}):
         plain = {up: kept.get((row._replace(size=0), up)) for up in CARDS}
-        usual = {up: fallback_code(code) for up, code in plain.items() if code}
+        usual = {up: _fallback_code(code) for up, code in plain.items() if code}
         sized = usual | {up: cells[row, up] for up in CARDS if (row, up) in cells}
         if sized != usual:
             kept |= {(row, upcard): code for upcard, code in sized.items()}
     return kept
 
 
-def fallback_code(code: str) -> str:
+def code_at(chart: Chart, row: Row, upcard: int) -> str:
+    """A row for a number of cards that the chart lacks plays as its total does."""
+    return chart.cells.get((row, upcard)) or _fallback_code(
+        chart.cells[row._replace(size=0), upcard]
+    )
+
+
+def _fallback_code(code: str) -> str:
     """What a total's code comes to for a hand of three or more cards."""
     return _CODE_FOR[CODES[code][-1:]]
 

@@ -1,5 +1,6 @@
 """The house edge off the top of a fresh shoe."""
 
+from fractions import Fraction
 from itertools import combinations_with_replacement
 
 from .. import quantities
@@ -59,8 +60,6 @@ def insurance_return(policy: Policy, facing: Facing) -> float:
     """What the policy's insurance adds to a round against this upcard."""
     if not policy.insurance or not offers_insurance(facing.upcard):
         return 0.0
-    won = float(insurance_pays(policy.insurance, DealerResult.NATURAL))
-    lost = float(insurance_pays(policy.insurance, DealerResult.UNPLAYED))
     value = 0.0
     for cards in combinations_with_replacement(CARDS, 2):
         hand, number = hand_of(cards), facing.hands.number(cards)
@@ -71,5 +70,12 @@ def insurance_return(policy: Policy, facing: Facing) -> float:
             raise counting_error(policy) from None
         if insures:
             natural = facing.natural_chance(number)
-            value += float(facing.openings[number]) * (natural * won + (1 - natural) * lost)
+            value += float(facing.openings[number]) * insurance_value(policy.insurance, natural)
     return value
+
+
+def insurance_value(amount: Fraction, natural: float) -> float:
+    """Its mean result, given the chance that the dealer has a natural."""
+    won = float(insurance_pays(amount, DealerResult.NATURAL))
+    lost = float(insurance_pays(amount, DealerResult.UNPLAYED))
+    return natural * won + (1 - natural) * lost

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from ..game.cards import card_name
 from ..game.rules import Rules
-from ..strategy.chart import Chart, Row
+from ..strategy.chart import Chart
 from ..strategy.policy import Policy
 from ..strategy.strategy import Strategy
-from .basic import fallback_code, policy_for
+from .basic import code_at, policy_for
 from .charting import chart_of, choices_by_row, fits
 from .choices import ask, uncounted
 from .edge import insurance_return
@@ -48,14 +48,8 @@ def _wrong_cells(policy: Policy, chart: Chart, facing: Facing) -> Iterator[Mista
         if all(basic(choice.situation) is choice.action for choice in choices):
             continue
         cost = facing.chance * (best - facing.expected(anywhere.laid_over(plays, choices)))
-        right, code = _code_at(basic, row, upcard), _code_at(chart, row, upcard)
+        right, code = code_at(basic, row, upcard), code_at(chart, row, upcard)
         # A difference that neither player ever comes to is one of notation.
         if cost or not fits(right, usual.get(row, [])):
             play = code if fits(code, choices) else "varies"
             yield Mistake(str(row), card_name(upcard), play, right, cost)
-
-
-def _code_at(chart: Chart, row: Row, upcard: int) -> str:
-    return chart.cells.get((row, upcard)) or fallback_code(
-        chart.cells[row._replace(size=0), upcard]
-    )

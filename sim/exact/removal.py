@@ -9,12 +9,10 @@ import numpy as np
 
 from ..errors import RulesError, StrategyError
 from ..game.cards import ACE, CARDS, PER_DECK, TEN, card_name
-from ..game.dealer import DealerResult
-from ..game.payouts import insurance_pays
 from ..game.rules import Rules, RulesLike, as_rules, playing_rules
 from ..strategy.counting import Count
 from ..strategy.files import StrategyLike, load_strategy
-from .edge import optimal_edge
+from .edge import insurance_value, optimal_edge
 from .shoe import Shoe, fresh_shoe
 
 
@@ -49,10 +47,7 @@ def _removals(rules: Rules) -> tuple[Removal, ...]:
 
 
 def _insurance_return(shoe: Shoe) -> float:
-    natural = shoe.without([ACE]).chance(TEN)
-    won = float(insurance_pays(Fraction(1), DealerResult.NATURAL))
-    lost = float(insurance_pays(Fraction(1), DealerResult.UNPLAYED))
-    return natural * won + (1 - natural) * lost
+    return insurance_value(Fraction(1), shoe.without([ACE]).chance(TEN))
 
 
 def correlations(count: "Count | StrategyLike", rules: RulesLike = None) -> Correlations:

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, to_rgb
 from matplotlib.patches import Patch, Rectangle
 
-from ..exact.basic import fallback_code
+from ..exact.basic import code_at
 from ..exact.charting import chart_of
 from ..exact.colours import ACTION_COLOURS
 from ..exact.mistakes import Mistake, mistakes
@@ -126,14 +126,8 @@ def _merged_lines(
 ) -> dict[str, list[tuple[str, str]]]:
     """Each cell's code, and basic's if that differs. Like totals share a line, as on a card."""
 
-    def cell(row: Row, card: int) -> tuple[str, str]:
-        code = shown.cells.get((row, card)) or fallback_code(
-            shown.cells[row._replace(size=0), card]
-        )
-        return code, basic.get((str(row), card_name(card)), "")
-
     def cells(row: Row) -> list[tuple[str, str]]:
-        return [cell(row, card) for card in CARDS]
+        return [(code_at(shown, row, up), basic.get((str(row), card_name(up)), "")) for up in CARDS]
 
     def run_of(numbered: tuple[int, Row]) -> tuple[object, ...]:
         number, row = numbered
