@@ -163,6 +163,13 @@ def test_the_ramp_of_a_vast_bankroll_can_be_read_back(counted):
     assert counted.with_ramp(best.ramp, unit=best.unit).ev == best.ev
 
 
+@pytest.mark.filterwarnings("ignore::cutcard.CutcardWarning", "error::RuntimeWarning")
+def test_a_run_of_one_round_still_gets_a_ramp_within_its_spread():
+    for seed in range(10):
+        result = cutcard.simulate("1D cut=1", "hi-lo", 1, seed)
+        assert cutcard.best_ramp(result, 8, bankroll=100).by_count["bet"].between(1, 8).all()
+
+
 def test_bets_above_the_smallest_are_whole_chips(counted):
     best = cutcard.best_ramp(counted, "15-200", chip=25)
     smallest, *others = (bet for _, bet in Ramp.parse(best.ramp).steps)

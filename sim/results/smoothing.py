@@ -28,7 +28,8 @@ def smoothed_counts(run: Run) -> Counts:
     ev = _shrunk(sums[:, NET] / ticks, rounds, typical, _STRAY_EV * spots)
     # The square of a net result varies about three times as much as its mean, squared.
     squares, stray = sums[:, SQUARES] / ticks**2, _STRAY_MEAN_SQUARE * typical
-    mean_square = np.maximum(_shrunk(squares, rounds, 3 * typical**2, stray), typical / 2)
+    least = ev**2 + typical / 2  # a few rounds that ended alike don't make a sure thing
+    mean_square = np.maximum(_shrunk(squares, rounds, 3 * typical**2, stray), least)
     kelly, commonest = ev / mean_square, int(rounds.argmax())
     rising = 1 if kelly[-1] >= kelly[0] else -1  # a count may be tagged either way round
     above = np.maximum.accumulate(rising * kelly[commonest:])
