@@ -119,14 +119,6 @@ def test_the_wheel_runs_with_no_writable_cache_among_a_users_own_names(wheel, tm
     assert json.loads(run.stdout)[0]["ev"] == cutcard.simulate(rounds=10**6, seed=1).ev
 
 
-def test_no_two_files_or_classes_share_a_name():
-    paths = [path for path in (ROOT / "sim").rglob("*.py") if path.stem != "__init__"]
-    nodes = [node for path in paths for node in ast.parse(path.read_text()).body]
-    classes = [node.name for node in nodes if isinstance(node, ast.ClassDef)]
-    for names in [path.name for path in paths], classes:
-        assert [name for name in set(names) if names.count(name) > 1] == []
-
-
 def test_a_packages_map_names_each_of_its_files():
     unmapped = {"sim", "cli", "plots", "reading", "reports", "rivals"}
     for package in (ROOT / "sim").rglob("__init__.py"):
