@@ -1,36 +1,129 @@
 """The cache of compiled kernels."""
 
 import errno
+import functools
 import os
 import runpy
+import subprocess
+import sys
+import types
+from collections import namedtuple
+from pathlib import Path
 
 import numba
 import pytest
 
-from cutcard import compiling
+from cutcard import compiling, kernel_cache
+from cutcard.engine.cpu import vectors
+from cutcard.engine.cpu.scalar import play_scalar
+
+
+SOURCE = """
+from typing import NamedTuple
+import numpy as np
+from cutcard.compiling import subroutine
+
+LIMIT, UNUSED, TABLE = 21, 5, np.arange(3)
+
+class Pair(NamedTuple):
+    low: int
+    high: int
+
+@subroutine
+def inner(x, step=1):
+    'Says what it does.'
+    return Pair(x, min(x + step, LIMIT)).high + TABLE[1] + other.ACE
+
+def unrelated():
+    return UNUSED
+
+def outer(x):
+    return inner(x)  # a comment
+"""
 
 
 @pytest.mark.parametrize(
-    ("edited", "renamed"),
+    ("old", "new", "matters"),
     [
-        ("game/cards.py", {"engine", "engine/cpu", "engine/gpu", "exact"}),
-        ("engine/table/entries.py", {"engine", "engine/cpu", "engine/gpu", "exact"}),
-        ("engine/gpu/threads.py", {"engine/gpu"}),
-        ("exact/kernels.py", {"exact"}),
-        ("plots/bars.py", set()),
+        ("21", "22", True),
+        ("21", "21.0", True),
+        ("arange(3)", "arange(1, 4)", True),
+        ("step=1", "step=2", True),
+        ("x + step", "x - step", True),
+        ("low: int\n    high", "high: int\n    low", True),
+        ("import subroutine", "import rare_subroutine as subroutine", True),
+        ("def unrelated", "other.ACE = 11\ndef unrelated", True),
+        ("def unrelated", "other.TEN = 11\ndef unrelated", False),
+        ("21, 5", "21, 6", False),
+        ("return UNUSED", "return 0", False),
+        ("Says what", "Tells what", False),
+        ("# a comment", "", False),
+        ("@subroutine", "\n\n@subroutine", False),
     ],
 )
-def test_an_edit_renames_the_kernels_that_it_can_change(edited, renamed, tmp_path, monkeypatch):
-    def hashes():
-        packages = "engine", "engine/cpu", "engine/gpu", "exact"
-        return {(name, compiling._source_hash.__wrapped__(tmp_path / name)) for name in packages}
+def test_only_an_edit_that_a_kernel_reaches_changes_its_hash(old, new, matters):
+    def hashed(source):
+        scope = {"__name__": "small", "other": types.ModuleType("other")}
+        scope["other"].ACE = 1
+        exec(source, scope)
+        return kernel_cache.fingerprint(scope["outer"])
 
-    monkeypatch.setattr(compiling, "__file__", str(tmp_path / "compiling.py"))
-    (tmp_path / "compiling.py").touch()
-    (tmp_path / edited).parent.mkdir(parents=True)
-    before = hashes()
-    (tmp_path / edited).write_text("EDITED = True")
-    assert {name for name, _ in hashes() - before} == renamed
+    assert old in SOURCE
+    assert (hashed(SOURCE.replace(old, new)) != hashed(SOURCE)) == matters
+
+
+def test_the_order_of_an_arguments_fields_is_part_of_its_hash():
+    one, other = (namedtuple("Pair", fields)(1, 2) for fields in ("low high", "high low"))
+    assert len({kernel_cache.fingerprint(numba.typeof(each)) for each in (one, other)}) == 2
+
+
+def test_a_kernel_has_the_same_hash_in_every_process():
+    program = (
+        "from cutcard.engine.cpu.scalar import play_scalar as k;"
+        "from cutcard.kernel_cache import fingerprint; print(fingerprint(k))"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert printed.strip() == kernel_cache.fingerprint(play_scalar)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "_dynfunc.make_function",
+        "extending._Intrinsic",
+        "misc.appdirs.user_cache_dir",
+        "core.caching.NullCache.load_overload",
+        "core.caching.NullCache.save_overload",
+        "core.ccallback.CFunc.compile",
+        "core.codegen.JITCodeLibrary._get_module_for_linking",
+        "core.codegen.JITCodeLibrary._optimize_functions",
+        "core.codegen.JITCodeLibrary.finalize",
+        "core.codegen.JITCPUCodegen.magic_tuple",
+        "core.compiler.CompileResult._rebuild",
+        "core.compiler.CompileResult._reduce",
+        "core.compiler.Compiler.compile_extra",
+        "core.compiler.Flags.no_compile",
+        "core.cpu.CPUContext.insert_user_function",
+        "core.serialize.dumps",
+        "core.sigutils.normalize_signature",
+        "dispatcher._cache",
+        "dispatcher._compiler.pipeline_class",
+        "intrinsic._defn",
+        "intrinsic._prefer_literal",
+        "library._codegen._data_layout",
+        "library._final_module",
+        "library._finalized",
+        "library._linking_libraries",
+        "library._shared_module",
+    ],
+)
+def test_numba_still_has_the_private_name(name):
+    dispatcher = numba.njit(lambda: 0)
+    library = dispatcher.targetctx.codegen().create_library("empty")
+    samples = {"dispatcher": dispatcher, "library": library, "intrinsic": vectors.load}
+    first, *rest = name.split(".")
+    owner = functools.reduce(getattr, rest[:-1], samples.get(first) or getattr(numba, first))
+    assert hasattr(owner, rest[-1]), f"numba {numba.__version__} has moved {name}"
 
 
 @pytest.fixture
@@ -40,8 +133,7 @@ def start(tmp_path, monkeypatch):
 
     def run(factor=2):
         (tmp_path / "small.py").write_text(f"def times(x):\n    return {factor} * x\n")
-        compiling._source_hash.cache_clear()
-        compiling._say_once.cache_clear()
+        kernel_cache._say_once.cache_clear()
         times = compiling.kernel(runpy.run_path(str(tmp_path / "small.py"))["times"])
         assert times(21) == 21 * factor
         return "cached" if times.stats.cache_hits else "compiled"
@@ -86,3 +178,20 @@ def test_the_files_of_earlier_sources_are_removed(start, tmp_path):
     assert start(factor=3) == "compiled"
     assert {path.suffix for path in folder.iterdir()} == {".pyc", ".nbc"}
     assert not outdated & set(folder.iterdir())
+
+
+def test_a_read_only_cache_is_probed_once_and_still_read(start, tmp_path, monkeypatch):
+    assert start() == "compiled"
+    touch, refused = Path.touch, []
+
+    def refusing(path, **options):
+        if path.parent == tmp_path / "__pycache__":
+            refused.append(path)
+            raise PermissionError(errno.EACCES, "Access is denied")
+        touch(path, **options)
+
+    monkeypatch.setattr(Path, "touch", refusing)
+    monkeypatch.setattr(kernel_cache, "user_cache_dir", lambda *_: tmp_path / "home")
+    kernel_cache._is_writable.cache_clear()
+    assert (start(), start(factor=3), start(factor=3)) == ("cached", "compiled", "cached")
+    assert len(refused) == len(list((tmp_path / "home").rglob("*.nbc"))) == 1

@@ -16,7 +16,8 @@ import cutcard
 
 LAYERS = [
     {"errors", "version", "quantities", "typography", "layout", "writing", "signals"},
-    {"footprint", "text", "spreadsheets", "compiling"},
+    {"footprint", "text", "spreadsheets", "kernel_cache"},
+    {"compiling"},
     {"game"},
     {"strategy"},
     {"engine", "exact"},
@@ -44,7 +45,6 @@ def test_imports_run_one_way():
 def private_names_of_others(source):
     """The private names that a module reads or imports, and doesn't itself define."""
     own, read = {"_replace", "_asdict", "_fields", "_exit", "_getframe"}, set()  # Python's
-    own.add("_cache")  # numba's, which has no public way to be given another
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.FunctionDef | ast.ClassDef):
             own.add(node.name)
@@ -61,6 +61,8 @@ def private_names_of_others(source):
 def test_no_module_reads_anothers_private_name():
     assert private_names_of_others("from a import _b; c._d; self._e; f._e") == {"_b", "_d"}
     sources = {path.relative_to(ROOT).as_posix(): path for path in (ROOT / "sim").rglob("*.py")}
+    for name in "sim/compiling.py", "sim/kernel_cache.py":  # test_compiling.py lists numba's names
+        del sources[name]
     found = {name: private_names_of_others(path.read_text()) for name, path in sources.items()}
     assert not {name: read for name, read in found.items() if read}
 

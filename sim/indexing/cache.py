@@ -11,8 +11,8 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from ..compiling import cache_folder
 from ..errors import ResultError
+from ..kernel_cache import cache_folder
 from ..writing import replacing
 from .index_lines import IndexLine
 
