@@ -63,6 +63,8 @@ def _subroutine(function: Function, **options: Any) -> Function:
 class _BareLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     """Holds a subroutine's LLVM code, which is neither optimised nor made into machine code."""
 
+    _shared_module: Any
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 

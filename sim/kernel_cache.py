@@ -6,7 +6,6 @@ compiled into it: `module.kernel-machine-code-arguments.nbc`, where the last thr
 """
 
 import hashlib
-import os
 import pickle
 import sys
 import uuid
@@ -120,7 +119,7 @@ def _is_writable(folder: Path) -> bool:
     # On Windows, `tempfile` takes a refusal for a clash of names, and tries two billion more.
     probe = folder / f"{uuid.uuid4().hex}.probe"
     try:
-        os.makedirs(folder, exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
         probe.touch(exist_ok=False)
         probe.unlink()
     except OSError:

@@ -17,7 +17,6 @@ from cutcard import compiling, kernel_cache
 from cutcard.engine.cpu import vectors
 from cutcard.engine.cpu.scalar import play_scalar
 
-
 SOURCE = """
 from typing import NamedTuple
 import numpy as np
