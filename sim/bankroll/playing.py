@@ -169,7 +169,7 @@ def _edges(conditions: Conditions, strategy: Strategy, seed: int, workers: Worke
     """A run from which to learn the edge at each count. No session is dealt its shoes."""
     plan = plan_for(conditions, [strategy], seed)
     driver = Driver(plan, unplayed_runs(conditions, [strategy], plan), workers)
-    driver.play(Goal(_KELLY_ROUNDS, None))
+    driver.play(Goal(_KELLY_ROUNDS, None, remove_luck=False))
     return driver.runs[0]
 
 

@@ -9,6 +9,7 @@ from ..game.rules import playing_rules
 from ..results.bets import widest_interval
 from ..results.breakdowns import Rows
 from ..results.factors import rule_columns
+from ..results.precision import rounds_by_default
 from ..results.ramp_search import RampSearch
 from ..runs.driver import Driver, Goal
 from ..runs.preparing import plan_for
@@ -43,6 +44,8 @@ def forecast(grid: Grid, workers: Workers) -> Rows:
     if grid.goal.precision:
         widest = min(widest_interval(driver.runs, lineup.judged), 1)
         rounds = int(sampled * (widest / grid.goal.precision) ** 2)
+    elif not rounds:
+        rounds = rounds_by_default(driver.runs, lineup.judged)
     playing = max(run.seconds for run in driver.runs) * rounds / sampled
     playing = (scouting + playing) * len(grid.sharing_runs) / len(grid.tables)
     rows = []

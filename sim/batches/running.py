@@ -18,7 +18,7 @@ from ..results.result import priced_of
 from ..results.run import Conditions, Run
 from ..results.stakes import Stakes
 from ..runs.devices import wants_gpu
-from ..runs.driver import Driver, Goal, have_met
+from ..runs.driver import Driver, Goal
 from ..runs.preparing import checked_seed
 from ..runs.progress import progress_bar
 from ..runs.workers import Workers, hired
@@ -133,15 +133,18 @@ class _Table:
             self._resume(work)
 
     def _resume(self, work: Work) -> None:
-        """Work that met the precision with its luck left in is finished, unless told otherwise."""
-        goal = self.aim.goal
-        if goal.precision and goal.remove_luck is None:
-            plain = self.aim._replace(goal=replace(goal, remove_luck=False))
-            runs = [work.resumed(self.plan, run, plain) for run in self.runs]
-            if have_met(goal.precision, runs, self.judged):
-                self.aim, self.runs = plain, runs
+        """Carry on from the stored work.
+
+        Where all of that has its luck left in, it goes on so, unless the batch says otherwise.
+        """
+        aims = [self.aim]
+        if self.aim.goal.remove_luck is None:
+            aims.append(self.aim._replace(goal=replace(self.aim.goal, remove_luck=False)))
+        for aim in aims:
+            runs = [work.resumed(self.plan, run, aim) for run in self.runs]
+            if any(run.tally.shoes for run in runs):
+                self.aim, self.runs = aim, runs
                 return
-        self.runs = [work.resumed(self.plan, run, self.aim) for run in self.runs]
 
     def play(self, workers: Workers, report: Callable[[float], None]) -> None:
         due = time.monotonic() + _CHECKPOINT_SECONDS

@@ -1,7 +1,8 @@
 """A batch folder's stored work: a saved run for each strategy at each table, named by content."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -31,7 +32,7 @@ class Aim(NamedTuple):
     judged: frozenset[str]
 
     def to_dict(self) -> dict[str, Any]:
-        judged = sorted(self.judged) if self.goal.precision else []
+        judged = sorted(self.judged) if self.goal.rounds is None else []
         aim = {"rounds": self.goal.rounds, "precision": self.goal.precision, "judged": judged}
         return aim | {"remove_luck": True} if self.goal.removes_luck else aim
 
@@ -41,8 +42,15 @@ class Aim(NamedTuple):
             return False
         if self.goal.rounds is not None:
             return min(run.tally.rounds, aimed["rounds"] or run.tally.rounds) <= self.goal.rounds
-        looser = (aimed["precision"] or 0) >= (self.goal.precision or 0)
-        return looser and self.judged.issuperset(aimed["judged"])
+        ours, theirs = _apart_from_pace(self.judged), _apart_from_pace(aimed["judged"])
+        if self.goal.precision is None:  # the jobs share the work, so more of them may stop sooner
+            return aimed["precision"] is None and ours == theirs
+        return (aimed["precision"] or 0) >= self.goal.precision and ours >= theirs
+
+
+def _apart_from_pace(judged: Iterable[str]) -> set[str]:
+    """The pace has no bearing on an edge's interval, so work is good for any other."""
+    return {re.sub(r"rounds_per_hour=[^,]+", "", bets) for bets in judged}
 
 
 class Work:

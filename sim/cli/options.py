@@ -61,7 +61,9 @@ workers = click.option("--workers", metavar="W", help="Threads. [default: all co
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
 device = click.option("--device", metavar="WHICH", help="cpu, or gpu for NVIDIA's. [default: cpu]")
 length = together(
-    click.option("--rounds", metavar="N", help="As in 1e9 or 250M. [default: 100M]"),
+    click.option(
+        "--rounds", metavar="N", help="As in 1e9 or 250M. [default: to suit the question]"
+    ),
     click.option(
         "--precision", metavar="P", help="Instead, play until the edge is within P: 0.01%."
     ),

@@ -14,28 +14,32 @@ from ..engine.plan import Plan
 from ..engine.tally import GROUPS, Tally, next_milestone
 from ..errors import CutcardError, warn
 from ..results.bets import Judged, widest_interval
-from ..results.precision import are_precise
+from ..results.precision import are_precise, rounds_by_default
 from ..results.run import MAX_ROUNDS, Run
 from .workers import Pending, Workers
 
-DEFAULT_ROUNDS = 10**8
 FINEST_PRECISION = 1e-6
 SETTLED_ROUNDS = 10**7  # before which an interval is too rough to forecast from
 
 _IN_FLIGHT_A_WORKER = 2
 _LONG_RUN = 5 * 10**10  # rounds: some minutes, at the least
-_FIRST_PRECISION_CHECK, _PRECISION_CHECK_BITS = 4 * GROUPS, 5
+_HOPELESS_ROUNDS = 10**8  # with too few bets for an interval
+_FIRST_PRECISION_CHECK = 4 * GROUPS
+_CHECK_BITS, _DEFAULT_CHECK_BITS = 5, 3  # 16 checks each time that the shoes double, or 4
 # With luck removed, a run is so short that checking more often would take longer than playing.
 _SHOES_A_LUCKLESS_CHECK = 8 * GROUPS
 
 
 @dataclass(frozen=True)
 class Goal:
-    """A number of rounds, or the half-width of the edge's 95% interval."""
+    """When to stop: at a number of rounds, or at a half-width of the edge's 95% interval.
+
+    With neither, a run stops at a precision that suits the question, as `are_precise` judges it.
+    """
 
     rounds: int | None
     precision: float | None
-    remove_luck: bool | None = None  # None leaves it to `removes_luck`
+    remove_luck: bool | None = None  # None removes it wherever that can be done
 
     @classmethod
     def checked(
@@ -49,7 +53,7 @@ class Goal:
                 None, quantities.fraction("precision", precision, FINEST_PRECISION, 0.1), wish
             )
         if rounds is None:
-            return cls(DEFAULT_ROUNDS, None, wish is not False)
+            return cls(None, None, wish)
         return cls(quantities.whole("rounds", rounds, 1, MAX_ROUNDS), None, wish)
 
     @property
@@ -90,13 +94,15 @@ class Driver:
         self._clock = time.perf_counter()
         if goal.rounds is not None:
             self._play_rounds(goal.rounds)
-        elif goal.precision is not None:
+        else:
             self._play_to_precision(goal.precision)
 
     def _has_reached(self, goal: Goal) -> bool:
-        if goal.precision is None:
-            return self.fewest_rounds >= (goal.rounds or 0)
-        return have_met(goal.precision, self.runs, self._bets)
+        if goal.rounds is not None:
+            return self.fewest_rounds >= goal.rounds
+        in_step = len({run.tally.shoes for run in self.runs}) == 1
+        at_a_check = in_step and _is_checked(self.runs[0], goal.precision)
+        return at_a_check and are_precise(self.runs, self._bets, goal.precision)
 
     def _play_rounds(self, rounds: int) -> None:
         """Each run ends with its first shoe that reaches `rounds`."""
@@ -149,7 +155,7 @@ class Driver:
         left = (rounds - tally.rounds) * tally.shoes / tally.rounds
         return tally.shoes + int(left * (1 - 1 / 256)) - GROUPS // 4
 
-    def _play_to_precision(self, precision: float) -> None:
+    def _play_to_precision(self, precision: float | None) -> None:
         """All runs end together, at the first milestone where every interval is narrow enough."""
         everyone = list(range(len(self.runs)))
         while len((lagging := self._laggards(everyone))[0]) < len(everyone):
@@ -157,24 +163,29 @@ class Driver:
             with closing(self._spans(active, lambda: joining)) as spans:  # noqa: B023
                 for tallies in spans:
                     self._add(active, tallies)
-        next_check = partial(_next_check, luck_removed=self._plan.remove_luck)
+        next_check = partial(_next_check, luck_removed=self._plan.remove_luck, precision=precision)
         with closing(self._spans(everyone, lambda: MAX_ROUNDS, next_check)) as spans:
             while not self._precise(precision):
                 self._add(everyone, next(spans))
 
-    def _precise(self, precision: float) -> bool:
+    def _precise(self, precision: float | None) -> bool:
         tally = self.runs[0].tally
-        if not _is_checked(self.runs[0]):
+        if not _is_checked(self.runs[0], precision):
             return False
         if tally.rounds >= self._forecast_due:
             self._forecast(precision)
         return are_precise(self.runs, self._bets, precision)
 
-    def _forecast(self, precision: float) -> None:
+    def _forecast(self, precision: float | None) -> None:
         """The first intervals are rough, so a hopeless run is given up only after a while."""
-        rounds, widest = self.runs[0].tally.rounds, widest_interval(self.runs, self._bets)
+        rounds = self.runs[0].tally.rounds
+        if precision is None:
+            self.expected_rounds = rounds_by_default(self.runs, self._bets)
+            self._forecast_due = min(self.expected_rounds, 4 * rounds)
+            return
+        widest = widest_interval(self.runs, self._bets)
         needed = rounds * (widest / precision) ** 2
-        if math.isinf(widest) and rounds > DEFAULT_ROUNDS:
+        if math.isinf(widest) and rounds > _HOPELESS_ROUNDS:
             raise CutcardError(
                 f"Too few bets were placed in {rounds:,} rounds to aim at a precision. Bet at more"
                 " counts, or ask for a number of rounds."
@@ -240,19 +251,13 @@ class Driver:
         self._report(self)
 
 
-def have_met(precision: float, runs: Sequence[Run], bets: Judged) -> bool:
-    """Whether playing to this precision would stop where the runs are."""
-    shoes = {run.tally.shoes for run in runs}
-    return len(shoes) == 1 and _is_checked(runs[0]) and are_precise(runs, bets, precision)
-
-
-def _is_checked(run: Run) -> bool:
+def _is_checked(run: Run, precision: float | None) -> bool:
     shoes = run.tally.shoes
-    return shoes == _next_check(max(shoes - 1, 0), run.luck_removed)
+    return shoes == _next_check(max(shoes - 1, 0), run.luck_removed, precision)
 
 
-def _next_check(shoes: int, luck_removed: bool) -> int:
-    milestone = next_milestone(shoes, _PRECISION_CHECK_BITS)
+def _next_check(shoes: int, luck_removed: bool, precision: float | None) -> int:
+    milestone = next_milestone(shoes, _DEFAULT_CHECK_BITS if precision is None else _CHECK_BITS)
     if luck_removed:
         return milestone + -milestone % _SHOES_A_LUCKLESS_CHECK
     return max(milestone, _FIRST_PRECISION_CHECK)

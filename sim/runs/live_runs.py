@@ -19,9 +19,10 @@ from ..results.precision import are_precise
 from .driver import Goal
 from .live_table import LiveTable
 
-LIVE_ROUNDS = 10**6  # by default
+LIVE_ROUNDS = 10**5  # by default, which takes a second or two
 MOST_FORESEEN = 10**10  # days of play. A precision that would need more is refused.
 
+_SETTLED_ROUNDS = 2 * 10**5  # before which an interval is too rough to give up by
 _FILING_SECONDS = 0.2  # what Ctrl-C can lose
 _FIRST_CHECK, _CHECK_GROWTH = 64, 1.05  # in shoes
 
@@ -67,7 +68,7 @@ class LiveDriver:
             shoes = int(shoes * _CHECK_GROWTH)
 
     def _give_up_if_sure(self, precision: float) -> None:
-        if self.fewest_rounds > LIVE_ROUNDS / 5:
+        if self.fewest_rounds > _SETTLED_ROUNDS:
             raise CutcardError(
                 f"A precision of {100 * precision:g}% would take a live strategy over"
                 f" {MOST_FORESEEN:.0e} rounds. Ask for less, or for a number of rounds."

@@ -61,9 +61,9 @@ def simulate(
 ) -> Result:
     """Play one strategy. After Ctrl-C, or if a cluster fails, the result holds what was played.
 
-    rounds: whole shoes are played until there are this many; 100 million by default, and a million
-        for a live strategy.
+    rounds: whole shoes are played until there are this many.
     precision: instead, play until the edge's 95% interval is within this much, such as "0.01%".
+        With neither, it stops at a precision that suits the question, in a second or two.
     remove_luck: take the luck of the cards out of the estimate, which narrows its interval some
         twenty times. It is on unless `rounds` is given.
     seed: the same seed gives the same result on any workers. None draws one.
