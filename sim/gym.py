@@ -21,9 +21,9 @@ from .game.game import game_of
 from .game.hand import Action
 from .game.outlines import USUAL_LONGEST, outliner_for
 from .game.pack import deals_again
-from .game.payouts import MAX_INSURANCE
-from .game.round import Turn
-from .game.rules import RulesLike
+from .game.payouts import MAX_INSURANCE, Ending
+from .game.round import Split, Turn
+from .game.rules import MAX_HANDS, RulesLike
 from .results.run import MAX_SEED, Conditions, keeps_no_count
 from .runs.notes import warn_of_table
 from .runs.preparing import checked_seed, counter_for, plan_for
@@ -69,6 +69,12 @@ class Observation(NamedTuple):
     count: int  # type: ignore[assignment]  # 0 unless one is kept
     doubled: int  # how many times. To double is then to redouble, and to surrender is to rescue.
     free: int  # the house put up the hand's bet
+    # The reward of a split is that of all its hands, so a learner must see the others too.
+    split_card: int = 0  # the card that was split, or 0
+    waiting: int = 0  # how many split hands are still to be played after this one
+    first_ending: int = 0  # how each earlier split hand ended, numbered from 1, or 0 for none
+    second_ending: int = 0
+    third_ending: int = 0
 
 
 class BlackjackEnv(gymnasium.Env[Observation, int]):
@@ -113,6 +119,8 @@ class BlackjackEnv(gymnasium.Env[Observation, int]):
         ranges = [range(_HIGHEST_TOTAL + 1), cards, range(2), range(ACE + 1), *[range(2)] * 3]
         ranges += range(3), range(self._longest + 1), self._counts
         ranges += range(2 + self.rules.redoubles), range(1 + self.rules.free_bets)
+        ranges += range(ACE + 1), range(MAX_HANDS)
+        ranges += [range(1 + len(self._croupier.game.endings))] * (MAX_HANDS - 1)
         self.observation_space = spaces.Tuple(  # type: ignore[assignment]
             spaces.Discrete(len(values), start=values[0]) for values in ranges
         )
@@ -132,8 +140,8 @@ class BlackjackEnv(gymnasium.Env[Observation, int]):
             self._shoe = next(self._shoes)
         elif self.rules.csm or not deals_again(self._shoe.dealt, self._plan.cut, 0, 1):
             self._shoe = next(self._shoes)
-        self._last_hand = _LastHand()
-        self._round = self._croupier.play(self._shoe, 1, self._last_hand)
+        self._hands = _HandsPlayed()
+        self._round = self._croupier.play(self._shoe, 1, self._hands)
         self._go_on(None)
         return self._observe(), {"action_mask": self.action_masks()}
 
@@ -158,17 +166,27 @@ class BlackjackEnv(gymnasium.Env[Observation, int]):
     def strategy(
         self, policy: Callable[[Observation, Mask], SupportsIndex], name: str = "learned"
     ) -> Strategy:
-        """A `policy`, from an observation and a mask to an action, as a strategy that plays alike.
+        """A `policy`, from an observation and a mask to an action, as a strategy.
 
-        It can go to `edge`, `audit`, `chart` and `simulate`.
+        It can go to `edge`, `audit`, `chart` and `simulate`. A strategy sees one hand at a time, so
+        the policy is shown a split hand as if it had been dealt, with the mask of what is legal.
         """
         if not callable(policy):
             raise StrategyError(f"policy must be a function, not {policy!r:.80}.")
 
         def chosen(hand: Situation, phase: int) -> int:
-            mask = _mask(hand.legal, phase)
-            number = _action_number(policy(self._observation(hand, phase), mask.copy()))
-            return number if mask[number] else _STAND
+            mask, shown = _mask(hand.legal, phase), [hand]
+            if hand.after_split and not hand.doubled and Action.HIT in hand.legal:
+                # A learner has met this hand unsplit only with the choices that it then has.
+                unsplit = self._croupier.steps.legal(Turn(outline_in(hand), hand.upcard))
+                if Action.SPLIT not in hand.legal:
+                    unsplit -= {Action.SPLIT}
+                shown.insert(0, replace(hand, legal=unsplit, free=False))
+            for each in shown:
+                number = _action_number(policy(self._observation(each, phase), mask.copy()))
+                if mask[number]:
+                    return number
+            return _STAND
 
         return Strategy(
             lambda hand: ACTIONS[chosen(hand, _PLAYING)],
@@ -194,18 +212,24 @@ class BlackjackEnv(gymnasium.Env[Observation, int]):
             phase = _INSURING if question.insurance else _PLAYING
         else:
             first, upcard, second = self._shoe.cards[self._shoe.round_start :][:3]
-            turn = self._last_hand.turn or self._croupier.steps.first_turn(first, second, upcard)
+            turn = self._hands.turn or self._croupier.steps.first_turn(first, second, upcard)
             legal, phase = _STAND_ONLY, _OVER
         self._mask = _mask(legal, phase)
-        return self._observation(self._onlooker.situation(self._shoe, turn, legal), phase)
+        seen = self._observation(self._onlooker.situation(self._shoe, turn, legal), phase)
+        if turn.split_card is None:
+            return seen
+        earlier = self._hands.endings[: turn.hands - 1]
+        numbers = [1 + self._croupier.game.endings.index(ending) for ending in earlier]
+        own = seen[: Observation._fields.index("split_card")]
+        return Observation(*own, turn.split_card, turn.hands - 1 - len(earlier), *numbers)
 
     def _observation(self, hand: Situation, phase: int) -> Observation:
         count = hand.count if self._counting.count else 0
         return Observation(
             total=hand.total if hand.total <= _HIGHEST_TOTAL else 0,
-            upcard=hand.upcard,
+            upcard=int(hand.upcard),
             soft=int(hand.soft),
-            pair=hand.pair or 0 if Action.SPLIT in hand.legal else 0,
+            pair=int(hand.pair or 0) if Action.SPLIT in hand.legal else 0,
             may_hit=int(Action.HIT in hand.legal),
             may_double=int(Action.DOUBLE in hand.legal),
             may_surrender=int(Action.SURRENDER in hand.legal),
@@ -217,11 +241,24 @@ class BlackjackEnv(gymnasium.Env[Observation, int]):
         )
 
 
-class _LastHand(Witness):
-    turn: Turn | None = None
+class _HandsPlayed(Witness):
+    """Keeps the last hand that was acted on, and how each finished hand ended."""
 
-    def acted(self, seat: int, turn: Turn, *_: object, **__: object) -> None:
+    def __init__(self) -> None:
+        self.turn: Turn | None = None
+        self.endings: list[Ending] = []
+
+    def acted(
+        self,
+        seat: int,
+        turn: Turn,
+        legal: frozenset[Action],
+        action: Action,
+        outcome: Turn | Split | Ending,
+    ) -> None:
         self.turn = turn
+        if isinstance(outcome, Ending):
+            self.endings.append(outcome)
 
 
 def _counting(count: "Count | StrategyLike | None") -> Strategy:

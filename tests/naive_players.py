@@ -23,7 +23,7 @@ def reference(name):
 
 class Player:
     insurance, tags, start, true_count, deck_estimate, decks = 0, None, 0, "floor", "half", 6
-    side_aces, deck_size, told_apart = 0, 52, None
+    side_aces, deck_size, told_apart, conversion = 0, 52, None, None
 
     def insures(self, view):
         return True
@@ -39,7 +39,7 @@ class Player:
         running, deck = Fraction(sum(map(self.tag, seen))), sum(map(self.tag, one_deck))
         if for_bet:
             running += Fraction(self.side_aces) * (Fraction(4 * len(seen), size) - seen.count(11))
-        if deck:
+        if self.conversion == "running" or (deck and not self.conversion):
             count, middle = (
                 math.floor(self.start + running),
                 self.start + math.floor(deck * self.decks * 0.75),
@@ -48,6 +48,7 @@ class Player:
             step = Fraction(1, PARTS_OF_A_DECK.get(self.deck_estimate, size))
             left = max(math.floor(Fraction(unseen, size) / step + Fraction(1, 2)), 1) * step
             nearest = {"floor": math.floor, "truncate": math.trunc, "round": _half_up}
+            running -= Fraction(deck) * (self.decks - left)
             count, middle = nearest[self.true_count](running / left), 0
         counts = self.told_apart or range(middle - 32, middle + 32)
         return min(max(count, counts[0]), counts[-1])

@@ -82,7 +82,11 @@ def random_player(draw, rules, counting):
 
 
 def strategy_of(player):
-    count = cutcard.Count(player.tags, start=player.start) if player.tags else None
+    count = (
+        cutcard.Count(player.tags, start=player.start, conversion=player.conversion)
+        if player.tags
+        else None
+    )
     insure = player.insures if player.insurance else None
     return cutcard.Strategy(player.play, insurance=player.insurance, insure=insure, count=count)
 
@@ -201,6 +205,25 @@ def test_detail_counts_what_the_dealer_saw():
             hands[tuple(card - 2 for card in (*seat.first_two, table.dealer[0]))] += 1, net, net**2
     assert (tally.events == events).all()
     assert (tally.hands == hands).all()
+
+
+@pytest.mark.parametrize(
+    ("rules", "tags", "conversion", "how", "spots"),
+    [
+        ("2D SP2 75%", HI_LO | {7: 1}, "true", ("floor", "half"), 1),
+        ("1D SP2 48cards 90%", HI_LO, "true", ("round", "exact"), 2),
+        ("6D SP2", {5: 1, 11: -1}, "running", ("floor", "half"), 1),
+    ],
+)
+def test_either_conversion_for_any_tags(rules, tags, conversion, how, spots):
+    game, player = cutcard.Rules.parse(rules), Whimsical(0.5)
+    player.tags, player.conversion, (player.true_count, player.deck_estimate) = (
+        tags,
+        conversion,
+        how,
+    )
+    player.decks, player.deck_size = game.decks, game.deck_size
+    check_agreement(game, player, spots, hands=1000)
 
 
 def naive_shoe_played(rules, player, number):

@@ -1,7 +1,11 @@
 """The Gymnasium environment deals the simulator's game."""
 
+import functools
+import itertools
 import random
 import zlib
+from collections import defaultdict
+from statistics import fmean
 
 import gymnasium
 import numpy as np
@@ -9,14 +13,19 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import cutcard
+from cutcard.game.dealt_shoe import DealtShoe
+from cutcard.game.pack import pack_of
+from cutcard.game.payouts import Ending, Fate
 from cutcard.gym import ACTIONS
 
 ID = "cutcard.gym:cutcard/Blackjack-v0"
+BUST, STOOD_ON_18 = Ending(Fate.BUST), Ending(Fate.STOOD, 18)
 
 
 def arbitrary(observation, mask):
     """A fixed choice among all the actions, so that some are illegal."""
-    return zlib.crc32(repr(tuple(observation)).encode()) % len(ACTIONS)
+    own = *observation[:4], *observation[7:11], *mask.tolist()  # as a strategy sees a split hand
+    return zlib.crc32(repr(own).encode()) % len(ACTIONS)
 
 
 def rewards(env, policy, rounds, seed):
@@ -62,6 +71,55 @@ def test_a_policy_gets_an_exact_grade():
     learned = gymnasium.make(ID).unwrapped.strategy(mimics_the_dealer)
     assert cutcard.edge(strategy=learned) == pytest.approx(cutcard.edge(strategy="mimic-dealer"))
     assert cutcard.audit(learned).equals(cutcard.audit("mimic-dealer"))
+
+
+def stacked(cards):
+    shoe = DealtShoe(pack_of(cutcard.Rules(decks=8)), len(cards))
+    shoe.cards += bytes(cards)
+    return shoe
+
+
+def test_temporal_differences_give_a_split_the_value_of_all_its_hands(monkeypatch):
+    """Every round is 8,8 v T. This is the point at which TD(0) settles on such a set of rounds."""
+    rules, steps = "infinite DAS SP2", defaultdict(list)
+    env = gymnasium.make(ID, rules=rules).unwrapped
+    env.reset(seed=1)
+    dice, deck = random.Random(1), [*range(2, 10), 11, 10, 10, 10, 10]
+    shoes = (
+        stacked([8, 10, 8, dice.choice(deck[:8] + deck[9:]), *dice.choices(deck, k=30)])
+        for _ in itertools.count()
+    )
+    monkeypatch.setattr(env, "_shoes", shoes)
+    for _ in range(6400):
+        start = seen = env.reset()[0]
+        while seen:
+            hits = seen.total < (19 if seen.soft else 17)
+            action = 3 if seen.pair else 2 if seen.total == 11 and seen.may_double else int(hits)
+            after, reward, over, *_ = env.step(action)
+            steps[seen].append((reward, seen := None if over else after))
+
+    @functools.cache
+    def value(seen):
+        return fmean(reward + value(after) for reward, after in steps[seen]) if seen else 0
+
+    exact, se = cutcard.hand("8,8", "T", rules)["split"], 1.6 / 80
+    assert value(start) == pytest.approx(exact, abs=4 * se)
+    # A learner can tell what the first hand's play was worth only if the second remembers it.
+    bust, made_18 = (1 + env._croupier.game.endings.index(end) for end in (BUST, STOOD_ON_18))
+    second = start._replace(total=18, pair=0, split_card=8)
+    gain = value(second._replace(first_ending=made_18)) - value(second._replace(first_ending=bust))
+    assert gain == pytest.approx(1 + cutcard.hand("8,T", "T", rules)["stand"], abs=0.25)
+
+
+def test_a_table_of_values_for_dealt_hands_plays_split_hands_too():
+    def knows_only_dealt_hands(observation, mask):
+        if observation.may_double and not observation.may_surrender:
+            return 0  # no dealt hand looks so
+        return 3 if observation.pair == 8 else int(observation.total < 17)
+
+    learned = gymnasium.make(ID).unwrapped.strategy(knows_only_dealt_hands)
+    same = cutcard.load_strategy("mimic-dealer") + cutcard.Strategy(overrides=["split 8,8"])
+    assert cutcard.edge(strategy=learned) == pytest.approx(cutcard.edge(strategy=same))
 
 
 def test_every_action_comes_up_and_a_round_with_no_choice_is_marked():

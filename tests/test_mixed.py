@@ -68,11 +68,28 @@ def test_actions_come_as_often_as_their_chances_and_the_cards_stay_the_same():
     assert firsts[0].hand.tolist()[:30] == firsts[1].hand.tolist()[:30]
 
 
-def test_a_mistake_is_the_next_best_action():
-    made = cutcard.log(GAME, rounds=20_000, seed=1, by="decision", mistakes=1)
-    for cards, upcard in ("T 6", "T"), ("T 6", "8"), ("6 5", "6"), ("8 8", "6"), ("T T", "6"):
+def test_a_mistake_is_the_play_of_a_neighbouring_cell():
+    made = cutcard.log("6D S17 DAS", rounds=60_000, seed=1, by="decision", mistakes=1)
+    for cards, upcard, actions in [
+        ("T 6", "7", {"stand"}),  # as 16 v 6 and 17 v 7 do
+        ("T 2", "4", {"hit", "double"}),  # as 12 v 3 and 11 v 4 do
+        ("T 4", "9", {"hit"}),  # all its neighbours agree
+        ("8 8", "6", {"split"}),
+        ("T T", "6", {"split"}),  # as 9,9 v 6 does
+        ("T T", "T", {"stand"}),
+    ]:
         own = made.query("player_cards == @cards and upcard == @upcard and not after_split")
-        assert set(own.action) == {cutcard.hand(cards, upcard, GAME).index[1]}
+        assert set(own.action) == actions, (cards, upcard)
+    assert "hit" not in set(made.query("total >= 18 and not soft").action)
+
+
+def test_the_chart_that_is_misread_is_the_strategys_own():
+    assert cutcard.edge(GAME, "always-stand", mistakes=0.5) == cutcard.edge(GAME, "always-stand")
+    counter = Strategy(count=cutcard.load_strategy("hi-lo").count, indices=["stand 14 v 9 at 2"])
+    made = cutcard.log("2D SP1 75%", counter, 40_000, 1, by="decision", mistakes=1)
+    beside = made.query("total == 13 and not soft and upcard == '9'")
+    assert set(beside.query("count >= 2").action) == {"stand"}
+    assert set(beside.query("count < 2").action) == {"hit"}
 
 
 def test_the_other_players_make_none_of_our_mistakes():
@@ -84,7 +101,7 @@ def test_the_other_players_make_none_of_our_mistakes():
 def test_mistakes_are_a_flag_a_key_and_part_of_a_strategy(cli_json, in_tmp):
     (in_tmp / "sloppy.toml").write_text('mistakes = "2%"\n')
     flagged = cli_json("edge", "--mistakes", "2%")
-    assert flagged["house_edge"] == cutcard.edge(strategy="sloppy.toml") > cutcard.edge() + 0.005
+    assert flagged["house_edge"] == cutcard.edge(strategy="sloppy.toml") > cutcard.edge() + 0.001
     run = cli_json("run", "--mistakes", "0.02", "--rounds", 1000, "--seed", 1, "--out", "saved")
     assert run["ev"] == cutcard.simulate(None, "sloppy.toml", 1000, 1).ev
     assert run["ev"] == cutcard.batch({"mistakes": "2%", "rounds": 1000, "seed": 1}).ev[0]

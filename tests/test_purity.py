@@ -77,6 +77,79 @@ def test_a_rare_slip_on_one_hand(function):
         run(function)
 
 
+def imports_its_dice(hand):
+    import random
+
+    tens = hand.pair == 10 and "split" in hand.legal
+    return "split" if tens and random.random() < 0.05 else hand.basic
+
+
+def imports_rarer_dice(hand):
+    from numpy import random
+
+    return "stand" if is_16_v_ten(hand) and random.random() < 0.002 else hand.basic  # noqa: NPY002
+
+
+def test_dice_that_are_imported_in_the_body():
+    random.seed(1)
+    np.random.seed(1)  # noqa: NPY002
+    with pytest.raises(StrategyError, match=REFUSAL):
+        cutcard.edge(strategy=imports_its_dice)
+    with pytest.raises(StrategyError, match=REFUSAL):
+        cutcard.replay("T T 6 9 5", strategy=imports_rarer_dice)
+
+
+def test_a_slow_machine_asks_as_often_as_a_fast_one(monkeypatch):
+    hours, dice = itertools.count(step=3600), unseen_dice(1)
+    monkeypatch.setattr("time.perf_counter", hours.__next__)
+
+    def splits_tens(hand):
+        tens = (hand.pair, hand.upcard) == (10, 9) and "split" in hand.legal
+        return "split" if tens and dice() < 0.05 else hand.basic
+
+    with pytest.raises(StrategyError, match=r"memory: on T,T v 9"):
+        cutcard.edge("SP2", splits_tens)
+
+
+def standing_if(test):
+    return lambda hand: "stand" if test(hand) else hand.basic
+
+
+@pytest.mark.parametrize(
+    ("by_name", "by_value"),
+    [
+        (lambda hand: hand.upcard == "A", lambda hand: hand.upcard == 11),
+        (lambda hand: hand.upcard != "7", lambda hand: hand.upcard != 7),
+        (lambda hand: hand.upcard in ("T", "A"), lambda hand: hand.upcard in {10, 11}),
+        (
+            lambda hand: hand.pair == "A" or "5" in hand.cards,
+            lambda h: h.pair == 11 or 5 in h.cards,
+        ),
+    ],
+)
+def test_a_card_equals_its_name(by_name, by_value):
+    named, valued = (cutcard.edge("SP2", standing_if(test)) for test in (by_name, by_value))
+    assert named == valued > cutcard.edge("SP2") + 0.001
+
+
+def test_a_live_function_can_name_cards_too():
+    live = Strategy(standing_if(lambda hand: hand.upcard == "A"), live=True)
+    assert cutcard.replay("5 A 4 6", strategy=live).cards_used == 4
+
+
+@pytest.mark.parametrize(
+    ("test", "words"),
+    [
+        (lambda hand: hand.upcard in {"T", "A"}, "among names in a set"),
+        (lambda hand: {"A": True}.get(hand.pair), "among names in a set"),
+        (lambda hand: hand.upcard == "aces", "'aces' is not a card"),
+    ],
+)
+def test_a_name_that_could_never_match_is_refused(test, words):
+    with pytest.raises(StrategyError, match=words):
+        cutcard.edge("SP2", standing_if(test))
+
+
 def test_a_chart_doesnt_pass_over_a_random_hand_that_the_function_never_makes():
     dice = random.Random(1)
 

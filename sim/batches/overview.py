@@ -82,7 +82,7 @@ def _labels(rows: Sequence[JobRow], factors: Factors) -> dict[str, list[str]]:
 
 
 def _starting_counts(rows: Sequence[JobRow]) -> dict[str, list[str]]:
-    """The ramp of an unbalanced count is of no use without its start."""
+    """The ramp of a running count is of no use without its start."""
     starts = [given(row, "starting_count") for row in rows]
     cells = ["" if start is None else f"{start:g}" for start in starts]
     return {"count starts at": cells} if any(cells) else {}
@@ -117,7 +117,7 @@ def _conditions(jobs: Jobs) -> list[list[str]]:
         facts.append(["Tactics", ", ".join(tactics)])
     if all(map(shared, CONVERSION_OPTIONS)):
         true = conversion_text({name: shared(name) for name in CONVERSION_OPTIONS})
-        facts.append(["Count", f"{true}, where the count is balanced"])
+        facts.append(["Count", f"{true}, unless a count is played as it runs"])
     if shared("unit") not in (None, 1):
         facts.append(["Unit", amount(shared("unit"))])
     if shared("bankroll"):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import CutcardError, ResultError, StrategyError
-from ..game.cards import card_name
+from ..game.cards import DECK_SIZE, card_name
 from ..game.hand import Action
 from ..game.penetration import with_percentage
 from ..layout import Block, Table, amount, fixed
@@ -17,7 +17,7 @@ from ..results.crossings import standard_error
 from ..results.estimate import NORMAL_95
 from ..results.run import Conditions
 from ..results.stakes import Stakes
-from ..strategy.counting import Counter, conversion_text
+from ..strategy.counting import Count, Counter, conversion_text
 from ..strategy.named_hands import read_hands
 from ..strategy.plays import INSURE, Play, parse_override
 from ..strategy.strategy import Strategy
@@ -47,11 +47,20 @@ class IndexSet:
     @property
     def strategy(self) -> Strategy:
         name, plays = f"{self.name} with {len(self.lines)} indices", list(by_play(self.lines))
-        return Strategy(name=name, count=self.counter.count, indices=plays)
+        return Strategy(name=name, count=self._count, indices=plays)
+
+    @property
+    def _count(self) -> Count:
+        """The count, with its conversion spelt out where 52 cards would give it another."""
+        count = self.counter.count
+        if self.counter.is_true == count.is_true_in(DECK_SIZE):
+            return count
+        kind = "true" if self.counter.is_true else "running"
+        return Count(**count.keywords() | {"conversion": kind})
 
     @property
     def counted_by(self) -> str:
-        start = "" if self.counter.balanced else f", from {self.counter.start}"
+        start = "" if self.counter.is_true else f", from {self.counter.start}"
         return counted_by(self.counter, self.table) + start
 
     def rows(self) -> list[dict[str, Any]]:
@@ -148,15 +157,19 @@ class IndexSet:
             gain = fixed(sum(line.gain for line in lines), 5)
             doubt = "" if all(line.pinned for line in lines) else f", {NOT_PINNED}"
             text.append(f'    "{play}",  # {gain}{doubt}')
-        settings = self.counter.count.keywords()
+        settings = self._count.keywords()
         tags = ", ".join(f"{_key(card)} = {tag:g}" for card, tag in settings.pop("tags").items())
         text += ["]", "", "[count]", f"tags = {{ {tags} }}"]
-        text += [f"{key} = {value:g}" for key, value in settings.items() if value]
+        text += [
+            f'{key} = "{value}"' if isinstance(value, str) else f"{key} = {value:g}"
+            for key, value in settings.items()
+            if value
+        ]
         return "\n".join([*text, ""])
 
 
 def counted_by(counter: Counter, table: Conditions) -> str:
-    if counter.balanced:
+    if counter.is_true:
         return f"by the {conversion_text(table.conversion)}"
     return "by the running count"
 

@@ -116,4 +116,4 @@ def _kind_of_count(result: Result | pd.DataFrame) -> str:
     if not isinstance(result, Result):
         return "Count"
     count, game = Count(**result.strategy_content["count"]), as_rules(result.rules)
-    return "True count" if count.is_balanced_in(game.deck_size) else "Running count"
+    return "True count" if count.is_true_in(game.deck_size) else "Running count"

@@ -51,7 +51,7 @@ def draw_crossing(found: IndexSet, line: IndexLine, *, ax: Axes | None = None) -
     above, below = (side or "decline" for side in (line.at_or_above, line.below))
     worth = "certainty equivalent, " if found.bankroll else ""
     scale(ax.yaxis, f"Gain of {above} over {below}\n({worth}% of the bet)", "%", signed=True)
-    kind = "True count before rounding" if found.counter.balanced else "Running count"
+    kind = "True count before rounding" if found.counter.is_true else "Running count"
     scale(ax.xaxis, f"{kind}, with the hand's own cards", signed=True, ticks=12)
     hand = "Insurance" if line.action == INSURE else f"{line.hand.capitalize()} v {line.upcard}"
     return heading(

@@ -17,6 +17,7 @@ from .tags import TAG_SCALE as TAG_SCALE
 from .tags import in_halves, read_tags, written_tags
 
 TrueCount = Literal["floor", "truncate", "round"]
+CountKind = Literal["true", "running"]
 DeckEstimate = Literal["exact", "quarter", "half", "whole"]
 CONVERSION_OPTIONS = {"true_count": get_args(TrueCount), "deck_estimate": get_args(DeckEstimate)}
 
@@ -36,9 +37,11 @@ class Count:
 
     A face may have a tag of its own in one colour or suit, as in `{"red 7": 1, "Qh": -2}`.
 
-    A balanced system is played by its true count. An unbalanced one is played by its running
-    count, which a shuffle sets to `start + start_per_deck * decks`. For the bet alone,
-    `ace_side_count` times the surplus of aces left is first added to the running count.
+    `conversion` says whether it is played by its "true" count or its "running" count. By default
+    that is the true count for balanced tags, and the running count for others. A shuffle sets the
+    running count to `start + start_per_deck * decks`. The true count of unbalanced tags first takes
+    off the drift that is expected by that depth. For the bet alone, `ace_side_count` times the
+    surplus of aces left is first added to the running count.
 
     `balanced` and `imbalance` are of 52 cards. At a table, the balance is that of its own decks.
 
@@ -50,6 +53,7 @@ class Count:
     start: int
     start_per_deck: int
     ace_side_count: float
+    conversion: CountKind | None
     card_tags: tuple[float, ...]  # for each card of a deck, in order of face and then suit
 
     def __init__(
@@ -59,23 +63,32 @@ class Count:
         start_per_deck: int = 0,
         *,
         ace_side_count: float = 0,
+        conversion: CountKind | None = None,
     ) -> None:
+        if conversion not in (None, *get_args(CountKind)):
+            raise StrategyError(f'conversion must be "true" or "running", not {conversion!r:.80}.')
         card_tags = read_tags(tags)
         vars(self).update(
             tags=tuple(fmean(_of_value(card_tags, card)) for card in CARDS),
             start=quantities.whole("start", start, -1000, 1000),
             start_per_deck=quantities.whole("start_per_deck", start_per_deck, -100, 100),
             ace_side_count=in_halves("ace_side_count", ace_side_count, low=0),
+            conversion=conversion,
             card_tags=card_tags,
         )
         if len(set(card_tags)) == 1:
             raise StrategyError("Every card has the same tag, so the count tells nothing.")
-        short_deck = self.start_per_deck and not self.is_balanced_in(SPANISH_DECK_SIZE)
-        if self.balanced and (self.start or self.start_per_deck) and not short_deck:
-            raise StrategyError(
-                "A balanced count starts at 0. Drop the start value or, if the count is for decks"
-                " of 48 cards, give a start_per_deck."
-            )
+        short_deck = self.start_per_deck and not self.is_true_in(SPANISH_DECK_SIZE)
+        if self.is_true_in(DECK_SIZE) and (self.start or self.start_per_deck) and not short_deck:
+            raise self.needless_start()
+
+    def needless_start(self) -> StrategyError:
+        """Return the error for a start value that is given to a true count."""
+        kind = "true" if self.conversion else "balanced"
+        return StrategyError(
+            f"A {kind} count starts at 0. Drop start and start_per_deck or, to play by the running"
+            ' count, give conversion = "running".'
+        )
 
     def tag(self, card: int) -> float:
         return self.tags[CARDS.index(card)]
@@ -92,15 +105,20 @@ class Count:
     def is_balanced_in(self, deck_size: int) -> bool:
         return sum(in_deck(self.card_tags, deck_size)) == 0
 
+    def is_true_in(self, deck_size: int) -> bool:
+        """Say whether it is played by its true count where a deck has this many cards."""
+        return self.conversion == "true" if self.conversion else self.is_balanced_in(deck_size)
+
     def keywords(self) -> dict[str, Any]:
         """The arguments that build this count."""
         tags = written_tags(self.card_tags)
         keywords = {"tags": tags, "start": self.start, "start_per_deck": self.start_per_deck}
         # Stored work is known by these, so a newer one is left out until it is used.
-        return keywords | ({"ace_side_count": self.ace_side_count} if self.ace_side_count else {})
+        newer = {"ace_side_count": self.ace_side_count, "conversion": self.conversion}
+        return keywords | {name: value for name, value in newer.items() if value}
 
     def __repr__(self) -> str:
-        return f"Count({', '.join(f'{key}={value}' for key, value in self.keywords().items())})"
+        return f"Count({', '.join(f'{key}={value!r}' for key, value in self.keywords().items())})"
 
 
 def in_deck(by_card: Sequence[float], deck_size: int) -> list[float]:
@@ -136,6 +154,14 @@ class Counter:
     adds_aces: bool = False  # whether the side count of aces is in it
     deck_size: int = DECK_SIZE
 
+    def __post_init__(self) -> None:
+        # A `Conversion` can change its rounding only where the tags add up to 0.
+        if self.true_count == "truncate" and self.is_true and not self.balanced:
+            raise StrategyError(
+                "The true count of unbalanced tags can't be truncated. Set true_count to floor or"
+                " round."
+            )
+
     @property
     def cards(self) -> int:
         """In the whole shoe."""
@@ -149,6 +175,16 @@ class Counter:
     @property
     def balanced(self) -> bool:
         return self.imbalance == 0
+
+    @cached_property
+    def is_true(self) -> bool:
+        """Whether the true count is acted on, and not the running count."""
+        return self.count.is_true_in(self.deck_size)
+
+    @property
+    def drift(self) -> float:
+        """How far the count that is acted on is expected to move over the whole shoe."""
+        return 0 if self.is_true else self.imbalance * self.decks
 
     @property
     def _faces(self) -> int:
@@ -199,18 +235,29 @@ class Counter:
         """The counts told apart. Any beyond them is taken as the nearest."""
         if self.window is not None:
             return self.window
-        # An unbalanced count drifts from its start; its bets are decided near where it ends.
-        centre = self.start + math.floor(self.imbalance * self.decks * 0.75)
+        # A running count may drift from its start; its bets are decided near where it ends.
+        centre = self.start + math.floor(self.drift * 0.75)
         return range(centre - _USUAL_BINS // 2, centre + _USUAL_BINS // 2)
 
     def conversion(self, unseen: int) -> Conversion:
-        if not self.balanced:
+        if not self.is_true:
             return Conversion(1, self.scale, self.start * self.scale, self.start * self.scale)
         decks = self._decks_left(unseen) * self.scale
         multiplier, divisor = 2 * decks.denominator, 2 * decks.numerator
         shift = divisor // 2 if self.true_count == "round" else 0
         below = divisor - 1 if self.true_count == "truncate" else shift
-        return Conversion(multiplier, divisor, shift, below)
+        offset = int(self.origin(unseen) * divisor)
+        return Conversion(multiplier, divisor, shift + offset, below + offset)
+
+    def origin(self, unseen: int) -> Fraction:
+        """Return the count, before rounding, when the tags of the cards seen add up to 0.
+
+        A true count is less the drift of the decks that the player judges to have been dealt.
+        """
+        if not self.is_true:
+            return Fraction(self.start)
+        left = self._decks_left(unseen)
+        return -Fraction(self.imbalance) * (self.decks - left) / left
 
     def value(self, tag_sum: float, unseen: int) -> int:
         """Which of `counts` it comes to."""

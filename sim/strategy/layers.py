@@ -31,6 +31,8 @@ class Layer:
     indices: tuple[Play, ...] = ()
     builtin: str | None = None  # its name, if it is one
     sought: Sought | None = None
+    found: bool = False  # its indices were sought, and found for the table at hand
+    classic: bool = False  # its indices were made for the game without house rules
 
     def __bool__(self) -> bool:
         return self.play is not None or bool(self.plays) or self.sought is not None

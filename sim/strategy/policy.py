@@ -2,24 +2,37 @@
 
 import math
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
 from numbers import Real
 
 from ..errors import CutcardError, StrategyError
+from ..game import shorthand
+from ..game.cards import DECK_SIZE
 from ..game.hand import Action
 from ..game.payouts import MAX_INSURANCE
 from ..game.rules import Rules, playing_rules
-from .chart import Chart
-from .decisions import Decision, Mix, Weigh, chances_of, decided_over, decision_of
+from .chart import Chart, total_row
+from .decisions import Decision, Mix, Weigh, chances_of, decided_over, decision_of, likeliest
 from .layers import Decide, Layer, PlayFunction
 from .plays import cell_of
 from .purity import ImpureFunctionError, PurityCheck, not_compiled
-from .situation import CountNeeded, Situation, with_basic, with_some_basic
+from .situation import (
+    CountNeeded,
+    Situation,
+    for_a_function,
+    neighbouring_cells,
+    outline_in,
+    with_basic,
+)
 from .strategy import Strategy, layers_of
 
 _SPELLINGS = {action.value: action for action in Action} | dict(zip("hsdpr", Action, strict=True))
 _CHANCES_SLACK = 1e-6  # enough for single precision
+# Each of these moves the indices of ordinary hands by a count or more.
+_UNLIKE_THE_CLASSIC_GAME = "spanish21 freebet 48cards push22 tieslose rescue redouble1 redouble2"
 
 
 class Policy:
@@ -36,7 +49,7 @@ class Policy:
         rules: Rules,
         basic: Callable[[Rules], Chart],
         tabulated: bool = True,
-        next_best: Callable[[Situation, Action], Action] | None = None,
+        _unused: object = None,
     ) -> None:
         if strategy.seeks_indices:
             raise StrategyError(
@@ -54,7 +67,6 @@ class Policy:
             for keyword, function in (("play", strategy.play), ("insure", strategy.insure))
             if function is not None and not isinstance(function, Chart) and not strategy.live
         }
-        self._next_best = next_best
         self._may_ask = not (strategy.live and tabulated)
         self.count_readings: list[tuple[PlayFunction, Situation]] = []  # who read it, and where
         self.lay(
@@ -89,7 +101,7 @@ class Policy:
                 return play.is_reached(situation)
         if self.strategy.insure is None:
             return not self.strategy.insures_sometimes
-        shown = with_some_basic(situation, self.basic_play)
+        shown = for_a_function(situation, self.basic_play)
         answer = self._call(self.strategy.insure, shown)
         if not isinstance(answer, Hashable) or answer not in {True, False}:
             raise StrategyError(
@@ -101,15 +113,33 @@ class Policy:
         return bool(answer)
 
     def decision(self, situation: Situation) -> Decision:
-        intended, slips = self.intention(situation), self.strategy.mistakes
-        if not slips or len(situation.legal) == 1:
+        """Return what is played, with any mistakes among its chances."""
+        intended, rate = self.intention(situation), self.strategy.mistakes
+        if not rate or len(situation.legal) == 1:
             return intended
-        assert self._next_best
-        weights = dict.fromkeys(Action, 0.0)
+        misread, weights = self._charted._misreadings(situation), dict.fromkeys(Action, 0.0)
         for action, chance in chances_of(intended).items():
-            weights[action] += chance * (1 - slips)
-            weights[self._next_best(situation, action)] += chance * slips
+            slips = [slip for slip in misread if slip is not action]
+            weights[action] += chance * (1 - rate if slips else 1)
+            for slip in slips:
+                weights[slip] += chance * rate / len(slips)
         return decision_of(weights)
+
+    @cached_property
+    def _charted(self) -> "Policy":
+        """The policy whose chart is misread. A function has no cells, so basic strategy's do."""
+        if isinstance(self.strategy.play, Chart | None):
+            return self
+        plain = self.strategy.replace(play=None, insure=None, live=False)
+        return Policy(plain, self.rules, self._basic_for)
+
+    def _misreadings(self, situation: Situation) -> list[Action]:
+        """Return the play of each neighbouring cell that differs from the hand's own."""
+        own, plays = likeliest(self.intention(situation)), []
+        for neighbour in neighbouring_cells(situation):
+            with suppress(StrategyError):  # a chart needs no row for a hand that can't be made
+                plays.append(likeliest(self.intention(neighbour)))
+        return [play for play in plays if play is not own]
 
     def intention(self, situation: Situation) -> Decision:
         """The decision before any mistake."""
@@ -142,9 +172,10 @@ class Policy:
         """Those at which an answer may differ from the answer at the count below."""
         if self.strategy.has_function:
             return counts
-        playing = [play for layer in self._layers_at(situation) for play in layer.indices]
-        insuring = [play for play in self.indices if play.action is None]
-        return {at for play in playing + insuring if play.covers(situation) for at in play.turns}
+        cells = [situation, *(neighbouring_cells(situation) if self.strategy.mistakes else [])]
+        plays = [play for at in cells for layer in self._layers_at(at) for play in layer.indices]
+        plays += [play for play in self.indices if play.action is None and play.covers(situation)]
+        return {at for play in plays for at in play.turns}
 
     def _layers_at(self, situation: Situation) -> list[Layer]:
         """Those that have a say, lowest first, each with only its plays for this hand."""
@@ -154,8 +185,16 @@ class Policy:
                 layer.keeping(lambda play: play.action is not None and play.covers(situation))
                 for layer in self.layers
             )
-            self._by_cell[cell] = [layer for layer in kept if layer]
+            own = (self._short_of_special_hands(layer, situation) for layer in kept)
+            self._by_cell[cell] = [layer for layer in own if layer]
         return self._by_cell[cell]
+
+    def _short_of_special_hands(self, layer: Layer, situation: Situation) -> Layer:
+        """Drop classic indices where basic strategy plays for a Charlie or a bonus."""
+        if not (layer.classic and layer.indices):
+            return layer
+        row = total_row(self.rules, outline_in(situation))
+        return replace(layer, indices=()) if row in self.basic.special_rows else layer
 
     def _layered(self, situation: Situation) -> Weigh:
         decide: Weigh = self.basic_play
@@ -177,7 +216,7 @@ class Policy:
             raise StrategyError(f"{self.strategy.name}: {error}") from error
 
     def _by_function(self, function: PlayFunction, situation: Situation) -> Decision:
-        shown = with_some_basic(situation, self.basic_play)
+        shown = for_a_function(situation, self.basic_play)
         answer = self._call(function, shown)
         is_plain = isinstance(answer, str) and answer in situation.legal
         decision = _SPELLINGS[str(answer)] if is_plain else self._checked(answer, situation)
@@ -234,4 +273,26 @@ class Policy:
             fault = f"would {action}" if action else f"answers {answer!r:.80} to"
         raise StrategyError(
             f"{self.strategy.name} {fault} {situation}, where the legal actions are {legal}."
+        )
+
+
+def _check_indices_suit(strategy: Strategy, rules: Rules) -> None:
+    """Refuse a fixed list of index plays at a table where its numbers would mean something else."""
+    fixed = [layer for layer in layers_of(strategy) if layer.indices and not layer.found]
+    if not fixed or (count := strategy.count) is None:
+        return
+    if classic := [layer for layer in fixed if layer.classic]:
+        for token in _UNLIKE_THE_CLASSIC_GAME.split():
+            if shorthand.holds(token, rules.keywords()):
+                raise StrategyError(
+                    f"The index plays of {classic[0].builtin or strategy.name} were made for the"
+                    f" classic game, and are wrong under {token}. Name the count with its own"
+                    " indices for this game, as in hi-lo+top20."
+                )
+    loses_balance = count.is_true_in(DECK_SIZE) and not count.is_true_in(rules.deck_size)
+    if loses_balance and not count.start_per_deck:
+        raise StrategyError(
+            f"The count of {strategy.name} is unbalanced in decks of {rules.deck_size} cards, so"
+            ' its indices could be true or running counts. Say which, with conversion = "true" or'
+            ' "running" beside its tags, or name the count alone and add +top20.'
         )

@@ -1,30 +1,30 @@
 """Catching a strategy function that is random or has memory.
 
 Its answers are written into a table, which would freeze one throw of its dice for a whole run. So
-questions are put to it again, out of order. It is refused only for two answers that differ.
+questions are put to it again, out of order. It is refused only for two answers that differ. How
+often it is asked never depends on the clock, so a slow machine refuses what a fast one does.
 """
 
 import gc
-import itertools
 import pickle
 import random
-import time
+import sys
 from collections.abc import Iterator
 from types import CodeType, FunctionType, ModuleType
 
 import numpy as np
 
 from ..errors import StrategyError
+from ..game.cards import card_name
 from .layers import PlayFunction
-from .situation import CardsNeeded, CountNeeded, Situation
+from .situation import CardsNeeded, CardValue, CountNeeded, Situation, with_cards_as
 
-# The n-th question is repeated max(_EARLY / n, _LEAST) times, which comes to about 25,000 repeats
-# in a tabulation. Insurance has few questions, so the first ones get most.
-_EARLY, _LEAST = 2000, 8
+# The n-th question is repeated max(_EARLY / n, _LEAST) times, and the first about each cell of the
+# chart at least _PER_CELL times. That comes to about 40,000 repeats in a tabulation. Insurance has
+# few questions, so the first ones get most.
+_EARLY, _LEAST, _PER_CELL = 2000, 4, 60
 _QUESTIONS_KEPT = 2000  # later ones are repeated once
-_SECONDS = 0.5  # once a slow function has used these up, each question is repeated once
-# A question that makes the function draw a random number gets this much more effort and time.
-_DRAWING_EFFORT, _DRAWING_SECONDS = 20, 5.0
+_DRAWING_EFFORT = 20  # a question on which the function draws a number is repeated this much more
 _OBJECTS_SEARCHED = 500
 
 _Answered = tuple[Situation, object]
@@ -50,6 +50,16 @@ def not_compiled(name: str) -> ImpureFunctionError:
     )
 
 
+class _HashedByName(CardValue):
+    def __hash__(self) -> int:
+        return hash(card_name(int(self)))
+
+
+class _InNoSet(CardValue):
+    def __hash__(self) -> int:
+        return -int(self)
+
+
 class PurityCheck:
     """Watches the answers of one function.
 
@@ -63,23 +73,25 @@ class PurityCheck:
         self._picker = random.Random(0)
         self._kept: list[_Answered] = []
         self._previous: _Answered | None = None
-        self._drawing_questions, self._seconds = 0, 0.0
+        self._drawing_questions = 0
+        self._cells: set[tuple[object, ...]] = set()
 
     def confirm(self, situation: Situation, answer: object) -> None:
-        """Raises unless the function stands by this answer and its earlier ones."""
+        """Raise an error unless the function stands by this answer and its earlier ones."""
         answered = situation, answer
-        watching = self._drawing_questions < _QUESTIONS_KEPT and self._seconds < _DRAWING_SECONDS
+        watching = self._drawing_questions < _QUESTIONS_KEPT
         if watching and self._has_drawn():
             self._drawing_questions += 1
             repeats = _DRAWING_EFFORT * _repeats(self._drawing_questions)
-            self._repeat(itertools.repeat(answered, repeats), _DRAWING_SECONDS)
+            for _ in range(repeats):
+                self._ask_again(answered)
         if self._thorough:
             self._ask_out_of_order(answered)
         if watching:
             self._has_drawn()  # what the repeats drew says nothing of the next question
 
     def _has_drawn(self) -> bool:
-        """Since this was last asked."""
+        """Say whether the function has drawn a random number since this was last asked."""
         if not self._generators:
             return False
         before, self._generator_states = self._generator_states, pickle.dumps(self._generators)
@@ -88,18 +100,40 @@ class PurityCheck:
     def _ask_out_of_order(self, answered: _Answered) -> None:
         self._ask_again(self._previous or answered)
         self._previous = answered
-        if len(self._kept) < _QUESTIONS_KEPT and self._seconds < _SECONDS:
+        situation, repeats = answered[0], 0
+        if len(self._kept) < _QUESTIONS_KEPT:
             self._kept.append(answered)
-            earlier = self._picker.choices(self._kept, k=_repeats(len(self._kept)) // 2)
-            self._repeat((one for old in earlier for one in (old, answered)), _SECONDS)
-
-    def _repeat(self, questions: Iterator[_Answered], limit: float) -> None:
-        started = time.perf_counter() - self._seconds
-        for answered in questions:
+            repeats = _repeats(len(self._kept))
+        cell = situation.total, situation.soft, situation.pair, situation.upcard
+        if is_new := cell not in self._cells:
+            self._cells.add(cell)
+            for _ in range(_PER_CELL):
+                self._ask_again(answered)
+        for earlier in self._picker.choices(self._kept, k=repeats // 2):
+            self._ask_again(earlier)
             self._ask_again(answered)
-            self._seconds = time.perf_counter() - started
-            if self._seconds >= limit:
-                return
+        if repeats or is_new:
+            self._refuse_sets_of_names(situation)
+
+    def _refuse_sets_of_names(self, situation: Situation) -> None:
+        """Refuse `upcard in {"T", "A"}`, which is false although `upcard == "A"` is true.
+
+        A set finds a card by its hash. So the function looks among names if it answers one way for
+        cards that hash as their names, and another way for cards that no set holds.
+        """
+
+        def answer_with(kind: type[CardValue]) -> object:
+            try:
+                return self._function(with_cards_as(situation, kind, lambda _: situation.basic))
+            except (Exception, SystemExit, CardsNeeded, CountNeeded) as error:
+                return type(error)
+
+        # A function that is only random won't tell the two apart so many times running.
+        if all(answer_with(_HashedByName) != answer_with(_InNoSet) for _ in range(_PER_CELL)):
+            raise ImpureFunctionError(
+                f"{self._name} looks for a card among names in a set or a dict, where it is never"
+                f' found, on {situation}. Use a tuple, as in ("T", "A"), or the values 2 to 11.'
+            )
 
     def _ask_again(self, answered: _Answered) -> None:
         situation, first = answered
@@ -138,7 +172,8 @@ def _parts(holder: object) -> list[object]:
     if not isinstance(holder, FunctionType):
         return gc.get_referents(holder)[:50]
     names = set(_names_in(holder.__code__))
-    parts = [holder.__globals__.get(name) for name in names]
+    # A module that the function imports in its body is not among its globals.
+    parts = [scope.get(name) for name in names for scope in (holder.__globals__, sys.modules)]
     for part in parts:  # it grows, to follow np.random.choice
         if isinstance(part, ModuleType):
             inside = (vars(part).get(name) for name in names)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 from ..errors import StrategyError
-from ..game.cards import card_name
+from ..game.cards import CARDS, card_name, card_value
 from ..game.hand import Action, Hand
 from ..game.outlines import USUAL_LONGEST, outliner_for
 from ..game.round import Turn
@@ -24,9 +24,30 @@ class CountNeeded(BaseException):
     """The strategy looked at a count that was left out. Ask again with it."""
 
 
+class CardValue(int):
+    """A card as a strategy function sees it: its value, which also equals its name, such as "A"."""
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, str):
+            return int.__eq__(self, other)
+        if (card := card_value(other)) is None:
+            raise StrategyError(f"{other!r:.80} is not a card. Write 2 to 10, T, J, Q, K or A.")
+        return int(self) == card
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = int.__hash__
+
+
+_CARD_VALUES = {card: CardValue(card) for card in CARDS}
+
+
 @dataclass(frozen=True)
 class Situation:
     """The argument of a strategy function. Cards are their values: ten is 10 and an ace is 11.
+
+    A card also equals its name, so `upcard == "A"` and `upcard in ("T", "A")` work.
 
     total, soft: the hand's best total, and whether an ace counts 11 in it.
     pair: the value of both cards when they are two alike, else None.
@@ -70,7 +91,7 @@ class Situation:
 
     @property
     def count(self) -> int:
-        """The true count, or the running count of an unbalanced system."""
+        """The count that is acted on: the true count or the running count, as the system has it."""
         if self._count is None:
             raise CountNeeded
         return self._count
@@ -156,21 +177,50 @@ def with_basic(situation: Situation, basic: Callable[[Situation], Action]) -> Si
     return _changed(situation, _basic=basic)
 
 
-def with_some_basic(situation: Situation, basic: Callable[[Situation], Action]) -> Situation:
-    """Unless it has one already."""
-    return situation if situation._basic else _changed(situation, _basic=basic)
+def for_a_function(situation: Situation, basic: Callable[[Situation], Action]) -> Situation:
+    """Return the situation as a user's function is shown it, with cards that equal their names."""
+    if isinstance(situation.upcard, CardValue):
+        return situation
+    return with_cards_as(situation, _CARD_VALUES.__getitem__, situation._basic or basic)
+
+
+def with_cards_as(
+    situation: Situation, kind: Callable[[int], int], basic: Callable[[Situation], Action]
+) -> Situation:
+    """Return the situation with each of its cards passed through `kind`."""
+    pair, cards = situation.pair and kind(situation.pair), situation._cards
+    cards = cards and tuple(map(kind, cards))
+    return _changed(situation, upcard=kind(situation.upcard), pair=pair, _cards=cards, _basic=basic)
+
+
+def neighbouring_cells(situation: Situation) -> list[Situation]:
+    """Return the same choice as it would be in each of the cells beside its own in a chart.
+
+    Those are one upcard to either side, and one row up or down among the totals or the pairs.
+    A pair of aces is a soft 12 and no neighbour of a pair of tens.
+    """
+    beside: list[dict[str, object]] = []
+    for step in -1, 1:
+        if situation.upcard + step in CARDS:
+            beside.append({"upcard": situation.upcard + step})
+        if situation.pair and Action.SPLIT in situation.legal:
+            if {situation.pair, pair := situation.pair + step} <= set(CARDS[:-1]):
+                beside.append({"pair": pair, "total": 2 * pair, "_cards": (pair, pair)})
+        elif (12 if situation.soft else 4) <= situation.total + step <= 21:
+            beside.append({"total": situation.total + step, "pair": None, "_cards": None})
+    return [_changed(situation, _basic=None, **cell) for cell in beside]
 
 
 def completing(
     situation: Situation, basic: Callable[[Situation], Action]
 ) -> Callable[[int | None, dict[int, int] | None], Situation]:
-    """Makes `situation` at a count and with some unseen cards."""
+    """Return a function that makes `situation` at a count and with some unseen cards."""
     plays: dict[frozenset[Action], Action] = {}
 
     def known_basic(seen: Situation) -> Action:
         return plays.get(seen.legal) or plays.setdefault(seen.legal, basic(seen))
 
-    fixed = with_basic(situation, known_basic)
+    fixed = for_a_function(with_basic(situation, known_basic), known_basic)
     return lambda count, unseen: _changed(fixed, _count=count, _unseen=unseen)
 
 

@@ -40,7 +40,7 @@ def fitted(counter: Counter, turns: Collection[int], reach: range, name: str) ->
             f" only {COUNT_BINS} counts in a row can be told apart. Scale the tags and the indices"
             " down."
         )
-    halfway = counter.start + math.floor(counter.imbalance * counter.decks / 2)
+    halfway = counter.start + math.floor(counter.drift / 2)
     first = int(min(max(halfway - COUNT_BINS // 2, last_at_least + 1 - COUNT_BINS), first_at_most))
     return replace(counter, window=range(first, first + COUNT_BINS))
 
@@ -58,8 +58,8 @@ def share_beyond(counter: Counter) -> float:
     shares = []
     for seen in range(1, int(size * _USUAL_PENETRATION), counter.decks):
         mean, sd = _tag_sum(betting, seen)
-        if counter.balanced:
-            sd *= counter.deck_size / (size - seen)
+        if counter.is_true:
+            mean, sd = 0, sd * counter.deck_size / (size - seen)
         margins = counter.start + mean - counts[0], counts[-1] + 1 - counter.start - mean
         shares.append(sum(math.erfc(margin / sd / math.sqrt(2)) / 2 for margin in margins))
     return sum(shares) / len(shares)

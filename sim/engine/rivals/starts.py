@@ -23,7 +23,7 @@ class Tagging(NamedTuple):
 
     tags: Array  # by sort, scaled to whole numbers
     conversions: Array  # by cards unseen: the fields of a `Conversion`
-    start: int
+    origins: Array  # by cards unseen: the count before rounding, where the tags add up to 0
     lowest: int  # the count of the first bin. Any beyond the bins is taken as the nearest.
     bins: int
 
@@ -43,7 +43,8 @@ class Sorts:
         counter = self._counter.betting if betting else self._counter
         tags = [round(counter.card_tags[card] * counter.scale) for card in self._examples]
         conversions = np.array([*map(counter.conversion, range(counter.cards + 1))], np.int64)
-        return Tagging(np.array(tags, np.int64), conversions, counter.start, counts[0], len(counts))
+        origins = np.array([*map(counter.origin, range(counter.cards + 1))], float)
+        return Tagging(np.array(tags, np.int64), conversions, origins, counts[0], len(counts))
 
 
 class Starts(NamedTuple):
@@ -111,7 +112,7 @@ def bin_of(tagging: Tagging, tagged: int, unseen: int) -> int:
 @subroutine
 def unrounded(tagging: Tagging, tagged: int, unseen: int) -> float:
     conversion = tagging.conversions[unseen]
-    return float(tagged * conversion[0] / conversion[1] + tagging.start)
+    return float(tagged * conversion[0] / conversion[1] + tagging.origins[unseen])
 
 
 @lean_kernel
