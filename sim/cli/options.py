@@ -42,7 +42,7 @@ rules = click.option(
     multiple=True,
     callback=_one_game,
     metavar="RULES",
-    help='Such as "6D H17 DAS 75%". [default: 6D S17 DAS LS]',
+    help='Such as "6D H17 DAS 75%". [default: standard, which is 6D S17 DAS LS]',
 )
 strategy = click.option(
     "--strategy",
@@ -117,7 +117,7 @@ conversion = together(
     ),
 )
 mistakes = click.option(
-    "--mistakes", metavar="P", help="The chance that a play is swapped for the next-best: 2%."
+    "--mistakes", metavar="P", help="The chance of making a neighbouring cell's play: 2%."
 )
 table = together(
     conversion,

@@ -6,7 +6,7 @@ The analyser
     choices, edge: a strategy's answers, and its house edge
 
 Strategies that it finds
-    basic, optimal, next_best
+    basic, optimal
 
 Charts
     charting, special_rows, index_marks, colours

@@ -18,7 +18,6 @@ from ..strategy.strategy import Strategy
 from .facing import Facing, as_plays, facings
 from .hands import Flags, Floats, Integers
 from .kernels import ACTIONS, DOUBLE, HIT, SPLIT, STAND, SURRENDER, TIE
-from .next_best import next_best
 from .shoe import fresh_shoe
 from .special_rows import CODE_FOR, with_telling_rows
 from .tables import Stage, tables_for
@@ -37,7 +36,7 @@ def basic_chart(rules: Rules) -> Chart:
 
 
 def policy_for(strategy: Strategy, rules: Rules, tabulated: bool = True) -> Policy:
-    return Policy(strategy, rules, basic_chart, tabulated, next_best)
+    return Policy(strategy, rules, basic_chart, tabulated)
 
 
 class _Column(NamedTuple):

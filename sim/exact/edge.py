@@ -31,7 +31,7 @@ def edge(
     """The exact house edge, as a fraction of the initial bet, when every round has a fresh shoe.
 
     The strategy must keep no count. With `optimal`, the player instead makes the best play for
-    the very cards in the hand. `mistakes` is the chance that a play is swapped for the next-best.
+    the very cards in the hand. `mistakes` is the chance of a neighbouring cell's play.
     """
     game = playing_rules(as_rules(rules))
     if quantities.flag("optimal", optimal):

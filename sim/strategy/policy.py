@@ -49,7 +49,6 @@ class Policy:
         rules: Rules,
         basic: Callable[[Rules], Chart],
         tabulated: bool = True,
-        _unused: object = None,
     ) -> None:
         if strategy.seeks_indices:
             raise StrategyError(
