@@ -67,7 +67,8 @@ def test_the_commands(counter, cli, cli_json):
     assert down == cutcard.how_unlucky(counter, -4000, hours=60).to_dict()
     assert down["chance"] == pytest.approx(cutcard.how_unlucky(counter, -4000, rounds=6000).chance)
     assert "or better" in cli("how-unlucky", "run.cutcard", "--net=9000", "--hours=60").stdout
-    assert "rough" in cli("reach-goal", "run.cutcard", "--win-goal=50", "--bankroll=90").stdout
+    near = cli_json("reach-goal", "run.cutcard", "--win-goal=50", "--bankroll=90")
+    assert near == cutcard.reach_goal(counter, 50, bankroll=90).to_dict()
     doubled = cli_json("bankroll-needed", "run.cutcard", "--risk=5%", "--ramp=0:$20,2:$120")
     assert doubled["bankroll"] == pytest.approx(2 * counter.bankroll_for("5%"))
     for line, fault in [

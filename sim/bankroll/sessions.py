@@ -170,6 +170,7 @@ def played_of(sessions: Sessions) -> Played:
 def describe_sessions(sessions: Sessions) -> list[Block]:
     played = played_of(sessions)
     shown = dict(sessions._figures)
+    shown.pop("trip_ruin", None)  # the ruin that was played is the better figure
     for name, term in ("reached_goal", sessions.win_goal), ("stopped_out", sessions.stop_loss):
         if term is None:
             del shown[name]
@@ -185,7 +186,7 @@ def describe_sessions(sessions: Sessions) -> list[Block]:
         sessions_finding(sessions),
         estimates_table(rows),
         _quantile_table(played),
-        *sessions.notes,
+        *(note for note in sessions.notes if "trip ruin" not in note),
         *_time_notes(played),
     ]
 

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 import numpy as np
@@ -18,8 +18,9 @@ from ..engine.records import Array
 from ..errors import CutcardError, ResultError
 from ..layout import amount, counted, plus_minus
 from ..results import ruin as closed_form
-from ..results.result import Result
+from ..results.result import Result, priced_of
 from ..results.run import MAX_ROUNDS
+from ..results.trips import Leg, ruin_by_bankroll
 from .canvas import across_scale, axes_for, heading, legend, scale, true_minus
 from .inputs import NO_INTERVALS, conditions_of, frame_with, titled
 from .palette import (
@@ -127,9 +128,9 @@ def ruin(
 ) -> Axes:
     """The risk of ruin against the size of the bankroll.
 
-    For a run, or its `.summary`, this is the closed form within each number of `rounds` (1,000 and
-    10,000 by default), and for a lifetime if there is a clear edge. For sessions, it is how many
-    of them were ever behind by each amount.
+    For a run, it is the risk within each number of `rounds` (1,000 and 10,000 by default), and for
+    a lifetime if there is a clear edge. Its `.summary` has only an EV and an SD, from which the
+    curves are closed forms. For sessions, it is how many of them were ever behind by each amount.
     """
     if isinstance(result, Sessions):
         if rounds is not None:
@@ -143,36 +144,42 @@ def ruin(
     unit = result.unit if isinstance(result, Result) else 1
     ev, low, high = (unit * figures["ev"][name] for name in ("value", "low", "high"))
     sd, trips = unit * figures["sd"]["value"], _trips(rounds)
+    means = (ev,) if math.isnan(low) else (ev, low, high)
     curves = {
-        f"within {counted(trip, 'round')}": partial(closed_form.trip_ruin, rounds=trip)
+        f"within {counted(trip, 'round')}": [_trip_curve(result, mean, sd, trip) for mean in means]
         for trip in trips
     }
     reach = closed_form.trip_bankroll(ev, sd, 0.005, max(trips))
     if low > 0:
-        curves["ever"] = partial(closed_form.lifetime_ruin)
+        curves["ever"] = [partial(closed_form.lifetime_ruin, mean, sd) for mean in means]
         reach = max(reach, closed_form.lifetime_bankroll(ev, sd, 0.01))
 
     ax, key = axes_for(ax), []
     bankrolls = np.linspace(0, reach or unit, _CURVE_POINTS)
-    for (label, chance), colour, dashes in zip(
+    for (label, chances), colour, dashes in zip(
         reversed(curves.items()), itertools.cycle(series()), itertools.cycle(DASHES[:4])
     ):
-        middle, worst, best = (
-            [100 * chance(mean, sd, bankroll) for bankroll in bankrolls.tolist()]
-            for mean in ((ev, ev, ev) if math.isnan(low) else (ev, low, high))
-        )
+        percents = [[100 * chance(held) for held in bankrolls.tolist()] for chance in chances]
+        middle, worst, best = (percents * 3)[:3]
         ax.fill_between(bankrolls, best, worst, color=colour, alpha=0.22, linewidth=0)
         key.append((ax.plot(bankrolls, middle, color=colour, linestyle=dashes)[0], label))
     _chance_axes(ax, f"Starting bankroll ({_money(result)})", "Chance of losing it all", bankrolls)
     legend(ax, key[::-1])
-    notes = [
-        "A closed form, for bets that are never resized. Bands are from the EV's 95% interval."
-    ]
+    notes = ["The bets are never resized. Bands are from the EV's 95% interval."]
     if math.isnan(low):
         notes = [NO_INTERVALS]
     elif low <= 0:
         notes.append(closed_form.NO_EDGE if high < 0 else closed_form.UNSURE_EDGE)
     return heading(ax, titled(result, "risk of ruin"), conditions_of(result), " ".join(notes))
+
+
+def _trip_curve(
+    result: Result | pd.DataFrame, ev: float, sd: float, rounds: int
+) -> Callable[[float], float]:
+    """Return ruin as a function of the bankroll, had a round this `ev`. All are in money."""
+    if not isinstance(result, Result):
+        return partial(closed_form.trip_ruin, ev, sd, rounds=rounds)
+    return ruin_by_bankroll([Leg.of(priced_of(result), rounds, ev / result.unit)]).chance
 
 
 def _trips(rounds: float | str | Iterable[float | str] | None) -> list[int]:

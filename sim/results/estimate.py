@@ -36,6 +36,9 @@ class Estimate:
     groups: int
     power: float = 1  # that power of the figure is near normal; 0 stands for its logarithm
     unseen: Unseen = field(default_factory=dict)
+    # For a figure that is flat or bends sharply here, so that its pulls say too little:
+    ends: tuple[float, float] | None = None  # its 95% interval
+    least_margin: float = 0  # how far that reaches, which is passed on to what is made from it
 
     @classmethod
     def total(cls, by_group: Array, groups: int, unseen: Unseen | None = None) -> "Estimate":
@@ -60,9 +63,13 @@ class Estimate:
         excess = self.groups * float((shares**2).sum()) - 3
         return round(self.groups / excess) if excess > 1 else self.groups - 1
 
-    @cached_property
+    @property
     def margin(self) -> float:
         """Half the width of the 95% interval."""
+        return max(self._pulled_margin, self.least_margin)
+
+    @cached_property
+    def _pulled_margin(self) -> float:
         if math.isnan(self.observed_se):
             return math.nan
         one_event = sum(float(np.abs(pulls).max()) for pulls in self.unseen.values())
@@ -75,13 +82,15 @@ class Estimate:
         So whoever has only this can still make an interval. It stays 0 where nothing varied.
         """
         usual = student_95(min(self.groups - 1, _FEW_EVENTS))
-        if self.observed_se and self.margin > usual * self.observed_se:
-            return self.margin / student_95(self.groups - 1)
+        if self.observed_se and self._pulled_margin > usual * self.observed_se:
+            return self._pulled_margin / student_95(self.groups - 1)
         return self.observed_se
 
     @property
     def interval(self) -> tuple[float, float]:
         """The 95% interval, which is lopsided for a skewed figure such as the risk of ruin."""
+        if self.ends:
+            return self.ends
         if self.power == 1 or not self.value or math.isnan(self.margin):
             return self.value - self.margin, self.value + self.margin
         reach = np.array([-1, 1]) * self.margin / self.value
@@ -98,6 +107,11 @@ class Estimate:
 
     def skewed(self, power: float) -> "Estimate":
         return replace(self, power=power)
+
+    def between(self, low: float, high: float) -> "Estimate":
+        """Give this figure an interval that was worked out from the ends of another's."""
+        reach = max(self.value - low, high - self.value)
+        return replace(self, ends=(low, high), least_margin=reach)
 
     def coarser(self, groups: int) -> "Estimate":
         """With every shoe i in group i % `groups`, to pair it with one that has only so many."""
@@ -137,7 +151,9 @@ def combined(value: float, *slopes: tuple[Estimate, float]) -> Estimate:
         for source, pulls in estimate.unseen.items():
             unseen[source] = unseen.get(source, 0) + pulls * slope
     pulls = reduce(np.add, (estimate.pulls * slope for estimate, slope in slopes))
-    return Estimate(value, pulls, min(estimate.groups for estimate, _ in slopes), unseen=unseen)
+    groups = min(estimate.groups for estimate, _ in slopes)
+    least = math.hypot(*(each.least_margin * slope for each, slope in slopes if each.least_margin))
+    return Estimate(value, pulls, groups, unseen=unseen, least_margin=least)
 
 
 @cache

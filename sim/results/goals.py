@@ -1,4 +1,7 @@
-"""Reaching a win goal before ruin, in closed form. The terms are those of ruin.py."""
+"""Reaching a win goal before ruin, in closed form. The terms are those of ruin.py.
+
+These give the errors of the answers in trips.py, and stand in where a drift settles the matter.
+"""
 
 import math
 

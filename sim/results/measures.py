@@ -1,6 +1,8 @@
 """What strategies and games are judged by, and the one scale on which each measure is shown."""
 
+import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from .estimate import Estimate
@@ -35,7 +37,18 @@ DIFFERENCE_COLUMNS = {"ev": "difference", "score": "score_difference"}
 
 def score(ev: Estimate, variance: Estimate) -> Estimate:
     """The win per 100 rounds on a bankroll of 10,000 at full Kelly, which is 0 with no edge."""
-    return (ev * ev / variance * 1e6).skewed(0.5) if ev.value > 0 else ev.mapped(0.0, 0)
+    figure = (ev * ev / variance * 1e6).skewed(0.5) if ev.value > 0 else ev.mapped(0.0, 0)
+    if abs(ev.value) < ev.margin and variance.value > 0:  # there may be an edge, or none
+        return figure.between(0, ev.interval[1] ** 2 / variance.value * 1e6)
+    return figure
+
+
+def n0(ev: Estimate, variance: Estimate) -> Estimate:
+    """The rounds after which the expected result equals one standard deviation."""
+    figure = (variance / (ev * ev)).skewed(-0.5)
+    if abs(ev.value) < ev.margin:
+        return replace(figure, ends=(variance.value / (abs(ev.value) + ev.margin) ** 2, math.inf))
+    return figure
 
 
 def ranks(rivals: Sequence[Figures]) -> list[int]:

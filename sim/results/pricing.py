@@ -8,7 +8,7 @@ from ..engine.records import Array
 from ..engine.tally import NET, ROUNDS, SQUARES
 from . import winnings
 from .estimate import ENOUGH_EVENTS, Estimate, Unseen
-from .measures import score
+from .measures import n0, score
 from .pace import AUTO, hours_a_round, usual_pace
 from .ruin import estimated, lifetime_ruin
 from .run import Run
@@ -91,7 +91,7 @@ def price(run: Run, stakes: Stakes, edge_only: bool = False) -> dict[str, Estima
         "house_edge": house_edge,
         "advantage": advantage,
         "score": score(ev, variance),
-        "n0": (variance / (ev * ev)).skewed(-0.5),
+        "n0": n0(ev, variance),
     }
     if run.luck_removed:
         figures["plain_ev"] = plain_ev

@@ -1,13 +1,14 @@
-"""A player's questions about a finished run, answered from its mean and deviation."""
+"""A player's questions about a finished run."""
 
+import math
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from .. import quantities
 from ..errors import CutcardError, ResultError
 from ..layout import Block, amount, as_html, as_text, chance_text, rounded
-from . import goals, ruin
+from . import goals, ruin, trips
 from .conditions_text import conditions_table, stakes_rows
 from .describing import estimates_table
 from .estimate import Estimate
@@ -18,9 +19,6 @@ from .stakes import LARGEST_BANKROLL, money
 from .tactics_text import table_play_notes, tactics_rows
 
 _MAX_HOURS = 10**9
-# Below these, a few rounds decide the outcome, and Brownian motion is a poor likeness of it.
-_FEW_DEVIATIONS, _FEW_ROUNDS = 10, 500
-_ROUGH = "This is rough, as a few rounds would decide it. `sessions` plays it out."
 _IN_UNITS = "These sums are in betting units. For money, give --unit."
 
 
@@ -33,7 +31,7 @@ class _Figure(NamedTuple):
 class Answer:
     """Figures, each an attribute with its `_se`, and `text`, which says them in words.
 
-    The errors are the run's own. They don't cover taking the bankroll as Brownian motion.
+    The errors are those that come from the doubt in the run's EV and SD.
     """
 
     def __init__(self, result: Result, text: str, figures: dict[str, _Figure]) -> None:
@@ -82,27 +80,36 @@ class _Spell:
         if not figures["ev"].margin > 0 or not result.sd:
             raise ResultError("Too few rounds were played, or bet on, to answer that.")
         self.ev, self.sd = figures["win_per_hour"], figures["sd_per_hour"]
-        self.length, self.words, self._rounds = 0.0, "", float(MAX_ROUNDS)
+        self.length, self.words, self.rounds = 0.0, "", 0.0
         if rounds is not None:
             self.ev, self.sd = figures["ev"] * result.unit, figures["sd"] * result.unit
-            self.length = self._rounds = quantities.whole("rounds", rounds, 1, MAX_ROUNDS)
+            self.length = self.rounds = quantities.whole("rounds", rounds, 1, MAX_ROUNDS)
             self.words = f"{amount(self.length)} rounds"
         elif hours is not None:
             self.length = quantities.number("hours", hours, 0.01, _MAX_HOURS)
             self.words = f"{amount(self.length)} hours"
-            self._rounds = self.length * (result.rounds_dealt_per_hour or result.rounds_per_hour)
+            self.rounds = self.length * self.pace
+
+    @property
+    def pace(self) -> float:
+        return self._result.rounds_dealt_per_hour or self._result.rounds_per_hour
+
+    @cached_property
+    def leg(self) -> trips.Leg:
+        return trips.Leg.of(priced_of(self._result), self.rounds)
 
     def figure(self, formula: Callable[..., float], *terms: float) -> Estimate:
         return ruin.through(formula, self.ev, self.sd, *terms)
 
-    def chance(self, label: str, formula: Callable[..., float], *terms: float) -> _Figure:
-        return _Figure(label, self.figure(formula, *terms).skewed(0), is_chance=True)
+    def like(self, value: float, formula: Callable[..., float], *terms: float) -> Estimate:
+        """Give `value` the relative error that the closed form for it has."""
+        closed = self.figure(formula, *terms)
+        return closed.mapped(value, value / closed.value if closed.value else 0)
 
-    def caveat(self, *sums: float) -> str:
-        few_bets = any(
-            each < _FEW_DEVIATIONS * self._result.sd * self._result.unit for each in sums
-        )
-        return f" {_ROUGH}" if few_bets or self._rounds < _FEW_ROUNDS else ""
+    def chance(
+        self, label: str, value: float, formula: Callable[..., float], *terms: float
+    ) -> _Figure:
+        return _Figure(label, self.like(value, formula, *terms).skewed(0), is_chance=True)
 
     def bankroll(self, given: object) -> float:
         if given is None and self._result.bankroll is None:
@@ -116,16 +123,15 @@ def bankroll_needed(
     """The `bankroll` that keeps the chance of ruin down to `risk`, for a trip or else for ever."""
     spell, chance = _Spell(result, hours, rounds), ruin.checked_risk(risk)
     if spell.length:
-        needed = spell.figure(ruin.trip_bankroll, chance, spell.length)
+        amount_needed = trips.ruin_by_bankroll([spell.leg]).amount(chance)
+        needed = spell.like(amount_needed, ruin.trip_bankroll, chance, spell.length)
     elif doubt := ruin.lacking_edge(spell.ev):
         raise CutcardError(f"{doubt} For a trip, give its hours.")
     else:
-        needed = spell.figure(ruin.lifetime_bankroll, chance)
+        needed = spell.figure(ruin.lifetime_bankroll, chance).skewed(-1)
     when = f"within {spell.words}" if spell.length else "ever"
     text = f"With {_sum(needed)}, the chance of losing it all {when} is {chance_text(chance)}."
-    return Answer(
-        result, text + spell.caveat(needed.value), {"bankroll": _Figure("Bankroll", needed)}
-    )
+    return Answer(result, text, {"bankroll": _Figure("Bankroll", needed)})
 
 
 def reach_goal(
@@ -137,23 +143,26 @@ def reach_goal(
     """
     spell = _Spell(result, hours)
     sums = spell.bankroll(bankroll), money("win_goal", win_goal)
-    chance = spell.chance("Reaching the goal before ruin", goals.goal_chance, *sums)
-    time = _Figure("Mean hours, for those who do", spell.figure(goals.time_to_goal, *sums))
+    goal = trips.reaching_goal(spell.leg, *sums)
+    chance = spell.chance("Reaching the goal before ruin", goal.chance, goals.goal_chance, *sums)
+    mean_hours = spell.like(goal.mean_rounds / spell.pace, goals.time_to_goal, *sums)
+    time = _Figure("Mean hours, for those who do", mean_hours)
     figures = {"chance": chance, "mean_hours": time}
     text = (
         f"The chance of getting {amount(sums[1])} ahead before losing {amount(sums[0])} is"
-        f" {chance_text(chance.estimate.value)}. Those who do take {_sum(time.estimate)}"
-        " hours on average."
+        f" {chance_text(goal.chance)}."
     )
+    if not math.isnan(mean_hours.value):
+        text += f" Those who do take {_sum(mean_hours)} hours on average."
     if spell.length:
         label = f"Reaching it within {spell.words}"
         figures["chance_in_time"] = spell.chance(
-            label, goals.goal_chance_within, *sums, spell.length
+            label, goal.chance_in_time, goals.goal_chance_within, *sums, spell.length
         )
         text += (
             f" Within {spell.words}, it is {chance_text(figures['chance_in_time'].estimate.value)}."
         )
-    return Answer(result, text + spell.caveat(*sums), figures)
+    return Answer(result, text, figures)
 
 
 def certainty_equivalent(
@@ -176,7 +185,7 @@ def certainty_equivalent(
         "per_hour": _Figure("Certainty equivalent per hour", sure),
         "win_per_hour": _Figure("Win per hour", spell.ev),
     }
-    return Answer(result, text + spell.caveat(held), figures)
+    return Answer(result, text, figures)
 
 
 def how_unlucky(
@@ -192,7 +201,8 @@ def how_unlucky(
         raise CutcardError("Say how long you have played, in hours or in rounds.")
     made = quantities.number("net", net, -LARGEST_BANKROLL, LARGEST_BANKROLL)
     expected, away = spell.ev * spell.length, spell.figure(ruin.deviations, made, spell.length)
-    chance = spell.chance("Ending there or lower", ruin.ending_below, made, spell.length)
+    as_low = trips.ending_at_most([spell.leg], made)
+    chance = spell.chance("Ending there or lower", as_low, ruin.ending_below, made, spell.length)
     figures = {
         "chance": chance,
         "expected": _Figure("Expected result", expected),
@@ -200,21 +210,19 @@ def how_unlucky(
     }
     share, side = chance.estimate.value, "worse"
     if away.value > 0:
-        share, side = (
-            ruin.ending_below(-spell.ev.value, spell.sd.value, -made, spell.length),
-            "better",
-        )
+        share, side = trips.ending_at_least([spell.leg], made), "better"
     text = (
         f"After {spell.words} you would expect {_sum(expected, '+')}. A result of"
         f" {made:+,.10g} or {side} comes to {chance_text(share)} of players."
     )
     if made < 0:
+        as_far = trips.ever_behind([spell.leg]).chance(-made)
         on_the_way = spell.chance(
-            "Being that far down on the way", ruin.trip_ruin, -made, spell.length
+            "Being that far down on the way", as_far, ruin.trip_ruin, -made, spell.length
         )
         figures["chance_on_the_way"] = on_the_way
         text += f" {chance_text(on_the_way.estimate.value)} are that far down at some moment."
-    return Answer(result, text + spell.caveat(), figures)
+    return Answer(result, text, figures)
 
 
 def _pace(priced: Priced) -> str:

@@ -10,7 +10,7 @@ from ..errors import CutcardError, ResultError, did_you_mean, warn
 from ..game.ordering import in_game_order
 from ..layout import as_html, as_text
 from ..writing import PathLike
-from . import breakdowns, ruin
+from . import breakdowns, ruin, trips
 from .breakdowns import as_frame
 from .conditions_text import starting_count
 from .cover_costs import cost_rows
@@ -287,18 +287,18 @@ class Result:
         return self if run is self._priced.run else Result(run, stakes_at(run, self._priced.stakes))
 
     def risk_of_ruin(self, bankroll: float, rounds: int | None = None) -> float:
-        """The chance of losing `bankroll`, in money, within `rounds` or ever. A closed form."""
-        units = money("bankroll", bankroll) / self.unit
+        """The chance of losing `bankroll`, in money, within `rounds` or ever."""
+        held = money("bankroll", bankroll)
         if rounds is not None:
-            return ruin.trip_ruin(self.ev, self.sd, units, _trip(rounds))
+            return self._trip_ruin(rounds).chance(held)
         self._warn_without_edge()
-        return ruin.lifetime_ruin(self.ev, self.sd, units)
+        return ruin.lifetime_ruin(self.ev, self.sd, held / self.unit)
 
     def bankroll_for(self, risk: float | str, rounds: int | None = None) -> float:
         """The money that keeps the chance of ruin, within `rounds` or ever, down to `risk`."""
         chance = ruin.checked_risk(risk)
         if rounds is not None:
-            return self.unit * ruin.trip_bankroll(self.ev, self.sd, chance, _trip(rounds))
+            return self._trip_ruin(rounds).amount(chance)
         self._warn_without_edge()
         return self.unit * ruin.lifetime_bankroll(self.ev, self.sd, chance)
 
@@ -309,6 +309,10 @@ class Result:
     def _warn_of_side_bet(self, table: str) -> None:
         if self.side_bet:
             warn(f"`{table}` is of the main bet alone, without {self.side_bet['name']}.")
+
+    def _trip_ruin(self, rounds: object) -> trips.Falls:
+        length = quantities.whole("rounds", rounds, 1, MAX_ROUNDS)
+        return trips.ruin_by_bankroll([trips.Leg.of(self._priced, length)])
 
     def _warn_without_edge(self) -> None:
         if doubt := ruin.lacking_edge(self._priced.figures["ev"]):
@@ -328,7 +332,3 @@ def priced_of(result: Result) -> Priced:
 
 def save_results(path: PathLike, kind: str, results: Iterable[Result]) -> None:
     save_runs(path, kind, [(each.run, each.stakes) for each in map(priced_of, results)])
-
-
-def _trip(rounds: object) -> int:
-    return quantities.whole("rounds", rounds, 1, MAX_ROUNDS)

@@ -1,6 +1,7 @@
 """Ruin in closed form: the bankroll as Brownian motion with a round's mean and deviation.
 
 The bets must not depend on the bankroll or on past results. All amounts are in one measure.
+The forms for a trip are right only for a long one, so users get those of trips.py.
 """
 
 import math
@@ -79,8 +80,11 @@ def certainty_equivalent(ev: float, sd: float, bankroll: float) -> float:
 
 
 def estimated(formula: Callable[..., float], ev: Estimate, sd: Estimate, *terms: float) -> Estimate:
-    """A chance, whose interval is lopsided."""
-    return through(formula, ev, sd, *terms).skewed(0)
+    """Estimate a chance of ruin, whose interval is lopsided."""
+    chance = through(formula, ev, sd, *terms).skewed(0)
+    if formula is lifetime_ruin and abs(ev.value) < ev.margin:  # it is 1 for any losing edge
+        return chance.between(formula(ev.interval[1], sd.value, *terms), 1)
+    return chance
 
 
 def through(formula: Callable[..., float], ev: Estimate, sd: Estimate, *terms: float) -> Estimate:
