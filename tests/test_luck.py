@@ -49,8 +49,8 @@ def a_shoe_of_each_order():
 def bad_guesses(monkeypatch):
     good, draw = luck.guesses_for, np.random.default_rng(1)
 
-    def bad(*arguments):
-        guesses = good(*arguments)
+    def bad(*arguments, **options):
+        guesses = good(*arguments, **options)
         values = draw.integers(-1000, 1000, len(guesses.values), np.int16)
         return guesses._replace(values=values, round_values=draw.random(len(arguments[1])) / 100)
 

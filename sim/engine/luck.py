@@ -125,9 +125,8 @@ def _removal_tags(program: Program, pack: Pack) -> tuple[Array, float]:
     """
     fresh = np.divide(pack.counts, pack.size)
     mixes = np.vstack([fresh, fresh + _NUDGE * (np.eye(RANKS) - fresh)])
-    usual, *nudged = guesses_for(
-        program, mixes, np.full(len(mixes), _fresh_bin(program))
-    ).round_values
+    bins = np.full(len(mixes), _fresh_bin(program))
+    usual, *nudged = guesses_for(program, mixes, bins, by_card=False).round_values
     effects = (usual - np.array(nudged)) / _NUDGE
     effects -= math.fsum(effects * fresh)
     tag_worth = max(float(np.abs(effects).max()), 1e-9) / _LARGEST_TAG

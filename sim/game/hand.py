@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import compress
 from typing import NamedTuple
 
-from .cards import ACE, TEN
+from .cards import ACE, CARDS, TEN
 from .rules import Rules
 
 
@@ -60,6 +60,11 @@ def is_charlie(rules: Rules, hand: Hand) -> bool:
 
 def can_hide_natural(upcard: int) -> bool:
     return upcard in (TEN, ACE)
+
+
+def stand_in_upcard(upcard: int) -> int:
+    """Return one upcard for all those against which the player's turn follows the same rules."""
+    return upcard if can_hide_natural(upcard) else CARDS[0]
 
 
 def offers_insurance(upcard: int) -> bool:

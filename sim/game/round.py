@@ -93,7 +93,7 @@ class Round:
         self._empty = EMPTY_HAND if keep_cards else plain.empty
         self._add = add_card if keep_cards else cache(plain.add_card)
         self._add_to_doubled = add_card if keep_cards else cache(doubled.add_card)
-        self._need = cache(self._need_of)
+        self.need = cache(self._need_of)
         self._next = cache(self._next_of)
 
     def first_turn(self, first: int, second: int, upcard: int) -> Turn:
@@ -147,7 +147,7 @@ class Round:
         if isinstance(outcome, Split):
             hands, waiting = seat.hands + 1, seat.waiting + 1
             return self._split_hand(Seat(seat.upcard, outcome.card, hands, waiting, seat.need))
-        return self._next(seat, self._need(outcome, not seat.waiting))
+        return self._next(seat, self.need(outcome, not seat.waiting))
 
     def drawing_on(self, seat: Seat) -> Seat:
         """Once the last hand draws, how the seat came to it no longer matters."""
@@ -180,6 +180,7 @@ class Round:
         return showing(seat.upcard, need) if need else Resume.REMEMBERED
 
     def _need_of(self, ending: Ending, last: bool) -> Need:
+        """Return what a hand needs of the dealer's. `follow` reads no more of an ending."""
         if ending.fate is Fate.STOOD:
             return Need.TOTAL
         with_natural = self.game.pays(ending, DealerResult.NATURAL, last)

@@ -132,16 +132,34 @@ class Chart:
             raise StrategyError(f"The chart has no play for {situation}.")
         return play_of(code or "S", situation)
 
+    def actions_by_upcard(self, situation: Situation) -> dict[int, Action]:
+        """Return the action on this hand against each upcard for which the chart has a code."""
+        codes: dict[int, str] = {}
+        for row in reversed(self._rows_for(situation)):
+            codes |= self._codes_by_row.get(row, {})
+        actions = {code: play_of(code, situation) for code in set(codes.values())}
+        return {upcard: actions[code] for upcard, code in codes.items()}
+
     def row_for(self, situation: Situation) -> Row:
-        if situation.pair and Action.SPLIT in situation.legal:
-            row = Row("pair", situation.pair, free=situation.free)
-        elif self.special_rows or situation.doubled:
-            hand = outline_in(situation)
-            row = total_row(situation.rules, hand, situation.doubled, situation.free)
-        else:
-            return Row("soft" if situation.soft else "hard", situation.total)
-        *special, plainest = fallbacks(row)
+        """Return the row in which the situation is looked up."""
+        *special, plainest = self._rows_for(situation)
         return next((row for row in special if (row, situation.upcard) in self.cells), plainest)
+
+    def _rows_for(self, situation: Situation) -> tuple[Row, ...]:
+        """Return the rows that could hold the situation's code, the most special first."""
+        if situation.pair and Action.SPLIT in situation.legal:
+            return fallbacks(Row("pair", situation.pair, free=situation.free))
+        if self.special_rows or situation.doubled:
+            hand = outline_in(situation)
+            return fallbacks(total_row(situation.rules, hand, situation.doubled, situation.free))
+        return (Row("soft" if situation.soft else "hard", situation.total),)
+
+    @cached_property
+    def _codes_by_row(self) -> dict[Row, dict[int, str]]:
+        by_row: dict[Row, dict[int, str]] = {}
+        for (row, upcard), code in self.cells.items():
+            by_row.setdefault(row, {})[upcard] = code
+        return by_row
 
     def filling(self) -> dict[str, list[str]] | None:
         """What `to_dict` leaves out: that basic strategy fills in, and what it must not split."""

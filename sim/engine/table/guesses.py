@@ -8,6 +8,7 @@ They decide a seed's result, so they are worked out with nothing but exactly rou
 in a fixed order: no library's sums or products, which differ between processors.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +31,7 @@ DEALER_KEYS = 3 * (encoding.ENDING + 1) * FIRST_PLAYER_ROW
 
 
 def _progress(dealer: Drawing) -> int:
-    """With aces as 1, every card adds to this."""
+    """Return the dealer's total with aces as 1, which every card adds to."""
     return dealer.hand.total - 10 * dealer.hand.soft
 
 
@@ -53,6 +54,8 @@ class Guesses(NamedTuple):
 
 
 class _Graph(NamedTuple):
+    """A state table as the guessing kernels read it."""
+
     entries: Array  # [row, card]
     order: Array  # of the player's rows, each after all that it leads to
     plain_rows: int
@@ -61,29 +64,40 @@ class _Graph(NamedTuple):
     tossed: Array  # [toss row, entry]: its chance, which takes the place of a card's
 
 
-def guesses_for(program: Program, mixes: Array, bins: Array) -> Guesses:
-    """For each mix of the cards' chances, with the plays at the count's bin beside it."""
+def guesses_for(program: Program, mixes: Array, bins: Array, by_card: bool = True) -> Guesses:
+    """Guess for each mix of the cards' chances, with the plays at the count's bin beside it.
+
+    Unless `by_card` is set, only `round_values` is filled in.
+    """
     table, settlement = program.table, program.settlement
-    rows, codes = table.plain_rows + table.layered_rows, settlement.pays.shape[1]
+    graph, count = _graph_of(program)
+    codes, mixes = settlement.pays.shape[1], np.ascontiguousarray(mixes)
+    pays = np.array([*settlement.pays, settlement.pays[1] + settlement.insurance_pays])
+    worth = np.zeros((3, codes, FIRST_PLAYER_ROW, len(mixes)))
+    worth[:, :, :FINISHED] = np.minimum(pays / settlement.ticks, _MOST_GUESSED)[..., None]
+    size = count * RANKS * by_card
+    values, means = np.zeros(len(mixes) * size + SPARE, np.int16), np.zeros((count, len(mixes)))
+    offsets = table.layer_offsets(len(program.counts))[bins]
+    terms = np.zeros((3, RANKS), np.uint32)
+    _guess(graph, mixes, offsets, codes, worth.ravel(), means.ravel(), terms, values, size)
+    places = _places(graph.slots, codes) * RANKS if by_card else np.zeros(0, np.uint32)
+    return Guesses(places, values, size, means[graph.slots[table.start].max()].copy())
+
+
+@lru_cache(maxsize=1)  # a run asks twice
+def _graph_of(program: Program) -> tuple[_Graph, int]:
+    """Return the program's table with its slots numbered, and how many slots there are."""
+    table = program.table
     entries = table.entries.reshape(-1, RANKS).astype(np.int64)
-    slots = np.zeros((rows, FIRST_PLAYER_ROW), np.int32)
+    slots = np.zeros((table.plain_rows + table.layered_rows, FIRST_PLAYER_ROW), np.int32)
     tossed = np.diff(table.bounds, prepend=0) / COIN_SIDES
     graph = _Graph(entries, table.order, table.plain_rows, program.has_hole_card, slots, tossed)
-    dealer_slots = 3 * codes * FIRST_PLAYER_ROW
-    count = _number_slots(graph, _faced(program, entries), table.layered_rows, dealer_slots)
-    pays = np.array([*settlement.pays, settlement.pays[1] + settlement.insurance_pays])
-    worth = np.zeros((3, codes, FIRST_PLAYER_ROW))
-    worth[..., :FINISHED] = np.minimum(pays / settlement.ticks, _MOST_GUESSED)
-    values, means = np.zeros(len(mixes) * count * RANKS + SPARE, np.int16), np.zeros(count)
-    round_values, offsets = np.zeros(len(mixes)), table.layer_offsets(len(program.counts))[bins]
-    for mix, (chances, offset) in enumerate(zip(mixes, offsets.tolist(), strict=True)):
-        _guess(graph, chances, offset, worth, means, values[mix * count * RANKS :])
-        round_values[mix] = means[slots[table.start].max()]
-    return Guesses(_places(slots, codes) * RANKS, values, count * RANKS, round_values)
+    dealer_slots = 3 * program.settlement.pays.shape[1] * FIRST_PLAYER_ROW
+    return graph, _number_slots(graph, _faced(program, entries), table.layered_rows, dealer_slots)
 
 
 def _faced(program: Program, entries: Array) -> Array:
-    """By row, a bit for each row of the dealer's that is known there before any is remembered."""
+    """For each row, return a bit for each dealer's row that is known before one is remembered."""
     faced = np.zeros(len(entries), np.int64)
     firsts = entries[program.table.start] & ROW
     faced[[program.table.start, *firsts]] = 1 << IDLE
@@ -93,7 +107,10 @@ def _faced(program: Program, entries: Array) -> Array:
 
 
 def _places(slots: Array, codes: int) -> Array:
-    """A row that nothing is remembered for has the same guesses whatever a lane remembers."""
+    """Return the slot of each key.
+
+    A row that nothing is remembered for has the same guesses whatever a lane remembers.
+    """
     drawing = np.zeros((3, encoding.ENDING + 1, FIRST_PLAYER_ROW), np.int32)
     drawing[:, :codes] = np.arange(3 * codes * FIRST_PLAYER_ROW).reshape(3, codes, -1)
     remembered = slots[:, : REMEMBERED + 1]
@@ -103,7 +120,7 @@ def _places(slots: Array, codes: int) -> Array:
 
 @subroutine
 def _hole_card_row(graph: _Graph, entry: int) -> int:
-    """The dealer's row that an entry's card makes, if it is the hole card, or else 0."""
+    """Return the dealer's row that an entry's card makes if it is the hole card, or else 0."""
     return int(graph.has_hole_card * (entry >> encoding.REMEMBERED_SHIFT & REMEMBERED))
 
 
@@ -128,49 +145,74 @@ def _number_slots(graph: _Graph, faced: Array, layered_rows: int, count: int) ->
 
 @subroutine
 def _rounded(guess: float) -> int:
-    return int(np.rint(min(max(guess * GUESS_UNIT, -32767), 32767)))
-
-
-@subroutine
-def _guess_dealers(graph: _Graph, chances: Array, worth: Array, values: Array) -> None:
-    """Fill in `worth`, by kind of hand, ending and dealer's row, from that of the results."""
-    for hand in range(worth.shape[0] * worth.shape[1]):
-        own = worth[hand // worth.shape[1], hand % worth.shape[1]]
-        for dealer in _DEALERS_IN_ORDER:
-            own[dealer] = 0
-            for card in range(RANKS):
-                guess = own[graph.entries[dealer, card]]
-                own[dealer] += chances[card] * guess
-                values[(hand * FIRST_PLAYER_ROW + dealer) * RANKS + card] = _rounded(guess)
+    return int(np.rint(min(max(guess * GUESS_UNIT, -32767.0), 32767.0)))
 
 
 @lean_kernel
 def _guess(
-    graph: _Graph, chances: Array, layer_offset: int, worth: Array, means: Array, values: Array
+    graph: _Graph,
+    chances: Array,
+    layer_offsets: Array,
+    codes: int,
+    worth: Array,
+    means: Array,
+    terms: Array,
+    values: Array,
+    size: int,
 ) -> None:
-    """A guess is for this hand and the later ones. Finished hands wait until the dealer draws."""
-    _guess_dealers(graph, chances, worth, values)
+    """Fill in `size` of `values` for each mix, and `means`, which is by slot and mix.
+
+    `worth` is by kind of hand, ending, dealer's row and mix, and comes with the results filled in.
+    A guess is for this hand and the later ones: finished hands wait until the dealer draws.
+
+    Each card's guess is a sum of three terms: the hand that ends, the insurance, and the rest of
+    the round. `terms` is scratch for their places, which are found once for all mixes that play
+    alike. A term that doesn't apply is read from place 0, which holds zeros. The places are
+    unsigned, so that numba needn't allow for negative ones.
+    """
+    mixes = len(chances)
+    for hand in range(0, 3 * codes * FIRST_PLAYER_ROW, FIRST_PLAYER_ROW):
+        for dealer in _DEALERS_IN_ORDER:
+            for mix in range(mixes):
+                mean = 0.0
+                for card in range(RANKS):
+                    guess = worth[(hand + graph.entries[dealer, card]) * mixes + mix]
+                    mean += chances[mix, card] * guess
+                    if size:
+                        values[mix * size + (hand + dealer) * RANKS + card] = _rounded(guess)
+                worth[(hand + dealer) * mixes + mix] = mean
     for row in graph.order:
-        entries = graph.entries[row + layer_offset if row >= graph.plain_rows else row]
         toss = row - graph.plain_rows + len(graph.tossed)
-        odds = graph.tossed[toss] if 0 <= toss < len(graph.tossed) else chances
         for faced in range(FIRST_PLAYER_ROW):
-            slot, mean = graph.slots[row, faced], 0.0
-            for card in range(RANKS if slot else 0):
-                entry = entries[card]
-                dealer, following = _hole_card_row(graph, entry) or faced, entry & ROW
-                kind = LAST_HAND if following < FIRST_PLAYER_ROW else EARLIER_HAND
-                guess = worth[kind, entry >> ENDING_SHIFT, dealer]
-                if entry >> encoding.INSURED_SHIFT & 1:
-                    guess += worth[INSURED_HAND, 0, dealer]
-                if following >= FIRST_PLAYER_ROW:
-                    guess += means[_slot_after(graph, following, dealer, card)]
-                values[slot * RANKS + card] = _rounded(guess)
-                mean += odds[card] * guess
-            means[slot] = mean
+            slot, copy = graph.slots[row, faced], -1
+            for mix in range(mixes if slot else 0):
+                own = row + layer_offsets[mix] if row >= graph.plain_rows else row
+                if own != copy:
+                    copy = own
+                    _find_terms(graph, copy, faced, codes, mixes, terms)
+                odds = graph.tossed[toss] if 0 <= toss < len(graph.tossed) else chances[mix]
+                mean, lane, first = 0.0, np.uint64(mix), mix * size + slot * RANKS
+                for card in range(RANKS):
+                    guess = worth[terms[0, card] + lane] + worth[terms[1, card] + lane]
+                    guess += means[terms[2, card] + lane]
+                    mean += odds[card] * guess
+                    if size:
+                        values[np.uint64(first + card)] = _rounded(guess)
+                means[np.uint64(slot * mixes + mix)] = mean
 
 
 @subroutine
-def _slot_after(graph: _Graph, row: int, dealer: int, card: int) -> int:
-    """With no hole card, the dealer's row is first known from the upcard."""
-    return int(graph.slots[row, dealer] or graph.slots[row, encoding.FIRST_SHOWING_ROW + card])
+def _find_terms(graph: _Graph, row: int, faced: int, codes: int, mixes: int, terms: Array) -> None:
+    """Write the places of each card's three terms, for the first mix."""
+    for card in range(RANKS):
+        entry = graph.entries[row, card]
+        dealer, following = _hole_card_row(graph, entry) or faced, entry & ROW
+        kind = LAST_HAND if following < FIRST_PLAYER_ROW else EARLIER_HAND
+        hand = kind * codes + (entry >> ENDING_SHIFT)
+        insured = entry >> encoding.INSURED_SHIFT & 1
+        # With no hole card, the dealer's row is first known from the upcard.
+        slot = graph.slots[following, dealer]
+        slot = slot or graph.slots[following, encoding.FIRST_SHOWING_ROW + card]
+        terms[0, card] = (hand * FIRST_PLAYER_ROW + dealer) * mixes
+        terms[1, card] = (INSURED_HAND * codes * FIRST_PLAYER_ROW + dealer) * mixes * insured
+        terms[2, card] = slot * mixes

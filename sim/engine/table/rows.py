@@ -1,6 +1,6 @@
 """The rows of a state table, as they are written and as the kernels get them."""
 
-from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,8 @@ from .encoding import ENTRY_BITS, FIRST_PLAYER_ROW, IDLE, RANKS, ROW
 # to a layered row: those are numbered among themselves until all the plain ones are known.
 _TO_LAYERED = 1 << (ENTRY_BITS + 8)
 _TO_TOSS = _TO_LAYERED << 1  # likewise
+# An entry that differs between layers is this mark, and its number among such entries.
+_BY_LAYER = _TO_TOSS << 1
 
 
 class StateTable(NamedTuple):
@@ -40,19 +42,8 @@ class StateTable(NamedTuple):
         return self.plain_rows - len(self.bounds)
 
     def layer_offsets(self, bins: int) -> Array:
-        """For each count, how many rows on from the first layer its own is."""
+        """For each count, return how many rows its own layer lies beyond the first."""
         return np.clip(np.arange(bins) - self.lowest, 0, self.layers - 1) * self.layered_rows
-
-
-@dataclass(frozen=True, eq=False, slots=True)
-class ByLayer:
-    """An entry that differs between layers. `pattern` says which of `entries` each one has."""
-
-    entries: tuple[int, ...]
-    pattern: bytes
-
-
-Entry = int | ByLayer
 
 
 class Rows:
@@ -60,35 +51,35 @@ class Rows:
 
     def __init__(self, purses: int, counts: int) -> None:
         self._shape = purses, counts
-        self._plain: list[tuple[Entry, ...]] = [(IDLE,) * RANKS] * FIRST_PLAYER_ROW
-        self._layered: list[tuple[Entry, ...]] = []
+        self._plain: list[tuple[int, ...]] = [(IDLE,) * RANKS] * FIRST_PLAYER_ROW
+        self._layered: list[tuple[int, ...]] = []
         self._tosses: list[tuple[tuple[int, ...], tuple[int, ...]]] = []  # entries and bounds
         self._pointers: dict[tuple[object, ...], int] = {}
-        self._varying: dict[tuple[tuple[int, ...], bytes], ByLayer] = {}
-
-    def __len__(self) -> int:
-        return len(self._plain) + len(self._tosses) + len(self._layered)
+        self._varying: dict[tuple[tuple[int, ...], bytes], int] = {}
+        self.size = FIRST_PLAYER_ROW  # how many rows there are, a layered one counting once
 
     def write_dealer_row(self, number: int, row: tuple[int, ...]) -> None:
         self._plain[number] = row
 
-    def entry(self, entries: tuple[int, ...], pattern: bytes) -> Entry:
+    def entry(self, entries: tuple[int, ...], pattern: bytes) -> int:
+        """Return one entry that stands for `entries`, of which `pattern` picks one by layer."""
         if len(set(entries)) == 1:
             return entries[0]
-        return self._varying.setdefault((entries, pattern), ByLayer(entries, pattern))
+        return self._varying.setdefault((entries, pattern), _BY_LAYER | len(self._varying))
 
-    def pointer(self, row: tuple[Entry, ...]) -> int:
-        """The entry that leads to this row."""
+    def pointer(self, row: tuple[int, ...]) -> int:
+        """Return the entry that leads to this row, and add the row if it is new."""
         pointer = self._pointers.get(row)
         if pointer is None:
-            layered = self._varying and ByLayer in map(type, row)
+            layered = self._varying and max(row) >= _BY_LAYER
             rows, mark = (self._layered, _TO_LAYERED) if layered else (self._plain, 0)
             pointer = self._pointers[row] = len(rows) | mark
             rows.append(row)
+            self.size += 1
         return pointer
 
     def toss(self, entries: tuple[int, ...], bounds: tuple[int, ...]) -> int:
-        """The entry that leaves the choice among these to a coin."""
+        """Return the entry that leaves the choice among these to a coin."""
         if len(set(entries)) == 1:
             return entries[0]
         spare = RANKS - len(entries)
@@ -96,34 +87,42 @@ class Rows:
         if toss not in self._pointers:
             self._pointers[toss] = len(self._tosses) | _TO_TOSS
             self._tosses.append(toss)
+            self.size += 1
         return self._pointers[toss]
 
     def table(self, start: int) -> StateTable:
-        varying = self._varying.values()
-        by_count = np.zeros((len(varying), *self._shape), np.int64)
-        for entries, entry in zip(by_count, varying, strict=True):
-            entries.flat[:] = np.take(entry.entries, np.frombuffer(entry.pattern, np.uint8))
+        """Return the finished table, whose rounds begin at the row `start`."""
+        by_count = self._by_count()
         changes = np.flatnonzero(np.diff(by_count, axis=2).any(axis=(0, 1)))
         lowest, highest = (int(changes[0]), int(changes[-1]) + 1) if len(changes) else (0, 0)
         layers = self._layers(by_count[:, :, lowest : highest + 1])
         plain = [*self._plain, *(entries for entries, _ in self._tosses)]
-        written = np.concatenate([np.ravel(np.array(plain, np.int64)), layers.ravel()])
+        flat = np.fromiter(chain.from_iterable(plain), np.int64, len(plain) * RANKS)
+        written = np.concatenate([flat, layers.ravel()])
         bounds = np.array([bounds for _, bounds in self._tosses], np.int64).reshape(-1, RANKS)
         order = np.fromiter(self._pointers.values(), np.int64)
         for pointers in written, order:
-            pointers += np.where(pointers & _TO_LAYERED, len(plain), 0)
-            pointers += np.where(pointers & _TO_TOSS, len(self._plain), 0)
-        assert len(self) <= ROW
+            if self._layered:
+                pointers += (pointers & _TO_LAYERED != 0) * len(plain)
+            if self._tosses:
+                pointers += (pointers & _TO_TOSS != 0) * len(self._plain)
+        assert self.size <= ROW
         moves = (written >> ENTRY_BITS).astype(np.uint8)
         sizes = len(plain), len(self._layered), lowest, highest - lowest + 1
         return StateTable(written.astype(np.uint32), moves, order & ROW, bounds, start, *sizes)
 
+    def _by_count(self) -> Array:
+        """Return each entry that differs between layers, by its number, purse and count."""
+        sizes = np.array([0, *(len(entries) for entries, _ in self._varying)])
+        every = np.fromiter(chain.from_iterable(entries for entries, _ in self._varying), np.int64)
+        patterns = np.frombuffer(b"".join(pattern for _, pattern in self._varying), np.uint8)
+        firsts = sizes.cumsum()[:-1, None, None]
+        return np.asarray(every[firsts + patterns.reshape(-1, *self._shape)])
+
     def _layers(self, by_layer: Array) -> Array:
-        """The layered rows, flat, for each layer."""
-        places = {entry: place for place, entry in enumerate(self._varying.values())}
-        entries = [entry for row in self._layered for entry in row]
-        fixed = np.array([entry if isinstance(entry, int) else 0 for entry in entries], np.int64)
-        layers = np.tile(fixed, (*by_layer.shape[1:], 1))
-        varying = {at: places[e] for at, e in enumerate(entries) if isinstance(e, ByLayer)}
-        layers[..., list(varying)] = by_layer[list(varying.values())].transpose(1, 2, 0)
+        """Return the layered rows of each layer, one after another."""
+        entries = np.fromiter(chain.from_iterable(self._layered), np.int64)
+        layers = np.tile(entries, (*by_layer.shape[1:], 1))
+        varying = np.flatnonzero(entries >= _BY_LAYER)
+        layers[..., varying] = by_layer[entries[varying] - _BY_LAYER].transpose(1, 2, 0)
         return layers

@@ -1,37 +1,45 @@
 """Exploring every state that a strategy can reach, and writing them down as a table.
 
 Every play is asked for here, so an illegal or missing one is found before a card is dealt. A state
-is a hand in play and the seat's other hands. What the strategy does depends on the hand alone, so
-that is worked out once, and each seat only says where the hand's endings lead.
+is a hand in play and the seat's other hands. The work is shared out so that little is done twice:
 
-The order of exploring numbers the rows, and so is part of a strategy's identity.
+    _HandRules, _SeatRules: what the rules say, once for all upcards that they treat alike
+    _Column: what the strategy does on each hand against one upcard, once for all seats
+    _SeatEntries: the rows of the table, which say where those plays lead at one seat
+
+Rows are numbered as a depth-first walk finishes them, and the fingerprint depends on that order.
 """
 
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import cache
-from typing import NamedTuple
+from functools import cache, lru_cache
+from operator import itemgetter
+from typing import NamedTuple, TypeAlias
 
 from ...errors import RulesError, StrategyError
 from ...game.cards import CARDS
 from ...game.dealer import DealerResult
 from ...game.game import Game
+from ...game.hand import Action, offers_insurance, stand_in_upcard
 from ...game.payouts import Ending
-from ...game.round import Dealer, Playing, Resume, Round, Seat, Split, Turn
+from ...game.round import Dealer, Need, Playing, Resume, Round, Seat, Split, Turn
+from ...strategy.charted import charted_actions
 from ...strategy.decisions import Decision, Mix
 from ...strategy.policy import Policy
-from ...strategy.situation import CardsNeeded
+from ...strategy.situation import CardsNeeded, situation_at
 from . import encoding
 from .answers import Asker
-from .rows import Entry, Rows, StateTable
+from .rows import Rows, StateTable
 
 _MAX_STATES = 400_000
+_ANY_UPCARD = CARDS[0]
+_STAND_INS = {stand_in_upcard(upcard) for upcard in CARDS}
 
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """So many short-lived tuples would set off collections of the whole heap, to no purpose."""
+    """Pause garbage collection, which so many short-lived tuples would set off to no purpose."""
     was_running = gc.isenabled()
     gc.disable()
     try:
@@ -43,99 +51,20 @@ def _collector_paused() -> Iterator[None]:
 
 @_collector_paused()
 def tabulate(game: Game, policy: Policy, counts: range, short_purse: bool = False) -> StateTable:
-    def explored(steps: Round) -> StateTable:
-        with closing(Explorer(steps, policy, counts, short_purse)) as explorer:
+    """Return the table of the policy's play at each of `counts`."""
+
+    def explored(rules: _RuleGraph) -> StateTable:
+        with closing(_Explorer(rules, policy, counts, short_purse)) as explorer:
             return explorer.table()
 
     try:
-        return explored(Round(game))
+        return explored(_graph_without_cards(game))
     except CardsNeeded:
-        return explored(Round(game, keep_cards=True))
-
-
-class Explorer:
-    """Walks the states depth first. `step` also takes actions that the strategy would not."""
-
-    def __init__(self, steps: Round, policy: Policy, counts: range, short_purse: bool) -> None:
-        self.steps, self._name, self._states = steps, policy.strategy.name, 0
-        self.asker = Asker(policy, steps, counts, short_purse)
-        self.rows = Rows(1 + short_purse, len(counts))
-        self.hand = cache(lambda turn: _HandInPlay(self, turn))
-        self.seat = cache(lambda seat: _SeatEntries(self, seat))
-        self.choice = cache(_Choice)  # hands that are played to the same effect share one
-        self._codes = {ending: code for code, ending in enumerate(steps.game.endings, start=1)}
-        self._opening_row = cache(self._hole_card_row)
-        self._remembered = cache(self._remembering)
-
-    def table(self) -> StateTable:
-        for dealer, number in encoding.DEALER_ROWS.items():
-            drawn = (self.steps.draw(dealer, card) for card in CARDS)
-            self.rows.write_dealer_row(number, tuple(map(dealer_row, drawn)))
-        start = self.pointer(
-            [self.pointer([self._second_card(first, up) for up in CARDS]) for first in CARDS]
-        )
-        return self.rows.table(start)
-
-    def close(self) -> None:
-        """Hands and seats refer back to it. Freeing them here costs far less than collecting."""
-        vars(self).clear()
-
-    def step(self, playing: Playing, action: Decision) -> int:
-        return self.seat(playing.seat).step(*self.hand(playing.turn).move(action))
-
-    def pointer(self, row: Sequence[Entry]) -> int:
-        self._states += 1
-        if self._states > _MAX_STATES or len(self.rows) >= encoding.ROW:
-            raise StrategyError(
-                f"{self._name} tells too many hands apart. Have it read the cards of fewer hands,"
-                " or allow fewer splits (SP2)."
-            )
-        return self.rows.pointer(tuple(row))
-
-    def ended(self, ending: Ending) -> int:
-        if ending not in self._codes:
-            raise RulesError(f"A hand can end as {ending}, which its game doesn't list.")
-        return self._codes[ending] << encoding.ENDING_SHIFT
-
-    def _second_card(self, first: int, upcard: int) -> int:
-        turns = [self.steps.first_turn(first, second, upcard) for second in CARDS]
-        if self.steps.game.has_hole_card:
-            return self.pointer([self._opening_row(turn) for turn in turns])
-        return self.pointer([self._openings(turn, [None])[0] for turn in turns]) | encoding.OPENING
-
-    def _hole_card_row(self, turn: Turn) -> int:
-        return self.pointer(self._openings(turn, CARDS)) | encoding.OPENING
-
-    def _openings(self, turn: Turn, holes: Sequence[int | None]) -> list[Entry]:
-        """For each hole card, the entry that completes the deal and makes the first choice."""
-        choices, pattern = self.asker.openings(turn)
-        playing = Playing(turn, Seat(turn.upcard))
-        steps = {action: self.step(playing, action) for action, _ in choices}
-        row = []
-        for hole in holes:
-            entries = []
-            for action, insured in choices:
-                dealer, bits = self._remembered(turn.upcard, hole, insured)
-                if dealer is DealerResult.NATURAL:
-                    entries.append(bits | self._cut_short(turn, action))
-                else:
-                    entries.append(bits | steps[action])
-            row.append(self.rows.entry(tuple(entries), pattern))
-        return row
-
-    def _cut_short(self, turn: Turn, decision: Decision) -> int:
-        if isinstance(decision, Mix):
-            entries = (self._cut_short(turn, action) for action in decision.actions)
-            return self.rows.toss(tuple(entries), decision.bounds)
-        return DealerResult.NATURAL | self.ended(self.steps.cut_short(turn, decision))
-
-    def _remembering(self, upcard: int, hole: int | None, insured: bool) -> tuple[Dealer, int]:
-        dealer = self.steps.remember(upcard, hole, insured)
-        remembered = dealer_row(dealer) << encoding.REMEMBERED_SHIFT
-        return dealer, remembered | insured << encoding.INSURED_SHIFT
+        return explored(_RuleGraph(Round(game, keep_cards=True)))
 
 
 def dealer_row(dealer: Dealer) -> int:
+    """Return the number of the row for a dealer's hand or result."""
     if isinstance(dealer, DealerResult):
         encoding.require_room("results of the dealer's", dealer + 1, encoding.FINISHED)
         return int(dealer)
@@ -144,95 +73,327 @@ def dealer_row(dealer: Dealer) -> int:
     return encoding.DEALER_ROWS[dealer]
 
 
-class _HandInPlay:
-    """A `Turn`, with what the strategy does there, and what each card would make of it."""
+class _RuleGraph:
+    """The hands and seats of one game, found as they are needed and shared by every strategy."""
 
-    __slots__ = "_choice", "_dealt", "_explorer", "_turn"
+    def __init__(self, steps: Round) -> None:
+        self.steps = steps
+        self.hand = cache(lambda turn: _HandRules(self, turn))
+        self.seat = cache(lambda seat: _SeatRules(self, seat))
+        self.first_hands = cache(self._first_hands)
+        self.remembered = cache(self._remembered)
+        self._codes = {ending: code for code, ending in enumerate(steps.game.endings, start=1)}
+        self._alike_endings: dict[tuple[Need, Need], Ending] = {}
 
-    def __init__(self, explorer: Explorer, turn: Turn) -> None:
-        self._explorer, self._turn = explorer, turn
-        self._choice: _Choice | None = None
-        self._dealt: list[_Choice] = []
+    def ending_bits(self, ending: Ending) -> int:
+        if ending not in self._codes:
+            raise RulesError(f"A hand can end as {ending}, which its game doesn't list.")
+        return self._codes[ending] << encoding.ENDING_SHIFT
 
-    def dealt(self) -> list["_Choice"]:
+    def stand_in_ending(self, ending: Ending) -> Ending:
+        """Return one ending for all those after which the round goes on in the same way."""
+        needs = self.steps.need(ending, False), self.steps.need(ending, True)
+        return self._alike_endings.setdefault(needs, ending)
+
+    def _first_hands(self, first: int) -> list["_HandRules"]:
+        return [self.hand(self.steps.first_turn(first, second, _ANY_UPCARD)) for second in CARDS]
+
+    def _remembered(self, upcard: int, insured: bool) -> list[tuple[bool, int]]:
+        """For each hole card, return whether it makes a natural, and its bits of an opening."""
+        holes: Sequence[int | None] = CARDS if self.steps.game.has_hole_card else [None]
+        dealers = [self.steps.remember(upcard, hole, insured) for hole in holes]
+        bits = insured << encoding.INSURED_SHIFT
+        return [
+            (dealer is DealerResult.NATURAL, dealer_row(dealer) << encoding.REMEMBERED_SHIFT | bits)
+            for dealer in dealers
+        ]
+
+
+@lru_cache(maxsize=8)
+def _graph_without_cards(game: Game) -> _RuleGraph:
+    return _RuleGraph(Round(game))
+
+
+class _HandRules:
+    """A hand in play against any upcard, and what each action and each card makes of it."""
+
+    __slots__ = "_dealt", "_graph", "_moves", "legal", "turn"
+
+    def __init__(self, graph: _RuleGraph, turn: Turn) -> None:
+        self._graph, self.turn = graph, turn
+        self._dealt: list[_HandRules] = []
+        self._moves: dict[Action, tuple[_HandRules | Split | Ending, int]] = {}
+        self.legal = {upcard: graph.steps.legal(self.against(upcard)) for upcard in _STAND_INS}
+
+    def against(self, upcard: int) -> Turn:
+        return Turn(self.turn.hand, upcard, *self.turn[2:])
+
+    def dealt(self) -> list["_HandRules"]:
         if not self._dealt:
-            hand, deal = self._explorer.hand, self._explorer.steps.deal
-            self._dealt = [hand(deal(self._turn, card)).choice() for card in CARDS]
+            hand, deal = self._graph.hand, self._graph.steps.deal
+            self._dealt = [hand(deal(self.turn, card)) for card in CARDS]
         return self._dealt
 
-    def choice(self) -> "_Choice":
-        if not self._choice:
-            actions, pattern = self._explorer.asker.actions(self._turn)
-            self._choice = self._explorer.choice(tuple(map(self.move, actions)), pattern)
-        return self._choice
+    def move(self, action: Action) -> tuple["_HandRules | Split | Ending", int]:
+        """Return the action's outcome, and the bits of its entry that are the same at any seat."""
+        if action not in self._moves:
+            graph = self._graph
+            outcome, wager = graph.steps.act(self.turn, action)
+            encoding.require_room("more bets on a hand", wager, encoding.MAX_WAGER)
+            move = encoding.ACTIONS.index(action) | wager << encoding.WAGER_SHIFT
+            bits = move << encoding.ENTRY_BITS
+            if isinstance(outcome, Turn):
+                self._moves[action] = graph.hand(outcome), bits
+            elif isinstance(outcome, Ending):
+                bits |= graph.ending_bits(outcome)
+                self._moves[action] = graph.stand_in_ending(outcome), bits
+            else:
+                self._moves[action] = outcome, bits
+        return self._moves[action]
 
-    def move(self, action: Decision) -> tuple["_Outcome", int]:
-        """Its outcome, and the bits of its entry that are the same at any seat."""
-        if isinstance(action, Mix):
-            return _Toss(tuple(map(self.move, action.actions)), action.bounds), 0
-        outcome, wager = self._explorer.steps.act(self._turn, action)
-        encoding.require_room("more bets on a hand", wager, encoding.MAX_WAGER)
-        move = encoding.ACTIONS.index(action) | wager << encoding.WAGER_SHIFT
-        bits = move << encoding.ENTRY_BITS
-        if isinstance(outcome, Turn):
-            return self._explorer.hand(outcome), bits
-        return outcome, bits | (self._explorer.ended(outcome) if isinstance(outcome, Ending) else 0)
+
+class _SeatRules:
+    """A seat's other hands, against a stand-in upcard, and which hand it plays next."""
+
+    __slots__ = "_graph", "_next", "drawing_on", "seat"
+
+    def __init__(self, graph: _RuleGraph, seat: Seat) -> None:
+        self._graph, self.seat = graph, seat
+        self._next: dict[Split | Ending, tuple[_SeatRules, _HandRules] | None] = {}
+        drawing_on = graph.steps.drawing_on(seat)
+        self.drawing_on: _SeatRules = self if drawing_on == seat else graph.seat(drawing_on)
+
+    def next_hand(self, outcome: Split | Ending) -> tuple["_SeatRules", _HandRules] | None:
+        """Return the split hand that gets the next card, or None if it is the dealer's turn."""
+        if outcome not in self._next:
+            graph, state = self._graph, self._graph.steps.follow(self.seat, outcome)
+            if isinstance(state, Playing):
+                turn = state.turn._replace(upcard=_ANY_UPCARD)
+                self._next[outcome] = graph.seat(state.seat), graph.hand(turn)
+            else:
+                self._next[outcome] = None
+        return self._next[outcome]
+
+
+class _Drawing:
+    """A hand that waits for a card. Hands on which every card is played alike share one."""
+
+    __slots__ = ("row_at",)
+
+    def __init__(self, choices: tuple["_Choice", ...]) -> None:
+        self.row_at = itemgetter(*choices)
 
 
 class _Toss(NamedTuple):
-    moves: tuple[tuple["_Outcome", int], ...]
+    """The moves of a mixed decision, and the bounds by which a coin chooses among them."""
+
+    moves: tuple["_Move", ...]
     bounds: tuple[int, ...]
 
 
-_Outcome = _HandInPlay | Split | Ending | _Toss
+_Outcome: TypeAlias = _Drawing | Split | Ending | _Toss
+_Move: TypeAlias = tuple[_Outcome, int]
 
 
 class _Choice:
-    """The moves that are made on a hand. `pattern` says which of them at each count."""
+    """The moves that are made on a hand. `pattern` says which of them is made at each count."""
 
     __slots__ = "moves", "pattern"
 
-    def __init__(self, moves: tuple[tuple[_Outcome, int], ...], pattern: bytes) -> None:
+    def __init__(self, moves: tuple[_Move, ...], pattern: bytes = b"") -> None:
         self.moves, self.pattern = moves, pattern
 
 
-class _SeatEntries(dict[_Choice, Entry]):
+class _Explorer:
+    """The walk over one strategy's states."""
+
+    def __init__(self, graph: _RuleGraph, policy: Policy, counts: range, short_purse: bool) -> None:
+        self.graph, self.policy, self.short_purse = graph, policy, short_purse
+        self.asker = Asker(policy, graph.steps, counts, short_purse)
+        self.rows, self._states = Rows(1 + short_purse, len(counts)), 0
+        self.choice, self.drawing = cache(_Choice), cache(_Drawing)
+        self._charted: dict[tuple[_HandRules, frozenset[Action]], dict[int, Action]] = {}
+        self._columns = [_Column(self, upcard) for upcard in CARDS]
+
+    def table(self) -> StateTable:
+        for dealer, number in encoding.DEALER_ROWS.items():
+            drawn = (self.graph.steps.draw(dealer, card) for card in CARDS)
+            self.rows.write_dealer_row(number, tuple(map(dealer_row, drawn)))
+        by_first_card = [
+            self.pointer(tuple(column.second_card(first) for column in self._columns))
+            for first in CARDS
+        ]
+        return self.rows.table(self.pointer(tuple(by_first_card)))
+
+    def close(self) -> None:
+        """Free the columns and seats, which refer to one another, without a garbage collection."""
+        for column in self._columns:
+            column.close()
+        vars(self).clear()
+
+    def pointer(self, row: tuple[int, ...]) -> int:
+        self._states += 1
+        pointer = self.rows.pointer(row)
+        if self._states > _MAX_STATES or self.rows.size >= encoding.ROW:
+            raise StrategyError(
+                f"{self.policy.strategy.name} tells too many hands apart. Have it read the cards"
+                " of fewer hands, or allow fewer splits (SP2)."
+            )
+        return pointer
+
+    def charted(self, hand: _HandRules, legal: frozenset[Action], upcard: int) -> Action | None:
+        """Return the action, if the rules or a chart settle it whatever the count and the purse."""
+        if len(legal) == 1:
+            return Action.STAND
+        if (hand, legal) not in self._charted:
+            situation = situation_at(self.policy.rules, hand.turn, legal)
+            self._charted[hand, legal] = charted_actions(self.policy, situation)
+        action = self._charted[hand, legal].get(upcard)
+        if action and self.short_purse and self.graph.steps.act(hand.turn, action).wager:
+            return None
+        return action
+
+
+class _Column:
+    """The strategy's play against one upcard."""
+
+    def __init__(self, explorer: _Explorer, upcard: int) -> None:
+        self.explorer, self.upcard, self._stand_in = explorer, upcard, stand_in_upcard(upcard)
+        self._choices: dict[_HandRules, _Choice] = {}
+        self._drawings: dict[_HandRules, _Drawing] = {}
+        self._openings: dict[_HandRules, int] = {}
+        self._seats: dict[_SeatRules, _SeatEntries] = {}
+        self._first_seat = self.seat(explorer.graph.seat(Seat(self._stand_in)))
+
+    def close(self) -> None:
+        for seat in self._seats.values():
+            del seat.drawing_on
+        vars(self).clear()
+
+    def seat(self, rules: _SeatRules) -> "_SeatEntries":
+        if rules not in self._seats:
+            self._seats[rules] = _SeatEntries(self, rules)
+        return self._seats[rules]
+
+    def second_card(self, first: int) -> int:
+        """Return the entry that leads to the row for the player's second card."""
+        graph = self.explorer.graph
+        pointer = self.explorer.pointer(tuple(map(self._opening, graph.first_hands(first))))
+        return pointer if graph.steps.game.has_hole_card else pointer | encoding.OPENING
+
+    def drawing(self, hand: _HandRules) -> _Drawing:
+        if hand not in self._drawings:
+            choices = self._choices
+            # All ten are asked about before any is followed, so an error names the shortest hand.
+            asked = [(made, self._decisions(made)) for made in hand.dealt() if made not in choices]
+            for made, (decisions, pattern) in asked:
+                moves = tuple([self._move(made, decision) for decision in decisions])
+                choices[made] = self.explorer.choice(moves, pattern)
+            self._drawings[hand] = self.explorer.drawing(itemgetter(*hand.dealt())(choices))
+        return self._drawings[hand]
+
+    def _decisions(self, hand: _HandRules) -> tuple[tuple[Decision, ...], bytes]:
+        """Return the different decisions on a hand, and which of them is made at each count."""
+        if action := self.explorer.charted(hand, hand.legal[self._stand_in], self.upcard):
+            return (action,), b""
+        decisions, pattern = self.explorer.asker.actions(hand.against(self.upcard))
+        return decisions, pattern if decisions[1:] else b""
+
+    def _move(self, hand: _HandRules, decision: Decision) -> _Move:
+        if isinstance(decision, Mix):
+            moves = tuple(self._move(hand, action) for action in decision.actions)
+            return _Toss(moves, decision.bounds), 0
+        outcome, bits = hand.move(decision)
+        return self.drawing(outcome) if isinstance(outcome, _HandRules) else outcome, bits
+
+    def _opening(self, hand: _HandRules) -> int:
+        """Return the entry for the card that makes these the player's first two."""
+        if hand not in self._openings:
+            row = self._first_choices(hand)
+            has_hole_card = self.explorer.graph.steps.game.has_hole_card
+            entry = self.explorer.pointer(row) | encoding.OPENING if has_hole_card else row[0]
+            self._openings[hand] = entry
+        return self._openings[hand]
+
+    def _first_choices(self, hand: _HandRules) -> tuple[int, ...]:
+        """For each hole card, return the entry that completes the deal and makes the first play."""
+        explorer, upcard = self.explorer, self.upcard
+        if offers_insurance(upcard) and explorer.policy.insurance:
+            choices, pattern = explorer.asker.openings(hand.against(upcard))
+        else:
+            decisions, pattern = self._decisions(hand)
+            choices = tuple([(decision, False) for decision in decisions])
+        steps = [self._first_seat.step(*self._move(hand, decision)) for decision, _ in choices]
+        by_choice = [
+            [
+                bits | (self._cut_short(hand, decision) if natural else step)
+                for natural, bits in explorer.graph.remembered(upcard, insured)
+            ]
+            for (decision, insured), step in zip(choices, steps, strict=True)
+        ]
+        if len(choices) == 1:
+            return tuple(by_choice[0])
+        return tuple(explorer.rows.entry(each, pattern) for each in zip(*by_choice, strict=True))
+
+    def _cut_short(self, hand: _HandRules, decision: Decision) -> int:
+        """Return the entry for a first play when the peek finds a natural."""
+        if isinstance(decision, Mix):
+            entries = (self._cut_short(hand, action) for action in decision.actions)
+            return self.explorer.rows.toss(tuple(entries), decision.bounds)
+        graph = self.explorer.graph
+        ending = graph.steps.cut_short(hand.against(self.upcard), decision)
+        return DealerResult.NATURAL | graph.ending_bits(ending)
+
+
+class _SeatEntries(dict[_Choice, int]):
     """At one seat, the entry for a card that leads to a choice. It is found when first needed."""
 
-    def __init__(self, explorer: Explorer, seat: Seat) -> None:
-        self._explorer, self._seat = explorer, seat
-        self._drawing_on = explorer.steps.drawing_on(seat)
-        self._pointers: dict[_Outcome, int] = {}
-        self._rows: dict[_HandInPlay, int] = {}
+    __slots__ = "_column", "_explorer", "_pointers", "_rules", "_second_card", "drawing_on"
 
-    def __missing__(self, choice: _Choice) -> Entry:
-        if len(choice.moves) == 1:
-            entry: Entry = self.step(*choice.moves[0])
-        else:
-            entries = tuple(self.step(*move) for move in choice.moves)
+    def __init__(self, column: _Column, rules: _SeatRules) -> None:
+        self._column, self._explorer, self._rules = column, column.explorer, rules
+        self._pointers: dict[_Outcome, int] = {}
+        self._second_card: int | None = None  # a seat has only one split hand to begin
+        self.drawing_on = self if rules.drawing_on is rules else column.seat(rules.drawing_on)
+
+    def __missing__(self, choice: _Choice) -> int:
+        if choice.pattern:
+            entries = tuple([self.step(*move) for move in choice.moves])
             entry = self._explorer.rows.entry(entries, choice.pattern)
+        else:  # this is `step`, written out because most of the time is spent here
+            outcome, bits = choice.moves[0]
+            pointer = self._pointers.get(outcome)
+            if pointer is None:
+                pointer = self._pointers[outcome] = self._pointer(outcome)
+            entry = pointer | bits
         self[choice] = entry
         return entry
 
     def step(self, outcome: _Outcome, bits: int) -> int:
-        pointer = self._pointers.get(outcome)
-        if pointer is None:
-            pointer = self._pointers[outcome] = self._pointer(outcome)
-        return pointer | bits
+        """Return the entry for a move."""
+        if outcome not in self._pointers:
+            self._pointers[outcome] = self._pointer(outcome)
+        return self._pointers[outcome] | bits
 
     def _pointer(self, outcome: _Outcome) -> int:
-        if isinstance(outcome, _HandInPlay):
-            return self._explorer.seat(self._drawing_on).waiting_for_card(outcome)
+        if isinstance(outcome, _Drawing):
+            if self.drawing_on is not self:
+                return self.drawing_on.step(outcome, 0)
+            return self._explorer.pointer(outcome.row_at(self))
         if isinstance(outcome, _Toss):
             entries = (self.step(*move) for move in outcome.moves)
             return self._explorer.rows.toss(tuple(entries), outcome.bounds)
-        state = self._explorer.steps.follow(self._seat, outcome)
-        if isinstance(state, Playing):
-            seat = self._explorer.seat(state.seat)
-            return seat.waiting_for_card(self._explorer.hand(state.turn))
+        if following := self._rules.next_hand(outcome):
+            return self._column.seat(following[0])._split_hand(following[1])
+        if self.drawing_on is not self:
+            return self.drawing_on.step(outcome, 0)
+        seat = self._rules.seat._replace(upcard=self._column.upcard)
+        state = self._explorer.graph.steps.follow(seat, outcome)
+        assert not isinstance(state, Playing)
         return encoding.RESUME if state is Resume.REMEMBERED else dealer_row(state)
 
-    def waiting_for_card(self, hand: _HandInPlay) -> int:
-        if hand not in self._rows:
-            self._rows[hand] = self._explorer.pointer([*map(self.__getitem__, hand.dealt())])
-        return self._rows[hand]
+    def _split_hand(self, hand: _HandRules) -> int:
+        """Return the entry that leads to the row for a split hand's second card."""
+        if self._second_card is None:
+            self._second_card = self._explorer.pointer(self._column.drawing(hand).row_at(self))
+        return self._second_card
