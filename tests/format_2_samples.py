@@ -19,8 +19,8 @@ COMMANDS = {
     " --minutes-between-tables 5 --rounds-per-hour auto",
     "cover": f"compare hi-lo red-7 --ramp 0:1,2:4 --cover at-most-double --every-cut {COUNTER}"
     " --rounds 300",
-    "best-ramp": f"ramp --strategy hi-opt-2-aces --spread 25-200 --bankroll 30000 {COUNTER}"
-    " --rounds 10k",
+    "best-ramp": f"ramp --strategy hi-opt-2-aces+top0 --spread 25-200 {COUNTER}"
+    " --bankroll 30000 --rounds 10k",
     "side-bet": "run --rules '6D H17 freebet' --side-bet 21+3 --side-count hi-lo"
     " --side-ramp 0:1,2:2 --rounds 3000 --seed 1",
     "mistakes": "run --rules '6D H17 spanish21' --mistakes 2% --other-players 1 --seat 1"

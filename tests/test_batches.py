@@ -184,7 +184,8 @@ def test_users_names_stay_text_in_the_csv(name):
 
 
 def test_a_dry_run_lists_the_jobs_and_writes_nothing():
-    frame = cutcard.batch(GRID | {"rules": ["1D", "2D"], "spreads": [4, 8]}, "out", dry_run=True)
+    grid = {"rules": ["1D", "2D"], "strategies": ["basic", "hi-lo+top0"], "spreads": [4, 8]}
+    frame = cutcard.batch(GRID | grid, "out", dry_run=True)
     assert frame["spread"].fillna(0).tolist() == [0, 4, 8] * 2
     assert (frame["estimated_seconds"] > 0).all()
     assert not Path("out").exists()

@@ -31,7 +31,8 @@ def counted():
     ("wishes", "maximised", "risk", "words"),
     [
         ({"spread": 12}, "score", None, "the best SCORE: the most win for its risk"),
-        ({"spread": "25-300", "bankroll": 5000}, "score", None, "the best SCORE:"),
+        ({"spread": "25-300", "bankroll": 5e4}, "score", math.exp(-2), "is within a 13.5% risk"),
+        ({"spread": "25-300", "bankroll": 5000}, "safety", None, "The bankroll is too small"),
         ({"spread": 12, "bankroll": 5e4, "risk": 0.05}, "score", 0.05, "largest unit within a 5%"),
         ({"spread": "25-300", "bankroll": 3e4, "risk": 0.05}, "win", 0.05, "most win within a 5%"),
         ({"spread": "25-300", "bankroll": 900, "risk": 0.05}, "safety", None, "the least risk"),
@@ -109,7 +110,9 @@ def test_a_precision_with_a_spread_seldom_searches_and_stops_when_it_is_met(monk
         RampSearch, "best", lambda *args: searches.append(args[2:]) or search(*args)
     )
     runs = [
-        cutcard.compare(["hi-lo"], precision="0.01%", spread=12, seed=1, workers=workers).results[0]
+        cutcard.compare(
+            ["hi-lo+top0"], precision="0.01%", spread=12, seed=1, workers=workers
+        ).results[0]
         for workers in (1, 2)
     ]
     assert runs[0].shoes == runs[1].shoes
@@ -126,7 +129,7 @@ def test_the_shortcuts_of_a_precision_check_change_no_answer(counted, ramp):
 
 
 def test_a_batch_to_a_precision_with_a_spread_resumes_to_the_same_shoe(in_tmp):
-    grid = {"strategies": ["hi-lo"], "spreads": ["10-80"], "seed": 1, "precision": "0.02%"}
+    grid = {"strategies": ["hi-lo+top0"], "spreads": ["10-80"], "seed": 1, "precision": "0.02%"}
     cutcard.batch(grid | {"precision": "0.03%"}, "out")
     assert cutcard.batch(grid, "out")["shoes"].equals(cutcard.batch(grid)["shoes"])
 
@@ -212,6 +215,6 @@ def test_a_ramp_for_cover_is_chosen_on_other_shoes_than_it_is_judged_on(monkeypa
     monkeypatch.setattr(
         scouting, "Driver", lambda plan, *rest: seeds.append(plan.seed) or driver(plan, *rest)
     )
-    cutcard.simulate("1D", "hi-lo", 1000, 5, spread=8, cover="at-most-double")
+    cutcard.simulate("1D", "hi-lo+top0", 1000, 5, spread=8, cover="at-most-double")
     assert seeds
     assert 5 not in seeds

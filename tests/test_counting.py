@@ -180,10 +180,10 @@ def test_bets_above_the_smallest_are_whole_chips(counted):
 
 
 def test_a_fixed_unit_takes_the_ramp_that_wins_most_within_the_risk(counted):
-    by_score = cutcard.best_ramp(counted, "25-300", bankroll=20_000)
+    by_score = cutcard.best_ramp(counted, "25-300")
     safer = cutcard.best_ramp(counted, "25-300", bankroll=20_000, risk=0.1)
     assert (by_score.unit, by_score.ramp[-4:]) == (25, "$300")
-    assert safer.lifetime_ruin <= 0.1 < by_score.lifetime_ruin
+    assert safer.lifetime_ruin <= 0.1 < by_score.risk_of_ruin(20_000)
     with pytest.warns(CutcardWarning, match="No ramp from a smallest bet of 25"):
         cutcard.best_ramp(counted, "25-300", bankroll=2000, risk=0.1)
 
@@ -195,7 +195,7 @@ def test_a_spread_too_small_to_win_says_so(counted):
 
 
 def test_compare_ranks_counts_each_at_its_own_best_ramp():
-    frame = cutcard.compare(["ace-five", "ko", "basic"], "2D DAS", 10**7, 1, spread=8)
+    frame = cutcard.compare(["ace-five+top0", "ko+top0", "basic"], "2D DAS", 10**7, 1, spread=8)
     assert frame["rank"].tolist() == [2, 1, 3]
     assert frame["ramp"][1] == cutcard.best_ramp(frame.results[1], 8).ramp != frame["ramp"][0]
 

@@ -49,7 +49,7 @@ def test_luck_is_removed_at_every_cut(strategy, ramp):
 
 def test_four_counts_are_ranked_over_every_penetration(cli, cli_json):
     flags = "--rules", "2D DAS 80%", "--rounds", "3e5", "--remove-luck", "--seed", 1, "--every-cut"
-    names = "hi-lo", "ko", "zen", "hi-lo-i18"
+    names = "hi-lo+top0", "ko+top0", "zen+top0", "hi-lo-i18"
     printed = cli("compare", *names, "--spread", 8, *flags, "--out", "all", "--plot", "all.png")
     assert "The SCORE at each cut, with the best ramp for each" in printed.stdout
     frame = cutcard.load("all")

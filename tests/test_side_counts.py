@@ -98,7 +98,7 @@ def test_the_built_ins():
 
 def test_the_aces_add_to_the_score_and_change_no_card():
     frame = cutcard.compare(
-        ["hi-opt-2", "hi-opt-2-aces"], "2D", "5M", 1, spread=8, remove_luck=True
+        ["hi-opt-2+top0", "hi-opt-2-aces+top0"], "2D", "5M", 1, spread=8, remove_luck=True
     )
     assert frame["score_difference"][1] > 4 * frame["score_difference_se"][1]
     plain, aces = (result.with_ramp(None) for result in frame.results)

@@ -24,12 +24,13 @@ def drawn(plot, source):
 
 
 def test_each_count_is_told_with_its_start_and_each_hour_with_its_rounds(cli):
+    counts = "hi-lo+top0", "ko+top0", "zen+top0"
     flags = "--rules", "2D", "--spread", "25-200", "--rounds", "1e5", "--seed", 1
-    text = words(cli("compare", "hi-lo", "ko", "zen", *flags, "--rounds-per-hour", "auto"))
-    assert "to a half, for hi-lo, zen Count running count, starting at -4, for ko" in text
+    text = words(cli("compare", *counts, *flags, "--rounds-per-hour", "auto"))
+    assert "to a half, for hi-lo+top0, zen+top0 Count running count, starting at -4, for ko" in text
     assert "win per hour rounds an hour" in text
     assert text.count(" 210 ") == 3
-    grid = 'rules = "2D"', 'strategies = ["hi-lo", "ko"]', "spreads = [8]", "unit = 25"
+    grid = 'rules = "2D"', 'strategies = ["hi-lo+top0", "ko+top0"]', "spreads = [8]", "unit = 25"
     Path("grid.toml").write_text("\n".join([*grid, "rounds = 1e5", "seed = 1"]))
     text = words(cli("batch", "grid.toml", "--out", "sweep", "--workers", 1))
     assert all(said in text for said in ("Unit 25", "count starts at", "$200' -4"))

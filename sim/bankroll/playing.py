@@ -32,7 +32,7 @@ from ..runs.workers import Pending, Workers, hired
 from ..strategy.counting import DeckEstimate, TrueCount
 from ..strategy.cover import CoverLike
 from ..strategy.files import StrategyLike, load_strategy
-from ..strategy.strategy import Strategy, content_under
+from ..strategy.strategy import Strategy, content_under, with_usual_indices
 from ..strategy.tactics import Tactics
 from .betting import FLAT, BettingFunction, System, load_system
 from .played import PATHS_KEPT, Played
@@ -124,6 +124,8 @@ def sessions(
             f"A bankroll of {terms.bankroll:g} can't cover the first bet of"
             f" {terms.min_bet * conditions.spots:g}. Raise it, or lower the bet."
         )
+    if terms.kelly is not None and not conditions.rules.csm:
+        player = with_usual_indices(player)
     player = with_indices(player, conditions, workers, progress)
     with hired(workers) as pool, progress_bar("sessions", progress) as update:
         plan = lone_plan(conditions, player, terms.stakes, tactics, seed, short_purse=True)

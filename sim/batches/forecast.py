@@ -51,7 +51,7 @@ def forecast(grid: Grid, workers: Workers) -> Rows:
     rows = []
     for table in grid.tables:
         for job in grid.jobs:
-            strategy, (bets, tactics, _) = (
+            strategy, (bets, tactics, *_) = (
                 grid.strategies[job.strategy],
                 grid.approaches[job.approach],
             )

@@ -21,7 +21,7 @@ from ..results.stakes import Stakes
 from ..runs.driver import Goal
 from ..runs.lineups import Approach, check_minutes
 from ..runs.preparing import checked_seed, counter_for, plan_for
-from ..runs.request import MAX_STRATEGIES, distinctly_named
+from ..runs.request import MAX_STRATEGIES, distinctly_named, for_bets
 from ..strategy.files import loader
 from ..strategy.strategy import Strategy
 from ..strategy.tactics import TACTICS, Tactics
@@ -37,6 +37,7 @@ _STAKES = ("unit", "rounds_per_hour", "bankroll", "minutes_between_tables")
 _KEYS = (
     *("title", "rules", "cross", "penetrations", "strategies", "ramps", "spreads", "sit_out"),
     *(
+        "risk",
         "rounds",
         "precision",
         "remove_luck",
@@ -122,7 +123,13 @@ def _grid(keys: Mapping[str, Any], folder: Path, title: str) -> Grid:
     seating = Conditions.among(conditions | others | side_in_folder(conditions, folder))
     one_table = Grid(title, [seating], strategies, _approaches(keys, bets, folder), goal, seed)
     games = _games(keys, len(one_table.jobs))
-    grid = replace(one_table, tables=[replace(seating, rules=rules) for rules in games])
+    tables = [replace(seating, rules=rules) for rules in games]
+    strategies = distinctly_named(for_bets(strategies, bets, tables))
+    if any(strategy.seeks_indices for strategy in strategies):  # each cut has indices of its own
+        for table in tables:
+            table.check_every_cut()
+        tables = [replace(table, every_cut=False) for table in tables]
+    grid = replace(one_table, tables=tables, strategies=strategies)
     if goal is None:
         _check_exact(grid)
     _check_together(grid)
@@ -183,19 +190,19 @@ def _strategies(keys: Mapping[str, Any], folder: Path) -> tuple[list[Strategy], 
             others = {
                 key: load(keys[key]) for key in ["other_strategy"] if keys.get(key) is not None
             }
-        return distinctly_named(_each(keys, "strategies", load, "basic")), others
+        return _each(keys, "strategies", load, "basic"), others
 
 
 def _bets(keys: Mapping[str, Any]) -> list[Bets]:
     shared = {key: keys[key] for key in _STAKES if key in keys}
-    flat, sit_out = Stakes.checked(**shared), keys.get("sit_out", False)
+    flat, wishes = Stakes.checked(**shared), (keys.get("sit_out", False), keys.get("risk"))
     bets: list[Bets] = []
     if "ramps" in keys:
         bets += _each(keys, "ramps", lambda ramp: Stakes.checked(ramp, **shared))
     if "spreads" in keys:
-        bets += _each(keys, "spreads", lambda spread: RampSearch.checked(spread, flat, sit_out))
+        bets += _each(keys, "spreads", lambda spread: RampSearch.checked(spread, flat, *wishes))
     else:
-        checked_bets(flat, None, sit_out)
+        checked_bets(flat, None, *wishes)
     return list(dict.fromkeys(bets)) or [flat]
 
 

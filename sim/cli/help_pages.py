@@ -14,7 +14,7 @@ _COMMAND_HEADINGS = {
 }
 # Any other flag is among the usual ones.
 _FLAG_HEADINGS = {
-    "Bets and money": "ramp spread sit-out unit rounds-per-hour bankroll",
+    "Bets and money": "ramp spread sit-out unit rounds-per-hour bankroll risk",
     "Counting": "true-count deck-estimate enter-at leave-at cover minutes-between-tables",
     "Seats and mistakes": "spots other-players other-strategy seat mistakes",
     "A side bet": "side-bet side-pays side-ramp side-count",

@@ -19,6 +19,11 @@ if TYPE_CHECKING:
     from ..results.stakes import Stakes
     from ..strategy.strategy import Strategy
 
+_risk = click.option(
+    "--risk",
+    metavar="P",
+    help="With --spread and --bankroll: the most lifetime risk of ruin. [default: 13.5%]",
+)
 _run_flags = options.together(
     options.length,
     options.seed,
@@ -43,6 +48,7 @@ _run_flags = options.together(
 @options.ramp
 @click.option("--spread", metavar="N", help="Instead, find the best ramp for this spread.")
 @options.sit_out
+@_risk
 @options.exact
 @_run_flags
 def run_command(strategy: str, **flags: Any) -> None:
@@ -58,6 +64,7 @@ def run_command(strategy: str, **flags: Any) -> None:
 @options.ramp
 @click.option("--spread", metavar="N", help="Give each count its own best ramp for this spread.")
 @options.sit_out
+@_risk
 @options.exact
 @_run_flags
 def compare_command(strategies: tuple[str, ...], **flags: Any) -> None:
@@ -76,12 +83,12 @@ def compare_command(strategies: tuple[str, ...], **flags: Any) -> None:
     help="Largest bet over smallest: 12, 25-300 or 25-2x200.",
 )
 @options.sit_out
-@click.option("--risk", metavar="P", help="With --bankroll: the lifetime risk of ruin, as in 5%.")
+@_risk
 @click.option("--kelly", metavar="F", help="Or the risk of this fraction of Kelly: 1 is 13.5%.")
 @click.option("--chip", metavar="MONEY", help="The step between bets. [default: the unit, or 5]")
 @options.penetration
 @options.rules
-@click.option("--strategy", metavar="NAME|FILE", help="One that counts. [default: hi-lo-i18]")
+@click.option("--strategy", metavar="NAME|FILE", help="One that counts. [default: hi-lo+top20]")
 @_run_flags
 def ramp_command(saved: str | None, strategy: str | None, **flags: Any) -> None:
     """The best bet ramp for a spread, from a new run or a SAVED one.
@@ -99,7 +106,7 @@ def ramp_command(saved: str | None, strategy: str | None, **flags: Any) -> None:
         if penetration is not None:
             raise CutcardError("--penetration is for a saved run. For a new one, it is in --rules.")
         search = RampSearch.checked(stakes=_stakes(flags), **wishes)
-        (result,) = _play(["hi-lo-i18" if strategy is None else strategy], flags, search)
+        (result,) = _play(["hi-lo+top20" if strategy is None else strategy], flags, search)
         return delivery.deliver(result, result.interrupted)
     wishes |= take(flags, "unit", "rounds_per_hour", "bankroll")
     minutes = take(flags, "minutes_between_tables")

@@ -14,6 +14,7 @@ from ..results.ramp_search import RampSearch
 from ..results.result import priced_of
 from ..results.run import Conditions, keeps_no_count
 from ..results.stakes import Stakes
+from ..runs.request import for_bets
 from ..strategy.counting import Counter, DeckEstimate, TrueCount
 from ..strategy.files import StrategyLike, load_strategy
 from ..strategy.idle import warn_of_idle_parts
@@ -96,7 +97,7 @@ def crib_among(strategy: Strategy, options: Mapping[str, Any]) -> Crib:
     table, bets = Conditions.among(options), bets_among(options)
     if strategy.count is None:
         raise StrategyError(f"A card has bets by the count, and {keeps_no_count(strategy.name)}")
-    found = with_indices(strategy, table)
+    found = with_indices(for_bets([strategy], [bets], [table])[0], table)
     check_ramp(bets, found, table)
     if isinstance(bets, RampSearch):
         bets = priced_of(run_at(found, table, bets, USUAL_SEED, None)).stakes

@@ -10,7 +10,7 @@ import numpy as np
 from .. import quantities
 from ..errors import CutcardError, warn
 from ..game.rules import RulesLike
-from ..results.bets import Bets, bets_among, most_spots, stakes_of
+from ..results.bets import Bets, bets_among, most_spots
 from ..results.ramp import RampLike
 from ..results.ramp_search import RampSearch
 from ..results.result import Result, priced_of
@@ -152,10 +152,8 @@ def _counting_system(source: "Count | StrategyLike") -> Strategy:
 
 
 def _warn_of_idle_bankroll(bets: Bets, is_averse: bool) -> None:
-    stakes = stakes_of(bets)
-    sets_unit = isinstance(bets, RampSearch) and stakes.given_unit is None
-    if stakes.bankroll is not None and not (is_averse or sets_unit):
-        warn("The bankroll changes nothing here. It is for risk-averse indices.")
+    if isinstance(bets, Stakes) and bets.bankroll is not None and not is_averse:
+        warn("The bankroll changes nothing here. It is for a spread, or for risk-averse indices.")
 
 
 def _kelly_bankroll(result: Result) -> float:

@@ -82,8 +82,11 @@ def _as_saved(result: object) -> Saved:
 
 
 def _page(saved: Saved, title: str | None) -> str:
-    returned, (conditions, *blocks) = as_returned(saved), describe(saved)
+    returned, blocks = as_returned(saved), describe(saved)
     usual_title, found = _headline(saved)
+    if isinstance(blocks[0], str):  # it is a caution, which comes before anything else
+        found = [str(blocks.pop(0)), *found]
+    conditions, *blocks = blocks
     blocks = [block for block in blocks if isinstance(block, Table) or block not in " ".join(found)]
     with on_white():
         pictures = [_picture(plot) for plot in telling_plots(returned)]

@@ -14,6 +14,7 @@ Bets
     wagers: the bet in each row of a tally
     bets: either set stakes or a search, for several strategies at once
     best_ramp, ramp_search, candidates, smoothing, objective: the search for the best ramp
+    side_search: the stakes of a side bet to go with it
 
 Closed forms
     ruin, goals, questions

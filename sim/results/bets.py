@@ -7,7 +7,7 @@ from typing import Any
 
 from .. import quantities
 from ..errors import CutcardError
-from .best_ramp import searched
+from .best_ramp import advised
 from .pricing import price
 from .ramp_search import RampSearch
 from .result import Result
@@ -18,9 +18,13 @@ Bets = Stakes | RampSearch
 Judged = Sequence[Sequence[Bets]]  # for each run, the bets that a precision applies to
 
 
-def checked_bets(stakes: Stakes, spread: object = None, sit_out: object = False) -> Bets:
+def checked_bets(
+    stakes: Stakes, spread: object = None, sit_out: object = False, risk: object = None
+) -> Bets:
     if spread is not None:
-        return RampSearch.checked(spread, stakes, sit_out)
+        return RampSearch.checked(spread, stakes, sit_out, risk)
+    if risk is not None:
+        raise CutcardError("risk limits the ramp that a spread chooses. Give a spread, or drop it.")
     if quantities.flag("sit_out", sit_out):
         raise CutcardError("sit_out belongs to a spread. In a ramp, a bet of 0 sits out.")
     return stakes
@@ -50,13 +54,13 @@ def stakes_for(run: Run, bets: Bets, quick: bool = False) -> Stakes:
     if run.counts or not (needs_count(bets) or most_spots(bets) > 1):
         return bets.best(run, quick) if isinstance(bets, RampSearch) else bets
     stakes = stakes_of(bets)
-    return replace(stakes, ramp=None, given_unit=stakes.unit, minutes_between_tables=None)
+    return replace(
+        stakes, ramp=None, given_unit=stakes.unit, objective=None, minutes_between_tables=None
+    )
 
 
 def result_of(run: Run, bets: Bets) -> Result:
-    if run.counts and isinstance(bets, RampSearch):
-        return searched(run, bets)
-    return Result(run, stakes_for(run, bets))
+    return advised(run, stakes_for(run, bets))
 
 
 def edge_margin(run: Run, bets: Bets, quick: bool) -> float:

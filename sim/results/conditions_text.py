@@ -90,9 +90,26 @@ def purpose(objective: Objective) -> str:
         return "the least risk of ruin, since no ramp keeps to the limit"
     if objective.maximised == "win":
         return f"the most win {within}" if within else "the least loss, where no ramp wins"
+    if within and objective.wishes and not objective.wishes.chooses_unit:
+        return f"the best SCORE, which is {within}"
     if within:
         return f"the best SCORE, at the largest unit {within}"
     return "the best SCORE: the most win for its risk, not the most win"
+
+
+def bankroll_too_small(runs: Iterable[tuple[str, Stakes]]) -> list[str]:
+    """Return the sentence that leads a result if, for any of these names, no ramp was safe."""
+    unsafe = {
+        name: stakes.objective.risk_asked
+        for name, stakes in runs
+        if stakes.objective and stakes.objective.maximised == "safety"
+    }
+    if not unsafe:
+        return []
+    return [
+        f"The bankroll is too small for {', '.join(unsafe)}: even the safest ramp has a risk of"
+        f" ruin above {100 * max(unsafe.values()):.3g}%."
+    ]
 
 
 def for_a_shell(ramp: str) -> str:

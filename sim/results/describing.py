@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from ..layout import Block, Table, chance_text, counted, plus_minus, rounded
 from . import breakdowns, ruin
 from .conditions_text import (
+    bankroll_too_small,
     conditions_table,
     for_a_shell,
     purpose,
@@ -63,6 +64,7 @@ def describe_run(priced: Priced) -> list[Block]:
         ["Played", _played(run)],
     )
     blocks: list[Block] = [
+        *bankroll_too_small([(run.strategy["name"], stakes)]),
         conditions_table(run.conditions, run.strategy, *played),
         finding(priced),
         *_alternative(priced),
@@ -98,7 +100,7 @@ def _alternative(priced: Priced) -> list[Block]:
     risks = (chance_text(figures["lifetime_ruin"].value) for figures in both)
     return [
         f"This ramp leaves the bankroll idle. For {purpose(stakes.objective)}, bet as below."
-        " Give `ramp` a risk to set your own limit.",
+        " Give a risk to set your own limit.",
         Table([["Ramp", for_a_shell(str(stakes.ramp))]], text_columns=2, headed=False),
         Table([*rows, [LABELS["lifetime_ruin"], *risks]]),
     ]

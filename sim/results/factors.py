@@ -76,7 +76,7 @@ class Factors:
         # A count may have a ramp and a unit of its own. They are factors only between rows
         # that are otherwise alike.
         stakes = [name for name in _STAKES if name != "ramp" or self.bets == "ramp"]
-        stakes += TACTICS  # since a search may have found each count its own points
+        stakes += [*TACTICS, "side_ramp"]  # since a search may have found each count its own
         self.varied = [name for name in self.levels[0] if name not in stakes and self.differ(name)]
         self.varied = [name for name in self.varied if not self._comes_with_a_bundle(name)]
         for name in stakes:

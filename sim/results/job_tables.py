@@ -8,7 +8,7 @@ from functools import partial
 
 from ..layout import Block, Table, counted, even_decimals, fixed
 from ..strategy.tactics import POINTS
-from .conditions_text import conditions_table, for_a_shell, stakes_rows
+from .conditions_text import bankroll_too_small, conditions_table, for_a_shell, stakes_rows
 from .contrasts import Gap, Worth, from_baseline, mean_gap, tangled, worths
 from .cover_costs import describe_costs
 from .depth_tables import describe_depths
@@ -102,9 +102,11 @@ def _paces(jobs: Jobs) -> list[str]:
 
 
 def ramp_columns(rows: Sequence[JobRow]) -> dict[str, list[str]]:
+    side_ramps = [given(row, "side_ramp") or "" for row in rows]
     columns = {
         "chosen for": [_PURPOSES.get(given(row, "maximised"), "") for row in rows],
         "ramp": [for_a_shell(given(row, "ramp") or "flat") for row in rows],
+        "side ramp": side_ramps if len(set(side_ramps)) > 1 else [],
         "points": [", ".join(tactics_facts(partial(_point, row))) for row in rows],
     }
     return {heading: column for heading, column in columns.items() if any(column)}
@@ -224,12 +226,14 @@ def describe_comparison(results: Sequence[Result]) -> list[Block]:
     if jobs.counting:
         figures["rank"] = [str(job.row["rank"]) for job in jobs.every]
     conditions = replace(lead.run.conditions, other_strategy=jobs.shared_value("other_strategy"))
+    conditions = replace(conditions, side_ramp=jobs.shared_value("side_ramp"))
     contents = [each.run.strategy for each in priced]
     blocks: list[Block] = [
+        *bankroll_too_small((each.run.strategy["name"], each.stakes) for each in priced),
         conditions_table(conditions, contents[0], *stakes, ["Played", played], rivals=contents[1:]),
         table_of_columns(names, figures),
     ]
-    if len(ramps) > 1 or not alike:
+    if len(ramps) > 1 or not alike or conditions.side_ramp != lead.run.conditions.side_ramp:
         blocks.append(table_of_columns(names | ramp_columns([job.row for job in jobs.every]), {}))
     for each in priced:
         blocks += describe_costs(each) if each.run.lesser_covers else []

@@ -9,6 +9,7 @@ from .ramp import LARGEST_BET, SMALLEST_BET, Ramp
 from .ruin import kelly_risk
 
 Maximised = Literal["score", "win", "safety"]
+USUAL_RISK = kelly_risk(1)  # which advice for a bankroll keeps to, unless another is given
 SENSIBLE_RISK = kelly_risk(0.5)
 
 
@@ -42,6 +43,11 @@ class Objective:
     # If the bets leave the bankroll idle: the ramp that wins most within a risk, and that risk.
     alternative: tuple[Ramp, float] | None = None
     wishes: Wishes | None = None
+
+    @property
+    def risk_asked(self) -> float:
+        """Return the risk of ruin that the search aimed at, whether or not a ramp kept to it."""
+        return self.risk_limit or (self.wishes and self.wishes.risk) or USUAL_RISK
 
     def to_dict(self) -> dict[str, Any]:
         other = self.alternative and {"ramp": str(self.alternative[0]), "risk": self.alternative[1]}

@@ -66,7 +66,7 @@ def stakes_at(run: Run, stakes: Stakes) -> Stakes:
     """For a run at another cut. A ramp that a search chose is searched for again."""
     search = RampSearch.behind(stakes)
     if search is None or run.scale.covered or not run.has_bets:
-        return stakes
+        return replace(stakes, objective=None)  # what they were chosen for holds at one cut only
     return search.best(run)
 
 

@@ -11,7 +11,7 @@ from ..engine.records import Array
 from ..errors import CutcardError, ResultError
 from . import ruin
 from .candidates import Candidates, Ladder, Ramps
-from .objective import SENSIBLE_RISK, Objective, Wishes
+from .objective import SENSIBLE_RISK, USUAL_RISK, Objective, Wishes
 from .ramp import LARGEST_BET, Ramp, is_money, on_spots
 from .run import Run
 from .stakes import Stakes, bet_size
@@ -79,6 +79,11 @@ class RampSearch:
         asked = replace(stakes, ramp=None, given_unit=unit, objective=None)
         return cls(wishes.spread, asked, wishes.sit_out, wishes.risk, wishes.chip, wishes.spots)
 
+    @property
+    def seeks_most_win(self) -> bool:
+        """With the unit fixed, a given risk is there to be used. Otherwise SCORE is the aim."""
+        return self.risk is not None and self.stakes.given_unit is not None
+
     def best(self, run: Run, quick: bool = False) -> Stakes:
         """At the counts where the run has more spots. A `quick` search comes close."""
         run.require_count()
@@ -117,20 +122,17 @@ class RampSearch:
             best = in_tenths.proportional.best_score()
             ramp = Ramp.of(run.scale.counts, in_tenths.bets(best).round(9), spots)
             return replace(stakes, ramp=ramp, objective=_by_score(best))
+        risk = self.risk or USUAL_RISK
         if stakes.given_unit is None:
-            risk, chip = self.risk or ruin.kelly_risk(1), self.chip or _USUAL_CHIP
+            chip = self.chip or _USUAL_CHIP
             unit = self._largest_unit(candidates, chip, risk)
         else:
             unit, chip = stakes.unit, self.chip or stakes.unit
-        table = _InChips(
-            candidates(chip / unit), run.scale.counts, spots, unit, stakes.bankroll or 0
-        )
-        if stakes.given_unit is None:
-            ramp, objective = table.by_score(risk, self.risk or SENSIBLE_RISK)
-        elif self.risk is None:
-            ramp, objective = table.by_score(None, SENSIBLE_RISK)
+        table = _InChips(candidates(chip / unit), run.scale.counts, spots, unit, stakes.bankroll)
+        if self.seeks_most_win:
+            ramp, objective = table.by_win(risk)
         else:
-            ramp, objective = table.by_win(self.risk)
+            ramp, objective = table.by_score(risk, self.risk or SENSIBLE_RISK)
         return replace(stakes, ramp=ramp, given_unit=unit, objective=objective)
 
     def _largest_unit(
@@ -156,14 +158,19 @@ class _InChips(NamedTuple):
     counts: range
     spots: Array
     unit: float
-    bankroll: float
+    bankroll: float | None
 
-    def by_score(self, sized_for: float | None, idle_below: float) -> tuple[Ramp, Objective]:
-        """Both are risks: the one that chose the unit, and the one that an alternative may take."""
+    def by_score(self, risk: float, idle_below: float) -> tuple[Ramp, Objective]:
+        """Choose the best SCORE if the bankroll bears it, and otherwise the most win that it does.
+
+        An alternative that wins more may take the risk `idle_below`.
+        """
         best = self.candidates.proportional.best_score()
-        objective = _by_score(best)
-        if sized_for is not None and self._needed(best, sized_for) <= self.bankroll:
-            objective = replace(objective, risk_limit=sized_for)
+        if self.bankroll is None:
+            return self._ramp(best), _by_score(best)
+        if self._needed(best, risk) > self.bankroll:
+            return self.by_win(risk)
+        objective = Objective("score", risk)
         if self._needed(best, idle_below) <= self.bankroll:
             bolder = self.candidates.most_win(self.bankroll / self.unit, idle_below)
             if bolder.ev[0] > _IDLE * best.ev[0]:
@@ -171,6 +178,7 @@ class _InChips(NamedTuple):
         return self._ramp(best), objective
 
     def by_win(self, risk: float) -> tuple[Ramp, Objective]:
+        assert self.bankroll is not None
         best = self.candidates.most_win(self.bankroll / self.unit, risk)
         needed = self._needed(best, risk)
         if needed <= self.bankroll:

@@ -23,6 +23,7 @@ SideCountLike: TypeAlias = "Count | Mapping[Any, float] | StrategyLike"
 
 SIDE_OPTIONS = "side_bet", "side_pays", "side_ramp", "side_count"
 LARGEST_STAKE = 1000
+NEVER_PLACED = "0:0"
 
 _ANY_GAME = "8D H17"
 _TAG = r"([^=,]{1,20})= ?([^=, ]+) ?,?"
@@ -72,7 +73,7 @@ def checked_side(options: Mapping[str, Any]) -> dict[str, Any]:
         table = pay_table(bet, pays)
         bet, pays = SideBet.of(table), table.written
     with about("side_ramp"):
-        ramp = None if ramp is None else str(_checked_ramp(ramp))
+        ramp = ramp if ramp in (None, NEVER_PLACED) else str(_checked_ramp(ramp))
     with about("side_count"):
         count = None if count is None else _checked_count(count)
     return dict(zip(SIDE_OPTIONS, (bet, str(pays), ramp, count), strict=True))
@@ -103,13 +104,15 @@ def restored_side(keywords: Mapping[str, Any]) -> dict[str, Any]:
 
 def side_stakes(side_ramp: str | None, counts: range) -> list[Fraction]:
     """In units on each spot, at each count."""
+    if side_ramp == NEVER_PLACED:
+        return [Fraction(0)] * len(counts)
     with about("side_ramp"):
         bets = Ramp.parse(side_ramp or "0:1").bets(counts)
     return [Fraction(bet).limit_denominator(FINEST_PAY) for bet in bets.tolist()]
 
 
 def moves_with_count(side_ramp: str | None) -> bool:
-    return side_ramp is not None and len(Ramp.parse(side_ramp).steps) > 1
+    return side_ramp is not None and "," in side_ramp
 
 
 def _checked_ramp(written: Any) -> Ramp:

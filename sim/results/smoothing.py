@@ -50,6 +50,20 @@ def smoothed_counts(run: Run) -> Counts:
     return Counts(rounds / run.tally.rounds, ev * more, mean_square * swing, kelly)
 
 
+def smoothed_side_bet(run: Run) -> Counts:
+    """Return the figures of one unit on the side bet, by the count that sizes it.
+
+    Its rare, large pays make any one count's figures too rough, so they all come from a curve.
+    """
+    side, lines = run.scale.side, run.tally.optional["side_lines"]
+    assert side
+    nets, hands = np.array(side.pays) * side.steps / side.ticks, lines.sum(axis=1, dtype=float)
+    typical = float(lines.sum(axis=0) @ nets**2 / hands.sum())
+    ev = _shrunk(lines @ nets, hands, typical, stray=0)
+    mean_square = np.maximum(_shrunk(lines @ nets**2, hands, typical, stray=0), typical)
+    return Counts(hands / hands.sum(), ev, mean_square, ev / mean_square)
+
+
 def _shrunk(sums: Array, rounds: Array, variance: float, stray: float) -> Array:
     """Each count's mean, drawn towards a fitted curve the more, the fewer its rounds."""
     seen, means = np.flatnonzero(rounds), sums / np.where(rounds > 0, rounds, 1)

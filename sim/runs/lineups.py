@@ -20,7 +20,7 @@ from ..strategy.cover import Wager
 from ..strategy.strategy import Strategy
 from ..strategy.tactics import Tactics
 from .cores import usable_cores, usable_memory
-from .preparing import counter_for, plan_for, unplayed_runs
+from .preparing import counter_for, plan_for, unplayed_runs, with_side_stakes
 
 
 class Approach(NamedTuple):
@@ -29,6 +29,7 @@ class Approach(NamedTuple):
     bets: Bets
     tactics: Tactics = Tactics()
     spread_at: int | None = None  # once it is found, for a search that spreads to more spots
+    side_ramp: str | None = None  # once it is found, for a search at a table that gives none
 
     @property
     def named(self) -> list[str]:
@@ -173,15 +174,17 @@ class Lineup:
 
     def add(self, who: int, approach: Approach) -> int:
         """Returns the place of its run."""
-        strategy = self.strategies[who]
+        strategy, program = self.strategies[who], self.plain.programs[who]
+        conditions = self.conditions
+        if approach.side_ramp and program.side:
+            conditions = replace(conditions, side_ramp=approach.side_ramp)
+            program = with_side_stakes(program, conditions, program.side.count)
         with about(strategy.name) if self.strategies[1:] else nullcontext():
-            program = following(self.plain.programs[who], approach, self.conditions)
+            program = following(program, approach, conditions)
         tactics = approach.tactics if program.tactics else Tactics()
         place = self._places.setdefault((who, program, tactics), len(self.runs))
         if place == len(self.runs):
-            (run,) = unplayed_runs(
-                self.conditions, [strategy], replace(self.plain, programs=(program,))
-            )
+            (run,) = unplayed_runs(conditions, [strategy], replace(self.plain, programs=(program,)))
             self.runs.append(replace(run, tactics=tactics))
             self.judged.append([])
             if run.scale.rows or run.scale.cuts:

@@ -47,6 +47,7 @@ def table_notes(strategies: Sequence[Strategy], conditions: Conditions) -> Itera
 def _fairness_notes(strategies: Sequence[Strategy], conditions: Conditions) -> Iterator[str]:
     """A function may have indices of its own, so nothing is said of one."""
     counters = [strategy for strategy in strategies if strategy.count and not strategy.has_function]
+    counters = [each for each in counters if "+top0" not in each.name]  # it has none by choice
     indexed = [each for each in counters if policy_for(each, conditions.rules).indices]
     lacking = [each.name for each in counters if all(each.count != it.count for it in indexed)]
     if indexed and lacking:

@@ -9,7 +9,7 @@ from functools import lru_cache, partial
 
 from .. import quantities
 from ..engine.plan import Plan
-from ..engine.table.count_bins import count_bins
+from ..engine.table.count_bins import CountBins, count_bins
 from ..engine.table.program import Program, compile_program
 from ..engine.table.settlement import settlement_of
 from ..engine.table.side_program import side_program
@@ -75,8 +75,7 @@ def plan_for(
 def _with_side_bet(conditions: Conditions, strategy: Strategy, program: Program) -> Program:
     if conditions.side_bet is None:
         return program
-    table, own, count = conditions.side_bet.table, conditions.side_count, None
-    assert table
+    own, count = conditions.side_count, None
     if own and (counter := counter_for(Strategy(name=own.name, count=own.count), conditions)):
         count = count_bins(counter.betting, pack_of(conditions.rules))
     elif moves_with_count(conditions.side_ramp) and not strategy.count:
@@ -84,6 +83,13 @@ def _with_side_bet(conditions: Conditions, strategy: Strategy, program: Program)
             f"side_ramp bets by a count, and {strategy.name} keeps none. Give the side bet one of"
             " its own with side_count, or use a strategy that counts."
         )
+    return with_side_stakes(program, conditions, count)
+
+
+def with_side_stakes(program: Program, conditions: Conditions, count: CountBins | None) -> Program:
+    """Have a program bet the conditions' side ramp, by `count` or else by its own count."""
+    table = conditions.side_bet and conditions.side_bet.table
+    assert table
     counts = count.counts if count else program.counts
     stakes = side_stakes(conditions.side_ramp, counts)
     return replace(program, side=side_program(table, stakes, counts, count, conditions.spots))

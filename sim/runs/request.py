@@ -1,6 +1,6 @@
 """A run or a comparison as it was asked for, and playing it from start to finish."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -13,11 +13,12 @@ from ..indexing.adding import with_indices
 from ..quantities import given_to
 from ..results.bets import Bets, bets_among, needs_count, result_of, stakes_for
 from ..results.factors import beside
+from ..results.ramp_search import RampSearch
 from ..results.result import Result
 from ..results.run import Conditions, Run
 from ..results.stakes import Stakes
 from ..strategy.files import StrategyLike, load_strategy
-from ..strategy.strategy import Strategy, with_mistakes
+from ..strategy.strategy import Strategy, with_mistakes, with_usual_indices
 from ..strategy.tactics import Tactics
 from .driver import Driver, Goal
 from .entries import Entries
@@ -189,6 +190,16 @@ def _drive(drivers: Sequence[Driver | LiveDriver], goal: Goal) -> bool:
         warn(f"Interrupted. These figures are of the {fewest:,} rounds played.{unplayed}")
         return True
     return False
+
+
+def for_bets(
+    strategies: Iterable[Strategy], all_bets: Sequence[Bets], tables: Sequence[Conditions]
+) -> list[Strategy]:
+    """Return the strategies as they are played: with a spread, a built-in count has indices."""
+    has_spread = any(isinstance(bets, RampSearch) for bets in all_bets)
+    if has_spread and not all(table.rules.csm for table in tables):
+        return list(map(with_usual_indices, strategies))
+    return list(strategies)
 
 
 def distinctly_named(strategies: Sequence[Strategy]) -> list[Strategy]:

@@ -1,7 +1,9 @@
-"""Finding the counts at which to enter, to leave and to spread to more spots.
+"""Finding what a finished run can't be priced at: the counts at which to enter, to leave and to
+spread to more spots, the stakes of a side bet, and a ramp under cover.
 
-Each changes which rounds are played, so it takes a short run of its own. They all meet the same
-shoes, with luck removed, and none of those is a shoe of the run that follows.
+Each changes what is played, so it takes short trial runs. They all meet the same shoes, with luck
+removed, and none of those is a shoe of the run that follows. Only the check of a covered ramp's
+risk is made on the run's own shoes, since it must agree with the risk that the run reports.
 """
 
 import math
@@ -10,10 +12,14 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import CutcardError
-from ..results.bets import most_spots, stakes_for
+from ..results import ruin
+from ..results.bets import most_spots, stakes_for, stakes_of
+from ..results.objective import Maximised, Objective
 from ..results.pricing import price
 from ..results.ramp_search import RampSearch
 from ..results.run import MAX_SEED, Run
+from ..results.side_search import best_side_ramp
+from ..results.side_terms import NEVER_PLACED
 from ..results.smoothing import smoothed_counts
 from ..results.stakes import Stakes
 from ..strategy.tactics import POINTS
@@ -25,6 +31,8 @@ from .workers import Workers
 _FEWEST_ROUNDS, _MOST_ROUNDS = 100_000, 4_000_000  # in a trial
 _LONGER_FOR_A_RAMP = 4
 _STEPS_IN_A_DEVIATION = 3
+_COVERED_TRIES, _A_LITTLE_LESS = 8, 0.99
+_FINEST_TRIAL_PRECISION, _ERRORS = 1e-4, 3
 _GAINS_NOTHING = {
     "leave_at": "leaving a shoe",
     "enter_at": "waiting to enter",
@@ -35,23 +43,32 @@ Points = dict[str, int | None]
 
 
 def settled(lineup: Lineup, who: int, approach: Approach, goal: Goal, workers: Workers) -> Approach:
-    """With every point found and, under cover, the ramp chosen."""
-    strategy, is_search = lineup.strategies[who], isinstance(approach.bets, RampSearch)
+    """Return the approach with its points, its side ramp and, under cover, its ramp chosen."""
+    strategy, table = lineup.strategies[who], lineup.conditions
+    is_search = isinstance(approach.bets, RampSearch)
+    needs_side_ramp = is_search and table.side_bet is not None and table.side_ramp is None
     sought = approach.tactics.sought[::-1]
     sought += ["spread_at"] if is_search and most_spots(approach.bets) > 1 else []
     needs_ramp = is_search and approach.tactics.cover is not None
-    if not strategy.count or not (sought or needs_ramp):
+    if not strategy.count:
+        sought, needs_ramp = [], False
+    if not (sought or needs_ramp or needs_side_ramp):
         return approach
+    if needs_side_ramp:
+        approach = approach._replace(side_ramp=NEVER_PLACED)
     rounds = min(max((goal.rounds or 10**9) // 4, _FEWEST_ROUNDS), _MOST_ROUNDS)
-    scout = _Scout(lineup, who, approach, workers, rounds)
-    points = scout.best_points(sought) if sought else {}
-    idle = (_GAINS_NOTHING[name] for name in sought if points[name] is None)
-    lineup.notes += [f"{strategy.name} gains nothing here by {what}." for what in idle]
-    found = _at(approach, points)
+    scout, longer = _Scout(lineup, who, approach, workers, rounds), _LONGER_FOR_A_RAMP * rounds
+    if sought:
+        points = scout.best_points(sought)
+        idle = (_GAINS_NOTHING[name] for name in sought if points[name] is None)
+        lineup.notes += [f"{strategy.name} gains nothing here by {what}." for what in idle]
+        approach = _at(approach, points)
+    if needs_side_ramp:
+        trial = scout.trial(approach._replace(side_ramp="0:1"), max(longer, _MOST_ROUNDS))
+        approach = approach._replace(side_ramp=best_side_ramp(trial, approach.bets))
     if needs_ramp:
-        run = scout.trial(points, _LONGER_FOR_A_RAMP * rounds)
-        return found._replace(bets=stakes_for(run, found.bets))
-    return found
+        return approach._replace(bets=scout.covered_stakes(approach, longer, goal))
+    return approach
 
 
 def _at(approach: Approach, points: Points) -> Approach:
@@ -59,9 +76,15 @@ def _at(approach: Approach, points: Points) -> Approach:
     if isinstance(bets, RampSearch) and spread_at is None:
         bets = replace(bets, spots=1)
     enter_at, leave_at = (points.get(name, getattr(approach.tactics, name)) for name in POINTS)
-    return Approach(
-        bets, replace(approach.tactics, enter_at=enter_at, leave_at=leave_at), spread_at
-    )
+    tactics = replace(approach.tactics, enter_at=enter_at, leave_at=leave_at)
+    return Approach(bets, tactics, spread_at, approach.side_ramp)
+
+
+def _uncovered(approach: Approach) -> Approach:
+    """Cover needs a ramp, so a search for one goes without it."""
+    if isinstance(approach.bets, RampSearch):
+        return approach._replace(tactics=replace(approach.tactics, cover=None))
+    return approach
 
 
 class _Scout:
@@ -70,17 +93,60 @@ class _Scout:
     ) -> None:
         self._conditions = replace(lineup.conditions, detail=False, every_cut=False)
         self._strategy, self._workers, self._rounds = lineup.strategies[who], workers, rounds
-        other_shoes = MAX_SEED + 1 + lineup.plain.seed
+        self._own_seed = lineup.plain.seed
         self._plain = replace(
-            lineup.plain.only([who]), seed=other_shoes, detail=False, every_cut=False
+            lineup.plain.only([who]),
+            seed=MAX_SEED + 1 + self._own_seed,
+            detail=False,
+            every_cut=False,
         )
-        if isinstance(approach.bets, RampSearch):  # cover needs a ramp, and there is none yet
-            approach = approach._replace(tactics=replace(approach.tactics, cover=None))
-        self._approach, self._lowest_spread = approach, 0
+        self._approach, self._lowest_spread = _uncovered(approach), 0
         self._merits: dict[Approach, tuple[float, float]] = {}
 
-    def trial(self, points: Points, rounds: int) -> Run:
-        return self._played(_at(self._approach, points), rounds)
+    def trial(self, approach: Approach, rounds: int) -> Run:
+        return self._played(_uncovered(approach), Goal(rounds, None, remove_luck=True))
+
+    def covered_stakes(self, approach: Approach, rounds: int, goal: Goal) -> Stakes:
+        """Choose a ramp without cover, and lower it until it keeps to the risk with cover too.
+
+        Cover costs edge, and so adds risk. Each new try is the best ramp for a bankroll that is
+        smaller by as much as the last one fell short.
+        """
+        search, trial = approach.bets, self.trial(approach, rounds)
+        assert isinstance(search, RampSearch)
+        stakes, bankroll = search.best(trial), search.stakes.bankroll
+        assert stakes.objective
+        if bankroll is None:
+            return stakes
+        asked, risk, needs = stakes.objective, stakes.objective.risk_asked, dict[Stakes, float]()
+        for _ in range(_COVERED_TRIES):
+            assert stakes.objective
+            aim: Maximised = "score" if stakes.objective.maximised == "score" else "win"
+            stakes = replace(stakes, bankroll=bankroll, objective=None)
+            if stakes in needs:
+                break
+            needs[stakes] = self._needed_under_cover(approach._replace(bets=stakes), risk, goal)
+            if needs[stakes] <= bankroll:
+                return replace(stakes, objective=Objective(aim, risk, wishes=asked.wishes))
+            uncovered = _bankroll_needed(trial, stakes, risk, errors=0)
+            if math.isinf(uncovered):
+                break
+            smaller = _A_LITTLE_LESS * uncovered * max(bankroll / needs[stakes], 0.5)
+            stakes = replace(search, stakes=replace(search.stakes, bankroll=smaller)).best(trial)
+        safest = min(needs, key=needs.__getitem__)
+        aim = "win" if math.isinf(needs[safest]) else "safety"
+        return replace(safest, objective=Objective(aim, wishes=asked.wishes))
+
+    def _needed_under_cover(self, approach: Approach, risk: float, goal: Goal) -> float:
+        """Play the start of the run itself. Unless that is all of it, allow for the error."""
+        start = replace(
+            goal,
+            rounds=goal.rounds and min(goal.rounds, _LONGER_FOR_A_RAMP * _MOST_ROUNDS),
+            precision=goal.precision and max(goal.precision, _FINEST_TRIAL_PRECISION),
+        )
+        run = self._played(approach, start, self._own_seed)
+        is_whole = goal.rounds is not None and start == goal
+        return _bankroll_needed(run, stakes_of(approach.bets), risk, 0 if is_whole else _ERRORS)
 
     def best_points(self, sought: list[str]) -> Points:
         """One at a time, and then again, since each bears on the others."""
@@ -95,16 +161,17 @@ class _Scout:
             points[name] = max(None, climbed, key=lambda at: self._merit(points | {name: at}))
         return points
 
-    def _played(self, approach: Approach, rounds: int) -> Run:
-        lineup = Lineup(self._conditions, [self._strategy], self._plain)
+    def _played(self, approach: Approach, goal: Goal, seed: int | None = None) -> Run:
+        plain = self._plain if seed is None else replace(self._plain, seed=seed)
+        lineup = Lineup(self._conditions, [self._strategy], plain)
         lineup.add(0, approach)
-        driver = Driver(lineup.plan, lineup.runs, self._workers)
-        driver.play(Goal(rounds, None, remove_luck=True))
+        driver = Driver(lineup.plan, lineup.runs, self._workers, lineup.judged)
+        driver.play(goal)
         return driver.runs[0]
 
     def _starts(self) -> tuple[dict[str, int], int]:
         """Where to begin with each point, and a step to suit the count's scale."""
-        run = self._played(Approach(Stakes()), self._rounds)
+        run = self.trial(Approach(Stakes()), self._rounds)
         counts, smoothed = np.array(run.scale.counts), smoothed_counts(run)
         if smoothed.kelly[-1] < smoothed.kelly[0]:
             raise CutcardError(
@@ -136,12 +203,19 @@ class _Scout:
         if not in_range or not approach.tactics.are_in_order:
             return -math.inf, 0
         if approach not in self._merits:
-            self._merits[approach] = _merit(self._played(approach, self._rounds), approach)
+            self._merits[approach] = _merit(self.trial(approach, self._rounds), approach)
         return self._merits[approach]
 
 
+def _bankroll_needed(run: Run, stakes: Stakes, risk: float, errors: float) -> float:
+    """Return the money that keeps to the risk, with so many standard errors to spare."""
+    figures = price(run, stakes)
+    needed = ruin.through(ruin.lifetime_bankroll, figures["ev"], figures["sd"], risk)
+    return stakes.unit * (needed.value + (errors * needed.se if needed.se > 0 else 0))
+
+
 def _merit(run: Run, approach: Approach) -> tuple[float, float]:
-    """What the ramp is chosen for, by the hour: SCORE or, within a risk, the win."""
+    """Rank a trial by whether it wins, whether it keeps to the risk, and then by its aim."""
     if not run.has_bets and not run.scale.covered:
         return -math.inf, 0
     stakes = stakes_for(run, approach.bets)
@@ -149,4 +223,7 @@ def _merit(run: Run, approach: Approach) -> tuple[float, float]:
     win, swing = figures["win_per_hour"].value, figures["sd_per_hour"].value
     if win <= 0 or math.isnan(figures["ev"].margin):
         return -1, min(win, 0)
-    return (1, win) if objective and objective.maximised == "win" else (0, win / swing)
+    if objective and objective.maximised == "safety":
+        return 0, -figures["lifetime_ruin"].value
+    seeks_most_win = isinstance(approach.bets, RampSearch) and approach.bets.seeks_most_win
+    return 1, win if seeks_most_win else win / swing

@@ -37,6 +37,7 @@ def simulate(
     unit: float | None = None,
     rounds_per_hour: Pace = ROUNDS_PER_HOUR,
     bankroll: float | None = None,
+    risk: float | str | None = None,
     enter_at: Point = None,
     leave_at: Point = None,
     minutes_between_tables: float | None = None,
@@ -72,7 +73,9 @@ def simulate(
     ramp: the bet from each count up, as in "0:1,1:2,2:4". A bet of 0 sits the round out, and
         "2:2x4" plays two spots of 4 units.
     spread, sit_out: instead, find the best ramp, as `best_ramp` does. With "25-2x200", also find
-        the count at which to spread to two spots.
+        the count at which to spread to two spots. A built-in count that is named alone then plays
+        its top 20 indices, unless it is named as in "hi-lo+top0".
+    risk: with a spread and a bankroll, the most lifetime risk of ruin; 13.5% by default.
     unit, rounds_per_hour, bankroll: the money in a unit, for the hourly figures and for ruin.
         A pace of "auto" follows the seats.
     enter_at: bet nothing until the count first reaches this in a shoe. "best" finds the count.
@@ -84,7 +87,8 @@ def simulate(
     other_strategy, seat: what they play (basic), and our first seat, from 1 (after them all).
     mistakes: the chance, such as "2%", that one of our plays is swapped for the next-best.
     side_bet, side_pays: also place this on each spot, with the arguments of `cutcard.side_bet`.
-    side_ramp, side_count: its stake in units from each count up (one), and that count (the main).
+    side_ramp, side_count: its stake in units from each count up, and that count (the main).
+        The stake is one unit by default, and with a spread it is chosen too.
     detail: also tally `events` and `by_hand`. It is slower.
     every_cut: also tally by depth, for `at_penetration` and `by_penetration`.
     exact: also work out `exact_house_edge`, for a flat bet.
@@ -112,6 +116,7 @@ def compare(
     unit: float | None = None,
     rounds_per_hour: Pace = ROUNDS_PER_HOUR,
     bankroll: float | None = None,
+    risk: float | str | None = None,
     enter_at: Point = None,
     leave_at: Point = None,
     minutes_between_tables: float | None = None,

@@ -148,7 +148,7 @@ def _named(source: str | os.PathLike[str], context: _Context) -> Strategy:
     if sought and not os.path.isfile(path):  # noqa: PTH113
         top = sought["top"]
         return seeking(
-            None if top is None else quantities.whole("The N of topN", top, 1, MAX_PLAYS)
+            None if top is None else quantities.whole("The N of topN", top, 0, MAX_PLAYS)
         )
     if os.path.exists(path):  # noqa: PTH110 (Path raises for a name that is too long)
         if path.suffix.lower() == ".toml":

@@ -19,6 +19,7 @@ from .plays import Play, parse_index, parse_override
 Item = TypeVar("Item")
 
 MAX_PLAYS = 1000
+USUAL_INDICES = 20
 # The keywords that are in no layer.
 _SETTINGS = "name", "description", "insurance", "insure", "count", "live", "mistakes"
 
@@ -52,6 +53,7 @@ class Strategy:
     mistakes: float
     live: bool
     _layers: tuple[Layer, ...]
+    _is_builtin = False  # it is true of a built-in that nothing was added to
 
     def __init__(
         self,
@@ -93,6 +95,7 @@ class Strategy:
     def replace(self, **changes: Any) -> "Strategy":
         """This strategy with some keywords changed. Each keeps its place among the layers."""
         changed = Strategy(**{key: vars(self)[key] for key in ("play", *_SETTINGS)} | changes)
+        vars(changed).update(_is_builtin=self._is_builtin and set(changes) <= {"name"})
         layers = list(self._layers)
         for key in {"play", "overrides", "indices"}.intersection(changes):
             layers = _swapped(layers, key, vars(changed)[key])
@@ -199,13 +202,26 @@ def layer_sizes(strategy: Strategy) -> list[dict[str, int]]:
 
 def as_builtin(strategy: Strategy, name: str) -> Strategy:
     """A built-in is one layer, whose sentences the user didn't write."""
-    return _layered(strategy, [Layer(strategy.play, strategy.overrides, strategy.indices, name)])
+    builtin = _layered(strategy, [Layer(strategy.play, strategy.overrides, strategy.indices, name)])
+    vars(builtin).update(_is_builtin=True)
+    return builtin
 
 
 def seeking(top: int | None) -> Strategy:
-    """To lay over a count: the most valuable of its indices, or with None all of them."""
+    """Return the layer that gives a count its `top` indices, or with None all of them."""
     name = "indices" if top is None else f"top{top}"
-    return _layered(Strategy(name=name), [Layer(builtin=name, sought=Sought(top))])
+    layers = [] if top == 0 else [Layer(builtin=name, sought=Sought(top))]
+    return _layered(Strategy(name=name), layers)
+
+
+def with_usual_indices(strategy: Strategy) -> Strategy:
+    """Add `+top20` to a built-in count that was named alone, and leave any other strategy as it is.
+
+    This is for wherever cutcard chooses the bets. Counters play indices, and without them a count
+    that was made for playing decisions would be ranked below one that it beats.
+    """
+    is_bare_count = strategy._is_builtin and strategy.count and not strategy._layers
+    return strategy + seeking(USUAL_INDICES) if is_bare_count else strategy
 
 
 def with_found(strategy: Strategy, sentences: Callable[[int | None], list[str]]) -> Strategy:
