@@ -134,7 +134,7 @@ class Chart:
 
     def actions_by_upcard(self, situation: Situation) -> dict[int, Action]:
         """Return the action on this hand against each upcard for which the chart has a code."""
-        codes: dict[int, str] = {}
+        codes = dict.fromkeys(CARDS if situation.doubled and not self.fill else (), "S")
         for row in reversed(self._rows_for(situation)):
             codes |= self._codes_by_row.get(row, {})
         actions = {code: play_of(code, situation) for code in set(codes.values())}
