@@ -221,7 +221,8 @@ class BlackjackEnv(gymnasium.Env[Observation, int]):
         earlier = self._hands.endings[: turn.hands - 1]
         numbers = [1 + self._croupier.game.endings.index(ending) for ending in earlier]
         own = seen[: Observation._fields.index("split_card")]
-        return Observation(*own, turn.split_card, turn.hands - 1 - len(earlier), *numbers)
+        others = turn.split_card, turn.hands - 1 - len(earlier), *numbers
+        return Observation(*(own + others))
 
     def _observation(self, hand: Situation, phase: int) -> Observation:
         count = hand.count if self._counting.count else 0

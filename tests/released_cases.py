@@ -39,7 +39,7 @@ RUNS = {
     },
     "flat, no cut card": {"rules": "6D DAS LS OBO CSM", "strategy": "never-split"},
     "flat, infinite": {"rules": "infinite D9 SP2 HSA"},
-    "flat, by the cards": {"rules": "2D SP1 LS", "strategy": by_the_cards},
+    "flat, by the cards": {"rules": "2D SP1 LS 75%", "strategy": by_the_cards},
     "flat, running out": {"rules": "1D H17 DAS RSA HSA charlie5 SP3 100%"},
     "counting": {"rules": "6D S17 DAS LS cut=234", "strategy": "hi-lo-i18", "ramp": RAMP},
     "counting, no surrender": {"rules": "2D H17 DAS 65%", "strategy": "hi-lo-i18"},
@@ -59,7 +59,7 @@ RUNS = {
     "seats": {"rules": "6D H17 DAS", "spots": 2, "other_players": 2},
     "seats, counting": {"rules": "6D H17 DAS LS", "strategy": "hi-lo-i18", "other_players": 3},
     "seats, early surrender": {
-        "rules": "2D ES DAS",
+        "rules": "2D ES DAS 75%",
         "strategy": cutcard.Strategy(by_the_count, count=HI_LO, insurance=0.5),
         "spots": 3,
         "other_players": 1,
@@ -72,19 +72,29 @@ RUNS = {
     },
     "seats, no hole card": {"rules": "4D ENHC DAS LS CSM", "spots": 2, "other_players": 1},
     "detail": {"rules": "6D S17 DAS LS", "strategy": "always-insure", "detail": True},
-    "detail, counting": {"rules": "2D H17", "strategy": "hi-lo-i18", "spots": 2, "detail": True},
+    "detail, counting": {
+        "rules": "2D H17 75%",
+        "strategy": "hi-lo-i18",
+        "spots": 2,
+        "detail": True,
+    },
 }
 SITTINGS = {
     "flat": {"rules": "6D H17 DAS", "bankroll": 20},
     "ramp": {"strategy": "hi-lo-i18", "ramp": RAMP, "bankroll": 60, "win_goal": 80},
-    "martingale": {"rules": "2D ENHC 6:5", "betting": "martingale", "bankroll": 50, "max_bet": 16},
+    "martingale": {
+        "rules": "2D ENHC 6:5 75%",
+        "betting": "martingale",
+        "bankroll": 50,
+        "max_bet": 16,
+    },
     "seats": {"strategy": "always-insure", "spots": 2, "other_players": 1, "bankroll": 15},
     "no cut card": {"rules": "6D DAS CSM", "betting": "1-3-2-6", "bankroll": 30, "stop_loss": 25},
     "running out": {"rules": "1D DAS 100%", "strategy": "hi-lo-i18", "bankroll": 12},
-    "kelly": {"rules": "2D DAS", "strategy": "hi-lo-i18", "kelly": 1, "bankroll": 2000},
+    "kelly": {"rules": "2D DAS 75%", "strategy": "hi-lo-i18", "kelly": 1, "bankroll": 2000},
 }
 BATCHES = {
-    "flat": {"rules": ["2D H17", "6D DAS CSM"], "strategies": ["basic", "never-split"]},
+    "flat": {"rules": ["2D H17 75%", "6D DAS CSM"], "strategies": ["basic", "never-split"]},
     "counting": {"strategies": ["printed", "zen"], "ramps": [RAMP], "other_players": 1},
 }
 

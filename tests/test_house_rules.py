@@ -45,7 +45,8 @@ def test_any_mix_is_written_so_that_it_parses_back_and_has_words_for_every_token
         assert Rules.parse(str(rules)) == Rules(**rules.keywords()) == rules
         assert all(map(in_words, str(rules).split()))
     assert {token for token in TOKENS if not in_words(token)} == {
-        *("SD", "DD", "DA2", "DS", "SPL1", "SPL2", "SPL3")  # never written
+        *("SD", "DD", "DA2", "DS", "SPL1", "SPL2", "SPL3"),  # never written
+        *("RSP2", "RSP3", "RSP4", "SPA1", "nms", "nmse"),
     }
 
 

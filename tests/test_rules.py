@@ -51,7 +51,10 @@ TOKENS = {
 
 @pytest.mark.parametrize("token", TOKENS)
 def test_a_token_sets_its_keyword_and_nothing_else(token):
-    assert Rules.parse(token) == Rules.parse(token.lower()) == Rules(**TOKENS[token])
+    text = (
+        f"DOA {token}" if token in ("50%", "4.5/6", "1.5/2", "cut=260", "CSM", "burn=1") else token
+    )
+    assert Rules(text) == Rules.parse(text.lower()) == Rules(**TOKENS[token])
 
 
 def test_order_and_separators_make_no_difference():
@@ -65,6 +68,19 @@ def test_order_and_separators_make_no_difference():
         ("2D H17 60% pen", "2D H17 60%"),
         ("6D h17,ds,nrs", "6D H17 DAS SP2"),
         ("8d s17,rs3", "8D SP3"),
+        ("6D S17 RSP4", "6D SP4"),
+        ("6D RSP3 SPA1", "6D SP3"),
+        ("6D RSA4", "6D RSA SP4"),
+        ("6D \N{MIDDLE DOT} H17 \N{MIDDLE DOT} DAS", "6D H17 DAS"),
+        ("6D, no mid-shoe entry, no DAS", "6D nmse"),
+        ("standard", "6D S17 DAS LS 75%"),
+        ("standard H17", "6D H17 DAS LS"),
+        ("2D NDAS ES Standard", "2D S17 ES"),
+        ("standard, no surrender", "6D DAS"),
+        ("80%", "6D S17 DAS LS 80%"),
+        ("CSM", "6D S17 DAS LS CSM"),
+        ("1.5/2 burn=1 nm", "2D S17 DAS LS 75% burn=1 nm"),
+        ("H17 80%", "6D H17 NDAS NLS 80%"),
         ("Double-deck; dealer hits soft 17; penetration: 65 %.", "2D H17 65%"),
         ("eight decks, stands on soft 17, blackjack pays 6 to 5", "8D 6:5"),
         ("double after split, late surrender, no resplit aces", "DAS LS"),
@@ -81,12 +97,12 @@ def test_rules_as_players_write_them(written, meant):
 
 
 def test_a_surveys_remarks_get_a_note():
-    with pytest.warns(CutcardWarning, match="No rule of play is changed by pv, nm, shoe"):
-        assert Rules.parse("6D h17,ds,ls,pv,nm,shoe") == Rules.parse("6D H17 DAS LS")
+    with pytest.warns(CutcardWarning, match="No rule of play is changed by pv, shoe"):
+        assert Rules.parse("6D h17,ds,ls,pv,nm,shoe") == Rules.parse("6D H17 DAS LS nm")
 
 
 @pytest.mark.parametrize(
-    "token", ["Sr", "D8", "D3", "DDR", "DA", "RSA3", "RHSA", "LS10", "ESXA", "H18", "NSA", "BB1"]
+    "token", ["Sr", "D8", "D3", "DDR", "DA", "RSA5", "RHSA", "LS10", "ESXA", "H18", "NSA", "BB1"]
 )
 def test_another_rule_is_never_suggested(token):
     with pytest.raises(RulesError, match=f"'{token}' is not a rule") as refusal:
@@ -111,6 +127,16 @@ def test_rules_are_written_in_a_form_that_parses_back():
     draw = random.Random(1)
     for rules in (random_rules(draw, counting=False) for _ in range(300)):
         assert Rules.parse(str(rules)) == Rules(**rules.keywords()) == rules
+
+
+def test_rules_are_text_keywords_both_or_a_dict():
+    assert Rules("6D H17 4.5/6", decks=2, cut=60) == Rules("2D H17 cut=60")
+    assert Rules("6D H17 80%", csm=True) == Rules("6D H17 CSM")
+    assert cutcard.edge({"decks": 2, "max_hands": 1}) == cutcard.edge("2D SP1")
+    with pytest.raises(RulesError, match=r"'deck' is not a rule\. Did you mean decks"):
+        cutcard.edge({"deck": 6})
+    with pytest.raises(RulesError, match="Rules must be text"):
+        Rules(6)
 
 
 def test_rules_are_frozen():

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from ..errors import CutcardError, about
 from ..game.penetration import dealt_to
-from ..game.rules import Rules, as_rules
+from ..game.rules import DEFAULT_GAME, Rules, as_rules
+from ..game.shorthand import names_only_dealing
 
 CROSS_EXAMPLE = 'cross = [["2D", "6D"], ["S17", "H17"]]'
 
@@ -28,16 +29,27 @@ def crossed(
     found = []
     for game, options in itertools.product(games, itertools.product(*cross)):
         with about("cross"):
-            named = _joined(game, options)
+            named = _joined(game if isinstance(game, str) else as_rules(game), options, cross)
         with about("penetrations"):
             found += [_dealt_to(named, penetration) for penetration in penetrations]
     return list(dict.fromkeys(found))
 
 
-def _joined(game: Rules | str, options: Sequence[str]) -> Rules | str:
+def _joined(
+    game: Rules | str, options: Sequence[str], cross: Sequence[Sequence[str]]
+) -> Rules | str:
     if not options:
         return game
     text = " ".join(filter(None, [str(game), *options]))
+    # Rules that name only the dealing are the standard game's, which must hold of all or of none.
+    if game and names_only_dealing(str(game)):
+        text = f"{DEFAULT_GAME} {text}"
+    elif (
+        text
+        and names_only_dealing(text)
+        and not all(map(names_only_dealing, itertools.chain(*cross)))
+    ):
+        text = f"DOA {text}"
     with about(text or "with no option"):
         Rules.parse(text)
     return text

@@ -33,4 +33,6 @@ def print_table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> None:
 
 
 def print_facts(rules: "Rules", *facts: tuple[str, str]) -> None:
-    print_table([("Rules", str(rules)), *facts], text_columns=2)
+    from ..game.penetration import off_rows
+
+    print_table([("Rules", str(rules)), *off_rows(rules), *facts], text_columns=2)

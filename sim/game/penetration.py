@@ -5,6 +5,7 @@ import re
 from .. import quantities
 from ..errors import CutcardError, about
 from .rules import Rules
+from .tokens import in_words
 
 
 def dealt_to(game: Rules | str, penetration: object) -> Rules:
@@ -41,5 +42,21 @@ def cut_for(percent: int, cards: int) -> int:
 
 
 def with_percentage(rules: Rules) -> str:
-    """The shorthand, for people."""
-    return re.sub(r"cut=\d+", rf"\g<0> ({percentage(rules)})", str(rules))
+    """Return the shorthand with the cut as a percentage too, and marked if it was assumed."""
+    assumed = ", assumed" if rules.penetration_assumed else ""
+    return re.sub(r"cut=\d+", rf"\g<0> ({percentage(rules)}{assumed})", str(rules))
+
+
+def has_usual_cut(rules: Rules) -> bool:
+    """Say whether it is dealt as deep as is assumed for its number of decks."""
+    return not rules.csm and rules == rules.replace(penetration=None)
+
+
+def off_rows(*games: Rules) -> list[list[str]]:
+    """Return a heading's row for those of the standard game's options that the games all lack."""
+    lacks = {
+        "NDAS": all(not game.double_after_split and game.max_hands > 1 for game in games),
+        "NLS": all(game.surrender == "none" for game in games),
+    }
+    words = [str(in_words(token)) for token, lacking in lacks.items() if lacking]
+    return [["Rules off", ", ".join(words)]] if words else []

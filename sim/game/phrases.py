@@ -42,6 +42,7 @@ _PHRASES = {
     r"re split(?:s|ting)?": "RS",
     r"(?:(l)ate|(e)arly) surrender": r"\1\2S",
     r"european no hole card": "ENHC",
+    r"no mid shoe(?: entry)?": "nm",
     r"hole card": "HC",
     r"dealer peeks": "peek",
     r"([0-9]) card charlie|charlie ([0-9])": r"charlie\1\2",
@@ -50,7 +51,7 @@ _PHRASES = {
     r"(cut|burn) = ([0-9]+)": r"\1=\2",
     r"\S{1,200}\.[a-z]{3,4}": r"\g<0>",  # a file's path, given by mistake, stays whole
 }
-_GAP = r"\s,;|/()"
+_GAP = r"\s,;|/()\N{MIDDLE DOT}\N{BULLET}"
 _SPACE = r"(?: |(?<![=:])-)?"  # after = or :, a hyphen is a minus sign
 _PATTERNS = {
     re.compile(rf"(?:{phrase.replace(' ', _SPACE)})(?![^{_GAP}])", re.IGNORECASE): token
@@ -66,8 +67,9 @@ def tokens_in(text: str) -> tuple[tuple[str, str], ...]:
     text = plain(text.replace("_", " ")).removesuffix(".")
     tokens, at = [], 0
     while word := _WORD.search(text, at):
-        no = _NO.match(text, word.start())
-        token, at = _token_at(text, no.end() if no else word.start())
+        token, at = _token_at(text, word.start())
+        if no := token.lower() != "nm" and _NO.match(text, word.start()):
+            token, at = _token_at(text, no.end())
         written = text[word.start() : at]
         if no and text.startswith("/", at):
             raise RulesError(f"{written!r:.80} may deny what follows the / too. Use a comma.")

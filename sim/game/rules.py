@@ -2,10 +2,12 @@
 
 import math
 import re
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from numbers import Integral, Real
 from typing import Any, Literal, get_args
+
+import attrs
 
 from .. import quantities
 from ..errors import RulesError, did_you_mean
@@ -16,19 +18,109 @@ from .tokens import HOUSE_RULES
 DoubleOn = Literal["any", "9-11", "10-11"]
 Surrender = Literal["none", "late", "early", "early-ten"]
 HoleCard = Literal["peek", "enhc", "obo"]
-Ratio = str | float | Fraction
 
-DEFAULT_GAME = "6D S17 DAS LS"
+DEFAULT_GAME = "standard"
 MAX_DECKS, MAX_HANDS, MAX_REDOUBLES = 8, 4, 2
 MAX_PAYOUT, MAX_BONUS, MAX_PAYOUT_DENOMINATOR = 10, 100, 100
 LEAST_SPANISH_BONUS = Fraction(3, 2)
 
 
-@dataclass(frozen=True, init=False, repr=False)
+def _rule(default: object, check: Callable[..., object] | None = None, *limits: object) -> Any:
+    """Declare a field that is converted by `check(name, value, *limits)`, or else is a flag."""
+
+    def checked(value: object, field: Any) -> object:
+        return (check or _flag)(field.name, value, *limits)
+
+    return attrs.field(default=default, converter=attrs.Converter(checked, takes_field=True))
+
+
+def _flag(name: str, value: object) -> bool:
+    return quantities.flag(name, value, RulesError)
+
+
+def _whole(name: str, value: object, low: int, high: int, example: str) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise RulesError(f"{name} must be from {low} to {high} ({example}), not {value!r}.")
+    return int(value)
+
+
+def _choice(name: str, value: object, choices: tuple[str, ...]) -> str:
+    if not isinstance(value, str) or value.lower() not in choices:
+        raise RulesError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+    return value.lower()
+
+
+def _decks(name: str, value: object) -> float:
+    if isinstance(value, float) and value == math.inf:
+        return value
+    return _whole(name, value, 1, MAX_DECKS, "1D to 8D, or infinite")
+
+
+def _charlie(name: str, value: object) -> int | None:
+    return None if value is None else _whole(name, value, 5, 7, "charlie5")
+
+
+def _deck_size(name: str, value: object) -> int:
+    if not isinstance(value, Integral) or int(value) not in (SPANISH_DECK_SIZE, DECK_SIZE):
+        raise RulesError(f"{name} must be 52, or 48 without the pip tens, not {value!r}.")
+    return int(value)
+
+
+def _bonus(name: str, value: object, hand: str) -> Fraction | None:
+    return None if value is None else _payout(name, value, hand, MAX_BONUS)
+
+
+def _payout(_: str, value: object, hand: str, most: int) -> Fraction:
+    ratio = Fraction(0)
+    if isinstance(value, str) and (match := re.fullmatch(shorthand.RATIO, value)):
+        ratio = Fraction(match[1]) / Fraction(match[2]) if float(match[2]) else ratio
+    elif isinstance(value, Real) and not isinstance(value, bool) and 0 < float(value) < 1e6:
+        ratio = Fraction(float(value)).limit_denominator(10**6)
+    if not 0 < ratio <= most or ratio.denominator > MAX_PAYOUT_DENOMINATOR:
+        raise RulesError(
+            f"{hand} can't pay {value}. Give a ratio such as 3:2 or 6:5, above 0 and up to"
+            f" {most}:1, whose second number is at most {MAX_PAYOUT_DENOMINATOR}."
+        )
+    return ratio
+
+
+def _penetration(
+    decks: float, deck_size: int, csm: bool, fraction: object, cut: object
+) -> float | None:
+    if csm:
+        if fraction is not None or cut is not None:
+            raise RulesError("CSM and infinite decks have no cut card. Drop the penetration.")
+        return None
+    size = int(decks) * deck_size
+    if fraction is not None and cut is not None:
+        raise RulesError("Give the penetration or the cut, not both.")
+    if cut is None:
+        fraction = usual_penetration(decks) if fraction is None else fraction
+        if isinstance(fraction, bool) or not isinstance(fraction, Real):
+            raise RulesError(f"penetration is the fraction dealt, such as 0.75, not {fraction!r}.")
+        if not 0.5 / size <= float(fraction) <= 1:
+            raise RulesError(
+                f"A penetration of {100 * float(fraction):g}% is impossible. It is the part of"
+                " the shoe that is dealt: at least one card and at most 100%."
+            )
+        cut = math.floor(float(fraction) * size + 0.5 + 1e-9)
+    return _whole("cut", cut, 1, size, f"cards dealt from {decks}D") / size
+
+
+def usual_penetration(decks: float) -> float:
+    """Return the part of the shoe that casinos usually deal, which is assumed if none is named."""
+    return 0.75
+
+
+@attrs.frozen(init=False, repr=False)
 class Rules:
     """A table's rules. As on a casino survey, an option that isn't named is off.
 
-    >>> Rules(hit_soft_17=True, double_after_split=True) == Rules.parse("6D H17 DAS")
+    Give the shorthand that players write, keywords, or shorthand and keywords that change it.
+
+    >>> Rules("6D H17 DAS") == Rules(hit_soft_17=True, double_after_split=True)
+    True
+    >>> Rules("standard", decks=2) == Rules("2D S17 DAS LS 75%")
     True
 
     decks: 1 to 8, or `math.inf`.
@@ -43,9 +135,11 @@ class Rules:
     hole_card: "peek"; or no hole card, with all bets ("enhc") or only the original bet ("obo")
         lost to a natural.
     charlie: a hand of this many cards (5 to 7) that hasn't bust wins at once.
-    penetration, cut: the fraction, or the number, of cards dealt before a shuffle. Give one.
+    penetration, cut: the fraction, or the number, of cards dealt before a shuffle. With neither,
+        50% of one deck, 65% of two or 75% of more is assumed, and `penetration_assumed` is set.
     csm: every round is dealt from a fresh shoe. Infinite decks imply it.
     burn: cards discarded unseen after a shuffle. They count towards the cut.
+    no_mid_shoe_entry: a player may start to bet only after a shuffle.
 
     The house rules:
 
@@ -63,102 +157,53 @@ class Rules:
         games are `Rules.parse("spanish21")` and `Rules.parse("freebet")`.
     """
 
-    decks: float
-    hit_soft_17: bool
-    blackjack_pays: Fraction
-    double_on: DoubleOn
-    double_after_split: bool
-    max_hands: int
-    resplit_aces: bool
-    hit_split_aces: bool
-    surrender: Surrender
-    hole_card: HoleCard
-    charlie: int | None
-    spanish_bonuses: bool
-    free_bets: bool
-    deck_size: int
-    push_22: bool
-    ties_lose: bool
-    twenty_one_wins: bool
-    blackjack_wins: bool
-    double_any_number: bool
-    double_split_aces: bool
-    redoubles: int
-    rescue: bool
-    suited_blackjack_pays: Fraction | None
-    three_sevens_pay: Fraction | None
-    five_card_21_pays: Fraction | None
-    penetration: float | None
-    csm: bool
-    burn: int
+    decks: float = _rule(6, _decks)
+    hit_soft_17: bool = _rule(False)
+    blackjack_pays: Fraction = _rule("3:2", _payout, "A natural", MAX_PAYOUT)
+    double_on: DoubleOn = _rule("any", _choice, get_args(DoubleOn))
+    double_after_split: bool = _rule(False)
+    max_hands: int = _rule(MAX_HANDS, _whole, 1, MAX_HANDS, "SP1 to SP4")
+    resplit_aces: bool = _rule(False)
+    hit_split_aces: bool = _rule(False)
+    surrender: Surrender = _rule("none", _choice, get_args(Surrender))
+    hole_card: HoleCard = _rule("peek", _choice, get_args(HoleCard))
+    charlie: int | None = _rule(None, _charlie)
+    spanish_bonuses: bool = _rule(False)
+    free_bets: bool = _rule(False)
+    deck_size: int = _rule(DECK_SIZE, _deck_size)
+    push_22: bool = _rule(False)
+    ties_lose: bool = _rule(False)
+    twenty_one_wins: bool = _rule(False)
+    blackjack_wins: bool = _rule(False)
+    double_any_number: bool = _rule(False)
+    double_split_aces: bool = _rule(False)
+    redoubles: int = _rule(0, _whole, 0, MAX_REDOUBLES, "redouble1 or redouble2")
+    rescue: bool = _rule(False)
+    suited_blackjack_pays: Fraction | None = _rule(None, _bonus, "A suited natural")
+    three_sevens_pay: Fraction | None = _rule(None, _bonus, "7-7-7")
+    five_card_21_pays: Fraction | None = _rule(None, _bonus, "A five-card 21")
+    no_mid_shoe_entry: bool = _rule(False)
+    penetration: float | None = None  # it is checked once the size of the shoe is known
+    csm: bool = _rule(False)
+    burn: int = _rule(0, _whole, 0, DECK_SIZE // 2, "burn=1")
+    penetration_assumed: bool = attrs.field(default=False, init=False, eq=False)
 
-    def __init__(
-        self,
-        *,
-        decks: float = 6,
-        hit_soft_17: bool = False,
-        blackjack_pays: Ratio = "3:2",
-        double_on: DoubleOn = "any",
-        double_after_split: bool = False,
-        max_hands: int = MAX_HANDS,
-        resplit_aces: bool = False,
-        hit_split_aces: bool = False,
-        surrender: Surrender = "none",
-        hole_card: HoleCard = "peek",
-        charlie: int | None = None,
-        penetration: float | None = None,
-        cut: int | None = None,
-        csm: bool = False,
-        burn: int = 0,
-        spanish_bonuses: bool = False,
-        free_bets: bool = False,
-        deck_size: int = DECK_SIZE,
-        push_22: bool = False,
-        ties_lose: bool = False,
-        twenty_one_wins: bool = False,
-        blackjack_wins: bool = False,
-        double_any_number: bool = False,
-        double_split_aces: bool = False,
-        redoubles: int = 0,
-        rescue: bool = False,
-        suited_blackjack_pays: Ratio | None = None,
-        three_sevens_pay: Ratio | None = None,
-        five_card_21_pays: Ratio | None = None,
-    ) -> None:
-        if not (isinstance(decks, float) and decks == math.inf):
-            decks = _whole("decks", decks, 1, MAX_DECKS, "1D to 8D, or infinite")
-        csm = _flag("csm", csm) or decks == math.inf
-        deck_size = _deck_size(deck_size)
-        vars(self).update(
-            decks=decks,
-            hit_soft_17=_flag("hit_soft_17", hit_soft_17),
-            blackjack_pays=_payout("A natural", blackjack_pays, MAX_PAYOUT),
-            double_on=_choice("double_on", double_on, get_args(DoubleOn)),
-            double_after_split=_flag("double_after_split", double_after_split),
-            max_hands=_whole("max_hands", max_hands, 1, MAX_HANDS, "SP1 to SP4"),
-            resplit_aces=_flag("resplit_aces", resplit_aces),
-            hit_split_aces=_flag("hit_split_aces", hit_split_aces),
-            surrender=_choice("surrender", surrender, get_args(Surrender)),
-            hole_card=_choice("hole_card", hole_card, get_args(HoleCard)),
-            charlie=None if charlie is None else _whole("charlie", charlie, 5, 7, "charlie5"),
-            penetration=_penetration(decks, deck_size, csm, penetration, cut),
-            csm=csm,
-            burn=_whole("burn", burn, 0, DECK_SIZE // 2, "burn=1"),
-            spanish_bonuses=_flag("spanish_bonuses", spanish_bonuses),
-            free_bets=_flag("free_bets", free_bets),
-            deck_size=deck_size,
-            push_22=_flag("push_22", push_22),
-            ties_lose=_flag("ties_lose", ties_lose),
-            twenty_one_wins=_flag("twenty_one_wins", twenty_one_wins),
-            blackjack_wins=_flag("blackjack_wins", blackjack_wins),
-            double_any_number=_flag("double_any_number", double_any_number),
-            double_split_aces=_flag("double_split_aces", double_split_aces),
-            redoubles=_whole("redoubles", redoubles, 0, MAX_REDOUBLES, "redouble1 or redouble2"),
-            rescue=_flag("rescue", rescue),
-            suited_blackjack_pays=_bonus("A suited natural", suited_blackjack_pays),
-            three_sevens_pay=_bonus("7-7-7", three_sevens_pay),
-            five_card_21_pays=_bonus("A five-card 21", five_card_21_pays),
-        )
+    def __init__(self, text: str | None = None, /, **keywords: Any) -> None:
+        known = [field.name for field in attrs.fields(Rules) if field.init]
+        for name in keywords.keys() - {*known, "cut"}:
+            raise RulesError(f"{name!r} is not a rule.{did_you_mean(name, known)}")
+        if text is not None:
+            keywords = _changed(shorthand.read_game(text), keywords)
+        cut = keywords.pop("cut", None)
+        self.__attrs_init__(**keywords)
+        csm = self.csm or self.infinite
+        settled = {
+            "csm": csm,
+            "penetration_assumed": not csm and self.penetration is None and cut is None,
+            "penetration": _penetration(self.decks, self.deck_size, csm, self.penetration, cut),
+        }
+        for name, value in settled.items():
+            object.__setattr__(self, name, value)
         self._refuse_contradictions()
         self._refuse_odd_house_rules()
 
@@ -188,23 +233,19 @@ class Rules:
 
     @classmethod
     def parse(cls, text: str) -> "Rules":
-        """Rules from the shorthand that players write, such as "6D H17 DAS LS 75%"."""
-        return cls(**shorthand.read(text))
+        """Read rules from the shorthand that players write, such as "6D H17 DAS LS 75%"."""
+        return cls(**shorthand.read_game(text))
 
     def replace(self, **changes: Any) -> "Rules":
-        """These rules with some keywords changed. A new number of decks keeps the penetration."""
-        kept = every_keyword(self)
-        for name in changes:
-            if name not in kept and name != "cut":
-                raise RulesError(f"{name!r} is not a rule.{did_you_mean(name, kept)}")
-        if changes.get("cut") is not None or changes.get("penetration") is not None:
-            kept.update(penetration=None, csm=False)
-        if changes.get("csm") or changes.get("decks") == math.inf:
-            kept.update(penetration=None)
-        return Rules(**kept | changes)
+        """Return these rules with some keywords changed.
+
+        A new number of decks keeps the penetration, unless that was only assumed.
+        """
+        kept = every_keyword(self) | ({"penetration": None} if self.penetration_assumed else {})
+        return Rules(**_changed(kept, changes))
 
     def keywords(self) -> dict[str, Any]:
-        """The keywords that build these rules. A house rule is among them only if it is on."""
+        """Return the keywords that build these rules, less the house rules that are off."""
         return {
             name: value
             for name, value in every_keyword(self).items()
@@ -229,88 +270,44 @@ class Rules:
         return f"Rules.parse({str(self)!r})"
 
 
+def _changed(keywords: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """Lay `changes` over `keywords`. A new way of dealing takes the place of the old one."""
+    if changes.get("cut") is not None or changes.get("penetration") is not None:
+        keywords = keywords | {"penetration": None, "cut": None, "csm": False}
+    if changes.get("csm") or changes.get("decks") == math.inf:
+        keywords = keywords | {"penetration": None, "cut": None}
+    return keywords | changes
+
+
 def every_keyword(rules: Rules) -> dict[str, Any]:
-    """Its `keywords`, and the house rules that are off."""
-    return {field.name: getattr(rules, field.name) for field in fields(rules)}
+    """Return its `keywords`, and the house rules that are off."""
+    return {field.name: getattr(rules, field.name) for field in attrs.fields(Rules) if field.init}
 
 
-RulesLike = Rules | str | None
+RulesLike = Rules | str | Mapping[str, Any] | None
 
 
 def as_rules(rules: RulesLike) -> Rules:
     if isinstance(rules, Rules):
         return rules
+    if isinstance(rules, Mapping):
+        return Rules(**{str(name): value for name, value in rules.items()})
     return Rules.parse(DEFAULT_GAME if rules is None else rules)
 
 
+def refuse_mid_shoe_entry(rules: Rules, asked: str) -> None:
+    """Raise an error if the table bars what was `asked` for, which joins a shoe part-way."""
+    if rules.no_mid_shoe_entry:
+        raise RulesError(
+            f"{asked} enters in mid-shoe, which a table marked nm forbids. Drop one of the two."
+        )
+
+
 def playing_rules(rules: Rules) -> Rules:
-    """`rules` less how deep the shoe is dealt, which changes no play and no payout."""
-    return rules.replace(csm=True, burn=0)
+    """Return `rules` less how the shoe is dealt and joined, which changes no play and no payout."""
+    return rules.replace(csm=True, burn=0, no_mid_shoe_entry=False)
 
 
 def choosing_rules(rules: Rules) -> Rules:
-    """`playing_rules` less what a natural pays, which changes no play, as it ends the hand."""
-    return rules.replace(csm=True, burn=0, blackjack_pays="3:2")
-
-
-def _flag(name: str, value: object) -> bool:
-    return quantities.flag(name, value, RulesError)
-
-
-def _whole(name: str, value: object, low: int, high: int, example: str) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
-        raise RulesError(f"{name} must be from {low} to {high} ({example}), not {value!r}.")
-    return int(value)
-
-
-def _choice(name: str, value: object, choices: tuple[str, ...]) -> str:
-    if not isinstance(value, str) or value.lower() not in choices:
-        raise RulesError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
-    return value.lower()
-
-
-def _deck_size(value: object) -> int:
-    if not isinstance(value, Integral) or int(value) not in (SPANISH_DECK_SIZE, DECK_SIZE):
-        raise RulesError(f"deck_size must be 52, or 48 without the pip tens, not {value!r}.")
-    return int(value)
-
-
-def _bonus(hand: str, value: object) -> Fraction | None:
-    return None if value is None else _payout(hand, value, MAX_BONUS)
-
-
-def _payout(hand: str, value: object, most: int) -> Fraction:
-    ratio = Fraction(0)
-    if isinstance(value, str) and (match := re.fullmatch(shorthand.RATIO, value)):
-        ratio = Fraction(match[1]) / Fraction(match[2]) if float(match[2]) else ratio
-    elif isinstance(value, Real) and not isinstance(value, bool) and 0 < float(value) < 1e6:
-        ratio = Fraction(float(value)).limit_denominator(10**6)
-    if not 0 < ratio <= most or ratio.denominator > MAX_PAYOUT_DENOMINATOR:
-        raise RulesError(
-            f"{hand} can't pay {value}. Give a ratio such as 3:2 or 6:5, above 0 and up to"
-            f" {most}:1, whose second number is at most {MAX_PAYOUT_DENOMINATOR}."
-        )
-    return ratio
-
-
-def _penetration(
-    decks: float, deck_size: int, csm: bool, fraction: object, cut: object
-) -> float | None:
-    if csm:
-        if fraction is not None or cut is not None:
-            raise RulesError("CSM and infinite decks have no cut card. Drop the penetration.")
-        return None
-    size = int(decks) * deck_size
-    if fraction is not None and cut is not None:
-        raise RulesError("Give the penetration or the cut, not both.")
-    if cut is None:
-        fraction = 0.75 if fraction is None else fraction
-        if isinstance(fraction, bool) or not isinstance(fraction, Real):
-            raise RulesError(f"penetration is the fraction dealt, such as 0.75, not {fraction!r}.")
-        if not 0.5 / size <= float(fraction) <= 1:
-            raise RulesError(
-                f"A penetration of {100 * float(fraction):g}% is impossible. It is the part of"
-                " the shoe that is dealt: at least one card and at most 100%."
-            )
-        cut = math.floor(float(fraction) * size + 0.5 + 1e-9)
-    return _whole("cut", cut, 1, size, f"cards dealt from {decks}D") / size
+    """Return `playing_rules` less what a natural pays, which changes no play."""
+    return rules.replace(csm=True, burn=0, no_mid_shoe_entry=False, blackjack_pays="3:2")

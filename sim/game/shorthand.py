@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..errors import RulesError, did_you_mean, warn
 from .phrases import tokens_in
-from .tokens import BONUSES, BUNDLES, HANDS_NEEDED, HOUSE_RULES, TOKENS
+from .tokens import BONUSES, BUNDLES, HANDS_NEEDED, HOUSE_RULES, STANDARD_GAME, TOKENS
 
 _DECIMAL = r"([0-9]{1,6}(?:\.[0-9]{1,6})?)"
 RATIO = rf"{_DECIMAL}:{_DECIMAL}"
@@ -31,9 +31,10 @@ _NEGATED = {
     "redouble": ("redoubles", 0),
     **{token: (name, None) for token, name in _PAYOUTS.items()},
 }
-# Casino surveys list these among the rules: how the cards are held and cut, and who may sit down.
-_REMARKS = ("shoe", "sc", "notch", "pv", "nm", "nms", "nmse")
+# Casino surveys list these among the rules: how the cards are held and cut.
+_REMARKS = ("shoe", "sc", "notch", "pv")
 _DEALING = ("penetration", "cut", "csm")
+_DEALING_TOKEN = re.compile("|".join([r".*%|.*/.*|(cut|burn)=.*|csm|nm(se?)?", *_REMARKS]))
 _DEALING_FORMS = "75% (of the shoe), 4.5/6 (decks dealt) or cut=234 (cards dealt)"
 _HINTS = {
     r"(suitedbj|777|[5-7]card21).*": "Write a bonus as in suitedBJ=2:1, 777=3:1 or 5card21=2:1.",
@@ -84,6 +85,17 @@ def read(text: str) -> dict[str, Any]:
     return keywords | settings
 
 
+def read_game(text: str) -> dict[str, Any]:
+    """Return the keywords of a whole game. A text that names only the dealing is the standard's."""
+    keywords = read(text)
+    return STANDARD_GAME | keywords if names_only_dealing(text) else keywords
+
+
+def names_only_dealing(text: str) -> bool:
+    """Say whether `text` is about nothing but how the shoe is dealt and joined."""
+    return all(_DEALING_TOKEN.fullmatch(token) for _, token in tokens_in(text))
+
+
 def holds(text: str, keywords: dict[str, Any]) -> bool:
     """Whether rules with these keywords have everything that `text` names."""
     settings, _, denied = _read(text)
@@ -131,7 +143,9 @@ def _ratio(pays: Fraction) -> str:
 
 def _read(text: str) -> _Said:
     if not isinstance(text, str):
-        raise RulesError(f'Rules must be text such as "6D H17 DAS", or a Rules, not {text!r}.')
+        raise RulesError(
+            f'Rules must be text such as "6D H17 DAS", a dict or a Rules, not {text!r}.'
+        )
     if not tokens_in(text):
         raise RulesError('The rules are empty. Write them like "6D H17 DAS", or leave them out.')
     settings, named_by, denied = said = _Said({}, {}, {})
@@ -147,6 +161,10 @@ def _read(text: str) -> _Said:
                 raise RulesError(f"{named_by[topic]} contradicts {word}. Keep one of them.")
             settings[name], named_by[topic] = value, word
     _refuse_contradictions(said)
+    if settings.pop("standard", False):
+        for part in STANDARD_GAME.items():
+            if part not in denied:
+                settings.setdefault(*part)
     return said
 
 
@@ -168,6 +186,10 @@ def _refuse_contradictions(said: _Said) -> None:
 def _settings(word: str, token: str, negated: str | None) -> dict[str, Any]:
     if token in _REMARKS:
         return {}
+    if token == "standard":
+        return {token: True}
+    if match := re.fullmatch("rsa([34])", token):  # aces, like other pairs, to so many hands
+        return {"resplit_aces": True, "max_hands": int(match[1])}
     if meaning := _MEANINGS.get(token) or _NEGATED.get(negated or ""):
         return dict([meaning])
     hand, _, ratio = token.rpartition("=")
@@ -181,5 +203,6 @@ def _settings(word: str, token: str, negated: str | None) -> dict[str, Any]:
     if match := re.fullmatch(r"(cut|burn)=([0-9]{1,6})", token):
         return {match[1]: int(match[2])}
     hints = (f" {hint}" for pattern, hint in _HINTS.items() if re.fullmatch(pattern, token[:80]))
-    advice = next(hints, "") or did_you_mean(word, TOKENS) or ' Rules read like "6D H17 DAS LS".'
+    advice = next(hints, "") or did_you_mean(word, [*TOKENS, "standard"])
+    advice = advice or ' Rules read like "6D H17 DAS LS".'
     raise RulesError(f"{word[:80]!r} is not a rule.{advice}")

@@ -22,7 +22,9 @@ TOKENS: dict[str, tuple[str, Any]] = {
     "DS": ("double_after_split", True),
     **{f"SP{hands}": ("max_hands", hands) for hands in range(1, 5)},
     **{f"SPL{splits}": ("max_hands", splits + 1) for splits in range(1, 4)},
+    **{f"RSP{hands}": ("max_hands", hands) for hands in range(2, 5)},
     "RSA": ("resplit_aces", True),
+    "SPA1": ("resplit_aces", False),
     "HSA": ("hit_split_aces", True),
     "LS": ("surrender", "late"),
     "ES": ("surrender", "early"),
@@ -44,7 +46,10 @@ TOKENS: dict[str, tuple[str, Any]] = {
     "DSA": ("double_split_aces", True),
     **{f"redouble{times}": ("redoubles", times) for times in (1, 2)},
     "rescue": ("rescue", True),
+    **dict.fromkeys(("nm", "nms", "nmse"), ("no_mid_shoe_entry", True)),
 }
+# The token "standard" brings these settings. It has no keyword of its own, and is never written.
+STANDARD_GAME = dict(TOKENS[part] for part in ("6D", "S17", "DAS", "LS"))
 # Each is written with its ratio, as in 777=3:1.
 BONUSES = {
     "suitedBJ": "suited_blackjack_pays",
@@ -69,6 +74,7 @@ HOUSE_RULES: dict[str, Any] = {
     **dict.fromkeys(("double_any_number", "double_split_aces", "rescue"), False),
     "redoubles": 0,
     **dict.fromkeys(BONUSES.values()),
+    "no_mid_shoe_entry": False,
 }
 
 _IN_WORDS = {
@@ -108,6 +114,8 @@ _IN_WORDS = {
     r"suitedBJ=(\d+):(\d+)": r"suited blackjack pays \1 to \2",
     r"777=(\d+):(\d+)": r"7-7-7 pays \1 to \2",
     r"5card21=(\d+):(\d+)": r"five-card 21 pays \1 to \2",
+    "nm": "no entry in mid-shoe",
+    "no?nm": "entry in mid-shoe",
     "CSM": "fresh shoe for every round",
     r"cut=(\d+)": r"\1 cards dealt before a shuffle",
     r"burn=(\d+)": r"\1 burnt after a shuffle",

@@ -10,7 +10,7 @@ from typing import Any
 from ..errors import CutcardError, ResultError, StrategyError
 from ..game.cards import DECK_SIZE, card_name
 from ..game.hand import Action
-from ..game.penetration import with_percentage
+from ..game.penetration import off_rows, with_percentage
 from ..layout import Block, Table, amount, fixed
 from ..results.conditions_text import for_a_shell
 from ..results.crossings import standard_error
@@ -55,8 +55,7 @@ class IndexSet:
         count = self.counter.count
         if self.counter.is_true == count.is_true_in(DECK_SIZE):
             return count
-        kind = "true" if self.counter.is_true else "running"
-        return Count(**count.keywords() | {"conversion": kind})
+        return Count(**count.keywords(), conversion="true" if self.counter.is_true else "running")
 
     @property
     def counted_by(self) -> str:
@@ -93,6 +92,7 @@ class IndexSet:
     def describe(self) -> list[Block]:
         facts = [
             ("Rules", with_percentage(self.table.rules)),
+            *off_rows(self.table.rules),
             ("Count", f"{self.name}, {self.counted_by}"),
             ("Ramp", for_a_shell(str(self.stakes.ramp))),
             ("Seed", str(self.seed)),
