@@ -9,7 +9,7 @@ import pytest
 from damage import damaged
 
 from cutcard import CutcardError, CutcardWarning, StrategyError, load_strategy
-from cutcard.strategy.index_lists import read_indices
+from cutcard.strategy.reading.index_lists import read_indices
 from cutcard.strategy.plays import parse_index
 
 PUBLISHED = Path(__file__).parent / "data" / "indices.csv"

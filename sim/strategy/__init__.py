@@ -3,7 +3,7 @@
 strategy, layers: `Strategy`, and the order in which its parts were laid on
 policy: that, at one table. The engine and the analyser ask only this.
 situation, decisions, player: what it sees, what it answers, and its seat at a live table
-chart, plays, named_hands, index_lists: charts and sentences
+chart, plays, named_hands: charts and sentences
 counting, tags, window: counts
 tactics, cover: how a counter plays the table
 pay_tables: side bets

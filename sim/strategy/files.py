@@ -84,7 +84,7 @@ def loader(
 ) -> Iterator[Callable[[StrategyLike], Strategy]]:
     """For strategies that share a legend and `fill`. Either gets a note if none of them uses it."""
     if legend is not None:
-        from .reading.legends import Legend
+        from .reading.play_codes import Legend
 
         Legend(legend, [])  # it is checked even if no chart is read
     options = _Option(legend), _Option(quantities.flag("fill", fill))
@@ -174,7 +174,7 @@ def _named(source: str | os.PathLike[str], context: _Context) -> Strategy:
 
 def _sheet_title(path: Path) -> str | None:
     """What to call the chart at a path such as book.xlsx#Name. None for any other path."""
-    from .reading.opening import has_sheets, named_sheets
+    from .reading.sources import has_sheets, named_sheets
 
     if (named := named_sheets(path)) is None:
         return None
@@ -238,7 +238,7 @@ def _assemble(keys: dict[str, Any], path: Path, context: _Context) -> Strategy:
 
     count, indices = keys.get("count"), keys.get("indices", [])
     if isinstance(indices, str):
-        from .index_lists import read_indices
+        from .reading.index_lists import read_indices
 
         indices = read_indices(path.parent / indices)
     if isinstance(count, str) and (count := part(count).count) is None:

@@ -1,16 +1,230 @@
-"""From settled lines to a chart: fallbacks, overlays, implied rows and what is missing."""
+"""Reading charts as people keep them.
 
-from collections.abc import Iterable
+A source becomes sheets of cells. Grids and listings in them become lines. The legend gives the
+lines their plays, their neighbours settle their hands, and the lines are assembled into a chart.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
 from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ...errors import StrategyError
+from ...errors import CutcardError, StrategyError
 from ...game.cards import ACE, CARDS, TEN, card_name
 from ...game.hand import hand_of
 from ..chart import PAIR_ROWS, ROWS, WITHOUT_DAS, Chart, Row
-from .codes import DOUBLE, EMPTY, NO, SURRENDER, SURRENDERS, YES, YES_WITH_DAS, splits
-from .kinds import rows_of, sections
-from .lines import Line
-from .worksheet import Cell
+from .cells import UNSAVED, Cell, Cells, Worksheet, unsaved_formulas
+from .hand_kinds import head_by_name, rows_of, sections, settle_hands
+from .labels import full_axes, read_label
+from .layouts import GridReader, Line, hands_across, read_listing
+from .play_codes import (
+    DOUBLE,
+    EMPTY,
+    NO,
+    SURRENDER,
+    SURRENDERS,
+    YES,
+    YES_WITH_DAS,
+    Legend,
+    names_action,
+    read_code,
+    splits,
+)
+from .sources import frame_sheet, is_workbook, path_sheets
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_ABOUT_A_CELL = re.compile(r"\w (?:vs?\.?|versus|against) (?:an? |dealer )?(?:\d|t\b|ten|a\b|ace)")
+
+
+def read_chart(
+    source: "str | os.PathLike[str] | pd.DataFrame",
+    *,
+    legend: Mapping[str, str] | str | None = None,
+    fill: bool = False,
+) -> Chart:
+    """The chart in a file, a folder or a DataFrame. Its `notes` say what was assumed.
+
+    "book.xlsx#Name" reads one sheet of a workbook. `legend` explains private codes, and `fill`
+    leaves what is missing to basic strategy.
+    """
+    notes: list[str] = []
+    if isinstance(source, str | os.PathLike):
+        name = os.fspath(source)
+        try:
+            sheets = path_sheets(Path(source), notes)
+        except CutcardError as error:
+            raise StrategyError(str(error)) from None
+    else:
+        name = "The DataFrame"
+        sheets = [frame_sheet(source, name)]
+    formulas = unsaved_formulas(sheets)
+    try:
+        return _chart_in(sheets, name, legend, fill, notes + formulas)
+    except StrategyError as error:
+        advice = formulas
+        if len(sheets) > 1 and is_workbook(Path(name)):
+            advice.append(f"To read only some sheets, name them, as in {name}#{sheets[0].title}")
+        raise StrategyError(" ".join([str(error), *advice])) from None
+
+
+def _chart_in(
+    sheets: list[Worksheet],
+    name: str,
+    legend: Mapping[str, str] | str | None,
+    fill: bool,
+    notes: list[str],
+) -> Chart:
+    lines, prose = _find_lines(sheets, notes)
+    if not lines:
+        raise StrategyError(
+            f"{name} has no chart. A chart needs a header of upcards (2 to 10 and A) and a label on"
+            " each row, or else columns named hand, upcard and action."
+        )
+    _note_unread_plays(prose, notes)
+    codes = Legend(legend, prose)
+    lines = without_figures(lines, codes, notes)
+    read_plays(lines, codes, notes)
+    mark_surrender_tables(lines)
+    settle_hands(lines, notes)
+    check_s_means_stand(lines, codes)
+    return assemble(lines, name, fill, notes)
+
+
+def _find_lines(sheets: list[Worksheet], notes: list[str]) -> tuple[list[Line], list[Cells]]:
+    all_lines: list[Line] = []
+    all_prose: list[Cells] = []
+    leanings = [hands_across(sheet) for sheet in sheets]
+    for sheet, leaning in zip(sheets, leanings, strict=True):
+        try:
+            lines, prose = read_listing(sheet, notes) or _grids(sheet, leaning, leanings, notes)
+        except StrategyError:
+            if len(sheets) == 1 or not is_workings(sheet):
+                raise
+            lines, prose = [], []
+        if not lines and any(sheet.rows):
+            notes.append(f"No chart was found in {sheet.name}.")
+        _mark_short_rows(lines, sheet)
+        head_by_name(lines, sheet.title)
+        all_lines += lines
+        all_prose += prose
+    return all_lines, all_prose
+
+
+def _grids(
+    sheet: Worksheet, leaning: int, leanings: list[int], notes: list[str]
+) -> tuple[list[Line], list[Cells]]:
+    # Pairs named 2 to A look just like upcards, so such a table follows the other sheets.
+    if not leaning and all(any(map(full_axes, side.rows)) for side in (sheet, sheet.transposed())):
+        leaning = sum(leanings)
+        side = "across" if leaning <= 0 else "down"
+        notes.append(f"In {sheet.name}, the upcards are taken to run {side}.")
+    reader = GridReader(sheet.transposed() if leaning > 0 else sheet, notes)
+    return reader.lines, _upright(reader.prose) if leaning > 0 else reader.prose
+
+
+def _mark_short_rows(lines: list[Line], sheet: Worksheet) -> None:
+    """Find the lines that lack a play just past the end of an unbroken row of a text file."""
+    ends = set()
+    for row in sheet.rows:
+        if sheet.separator and len(row) >= 8 and len(row) == max(row) - min(row) + 1:
+            ends.add((row[max(row)].row, row[max(row)].column + 1))
+    for line in lines:
+        line.ends_short = any(
+            not cell.text and (cell.row, cell.column) in ends for _, cell in line.cells
+        )
+
+
+def _upright(columns: list[Cells]) -> list[Cells]:
+    """Text reads along the rows, even where the grid doesn't."""
+    return Worksheet("", "", columns).transposed().rows
+
+
+def _note_unread_plays(prose: list[Cells], notes: list[str]) -> None:
+    for row in filter(None, prose):
+        text = ", ".join(cell.text for cell in dict.fromkeys(row.values()))
+        first, *others = (cell.text for cell in row.values())
+        # A single digit beside a play is a legend's.
+        stray = len(first) > 1 and read_label(first) and any(map(read_code, others))
+        if stray or (names_action(text) and _ABOUT_A_CELL.search(text.lower())):
+            notes.append(f"The remark {text!r:.100} is not played. Add it as an override.")
+
+
+_MOST_NAMED = 8
+
+
+def read_plays(lines: list[Line], legend: Legend, notes: list[str]) -> None:
+    """Give each line its `codes`, or refuse with every code that is unknown."""
+    first_use: dict[str, tuple[Cell, str]] = {}
+    for line in lines:
+        for upcard, cell in line.cells:
+            first_use.setdefault(cell.text, (cell, f"{line.cell.text} v {card_name(upcard)}"))
+    if UNSAVED in first_use:
+        raise StrategyError(f"The play for {first_use[UNSAVED][1]} can't be read.")
+    meanings = {text: legend.read(text, first_use, notes) for text in first_use}
+    if unknown := [first_use[text] for text, meaning in meanings.items() if meaning is None]:
+        (cell, hand), *others = unknown[:_MOST_NAMED]
+        also = "".join(
+            f" Nor is {other.text!r:.40} at row {other.row}, column {other.column} ({its_hand})."
+            for other, its_hand in others
+        )
+        template = ",".join(f"{cell.text:.20}=..." for cell, _ in unknown[:_MOST_NAMED])
+        raise cell.fault(
+            f"{cell.text!r:.40} ({hand}) is not a known play.{also} Give a legend, as in"
+            f' --legend "{template}", with plays such as H, S, Dh, Ds, P, Ph, Rh, Rs and Rp.'
+        )
+    for text in meanings:
+        if len(text) == 1 and text.islower() and meanings.get(text.upper()) == meanings[text]:
+            notes.append(f"{text} and {text.upper()} are read as the same play.")
+    for line in lines:
+        line.codes = [meanings[cell.text] or "" for _, cell in line.cells]
+
+
+def check_s_means_stand(lines: list[Line], legend: Legend) -> None:
+    """Some charts write S for split. It shows in aces that "stand" where A,2 would not."""
+    if legend.defines("S") or any(splits(code) for line in lines for code in line.codes):
+        return
+    draws = any(
+        line.label.kind == "soft" and 13 in line.label.values and "S" not in line.codes
+        for line in lines
+    )
+    for line in lines:
+        if draws and line.label.kind == "pair" and ACE in line.label.values:
+            for _, cell in line.cells:
+                if cell.text.upper() == "S":
+                    raise cell.fault(
+                        "S could mean split here, since nothing else splits. Write P for a split,"
+                        ' or give --legend "S=stand".'
+                    )
+
+
+# A small whole number is no figure, since it may be a card, a total or a code.
+_FIGURE = re.compile(r"(?![0-9]{1,2}$)[-+$]*[0-9.,]*[0-9](?:[eE][-+]?[0-9]+| ?%)?")
+_FIGURES_TO_A_PLAY = 10  # workings have a few words such as "stand" for headings
+
+
+def is_workings(sheet: Worksheet) -> bool:
+    texts = [cell.text for row in sheet.rows for cell in row.values()]
+    figures = sum(bool(_FIGURE.fullmatch(text)) for text in texts)
+    return figures > _FIGURES_TO_A_PLAY * sum(bool(read_code(text)) for text in texts)
+
+
+def without_figures(lines: list[Line], legend: Legend, notes: list[str]) -> list[Line]:
+    """The lines, less the tables that are laid out like a chart but hold figures and no play."""
+    left_out = set()
+    for section in sections(lines):
+        texts = {cell.text for line in section for _, cell in line.cells}
+        if any(map(_FIGURE.fullmatch, texts)) and not any(
+            read_code(text) or legend.defines(text) for text in texts
+        ):
+            left_out.add(section[0].section)
+            notes.append(f"The table at {section[0].cell.place} holds figures, and is left out.")
+    # With nothing else to read, they may be codes that lack a legend.
+    return [line for line in lines if line.section not in left_out] or lines
+
 
 Spot = tuple[Row, int]  # a hand and an upcard
 

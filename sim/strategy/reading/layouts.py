@@ -1,16 +1,140 @@
-"""Finding grids in a sheet: headers of upcards, and the labelled rows below them."""
+"""A line of a chart: the hand that its cells name, and its plays."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import compress
+from typing import NamedTuple
 
-from ...game.cards import card_name, card_value
-from .codes import EMPTY, NO, SURRENDERS, YES, fills_a_row, read_code
-from .labels import Heading, heading_in_name, read_heading, read_label
-from .legends import definitions
-from .lines import HAND_COLUMN, Line, flag_positions, note_left_out, read_hand, rejoined
-from .upcards import Axis, axes_in, full_axes
-from .worksheet import Cell, Cells, Worksheet
+from ...game.cards import ACE, card_name, card_value
+from ..chart import CODES
+from .cells import Cell, Cells, Worksheet
+from .labels import (
+    Axis,
+    Heading,
+    Label,
+    agreed,
+    axes_in,
+    full_axes,
+    heading_in_name,
+    heads_a_grid,
+    read_heading,
+    read_label,
+    upcards_listed,
+)
+from .play_codes import EMPTY, NO, SURRENDERS, YES, definitions, fills_a_row, read_code
+
+HAND_COLUMN = re.compile(r"player|hand|total|type|kind|group|categ|section|class|hard|soft|pair")
+_INITIALS: dict[str, Heading] = {"h": "hard", "s": "soft", "p": "pair"}
+_FLAG_COLUMNS: dict[Heading, str] = {
+    "hard": "hard",
+    "soft": r"soft|usable|(?<![a-z])ace",
+    "pair": "pair|split",
+}
+_TABLE_RULE = re.compile("17|after|resplit")  # as in "hit_soft_17" and "double_after_split"
+_MARKS = {"0": NO} | dict.fromkeys(("1", "x", "X", "\u2713", "\u2714"), YES)
+
+
+@dataclass
+class Line:
+    """Lines that share a `section` stand together, under one `heading`."""
+
+    cell: Cell  # the one with the label
+    label: Label
+    heading: Heading | None
+    section: Cell
+    cells: list[tuple[int, Cell]]  # by upcard
+    codes: list[str] = field(default_factory=list)  # one for each of `cells`, once read
+    ends_short: bool = False  # a field may have been dropped, which would move all those after it
+
+
+class HandCells(NamedTuple):
+    """What the cells that describe a hand say, and the positions of those that say nothing."""
+
+    heading: Heading | None
+    cell: Cell | None  # the one with the label
+    unread: list[int]
+
+
+def read_hand(header: Cells, row: Cells, positions: Iterable[int]) -> HandCells:
+    """The hand at these positions of a row. One that the row leaves empty is a false flag."""
+    flags: dict[Heading, bool] = {}
+    heading, unread = None, []
+    named: list[tuple[str, Cell]] = []
+    for at in (positions := list(positions)):
+        column = header[at].text.lower() if at in header else ""
+        text = row[at].text if at in row else "false"
+        kind, mark = flagged_kind(column), _mark(text)
+        if kind and mark in (YES, NO) and not (text.isdigit() and "rank" in column):
+            flags[kind] = flags.get(kind) or mark == YES
+        elif mark == EMPTY or at not in row:
+            continue
+        elif read_label(text):
+            named.append((column, row[at]))
+        elif typed := read_heading(text) or (len(positions) > 1 and _INITIALS.get(text.lower())):
+            heading = typed
+        else:
+            unread.append(at)
+    cell = _one_label(named)
+    soft = flags.get("soft", not flags.get("hard", True))
+    if cell and soft and flags.get("hard"):
+        raise cell.fault("this hand is marked as both hard and soft.")
+    if cell and soft and flags.get("pair") and cell.text in ("2", "12", "22"):
+        cell = cell._replace(text="A,A")
+    if flags:
+        heading = "pair" if flags.get("pair") else "soft" if soft else heading or "hard"
+    return HandCells(heading, cell, unread)
+
+
+def flagged_kind(column: str) -> Heading | None:
+    """The kind of hand that a true-or-false column such as "is_soft" marks."""
+    kinds = [kind for kind, words in _FLAG_COLUMNS.items() if re.search(words, column.lower())]
+    return kinds[0] if len(kinds) == 1 and not _TABLE_RULE.search(column.lower()) else None
+
+
+def flag_positions(rows: list[Cells]) -> set[int]:
+    """Where some rows say yes and none names a hand, so that an empty cell means no."""
+    cells = [(at, cell.text) for row in rows for at, cell in row.items()]
+    labels = {at for at, text in cells if text not in _MARKS and read_label(text)}
+    return {at for at, text in cells if _mark(text) == YES} - labels
+
+
+def note_left_out(header: Cells, cells: Cells, notes: list[str]) -> None:
+    """Name each column that was not read, or else quote a cell of it."""
+    if names := [header.get(at, cell).text for at, cell in sorted(cells.items())]:
+        notes.append(f"These columns are left out: {', '.join(names):.200}.")
+
+
+def rejoined(row: Cells, at: int) -> Cells:
+    """`row` with a label such as 8,8 whole again, after a comma cut it at this position."""
+    mended = {position - (position > at): cell for position, cell in row.items()}
+    return mended | {at: row[at]._replace(text=f"{row[at].text},{row[at + 1].text}")}
+
+
+def _mark(text: str) -> str | None:
+    return _MARKS.get(text) or read_code(text)
+
+
+def _one_label(named: list[tuple[str, Cell]]) -> Cell | None:
+    cards = [cell for column, cell in named if "card" in column and card_value(cell.text)]
+    if len(cards) == 2:
+        return cards[0]._replace(text=f"{cards[0].text},{cards[1].text}")
+    if len(named) < 2:
+        return named[0][1] if named else None
+    for column, cell in named:
+        if "pair" in column and (card := card_value(cell.text)):
+            return cell._replace(text="A,A" if card == ACE else f"{card},{card}")
+    (_, first), (_, second) = named[-2:]
+    labels = read_label(first.text), read_label(second.text)
+    assert labels[0]
+    assert labels[1]
+    label = agreed(labels[0], labels[1])
+    if label is None or len(named) > 2:
+        raise second.fault(
+            f"both {first.text!r} and {second.text!r} could name the hand. Keep one such column."
+        )
+    return first if label == labels[0] else second
+
 
 _NO_HAND = re.compile(r"bj|black ?jack|natural|bust(?:ed)?|insur\w+")
 _SIDE_TITLE = re.compile(r"(?i)player|your")
@@ -290,3 +414,110 @@ def _row_numbers(sheet: Worksheet) -> int | None:
     beside = sum(bool(read_label(row[first + 1].text)) for row in sheet.rows if first + 1 in row)
     beside += sum(bool(read_label(row[first + 2].text)) for row in sheet.rows if first + 2 in row)
     return first if counts and numbers[0] <= 1 and beside >= len(numbers) else None
+
+
+_UPCARD_COLUMN = re.compile(r"dealer|up.?card|^(?:up|vs?\.?|versus|against)$")
+_PLAY_COLUMN = re.compile(r"action|play(?!er)|decision|move|strategy|code|choice|advice|recommend")
+_CARD_COLUMN = re.compile("card|ace|split|sum|value|score")
+_REMARK_COLUMN = re.compile(r"(?<![a-z])ev|expect|prob|rate|cost|count|reason|note|comment")
+
+
+def read_listing(sheet: Worksheet, notes: list[str]) -> tuple[list[Line], list[Cells]] | None:
+    """The lines and the prose of a sheet in long form, or None if it has no such header."""
+    if any(map(_is_of_a_grid, sheet.rows)):
+        return None  # a grid, whatever its titles say
+    for number, header in enumerate(sheet.rows):
+        names = {at: cell.text.lower() for at, cell in header.items() if len(cell.text) < 30}
+        upcards = [at for at, name in names.items() if _UPCARD_COLUMN.search(name)]
+        plays = [at for at, name in names.items() if _PLAY_COLUMN.search(name)]
+        hands = [
+            at
+            for at, name in names.items()
+            if at not in upcards + plays
+            and (HAND_COLUMN.search(name) or _CARD_COLUMN.search(name))
+            and not _REMARK_COLUMN.search(name)
+        ]
+        if not (upcards and plays and hands and upcards != plays):
+            continue
+        for columns, what in (upcards, "upcard"), (plays, "play"):
+            if len(columns) > 1:
+                raise header[columns[1]].fault(
+                    f"both {names[columns[0]]!r} and {names[columns[1]]!r} could hold the {what}."
+                    " Keep one such column."
+                )
+        lines, prose = _read_rows(sheet, number, hands, upcards[0], plays[0], notes)
+        return (lines, sheet.rows[:number] + prose) if lines else None
+    return None
+
+
+def _is_of_a_grid(row: Cells) -> bool:
+    return heads_a_grid(row) or sum(read_code(cell.text) in CODES for cell in row.values()) > 6
+
+
+def _holds_kinds(rows: list[Cells], at: int) -> bool:
+    """Whether a column holds the type of each hand, whatever its name."""
+    texts = {row[at].text.lower() for row in rows if at in row}
+    return "soft" in texts and all(map(read_heading, texts))
+
+
+def _read_rows(
+    sheet: Worksheet, number: int, hands: list[int], upcard_at: int, play_at: int, notes: list[str]
+) -> tuple[list[Line], list[Cells]]:
+    header, rows = sheet.rows[number], list(filter(None, sheet.rows[number + 1 :]))
+    flags = flag_positions(rows)
+    hands = [at for at in header if at in hands or _holds_kinds(rows, at)]
+    lines: dict[tuple[Heading | None, str], Line] = {}
+    sections: dict[Heading | None, Cell] = {}
+    prose = []
+    left_out: Cells = {}
+    heading: Heading | None = None
+    for row in rows:
+        if [cell.text for cell in row.values()] == [cell.text for cell in header.values()]:
+            continue
+        if sheet.separator in (",", ";") and max(row) > max(header):
+            row = _mended(row, hands, play_at)
+        typed, cell, unread = read_hand(
+            header, row, (at for at in hands if at in row or at in flags)
+        )
+        label = cell and read_label(cell.text)
+        upcards = upcards_listed(row[upcard_at].text) if upcard_at in row else ()
+        first = next(iter(row.values()))
+        if not upcards and not (label and play_at in row and upcard_at in row):
+            prose.append(row)
+            continue
+        if not upcards:
+            raise row[upcard_at].fault(
+                f"{row[upcard_at].text!r:.60} is not an upcard. Write it like T, 2-6, 9/T/A or any."
+            )
+        if cell is None or label is None:
+            raise first.fault("this row names no hand. Write it like hard 16, A,7 or 8,8.")
+        inherits = typed is None and label.kind is None and heading not in (None, "hard")
+        for at in unread:
+            if inherits or (flagged_kind(header[at].text) and row[at].text[0].isalpha()):
+                raise row[at].fault(
+                    f"can't tell from {row[at].text!r:.60} what kind of hand this is. Write hard,"
+                    " soft or pair, or TRUE or FALSE under such a name."
+                )
+        read = {upcard_at, play_at, *hands} - set(unread)
+        left_out |= {at: other for at, other in row.items() if at not in read}
+        above = next((header[at].text for at in hands if row.get(at) is cell), "")
+        heading = typed or read_heading(above) or heading
+        section = sections.setdefault(heading, cell)
+        line = lines.setdefault((heading, cell.text), Line(cell, label, heading, section, []))
+        play = row.get(play_at, first._replace(text="", column=play_at + 1))
+        line.cells += [(upcard, play) for upcard in upcards]
+    note_left_out(header, left_out, notes)
+    return list(lines.values()), prose
+
+
+def _mended(row: Cells, hands: list[int], play_at: int) -> Cells:
+    """A row that is too long, for want of quotes around a hand such as 8,8 or a list of upcards."""
+    for at in hands:
+        if at in row and at + 1 in row and read_label(row[at].text):
+            label = read_label(rejoined(row, at)[at].text)
+            # Only cards make one hand: 16,9,10 is a total and two upcards, and so is 11,2,3.
+            if label and label.settled and row[at].text != "11":
+                return rejoined(row, at)
+    if play_at in row and not row[play_at].text.isalpha() and read_code(row[max(row)].text):
+        raise row[play_at].fault('this row is too long. Put quotes around a list such as "9,T,A".')
+    return row

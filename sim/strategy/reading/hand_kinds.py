@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from ...game.cards import ACE
 from ..chart import ROWS, Kind, Row
-from .codes import splits
+from .cells import Cell
 from .labels import Label, heading_in_name
-from .lines import Line
-from .worksheet import Cell
+from .layouts import Line
+from .play_codes import splits
 
 _RELABEL = "Label the rows like hard 16, soft 18 or A,7, and pair 8 or 8,8."
 
