@@ -1,21 +1,18 @@
-"""Reading users' files, however they were saved."""
+"""This module reads users' files, however they were saved."""
 
-import codecs
 import tomllib
+from math import inf
 from pathlib import Path
 from typing import Any
+
+from charset_normalizer import from_bytes
 
 from .errors import CutcardError
 from .footprint import note_input
 
 MAX_TEXT_BYTES = 2_000_000
-# The UTF-32 mark starts with the UTF-16 one, so it is tried first.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+# Left to choose among all encodings, the library guesses wrongly on short files.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
 _MAX_TOML_CHARACTERS, _MAX_DOTS = 200_000, 200
 _DOS_END_OF_FILE = "\x1a"
 
@@ -34,9 +31,14 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    """The text of a UTF-8, UTF-16, UTF-32 or Windows-1252 file, with "\\n" for every line end."""
-    text = _decode(read_bytes(path, MAX_TEXT_BYTES))
-    if text is None or "\0" in text.rstrip("\0"):
+    """Return the text of a file in a UTF or in Windows-1252 or 1251, with plain line ends."""
+    # A chart is no prose, so the library's measure of a mess must neither rule out a reading nor
+    # outrank valid UTF-8. Left to itself, it takes a grid of minus signs for Windows-1252.
+    readings = from_bytes(read_bytes(path, MAX_TEXT_BYTES), cp_isolation=_ENCODINGS, threshold=inf)
+    utf_8 = (one for one in readings if "utf_8" in one.could_be_from_charset)
+    decoded = next((one for one in utf_8 if "\0" not in str(one).rstrip("\0")), readings.best())
+    text = str(decoded)
+    if decoded is None or "\0" in text.rstrip("\0"):
         raise CutcardError(f"{path} is not a text file, or is damaged. Save it again as UTF-8.")
     # Files that were joined keep a byte-order mark each.
     text = text.replace("\ufeff", "").rstrip("\0" + _DOS_END_OF_FILE)
@@ -60,15 +62,3 @@ def read_toml(path: Path) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         advice = ' Use straight quotes (").' if "\u201c" in text else ""
         raise CutcardError(f"{path} is not valid TOML: {error!s:.200}.{advice}") from None
-
-
-def _decode(data: bytes) -> str | None:
-    wide = next((name for mark, name in _MARKS.items() if data.startswith(mark)), None)
-    # Without a mark, UTF-16 shows in the zero byte that comes with each Latin letter.
-    even, odd = data[0::2].count(0), data[1::2].count(0)
-    if wide is None and abs(even - odd) > len(data) / 4:
-        wide = "utf-16-be" if even > odd else "utf-16-le"
-    try:
-        return data.decode(wide or "utf-8")
-    except UnicodeDecodeError:
-        return None if wide else data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")

@@ -17,6 +17,21 @@ def test_encodings_and_line_ends(tmp_path, encoding, line_end):
     assert read_text(tmp_path / "file") == TEXT
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1251"])
+def test_cyrillic_text(tmp_path, encoding):
+    text = "\u0420\u0443\u043a\u0430;2;3\n16;\u0425;\u0415\n"
+    (tmp_path / "file").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "file") == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("sign", "\u2212\u2013\u2713\u2502\u0420\u00dc\U0001f7e5")
+def test_a_grid_of_signs_is_not_garbled(tmp_path, sign, encoding):
+    text = f"16,S,{sign},{sign}1,Dh,{sign}\n" * 30
+    (tmp_path / "file").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "file") == text
+
+
 def test_joined_files_and_a_dos_end_mark(tmp_path):
     (tmp_path / "file").write_bytes(TEXT.encode("utf-8-sig") * 2 + b"\x1a")
     assert read_text(tmp_path / "file") == TEXT * 2
