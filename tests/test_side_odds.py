@@ -113,6 +113,10 @@ def test_pays_are_read_as_people_write_them(pays):
     assert pay_table("royal-match", pays).written == "25/2.5"
 
 
+def test_pays_may_rise_in_the_middle():
+    assert pay_table("21+3", "100/25/33/10/5").written == "100/25/33/10/5"
+
+
 @pytest.mark.parametrize(
     ("bet", "pays", "cause"),
     [
@@ -121,6 +125,8 @@ def test_pays_are_read_as_people_write_them(pays):
         ("perfect-pairs", "25/12", "takes a pay for each of these.*25/12 has 2"),
         ("match-the-dealer", "1/2/3/4/5", "a suited match; a plain match"),
         *(("over-13", pays, "must be a number") for pays in ("", "-1", "1e9", "nan", "x", "1/")),
+        ("match-the-dealer", "4:1/9:1", "rise from the best line.*suited match.*mean 9/4"),
+        ("21+3", "5/10/33/25/100", "rise from the best line"),
         ("over-13", "3:0", "second number"),
         ("over-13", 1.0001, "Round it"),
         ("royal-match", "1:97/1:89", "too finely divided"),

@@ -1,4 +1,4 @@
-"""A side bet and its pays, from a name, a function or `file.py:name`, tabulated over the cards."""
+"""This module tabulates a side bet's pays over the cards, given a name or a function."""
 
 import inspect
 import itertools
@@ -52,7 +52,7 @@ class PayTable:
 
     @property
     def ticks(self) -> int:
-        """To a unit, so that every pay is a whole number of them."""
+        """Return how many ticks make a unit, so that every pay is a whole number of ticks."""
         return math.lcm(*(pay.denominator for pay in self.pays))
 
 
@@ -76,11 +76,17 @@ def _built_in(written: str, pays: PaysLike | None) -> PayTable:
         )
     offer = OFFERS[name]
     given, usual = _read_pays(offer.usual_pays if pays is None else pays), offer.usual_pays
+    paid_for = "; ".join(("a suited match", "a plain match") if offer.sums else offer.lines)
     if len(given) != len(usual.split("/")):
-        lines = ("a suited match", "a plain match") if offer.sums else offer.lines
         raise CutcardError(
-            f"{name} takes a pay for each of these, as in {usual}: {'; '.join(lines)}."
+            f"{name} takes a pay for each of these, as in {usual}: {paid_for}."
             f" {_as_written(given)} has {len(given)}."
+        )
+    # Real tables may swap two lines in the middle, but none pays least for the rarest hand.
+    if given[0] < given[-1]:
+        raise CutcardError(
+            f"The pays {_as_written(given)} rise from the best line to the worst. {name} takes the"
+            f" best first, as in {usual}: {paid_for}. Did you mean {_as_written(given[::-1])}?"
         )
     by_line = [sum((given[each] for each in parts), Fraction()) for parts in offer.sums] or given
     lines, paid = (*offer.lines, "loss"), (*by_line, LOSS)
@@ -141,7 +147,7 @@ def _lines(name: str) -> NDArray[np.uint8]:
 
 
 def _cards_needed(function: Callable[..., Any], name: str) -> int:
-    """How many of `_ARGUMENTS` it takes. Any other with a default keeps that."""
+    """Count the `_ARGUMENTS` that a function takes. Any other parameter keeps its default."""
     with suppress(TypeError, ValueError):
         signature = inspect.signature(function)
         taken = [
@@ -160,7 +166,7 @@ def _cards_needed(function: Callable[..., Any], name: str) -> int:
 
 
 def _openings(needs: int) -> list[tuple[Any, ...]]:
-    """Where the upcard can't hide a natural, both of its places are asked about none."""
+    """List every deal that a bet can see. An upcard that hides no natural is listed twice."""
     dealt = itertools.product(DECK, repeat=min(needs, 3))
     if needs < 4:
         return list(dealt)
