@@ -88,10 +88,21 @@ def loader(
 
         Legend(legend, [])  # it is checked even if no chart is read
     options = _Option(legend), _Option(quantities.flag("fill", fill))
-    yield lambda source: _loaded(source, _Context(*options, folder))
+    yield lambda source: _counting(_loaded(source, _Context(*options, folder)))
     for option, note in zip(options, _UNUSED.values(), strict=True):
         if option.value and not option.used:
             warn(note)
+
+
+def _counting(strategy: Strategy) -> Strategy:
+    """Give a chart with indices in its cells the count that they mostly mean, if it has none."""
+    if strategy.count is not None or not getattr(strategy.play, "indices", ()):
+        return strategy
+    warn(
+        f"{strategy.name}: The indices in its cells are played by Hi-Lo. For another count, add its"
+        " name, as in FILE+zen."
+    )
+    return strategy.replace(count=load_strategy("hi-lo").count)
 
 
 def _loaded(source: StrategyLike, context: "_Context") -> Strategy:
@@ -198,7 +209,7 @@ def _from_chart(source: "Path | pd.DataFrame", name: str, context: _Context) -> 
             legend.used = True
     for note in chart.notes:
         warn(f"{name}: {note}")
-    return Strategy(chart, name=name)
+    return Strategy(chart, name=name, indices=getattr(chart, "indices", ()))
 
 
 def _from_python(file: str, name: str, folder: Path) -> Strategy:
@@ -238,7 +249,7 @@ def _assemble(keys: dict[str, Any], path: Path, context: _Context) -> Strategy:
 
     count, indices = keys.get("count"), keys.get("indices", [])
     if isinstance(indices, str):
-        from .reading.index_lists import read_indices
+        from .reading import read_indices
 
         indices = read_indices(path.parent / indices)
     if isinstance(count, str) and (count := part(count).count) is None:

@@ -1,4 +1,4 @@
-"""A sheet of cells that remember where they came from. Every kind of source becomes one."""
+"""A sheet is a list of rows of cells, and each cell remembers where it came from."""
 
 import re
 from collections import defaultdict
@@ -48,7 +48,7 @@ class Worksheet(NamedTuple):
 
 
 def tidy(value: object) -> str:
-    """A value as plain text, without what only changes how it looks."""
+    """Return a value as plain text, without the markup that only changes how it looks."""
     text = "" if value is None else str(value)[:_MAX_CELL_LENGTH]
     if text.isascii() and text.isalnum():
         return text
@@ -61,7 +61,7 @@ def tidy(value: object) -> str:
 
 
 def cells_of(name: str, values: Iterable[Iterable[object]]) -> list[Cells]:
-    """Rows of values as rows of cells, within the limits."""
+    """Turn rows of values into rows of cells, and refuse a sheet that is too large."""
     rows: list[Cells] = []
     count = 0
     for number, row in enumerate(values, 1):
@@ -77,7 +77,7 @@ def cells_of(name: str, values: Iterable[Iterable[object]]) -> list[Cells]:
 
 
 def unsaved_formulas(sheets: list[Worksheet]) -> list[str]:
-    """A sentence for each sheet whose formulas no spreadsheet has worked out."""
+    """Return a sentence for each sheet with formulas that no spreadsheet has worked out."""
     sentences = []
     for sheet in sheets:
         if cells := [cell for row in sheet.rows for cell in row.values() if cell.text == UNSAVED]:

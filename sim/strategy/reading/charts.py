@@ -1,23 +1,22 @@
-"""Reading charts as people keep them.
+"""This module makes a chart of the lines in some sheets.
 
-A source becomes sheets of cells. Grids and listings in them become lines. The legend gives the
-lines their plays, their neighbours settle their hands, and the lines are assembled into a chart.
+It reads their plays, checks them against each other, and adds fallbacks and implied rows.
 """
 
-import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from itertools import groupby
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-from ...errors import CutcardError, StrategyError
+from ...errors import StrategyError
 from ...game.cards import ACE, CARDS, TEN, card_name
-from ...game.hand import hand_of
+from ...game.outlines import MOST_LONGEST
 from ..chart import PAIR_ROWS, ROWS, WITHOUT_DAS, Chart, Row
-from .cells import UNSAVED, Cell, Cells, Worksheet, unsaved_formulas
+from .cells import UNSAVED, Cell, Cells, Worksheet
 from .hand_kinds import head_by_name, rows_of, sections, settle_hands
-from .labels import full_axes, read_label
+from .index_lists import index_in_cell, read_index_cell
+from .labels import Special, full_axes, read_label, read_qualifier
 from .layouts import GridReader, Line, hands_across, read_listing
 from .play_codes import (
     DOUBLE,
@@ -28,102 +27,108 @@ from .play_codes import (
     YES,
     YES_WITH_DAS,
     Legend,
+    is_play,
     names_action,
+    read_card_count_code,
     read_code,
     splits,
+    total_of,
+    with_fallback,
 )
-from .sources import frame_sheet, is_workbook, path_sheets
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _ABOUT_A_CELL = re.compile(r"\w (?:vs?\.?|versus|against) (?:an? |dealer )?(?:\d|t\b|ten|a\b|ace)")
 
 
-def read_chart(
-    source: "str | os.PathLike[str] | pd.DataFrame",
-    *,
-    legend: Mapping[str, str] | str | None = None,
-    fill: bool = False,
-) -> Chart:
-    """The chart in a file, a folder or a DataFrame. Its `notes` say what was assumed.
+@dataclass(frozen=True)
+class ChartWithIndices(Chart):
+    """This is a chart whose cells held index plays. Those cells have the play for a count of 0."""
 
-    "book.xlsx#Name" reads one sheet of a workbook. `legend` explains private codes, and `fill`
-    leaves what is missing to basic strategy.
-    """
-    notes: list[str] = []
-    if isinstance(source, str | os.PathLike):
-        name = os.fspath(source)
-        try:
-            sheets = path_sheets(Path(source), notes)
-        except CutcardError as error:
-            raise StrategyError(str(error)) from None
-    else:
-        name = "The DataFrame"
-        sheets = [frame_sheet(source, name)]
-    formulas = unsaved_formulas(sheets)
-    try:
-        return _chart_in(sheets, name, legend, fill, notes + formulas)
-    except StrategyError as error:
-        advice = formulas
-        if len(sheets) > 1 and is_workbook(Path(name)):
-            advice.append(f"To read only some sheets, name them, as in {name}#{sheets[0].title}")
-        raise StrategyError(" ".join([str(error), *advice])) from None
+    indices: tuple[str, ...] = ()
 
 
-def _chart_in(
+def chart_in(
     sheets: list[Worksheet],
     name: str,
-    legend: Mapping[str, str] | str | None,
+    given_legend: Mapping[str, str] | str | None,
     fill: bool,
     notes: list[str],
+    only_indices: bool = False,
 ) -> Chart:
+    """Read the sheets as one chart, adding to `notes` whatever had to be assumed.
+
+    With `only_indices`, the chart that is returned has the indices in its cells and no plays.
+    """
     lines, prose = _find_lines(sheets, notes)
     if not lines:
         raise StrategyError(
             f"{name} has no chart. A chart needs a header of upcards (2 to 10 and A) and a label on"
             " each row, or else columns named hand, upcard and action."
         )
-    _note_unread_plays(prose, notes)
-    codes = Legend(legend, prose)
-    lines = without_figures(lines, codes, notes)
-    read_plays(lines, codes, notes)
-    mark_surrender_tables(lines)
+    legend = Legend(given_legend, prose)
+    lines = _without_figures(lines, legend, notes)
+    _apply_qualifiers(lines, notes)
+    conditional = _read_plays(lines, legend, notes)
+    _mark_surrender_tables(lines)
     settle_hands(lines, notes)
-    check_s_means_stand(lines, codes)
-    return assemble(lines, name, fill, notes)
+    indices = _take_indices(lines, conditional, notes)
+    if only_indices:
+        return ChartWithIndices({}, indices=indices)
+    lines += _card_count_lines(lines, conditional, notes)
+    _check_s_means_stand(lines, legend)
+    chart = _assemble(lines, name, fill, notes)
+    _note_unread_plays(prose, chart.fill, notes)
+    return ChartWithIndices(**vars(chart), indices=indices) if indices else chart
+
+
+def absurd_rows(chart: Chart) -> int:
+    """Count the rows that are mostly played as nobody plays them, such as tens that are split."""
+
+    def is_absurd(row: Row, code: str) -> bool:
+        if row.kind == "pair":
+            return row.value == (TEN if splits(code) else ACE)
+        if row.kind == "soft":
+            return code == "S" and row.value < 17
+        return (code == "H" and row.value >= 17) or (code[0] == "D" and row.value >= 13)
+
+    cells = {**chart.cells, **dict.fromkeys(chart.unsplit, NO)}
+    absurd = Counter(row for (row, _), code in cells.items() if is_absurd(row, code))
+    return sum(count > len(CARDS) / 2 for count in absurd.values())
 
 
 def _find_lines(sheets: list[Worksheet], notes: list[str]) -> tuple[list[Line], list[Cells]]:
     all_lines: list[Line] = []
     all_prose: list[Cells] = []
-    leanings = [hands_across(sheet) for sheet in sheets]
-    for sheet, leaning in zip(sheets, leanings, strict=True):
+    across_by_sheet = [hands_across(sheet) for sheet in sheets]
+    for sheet, across in zip(sheets, across_by_sheet, strict=True):
         try:
-            lines, prose = read_listing(sheet, notes) or _grids(sheet, leaning, leanings, notes)
+            lines, prose = read_listing(sheet, notes) or _grids(
+                sheet, across, across_by_sheet, notes
+            )
         except StrategyError:
-            if len(sheets) == 1 or not is_workings(sheet):
+            if len(sheets) == 1 or not _is_workings(sheet):
                 raise
             lines, prose = [], []
         if not lines and any(sheet.rows):
             notes.append(f"No chart was found in {sheet.name}.")
         _mark_short_rows(lines, sheet)
         head_by_name(lines, sheet.title)
+        for line in lines:
+            line.qualifier = line.qualifier or sheet.title
         all_lines += lines
         all_prose += prose
     return all_lines, all_prose
 
 
 def _grids(
-    sheet: Worksheet, leaning: int, leanings: list[int], notes: list[str]
+    sheet: Worksheet, across: int, across_by_sheet: list[int], notes: list[str]
 ) -> tuple[list[Line], list[Cells]]:
     # Pairs named 2 to A look just like upcards, so such a table follows the other sheets.
-    if not leaning and all(any(map(full_axes, side.rows)) for side in (sheet, sheet.transposed())):
-        leaning = sum(leanings)
-        side = "across" if leaning <= 0 else "down"
+    if not across and all(any(map(full_axes, side.rows)) for side in (sheet, sheet.transposed())):
+        across = sum(across_by_sheet)
+        side = "across" if across <= 0 else "down"
         notes.append(f"In {sheet.name}, the upcards are taken to run {side}.")
-    reader = GridReader(sheet.transposed() if leaning > 0 else sheet, notes)
-    return reader.lines, _upright(reader.prose) if leaning > 0 else reader.prose
+    reader = GridReader(sheet.transposed() if across > 0 else sheet, notes)
+    return reader.lines, _upright(reader.prose) if across > 0 else reader.prose
 
 
 def _mark_short_rows(lines: list[Line], sheet: Worksheet) -> None:
@@ -139,32 +144,55 @@ def _mark_short_rows(lines: list[Line], sheet: Worksheet) -> None:
 
 
 def _upright(columns: list[Cells]) -> list[Cells]:
-    """Text reads along the rows, even where the grid doesn't."""
+    """Turn the prose of a transposed sheet back, since text always reads along the rows."""
     return Worksheet("", "", columns).transposed().rows
 
 
-def _note_unread_plays(prose: list[Cells], notes: list[str]) -> None:
+def _note_unread_plays(prose: list[Cells], has_gaps: bool, notes: list[str]) -> None:
+    """Note each play outside the tables. A stray row is refused if it may belong in a gap."""
     for row in filter(None, prose):
         text = ", ".join(cell.text for cell in dict.fromkeys(row.values()))
-        first, *others = (cell.text for cell in row.values())
+        first, *others = row.values()
         # A single digit beside a play is a legend's.
-        stray = len(first) > 1 and read_label(first) and any(map(read_code, others))
+        labelled = len(first.text) > 1 and read_label(first.text)
+        if labelled and has_gaps and any(is_play(cell.text) for cell in others):
+            raise first.fault(f"the plays in {text!r:.100} have no upcards. Put them in a table.")
+        stray = labelled and any(read_code(cell.text) for cell in others)
         if stray or (names_action(text) and _ABOUT_A_CELL.search(text.lower())):
             notes.append(f"The remark {text!r:.100} is not played. Add it as an override.")
 
 
+def _apply_qualifiers(lines: list[Line], notes: list[str]) -> None:
+    """Let a heading such as "Free hand" speak for the labels under it."""
+    specials = [read_qualifier(line.qualifier) or Special() for line in lines]
+    for line, special in zip(lines, specials, strict=True):
+        # With no ordinary rows anywhere, "Free Bet strategy" only names the game.
+        is_title = Special() not in specials and re.search("(?i)free.?bet", line.qualifier)
+        if special != Special() and not is_title:
+            own = line.label.special
+            both = own._replace(
+                free=own.free or special.free, doubled=own.doubled or special.doubled
+            )
+            line.label = line.label._replace(special=both)
+            hands = "doubled hands" if special.doubled else "hands on a free bet"
+            notes.append(f"The rows under {line.qualifier!r} are read as {hands}.")
+
+
 _MOST_NAMED = 8
+_TOWARD_A_BONUS = {Row("hard", 13), Row("hard", 14), Row("hard", 15), Row("pair", 7)}
 
 
-def read_plays(lines: list[Line], legend: Legend, notes: list[str]) -> None:
-    """Give each line its `codes`, or refuse with every code that is unknown."""
+def _read_plays(lines: list[Line], legend: Legend, notes: list[str]) -> set[str]:
+    """Give each line its `codes`, and return the texts that depend on the count or the cards."""
     first_use: dict[str, tuple[Cell, str]] = {}
     for line in lines:
         for upcard, cell in line.cells:
             first_use.setdefault(cell.text, (cell, f"{line.cell.text} v {card_name(upcard)}"))
     if UNSAVED in first_use:
         raise StrategyError(f"The play for {first_use[UNSAVED][1]} can't be read.")
-    meanings = {text: legend.read(text, first_use, notes) for text in first_use}
+    conditional = _conditional_codes(first_use, legend)
+    plain = (text for text in first_use if text not in conditional)
+    meanings = conditional | {text: legend.read(text, first_use, notes) for text in plain}
     if unknown := [first_use[text] for text, meaning in meanings.items() if meaning is None]:
         (cell, hand), *others = unknown[:_MOST_NAMED]
         also = "".join(
@@ -181,10 +209,75 @@ def read_plays(lines: list[Line], legend: Legend, notes: list[str]) -> None:
             notes.append(f"{text} and {text.upper()} are read as the same play.")
     for line in lines:
         line.codes = [meanings[cell.text] or "" for _, cell in line.cells]
+    return set(conditional)
 
 
-def check_s_means_stand(lines: list[Line], legend: Legend) -> None:
-    """Some charts write S for split. It shows in aces that "stand" where A,2 would not."""
+def _conditional_codes(texts: Iterable[str], legend: Legend) -> dict[str, str]:
+    """Return a first reading of the texts whose play depends on the count or on the cards held."""
+    by_cards = {
+        text: code
+        for text in texts
+        if (code := read_card_count_code(text))
+        and not legend.overrules(text, "card|bonus|possible|suit")
+    }
+    if not any(code.cards for code in by_cards.values()):
+        by_cards = {}  # Without codes such as S4 beside it, S* has a footnote that nobody can read.
+    by_count = [t for t in texts if read_index_cell(t) and not legend.overrules(t, r"count|\btc\b")]
+    return {text: code.play for text, code in by_cards.items()} | dict.fromkeys(by_count, EMPTY)
+
+
+def _take_indices(lines: list[Line], conditional: set[str], notes: list[str]) -> tuple[str, ...]:
+    """Return the index plays in the cells, and give each such cell its play at a count of zero."""
+    sentences = []
+    for line in lines:
+        for at, (upcard, cell) in enumerate(line.cells):
+            if cell.text in conditional and read_index_cell(cell.text):
+                for row in rows_of(line.label):
+                    surrender = line.label.surrender
+                    sentence, line.codes[at] = index_in_cell(cell, row, upcard, surrender, notes)
+                    sentences.append(sentence)
+    return tuple(dict.fromkeys(sentences))
+
+
+def _card_count_lines(lines: list[Line], conditional: set[str], notes: list[str]) -> list[Line]:
+    """Return the lines for special hands that codes such as S4* imply. All of them hit."""
+    implied = []
+    for line in lines:
+        for upcard, cell in line.cells:
+            if cell.text not in conditional or not (code := read_card_count_code(cell.text)):
+                continue
+            own, specials = line.label.special, []
+            if code.cards and line.label.kind != "pair":  # A pair has two cards.
+                sizes = range(code.cards, max(code.cards + 1, MOST_LONGEST))
+                specials.append(own._replace(sizes=tuple(sizes)))
+                notes.append(
+                    "A number in a code, as in S4, means a hit with so many cards or more."
+                )
+            if code.mark and not _TOWARD_A_BONUS.issuperset(
+                rows_of(line.label._replace(special=Special()))
+            ):
+                raise cell.fault(
+                    f"the mark in {cell.text!r} means a hit toward a 6-7-8 or 7-7-7 bonus, which"
+                    f" {line.cell.text!r} can't make. Delete the mark, or give a --legend."
+                )
+            if code.mark == "*" and line.label.kind == "pair":
+                raise cell.fault("7,7 is always toward a bonus. Write its play with no mark.")
+            if code.mark == "*":
+                specials.append(own._replace(bonus=True))
+            elif code.mark:
+                notes.append(
+                    f"The mark in {cell.text} is for hands of one suit. A strategy sees no suits,"
+                    " so it plays them like all the others, as if there were no mark."
+                )
+            labels = (line.label._replace(special=special) for special in specials)
+            implied += [
+                replace(line, label=label, cells=[(upcard, cell)], codes=["H"]) for label in labels
+            ]
+    return implied
+
+
+def _check_s_means_stand(lines: list[Line], legend: Legend) -> None:
+    """Refuse a chart whose S may mean split, which shows in aces that stand where A,2 draws."""
     if legend.defines("S") or any(splits(code) for line in lines for code in line.codes):
         return
     draws = any(
@@ -201,24 +294,33 @@ def check_s_means_stand(lines: list[Line], legend: Legend) -> None:
                     )
 
 
-# A small whole number is no figure, since it may be a card, a total or a code.
-_FIGURE = re.compile(r"(?![0-9]{1,2}$)[-+$]*[0-9.,]*[0-9](?:[eE][-+]?[0-9]+| ?%)?")
+_NUMBER = re.compile(r"[-+$]*[0-9.,]*[0-9](?:[eE][-+]?[0-9]+| ?%)?")
+_SMALL = re.compile("[0-9]{1,2}")
+_MOST_CODES_IN_A_ROW = 6
 _FIGURES_TO_A_PLAY = 10  # workings have a few words such as "stand" for headings
 
 
-def is_workings(sheet: Worksheet) -> bool:
-    texts = [cell.text for row in sheet.rows for cell in row.values()]
-    figures = sum(bool(_FIGURE.fullmatch(text)) for text in texts)
-    return figures > _FIGURES_TO_A_PLAY * sum(bool(read_code(text)) for text in texts)
+def _are_figures(texts: Iterable[str]) -> bool:
+    """Tell whether a row holds figures: large ones, fractions, or more than there are codes."""
+    numbers = {text for text in texts if _NUMBER.fullmatch(text)}
+    return len(numbers) > _MOST_CODES_IN_A_ROW or not all(map(_SMALL.fullmatch, numbers))
 
 
-def without_figures(lines: list[Line], legend: Legend, notes: list[str]) -> list[Line]:
-    """The lines, less the tables that are laid out like a chart but hold figures and no play."""
+def _is_workings(sheet: Worksheet) -> bool:
+    """Tell whether a sheet is given over to figures, such as chances or expected values."""
+    rows = [[cell.text for cell in row.values()] for row in sheet.rows if not full_axes(row)]
+    figures = sum(len(row) for row in rows if _are_figures(row))
+    plays = sum(bool(read_code(text)) for row in rows for text in row)
+    return figures > max(_FIGURES_TO_A_PLAY * plays, sum(map(len, rows)) / 2)
+
+
+def _without_figures(lines: list[Line], legend: Legend, notes: list[str]) -> list[Line]:
+    """Leave out the tables that are laid out like a chart, but hold figures and no play."""
     left_out = set()
     for section in sections(lines):
         texts = {cell.text for line in section for _, cell in line.cells}
-        if any(map(_FIGURE.fullmatch, texts)) and not any(
-            read_code(text) or legend.defines(text) for text in texts
+        if any(_are_figures(cell.text for _, cell in line.cells) for line in section) and not any(
+            read_code(text) or read_index_cell(text) or legend.defines(text) for text in texts
         ):
             left_out.add(section[0].section)
             notes.append(f"The table at {section[0].cell.place} holds figures, and is left out.")
@@ -235,8 +337,8 @@ _WITH_SURRENDER = {"H": "Rh", "S": "Rs", "P": "Rp", "Rh": "Rh", "Rs": "Rs", "Rp"
 _SPLIT_WITH_DAS = {otherwise: code for code, otherwise in WITHOUT_DAS.items()}
 
 
-def mark_surrender_tables(lines: list[Line]) -> None:
-    """A table that says only whether to surrender is laid over the other rows."""
+def _mark_surrender_tables(lines: list[Line]) -> None:
+    """Mark the tables that say only whether to surrender, to be laid over the other rows."""
     for section in sections(lines):
         codes = {code for line in section for code in line.codes}
         if section[0].heading == "surrender" and codes <= {YES, NO, EMPTY, *SURRENDERS}:
@@ -244,7 +346,7 @@ def mark_surrender_tables(lines: list[Line]) -> None:
                 line.label = line.label._replace(surrender=True)
 
 
-def assemble(lines: list[Line], name: str, fill: bool, notes: list[str]) -> Chart:
+def _assemble(lines: list[Line], name: str, fill: bool, notes: list[str]) -> Chart:
     plays = _Plays(notes)
     own = [line for line in lines if not line.label.surrender]
     pair_codes = {code for line in own if line.label.kind == "pair" for code in line.codes}
@@ -264,11 +366,11 @@ def assemble(lines: list[Line], name: str, fill: bool, notes: list[str]) -> Char
         notes.append(f"Basic strategy fills in {plays.gaps(missing)}.")
     cells = {spot: code for spot, code in plays.codes.items() if code != NO}
     unsplit = frozenset(plays.codes.keys() - cells.keys())
-    return Chart(cells, tuple(dict.fromkeys(notes)), bool(missing), unsplit)
+    return Chart(cells, fill=bool(missing), unsplit=unsplit)
 
 
 class _Plays:
-    """The chart so far, with the cell that each play came from."""
+    """This holds the chart so far, with the cell that each play came from."""
 
     def __init__(self, notes: list[str]) -> None:
         self.codes: dict[Spot, str] = {}
@@ -292,45 +394,42 @@ class _Plays:
                     self._put((row, upcard), self._for_row(code, (row, upcard), cell), cell)
                 elif line.ends_short:
                     raise cell.fault(
-                        f"the row ends short, with no play for {_spot((row, upcard))}."
+                        f"the row ends short, with no play for {_spot_name((row, upcard))}."
                     )
                 elif not (fill or row.qualifier):
                     raise cell.fault(
-                        f"there is no play for {_spot((row, upcard))}. Add it, {_FILL}"
+                        f"there is no play for {_spot_name((row, upcard))}. Add it, {_FILL}"
                     )
 
     def _for_row(self, code: str, spot: Spot, cell: Cell) -> str:
         row = spot[0]
         if row.kind != "pair" and (splits(code) or code == NO):
             raise cell.fault(
-                f"{cell.text!r} is about splitting, but this cell is read as {_spot(spot)}. If"
+                f"{cell.text!r} is about splitting, but this cell is read as {_spot_name(spot)}. If"
                 " the row is a pair, label it like 8,8. If it is about surrender, put it under"
                 f" the heading Surrender. If the code means something else, give a --legend."
             )
         if row.doubled:
             return self._for_doubled_row(code, spot, cell)
-        total = _total_of(row)
-        stands = total.value >= (18 if total.kind == "soft" else 17)
+        written = code if read_card_count_code(cell.text) else cell.text.upper()
         if code == DOUBLE:
             self._notes.append(
-                f"A bare {cell.text.upper()} is a double. Where that isn't allowed, it is assumed"
+                f"A bare {written} is a double. Where that isn't allowed, it is assumed"
                 " to stand on soft 18 and up and on hard 17 and up, and otherwise to hit."
             )
-            return "Ds" if stands else "Dh"
         if code == SURRENDER:
             self._notes.append(
-                f"A bare {cell.text.upper()} is a surrender. Where that isn't allowed, it is"
+                f"A bare {written} is a surrender. Where that isn't allowed, it is"
                 " assumed to split eights, to stand on hard 17 and up and on soft 18 and up, and"
                 " otherwise to hit."
             )
-            return "Rp" if row == Row("pair", 8) else "Rs" if stands else "Rh"
-        return "P" if code == YES else code
+        return "P" if code == YES else with_fallback(code, row)
 
     @staticmethod
     def _for_doubled_row(code: str, spot: Spot, cell: Cell) -> str:
         if code == "H":
             raise cell.fault(
-                f"{_spot(spot)} can't be hit. Write S, D to redouble, or R to rescue it."
+                f"{_spot_name(spot)} can't be hit. Write S, D to redouble, or R to rescue it."
             )
         return {DOUBLE: "Ds", "Dh": "Ds", SURRENDER: "Rs", "Rh": "Rs"}.get(code, code)
 
@@ -338,9 +437,9 @@ class _Plays:
         earlier = self._cells.setdefault(spot, cell)
         if self.codes.setdefault(spot, code) != code:
             raise cell.fault(
-                f"{_spot(spot)} is {cell.text!r} here, but {earlier.text!r} at {earlier.place}."
-                " Keep one chart in the file, with one play for each total and upcard, and label"
-                " soft hands and pairs like A,7 and 8,8."
+                f"{_spot_name(spot)} is {cell.text!r} here, but {earlier.text!r} at"
+                f" {earlier.place}. Keep one chart in the file, with one play for each total and"
+                " upcard, and label soft hands and pairs like A,7 and 8,8."
             )
 
     def imply_edges(self) -> None:
@@ -366,7 +465,7 @@ class _Plays:
         ):
             self.codes |= {(row, upcard): code for row in rows for upcard in CARDS}
             if rows:
-                self._notes.append(f"There is no row for {_listed(rows)}: assumed to {play}.")
+                self._notes.append(f"There is no row for {_row_names(rows)}: assumed to {play}.")
 
     def _only(self, row: Row, codes: set[str]) -> bool:
         return all(self.codes.get((row, upcard)) in codes for upcard in CARDS)
@@ -383,27 +482,30 @@ class _Plays:
                 spot = row, upcard
                 under = self.codes.get(spot)
                 if under == NO:
-                    under = self.codes.get((_total_of(row), upcard))
+                    under = self.codes.get((total_of(row), upcard))
                 if code == EMPTY or (code == NO and under and under not in SURRENDERS):
                     continue
                 over = _WITH_SURRENDER.get(under or "")
                 if over is None or code not in (YES, SURRENDER, over):
                     raise cell.fault(
-                        f"{cell.text!r} in the surrender table doesn't fit {_spot(spot)}, where the"
-                        f" chart has {under or 'no play'}. Write Rh, Rs or Rp in the row itself."
+                        f"{cell.text!r} in the surrender table doesn't fit {_spot_name(spot)},"
+                        f" where the chart has {under or 'no play'}. Write Rh, Rs or Rp in the row"
+                        " itself."
                     )
                 self.codes[spot] = over
 
     def resolve_unsplit(self) -> None:
         """A pair that is not split takes the play of its total, where the chart has one."""
         for spot, code in self.codes.items():
-            total = self.codes.get((_total_of(spot[0]), spot[1]))
+            total = self.codes.get((total_of(spot[0]), spot[1]))
             if code == NO:
                 self.codes[spot] = total or NO
             elif code == YES_WITH_DAS:
                 cell = self._cells[spot]
                 if (total or "H") not in _SPLIT_WITH_DAS:
-                    raise cell.fault(f"write Ph, Pd or Ps for {_spot(spot)}, not {cell.text!r}.")
+                    raise cell.fault(
+                        f"write Ph, Pd or Ps for {_spot_name(spot)}, not {cell.text!r}."
+                    )
                 self.codes[spot] = _SPLIT_WITH_DAS[total or "H"]
                 self._notes.append(
                     f"{cell.text} splits only where doubling after a split is allowed."
@@ -412,23 +514,17 @@ class _Plays:
     def gaps(self, rows: list[Row]) -> str:
         absent = [row for row in rows if all((row, up) not in self.codes for up in CARDS)]
         spots = [(row, up) for row in rows if row not in absent for up in CARDS]
-        cells = [_spot(spot) for spot in spots if spot not in self.codes]
+        cells = [_spot_name(spot) for spot in spots if spot not in self.codes]
         more = [f"{len(cells) - 5} more cells"] if len(cells) > 5 else []
-        return ", ".join(filter(None, [_listed(absent), *cells[:5], *more]))
+        return ", ".join(filter(None, [_row_names(absent), *cells[:5], *more]))
 
 
-def _total_of(row: Row) -> Row:
-    if row.kind != "pair":
-        return row
-    return Row("soft" if row.value == ACE else "hard", hand_of([row.value] * 2).total)
-
-
-def _spot(spot: Spot) -> str:
+def _spot_name(spot: Spot) -> str:
     return f"{spot[0]} v {card_name(spot[1])}"
 
 
-def _listed(rows: Iterable[Row]) -> str:
-    """Rows with each run shortened, as in "hard 4 to hard 7, soft 12"."""
+def _row_names(rows: Iterable[Row]) -> str:
+    """Name the rows with each run shortened, as in "hard 4 to hard 7, soft 12"."""
     runs = groupby(enumerate(rows), lambda item: (item[1].kind, item[1].value - item[0]))
     ends = [[row for _, row in run] for _, run in runs]
     return ", ".join(f"{run[0]} to {run[-1]}" if run[1:] else str(run[0]) for run in ends)

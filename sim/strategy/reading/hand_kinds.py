@@ -1,4 +1,7 @@
-"""Which hands each line is about. A bare 8 may be a total, a pair or A,8: the rest decides."""
+"""This module settles which hands each line is about.
+
+A bare 8 may be a total, a pair or A,8. The line's heading, its plays and its neighbours decide.
+"""
 
 import re
 from collections.abc import Callable, Iterable
@@ -22,8 +25,8 @@ def settle_hands(lines: list[Line], notes: list[str]) -> None:
     _settle_s_prefix(lines, notes)
     _settle_unheaded(lines, notes)
     for section in sections(lines):
-        _settle_pairs(_open(section, "pair"), lines, notes)
-        _settle_soft(_open(section, "soft"), notes)
+        _settle_pairs(_unsettled(section, "pair"), lines, notes)
+        _settle_soft(_unsettled(section, "soft"), notes)
     for line in lines:
         if line.label.assumed:
             notes.append(f"In the row labels, {line.label.assumed}.")
@@ -41,7 +44,7 @@ def head_by_name(lines: list[Line], name: str) -> None:
 
 
 def rows_of(label: Label) -> list[Row]:
-    """The rows that a settled label covers: none, for a hand such as hard 2 or hard 25."""
+    """Return the rows that a settled label covers. A hand such as hard 25 has none."""
     sizes, bonus, doubled, free = label.special
     if label.kind == "pair" and (bonus or doubled):
         return []
@@ -61,7 +64,7 @@ def sections(lines: Iterable[Line]) -> list[list[Line]]:
     return list(grouped.values())
 
 
-def _open(lines: Iterable[Line], kind: str | None) -> list[Line]:
+def _unsettled(lines: Iterable[Line], kind: str | None) -> list[Line]:
     return [line for line in lines if line.label.kind == kind and not line.label.settled]
 
 
@@ -73,11 +76,13 @@ def _splits(lines: Iterable[Line]) -> bool:
     return any(splits(code) for line in lines if not line.label.surrender for code in line.codes)
 
 
-def _has(lines: Iterable[Line], kind: Kind) -> bool:
+def _has_kind(lines: Iterable[Line], kind: Kind) -> bool:
     return any(line.label.kind == kind and not line.label.surrender for line in lines)
 
 
-def _name(lines: Iterable[Line], kind: Kind, value: Callable[[int], int] | None = None) -> None:
+def _give_kind(
+    lines: Iterable[Line], kind: Kind, value: Callable[[int], int] | None = None
+) -> None:
     """Give the lines a kind. With `value`, which maps the numbers written, settle them too."""
     for line in lines:
         line.label = line.label._replace(kind=kind)
@@ -89,71 +94,73 @@ def _name(lines: Iterable[Line], kind: Kind, value: Callable[[int], int] | None 
 def _settle_doubled_digits(lines: list[Line]) -> None:
     """In a chart that writes 33 and 88, 22 is a pair too, and so is an 11 that is split."""
     if any(re.fullmatch(r"\D*([3-9])\1", line.cell.text) for line in lines):
-        for line in _open(lines, None) + _open(lines, "pair"):
+        for line in _unsettled(lines, None) + _unsettled(lines, "pair"):
             if line.label.values == (22,):
-                _name([line], "pair", lambda _: 2)
+                _give_kind([line], "pair", lambda _: 2)
             elif line.label.values == (ACE,) and _splits([line]):
-                _name([line], "pair", lambda _: ACE)
+                _give_kind([line], "pair", lambda _: ACE)
 
 
 def _apply_heading(section: list[Line]) -> None:
     heading = section[0].heading
     if heading is None or heading == "surrender":
         return
-    values = _values(_open(section, None))
+    values = _values(_unsettled(section, None))
     # A title such as "Splits" over a whole chart is no heading of its hard totals.
-    all_totals = {9, 13, 15} <= set(values) and not _splits(_open(section, None))
+    all_totals = {9, 13, 15} <= set(values) and not _splits(_unsettled(section, None))
     if heading == "hard" or not all_totals:
-        _name(_open(section, None), heading)
+        _give_kind(_unsettled(section, None), heading)
     if heading == "soft" or (
-        heading == "pair" and max(_values(_open(section, "s")), default=0) <= ACE
+        heading == "pair" and max(_values(_unsettled(section, "s")), default=0) <= ACE
     ):
-        _name(_open(section, "s"), heading)
+        _give_kind(_unsettled(section, "s"), heading)
     if heading == "soft":
         pairs = [line for line in section if line.label.kind == "pair"]
         if _values(pairs) == [ACE] and not _splits(pairs):
-            _name(pairs, "soft", lambda _: 12)
+            _give_kind(pairs, "soft", lambda _: 12)
 
 
 def _settle_s_prefix(lines: list[Line], notes: list[str]) -> None:
-    marked = _open(lines, "s")
+    marked = _unsettled(lines, "s")
     low = [line for line in marked if min(line.label.values) <= ACE]
-    _name([line for line in marked if min(line.label.values) > ACE], "soft")
+    _give_kind([line for line in marked if min(line.label.values) > ACE], "soft")
     if not low:
         return
     example = low[0].cell.text
-    if _splits(low) and not _has(lines, "pair"):
-        _name(low, "pair")
+    if _splits(low) and not _has_kind(lines, "pair"):
+        _give_kind(low, "pair")
         notes.append(f"Rows such as {example!r} are read as pairs, since some of them split.")
-    elif not _splits(low) and _has(lines, "pair") and not _has(lines, "soft"):
-        _name(low, "soft")
+    elif not _splits(low) and _has_kind(lines, "pair") and not _has_kind(lines, "soft"):
+        _give_kind(low, "soft")
     else:
         raise low[0].cell.fault(f"{example!r} could be a soft hand or a pair to split. {_RELABEL}")
 
 
 def _settle_unheaded(lines: list[Line], notes: list[str]) -> None:
     """Bare numbers are hard totals, unless their plays or their repetition say otherwise."""
-    _name([line for line in _open(lines, None) if line.label.surrender], "hard")
-    runs = [run for section in sections(_open(lines, None)) for run in _runs(section)]
+    _give_kind([line for line in _unsettled(lines, None) if line.label.surrender], "hard")
+    runs = [run for section in sections(_unsettled(lines, None)) for run in _runs(section)]
     for run in sorted(runs, key=lambda run: min(_values(run))):
         values, first, last = set(_values(run)), run[0].cell, run[-1].cell
         hard = {value for line in lines if line.label.kind == "hard" for value in line.label.values}
         span = f"The rows from {first.text!r} at {first.place} to {last.text!r}"
-        like_soft = values >= set(range(14, 19)) and min(values) >= 12 and not _has(lines, "soft")
-        if _splits(run) and max(values) <= ACE and len(values) > 5 and not _has(lines, "pair"):
-            _name(run, "pair")
+        like_soft = (
+            values >= set(range(14, 19)) and min(values) >= 12 and not _has_kind(lines, "soft")
+        )
+        if _splits(run) and max(values) <= ACE and len(values) > 5 and not _has_kind(lines, "pair"):
+            _give_kind(run, "pair")
             notes.append(f"{span} are read as pairs, since some of them split.")
         elif like_soft and 14 in hard:
-            _name(run, "soft")
+            _give_kind(run, "soft")
             notes.append(f"{span} are read as soft totals, since the hard ones are elsewhere.")
         elif like_soft and any(code.startswith("D") for line in run for code in line.codes):
             raise first.fault(f"the rows from here could be hard or soft totals. {_RELABEL}")
         else:
-            _name(run, "hard")
+            _give_kind(run, "hard")
 
 
 def _runs(lines: list[Line]) -> list[list[Line]]:
-    """The lines, cut wherever their numbers stop counting up or down."""
+    """Cut the lines into runs wherever their numbers stop counting up or down."""
     runs = [[lines[0]]]
     for before, line in pairwise(lines):
         old, new = before.label.values, line.label.values
@@ -175,7 +182,7 @@ def _settle_pairs(pairs: list[Line], lines: list[Line], notes: list[str]) -> Non
             raise pairs[0].cell.fault(
                 f"these pairs could be named by their card or by their total. {_RELABEL}"
             )
-        _name(pairs, "pair", lambda card: ACE if card == 1 else card)
+        _give_kind(pairs, "pair", lambda card: ACE if card == 1 else card)
         return
     for line in pairs:
         if any((value % 2 and value != ACE) or value > 22 for value in line.label.values):
@@ -187,7 +194,7 @@ def _settle_pairs(pairs: list[Line], lines: list[Line], notes: list[str]) -> Non
     if 12 in values and (values.count(12) > 1 or not aces):
         twelve = next(line for line in pairs if 12 in line.label.values)
         raise twelve.cell.fault(f"a pair named by its total, 12, is 6,6 or A,A. {_RELABEL}")
-    _name(pairs, "pair", lambda total: ACE if total in (2, ACE, 22) else total // 2)
+    _give_kind(pairs, "pair", lambda total: ACE if total in (2, ACE, 22) else total // 2)
     notes.append("Pairs are read as named by their total, so that 16 is 8,8.")
 
 
@@ -200,5 +207,5 @@ def _settle_soft(soft: list[Line], notes: list[str]) -> None:
         raise soft[0].cell.fault(
             f"these soft hands could be named by their other card or by a total. {_RELABEL}"
         )
-    _name(soft, "soft", lambda card: 12 if card == ACE else ACE + card)
+    _give_kind(soft, "soft", lambda card: 12 if card == ACE else ACE + card)
     notes.append("Soft hands are read as named by the card beside the ace, so that 7 is A,7.")

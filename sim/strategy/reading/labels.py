@@ -1,6 +1,10 @@
-"""Cards and ranges that were spelled out, or that a spreadsheet took for something else."""
+"""This module reads what one cell says as a hand, a heading or an upcard.
+
+It looks at no other row, so a label such as "8" is left for `hand_kinds` to settle.
+"""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise, zip_longest
 from typing import Any, Literal, NamedTuple
@@ -14,7 +18,14 @@ from .play_codes import names_action, read_code
 
 _NAMES = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _SHORT = {name: str(value) for value, name in enumerate(_NAMES, 2)}
-_SHORT |= {"deuce": "2", "jack": "j", "queen": "q", "king": "k", "ace": "a"}
+_SHORT |= {
+    "deuce": "2",
+    "jack": "j",
+    "queen": "q",
+    "king": "k",
+    "ace": "a",
+    "\u0442\u0443\u0437": "a",
+}
 _NAME = re.compile(rf"({'|'.join(_SHORT)})(e?s)?(?![a-z])")
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = f"(?P<month>{'|'.join(_MONTHS)})"
@@ -26,13 +37,13 @@ _DATES = (
 )
 
 
-def in_digits(text: str) -> str:
-    """Lower case, with "Ace-Seven" as "a-7" and "sixes" as "6s"."""
+def _in_digits(text: str) -> str:
+    """Return the text in lower case, with "Ace-Seven" as "a-7" and "sixes" as "6s"."""
     return _NAME.sub(lambda name: _SHORT[name[1]] + ("s" if name[2] else ""), text.lower())
 
 
-def undated(text: str) -> str | None:
-    """What was typed before a spreadsheet made a date of it: "8-Aug" was "8-8".
+def _typed_before_date(text: str) -> str | None:
+    """Return what was typed before a spreadsheet made a date of it: "8-Aug" was "8-8".
 
     The order of day and month doesn't matter, since a range reads the same both ways.
     """
@@ -51,7 +62,7 @@ Heading = Literal["hard", "soft", "pair", "surrender"]
 
 
 class Special(NamedTuple):
-    """What a label says beside the hand, as the fields of a `Row`."""
+    """This is what a label says beside the hand, in the terms of a `Row`'s fields."""
 
     sizes: tuple[int, ...] = (0,)
     bonus: bool = False
@@ -60,7 +71,7 @@ class Special(NamedTuple):
 
 
 class Label(NamedTuple):
-    """`values` are numbers as written, until `settled` makes them those of chart rows."""
+    """A label names some hands. Its `values` are the numbers as written, until it is `settled`."""
 
     kind: Kind | Literal["s"] | None  # "s" stands for soft in some charts and split in others
     values: tuple[int, ...]
@@ -89,8 +100,9 @@ _SPECIALS: dict[str, dict[str, Any]] = {
     r"doubled (?:3|three) times|redoubled twice": {"doubled": 3},
     r"doubled (?:twice|2 times)|redoubled": {"doubled": 2},
     r"doubled(?: once)?|after (?:a )?doubl(?:e|ing)": {"doubled": 1},
-    r"(?:on a )?free(?: bet)?": {"free": True},
+    r"(?:on a )?free(?! split)(?: bets?)?": {"free": True},
 }
+_PAID = re.compile(r"\b(?:on a )?(?:paid|real|regular|undoubled)(?: money| bets?)*\b")
 _THROUGH = r" ?(?:-|\.\.+|to|through|thru) ?"
 _AND = r" ?(?:[,;/&]|and|or) ?| "
 _HEADINGS: dict[str, Heading] = {
@@ -113,10 +125,10 @@ _HEADING_FILLER = re.compile(
 def read_label(text: str) -> Label | None:
     if len(text) > 60:
         return None
-    if typed := undated(text):
+    if typed := _typed_before_date(text):
         label = read_label(typed)
         return label and label._replace(assumed="dates are pairs and ranges, as 8-Aug is 8-8")
-    text = re.sub(r" ?\((?:not|no|except|excl\w*\.?) 8[-,]?(?:8|'?s)\)", "", in_digits(text))
+    text = re.sub(r" ?\((?:not|no|except|excl\w*\.?) 8[-,]?(?:8|'?s)\)", "", _in_digits(text))
     plain, special = _without_special(text)
     if plain != text:
         label = read_label(plain)
@@ -124,7 +136,7 @@ def read_label(text: str) -> Label | None:
     if (both := re.fullmatch(r"(.*\w) ?\((.+)\)", text)) and (
         (first := read_label(both[1])) and (second := read_label(both[2]))
     ):
-        return agreed(first, second)
+        return cards_label(first, second)
     text = " ".join(_FILLER.sub(" ", text.replace("_", " ")).split())
     parts = re.fullmatch(
         r"(?P<surrender>(?:late )?surrender[ :-]*|surr? ?)?"
@@ -135,12 +147,12 @@ def read_label(text: str) -> Label | None:
     if not parts or (parts["before"] and parts["after"]):
         return None
     word = parts["before"] or parts["after"]
-    label = _reaching(parts["hands"], _KINDS.get(word, "pair") if word else None)
+    label = _open_ended_hands(parts["hands"], _KINDS.get(word, "pair") if word else None)
     return label and label._replace(surrender=bool(parts["surrender"]))
 
 
 def _without_special(text: str) -> tuple[str, Special]:
-    """`text` itself, if it says nothing special."""
+    """Part a label into its hand and what else it says, such as "with 4 cards"."""
     rest, special = " ".join(re.sub(r"[()_]", " ", text).split()), Special()
     if size := _SIZE.search(rest):
         fewest, open_ended = int(size[1]), size[2] or size[3]
@@ -152,8 +164,8 @@ def _without_special(text: str) -> tuple[str, Special]:
     return text if special == Special() else rest.strip(), special
 
 
-def agreed(first: Label, second: Label) -> Label | None:
-    """The label made of cards, when the other is its total, as in "A,7" beside "18"."""
+def cards_label(first: Label, second: Label) -> Label | None:
+    """Return the label made of cards if the other is its total, as "18" is of "A,7"."""
     if first == second:
         return first
     cards, total = (first, second) if first.settled else (second, first)
@@ -163,7 +175,7 @@ def agreed(first: Label, second: Label) -> Label | None:
     return cards if tuple(totals) == total.values else None
 
 
-def _reaching(text: str, kind: Kind | Literal["s"] | None) -> Label | None:
+def _open_ended_hands(text: str, kind: Kind | Literal["s"] | None) -> Label | None:
     for pattern, reach, step in _REACHES:
         if (edge := re.fullmatch(pattern, text)) and (label := _hands(edge[1], kind)):
             if len(label.values) > 1:
@@ -173,7 +185,7 @@ def _reaching(text: str, kind: Kind | Literal["s"] | None) -> Label | None:
 
 
 def _hands(text: str, kind: Kind | Literal["s"] | None) -> Label | None:
-    cards = _several(text)
+    cards = _hands_by_cards(text)
     if cards and cards.kind == "pair" and kind in ("hard", "soft"):
         hand = hand_of([cards.values[0]] * 2)
         fits = len(cards.values) == 1 and hand.soft == (kind == "soft")
@@ -192,8 +204,8 @@ def _hands(text: str, kind: Kind | Literal["s"] | None) -> Label | None:
 
 
 @lru_cache(maxsize=4096)
-def _several(text: str) -> Label | None:
-    """One hand named by its cards, or a list or range of soft hands or of pairs."""
+def _hands_by_cards(text: str) -> Label | None:
+    """Read one hand named by its cards, or a list or range of soft hands or of pairs."""
     if label := _two_cards(text):
         return label
     for gap in re.finditer(f"({_THROUGH})|{_AND}", text):
@@ -202,7 +214,7 @@ def _several(text: str) -> Label | None:
             continue
         if first.kind == "soft" and gap[0].strip() not in ("", ",") and card_value(rest):
             rest = f"a,{rest}"  # "A,2-5"
-        if (others := _several(rest)) and others.kind == first.kind:
+        if (others := _hands_by_cards(rest)) and others.kind == first.kind:
             values = first.values + others.values
             if gap[1] and len(values) == 2:
                 values = tuple(range(min(values), max(values) + 1))
@@ -233,21 +245,37 @@ def _two_cards(text: str) -> Label | None:
 
 @lru_cache(maxsize=4096)
 def read_heading(text: str) -> Heading | None:
-    """What "Soft totals" or "Table 3: pair splitting (DAS)" announces. A sentence is no heading."""
-    found: set[Heading] = set()
+    """Return the kind of hand that a heading such as "Table 3: pair splitting (DAS)" announces."""
+    return _one_of({kind for kinds, _ in _heading_phrases(text) for kind in kinds})
+
+
+@lru_cache(maxsize=4096)
+def read_qualifier(text: str) -> Special | None:
+    """Return what a heading such as "Free hand" or "After doubling" says of the rows under it.
+
+    "Paid hand" announces ordinary rows. None means that the text says neither.
+    """
+    said = (special for _, special in _heading_phrases(text) if special is not None)
+    return None if read_label(text) else next(said, None)
+
+
+def _heading_phrases(text: str) -> Iterator[tuple[list[Heading], Special | None]]:
+    """Yield the kinds and the qualifier of each phrase that has only the words of a heading."""
     for phrase in re.split(r"[:(),]| - ", _spaced(text[:100])):
-        words = re.findall(r"[a-z]+|\d+", phrase)
+        rest, special = _without_special(re.sub(r"[_-]", " ", phrase))
+        rest, paid = _PAID.subn("", rest)
+        words = re.findall(r"[a-z]+|\d+", rest)
         named = [_HEADINGS.get(word.removesuffix("s")) for word in words]
         if all(
             name or _HEADING_FILLER.fullmatch(word) or (word.isdigit() and len(word) == 1)
             for name, word in zip(named, words, strict=True)
         ):
-            found.update(filter(None, named))
-    return _one_of(found)
+            special = Special(doubled=special.doubled, free=special.free)
+            yield list(filter(None, named)), special if paid or special != Special() else None
 
 
 def heading_in_name(name: str) -> Heading | None:
-    """What the name of a file or tab, such as "6d_soft_totals", says that it holds."""
+    """Return the kind of hand that the name of a file or tab, such as "6d_soft", announces."""
     name = re.sub(r"soft.?17|(?:no|never|after|re).?(?:split|surrender)", "", _spaced(name))
     return _one_of({heading for word, heading in _HEADINGS.items() if word in name})
 
@@ -269,7 +297,7 @@ _TENS = re.compile(r"x|faces?(?: cards?)?|(?:10|t)(?:-value|[ ,/]*j[ ,/]*q[ ,/]*
 
 
 class Axis(NamedTuple):
-    """The header of a grid: the upcards that each position stands for."""
+    """An axis is the header of a grid, and holds the upcards that each position stands for."""
 
     columns: dict[int, tuple[int, ...]]
 
@@ -289,10 +317,10 @@ class Axis(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def upcards_in(text: str) -> tuple[int, ...]:
-    """The upcards that a header such as "Ace", "vs 10", "2-6" or "10/J/Q/K" names, if any."""
+    """Return the upcards that a header such as "Ace", "vs 10" or "2-6" names, if any."""
     if len(text) > 30:
         return ()
-    text = _PREFIX.sub("", in_digits(undated(text) or text))
+    text = _PREFIX.sub("", _in_digits(_typed_before_date(text) or text))
     text = re.sub(r" ?\((?:1|10|11|1/11|t|a)\)$", "", text)
     if _TENS.fullmatch(text):
         return (TEN,)
@@ -311,7 +339,7 @@ def upcards_in(text: str) -> tuple[int, ...]:
 
 
 def upcards_listed(text: str) -> tuple[int, ...]:
-    """The upcards in a column that is known to hold them, where "any" and "A, 2-6" are clear."""
+    """Read a cell that is known to hold upcards, so that "any" and "A, 2-6" are clear too."""
     text = text.lower()
     if text in ("any", "all", "*"):
         return CARDS
@@ -324,12 +352,15 @@ def upcards_listed(text: str) -> tuple[int, ...]:
 
 
 def axes_in(row: Cells) -> list[Axis]:
-    """Each run of upcards in `row`, whether or not it has them all."""
+    """Return each run of upcards in a row, whether or not it has them all."""
     runs: list[dict[int, tuple[int, ...]]] = [{}]
     seen: set[int] = set()
     previous: tuple[int, ...] = ()
+    named = {card for c in row.values() if c.text[-1:] != "+" for card in upcards_in(c.text)}
     for (position, cell), following in zip_longest(row.items(), list(row.values())[1:]):
         cards = upcards_in(cell.text)
+        if cards and cell.text.endswith("+") and cards[0] - 1 not in named:
+            cards = ()  # It is an index. As upcards, 7+ comes with the 6.
         # A full run takes more tens, and the ace at its other end, as in 1 to 11.
         last = not following or not (following.text[0].isdigit() or names_action(following.text))
         repeats = cards in (previous, (TEN,)) or (cards == (ACE,) and last)
@@ -354,7 +385,7 @@ def _without_corner(row: Cells, run: dict[int, tuple[int, ...]]) -> dict[int, tu
 
 
 def _is_counting(row: Cells, axis: Axis) -> bool:
-    """Whether the run is part of 0, 1, 2... or of ...10, 11, 12, and so is not about cards."""
+    """Tell whether a run is part of 0, 1, 2 or of 10, 11, 12, and so is not about cards."""
     if len(axis.missing) == len(CARDS) - 1:
         return True
     ends = (axis.start, axis.start - 1), (axis.end, axis.end + 1)
@@ -370,7 +401,7 @@ def full_axes(row: Cells) -> list[Axis]:
 
 
 def heads_a_grid(row: Cells) -> bool:
-    """Whether `row` has every upcard, and isn't a hand and its play, as in 11, 2-10, double."""
+    """Tell whether a row has every upcard, and isn't a hand and its play like 11, 2-10, D."""
     return any(
         len(axis.columns) > 3 or not any(read_code(cell.text) for cell in row.values())
         for axis in full_axes(row)

@@ -1,28 +1,34 @@
-"""A line of a chart: the hand that its cells name, and its plays."""
+"""This module finds the tables in a sheet, and makes a `Line` of each hand's plays.
+
+A grid has a header of upcards with labelled rows below it. A listing, or long form, has a row for
+each hand and upcard under named columns.
+"""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import compress
+from itertools import pairwise
 from typing import NamedTuple
 
-from ...game.cards import ACE, card_name, card_value
+from ...game.cards import ACE, CARDS, TEN, card_name, card_value
 from ..chart import CODES
 from .cells import Cell, Cells, Worksheet
 from .labels import (
     Axis,
     Heading,
     Label,
-    agreed,
     axes_in,
+    cards_label,
     full_axes,
     heading_in_name,
     heads_a_grid,
     read_heading,
     read_label,
+    read_qualifier,
+    upcards_in,
     upcards_listed,
 )
-from .play_codes import EMPTY, NO, SURRENDERS, YES, definitions, fills_a_row, read_code
+from .play_codes import EMPTY, NO, SURRENDERS, YES, definitions, fills_a_row, is_play, read_code
 
 HAND_COLUMN = re.compile(r"player|hand|total|type|kind|group|categ|section|class|hard|soft|pair")
 _INITIALS: dict[str, Heading] = {"h": "hard", "s": "soft", "p": "pair"}
@@ -37,34 +43,35 @@ _MARKS = {"0": NO} | dict.fromkeys(("1", "x", "X", "\u2713", "\u2714"), YES)
 
 @dataclass
 class Line:
-    """Lines that share a `section` stand together, under one `heading`."""
+    """A line holds a hand's plays. Lines that share a `section` stand under one `heading`."""
 
     cell: Cell  # the one with the label
     label: Label
     heading: Heading | None
     section: Cell
     cells: list[tuple[int, Cell]]  # by upcard
+    qualifier: str = ""  # a heading such as "Free hand" that the line stands under
     codes: list[str] = field(default_factory=list)  # one for each of `cells`, once read
     ends_short: bool = False  # a field may have been dropped, which would move all those after it
 
 
-class HandCells(NamedTuple):
-    """What the cells that describe a hand say, and the positions of those that say nothing."""
+class _HandCells(NamedTuple):
+    """This is what a row's cells say about its hand, and which of them say nothing."""
 
     heading: Heading | None
     cell: Cell | None  # the one with the label
     unread: list[int]
 
 
-def read_hand(header: Cells, row: Cells, positions: Iterable[int]) -> HandCells:
-    """The hand at these positions of a row. One that the row leaves empty is a false flag."""
+def _read_hand(header: Cells, row: Cells, positions: Iterable[int]) -> _HandCells:
+    """Read the hand at these positions of a row. A flag that the row leaves empty is false."""
     flags: dict[Heading, bool] = {}
     heading, unread = None, []
     named: list[tuple[str, Cell]] = []
     for at in (positions := list(positions)):
         column = header[at].text.lower() if at in header else ""
         text = row[at].text if at in row else "false"
-        kind, mark = flagged_kind(column), _mark(text)
+        kind, mark = _flagged_kind(column), _yes_or_no(text)
         if kind and mark in (YES, NO) and not (text.isdigit() and "rank" in column):
             flags[kind] = flags.get(kind) or mark == YES
         elif mark == EMPTY or at not in row:
@@ -83,35 +90,47 @@ def read_hand(header: Cells, row: Cells, positions: Iterable[int]) -> HandCells:
         cell = cell._replace(text="A,A")
     if flags:
         heading = "pair" if flags.get("pair") else "soft" if soft else heading or "hard"
-    return HandCells(heading, cell, unread)
+    return _HandCells(heading, cell, unread)
 
 
-def flagged_kind(column: str) -> Heading | None:
-    """The kind of hand that a true-or-false column such as "is_soft" marks."""
+def _flagged_kind(column: str) -> Heading | None:
+    """Return the kind of hand that a true-or-false column such as "is_soft" marks."""
     kinds = [kind for kind, words in _FLAG_COLUMNS.items() if re.search(words, column.lower())]
     return kinds[0] if len(kinds) == 1 and not _TABLE_RULE.search(column.lower()) else None
 
 
-def flag_positions(rows: list[Cells]) -> set[int]:
-    """Where some rows say yes and none names a hand, so that an empty cell means no."""
+def _flag_positions(rows: list[Cells]) -> set[int]:
+    """Find the columns where some rows say yes and none names a hand."""
     cells = [(at, cell.text) for row in rows for at, cell in row.items()]
     labels = {at for at, text in cells if text not in _MARKS and read_label(text)}
-    return {at for at, text in cells if _mark(text) == YES} - labels
+    return {at for at, text in cells if _yes_or_no(text) == YES} - labels
 
 
-def note_left_out(header: Cells, cells: Cells, notes: list[str]) -> None:
-    """Name each column that was not read, or else quote a cell of it."""
-    if names := [header.get(at, cell).text for at, cell in sorted(cells.items())]:
+def _leave_out(header: Cells, columns: dict[int, list[Cell]], notes: list[str]) -> None:
+    """Note the columns that were not read, and refuse one that holds plays.
+
+    A key beside a chart is no such column, since it names each play only once.
+    """
+    names = [header.get(at, cells[-1]).text for at, cells in sorted(columns.items())]
+    for name, (_, cells) in zip(names, sorted(columns.items()), strict=True):
+        plays = [cell for cell in dict.fromkeys(cells) if is_play(cell.text)]
+        repeats = len({cell.text for cell in plays}) < len(plays)
+        if plays and (repeats or name.isdigit()) and not _REMARK_COLUMN.search(name.lower()):
+            raise plays[0].fault(
+                f"{plays[0].text!r} is a play, but its column ({name!r:.40}) is for no upcard."
+                " Name the column like 10 or A, call it Notes, or delete it."
+            )
+    if names:
         notes.append(f"These columns are left out: {', '.join(names):.200}.")
 
 
 def rejoined(row: Cells, at: int) -> Cells:
-    """`row` with a label such as 8,8 whole again, after a comma cut it at this position."""
+    """Make a label such as 8,8 whole again, after a comma cut it in two at this position."""
     mended = {position - (position > at): cell for position, cell in row.items()}
     return mended | {at: row[at]._replace(text=f"{row[at].text},{row[at + 1].text}")}
 
 
-def _mark(text: str) -> str | None:
+def _yes_or_no(text: str) -> str | None:
     return _MARKS.get(text) or read_code(text)
 
 
@@ -128,7 +147,7 @@ def _one_label(named: list[tuple[str, Cell]]) -> Cell | None:
     labels = read_label(first.text), read_label(second.text)
     assert labels[0]
     assert labels[1]
-    label = agreed(labels[0], labels[1])
+    label = cards_label(labels[0], labels[1])
     if label is None or len(named) > 2:
         raise second.fault(
             f"both {first.text!r} and {second.text!r} could name the hand. Keep one such column."
@@ -147,18 +166,21 @@ class _Grid:
     header: Cells
     heading: Heading | None
     section: Cell
-    lines: list[Line] = field(default_factory=list)
-    unread: Cells = field(default_factory=dict)  # a cell of each column that is left out
+    unread: dict[int, list[Cell]] = field(default_factory=dict)  # the columns that are left out
+
+    def leave_out(self, cells: Cells) -> None:
+        for position, cell in cells.items():
+            self.unread.setdefault(position, []).append(cell)
 
 
 def hands_across(sheet: Worksheet) -> int:
-    """How many more hands are labelled when the sheet is read by columns than by rows."""
-    return _labelled(sheet.transposed()) - _labelled(sheet)
+    """Count how many more hands are labelled when the sheet is read by columns than by rows."""
+    return _count_labelled_rows(sheet.transposed()) - _count_labelled_rows(sheet)
 
 
-def _labelled(sheet: Worksheet) -> int:
+def _count_labelled_rows(sheet: Worksheet) -> int:
     count, starts = 0, []
-    for row in sheet.rows:
+    for row in _without_idle_columns(sheet.rows):
         if axes := full_axes(row):
             starts = [axis.start for axis in axes]
         else:
@@ -167,14 +189,14 @@ def _labelled(sheet: Worksheet) -> int:
     return count
 
 
-def holds_plays(cells: list[Cell]) -> bool:
-    """Whether the cells look like a row of a chart. A legend names each play only once."""
+def _holds_plays(cells: list[Cell]) -> bool:
+    """Tell whether the cells look like a row of a chart, which repeats its plays."""
     texts = [cell.text for cell in set(cells) if len(cell.text) < 3 or read_code(cell.text)]
     return len(texts) >= 7 and len(set(texts)) <= len(texts) - 3
 
 
 class GridReader:
-    """Reads a sheet from the top. `lines` are the chart's, and `prose` is all the rest."""
+    """This reads a sheet's grids from the top into `lines`, and keeps all the rest as `prose`."""
 
     def __init__(self, sheet: Worksheet, notes: list[str]) -> None:
         self.lines: list[Line] = []
@@ -183,13 +205,42 @@ class GridReader:
         self._grids: list[_Grid] = []  # those still open, left to right
         self._headings: list[tuple[int, Heading]] = []  # since the last line, by position
         self._numbering = _row_numbers(sheet)
-        self._flags = flag_positions(sheet.rows)
+        self._flags = _flag_positions(sheet.rows)
         self._opened: list[_Grid] = []
-        for row in filter(None, sheet.rows):
+        self._qualifiers: Cells = {}  # the latest headings such as "Free hand"
+        self._lines_above_qualifiers = 0
+        for row in filter(None, _without_idle_columns(sheet.rows)):
+            count = len(self.lines)
             self._read_row(dict(row))
+            if len(self.lines) == count and not any(definitions(row)):
+                self._note_qualifiers(row)
         for grid in self._opened:
-            _drop_idle_columns(grid, notes)
-            note_left_out(grid.header, grid.unread, notes)
+            if any(grid.header[at].text == "1" for at in grid.axis.columns):
+                notes.append("The upcard 1 is read as the ace.")
+            _leave_out(grid.header, grid.unread, notes)
+
+    def _note_qualifiers(self, row: Cells) -> None:
+        """Keep a heading such as "Free hand" in force until the next of its sort.
+
+        One that also names a kind, as "Free hard totals" does, ends at the next table's heading.
+        """
+        if found := {at: c for at, c in row.items() if read_qualifier(c.text) is not None}:
+            self._qualifiers, self._lines_above_qualifiers = found, len(self.lines)
+        elif len(self.lines) > self._lines_above_qualifiers and any(
+            read_heading(cell.text) for cell in row.values()
+        ):
+            self._qualifiers = {
+                at: cell for at, cell in self._qualifiers.items() if not read_heading(cell.text)
+            }
+
+    def _qualifier_of(self, grid: _Grid) -> str:
+        left = max((g.axis.end for g in self._grids if g.axis.end < grid.axis.start), default=-1)
+        over = (
+            cell.text
+            for at, cell in reversed(self._qualifiers.items())
+            if at <= grid.axis.end and (at > left or not read_heading(cell.text))
+        )
+        return next(over, "")
 
     def _read_row(self, row: Cells) -> None:
         opened = self._open_grids(row)
@@ -199,10 +250,10 @@ class GridReader:
                 self._read_line(grid, row)
         if len(self.lines) > count and not any(definitions(row)):
             last = self._grids[-1]
-            last.unread |= {at: cell for at, cell in row.items() if at not in last.axis.columns}
+            last.leave_out({at: cell for at, cell in row.items() if at not in last.axis.columns})
         if len(self.lines) > count or opened:
             self._headings = []
-        if holds_plays(list(row.values())):
+        if _holds_plays(list(row.values())):
             raise next(iter(row.values())).fault(
                 "these plays have no header of upcards (2 to 10 and A) or no labels. Add a header"
                 " row, and label each row with its hand, such as hard 16, A,7 or 8,8."
@@ -251,7 +302,7 @@ class GridReader:
         """A surrender table may list only some upcards. Any other header needs them all."""
         if len(set(axis.columns.values())) < len(axis.columns) - 3:
             return False  # numeric codes
-        if heading == "surrender" and not holds_plays(list(header.values())):
+        if heading == "surrender" and not _holds_plays(list(header.values())):
             return all(min(cards) >= 7 for cards in axis.columns.values())
         if len(axis.missing) <= _MOST_UPCARDS_MISSING:
             missing = ", ".join(map(card_name, axis.missing))
@@ -271,7 +322,7 @@ class GridReader:
                     grid.heading, grid.section = heading, cell
 
     def _columns_before(self, grid: _Grid, row: Cells) -> list[int]:
-        """Where a row's label and type may be: up to a gap or another grid, on the left."""
+        """Return the positions left of a grid, up to a gap, that may hold a label or type."""
         ends = [other.axis.end for other in self._grids if other.axis.end < grid.axis.start]
         found: list[int] = []
         for position in range(grid.axis.start - 1, max(ends, default=-1), -1):
@@ -292,14 +343,14 @@ class GridReader:
         if len(plays) < 5 and _explains_codes(row, beside, grid):
             return
         flags = self._flags & {*after, *self._columns_before(grid, grid.header)}
-        heading, cell, unread = read_hand(
+        heading, cell, unread = _read_hand(
             grid.header, row, sorted(at for at in {*beside, *flags} if at != self._numbering)
         )
         label = cell and read_label(cell.text)
         if cell is None or label is None:
             marks = {read_code(play.text) for play in plays}
             surrenders = grid.heading == "surrender" and beside and marks & {YES, *SURRENDERS}
-            if holds_plays(plays) or surrenders:
+            if _holds_plays(plays) or surrenders:
                 self._skip_unlabelled(grid, row, beside, plays[0])
             return
         if heading and heading != grid.heading:
@@ -307,9 +358,13 @@ class GridReader:
         if cell in plays or not (plays or (label.kind or grid.heading) == "pair"):
             return  # a title such as "H17"
         _check_width(grid, row, cell)
-        grid.lines.append(Line(cell, label, grid.heading, grid.section, _plays(grid, row, cell)))
-        grid.unread |= {at: row[at] for at in unread if not _SIDE_TITLE.match(row[at].text)}
-        self.lines.append(grid.lines[-1])
+        cells, qualifier = _plays(grid, row, cell), self._qualifier_of(grid)
+        for at in unread:
+            if read_qualifier(row[at].text) is not None:
+                qualifier = row[at].text
+            elif not _SIDE_TITLE.match(row[at].text):
+                grid.leave_out({at: row[at]})
+        self.lines.append(Line(cell, label, grid.heading, grid.section, cells, qualifier))
         for position in (*beside, *grid.axis.columns):
             row.pop(position, None)
 
@@ -341,25 +396,33 @@ def _plays(grid: _Grid, row: Cells, label: Cell) -> list[tuple[int, Cell]]:
     return plays
 
 
-def _drop_idle_columns(grid: _Grid, notes: list[str]) -> None:
-    """Where an upcard has several columns, such as 1 and 11, one that is empty says nothing."""
-    columns = [(at, upcard) for at, upcards in grid.axis.columns.items() for upcard in upcards]
-    filled = {
-        column
-        for line in grid.lines
-        for column, (_, cell) in zip(columns, line.cells, strict=True)
-        if read_code(cell.text) != EMPTY
-    }
-    served = {upcard for _, upcard in filled}
-    kept = [column in filled or column[1] not in served for column in columns]
-    for line in grid.lines:
-        line.cells = list(compress(line.cells, kept))
-    if any(grid.header[at].text == "1" for at, _ in filled):
-        notes.append("The upcard 1 is read as the ace.")
+def _without_idle_columns(rows: list[Cells]) -> list[Cells]:
+    """Return the rows without the numbers and cards of a header that have nothing under them.
+
+    Programs write headers such as 1 to 13 and fill only the columns that they use, so it is the
+    plays that show whether the ace is 1 or 11. If 1 to 13 are all filled, they are ace to king.
+    """
+    rows = list(rows)
+    cards = [{upcards_in(cell.text) for cell in row.values()} - {()} for row in rows]
+    headers = [number for number, named in enumerate(cards) if len(named) >= len(CARDS) - 1]
+    for start, stop in pairwise([*headers, len(rows)]):
+        below = (row for row in rows[start + 1 : stop] if len(row) > 4)
+        filled = {at for row in below for at, c in row.items() if read_code(c.text) != EMPTY}
+        header = {
+            at: cell
+            for at, cell in rows[start].items()
+            if at in filled or not (cell.text.isdigit() or upcards_in(cell.text))
+        }
+        numbers = [at for at, cell in header.items() if cell.text.isdigit()]
+        if [header[at].text for at in numbers] == list(map(str, range(1, 14))):
+            header |= {at: header[at]._replace(text=card_name(TEN)) for at in numbers[TEN:]}
+        if len(full_axes(header)) >= max(len(full_axes(rows[start])), 1):
+            rows[start] = header
+    return rows
 
 
 def _columns_after(grid: _Grid, row: Cells | None = None) -> list[int]:
-    """Columns to the right of the upcards that hold the hand or its type."""
+    """Return the positions to the right of the upcards that hold the hand or its type."""
     found = []
     for position in (grid.axis.end + 1, grid.axis.end + 2):
         name, cell = grid.header.get(position), (row or {}).get(position)
@@ -370,7 +433,7 @@ def _columns_after(grid: _Grid, row: Cells | None = None) -> list[int]:
 
 
 def _explains_codes(row: Cells, beside: list[int], grid: _Grid) -> bool:
-    """Whether a short row is a legend, such as "1, hit", and not a hand that lacks plays."""
+    """Tell whether a short row is a legend, such as "1, hit", and not a hand that lacks plays."""
     within = {at: cell for at, cell in row.items() if at in beside or at in grid.axis.columns}
     return any(
         (not read_label(code) or len(code) == 1) and not fills_a_row(meaning.text)
@@ -392,7 +455,7 @@ def _rejoin_label(grid: _Grid, row: Cells) -> None:
 
 
 def _check_width(grid: _Grid, row: Cells, label: Cell) -> None:
-    """A play under no upcard means that the others may be under the wrong ones."""
+    """Refuse a play under no upcard, since the others may then be under the wrong ones."""
     for position in range(grid.axis.start, grid.axis.end + 2):
         cell = row.get(position)
         if cell is None or position in grid.header or cell.text == label.text:
@@ -406,7 +469,7 @@ def _check_width(grid: _Grid, row: Cells, label: Cell) -> None:
 
 
 def _row_numbers(sheet: Worksheet) -> int | None:
-    """The position of a first column that only numbers the rows, as a saved DataFrame's does."""
+    """Find a first column that only numbers the rows, as that of a saved DataFrame does."""
     first = min((min(row) for row in sheet.rows if row), default=0)
     texts = [row[first].text for row in sheet.rows if first in row and len(row) > 3]
     numbers = [int(text) for text in texts if re.fullmatch(r"[0-9]{1,5}", text)]
@@ -419,11 +482,14 @@ def _row_numbers(sheet: Worksheet) -> int | None:
 _UPCARD_COLUMN = re.compile(r"dealer|up.?card|^(?:up|vs?\.?|versus|against)$")
 _PLAY_COLUMN = re.compile(r"action|play(?!er)|decision|move|strategy|code|choice|advice|recommend")
 _CARD_COLUMN = re.compile("card|ace|split|sum|value|score")
-_REMARK_COLUMN = re.compile(r"(?<![a-z])ev|expect|prob|rate|cost|count|reason|note|comment")
+_DECISION_COLUMN = re.compile(
+    r"(?:(should|do|must|will)[ _-]?)?(split|double|surrender)(?:[ _]?down)?\??"
+)
+_REMARK_COLUMN = re.compile(r"(?<![a-z])ev|expect|prob|rate|cost|count|reason|note|comment|remark")
 
 
 def read_listing(sheet: Worksheet, notes: list[str]) -> tuple[list[Line], list[Cells]] | None:
-    """The lines and the prose of a sheet in long form, or None if it has no such header."""
+    """Return the lines and the prose of a sheet in long form, or None for any other sheet."""
     if any(map(_is_of_a_grid, sheet.rows)):
         return None  # a grid, whatever its titles say
     for number, header in enumerate(sheet.rows):
@@ -455,7 +521,7 @@ def _is_of_a_grid(row: Cells) -> bool:
 
 
 def _holds_kinds(rows: list[Cells], at: int) -> bool:
-    """Whether a column holds the type of each hand, whatever its name."""
+    """Tell whether a column holds the type of each hand, whatever its name."""
     texts = {row[at].text.lower() for row in rows if at in row}
     return "soft" in texts and all(map(read_heading, texts))
 
@@ -464,19 +530,21 @@ def _read_rows(
     sheet: Worksheet, number: int, hands: list[int], upcard_at: int, play_at: int, notes: list[str]
 ) -> tuple[list[Line], list[Cells]]:
     header, rows = sheet.rows[number], list(filter(None, sheet.rows[number + 1 :]))
-    flags = flag_positions(rows)
+    flags = _flag_positions(rows)
     hands = [at for at in header if at in hands or _holds_kinds(rows, at)]
+    decisions = _decision_columns(header, rows, [*hands, upcard_at], play_at)
+    hands = [at for at in hands if at not in decisions.values()]
     lines: dict[tuple[Heading | None, str], Line] = {}
     sections: dict[Heading | None, Cell] = {}
     prose = []
-    left_out: Cells = {}
+    left_out: dict[int, list[Cell]] = {}
     heading: Heading | None = None
     for row in rows:
         if [cell.text for cell in row.values()] == [cell.text for cell in header.values()]:
             continue
         if sheet.separator in (",", ";") and max(row) > max(header):
             row = _mended(row, hands, play_at)
-        typed, cell, unread = read_hand(
+        typed, cell, unread = _read_hand(
             header, row, (at for at in hands if at in row or at in flags)
         )
         label = cell and read_label(cell.text)
@@ -493,25 +561,85 @@ def _read_rows(
             raise first.fault("this row names no hand. Write it like hard 16, A,7 or 8,8.")
         inherits = typed is None and label.kind is None and heading not in (None, "hard")
         for at in unread:
-            if inherits or (flagged_kind(header[at].text) and row[at].text[0].isalpha()):
+            if inherits or (_flagged_kind(header[at].text) and row[at].text[0].isalpha()):
                 raise row[at].fault(
                     f"can't tell from {row[at].text!r:.60} what kind of hand this is. Write hard,"
                     " soft or pair, or TRUE or FALSE under such a name."
                 )
-        read = {upcard_at, play_at, *hands} - set(unread)
-        left_out |= {at: other for at, other in row.items() if at not in read}
+        for at in row.keys() - ({upcard_at, play_at, *hands, *decisions.values()} - set(unread)):
+            left_out.setdefault(at, []).append(row[at])
         above = next((header[at].text for at in hands if row.get(at) is cell), "")
         heading = typed or read_heading(above) or heading
-        section = sections.setdefault(heading, cell)
-        line = lines.setdefault((heading, cell.text), Line(cell, label, heading, section, []))
         play = row.get(play_at, first._replace(text="", column=play_at + 1))
-        line.cells += [(upcard, play) for upcard in upcards]
-    note_left_out(header, left_out, notes)
+        marked = {word: _is_marked(row, at) for word, at in decisions.items()}
+        for kind, hand, decided in _decided(heading, cell, play, marked):
+            section, named = sections.setdefault(kind, hand), read_label(hand.text) or label
+            line = lines.setdefault((kind, hand.text), Line(hand, named, kind, section, []))
+            line.cells += [(upcard, decided) for upcard in upcards]
+    for word, at in decisions.items():
+        notes.append(f"The column {header[at].text!r} is read as saying when to {word}.")
+    _leave_out(header, left_out, notes)
     return list(lines.values()), prose
 
 
+def _is_marked(row: Cells, at: int) -> bool:
+    return at in row and _yes_or_no(row[at].text) == YES
+
+
+def _decision_columns(
+    header: Cells, rows: list[Cells], situation: list[int], play_at: int
+) -> dict[str, int]:
+    """Find the yes-or-no columns, such as should_split, that say when to take an action.
+
+    Such a column has one answer for each hand and upcard, and the play column never names its
+    action. Any other column with such a name describes the hand or the table.
+    """
+    played = "".join(read_code(row[play_at].text) or "" for row in rows if play_at in row).upper()
+    found = {}
+    for at, name in header.items():
+        if not (named := _DECISION_COLUMN.fullmatch(name.text.lower())):
+            continue
+        answers: dict[tuple[str, ...], set[bool]] = {}
+        for row in rows:
+            key = tuple(row[i].text if i in row else "" for i in situation if i != at)
+            answers.setdefault(key, set()).add(_is_marked(row, at))
+        is_yes_or_no = all(
+            _yes_or_no(row[at].text) in (YES, NO, EMPTY) for row in rows if at in row
+        )
+        decides = {True, False} not in answers.values() and (
+            named[1] or {False} in answers.values()
+        )
+        if is_yes_or_no and decides and str(read_code(named[2])) not in played:
+            found[named[2]] = at
+    return found
+
+
+def _decided(
+    heading: Heading | None, hand: Cell, play: Cell, marked: dict[str, bool]
+) -> Iterator[tuple[Heading | None, Cell, Cell]]:
+    """Yield the heading, hand and play of a row, once its yes-or-no columns have had their say.
+
+    Where a total is marked for splitting, its pair is split and the total keeps the row's play.
+    """
+    label = read_label(hand.text)
+    assert label
+    kind, surrender = label.kind or heading, "surrender/" * marked.get("surrender", False)
+    split = play._replace(text=f"{surrender}split")
+    unsplit = play._replace(text=surrender + "double/" * marked.get("double", False) + play.text)
+    yield heading, hand, split if kind == "pair" and marked.get("split") else unsplit
+    if "split" not in marked or kind == "pair":
+        return
+    pairs = {12: ACE} if kind in ("soft", "s") else {2 * card: card for card in range(2, ACE)}
+    cards = [card_name(pairs[total]) for total in label.values if total in pairs]
+    if marked["split"] and (label.assumed or not cards):
+        raise hand.fault(f"{hand.text!r} is marked for splitting, but no pair is that hand.")
+    for card in [] if label.assumed else cards:
+        pair = hand._replace(text=f"{card},{card}")
+        yield "pair", pair, split if marked["split"] else play._replace(text="no split")
+
+
 def _mended(row: Cells, hands: list[int], play_at: int) -> Cells:
-    """A row that is too long, for want of quotes around a hand such as 8,8 or a list of upcards."""
+    """Mend a row that is too long for want of quotes around a hand such as 8,8."""
     for at in hands:
         if at in row and at + 1 in row and read_label(row[at].text):
             label = read_label(rejoined(row, at)[at].text)

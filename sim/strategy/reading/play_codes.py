@@ -1,14 +1,17 @@
-"""The words and abbreviations that charts use for plays.
+"""This module reads the words and codes that charts use for plays, and their legends.
 
-Each is read into a chart code, or into one of the codes here, which depend on the row.
+Each is read as a code of `chart.CODES`, or as one of the codes here, which depend on the row.
 """
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
+from typing import NamedTuple
 
 from ...errors import StrategyError
-from ..chart import CODES
+from ...game.cards import ACE
+from ...game.hand import hand_of
+from ..chart import CODES, Row
 from .cells import Cell, Cells, tidy
 
 DOUBLE, SURRENDER = "D", "R"  # with no word on what to do when that isn't allowed
@@ -58,13 +61,18 @@ _RESTATED = re.compile(
 )
 _OTHERWISE = re.compile(r"\b(?:otherwise|else|or)\b|/")
 _CONDITION = re.compile(r"\b(?:if|unless|except|when|with|only|not|no|never|don't|but|on)\b|\d")
+_DECLINED = re.compile(
+    r"\b(?:otherwise|else|(?:if|when) (?:not|you (?:don't|do not|can't|cannot))"
+    r"(?=$|,| split| doub| surr))"
+)
+_RULE = re.compile(r"\d|\b(?:n?das|after|decks?|count|dealer|suited|only|unless|except)\b")
 _AS_TOTAL = re.compile(r"(?:(?:play|treat)(?:ed)? )?(?:as|like|use|see) (?:a )?(?:hard )?(?:10|20)")
 _FILLER = re.compile(r"\b(?:always|otherwise|else|or|then|the|pair|cards|hand)\b|[ ,;/().-]")
 
 
 @lru_cache(maxsize=4096)
 def read_code(text: str) -> str | None:
-    """The play in a cell, such as "Dh", "D/S" or "double, else hit". None if it is unknown."""
+    """Read a cell such as "Dh", "D/S" or "double, else hit". Return None if it is unknown."""
     text = text.lower()
     if not text.strip("-.") or text in ("na", "n/a", "nan", "none"):
         return EMPTY
@@ -80,12 +88,47 @@ def read_code(text: str) -> str | None:
 
 
 def read_meaning(text: str) -> str | None:
-    """The play that a legend describes. It may use more words than a cell, but no conditions."""
-    return read_code(text) or _read_words(_RESTATED.sub("", text.lower()), wordy=True)
+    """Read the play that a legend describes, which may be wordy but may have no conditions."""
+    meaning = read_code(text) or _read_words(_RESTATED.sub("", text.lower()), wordy=True)
+    play, aside = split_aside(text)
+    return meaning or (read_code(play) if aside and is_idle_aside(play, aside) else None)
+
+
+def split_aside(text: str) -> tuple[str, str]:
+    """Part a text such as "Split (if you don't, play the total)" into its play and the rest."""
+    play, *aside = re.split(
+        r" ?\(| - |[.;,] | (?=if |when |else |otherwise )", text.lower(), maxsplit=1
+    )
+    return play, "".join(aside).strip(" ().")
+
+
+def is_idle_aside(play: str, aside: str) -> bool:
+    """Tell whether an aside only speaks of not making the play, and so changes nothing."""
+    others = _actions_in(aside).strip(_actions_in(play))
+    return not others and bool(_DECLINED.search(aside)) and not _RULE.search(aside)
+
+
+def _actions_in(text: str) -> str:
+    return "".join(dict.fromkeys(str(match.lastgroup) for match in _ACTION.finditer(text)))
+
+
+class CardCountCode(NamedTuple):
+    """A code of Spanish 21 charts, such as S4*, whose play gives way to a hit on some hands."""
+
+    play: str
+    cards: int  # Hands of this many cards or more hit. It is 0 if the code has no number.
+    mark: str  # * hits toward any bonus. The other marks are for hands of one suit.
+
+
+def read_card_count_code(text: str) -> CardCountCode | None:
+    parts = re.fullmatch(r"""(?i)([sdrp][hs]?)([3-7]?)(\*|''?|"|\$|)""", text)
+    if parts and (parts[2] or parts[3]) and (play := read_code(parts[1])):
+        return CardCountCode(play, int(parts[2] or 0), parts[3])
+    return None
 
 
 def fills_a_row(text: str) -> bool:
-    """Whether a cell such as "always split" or "as hard 10" speaks for every upcard."""
+    """Tell whether a cell such as "always split" or "as hard 10" speaks for every upcard."""
     return text.lower().startswith(("always ", "never ")) or bool(_AS_TOTAL.fullmatch(text.lower()))
 
 
@@ -93,8 +136,30 @@ def names_action(text: str) -> bool:
     return bool(_ACTION.search(text.lower()))
 
 
+def is_play(text: str) -> bool:
+    """Tell whether a text names a play by itself, which a yes or a no does not."""
+    return read_code(text) in (*CODES, DOUBLE, SURRENDER)
+
+
 def splits(code: str) -> bool:
     return code in ("P", "Ph", "Pd", "Ps", "Rp", YES, YES_WITH_DAS)
+
+
+def total_of(row: Row) -> Row:
+    """Return the row that a pair plays by when it isn't split. Any other row is its own."""
+    if row.kind != "pair":
+        return row
+    return Row("soft" if row.value == ACE else "hard", hand_of([row.value] * 2).total)
+
+
+def with_fallback(code: str, row: Row) -> str:
+    """Give a bare double or surrender the sound play for when it isn't allowed."""
+    if code not in (DOUBLE, SURRENDER):
+        return code
+    if code == SURRENDER and row == Row("pair", 8):
+        return "Rp"
+    total = total_of(row)
+    return code + ("s" if total.value >= (18 if total.kind == "soft" else 17) else "h")
 
 
 def _read_words(text: str, wordy: bool) -> str | None:
@@ -111,7 +176,7 @@ def _read_words(text: str, wordy: bool) -> str | None:
             re.sub(r"(?:otherwise|else),? (?:don'?t|do not)(?: split)?", "", text),
         )
     text, if_allowed = _FALLBACK.subn("", text)
-    actions = "".join(dict.fromkeys(str(match.lastgroup) for match in _ACTION.finditer(text)))
+    actions = _actions_in(text)
     if actions.startswith("D") and wordy and not (if_allowed or _OTHERWISE.search(text)):
         actions = "D"  # "double, and draw one card" describes the double
     rest = _ACTION.sub("", text)
@@ -123,7 +188,7 @@ def _read_words(text: str, wordy: bool) -> str | None:
     return "P" if if_allowed and actions in ("PH", "PS") else _CODES.get(actions)
 
 
-_CODE = r"[^\s=:,;()]{1,4}"
+_CODE = r"(?![<>]=)[^\s=:,;()]{1,4}"
 _DEFINED = re.compile(rf"(?:^|(?<=[\s,;(|]))({_CODE}) ?(?:->|=>|\u2192|=|: | - ) ?")
 # With no sign between them, only a capital tells a code from a word, as in "H hit; S stand".
 _UNSIGNED = re.compile(r"(^|[,;:\u00b7] )([A-Z][hsdp]?) (?=(?i:hit|stand|double|split|surrender))")
@@ -132,7 +197,7 @@ _EXAMPLE = '--legend "B=Ds,X=Rh"'
 
 
 class Legend:
-    """The meaning of each code: the user's, else the file's, else the usual one."""
+    """A legend gives a code the user's meaning, or else the file's, or else the usual one."""
 
     def __init__(self, given: Mapping[str, str] | str | None, prose: Iterable[Cells]) -> None:
         self._given = _read_given(given)
@@ -146,8 +211,13 @@ class Legend:
     def defines(self, text: str) -> bool:
         return any(_spelling(text, codes) for codes in (self._given, self._printed))
 
+    def overrules(self, text: str, topic: str) -> bool:
+        """Tell whether the user explains `text`, or the file does with no word of `topic`."""
+        said = (re.search(topic, entry.text.lower()) for entry in self._entries(text))
+        return bool(_spelling(text, self._given)) or not all(said)
+
     def read(self, text: str, used: Collection[str], notes: list[str]) -> str | None:
-        """The play that `text` stands for, in a chart whose cells hold the `used` texts."""
+        """Return the play that `text` stands for, in a chart whose cells hold the `used` texts."""
         if code := _spelling(text, self._given):
             return self._given[code]
         usual = read_code(text)
@@ -206,14 +276,14 @@ class Legend:
         return None
 
     def _keeps(self, text: str, play: str) -> bool:
-        """Whether `text` usually stands for `play`, and no legend says otherwise."""
+        """Tell whether `text` usually stands for `play`, and no legend says otherwise."""
         said = filter(None, (read_meaning(entry.text) for entry in self._entries(text)))
         redefined = _spelling(text, self._given) or any(_overturns(play, one) for one in said)
         return read_code(text) == play and not redefined
 
 
 def _overturns(code: str, meaning: str) -> bool:
-    """Whether they start with different actions. Yes and no depend on their table."""
+    """Tell whether two codes start with different actions. A yes or a no never does."""
     return code[0] != meaning[0] and {code, meaning}.isdisjoint((YES, NO, YES_WITH_DAS))
 
 
@@ -222,14 +292,14 @@ def _says_more(code: str, meaning: str) -> bool:
 
 
 def _spelling(text: str, codes: Mapping[str, object]) -> str | None:
-    """The key for `text`. Letter case counts only where the legend tells the cases apart."""
+    """Find `text` among the codes. Letter case counts only where the legend has both cases."""
     if text in codes:
         return text
     return next((code for code in codes if code.lower() == text.lower()), None)
 
 
 def definitions(row: Cells) -> Iterator[tuple[str, Cell]]:
-    """Each code that a row explains, within a cell ("H = hit") or in the next ("H", "hit")."""
+    """Yield each code that a row explains, within a cell ("H = hit") or in the next one."""
     cells = [
         cell._replace(text=_UNSIGNED.sub(r"\1\2 = ", re.sub(r"\*\*|`", "", cell.text)))
         for cell in dict.fromkeys(row.values())
@@ -274,7 +344,7 @@ def _is_code(text: str) -> bool:
 
 
 def _may_follow(text: str) -> bool:
-    """Whether `text` is a code after its meaning. "Surrender: N" states a rule of the table."""
+    """Tell whether `text` may be a code after its meaning. "Surrender: N" is a table's rule."""
     return _is_code(text) and text.upper() not in ("Y", "N")
 
 

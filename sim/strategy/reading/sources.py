@@ -1,4 +1,8 @@
-"""Files, folders and DataFrames as sheets."""
+"""This module opens text files, workbooks, folders and DataFrames as sheets of cells.
+
+A text file has fields between commas, semicolons, tabs or bars, or is lined up with spaces. In the
+last case, a cell's position is the place on its line where it starts.
+"""
 
 import csv
 import io
@@ -6,10 +10,10 @@ import os
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, product
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ...errors import CutcardError, StrategyError
 from ...text import read_bytes, read_text
@@ -36,12 +40,47 @@ _IN_FOLDERS = (".csv", ".tsv", ".tab", ".txt", ".md", *_WORKBOOKS)
 _UNREAD = (".xls", ".xlsb", ".ods", ".numbers", ".pdf", ".png", ".jpg", ".jpeg", ".docx", ".json")
 
 
+# The Cyrillic letter that looks like T is the Russian ace, but is also typed for a Latin T.
+_RUSSIAN_T = re.compile(r"(?i)(?<![^\W\d_])\u0422{1,2}(?![^\W\d_])")
+
+Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
+Respell: TypeAlias = Callable[[str], str]
+
+
+def open_sheets(source: Source, notes: list[str], russian_t: str) -> tuple[list[Worksheet], bool]:
+    """Return the sheets of a source, and whether they hold a Cyrillic T that may be a card.
+
+    Each such letter is replaced by `russian_t`, which is "T" or "A".
+    """
+    found = []
+
+    def respell(text: str) -> str:
+        text, count = _RUSSIAN_T.subn(lambda letters: russian_t * len(letters[0]), text)
+        found.append(count)
+        return text
+
+    if not isinstance(source, str | os.PathLike):
+        return [_frame_sheet(source, respell)], any(found)
+    try:
+        return _path_sheets(Path(source), notes, respell), any(found)
+    except CutcardError as error:
+        raise StrategyError(str(error)) from None
+
+
+def name_of(source: Source) -> str:
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else "The DataFrame"
+
+
+def _respelled(rows: Iterable[list[object]], respell: Respell) -> Iterator[list[object]]:
+    return ([respell(value) if isinstance(value, str) else value for value in row] for row in rows)
+
+
 def is_workbook(path: Path) -> bool:
     return path.suffix.lower() in _WORKBOOKS
 
 
 def named_sheets(path: Path) -> tuple[Path, str] | None:
-    """The workbook, and what follows it, in a path such as book.xlsx#Hard,Soft."""
+    """Part a path such as book.xlsx#Hard,Soft into the workbook and the sheets' names."""
     named = re.fullmatch(r"(.+?\.xls[xm])#(.*)", str(path), re.IGNORECASE)
     if named and os.path.isfile(named[1]) and not os.path.exists(path):  # noqa: PTH110, PTH113
         return Path(named[1]), named[2]
@@ -50,17 +89,17 @@ def named_sheets(path: Path) -> tuple[Path, str] | None:
 
 def has_sheets(book: Path, names: str) -> bool:
     try:
-        workbook_sheets(book, [], names)
+        _workbook_sheets(book, [], str, names)
     except NoSuchSheetError:
         return False
     return True
 
 
-def path_sheets(path: Path, notes: list[str]) -> list[Worksheet]:
+def _path_sheets(path: Path, notes: list[str], respell: Respell) -> list[Worksheet]:
     if named := named_sheets(path):
-        return _file_sheets(named[0], notes, named[1])
+        return _file_sheets(named[0], notes, respell, named[1])
     if not os.path.isdir(path):  # noqa: PTH112 (Path raises for a name that is too long)
-        return _file_sheets(path, notes)
+        return _file_sheets(path, notes, respell)
     try:
         # A name that starts with ~$ is the lock file of a workbook that is open.
         files = [file for file in sorted(path.iterdir()) if not file.name.startswith((".", "~$"))]
@@ -72,21 +111,24 @@ def path_sheets(path: Path, notes: list[str]) -> list[Worksheet]:
     check_size(str(path), sheets=len(files))
     sheets: list[Worksheet] = []
     for file in files:
-        sheets += _file_sheets(file, notes)
+        sheets += _file_sheets(file, notes, respell)
         check_size(str(path), cells=sum(len(row) for sheet in sheets for row in sheet.rows))
     return sheets
 
 
-def _file_sheets(path: Path, notes: list[str], names: str | None = None) -> list[Worksheet]:
+def _file_sheets(
+    path: Path, notes: list[str], respell: Respell, names: str | None = None
+) -> list[Worksheet]:
     if path.suffix.lower() in _UNREAD:
         raise StrategyError(f"{path}: {path.suffix} files are not read. Save it as xlsx or CSV.")
     if is_workbook(path):
-        return workbook_sheets(path, notes, names)
-    return [text_sheet(read_text(path), str(path), path.stem)]
+        return _workbook_sheets(path, notes, respell, names)
+    return [_text_sheet(respell(read_text(path)), str(path), path.stem)]
 
 
-def frame_sheet(frame: "pd.DataFrame", name: str) -> Worksheet:
-    """A frame laid out as it prints: column names on top, and the index on the left."""
+def _frame_sheet(frame: "pd.DataFrame", respell: Respell) -> Worksheet:
+    """Lay a DataFrame out as it prints, with column names on top and the index on the left."""
+    name = name_of(frame)
     check_size(name, *frame.shape, cells=frame.size)
     index, columns = frame.index, frame.columns
     # An index of plain numbers holds totals or upcards, unless it only counts the rows.
@@ -103,7 +145,7 @@ def frame_sheet(frame: "pd.DataFrame", name: str) -> Worksheet:
     labels = [list(index.get_level_values(level)) for level in levels]
     values = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
     rows += [[*(label[number] for label in labels), *row] for number, row in enumerate(values)]
-    return Worksheet(name, "", cells_of(name, rows))
+    return Worksheet(name, "", cells_of(name, _respelled(rows, respell)))
 
 
 MAX_WORKBOOK_BYTES, MAX_UNPACKED_BYTES, MAX_XML_BYTES = 10_000_000, 20_000_000, 5_000_000
@@ -111,16 +153,18 @@ _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 
 
 class NoSuchSheetError(StrategyError):
-    """A sheet was named that the workbook lacks."""
+    """The user named a sheet that the workbook lacks."""
 
 
-def workbook_sheets(path: Path, notes: list[str], names: str | None) -> list[Worksheet]:
-    """The sheets that `names` lists, or else all that are visible."""
+def _workbook_sheets(
+    path: Path, notes: list[str], respell: Respell, names: str | None
+) -> list[Worksheet]:
+    """Return the sheets that `names` lists, or else all that are visible."""
     packed = read_bytes(path, MAX_WORKBOOK_BYTES)
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions
-            return list(_sheets(_unpacked(packed, path), path, notes, names))
+            return list(_archive_sheets(_unpacked(packed, path), path, notes, respell, names))
     except CutcardError:
         raise
     except Exception as error:  # a damaged workbook can fail in any layer: zip, XML or openpyxl
@@ -131,7 +175,7 @@ def workbook_sheets(path: Path, notes: list[str], names: str | None) -> list[Wor
 
 
 def _unpacked(packed: bytes, path: Path) -> io.BytesIO:
-    """The archive without compression, so that no part can outgrow the size that it declares."""
+    """Unpack the archive, so that no part can outgrow the size that it declares."""
     unpacked = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(packed)) as source, zipfile.ZipFile(unpacked, "w") as target:
         parts = source.infolist()
@@ -150,21 +194,22 @@ def _unpacked(packed: bytes, path: Path) -> io.BytesIO:
     return unpacked
 
 
-def _sheets(
-    archive: io.BytesIO, path: Path, notes: list[str], names: str | None
+def _archive_sheets(
+    archive: io.BytesIO, path: Path, notes: list[str], respell: Respell, names: str | None
 ) -> Iterator[Worksheet]:
     # A reader gives either a formula or its value.
     reader, with_formulas = _reader(archive, data_only=True), _reader(archive, data_only=False)
     parts = {sheet.name: relation.target for sheet, relation in reader.parser.find_sheets()}
     titles = [sheet.title for sheet in reader.wb.worksheets]
-    chosen = titles if names is None else _chosen(names, titles, path)
+    chosen = titles if names is None else _chosen_titles(names, titles, path)
     check_size(str(path), sheets=len(chosen))
     for title in chosen:
         name = f"{path}, sheet {title!r}"
         if names is None and reader.wb[title].sheet_state != "visible":
             notes.append(f"The hidden sheet {title!r} is left out.")
             continue
-        rows = cells_of(name, _values(reader.wb[title], with_formulas.wb[title], name))
+        values = _saved_values(reader.wb[title], with_formulas.wb[title], name)
+        rows = cells_of(name, _respelled(values, respell))
         _spread_merged(rows, _MERGED.findall(reader.archive.read(parts[title])), name)
         unnamed = len(parts) == 1 and re.fullmatch(r"Sheet ?\d*", title)
         yield Worksheet(name, path.stem if unnamed else title, rows)
@@ -181,7 +226,7 @@ def _reader(archive: io.BytesIO, data_only: bool) -> Any:
     return reader
 
 
-def _chosen(names: str, titles: list[str], path: Path) -> list[str]:
+def _chosen_titles(names: str, titles: list[str], path: Path) -> list[str]:
     known = {tidy(title).lower(): title for title in titles}
     wanted = [names] if tidy(names).lower() in known else names.split(",")
     for name in wanted:
@@ -192,8 +237,8 @@ def _chosen(names: str, titles: list[str], path: Path) -> list[str]:
     return list(dict.fromkeys(known[tidy(name).lower()] for name in wanted))
 
 
-def _values(sheet: Any, with_formulas: Any, name: str) -> Iterator[list[object]]:
-    """Rows without the empty cells that formatting leaves far beyond a chart."""
+def _saved_values(sheet: Any, with_formulas: Any, name: str) -> Iterator[list[object]]:
+    """Yield a sheet's rows, without the empty cells that formatting leaves far beyond a chart."""
     slots = 0
     for cells, written in zip(sheet.rows, with_formulas.values, strict=True):
         slots += len(cells) + 1
@@ -231,23 +276,25 @@ _COLUMN_NAME = re.compile(r"(?i)hand|total|situation|dealer|upcard|play|action|i
 _BOX_WALLS = str.maketrans(dict.fromkeys("\u2502\u2503\u2551", "|"))
 
 
-def text_sheet(text: str, name: str, title: str) -> Worksheet:
+def _text_sheet(text: str, name: str, title: str) -> Worksheet:
     text = text.translate(_BOX_WALLS).rstrip()
     check_size(name, rows=text.count("\n"))
     lines = [line[:_SAMPLED_LENGTH] for line in text.split("\n") if line.strip()][:_SAMPLED_LINES]
-    scores = {mark: _score([line.split(mark) for line in lines]) for mark in _SEPARATORS}
+    scores = {
+        mark: _count_cards_and_plays([line.split(mark) for line in lines]) for mark in _SEPARATORS
+    }
     separator = max(scores, key=lambda mark: (scores[mark], text.count(mark)))
     # Spaces also part the words of titles and labels, so they have to win by a margin.
-    spaced = _score([line.split() for line in lines]) > 3 * scores[separator]
-    if (spaced or not scores[separator]) and (mark := _under_column_names(lines)):
+    spaced = _count_cards_and_plays([line.split() for line in lines]) > 3 * scores[separator]
+    if mark := _separator_of_list(lines):
         separator, spaced = mark, False
     if spaced or (separator == "\t" and _is_padded_with_tabs(lines)):
-        return Worksheet(name, title, aligned_rows(text, name), " ")
+        return Worksheet(name, title, _aligned_rows(text, name), " ")
     return Worksheet(name, title, cells_of(name, _fields(text, separator, name)), separator)
 
 
-def _score(rows: list[list[str]]) -> int:
-    """How many fields are a card or a play, in the rows that have several fields."""
+def _count_cards_and_plays(rows: list[list[str]]) -> int:
+    """Count the fields that are a card or a play, in the rows that have several fields."""
     texts = [tidy(field) for row in rows if len(row) > 2 for field in row[:50]]
     return sum((len(text) == 1 and text.isalnum()) or _is_known(text) for text in texts)
 
@@ -256,9 +303,13 @@ def _is_known(text: str) -> bool:
     return bool(read_code(text) or (len(upcards_in(text)) == 1 and "," not in text))
 
 
-def _under_column_names(lines: list[str]) -> str | None:
-    """The separator of a list, whose fields may hold words, as "16 vs 10" and "9 or T" do."""
-    if any(full_axes(row) for row in cells_of("", (line.split()[:50] for line in lines))):
+def _separator_of_list(lines: list[str]) -> str | None:
+    """Return the separator that a list's header uses, or None if the text is a grid.
+
+    A list's fields, such as "16 vs 10" and "7,8,9", may hold more of another separator.
+    """
+    splittings = (line.split(mark)[:50] for mark in (None, *_SEPARATORS) for line in lines)
+    if any(heads_a_grid(cells_of("", [row])[0]) for row in splittings if len(row) > 3):
         return None
     for (number, line), mark in product(enumerate(lines), _SEPARATORS):
         names = sum(bool(_COLUMN_NAME.search(field)) for field in line.split(mark))
@@ -268,7 +319,7 @@ def _under_column_names(lines: list[str]) -> str | None:
 
 
 def _is_padded_with_tabs(lines: list[str]) -> bool:
-    """Whether rows of one grid have more or fewer tabs, to make up for the width of a label."""
+    """Tell whether rows have more or fewer tabs to make up for the widths of their labels."""
     rows = [line.rstrip().split("\t") for line in lines]
     full = [row for row in rows if sum(bool(field.strip()) for field in row) > 10]
     same_fields = len({sum(bool(field.strip()) for field in row) for row in full}) == 1
@@ -300,16 +351,16 @@ _COMMENT = re.compile(r"(?<=\S)\s+(?:#|//)\s.*")
 _MARGIN = 1  # keeps a place for the labels, under a header that starts its line
 
 
-def aligned_rows(text: str, name: str) -> list[Cells]:
+def _aligned_rows(text: str, name: str) -> list[Cells]:
     lines = [_COMMENT.sub("", line.expandtabs()) for line in text.split("\n")]
     words, count = [], 0
     for number, line in enumerate(lines, 1):
-        words.append(_pieces(_WORD, line, name, number))
+        words.append(_cells_matching(_WORD, line, name, number))
         count += len(words[-1])
         check_size(name, cells=count)
-    phrases = [_pieces(_PHRASE, line, name, number) for number, line in enumerate(lines, 1)]
+    phrases = [_cells_matching(_PHRASE, line, name, number) for number, line in enumerate(lines, 1)]
     if not any(heads_a_grid(_numbered(row)) for row in words):
-        return _by_order(words, phrases)
+        return _columns_by_order(words, phrases)
     rows: list[Cells] = []
     header: Cells = {}
     axes: list[Axis] = []
@@ -318,11 +369,11 @@ def aligned_rows(text: str, name: str) -> list[Cells]:
             header, axes = by_word, found
             rows.append(_joined(by_word, {at for axis in axes for at in axis.columns}))
         else:
-            rows.append(_under(header, axes, by_word, by_phrase))
+            rows.append(_under_header(header, axes, by_word, by_phrase))
     return rows
 
 
-def _pieces(pattern: re.Pattern[str], line: str, name: str, number: int) -> Cells:
+def _cells_matching(pattern: re.Pattern[str], line: str, name: str, number: int) -> Cells:
     pieces = enumerate(islice(pattern.finditer(line), MAX_COLUMNS), 1)
     return {
         piece.start() + _MARGIN: Cell(text, name, number, column)
@@ -336,7 +387,7 @@ def _numbered(row: Cells) -> Cells:
 
 
 def _header(words: Cells) -> list[Axis]:
-    """The full runs of upcards on a line, or the short one of a surrender table."""
+    """Return the full runs of upcards on a line, or the short run of a surrender table."""
     if axes := full_axes(words):
         return axes
     others = [cell.text for cell in words.values() if not upcards_in(cell.text)]
@@ -344,8 +395,8 @@ def _header(words: Cells) -> list[Axis]:
     return short if not others or read_heading(" ".join(others)) else []
 
 
-def _by_order(words: list[Cells], phrases: list[Cells]) -> list[Cells]:
-    """Without a header of upcards, the nth field of each line makes the nth column."""
+def _columns_by_order(words: list[Cells], phrases: list[Cells]) -> list[Cells]:
+    """Make a column of the nth field of each line, for text with no header of upcards."""
     widths = [len(row) for row in words]
     width = max(widths, key=lambda size: size * widths.count(size))
     rows = []
@@ -359,7 +410,7 @@ def _by_order(words: list[Cells], phrases: list[Cells]) -> list[Cells]:
 
 
 def _joined(words: Cells, kept: set[int]) -> Cells:
-    """The words at `kept` as they are, and each run of other words as one cell."""
+    """Keep the words at the positions in `kept`, and join each run of other words into a cell."""
     cells: Cells = {}
     start = None
     for position, cell in words.items():
@@ -370,14 +421,14 @@ def _joined(words: Cells, kept: set[int]) -> Cells:
     return cells
 
 
-def _under(header: Cells, axes: list[Axis], words: Cells, phrases: Cells) -> Cells:
-    """A line's cells, with each play moved to the position of its upcard."""
+def _under_header(header: Cells, axes: list[Axis], words: Cells, phrases: Cells) -> Cells:
+    """Return a line's cells, with each play moved to the position of its upcard."""
     if len(axes) == 1:
         columns = axes[0].columns
         after = sum(position > axes[0].end for position in header)
         for pieces in words, phrases:
             for extra in {0, after}:
-                if row := _in_order(list(pieces.values()), list(columns), extra):
+                if row := _plays_in_order(list(pieces.values()), list(columns), extra):
                     return row
     if sum(" " in cell.text and bool(read_code(cell.text)) for cell in phrases.values()) > 1:
         words = phrases  # plays of several words, such as "double down"
@@ -386,11 +437,11 @@ def _under(header: Cells, axes: list[Axis], words: Cells, phrases: Cells) -> Cel
     short = sum(len(text) < 4 or bool(read_code(text)) for text in texts)
     if not axes or not starts_with_hand or short < len(texts) * 0.7 or "=" in texts:
         return phrases if len(words) < 8 or short < len(texts) * 0.9 else words
-    return _by_position(header, axes, words)
+    return _plays_by_position(header, axes, words)
 
 
-def _in_order(cells: list[Cell], columns: list[int], extra: int) -> Cells | None:
-    """A label, then a play for each upcard, then `extra` cells, however they are spaced."""
+def _plays_in_order(cells: list[Cell], columns: list[int], extra: int) -> Cells | None:
+    """Read the cells as a label, a play for each upcard and `extra` more, if they fit that."""
     size = len(cells) - len(columns) - extra
     text = " ".join(cell.text for cell in cells[: max(size, 0)])
     plays = cells[size : size + len(columns)]
@@ -400,8 +451,8 @@ def _in_order(cells: list[Cell], columns: list[int], extra: int) -> Cells | None
     return row | dict(enumerate(cells[size + len(columns) :], columns[-1] + 1))
 
 
-def _by_position(header: Cells, axes: list[Axis], words: Cells) -> Cells:
-    """For gaps and for grids side by side: a play belongs to the upcard that it stands under."""
+def _plays_by_position(header: Cells, axes: list[Axis], words: Cells) -> Cells:
+    """Give each play to the upcard that it stands under, in a row with gaps or several grids."""
     spans = {at: range(at, at + len(header[at].text)) for axis in axes for at in axis.columns}
     row: Cells = {}
     for start, cell in words.items():
