@@ -129,7 +129,7 @@ def test_pays_may_rise_in_the_middle():
         ("21+3", "5/10/33/25/100", "rise from the best line"),
         ("over-13", "3:0", "second number"),
         ("over-13", 1.0001, "Round it"),
-        ("royal-match", "1:97/1:89", "too finely divided"),
+        ("royal-match", "1:89/1:97", "too finely divided"),
         (lambda first, second: 1, "5", "Drop the pays"),
         (lambda cards: 1, None, "must take the first two"),
         (lambda a, b, c, d, e: 1, None, "must take the first two"),
