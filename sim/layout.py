@@ -38,13 +38,13 @@ def as_html(blocks: Iterable[Block]) -> str:
 
 
 def rounded(value: float, error: float, percent: bool = False, sign: str = "") -> str:
-    """`value` to as many decimals as show two digits of `error`."""
+    """Write `value` to as many decimals as show two digits of `error`."""
     times = 100 if percent else 1
     return fixed(times * value, even_decimals([times * error]), sign, "%" if percent else "")
 
 
 def even_decimals(errors: Iterable[float], exact: int = 2) -> int:
-    """For a whole column: enough for two digits of the largest error, and one of the smallest."""
+    """Return decimals enough for two digits of a column's largest error, and one of its least."""
     places = [-math.floor(math.log10(error)) for error in errors if 1e-12 < error < math.inf]
     if not places:
         return exact
@@ -81,9 +81,10 @@ def _printable(text: str) -> str:
 
 
 def _for_terminal(text: str) -> str:
-    """Some legacy code pages have no ±."""
+    """Return the text as the terminal will show it. Some legacy code pages have no ±."""
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    return _printable(text if "±".encode(encoding, "ignore") else text.replace("±", "+/-"))
+    text = text if "±".encode(encoding, "ignore") else text.replace("±", "+/-")
+    return _printable(text).encode(encoding, "replace").decode(encoding)
 
 
 def _escaped(text: str) -> str:
@@ -91,14 +92,15 @@ def _escaped(text: str) -> str:
 
 
 def _aligned(table: Table) -> str:
-    rows = [[_for_terminal(cell) for cell in row] for row in table.rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join(
-            cell.ljust(width) if column < table.text_columns else cell.rjust(width)
-            for column, (cell, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
-        for row in rows
+    from tabulate import tabulate  # only now, which keeps --help quick
+
+    return tabulate(
+        [[_for_terminal(cell) for cell in row] for row in table.rows],
+        tablefmt="plain",
+        stralign="right",
+        colalign=["left" for row in table.rows[:1] for _ in row[: table.text_columns]],
+        disable_numparse=True,
+        preserve_whitespace=True,
     )
 
 

@@ -4,11 +4,15 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
+from typing import Generic, TypeVar
+
+Outcome = TypeVar("Outcome")
 
 _NAMES = "SIGTERM", "SIGHUP", "SIGBREAK"  # each system has two of them
 _STOPS = [getattr(signal, name) for name in _NAMES if hasattr(signal, name)]
-_SECONDS_TO_SAVE = 10
+_SECONDS_TO_SAVE, _SECONDS_A_WAIT = 10, 0.1
 
 
 class Stop:
@@ -32,6 +36,24 @@ class Stop:
         if time.monotonic() >= self._deaf_until:
             self.heard, self._deaf_until = number, time.monotonic() + _SECONDS_TO_SAVE
             raise KeyboardInterrupt
+
+
+class Interruptible(Generic[Outcome]):
+    """A future that can be waited for and still hear Ctrl-C.
+
+    On Windows a wait with no timeout ignores it.
+    """
+
+    def __init__(self, future: Future[Outcome]) -> None:
+        self._future = future
+
+    def result(self) -> Outcome:
+        while not self._future.done():
+            wait([self._future], _SECONDS_A_WAIT)
+        return self._future.result()
+
+    def cancel(self) -> bool:
+        return self._future.cancel()
 
 
 @contextmanager

@@ -267,7 +267,7 @@ def test_a_legacy_code_page_prints_the_same_table(code_page, sign, in_tmp):
     assert outcome.exit_code == 0
     table = next(part for part in outcome.stdout.split("\n\n") if part.startswith("strategy"))
     header, _, mine = table.splitlines()
-    assert mine.startswith("Dvor")
+    assert mine.startswith("Dvo?")
     assert f" {sign} " in mine
     assert len(mine) == len(header)
 

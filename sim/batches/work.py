@@ -19,7 +19,7 @@ from ..results.stored import read_runs, save_runs
 from ..runs.driver import Goal
 from ..runs.preparing import checked_seed
 from ..version import ENGINE_VERSION
-from ..writing import PARTIAL_SUFFIX, PathLike, as_path, check_writable, replacing
+from ..writing import PathLike, as_path, check_writable, replacing
 from .table import digest
 
 _WORK, _SUFFIX = "work", ".cutcard"
@@ -120,9 +120,6 @@ def opened(out: PathLike) -> Iterator[Work]:
     except OSError as error:
         raise ResultError(f"Can't write in the folder {out}: {error.strerror or error}.") from None
     try:
-        for place in folder, folder / _WORK:
-            for left_by_a_crash in place.glob(f".{'[0-9a-f]' * 12}{PARTIAL_SUFFIX}"):
-                left_by_a_crash.unlink()
         check_writable(folder / _WORK / "seed")
         yield Work(folder)
     finally:

@@ -27,7 +27,7 @@ from . import (
     strategy_commands,
 )
 from .help_pages import GroupedCommands
-from .streams import accept_any_text, drop_if_broken, say
+from .streams import accept_any_text, drop_if_broken, is_closed_pipe, say
 
 BAD_INPUT, CLOSED_PIPE = 2, 141
 _PATIENCE_SECONDS = 0.3
@@ -53,7 +53,7 @@ class _Commands(GroupedCommands):
             except OSError as error:
                 if stop.heard:  # what was to be printed to may have gone with the terminal
                     ctx.exit(stop.exit_status)
-                if isinstance(error, BrokenPipeError):
+                if is_closed_pipe(error):
                     ctx.exit(CLOSED_PIPE)
                 say(f"Error: {error}.")
                 ctx.exit(BAD_INPUT)

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ from ..errors import ResultError, warn
 from ..footprint import note_output, same_file
 from ..layout import as_text
 from ..signals import uninterrupted
-from ..writing import as_path, check_writable, keep_copy
+from ..writing import PathLike, as_path, check_writable, fragment_path, keep_copy
 from .output import print_json
 
 if TYPE_CHECKING:
@@ -56,9 +56,14 @@ class Delivery:
         elif self.out is not None:
             check_output(self.out, "--out")
         check_plot(self.plot)
+        self._destination: Callable[[str], PathLike] = str
 
     def deliver(self, saved: "Saved", interrupted: bool = False) -> None:
-        """It is printed even if it can't be saved, and drawn even if it can't be printed."""
+        """Save, print and draw a result. If saving or printing fails, the next is still tried.
+
+        An interrupted result never takes the place of an earlier file.
+        """
+        self._destination = fragment_path if interrupted else str
         try:
             with uninterrupted():
                 self._save(saved)
@@ -79,7 +84,7 @@ class Delivery:
         if self.updates and not isinstance(saved, BatchTable):  # which `save` refuses
             warn(f"What {self.out} held before is kept as {keep_copy(self.out)}.")
         if self.out is not None:
-            save(saved, self.out)
+            save(saved, self._destination(self.out))
 
     def _print(self, saved: "Saved") -> None:
         from ..loading import as_json, describe
@@ -94,4 +99,4 @@ class Delivery:
             from ..loading import as_returned
             from ..plots.saving import save_plot
 
-            save_plot(as_returned(saved), self.plot)
+            save_plot(as_returned(saved), self._destination(self.plot))

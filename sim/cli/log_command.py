@@ -49,6 +49,7 @@ def log_command(strategy: str, out: str | None, as_json: bool, **flags: Any) -> 
     request = LogRequest.among({"strategy": loaded, **take(flags, *flags)})
     if out is not None:
         about = request.stream(out).attrs
+        out = about.get("out", out)
     elif as_json:
         rows = _JsonList()
         about = request.play(rows.write).attrs

@@ -28,8 +28,9 @@ def check_log_path(path: PathLike) -> None:
 
 
 @contextmanager
-def log_file(path: PathLike) -> Iterator[Write]:
-    with replacing(path) as file, ExitStack() as closers:
+def log_file(path: PathLike, instead: Callable[[], PathLike]) -> Iterator[Write]:
+    """Yield a function that adds rows to the file. `instead` is as in `replacing`."""
+    with replacing(path, instead) as file, ExitStack() as closers:
         is_csv = as_path(path).suffix.lower() == ".csv"
         yield csv_writer(file) if is_csv else _parquet_writer(file, closers)
 

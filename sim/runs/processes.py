@@ -13,6 +13,9 @@ from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
+import loky
+
+from ..signals import Interruptible
 from .workers import Pending, Workers
 
 Item = TypeVar("Item")
@@ -46,7 +49,11 @@ def shared_out(
             suppress(BrokenExecutor, OSError, NotImplementedError),
             _processes(count, forks) as pool,
         ):
-            for outcome in _in_order(pool.submit, task, items[1:], lambda: count, [first]):
+
+            def submit(*call: Any) -> Pending[Outcome]:
+                return Interruptible(pool.submit(*call))
+
+            for outcome in _in_order(submit, task, items[1:], lambda: count, [first]):
                 done += 1
                 yield outcome
     for _ in items[done:]:
@@ -70,8 +77,6 @@ def _in_order(
 @contextmanager
 def _processes(count: int, forks: bool) -> Iterator[Any]:
     """Forking is safe only with no other thread. loky's fresh ones don't run a user's script."""
-    import loky
-
     context = multiprocessing.get_context("fork") if forks else None
     pool = loky.ProcessPoolExecutor(
         count, context=context, initializer=_serve, initargs=(os.getpid(),)

@@ -1,8 +1,10 @@
 """`log`: the rounds of a run, one by one."""
 
+import os
 import shutil
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -30,7 +32,7 @@ from ..strategy.cover import CoverLike
 from ..strategy.files import StrategyLike, load_strategy
 from ..strategy.strategy import Strategy
 from ..strategy.tactics import Tactics
-from ..writing import PathLike, as_path, check_writable
+from ..writing import PathLike, as_path, check_writable, fragment_path
 from .cores import usable_memory
 from .lineups import Approach, lone_plan
 from .live_table import LiveTable, check_live_workers, is_live
@@ -131,8 +133,16 @@ class LogRequest:
             *map(options.get, ("workers", "scheduler", "progress")),
         )
 
+    @cached_property
+    def _plan(self) -> Plan:
+        """The plan of a strategy that is not live."""
+        return lone_plan(self.conditions, self.strategy, self.stakes, self.tactics, self.seed)
+
     def refuse_if_too_large(self) -> None:
-        needed, memory = self.rounds * self.conditions.spots * _BYTES_A_SPOT, usable_memory()
+        spots = self.conditions.spots
+        if not is_live(self.strategy, self.conditions):  # a ramp or a cover may play more
+            spots = self._plan.most_spots(self._plan.programs[0])
+        needed, memory = self.rounds * spots * _BYTES_A_SPOT, usable_memory()
         if needed > memory / 2:
             raise CutcardError(
                 f"A log of {self.rounds:,} rounds would take about {needed / 1e9:,.1f} GB, and"
@@ -149,8 +159,11 @@ class LogRequest:
                 f"A log of {self.rounds:,} rounds would take over {needed / 1e9:,.1f} GB, and the"
                 f" disk has {free / 1e9:,.1f} GB free. Log fewer."
             )
-        with log_file(out) as write:
-            return self.play(write)
+        with log_file(out, lambda: described.attrs.get("out", out)) as write:
+            described = self.play(write)
+            if described.attrs["interrupted"]:
+                described.attrs["out"] = os.fspath(fragment_path(out))
+        return described
 
     def play(self, write: Write) -> pd.DataFrame:
         """Passes on the log in pieces, and returns a frame that has its columns and `attrs`."""
@@ -167,9 +180,11 @@ class LogRequest:
                         write(frame)
                         done, empty = done + rounds, frame[:0].copy()
                     update(done, self.rounds)
-            except (KeyboardInterrupt, WorkersLost):
+            except (KeyboardInterrupt, WorkersLost) as cause:
                 if not done:
                     raise
+                if isinstance(cause, WorkersLost):
+                    warn(str(cause))
                 warn(f"Interrupted. The log has the first {done:,} rounds.")
         about: dict[Hashable, Any]
         about = {"rules": str(self.conditions.rules), "strategy": self.strategy.name}
@@ -187,7 +202,7 @@ class LogRequest:
             table = LiveTable(conditions, strategy, self.seed, self.suits)
             plan, transcripts = table.plan, _live_transcripts(table, self.rounds, self.suits)
         else:
-            plan = lone_plan(conditions, strategy, self.stakes, self.tactics, self.seed)
+            plan = self._plan
             transcripts = _transcripts(plan, self.rounds, self.suits, pool)
         warn_of_table([strategy], conditions)
         scale = plan.scale(plan.programs[0])
@@ -216,7 +231,7 @@ def _transcripts(plan: Plan, rounds: int, suits: bool, pool: Workers) -> Iterato
     """Each is played while the one before is being read."""
 
     def start(first: int) -> tuple[range, Pending[Transcript]]:
-        wanted = min(rounds + rounds // 8, _PIECE_SPOTS // plan.spots)
+        wanted = min(rounds + rounds // 8, _PIECE_SPOTS // plan.most_spots(plan.programs[0]))
         stop = first + wanted // plan.usual_rounds(plan.programs[0]) + 1
         return range(first, stop), pool.submit(transcribe, plan, first, stop, suits)
 

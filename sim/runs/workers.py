@@ -1,13 +1,14 @@
 """Who plays the shoes: threads on this machine, or the workers of a cluster."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, Generic, Protocol, TypeVar
 
 from .. import quantities
 from ..errors import CutcardError
+from ..signals import Interruptible
 from .cores import usable_cores
 from .devices import AskedGpu, wants_gpu
 
@@ -46,8 +47,8 @@ class _Threads:
     def __init__(self, pool: ThreadPoolExecutor, count: int, gpu: AskedGpu | None) -> None:
         self._pool, self.count, self.gpu = pool, count, gpu
 
-    def submit(self, task: Callable[..., Outcome], *arguments: Any) -> Future[Outcome]:
-        return self._pool.submit(task, *arguments)
+    def submit(self, task: Callable[..., Outcome], *arguments: Any) -> Pending[Outcome]:
+        return Interruptible(self._pool.submit(task, *arguments))
 
     def on_each(self, task: Callable[..., object], *arguments: Any) -> None:
         self.submit(task, *arguments).result()

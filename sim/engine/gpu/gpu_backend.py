@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from ...errors import CutcardError, WorkersLost
+from ...signals import Interruptible
 from ..plan import Plan
 from ..tally import Tally
 from .finding import find_gpu
@@ -66,7 +67,7 @@ class Gpu:
         self, failure: type[CutcardError], task: Callable[..., Outcome], *arguments: Any
     ) -> Outcome:
         try:
-            return self._owner.submit(_tidily, task, *arguments).result()
+            return Interruptible(self._owner.submit(_tidily, task, *arguments)).result()
         except CutcardError:
             raise
         except Exception as error:  # the driver, the bindings and the compiler each have their own
