@@ -13,7 +13,10 @@ from test_references import close
 
 import cutcard
 from cutcard import CutcardError, CutcardWarning, ResultError
+from cutcard.engine.table.automaton import automaton_for
 from cutcard.plots.inputs import jobs_in
+from cutcard.strategy.cover import Wager
+from cutcard.strategy.tactics import Tactics
 
 RAMP, SPREADING = "0:1,1:2,2:4,3:8,4:12", "0:1,1:2,2:2x3,3:2x6,4:2x9"
 COVER = "hold-after-push,raise-after-win,at-most-double"
@@ -314,6 +317,21 @@ def random_bets(state):
 def test_what_makes_no_sense_is_refused_by_name(options, cause):
     with pytest.raises(CutcardError, match=cause):
         counter(100, **options)
+
+
+def test_a_cover_that_reads_the_depth_may_have_all_the_bets_of_the_limit():
+    def bets_of(most):
+        def cover(state):
+            return min(33 + state.count + 64 * int(16 * state.depth), most) * (state.depth < 0.7)
+
+        counts = range(-32, 32)
+        tactics, wanted = Tactics.checked(cover=cover), [Wager(1, 1.0)] * len(counts)
+        rows = automaton_for(tactics, counts, wanted, 1, cutcard.Rules.parse("4D 80%")).rows
+        return {row.bet for row in rows[len(counts) :]} - {0}
+
+    assert len(bets_of(200)) == 200
+    with pytest.raises(CutcardError, match="201 or more, where the limit is 200"):
+        bets_of(201)
 
 
 def test_tactics_need_a_counter_and_settled_points():

@@ -21,7 +21,7 @@ from ..tally import TallyRow
 
 FILED_IN, SPOTS, RESULT_MATTERS, NEXT_STATE = range(4)  # a move's fields. No spots is to leave.
 MOVE_SIZE = 4
-MAX_WAGERS, _MAX_MOVES, _ASKED_AGAIN = 200, 500_000, 2000
+MAX_WAGERS, _ASKED_AGAIN, _ANSWERS_KEPT = 200, 2000, 100_000
 _NO_WAGER = Wager(0, 0.0)
 
 
@@ -100,10 +100,11 @@ class _Explorer:
         while len(moves) < len(self._states):
             memory = list(self._states)[len(moves)]
             depths = [self._depths[0]] * len(self._depths) if memory.shuffled else self._depths
-            moves.append(
-                [[self._move(memory, at, depth) for at in self._wanted] for depth in depths]
-            )
+            state = [[self._move(memory, at, depth) for at in self._wanted] for depth in depths]
+            moves.append(np.array(state, np.uint32))
             self._check_size()
+            if len(self._answers) > _ANSWERS_KEPT:  # only a sample is asked again
+                del self._answers[1::2]
         self._check_purity()
         return Automaton(np.array(moves, np.uint32), tuple(self._rows))
 
@@ -137,12 +138,12 @@ class _Explorer:
         return wager if wager.bet else self._watching
 
     def _check_size(self) -> None:
-        wagers = len(self._rows) - len(self._wanted)
-        moves = len(self._states) * len(self._depths) * len(self._wanted)
-        if self._tactics.cover and (wagers > MAX_WAGERS or moves > _MAX_MOVES):
+        wagers = sum(row.at_count is None and bool(row.bet) for row in self._rows)
+        if self._tactics.cover and wagers > MAX_WAGERS:
             raise StrategyError(
                 f"The cover {self._tactics.cover.name} can lead to too many different bets:"
-                f" {wagers:,} or more. Keep to whole chips, and to a largest bet."
+                f" {wagers:,} or more, where the limit is {MAX_WAGERS}. Keep to whole chips, and to"
+                " a largest bet."
             )
 
     def _check_purity(self) -> None:
