@@ -321,7 +321,7 @@ def test_a_field_that_has_not_been_considered_is_left_to_the_cpu(monkeypatch):
     assert scope.obstacle(replace(plan, by_depth=True)) == "a game that uses by depth"
 
 
-def driver(status=0, version=12040):
+def driver(status=0, version=12040, capability=(7, 5)):
     def give(value):
         def write(pointer, *_):
             pointer.contents.value = value
@@ -333,8 +333,11 @@ def driver(status=0, version=12040):
         ctypes.memmove(buffer, b"T4", 2)
         return 0
 
+    def attribute(pointer, number, _):
+        return give(capability[number - 75])(pointer)
+
     calls = {"cuDriverGetVersion": give(version), "cuDeviceGet": give(0), "cuDeviceGetName": name}
-    return SimpleNamespace(cuInit=lambda flags: status, **calls)
+    return SimpleNamespace(cuInit=lambda flags: status, cuDeviceGetAttribute=attribute, **calls)
 
 
 @pytest.fixture
@@ -357,6 +360,9 @@ def machine(monkeypatch):
         (driver(version=11080), 12, "for CUDA 11, which is too old"),
         (driver(), None, 'not installed. In the project\'s folder: pip install ".[cuda12]"'),
         (driver(version=13000), None, ".[cuda13]"),
+        (driver(version=13000, capability=(7, 0)), None, ".[cuda12]"),
+        (driver(version=13000, capability=(6, 1)), 13, "6.1, which CUDA 13 dropped"),
+        (driver(capability=(3, 7)), 12, "3.7, which is too old for CUDA 12"),
         (
             driver(),
             13,
@@ -368,6 +374,13 @@ def test_the_error_and_the_doctor_say_what_is_missing(driver, extra, missing, ma
     machine(driver, extra)
     assert missing in cli("run", "--device=gpu", status=2).stderr
     assert missing in cli("doctor").stdout
+
+
+def test_no_extra_is_advised_on_a_python_that_has_none(machine, monkeypatch):
+    machine(driver(), None)
+    monkeypatch.setattr(finding, "_NEWEST_PYTHON", (3, 10))
+    with pytest.raises(CutcardError, match=r"needs Python 3\.10 or earlier"):
+        finding.find_gpu()
 
 
 def test_the_doctor_checks_every_kernel(launcher, cli, cli_json):
