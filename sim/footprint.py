@@ -9,9 +9,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import cache
-from importlib.util import source_from_cache
-from typing import Any
 
 from .errors import ResultError
 from .writing import PathLike, as_path
@@ -28,7 +25,7 @@ _current: ContextVar[_Footprint | None] = ContextVar("footprint", default=None)
 
 @contextmanager
 def one_command() -> Iterator[None]:
-    """Outside one of these, nothing is noted."""
+    """Note the files that are read and written within the block. Outside one, nothing is noted."""
     token = _current.set(_Footprint())
     try:
         yield
@@ -54,14 +51,8 @@ def note_output(path: PathLike, role: str) -> None:
         footprint.outputs[role] = path
 
 
-def watch_users_code() -> None:
-    """From now on, any file that is opened for reading is an input."""
-    if _current.get():
-        _listen()
-
-
 def same_file(first: PathLike, second: PathLike) -> bool:
-    """However they are spelt, and whether or not the file exists yet."""
+    """Tell whether two paths lead to one file, however they are spelt, even if it is yet to be."""
     with suppress(OSError):
         return as_path(first).samefile(as_path(second))
     one, other = (os.path.realpath(as_path(path)) for path in (first, second))
@@ -73,18 +64,3 @@ def over_an_input(output: PathLike, role: str) -> ResultError:
     return ResultError(
         f"{role} would write over {output}, which this command reads. Write somewhere else."
     )
-
-
-@cache
-def _listen() -> None:
-    def on_event(event: str, arguments: tuple[Any, ...]) -> None:
-        if event != "open":
-            return
-        opened, _, flags = arguments
-        if opened and not isinstance(opened, int) and not flags & (os.O_WRONLY | os.O_RDWR):
-            path = os.fsdecode(opened)
-            with suppress(ValueError):  # an import may open only the module's compiled copy
-                path = source_from_cache(path)
-            note_input(path)
-
-    sys.addaudithook(on_event)

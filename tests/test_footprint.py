@@ -14,8 +14,7 @@ from cutcard.cli import main
 from cutcard.cli.delivering import check_output
 
 CODE = """
-import pathlib, tuning
-pathlib.Path("notes.txt").read_text()
+import tuning
 def play(seen):
     return "stand"
 def bet(state):
@@ -29,7 +28,6 @@ OVER_AN_INPUT = [
     "run --rounds 1e12 --strategy outer.toml --out indices.csv",
     "run --rounds 1e12 --strategy code.py:play --out code.py",
     "run --rounds 1e12 --strategy code.py:play --out tuning.py",
-    "run --rounds 1e12 --strategy code.py:play --out notes.txt",
     "compare basic outer.toml --rounds 1e12 --out link.csv",
     "ramp --spread 8 --rounds 1e12 --strategy outer.toml --out outer.toml",
     "sessions --bankroll 9 --rounds 9 --betting code.py:bet --out code.py",
@@ -67,7 +65,6 @@ def files(in_tmp, monkeypatch):
         "grid.svg": "rounds = 1e12\n",
         "code.py": CODE,
         "tuning.py": "LIMIT = 17\n",
-        "notes.txt": "17\n",
     }
     for name, text in texts.items():
         Path(name).write_text(text)
