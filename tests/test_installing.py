@@ -60,3 +60,13 @@ def test_only_an_intel_mac_keeps_to_the_last_numba_with_a_wheel_for_it(system, m
         if wanted.name == "numba" and (not wanted.marker or wanted.marker.evaluate(platform)):
             versions = list(wanted.specifier.filter(versions))
     assert versions[-1] == newest
+
+
+def test_no_version_is_asked_for_that_has_no_wheel_or_that_warns():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    (pandas,) = (r for r in map(Requirement, project["dependencies"]) if r.name == "pandas")
+    assert list(pandas.specifier.filter(["2.2.0", "2.2.1", "2.2.2"])) == ["2.2.2"]
+    for extra in "cuda12", "cuda13":
+        (wanted,) = map(Requirement, project["optional-dependencies"][extra])
+        pythons = [v for v in ("3.14", "3.15") if wanted.marker.evaluate({"python_version": v})]
+        assert pythons == ["3.14"]

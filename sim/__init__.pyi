@@ -1,0 +1,51 @@
+# The public names. Type checkers read this file, and so does __init__.py.
+
+from . import plots as plots
+from .bankroll.playing import sessions as sessions
+from .bankroll.sessions import Sessions as Sessions
+from .bankroll.state import BettingState as BettingState
+from .batches.running import batch as batch
+from .errors import CutcardError as CutcardError
+from .errors import CutcardWarning as CutcardWarning
+from .errors import ResultError as ResultError
+from .errors import RulesError as RulesError
+from .errors import StrategyError as StrategyError
+from .exact.edge import edge as edge
+from .exact.frames import audit as audit
+from .exact.frames import dealer_outcomes as dealer_outcomes
+from .exact.frames import hand as hand
+from .exact.frames import removal_effects as removal_effects
+from .exact.frames import rule_effects as rule_effects
+from .exact.removal import correlations as correlations
+from .exact.side_odds import SideBetOdds as SideBetOdds
+from .exact.side_odds import side_bet as side_bet
+from .game.hand import Action as Action
+from .game.rules import Rules as Rules
+from .game.suits import Card as Card
+from .indexing.cribs import chart as chart
+from .indexing.finder import indices as indices
+from .indexing.index_frame import Indices as Indices
+from .loading import load as load
+from .reports.page import report as report
+from .results.best_ramp import best_ramp as best_ramp
+from .results.comparison import Comparison as Comparison
+from .results.merging import merge as merge
+from .results.questions import Answer as Answer
+from .results.questions import bankroll_needed as bankroll_needed
+from .results.questions import certainty_equivalent as certainty_equivalent
+from .results.questions import how_unlucky as how_unlucky
+from .results.questions import reach_goal as reach_goal
+from .results.result import Result as Result
+from .runs.replaying import Replay as Replay
+from .runs.replaying import replay as replay
+from .runs.round_log import log as log
+from .runs.simulating import compare as compare
+from .runs.simulating import simulate as simulate
+from .strategy.counting import Count as Count
+from .strategy.cover import CoverState as CoverState
+from .strategy.files import load_strategy as load_strategy
+from .strategy.files import strategies as strategies
+from .strategy.situation import Situation as Situation
+from .strategy.strategy import Strategy as Strategy
+
+__version__: str
