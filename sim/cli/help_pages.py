@@ -1,8 +1,8 @@
 """Help under headings, with what most people need first."""
 
-from collections.abc import Mapping
+from typing import Any
 
-import click
+import cloup
 
 _COMMAND_HEADINGS = {
     "Play": "run compare batch sessions log replay",
@@ -22,38 +22,24 @@ _FLAG_HEADINGS = {
     "More figures": "exact detail every-cut",
     "Speed": "remove-luck workers scheduler device",
 }
-_WIDEST_NAME = 24
 
 
-class GroupedCommands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for names in _COMMAND_HEADINGS.values() for name in names.split()]
-
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        # click's own short help would be cut off.
-        summaries = {name: (c.help or "").partition("\n")[0] for name, c in self.commands.items()}
-        _write(formatter, _COMMAND_HEADINGS, {name: (name, summaries[name]) for name in summaries})
-
-
-class GroupedFlags(click.Command):
-    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        flags = {
-            p.opts[0].lstrip("-"): p for p in self.get_params(ctx) if isinstance(p, click.Option)
-        }
-        entries = {name: e for name, flag in flags.items() if (e := flag.get_help_record(ctx))}
-        grouped = " ".join(_FLAG_HEADINGS.values()).split()
-        usual = " ".join(name for name in entries if name not in grouped or flags[name].required)
-        _write(formatter, {"Options": usual, **_FLAG_HEADINGS}, entries)
+class GroupedCommands(cloup.Group):
+    def list_sections(self, *_: object, **__: object) -> list[cloup.Section]:
+        for command in self.commands.values():  # or a long summary would be cut off
+            command.short_help = (command.help or "").partition("\n")[0]
+        return [
+            cloup.Section(heading, [self.commands[name] for name in names.split()])
+            for heading, names in _COMMAND_HEADINGS.items()
+        ]
 
 
-def _write(
-    formatter: click.HelpFormatter,
-    headings: Mapping[str, str],
-    entries: dict[str, tuple[str, str]],
-) -> None:
-    """Each entry under the first heading that lists it, with all the descriptions in line."""
-    width = max(len(name) for name, _ in entries.values() if len(name) <= _WIDEST_NAME)
-    for heading, names in headings.items():
-        if rows := [entries.pop(name) for name in names.split() if name in entries]:
-            with formatter.section(heading):
-                formatter.write_dl([(name.ljust(width), text) for name, text in rows], width)
+class GroupedFlags(cloup.Command):
+    def __init__(self, params: list[Any], **settings: Any) -> None:
+        groups = {heading: cloup.OptionGroup(heading) for heading in ("Options", *_FLAG_HEADINGS)}
+        headings = {name: at for at, names in _FLAG_HEADINGS.items() for name in names.split()}
+        for flag in params:
+            heading = None if flag.required else headings.get(flag.opts[0][2:])
+            flag.group = groups[heading or "Options"]
+        super().__init__(params=params, formatter_settings={"col1_max_width": 24}, **settings)
+        self.option_groups.sort(key=list(groups.values()).index)
