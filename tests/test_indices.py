@@ -11,7 +11,7 @@ import pytest
 import cutcard
 from cutcard import CutcardError, CutcardWarning, Rules, plots
 from cutcard.bankroll.sessions import played_of
-from cutcard.indexing import adding, cache, search
+from cutcard.indexing import adding, cache, finder
 from cutcard.indexing.index_lines import IndexLine, by_play
 from cutcard.indexing.questionnaire import questionnaire_for
 from cutcard.results.result import priced_of
@@ -48,15 +48,18 @@ def test_they_beat_the_illustrious_18_in_european_games(rules):
     assert table["difference"][1] > 4 * table["difference_se"][1]
 
 
-def test_gains_at_more_spots_are_weighted_as_a_run_stakes_its_money():
-    run = cutcard.simulate("6D DAS", "hi-lo", 1e6, 1, ramp="0:1,1:2x2,3:2x8")
-    table, stakes = priced_of(run).run.conditions, priced_of(run).stakes
-    counter = adding.counter_at(cutcard.load_strategy("hi-lo"), table)
-    with adding.sampling(table, counter, 1, 1, False) as sampler:
-        betting = search.on_all_spots(sampler, stakes, search.betting_at(stakes))
-        counts, shares = sampler.usual_counts(betting=True)
-    staked = np.interp(counts, betting.counts, betting.weights) @ shares
-    assert staked == pytest.approx(run.average_bet, rel=0.05)  # the scaling is approximate
+def test_gains_at_more_spots_are_those_of_a_fresh_run(monkeypatch):
+    monkeypatch.setattr(finder, "_SPOTS_ROUNDS", 1_000_000)
+    told = {"rules": "1D H17 65%", "ramp": "0:1,2:2x4"}
+    listed = cutcard.indices("hi-lo", **told)
+    players = "hi-lo", listed.head(1).strategy, listed.strategy
+    run = cutcard.compare(players, rounds="1M", seed=7, remove_luck=True, **told)
+    _, first, total = 100 * run["difference"]
+    _, first_se, total_se = 100 * run["difference_se"]
+    assert listed["gain"][0] == pytest.approx(
+        first, abs=4 * np.hypot(first_se, listed["gain_se"][0])
+    )
+    assert listed["gain"].sum() == pytest.approx(total, abs=4 * np.sqrt(2) * total_se)
 
 
 def test_every_cut_says_which_cut_the_indices_are_for():

@@ -26,12 +26,21 @@ from ..strategy.files import StrategyLike, load_strategy
 from ..strategy.strategy import MAX_PLAYS, Strategy, layers_of
 from .adding import USUAL_SEED, counter_at, sampling
 from .index_set import IndexSet
-from .search import betting_at, on_all_spots, priced, search, sentences_of, usual_stakes
+from .search import (
+    adding_up_to,
+    betting_at,
+    on_all_spots,
+    priced,
+    search,
+    sentences_of,
+    usual_stakes,
+)
 
 if TYPE_CHECKING:
     from .index_frame import Indices
 
 _RAMP_ROUNDS = 20_000_000  # with luck removed, enough for a ramp and its Kelly bankroll
+_SPOTS_ROUNDS = 8_000_000  # enough for the gain of all the indices to within a few percent
 
 
 def indices(
@@ -101,7 +110,14 @@ def find_indices(options: Mapping[str, Any]) -> IndexSet:
             bankroll = stakes.bankroll / stakes.unit if stakes.bankroll else _kelly_bankroll(run())
             betting = betting_at(stakes, bankroll)
             found = search(sampler, betting._replace(weights=np.ones(len(betting.counts))))
-        lines = priced(sampler, found, on_all_spots(sampler, stakes, betting_at(stakes, bankroll)))
+        if most_spots(stakes) == 1:
+            lines = priced(sampler, found, betting_at(stakes, bankroll))
+        else:
+            # The trials are of one spot. Beside another it sees more cards, and so gains more.
+            both = _played([player, system], table, stakes, seed, workers, device, _SPOTS_ROUNDS)
+            indexed, basic = map(priced_of, both)
+            lines = priced(sampler, found, on_all_spots(sampler, stakes, indexed.run))
+            lines = adding_up_to(lines, indexed.figures["ev"] - basic.figures["ev"])
     return IndexSet(
         name=system.name,
         table=table,
@@ -131,12 +147,24 @@ def run_at(
     workers: object = None,
     device: object = "cpu",
 ) -> Result:
-    goal = Goal(_RAMP_ROUNDS, None, remove_luck=True)
+    return _played([player], table, bets, seed, workers, device, _RAMP_ROUNDS)[0]
+
+
+def _played(
+    players: list[Strategy],
+    table: Conditions,
+    bets: Bets,
+    seed: int,
+    workers: object,
+    device: object,
+    rounds: int,
+) -> list[Result]:
+    goal = Goal(rounds, None, remove_luck=True)
     request = Request([table], goal, bets, seed=seed, workers=workers, device=device)
-    (result,) = play(replace(request, progress=False), [player])
-    if result.interrupted:
+    results = play(replace(request, progress=False), players)
+    if results[0].interrupted:
         raise KeyboardInterrupt
-    return result
+    return results
 
 
 def _counting_system(source: "Count | StrategyLike") -> Strategy:

@@ -5,6 +5,7 @@ answers of the one before. A glance drops the questions that are never close. A 
 rest at every count. Most of the effort then goes to the counts beside each crossing.
 """
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -19,7 +20,9 @@ from ..results.crossings import (
     doubtful_bins,
     standard_error,
 )
+from ..results.estimate import Estimate
 from ..results.ramp import Ramp
+from ..results.run import Run
 from ..results.stakes import Stakes
 from .index_lines import IndexLine, sentence
 from .questionnaire import IndexQuestion
@@ -114,15 +117,34 @@ def betting_at(stakes: Stakes, bankroll: float = np.inf) -> Betting:
     return Betting(counts, bets, bets / (2 * bankroll))
 
 
-def on_all_spots(sampler: Sampler, stakes: Stakes, betting: Betting) -> Betting:
-    """More spots stake more, but use up the cards of their count in fewer rounds."""
-    if not (stakes.ramp and stakes.ramp.spots):
-        return betting
-    spots = stakes.ramp.spots_at(betting.counts)
-    rounds = 1 / (spots + 1)  # to a hand dealt, the dealer's included
+def on_all_spots(sampler: Sampler, stakes: Stakes, run: Run) -> Betting:
+    """Weigh each count by the money that a run of this ramp stakes there, over all its spots.
+
+    The trials come as often as a count does with one spot. More spots use up the cards of their
+    counts in fewer rounds, so the weights make up the difference.
+    """
     counts, shares = sampler.usual_counts(betting=True)
-    mean_rounds = np.average(np.interp(counts, betting.counts, rounds), weights=shares)
-    return betting._replace(weights=betting.weights * spots * rounds / mean_rounds)
+    played = run.scale.counts
+    frequency = run.tally.histogram[: len(played)].sum(axis=1) / run.tally.rounds
+    staked = frequency * stakes.bets(played) * run.spots[: len(played)]
+    within = np.clip(np.array(played), counts[0], counts[-1]) - counts[0]
+    by_count = np.bincount(within, staked, len(counts))
+    weights = np.divide(by_count, shares, out=np.zeros(len(counts)), where=shares > 0)
+    return Betting(counts, weights, np.zeros(len(counts)))
+
+
+def adding_up_to(lines: list[IndexLine], total: Estimate) -> list[IndexLine]:
+    """Scale the gains to a `total` in units a round that was measured by playing all the lines."""
+    listed = sum(line.gain for line in lines)
+    if listed <= 0 or total.value <= total.margin:
+        return lines
+    factor, doubt = 100 * total.value / listed, total.se / total.value
+    return [
+        line._replace(
+            gain=factor * line.gain, gain_se=factor * math.hypot(line.gain_se, doubt * line.gain)
+        )
+        for line in lines
+    ]
 
 
 def _gains_by_turn(evidence: Evidence, answer: Turning) -> Iterator[tuple[int, Array]]:
