@@ -94,6 +94,14 @@ def test_a_column_that_says_when_to_split(tmp_path, name, yes, no):
         read(tmp_path, [*rows, [15, no, 7, "hit", yes]], fill=True)
 
 
+def test_a_column_that_says_when_to_split_beside_rows_for_pairs(tmp_path):
+    rows = [["total", "is_pair", "dealer", "action", "should_split"], [16, True, 6, "S", True]]
+    rows += [[16, False, 6, "S", False], [20, True, 6, "S", False], [22, True, 6, "split", True]]
+    chart = read(tmp_path, rows, fill=True)
+    hands = "pair 8", "hard 16", "pair T", "pair A"
+    assert [play(chart, hand, "6") for hand in hands] == ["P", "S", "S", "P"]
+
+
 def test_columns_that_say_when_to_double_and_surrender(tmp_path):
     rows = [["hand", "dealer", "action", "double", "should_surrender"]]
     rows += [["A,7", 4, "S", "yes", "no"], [16, "T", "hit", "no", "yes"], [12, 2, "H", "no", "no"]]
@@ -152,6 +160,7 @@ PAID, FREE = [17, *"S" * 10], [17, *"SSSSSHHHSH"]
         [["Hard totals (free bet)"], HEADER, FREE, ["Hard totals"], HEADER, PAID],
         side_by_side([["Free hard", *UPCARDS], FREE], [["Hard", *UPCARDS], PAID]),
         side_by_side([["Paid hand"], HEADER, PAID], [["Free hand"], HEADER, FREE]),
+        [["Free hand"], ["hand", "up", "play"], [17, 7, "H"], ["Paid hand"], [17, 7, "S"]],
         [["bet", *HEADER], ["free", *FREE], ["paid", *PAID]],
         as_workbook({"Paid hand": [HEADER, PAID], "Free hand": [HEADER, FREE]}),
     ],
@@ -186,6 +195,8 @@ def test_codes_for_a_number_of_cards(tmp_path):
     assert sum("sees no suits" in note for note in chart.notes) == 2
     with pytest.raises(StrategyError, match="bonus, which '16' can't make"):
         read(tmp_path, [*rows, [16, "S4*", *"SSSSHHHHH"]], fill=True)
+    with pytest.raises(StrategyError, match="may be an index or a number of cards"):
+        read(tmp_path, [HEADER, [15, *"SSSSSHHH", "S4", "H"]], fill=True)
     with pytest.raises(StrategyError, match="legend says that D5 is"):
         read(tmp_path, [*rows, ["D5 = double at a count of 5"]], fill=True)
 

@@ -246,6 +246,14 @@ def _card_count_lines(lines: list[Line], conditional: set[str], notes: list[str]
         for upcard, cell in line.cells:
             if cell.text not in conditional or not (code := read_card_count_code(cell.text)):
                 continue
+            stiff = line.label.kind == "hard" and max(line.label.values) <= 16
+            if (
+                code.cards and code.play == "S" and stiff and upcard >= 7
+            ):  # No chart by cards ever stands here.
+                raise cell.fault(
+                    f"the number in {cell.text!r} may be an index or a number of cards. Write"
+                    ' "S 4+" for an index, or a row such as "16 with 4+ cards".'
+                )
             own, specials = line.label.special, []
             if code.cards and line.label.kind != "pair":  # A pair has two cards.
                 sizes = range(code.cards, max(code.cards + 1, MOST_LONGEST))

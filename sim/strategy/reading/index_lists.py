@@ -327,12 +327,14 @@ def _listed(sheets: list[Worksheet], name: str, notes: list[str]) -> Iterator[tu
 def _one_below_another(rows: list[Cells]) -> Iterator[Cells]:
     """Yield the rows, with tables that stand side by side moved one below another.
 
-    A second table starts where a header repeats its first name, and each has an index column.
+    A table starts after a gap in a header, or where it repeats its first name, provided that each
+    table then has an index column.
     """
     for start, stop in pairwise([0, *_header_numbers(rows), len(rows)]):
         header = rows[start] if start < stop else {}
-        names = [_name(cell) for cell in header.values()]
-        edges = [at for at, name in zip(header, names, strict=True) if name == names[0]]
+        after_gaps = [at for at in header if at - 1 not in header]
+        repeats = [at for at in header if _name(header[at]) == _name(header[min(header)])]
+        edges = after_gaps if len(after_gaps) > 1 else repeats
         spans = list(pairwise([0, *edges[1:], sys.maxsize]))
         tables = [
             [
@@ -431,6 +433,8 @@ def _sentences(row: Cells, columns: IndexColumns, notes: list[str]) -> list[str]
             raise cell.fault(
                 f"an index is a whole number, such as 3, -1 or <=-2, not {cell.text!r:.60}."
             )
+        if re.fullmatch(r"[1-9]\d*-", cell.text):  # Some programs put a minus sign last.
+            raise cell.fault(f"{cell.text} may be -{index.number} or <={index.number}. Write one.")
         _note_zero_minus(cell, notes)
         by_rules[rules] = _insurance(cells, index) or _play(cells, index, notes)
     if by_rules.keys() == {"S17", "H17"} and by_rules["S17"] == by_rules["H17"]:

@@ -28,7 +28,17 @@ from .labels import (
     upcards_in,
     upcards_listed,
 )
-from .play_codes import EMPTY, NO, SURRENDERS, YES, definitions, fills_a_row, is_play, read_code
+from .play_codes import (
+    EMPTY,
+    NO,
+    SURRENDERS,
+    YES,
+    definitions,
+    fills_a_row,
+    is_play,
+    read_code,
+    splits,
+)
 
 HAND_COLUMN = re.compile(r"player|hand|total|type|kind|group|categ|section|class|hard|soft|pair")
 _INITIALS: dict[str, Heading] = {"h": "hard", "s": "soft", "p": "pair"}
@@ -483,7 +493,7 @@ _UPCARD_COLUMN = re.compile(r"dealer|up.?card|^(?:up|vs?\.?|versus|against)$")
 _PLAY_COLUMN = re.compile(r"action|play(?!er)|decision|move|strategy|code|choice|advice|recommend")
 _CARD_COLUMN = re.compile("card|ace|split|sum|value|score")
 _DECISION_COLUMN = re.compile(
-    r"(?:(should|do|must|will)[ _-]?)?(split|double|surrender)(?:[ _]?down)?\??"
+    r"(?:(should|do|must|will)[ _-]?)?(split|double|surrender)(?:[ _]?(?:down|pair))?\??"
 )
 _REMARK_COLUMN = re.compile(r"(?<![a-z])ev|expect|prob|rate|cost|count|reason|note|comment|remark")
 
@@ -512,7 +522,7 @@ def read_listing(sheet: Worksheet, notes: list[str]) -> tuple[list[Line], list[C
                     " Keep one such column."
                 )
         lines, prose = _read_rows(sheet, number, hands, upcards[0], plays[0], notes)
-        return (lines, sheet.rows[:number] + prose) if lines else None
+        return (lines, prose) if lines else None
     return None
 
 
@@ -534,9 +544,13 @@ def _read_rows(
     hands = [at for at in header if at in hands or _holds_kinds(rows, at)]
     decisions = _decision_columns(header, rows, [*hands, upcard_at], play_at)
     hands = [at for at in hands if at not in decisions.values()]
-    lines: dict[tuple[Heading | None, str], Line] = {}
+    has_pair_rows = any("pair" in header[at].text.lower() for at in hands) or any(
+        _names_a_pair(row[at].text) for row in rows for at in hands if at in row
+    )
+    lines: dict[tuple[Heading | None, str, str], Line] = {}
     sections: dict[Heading | None, Cell] = {}
-    prose = []
+    prose = sheet.rows[:number]
+    qualifier = _last_qualifier(prose)
     left_out: dict[int, list[Cell]] = {}
     heading: Heading | None = None
     for row in rows:
@@ -552,6 +566,7 @@ def _read_rows(
         first = next(iter(row.values()))
         if not upcards and not (label and play_at in row and upcard_at in row):
             prose.append(row)
+            qualifier = _last_qualifier([row]) or qualifier
             continue
         if not upcards:
             raise row[upcard_at].fault(
@@ -572,14 +587,27 @@ def _read_rows(
         heading = typed or read_heading(above) or heading
         play = row.get(play_at, first._replace(text="", column=play_at + 1))
         marked = {word: _is_marked(row, at) for word, at in decisions.items()}
+        if has_pair_rows and not marked.get("split"):
+            marked.pop("split", None)  # An unmarked total then says nothing of its pair.
         for kind, hand, decided in _decided(heading, cell, play, marked):
             section, named = sections.setdefault(kind, hand), read_label(hand.text) or label
-            line = lines.setdefault((kind, hand.text), Line(hand, named, kind, section, []))
+            line = Line(hand, named, kind, section, [], qualifier)
+            line = lines.setdefault((kind, hand.text, qualifier), line)
             line.cells += [(upcard, decided) for upcard in upcards]
     for word, at in decisions.items():
         notes.append(f"The column {header[at].text!r} is read as saying when to {word}.")
     _leave_out(header, left_out, notes)
     return list(lines.values()), prose
+
+
+def _last_qualifier(rows: list[Cells]) -> str:
+    texts = [cell.text for row in rows for cell in row.values()]
+    return next((text for text in reversed(texts) if read_qualifier(text) is not None), "")
+
+
+def _names_a_pair(text: str) -> bool:
+    label = read_label(text)
+    return (label.kind if label else read_heading(text)) == "pair"
 
 
 def _is_marked(row: Cells, at: int) -> bool:
@@ -591,8 +619,8 @@ def _decision_columns(
 ) -> dict[str, int]:
     """Find the yes-or-no columns, such as should_split, that say when to take an action.
 
-    Such a column has one answer for each hand and upcard, and the play column never names its
-    action. Any other column with such a name describes the hand or the table.
+    Such a column has one answer for each hand and upcard. One named only "split" or "double" may
+    instead say what is allowed, which shows where the play column names that action itself.
     """
     played = "".join(read_code(row[play_at].text) or "" for row in rows if play_at in row).upper()
     found = {}
@@ -606,10 +634,9 @@ def _decision_columns(
         is_yes_or_no = all(
             _yes_or_no(row[at].text) in (YES, NO, EMPTY) for row in rows if at in row
         )
-        decides = {True, False} not in answers.values() and (
-            named[1] or {False} in answers.values()
-        )
-        if is_yes_or_no and decides and str(read_code(named[2])) not in played:
+        is_table_rule = named[2] != "split" and {False} not in answers.values()
+        decides = named[1] or not (is_table_rule or str(read_code(named[2])) in played)
+        if is_yes_or_no and decides and {True, False} not in answers.values():
             found[named[2]] = at
     return found
 
@@ -621,21 +648,25 @@ def _decided(
 
     Where a total is marked for splitting, its pair is split and the total keeps the row's play.
     """
-    label = read_label(hand.text)
+    label, code = read_label(hand.text), read_code(play.text) or EMPTY
     assert label
-    kind, surrender = label.kind or heading, "surrender/" * marked.get("surrender", False)
-    split = play._replace(text=f"{surrender}split")
-    unsplit = play._replace(text=surrender + "double/" * marked.get("double", False) + play.text)
-    yield heading, hand, split if kind == "pair" and marked.get("split") else unsplit
-    if "split" not in marked or kind == "pair":
+    kind = label.kind or heading
+    # A play that names the action already needs no mark.
+    surrender = "surrender/" if marked.get("surrender") and code[:1] != "R" else ""
+    double = "double/" if marked.get("double") and code[:1] != "D" else ""
+    split = play._replace(text=surrender + (play.text if splits(code) else "split"))
+    if marked.get("split") and (kind == "pair" or splits(code)):
+        yield "pair", hand, split
         return
-    pairs = {12: ACE} if kind in ("soft", "s") else {2 * card: card for card in range(2, ACE)}
-    cards = [card_name(pairs[total]) for total in label.values if total in pairs]
-    if marked["split"] and (label.assumed or not cards):
-        raise hand.fault(f"{hand.text!r} is marked for splitting, but no pair is that hand.")
-    for card in [] if label.assumed else cards:
-        pair = hand._replace(text=f"{card},{card}")
-        yield "pair", pair, split if marked["split"] else play._replace(text="no split")
+    yield heading, hand, play._replace(text=surrender + double + play.text)
+    if "split" in marked and kind != "pair":
+        pairs = {12: ACE} if kind in ("soft", "s") else {2 * card: card for card in range(2, ACE)}
+        cards = [card_name(pairs[total]) for total in label.values if total in pairs]
+        if marked["split"] and (label.assumed or not cards):
+            raise hand.fault(f"{hand.text!r} is marked for splitting, but no pair is that hand.")
+        for card in [] if label.assumed else cards:
+            pair = hand._replace(text=f"{card},{card}")
+            yield "pair", pair, split if marked["split"] else play._replace(text="no split")
 
 
 def _mended(row: Cells, hands: list[int], play_at: int) -> Cells:

@@ -113,7 +113,7 @@ def _actions_in(text: str) -> str:
 
 
 class CardCountCode(NamedTuple):
-    """A code of Spanish 21 charts, such as S4*, whose play gives way to a hit on some hands."""
+    """This is a Spanish 21 code, such as S4*, whose play gives way to a hit on some hands."""
 
     play: str
     cards: int  # Hands of this many cards or more hit. It is 0 if the code has no number.
