@@ -180,7 +180,7 @@ def test_later_insurance_wins(lower, upper, expected, lost):
         ("never-surrender", "DAS", ": those of never-surrender."),
         ("mimic-dealer+never-bust", None, ": those of mimic-dealer."),
         ("printed+always-stand", None, "never comes to its chart"),
-        ("hi-lo-i18", "charlie5", "no account of a Charlie"),
+        (indices("stand 16 v T at 0"), "charlie5", "no account of a Charlie"),
     ],
 )
 def test_what_changes_nothing_is_named(strategy, rules, note):

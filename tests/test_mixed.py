@@ -106,7 +106,7 @@ def test_mistakes_are_a_flag_a_key_and_part_of_a_strategy(cli_json, in_tmp):
     assert run["ev"] == cutcard.simulate(None, "sloppy.toml", 1000, 1).ev
     assert run["ev"] == cutcard.batch({"mistakes": "2%", "rounds": 1000, "seed": 1}).ev[0]
     assert run["mistakes"] == cutcard.load("saved").mistakes == 0.02
-    assert "2% of plays" in str(cutcard.load("saved"))
+    assert "a chance of 2%" in str(cutcard.load("saved"))
     assert "mistakes" not in cli_json("run", "--rounds", 1000)
     with pytest.raises(CutcardError, match="one has mistakes"):
         cutcard.merge(cutcard.load("saved"), cutcard.simulate(rounds=1000))

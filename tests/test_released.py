@@ -7,6 +7,8 @@ import pytest
 import released_cases
 from released_cases import SAMPLES
 
+import cutcard
+
 PINS = json.loads((SAMPLES.parent / "released.json").read_text())
 
 
@@ -43,6 +45,11 @@ def test_format_2_still_opens_and_its_commands_give_the_same_numbers(name, cli_j
     folder = format_2_samples.FOLDER
     then = json.loads((folder / f"{name}.json").read_text())
     assert_holds(cli_json("show", folder / format_2_samples.saved_as(name)), then)
+    if name == "mistakes":  # they were of another kind, so the same command is another strategy
+        format_2_samples.played(name, in_tmp)
+        with pytest.raises(cutcard.ResultError, match="don't play or count alike"):
+            cutcard.merge(*(cutcard.load(at / "mistakes.cutcard") for at in (folder, in_tmp)))
+        return
     if "+top0" in format_2_samples.COMMANDS[name]:  # the step that upgrades it is part of its name
         then["strategy"] += "+top0"
     assert_holds(format_2_samples.played(name, in_tmp), then, {"seconds", "versions", "file"})

@@ -35,6 +35,7 @@ class Played:
         manifest = {
             "kind": "sessions",
             "conditions": self.conditions.keywords(),
+            "penetration_assumed": self.conditions.rules.penetration_assumed,
             "strategy": self.strategy,
             "terms": self.terms.keywords(),
             "tactics": self.tactics.keywords(),

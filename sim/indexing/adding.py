@@ -40,7 +40,7 @@ def with_indices(
         with sampling(table, counter, USUAL_SEED, workers, progress) as sampler:
             return priced(sampler, search(sampler), usual_betting(sampler))
 
-    conversion = table.conversion if counter.balanced else None
+    conversion = table.conversion if counter.is_true else None
     lines = remembered([counter.count.keywords(), str(table.rules), conversion], find)
     return with_found(strategy, lambda top: list(by_play(lines[:top])))
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from ..game.penetration import with_percentage
+from ..game.penetration import off_rows, with_percentage
 from ..game.rules import Rules
 from ..layout import Table, amount, counted
 from ..strategy.counting import Count, Counter, conversion_text
@@ -20,7 +20,7 @@ def conditions_table(
     *more: list[str],
     rivals: Iterable[dict[str, Any]] = (),
 ) -> Table:
-    rows = [["Rules", with_percentage(conditions.rules)]]
+    rows = [["Rules", with_percentage(conditions.rules)], *off_rows(conditions.rules)]
     rows += seats_rows(conditions.spots, conditions.other_players)
     rows += manner_rows(vars(conditions).get)
     rows += _count_rows(conditions, [strategy, *rivals])
@@ -37,15 +37,15 @@ def _count_rows(conditions: Conditions, strategies: list[dict[str, Any]]) -> lis
         names[way][strategy["name"]] = None
     if len(names) > 1:
         return [["Count", f"{way}, for {', '.join(own)}"] for way, own in names.items()]
-    if not names and side and side.count.is_balanced_in(conditions.rules.deck_size):
+    if not names and side and side.count.is_true_in(conditions.rules.deck_size):
         return [["Count", true]]
     return [["Count", way] for way in names]
 
 
 def starting_count(rules: Rules, strategy: dict[str, Any]) -> float | None:
-    """Of an unbalanced count."""
+    """Return where a running count starts, or None for a true count."""
     count = strategy["count"] and Count(**strategy["count"])
-    if not count or count.is_balanced_in(rules.deck_size):
+    if not count or count.is_true_in(rules.deck_size):
         return None
     return Counter(count, int(rules.decks), deck_size=rules.deck_size).start
 

@@ -11,6 +11,7 @@ from .. import quantities
 from ..engine.plan import MAX_SEATS
 from ..engine.records import Array
 from ..errors import CutcardError
+from ..game.rules import Rules, refuse_mid_shoe_entry
 
 RampLike: TypeAlias = str | Mapping[int, float | str]
 
@@ -81,6 +82,13 @@ class Ramp:
         """The count from which it plays more spots than at first."""
         more = (step[0] for step, spots in self._with_spots() if spots > self.spots[0])
         return next(more, None) if self.spots else None
+
+    def check_entry(self, rules: Rules) -> None:
+        """Refuse a ramp that joins a shoe part-way, at a table that forbids it."""
+        if not all(bet for _, bet in self.steps):
+            refuse_mid_shoe_entry(rules, "A ramp that sits out")
+        if len(set(self.spots)) > 1:
+            refuse_mid_shoe_entry(rules, "Adding a spot")
 
     def bets(self, counts: range) -> Array:
         """On each spot."""

@@ -224,7 +224,7 @@ def _drift(run: Run) -> float:
         return 0
     pack, count = pack_of(run.conditions.rules), Count(**run.strategy["count"])
     decks = run.conditions.rules.decks
-    if Counter(count, decks, deck_size=pack.size // decks).balanced:
+    if Counter(count, decks, deck_size=pack.size // decks).is_true:
         return 0
     return float(np.mean(count.card_tags) / np.std(count.card_tags) * math.sqrt(pack.size))
 

@@ -1,7 +1,7 @@
 """What was played and what came of it, before any bet is put on it."""
 
 import platform
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
@@ -17,7 +17,7 @@ from ..errors import CutcardError, ResultError
 from ..game.rules import Rules, RulesLike, as_rules
 from ..strategy.counting import CONVERSION_OPTIONS, DeckEstimate, TrueCount, check_conversion
 from ..strategy.files import load_strategy
-from ..strategy.strategy import Strategy, checked_mistakes
+from ..strategy.strategy import Strategy, checked_mistakes, rules_for
 from ..strategy.tactics import Tactics
 from ..version import ENGINE_VERSION, VERSION
 from .side_terms import SIDE_OPTIONS, SideBet, SideCount, checked_side
@@ -98,6 +98,10 @@ class Conditions:
     @classmethod
     def among(cls, options: Mapping[str, Any]) -> "Conditions":
         given = {name: options[name] for name in CONDITIONS if name in options}
+        several = options.get("strategies")
+        several = several.values() if isinstance(several, Mapping) else several
+        sources = several if isinstance(several, Collection) else [options.get("strategy")]
+        given["rules"] = rules_for(options.get("rules"), *sources)
         if given.get("other_strategy") is not None:
             given["other_strategy"] = StrategyName.of(load_strategy(given["other_strategy"]))
         return cls.checked(**given)
@@ -112,7 +116,7 @@ class Conditions:
 
     @property
     def conversion(self) -> dict[str, Any]:
-        """How a balanced count is worked out, as the keywords of a `Counter`."""
+        """How a true count is worked out, as the keywords of a `Counter`."""
         return {name: getattr(self, name) for name in CONVERSION_OPTIONS}
 
     @property

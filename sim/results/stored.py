@@ -21,6 +21,7 @@ from ..engine.tally import (
     array_shapes,
     optional_shapes,
 )
+from ..game.penetration import has_usual_cut
 from ..strategy.counting import COUNT_BINS, Count
 from ..strategy.pay_tables import MAX_LINES
 from ..strategy.tactics import Tactics
@@ -67,6 +68,7 @@ def _folders(number: int) -> Iterator[str]:
 def _entry(run: Run, stakes: Stakes) -> dict[str, Any]:
     return {
         "conditions": run.conditions.keywords(),
+        "penetration_assumed": run.conditions.rules.penetration_assumed,
         "strategy": run.strategy,
         "fingerprint": run.fingerprint,
         "stakes": stakes.keywords(),
@@ -178,10 +180,11 @@ def read_provenance(entry: dict[str, Any]) -> dict[str, Any]:
         raise ValueError("its strategy has no name")
     if strategy["count"] is not None:
         Count(**strategy["count"])
+    conditions = Conditions.checked(**entry["conditions"] | restored_side(entry["conditions"]))
+    if entry.get("penetration_assumed") and has_usual_cut(conditions.rules):
+        conditions = replace(conditions, rules=conditions.rules.replace(penetration=None))
     return {
-        "conditions": Conditions.checked(
-            **entry["conditions"] | restored_side(entry["conditions"])
-        ),
+        "conditions": conditions,
         "strategy": strategy,
         "tactics": Tactics.stored(entry.get("tactics", {})),
         "seconds": quantities.number("seconds", entry["seconds"], 0, 1e12),

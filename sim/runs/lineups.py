@@ -12,6 +12,7 @@ from ..engine.table.automaton import automaton_for
 from ..engine.table.program import Program
 from ..engine.tally import DEPTH_GROUPS, GROUPS, SUMS, Scale
 from ..errors import CutcardError, StrategyError, about, warn
+from ..game.rules import refuse_mid_shoe_entry
 from ..results.bets import Bets, most_spots, needs_count, stakes_of
 from ..results.ramp_search import RampSearch
 from ..results.run import Conditions, Run, keeps_no_count
@@ -49,6 +50,13 @@ class Approach(NamedTuple):
             raise CutcardError(
                 f"Under CSM every round has a fresh shoe, so {self.named[0]} means nothing."
             )
+        if self.tactics.enter_at is not None:
+            refuse_mid_shoe_entry(conditions.rules, "enter_at")
+        if isinstance(self.bets, RampSearch):
+            if self.bets.sit_out or spots > 1:
+                refuse_mid_shoe_entry(conditions.rules, "Adding a spot" if spots > 1 else "sit_out")
+        elif self.bets.ramp:
+            self.bets.ramp.check_entry(conditions.rules)
         if self.tactics.cover and not needs_count(self.bets):
             raise CutcardError(
                 "cover limits how a ramp's bets move, and this bet is flat. Give a ramp."
@@ -103,6 +111,9 @@ def following(program: Program, approach: Approach, conditions: Conditions) -> P
     automaton = automaton_for(approach.tactics, counts, wanted, conditions.spots, conditions.rules)
     if automaton.most_spots + conditions.other_players > MAX_SEATS:
         raise StrategyError(f"That cover asks for {automaton.most_spots} spots, too many to seat.")
+    covered = [row for row in automaton.rows if row.at_count is None and approach.tactics.cover]
+    if len({row.spots for row in covered}) > 1 or any(row.bet == 0 for row in covered):
+        refuse_mid_shoe_entry(conditions.rules, "A cover that sits out or adds a spot")
     if conditions.side_bet and {row.spots for row in automaton.rows} != {conditions.spots}:
         raise StrategyError("side_bet can't be played with a cover that changes the spots.")
     return replace(program, tactics=automaton)

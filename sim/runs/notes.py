@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ..errors import warn
 from ..exact.basic import policy_for
+from ..game.cards import DECK_SIZE
 from ..game.hand import Action
 from ..results.run import Conditions
 from ..results.side_terms import moves_with_count
@@ -34,12 +35,12 @@ def table_notes(strategies: Sequence[Strategy], conditions: Conditions) -> Itera
             strategy = Strategy(name=strategy.name, count=strategy.count)
         yield from _strategy_notes(strategy, conditions)
     size = conditions.rules.deck_size
-    if not any(strategy.count and strategy.count.is_balanced_in(size) for strategy in strategies):
+    if not any(strategy.count and strategy.count.is_true_in(size) for strategy in strategies):
         usual = Conditions(conditions.rules)
         for keyword, value in conditions.conversion.items():
             if value != usual.conversion[keyword]:
                 yield (
-                    f"{keyword} = {value} changes nothing. It converts a balanced count, and no"
+                    f"{keyword} = {value} changes nothing. It is for a true count, and no"
                     " strategy here keeps one."
                 )
 
@@ -69,7 +70,7 @@ def _strategy_notes(strategy: Strategy, conditions: Conditions) -> Iterator[str]
         return
     yield from idle_notes(policy, reach_at(counter, conditions))
     yield from _index_notes(policy)
-    if counter.balanced != counter.count.balanced:
+    if counter.is_true != counter.count.is_true_in(DECK_SIZE):
         yield _balance_note(strategy.name, counter)
     if (share := share_beyond(counter)) > MOST_BEYOND:
         yield (
@@ -81,7 +82,8 @@ def _strategy_notes(strategy: Strategy, conditions: Conditions) -> Iterator[str]
 
 def _index_notes(policy: Policy) -> Iterator[str]:
     rules, name = policy.rules, policy.strategy.name
-    totals = [play for play in policy.indices if play.names_totals and not play.doubled]
+    written = [play for layer in policy.layers if not layer.classic for play in layer.indices]
+    totals = [play for play in written if play.names_totals and not play.doubled]
 
     def hide(rows: list[Row], plays: list[Play]) -> bool:
         return any(
@@ -108,6 +110,6 @@ def _balance_note(name: str, counter: Counter) -> str:
     if counter.balanced:
         return f"{cards}, {name} is balanced, so it is played by its true count."
     return (
-        f"{cards}, {name} is unbalanced ({counter.imbalance:+g} a deck), so its ramp and any"
-        f" indices are read as running counts, from {counter.start}."
+        f"{cards}, {name} is unbalanced ({counter.imbalance:+g} a deck), so it is played by its"
+        f' running count, from {counter.start}. For its true count, give conversion = "true".'
     )

@@ -22,7 +22,7 @@ from ..game.rules import Rules, choosing_rules, playing_rules
 from ..results.run import MAX_SEED, Conditions, Run
 from ..results.side_terms import moves_with_count, side_stakes
 from ..strategy.counting import Counter
-from ..strategy.strategy import Strategy, content_under, layer_sizes, with_mistakes
+from ..strategy.strategy import Strategy, content_under, layer_sizes, layers_of, with_mistakes
 from ..strategy.window import fitted, reach_of, turns_beyond
 
 _DRAWN_SEED_BITS = 40  # short enough to type, and for a spreadsheet to keep whole
@@ -46,10 +46,10 @@ def counter_for(
         )
     decks, size = int(conditions.rules.decks), conditions.rules.deck_size
     counter = Counter(strategy.count, decks, **conditions.conversion, deck_size=size)
-    if counter.balanced and (counter.count.start or counter.count.start_per_deck):
+    if counter.is_true and (counter.count.start or counter.count.start_per_deck):
         raise CutcardError(
             f"{strategy.name} is balanced in decks of {size} cards, and a balanced count starts at"
-            " 0. Drop the start value."
+            ' 0. Drop the start value, or give conversion = "running".'
         )
     indices = {at for play in policy_for(strategy, conditions.rules).indices for at in play.turns}
     return fitted(counter, indices.union(turns), reach_at(counter, conditions), strategy.name)
@@ -112,6 +112,7 @@ def _program(strategy: Strategy, conditions: Conditions, short_purse: bool) -> P
     if strategy.has_function:  # it is asked afresh each time, as what it reads may have changed
         return _function_program(strategy, conditions, counter, short_purse)
     unnamed = strategy.content() | {"name": "", "description": "", "layers": layer_sizes(strategy)}
+    unnamed["classic"] = [layer.classic for layer in layers_of(strategy)]
     return _remembered(_Content(json.dumps(unnamed), strategy), rules, counter, short_purse)
 
 

@@ -112,6 +112,7 @@ class Chart:
     notes: tuple[str, ...] = field(default=(), compare=False)
     fill: bool = False
     unsplit: frozenset[tuple[Row, int]] = frozenset()
+    rules: str | None = field(default=None, compare=False)  # of the frame that it was read from
 
     @property
     def rows(self) -> list[Row]:

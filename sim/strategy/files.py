@@ -19,7 +19,7 @@ from ..text import read_toml
 from .counting import Count
 from .layers import PlayFunction
 from .python_files import defined_in
-from .strategy import MAX_PLAYS, Strategy, as_builtin, seeking
+from .strategy import MAX_PLAYS, Strategy, as_builtin, seeking, with_classic_indices
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,6 +39,7 @@ _KEYS: dict[str, type | tuple[type, ...]] = {
     "mistakes": (int, float, str),
     "count": (dict, str),
     "indices": (list, str),
+    "classic_indices": bool,
 }
 _SOUGHT = re.compile(r"indices|top ?(?P<top>[-.0-9]*)", re.IGNORECASE)
 _UNUSED = {
@@ -209,6 +210,7 @@ def _from_chart(source: "Path | pd.DataFrame", name: str, context: _Context) -> 
             legend.used = True
     for note in chart.notes:
         warn(f"{name}: {note}")
+    chart = replace(chart, rules=getattr(source, "attrs", {}).get("rules"))
     return Strategy(chart, name=name, indices=getattr(chart, "indices", ()))
 
 
@@ -261,6 +263,7 @@ def _assemble(keys: dict[str, Any], path: Path, context: _Context) -> Strategy:
         indices=indices,
         mistakes=keys.get("mistakes", 0),
     )
+    own = with_classic_indices(own) if keys.get("classic_indices") else own
     names = [keys["chart"]] if "chart" in keys else []
     strategy = reduce(operator.add, [*map(part, names + keys.get("modifiers", [])), own])
     for key, option in options.items():
@@ -287,10 +290,14 @@ def _insured(strategy: Strategy, own: Strategy, amount: object, path: Path) -> S
 
 
 def _count(keys: dict[str, Any]) -> Count:
-    known = ("tags", "start", "start_per_deck", "ace_side_count")
+    known = ("tags", "start", "start_per_deck", "ace_side_count", "conversion")
     for key in keys:
         if key not in known:
             raise StrategyError(f"count has no key {key!r}. Its keys are {', '.join(known)}.")
     if "tags" not in keys:
         raise StrategyError("count needs tags, as in tags = { 5 = 1, A = -1 }.")
-    return Count(**keys)
+    count = Count(**keys)
+    # Even a start of 0 is a sign that the running count was meant.
+    if "start" in keys and count.balanced and not (count.conversion or count.start_per_deck):
+        raise count.needless_start()
+    return count

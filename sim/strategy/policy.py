@@ -61,6 +61,7 @@ class Policy:
                 f" {strategy.name}+hi-lo."
             )
         self.strategy, self.rules, self._basic_for = strategy, playing_rules(rules), basic
+        _check_indices_suit(strategy, self.rules)
         self._purity = {
             keyword: PurityCheck(function, strategy.name, thorough=tabulated)
             for keyword, function in (("play", strategy.play), ("insure", strategy.insure))

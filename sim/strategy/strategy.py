@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from .. import quantities
 from ..errors import StrategyError, warn
 from ..game.payouts import MAX_INSURANCE
-from ..game.rules import Rules
+from ..game.rules import Rules, RulesLike
 from .chart import Chart
 from .counting import Count
 from .layers import Layer, PlayFunction, Sought
@@ -35,7 +35,7 @@ class Strategy:
         `insure`, it is taken whenever it is offered.
     insure: a function from a `Situation` to whether to insure.
     count, indices: a counting system, and sentences such as "stand on 16 v T at 0".
-    mistakes: the chance, such as 0.02 or "2%", that a play is swapped for the next-best one.
+    mistakes: the chance, such as 0.02 or "2%", of making a neighbouring cell's play.
     live: the functions are asked at every decision, in place of being compiled. They may then be
         random, keep state and read `Situation.unseen`.
 
@@ -175,7 +175,7 @@ def checked_mistakes(chance: object) -> float:
 
 
 def mistakes_text(chance: float) -> str:
-    return f"{100 * chance:g}% of plays"
+    return f"a chance of {100 * chance:g}%"
 
 
 def with_mistakes(strategy: Strategy, chance: object) -> Strategy:
@@ -201,10 +201,34 @@ def layer_sizes(strategy: Strategy) -> list[dict[str, int]]:
 
 
 def as_builtin(strategy: Strategy, name: str) -> Strategy:
-    """A built-in is one layer, whose sentences the user didn't write."""
-    builtin = _layered(strategy, [Layer(strategy.play, strategy.overrides, strategy.indices, name)])
+    """Make a built-in one layer, whose sentences the user didn't write."""
+    layer = Layer(strategy.play, strategy.overrides, strategy.indices, name)
+    classic = any(each.classic for each in strategy._layers)
+    builtin = _layered(strategy, [replace(layer, classic=classic)])
     vars(builtin).update(_is_builtin=True)
     return builtin
+
+
+def with_classic_indices(strategy: Strategy) -> Strategy:
+    """Mark its index plays as made for the game without house rules."""
+    return _layered(strategy, [replace(layer, classic=True) for layer in strategy._layers])
+
+
+def rules_for(rules: RulesLike, *sources: object) -> RulesLike:
+    """Return `rules` or, if there are none, those that a chart's frame among `sources` carries."""
+    if rules is not None:
+        return rules
+    charts = (each.play if isinstance(each, Strategy) else each for each in sources)
+    carried = (
+        chart.rules if isinstance(chart, Chart) else getattr(chart, "attrs", {}).get("rules")
+        for chart in charts
+    )
+    games: list[str] = list(dict.fromkeys(filter(None, carried)))
+    if games[1:]:
+        raise StrategyError(
+            f"These charts are for different games: {games[0]} and {games[1]}. Give the rules."
+        )
+    return games[0] if games else None
 
 
 def seeking(top: int | None) -> Strategy:
@@ -232,7 +256,7 @@ def with_found(strategy: Strategy, sentences: Callable[[int | None], list[str]])
             return layer
         plays = map(parse_index, sentences(layer.sought.top))
         kept = tuple(play for play in plays if play.action or layer.sought.insures)
-        return replace(layer, indices=kept, sought=None)
+        return replace(layer, indices=kept, sought=None, found=True)
 
     return _layered(strategy, map(found, strategy._layers))
 
@@ -267,7 +291,8 @@ def _swapped(layers: list[Layer], key: str, value: Any) -> list[Layer]:
     swapped = [replace(layer, **nothing) for layer in layers] or [Layer()]
     holders = [place for place, layer in enumerate(layers) if layer != swapped[place]]
     place = holders[-1] if holders else 0 if key == "play" else -1
-    swapped[place] = replace(swapped[place], builtin=None, **{key: value})
+    own: dict[str, Any] = {"found": False, "classic": False} if key == "indices" else {}
+    swapped[place] = replace(swapped[place], builtin=None, **{key: value}, **own)
     return swapped
 
 
