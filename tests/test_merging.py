@@ -27,3 +27,16 @@ def test_the_costs_of_cover_are_of_all_the_rounds():
     bare = [cutcard.simulate("2D", "hi-lo", 3000, seed, ramp=TOLD["ramp"]) for seed in (1, 2)]
     cost = cutcard.merge(*bare).ev - cutcard.merge(*covered).ev
     assert cutcard.merge(*covered).cover_costs["ev_cost"].iloc[-1] == pytest.approx(cost)
+
+
+@pytest.mark.parametrize("rules", ["1D H17 75%", "6D DAS 75%"])
+def test_runs_with_and_without_luck_are_weighed_by_their_variance(rules, in_tmp):
+    game = {"rules": rules, "strategy": "hi-lo", "ramp": "0:1,2:4"}
+    sharp = cutcard.simulate(**game, rounds="50k", seed=1, remove_luck=True)
+    plain = cutcard.simulate(**game, rounds="10M", seed=2, remove_luck=False)
+    merged = cutcard.merge(plain, sharp)
+    best = (sharp.ev_se**-2 + plain.ev_se**-2) ** -0.5
+    assert merged.ev_se == pytest.approx(best, rel=4 / (2 * GROUPS) ** 0.5)
+    assert merged.ev == pytest.approx(cutcard.merge(sharp, plain).ev)
+    merged.save("merged.cutcard")
+    assert cutcard.load("merged.cutcard").ev == merged.ev

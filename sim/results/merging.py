@@ -9,6 +9,7 @@ from ..errors import ResultError, warn
 from .estimate import ENOUGH_EVENTS
 from .result import Result, priced_of
 from .run import Run
+from .winnings import best_plain_weight
 
 
 def merge(*results: Result) -> Result:
@@ -28,6 +29,8 @@ def merge(*results: Result) -> Result:
                 "These runs have different bets. Give them one ramp first, with `show --ramp"
                 " --out` or with_ramp()."
             )
+    if "plain" in merged.tally.optional:
+        merged = replace(merged, plain_weight=best_plain_weight(merged, first.bets))
     return Result(merged, replace(first.stakes, objective=None))  # it was best for one run only
 
 

@@ -16,7 +16,7 @@ from ..engine.plan import USUAL_CARDS_A_HAND
 from ..engine.records import Array
 from ..engine.tally import CROSS, NET, SQUARES
 from ..game.pack import pack_of
-from ..strategy.counting import Count, Counter
+from ..strategy.counting import Count
 from . import winnings
 from .priced import Priced
 from .run import Run
@@ -68,7 +68,7 @@ def chain_of(priced: Priced, ev: float | None = None) -> RoundChain:
     run, bets = priced.run, priced.bets
     ev = priced.figures["ev"].value if ev is None else ev
     counts = [row.at_count or 0 for row in run.scale.rows] or run.scale.counts
-    rising = np.lexsort((bets, counts))  # under cover a row has no count, and its bet ranks it
+    rising = np.lexsort((bets, np.array(counts)))  # under cover, a row has only a bet to rank it
     wagers, shares = _wagers(run, bets, rising)
     wagers = _averaging(ev, wagers, shares.sum(axis=0))
     following = shares.sum(axis=0)[None, None], np.ones((1, 1, 1)), np.zeros((1, 1, 1))
@@ -219,12 +219,11 @@ def _depths(run: Run) -> Array:
 
 
 def _drift(run: Run) -> float:
-    """Return how far an unbalanced count rises in a whole shoe, in units of its wandering."""
+    """Return how far a running count rises in a whole shoe, in units of its wandering."""
     if not run.counts:
         return 0
     pack, count = pack_of(run.conditions.rules), Count(**run.strategy["count"])
-    decks = run.conditions.rules.decks
-    if Counter(count, decks, deck_size=pack.size // decks).is_true:
+    if count.is_true_in(run.conditions.rules.deck_size):
         return 0
     return float(np.mean(count.card_tags) / np.std(count.card_tags) * math.sqrt(pack.size))
 

@@ -24,6 +24,7 @@ from .side_terms import SIDE_OPTIONS, SideBet, SideCount, checked_side
 
 MAX_SEED = 2**63 - 1
 MAX_ROUNDS = 10**13
+USUAL_PLAIN_WEIGHT = 1 / 200
 
 
 class StrategyName(str):
@@ -165,6 +166,8 @@ class Run:
     tactics: Tactics = field(default_factory=Tactics)
     # In a comparison, the same shoes with no cover, and then with each of its kinds alone.
     lesser_covers: tuple["Run", ...] = ()
+    # After a merge, a round with its luck left in counts for this much of one without.
+    plain_weight: float = USUAL_PLAIN_WEIGHT
 
     @cached_property
     def spots(self) -> Array:

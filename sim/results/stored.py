@@ -29,7 +29,7 @@ from ..writing import PathLike
 from .archive import Archive, write_archive
 from .objective import Objective
 from .ramp import LARGEST_BET
-from .run import MAX_ROUNDS, MAX_SEED, Conditions, Run
+from .run import MAX_ROUNDS, MAX_SEED, USUAL_PLAIN_WEIGHT, Conditions, Run
 from .side_terms import restored_side
 from .stakes import Stakes
 
@@ -78,6 +78,7 @@ def _entry(run: Run, stakes: Stakes) -> dict[str, Any]:
         "stretches": len(run.tally.history),
         "optional": {name: len(array) for name, array in run.tally.optional.items()},
         **({"side": _side_entry(run.scale.side)} if run.scale.side else {}),
+        **({"plain_weight": run.plain_weight} if "plain" in run.tally.optional else {}),
         **_tactics_entry(run, stakes),
         "ticks": run.scale.ticks,
         "nets": run.scale.nets,
@@ -168,6 +169,9 @@ def _run(archive: Archive, folder: str, entry: dict[str, Any]) -> Run:
         scale=scale,
         seeds=tuple(quantities.whole("seed", seed, 0, MAX_SEED) for seed in entry["seeds"]),
         tally=tally,
+        plain_weight=quantities.number(
+            "plain_weight", entry.get("plain_weight", USUAL_PLAIN_WEIGHT), 0, 1
+        ),
         exact_house_edge=None if exact is None else quantities.number("An edge", exact, -10, 10),
         **provenance,
     )

@@ -158,7 +158,8 @@ def _spaced(reach: float, step: float, points: int) -> Array:
     growth = 1.0
     for _ in range(40):  # until sinh(growth * place) / growth ends at `steps`
         growth = math.asinh(growth * steps) / places[-1]
-    return np.unique(np.minimum(np.rint(np.sinh(growth * places) / growth), steps)) * step
+    whole = np.minimum(np.rint(np.sinh(growth * places) / growth), steps)
+    return np.unique(whole * step)
 
 
 class _Grid:
@@ -228,7 +229,7 @@ class _Grid:
             for row, own in zip(both[:, place], (chances, swaying), strict=True):
                 row[:] = np.bincount(places.ravel() + 1, (weights * own[inside]).ravel(), size)
                 row[[0, -1]] = own[below].sum(), own[above].sum()
-        return np.hstack(both)
+        return np.hstack(list(both))
 
 
 def _within_purse(wager: Wager, held: float) -> Array:
@@ -266,7 +267,7 @@ class _Rounds:
     @cached_property
     def shoe_matrix(self) -> Array:
         with _one_thread():
-            return self._from_shuffle(np.eye(len(self._matrices[0])), self._length).T
+            return np.transpose(self._from_shuffle(np.eye(len(self._matrices[0])), self._length))
 
     def waiting_for(self, chances: Array) -> Array:
         """Return the mean rounds played in one shoe, counting only players who reach an end.

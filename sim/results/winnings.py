@@ -1,6 +1,7 @@
 """What a run won, with the luck taken out where it was measured."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +11,10 @@ from ..engine.records import Array
 from ..engine.tally import CARDS_LUCK, LUCK_UNIT, NET, ROUNDS, SHOE_LUCK
 from ..game.pack import pack_of
 from .census import rounds_by_count_and_row
-from .run import Run
+from .run import USUAL_PLAIN_WEIGHT, Run
 
-# In a merge, a round with its luck left in counts for this much of one without. A weight that is
-# fixed beforehand adds no bias, and this one is near enough the best for any game.
-_PLAIN_WEIGHT = 1 / 200
+_TRUSTED_GROUPS = 256  # of shoes. Fewer may not have met the rare rounds that keep their luck.
+_LEAST_PLAIN_WEIGHT = 1e-5
 # The share of the variance that removing luck leaves, fitted to runs of one to eight decks.
 _LEFT_BY_DRIFT, _MORE_FOR_A_RAMP, _LEFT_BY_DISCARDS, _LEAST_LEFT = 0.55, 2.2, 1.5, 1e-4
 
@@ -45,10 +45,29 @@ def by_stretch(run: Run) -> Winnings:
 
 
 def _winnings(run: Run, arrays: dict[str, Array], played: str, luck: str, plain: str) -> Winnings:
-    sums = arrays[played][:, [ROUNDS, NET]] - (1 - _PLAIN_WEIGHT) * arrays.get(plain, 0)
+    sums = arrays[played][:, [ROUNDS, NET]] - (1 - run.plain_weight) * arrays.get(plain, 0)
     lucks = arrays[luck] / LUCK_UNIT if luck in arrays else np.zeros_like(sums)
     net = sums[:, NET] / run.scale.ticks - lucks[:, CARDS_LUCK]
     return Winnings(sums[:, ROUNDS], net, _by_row(run, lucks[:, SHOE_LUCK]))
+
+
+def best_plain_weight(run: Run, bets: Array) -> float:
+    """Return the weight of a merge's plain rounds that leaves the least variance at these bets.
+
+    It is the share of a round's variance that removing luck leaves, which the shoes that were
+    measured both ways show.
+    """
+    sharp = by_group(replace(run, plain_weight=0))
+    rounds = sharp.rounds.sum(axis=0)
+    with_luck = (run.tally.moments[:, NET] - run.tally.optional["plain"][:, NET]) / run.scale.ticks
+    left, whole = (
+        ((nets - rounds * nets.sum() / rounds.sum()) ** 2).sum()
+        for nets in (bets @ sharp.total(), bets @ with_luck)
+    )
+    groups = np.count_nonzero(rounds)
+    share = left / whole if groups > 1 and whole else 0
+    least = _LEAST_PLAIN_WEIGHT if groups >= _TRUSTED_GROUPS else USUAL_PLAIN_WEIGHT
+    return float(np.clip(share, least, 1))
 
 
 def _by_row(run: Run, shoe_luck: Array) -> Array:
