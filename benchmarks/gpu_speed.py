@@ -24,6 +24,7 @@ TARGETS = {"flat bet": "4", "hi-lo-i18 with a ramp": "2.5"}  # times the peer, o
 
 def timer(**options: Any) -> Callable[[], float]:
     """Of a run that takes some seconds, however fast the device is."""
+    options = {"remove_luck": False} | options
     play, rounds = partial(cutcard.simulate, baseline.RULES, progress=False, **options), 10**8
     while (seconds := play(rounds=rounds).seconds) < SECONDS / 4:
         rounds *= 4

@@ -20,7 +20,8 @@ STRATEGIES = ["basic", "never-split"]
 def grid(jobs: int, rounds: float) -> dict[str, Any]:
     steps = jobs // (len(GAMES) * len(STRATEGIES))
     depths = [f"{85 - 25 * step / steps}%" for step in range(steps)]
-    return {"rules": GAMES, "strategies": STRATEGIES, "penetrations": depths, "rounds": rounds}
+    length = {"rounds": rounds, "remove_luck": False}
+    return {"rules": GAMES, "strategies": STRATEGIES, "penetrations": depths} | length
 
 
 def whole_batch(keys: dict[str, Any], workers: int = WORKERS) -> Process:
@@ -51,11 +52,13 @@ def dask_against_threads() -> str:
     from distributed import Client, LocalCluster
 
     def speed(**who: Any) -> float:
-        return 1 / timed(partial(cutcard.simulate, rounds=1e9, progress=False, **who))
+        return 1 / timed(
+            partial(cutcard.simulate, rounds=1e9, remove_luck=False, progress=False, **who)
+        )
 
     local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     with LocalCluster(n_workers=WORKERS, **local) as cluster, Client(cluster) as client:
-        cutcard.simulate(rounds=1, scheduler=client)
+        cutcard.simulate(rounds=1, remove_luck=False, scheduler=client)
         speeds = in_turns(
             {"threads": partial(speed, workers=WORKERS), "dask": partial(speed, scheduler=client)}
         )

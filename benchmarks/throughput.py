@@ -28,20 +28,22 @@ def timid(hand: cutcard.Situation) -> object:
 
 def speed(rounds: str = "100M", workers: int = 1, **options: Any) -> float:
     """Seat-rounds a second."""
-    options = {"rules": baseline.RULES} | options
+    options = {"rules": baseline.RULES, "remove_luck": False} | options
     result = cutcard.simulate(rounds=rounds, seed=1, workers=workers, progress=False, **options)
     return result.rounds * (result.spots + result.other_players) / result.seconds
 
 
 def comparing_speed() -> float:
     strategies = ["basic", "always-insure", "never-split"]
-    frame = cutcard.compare(strategies, baseline.RULES, "50M", seed=1, workers=1, progress=False)
+    frame = cutcard.compare(
+        strategies, baseline.RULES, "50M", seed=1, workers=1, progress=False, remove_luck=False
+    )
     return float(frame["rounds"].sum() / frame["seconds"].max())
 
 
 def speed_as(processor: str, flags: str = "") -> float:
     rules = baseline.RULES.replace(" ", ",")
-    line = f"run --rules {rules} --rounds 100M --seed 1 --workers 1 --json {flags}"
+    line = f"run --rules {rules} --rounds 100M --no-remove-luck --seed 1 --workers 1 --json {flags}"
     result = json.loads(command(line, NUMBA_CPU_NAME=processor, NUMBA_CPU_FEATURES="").printed)
     return float(result["rounds"] / result["seconds"])
 

@@ -74,7 +74,7 @@ def house_edges(rounds: float) -> Iterator[Check]:
         elif "CSM" in rules:
             edge = cutcard.edge(rules, strategy)
         else:
-            result = cutcard.simulate(rules, strategy, rounds, seed)
+            result = cutcard.simulate(rules, strategy, rounds, seed, remove_luck=False)
             edge, error = result.house_edge, result.house_edge_se
         published, tolerance = float(row["house_edge_percent"]), float(row["tolerance"])
         yield Check(f"{rules}, {strategy}", published, 100 * edge, 100 * error, tolerance)
@@ -121,8 +121,10 @@ def variances(rounds: float) -> Iterator[Check]:
         if lacks_das := "DAS" not in row["rules"]:
             strategies[", with the DAS chart's splits"] = cutcard.Strategy(overrides=DAS_SPLITS)
         for remark, strategy in strategies.items():
-            one = cutcard.simulate(row["rules"], strategy, rounds, seed)
-            two = cutcard.simulate(row["rules"], strategy, rounds / 10, seed + 100, spots=2)
+            one = cutcard.simulate(row["rules"], strategy, rounds, seed, remove_luck=False)
+            two = cutcard.simulate(
+                row["rules"], strategy, rounds / 10, seed + 100, spots=2, remove_luck=False
+            )
             covariance = two.variance / 2 - one.variance
             for name, found, error in (
                 ("variance", one.variance, one.variance_se),
@@ -139,12 +141,16 @@ def independent_simulator(rounds: float) -> Iterator[Check]:
         pairs = zip(words[::2], words[1::2], strict=True)
         flags: dict[str, Any] = {flag[2:].replace("-", "_"): value for flag, value in pairs}
         length = rounds / 10 if "spots" in flags else rounds
-        result = cutcard.simulate(row["rules"], f"printed+{row['strategy']}", length, seed, **flags)
+        result = cutcard.simulate(
+            row["rules"], f"printed+{row['strategy']}", length, seed, **flags, remove_luck=False
+        )
         error = math.hypot(result.ev_se, float(row["ev_se"]))
         what = f"{row['strategy']} {row['flags']}".strip()
         what += " under push22" if "push22" in row["rules"] else ""
         yield Check(what, 100 * float(row["ev"]), 100 * result.ev, 100 * error)
-    by_count = cutcard.simulate(None, "printed+hi-lo-i18", rounds, 400).by_count.set_index("count")
+    by_count = cutcard.simulate(
+        None, "printed+hi-lo-i18", rounds, 400, remove_luck=False
+    ).by_count.set_index("count")
     for row in reference("by_count"):
         ours = by_count.loc[int(row["count"])]
         error = math.hypot(ours["ev_se"], float(row["ev_se"]))
@@ -176,10 +182,14 @@ def side_bets_simulated(rounds: float) -> Iterator[Check]:
     """Side bets in a run, in percent: against the exact edge, and Jacobson's count for buster"""
     for seed, name in enumerate(dict.fromkeys(row["side_bet"] for row in reference("side_bets"))):
         rules = f"{('2D H17', '6D ENHC', '8D 48cards')[seed % 3]} CSM"
-        side = cutcard.simulate(rules, "basic", rounds / 10, 700 + seed, side_bet=name).side_bet
+        side = cutcard.simulate(
+            rules, "basic", rounds / 10, 700 + seed, side_bet=name, remove_luck=False
+        ).side_bet
         exact = cutcard.side_bet(name, rules).house_edge
         yield Check(f"{name}, {rules}", 100 * exact, -100 * side["ev"], 100 * side["ev_se"])
-    side = cutcard.simulate("6D H17 cut=260", "basic", rounds / 4, 720, **BUSTER_COUNT).side_bet
+    side = cutcard.simulate(
+        "6D H17 cut=260", "basic", rounds / 4, 720, **BUSTER_COUNT, remove_luck=False
+    ).side_bet
     for what, key, published in ("rounds bet", "average_bet", 13.3), ("edge", "advantage", 5.3):
         found, error = 100 * side[key], 100 * side[f"{key}_se"]
         # His rule for the cut card isn't stated.
@@ -187,7 +197,7 @@ def side_bets_simulated(rounds: float) -> Iterator[Check]:
 
 
 def both_ways(rules: str, strategy: str, rounds: float, seed: int) -> Check:
-    result = cutcard.simulate(f"{rules} CSM", strategy, rounds, seed)
+    result = cutcard.simulate(f"{rules} CSM", strategy, rounds, seed, remove_luck=False)
     exact, error = cutcard.edge(rules, strategy), result.house_edge_se
     return Check(f"{rules}, {strategy}", 100 * exact, 100 * result.house_edge, 100 * error)
 

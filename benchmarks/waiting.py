@@ -16,7 +16,7 @@ NEW_RULES = ["6D H17", "6D S17 DAS", "6D H17 DAS RSA", "6D S17 D10 LS", "6D H17 
 
 def first_run() -> list[str]:
     with tempfile.TemporaryDirectory() as empty:
-        process = command("run --rounds 1M", NUMBA_CACHE_DIR=empty)
+        process = command("run --rounds 1M --no-remove-luck", NUMBA_CACHE_DIR=empty)
     return ["the first run ever, compiling", f"{process.seconds:.2f}", f"{process.megabytes:.0f}"]
 
 
@@ -37,7 +37,7 @@ def chart_and_edge(rules: str) -> None:
 
 def tabulation(rules: str) -> float:
     """All the preparation that is left once the chart is known."""
-    return timed(partial(cutcard.simulate, rules, "hi-lo-i18", rounds=1))
+    return timed(partial(cutcard.simulate, rules, "hi-lo-i18", rounds=1, remove_luck=False))
 
 
 def sessions_seconds(**betting: str) -> list[float]:
@@ -63,15 +63,15 @@ def logging() -> Rows:
 
 def measure() -> Rows:
     chart_and_edge("1D")
-    command("run --rounds 1M")
+    command("run --rounds 1M --no-remove-luck")
     playing = "100,000 sessions of 1,000 rounds, two cores"
     return [
         ["", "seconds", "peak MB"],
         first_run(),
         whole_process("--help"),
-        whole_process("run --rounds 1M"),
-        whole_process("run --rounds 100M", repeats=1),
-        whole_process("run --rounds 5e9", repeats=1),
+        whole_process("run --rounds 1M --no-remove-luck"),
+        whole_process("run --rounds 100M --no-remove-luck", repeats=1),
+        whole_process("run --rounds 5e9 --no-remove-luck", repeats=1),
         whole_process("run --precision 0.001%", repeats=3),
         in_this_process(
             "chart and edge for new six-deck rules",

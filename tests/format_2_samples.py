@@ -13,7 +13,7 @@ FOLDER = Path(__file__).parent / "data" / "format-2"
 COUNTER = "--rules '2D H17 DAS 60%' --rounds 3000 --seed 1 --remove-luck"
 COMMANDS = {
     "flat": "run --rules '6D H17 DAS' --rounds 3000 --seed 1 --remove-luck",
-    "plain": "run --rules '6D H17 DAS' --rounds 3000 --seed 2",
+    "plain": "run --rules '6D H17 DAS' --rounds 3000 --seed 2 --no-remove-luck",
     "merged": "merge flat.cutcard plain.cutcard",
     "tactics": f"run --strategy hi-lo-i18 --ramp 0:1,2:2x4 --enter-at 1 --leave-at=-2 {COUNTER}"
     " --minutes-between-tables 5 --rounds-per-hour auto",
@@ -22,7 +22,7 @@ COMMANDS = {
     "best-ramp": f"ramp --strategy hi-opt-2-aces+top0 --spread 25-200 {COUNTER}"
     " --bankroll 30000 --rounds 10k",
     "side-bet": "run --rules '6D H17 freebet' --side-bet 21+3 --side-count hi-lo"
-    " --side-ramp 0:1,2:2 --rounds 3000 --seed 1",
+    " --side-ramp 0:1,2:2 --rounds 3000 --seed 1 --no-remove-luck",
     "mistakes": "run --rules '6D H17 spanish21' --mistakes 2% --other-players 1 --seat 1"
     " --rounds 3000 --seed 1 --remove-luck",
     "indices": f"run --strategy top-5.toml {COUNTER}",
@@ -30,6 +30,14 @@ COMMANDS = {
     " --minutes-between-tables 5 --sessions 50 --seed 1",
     "batch": "batch grid.toml",
     "exact": "batch exact.toml",
+}
+
+
+# The upgrade step for the pace, in the commands that didn't name one.
+COMMANDS |= {
+    name: f"{command} --rounds-per-hour 100"
+    for name, command in COMMANDS.items()
+    if command.split()[0] not in ("merge", "batch") and "--rounds-per-hour" not in command
 }
 
 
@@ -45,8 +53,12 @@ def printed(*arguments):
 
 def played(name, folder):
     """What `show` says of it, once it has been made in `folder`."""
+    words = shlex.split(COMMANDS[name])
+    if name == "batch":  # a batch takes the upgrade step as a key
+        words[1] = folder / "grid.toml"
+        words[1].write_text((FOLDER / "grid.toml").read_text() + "rounds_per_hour = 100\n")
     with contextlib.chdir(FOLDER):
-        printed(*shlex.split(COMMANDS[name]), "--out", folder / saved_as(name))
+        printed(*words, "--out", folder / saved_as(name))
     return printed("show", folder / saved_as(name))
 
 

@@ -124,7 +124,9 @@ def _work(frame, folder):
 
 
 def run(name, folder):
-    return _saved(cutcard.simulate(rounds=300_000, seed=11, **RUNS[name]), folder)
+    return _saved(
+        cutcard.simulate(rounds=300_000, seed=11, **RUNS[name], remove_luck=False), folder
+    )
 
 
 def sitting(name, folder):
@@ -135,7 +137,10 @@ def sitting(name, folder):
 
 
 def batch(name, folder):
-    return _work(cutcard.batch(BATCHES[name] | {"rounds": 50_000, "seed": 13}, folder), folder)
+    return _work(
+        cutcard.batch(BATCHES[name] | {"rounds": 50_000, "seed": 13, "remove_luck": False}, folder),
+        folder,
+    )
 
 
 def carried_on(name, folder):
@@ -144,7 +149,7 @@ def carried_on(name, folder):
         old = cutcard.load(SAMPLES / "run.cutcard")
         same = "rules", "strategy", "ramp", "unit", "spots", "other_players"
         keywords = {key: getattr(old, key) for key in same}
-        fresh = cutcard.simulate(rounds=20_000, seed=14, detail=True, **keywords)
+        fresh = cutcard.simulate(rounds=20_000, seed=14, detail=True, **keywords, remove_luck=False)
         return _saved(cutcard.merge(old, fresh), folder)
     shutil.copytree(SAMPLES / "batch", folder / "batch")
     grid = (SAMPLES / "grid.toml").read_text().replace("rounds = 2000", "rounds = 30000")

@@ -55,7 +55,9 @@ def test_each_job_is_the_run_that_it_names():
     assert frame["cut"].tolist() == [156] * 3 + [250] * 3
     assert set(cutcard.Rules().keywords()) < set(frame.columns)
     last = frame.iloc[-1]
-    alone = cutcard.compare(GRID["strategies"], last["rules"], 300_000, 1, ramp=ramps[1]).iloc[1]
+    alone = cutcard.compare(
+        GRID["strategies"], last["rules"], 300_000, 1, ramp=ramps[1], remove_luck=False
+    ).iloc[1]
     columns = ["rounds", "ev", "ev_se", "score", "difference", "difference_se"]
     assert last[columns].tolist() == alone[columns].tolist()
     assert cutcard.load("out").equals(frame)

@@ -23,7 +23,7 @@ IDLE = {"spread": "25-200", "sit_out": True, "bankroll": 30_000}
 
 @pytest.fixture(scope="module")
 def counted():
-    return cutcard.simulate("6D H17 DAS LS RSA 83%", "hi-lo-i18", 10**8, seed=2)
+    return cutcard.simulate("6D H17 DAS LS RSA 83%", "hi-lo-i18", 10**8, seed=2, remove_luck=False)
 
 
 @pytest.mark.filterwarnings("ignore::cutcard.CutcardWarning")
@@ -215,6 +215,8 @@ def test_a_ramp_for_cover_is_chosen_on_other_shoes_than_it_is_judged_on(monkeypa
     monkeypatch.setattr(
         scouting, "Driver", lambda plan, *rest: seeds.append(plan.seed) or driver(plan, *rest)
     )
-    cutcard.simulate("1D", "hi-lo+top0", 1000, 5, spread=8, cover="at-most-double")
+    cutcard.simulate(
+        "1D", "hi-lo+top0", 1000, 5, spread=8, cover="at-most-double", remove_luck=False
+    )
     assert seeds
     assert 5 not in seeds

@@ -50,7 +50,9 @@ def in_mid_run(monkeypatch):
 
 
 def is_the_start_of_its_seed(result):
-    return result.ev == cutcard.simulate(rounds=result.rounds, seed=result.seed).ev
+    return (
+        result.ev == cutcard.simulate(rounds=result.rounds, seed=result.seed, remove_luck=False).ev
+    )
 
 
 def numbers(frame):
@@ -83,14 +85,14 @@ def test_a_worker_of_another_engine_version_is_refused(client):
     client.run(set_version, ours + 1, workers=odd_one)
     try:
         with pytest.raises(cutcard.CutcardError, match=f"A worker has engine version {ours + 1}"):
-            cutcard.simulate(rounds=1000, scheduler=client)
+            cutcard.simulate(rounds=1000, scheduler=client, remove_luck=False)
     finally:
         client.run(set_version, ours, workers=odd_one)
 
 
 def test_a_worker_killed_in_mid_run_changes_nothing(client, monkeypatch):
     options = {"rounds": 3 * 10**7, "seed": 1}
-    expected = cutcard.simulate(**options).to_dict() | {"seconds": 0}
+    expected = cutcard.simulate(**options, remove_luck=False).to_dict() | {"seconds": 0}
     victims, in_flight, add = list(client.run(os.getpid).values())[:1], [], Driver._add
 
     def killing(driver, active, tallies):
@@ -102,7 +104,10 @@ def test_a_worker_killed_in_mid_run_changes_nothing(client, monkeypatch):
     monkeypatch.setattr(Driver, "_add", killing)
     monkeypatch.setattr("cutcard.runs.cluster._Cluster.span_length", 1)
     monkeypatch.setattr("cutcard.engine.cpu.lockstep._SPAN_HANDS", 10**6)
-    assert cutcard.simulate(**options, scheduler=client).to_dict() | {"seconds": 0} == expected
+    assert (
+        cutcard.simulate(**options, scheduler=client, remove_luck=False).to_dict() | {"seconds": 0}
+        == expected
+    )
     assert len(in_flight) > 20
     assert 0 < max(in_flight) <= 4
     client.wait_for_workers(2, timeout=60)
@@ -125,9 +130,11 @@ def test_a_task_that_a_worker_cannot_unpickle_is_an_error_that_it_survives(clien
 def test_an_adaptive_cluster_starts_from_no_workers():
     with local_cluster(0) as cluster, Client(cluster, set_as_default=False) as client:
         with waiting_for_workers("0.3s"), pytest.raises(cutcard.CutcardError, match="no workers"):
-            cutcard.simulate(rounds=1000, scheduler=client)
+            cutcard.simulate(rounds=1000, scheduler=client, remove_luck=False)
         cluster.adapt(minimum=0, maximum=1, interval="50ms", wait_count=1000)
-        assert is_the_start_of_its_seed(cutcard.simulate(rounds=10**6, scheduler=client))
+        assert is_the_start_of_its_seed(
+            cutcard.simulate(rounds=10**6, scheduler=client, remove_luck=False)
+        )
 
 
 def test_a_worker_that_joins_later_is_given_work(in_mid_run, monkeypatch):
@@ -146,7 +153,7 @@ def test_a_worker_that_joins_later_is_given_work(in_mid_run, monkeypatch):
         monkeypatch.setattr(_Cluster, "submit", submitting)
         monkeypatch.setattr(_Cluster, "outcome", waiting)
         in_mid_run(lambda: (cluster.scale(2), client.wait_for_workers(2, timeout=60)))
-        result = cutcard.simulate(rounds=4 * 10**7, scheduler=client)
+        result = cutcard.simulate(rounds=4 * 10**7, scheduler=client, remove_luck=False)
     assert max(most) == 4  # two tasks a thread
     assert is_the_start_of_its_seed(result)
 
@@ -158,7 +165,7 @@ def test_losing_every_worker_returns_what_was_played(in_mid_run):
             waiting_for_workers("0.3s"),
             pytest.warns(cutcard.CutcardWarning) as notes,
         ):
-            result = cutcard.simulate(rounds=1e12, scheduler=client)
+            result = cutcard.simulate(rounds=1e12, scheduler=client, remove_luck=False)
     assert "no workers" in str(notes[0].message)
     assert result.interrupted
     assert is_the_start_of_its_seed(result)

@@ -21,7 +21,7 @@ def hi_lo(times):
 
 
 def run(strategy, rules="8D SP2", **options):
-    return cutcard.simulate(rules, strategy, 300_000, 1, **options)
+    return cutcard.simulate(rules, strategy, 300_000, 1, **options, remove_luck=False)
 
 
 def test_doubled_ko_is_the_same_player_as_ko():

@@ -22,7 +22,7 @@ RAMP = "0:1,1:2,2:4,3:8,4:12"
 
 @pytest.fixture(scope="module")
 def counted():
-    return cutcard.simulate(strategy="hi-lo-i18", rounds=6 * 10**7, seed=1)
+    return cutcard.simulate(strategy="hi-lo-i18", rounds=6 * 10**7, seed=1, remove_luck=False)
 
 
 @pytest.mark.parametrize("row", reference("counts"), ids=lambda row: row["name"])
@@ -90,7 +90,9 @@ def test_a_stand_index_for_16_never_overrides_a_surrender_or_a_split_of_eights()
 def test_an_index_that_changes_nothing_is_warned_of():
     indices = ["stand hard 16 v T at 0", "split pair 8 v 6 at -40", "surrender hard 15 v T at 1"]
     with pytest.warns(CutcardWarning, match="change nothing.*: split pair 8 v 6 at -40; surrender"):
-        cutcard.simulate("DAS", Strategy(count=Count(HI_LO), indices=indices), 1000)
+        cutcard.simulate(
+            "DAS", Strategy(count=Count(HI_LO), indices=indices), 1000, remove_luck=False
+        )
 
 
 def test_a_python_strategy_can_read_the_count():
@@ -100,20 +102,22 @@ def test_a_python_strategy_can_read_the_count():
         return seen.basic
 
     written = Strategy(count=Count(HI_LO), indices=["stand hard 12 v 3 at 2"])
-    frame = cutcard.compare([written, Strategy(play, count=Count(HI_LO)), "hi-lo"], "SP1", 10**5, 1)
+    frame = cutcard.compare(
+        [written, Strategy(play, count=Count(HI_LO)), "hi-lo"], "SP1", 10**5, 1, remove_luck=False
+    )
     assert frame["difference"].ne(0).tolist() == [False, False, True]
 
 
 def test_counting_gains_nothing_under_csm():
     with pytest.warns(CutcardWarning, match="a ramp never moves"):
-        result = cutcard.simulate("6D CSM", "hi-lo", 10**5, 1, ramp=RAMP)
+        result = cutcard.simulate("6D CSM", "hi-lo", 10**5, 1, ramp=RAMP, remove_luck=False)
     assert (result.by_count["count"].tolist(), result.average_bet) == ([0], 1)
 
 
 def test_a_finished_run_prices_another_ramp_as_if_it_had_been_played():
     options = {"strategy": "hi-lo", "rounds": 10**6, "seed": 2}
-    repriced = cutcard.simulate(**options, ramp="0:0,2:1").with_ramp(RAMP)
-    played = cutcard.simulate(**options, ramp=RAMP)
+    repriced = cutcard.simulate(**options, ramp="0:0,2:1", remove_luck=False).with_ramp(RAMP)
+    played = cutcard.simulate(**options, ramp=RAMP, remove_luck=False)
     assert repriced.to_dict() | {"seconds": 0} == played.to_dict() | {"seconds": 0}
 
 
@@ -150,7 +154,9 @@ def test_no_simple_ramp_beats_the_best(counted, sit_out):
 def test_the_best_ramp_doesnt_chase_noise(counted):
     best = cutcard.best_ramp(counted, 12).score
     for seed in range(2, 6):
-        short = cutcard.simulate(strategy="hi-lo-i18", rounds=2 * 10**6, seed=seed)
+        short = cutcard.simulate(
+            strategy="hi-lo-i18", rounds=2 * 10**6, seed=seed, remove_luck=False
+        )
         assert counted.with_ramp(cutcard.best_ramp(short, 12).ramp).score > 0.9 * best
 
 
@@ -169,7 +175,7 @@ def test_the_ramp_of_a_vast_bankroll_can_be_read_back(counted):
 @pytest.mark.filterwarnings("ignore::cutcard.CutcardWarning", "error::RuntimeWarning")
 def test_a_run_of_one_round_still_gets_a_ramp_within_its_spread():
     for seed in range(10):
-        result = cutcard.simulate("1D cut=1", "hi-lo", 1, seed)
+        result = cutcard.simulate("1D cut=1", "hi-lo", 1, seed, remove_luck=False)
         assert cutcard.best_ramp(result, 8, bankroll=100).by_count["bet"].between(1, 8).all()
 
 
@@ -195,7 +201,9 @@ def test_a_spread_too_small_to_win_says_so(counted):
 
 
 def test_compare_ranks_counts_each_at_its_own_best_ramp():
-    frame = cutcard.compare(["ace-five+top0", "ko+top0", "basic"], "2D DAS", 10**7, 1, spread=8)
+    frame = cutcard.compare(
+        ["ace-five+top0", "ko+top0", "basic"], "2D DAS", 10**7, 1, spread=8, remove_luck=False
+    )
     assert frame["rank"].tolist() == [2, 1, 3]
     assert frame["ramp"][1] == cutcard.best_ramp(frame.results[1], 8).ramp != frame["ramp"][0]
 

@@ -120,12 +120,14 @@ def test_a_quantiles_interval_covers_it(level):
 
 
 def test_pairing_shrinks_the_error_of_insurance_more_than_five_times():
-    frame = cutcard.compare(["basic", "always-insure"], rounds=10**6, seed=1)
+    frame = cutcard.compare(["basic", "always-insure"], rounds=10**6, seed=1, remove_luck=False)
     assert 5 * frame.loc[1, "difference_se"] < math.hypot(*frame["ev_se"])
 
 
 def test_errors_of_derived_figures_follow_from_that_of_ev():
-    result = cutcard.simulate(None, "hi-lo", 2 * 10**7, 1, ramp="0:1,2:12", unit=5, bankroll=5000)
+    result = cutcard.simulate(
+        None, "hi-lo", 2 * 10**7, 1, ramp="0:1,2:12", unit=5, bankroll=5000, remove_luck=False
+    )
     relative = result.ev_se / result.ev
     assert result.score_se / result.score == pytest.approx(2 * relative, rel=0.02)
     assert result.n0_se / result.n0 == pytest.approx(2 * relative, rel=0.02)
@@ -138,7 +140,7 @@ def test_errors_of_derived_figures_follow_from_that_of_ev():
 
 
 def test_hourly_figures_are_those_of_so_many_independent_rounds():
-    result = cutcard.simulate(rounds=10**5, seed=1, unit=5, rounds_per_hour=64)
+    result = cutcard.simulate(rounds=10**5, seed=1, unit=5, rounds_per_hour=64, remove_luck=False)
     assert (result.win_per_hour, result.sd_per_hour, result.sd_per_100) == pytest.approx(
         (320 * result.ev, 40 * result.sd, 50 * result.sd)
     )
@@ -154,7 +156,7 @@ def test_students_t(freedom, tabulated):
 
 
 def test_one_shoe_has_no_error_bar():
-    result = cutcard.simulate(rounds=1, seed=1)
+    result = cutcard.simulate(rounds=1, seed=1, remove_luck=False)
     assert math.isnan(result.ev_se)
     assert "Too few rounds" in repr(result)
 
@@ -164,7 +166,9 @@ def mean_of(sample):
 
 
 def test_ordinary_intervals_are_the_textbook_ones():
-    result = cutcard.simulate(None, "hi-lo", 10**6, 1, ramp="0:1,1:2,2:4,3:8,4:12")
+    result = cutcard.simulate(
+        None, "hi-lo", 10**6, 1, ramp="0:1,1:2,2:4,3:8,4:12", remove_luck=False
+    )
     figures = priced_of(result).figures
     assert all(figure.se == figure.observed_se for figure in figures.values())
     assert figures["advantage"].margin == result.advantage_se * student_95(1023)
@@ -196,7 +200,7 @@ def test_one_bet_has_no_error_bar_and_meets_no_precision():
 def test_intervals_cover_when_a_rare_count_carries_a_huge_bet():
     """A run of 100 shoes sees that count about once, and usually never."""
     rules, ramp = "6D DAS 50%", "0:1,7:1000"
-    truth = cutcard.simulate(rules, "hi-lo", 5 * 10**7, SEEDS, ramp=ramp)
+    truth = cutcard.simulate(rules, "hi-lo", 5 * 10**7, SEEDS, ramp=ramp, remove_luck=False)
     results = [result for (result,) in many_runs(rules, ["hi-lo"], 100, ramp, seeds=150)]
     for name in "advantage", "sd", "average_bet":
         assert_covers_at_least([result.interval(name) for result in results], getattr(truth, name))
@@ -212,20 +216,20 @@ def test_paired_intervals_cover_when_two_strategies_seldom_differ(shoes):
 
 
 def test_a_strategy_differs_from_itself_by_exactly_nothing():
-    twins = cutcard.compare(["hi-lo", "hi-lo"], rounds=10**4, seed=1)
+    twins = cutcard.compare(["hi-lo", "hi-lo"], rounds=10**4, seed=1, remove_luck=False)
     assert difference(*twins.results).interval == (0, 0)
     assert not twins[["difference", "difference_se", "distinguishable"]].any(axis=None)
 
 
 def test_a_count_seen_in_a_few_shoes_takes_the_variance_of_the_whole_run():
-    result = cutcard.simulate("8D 90%", "hi-lo", 700, 1)
+    result = cutcard.simulate("8D 90%", "hi-lo", 700, 1, remove_luck=False)
     busiest = result.by_count.sort_values("rounds").iloc[-1]
     assert (result.shoes < 30, busiest["rounds"] > 100) == (True, True)
     assert busiest["ev_se"] == pytest.approx(result.sd / math.sqrt(busiest["rounds"]), rel=0.01)
 
 
 def test_an_event_that_never_came_is_not_given_an_interval_of_nothing():
-    shown = repr(cutcard.simulate("6D", rounds=200, seed=1, detail=True))
+    shown = repr(cutcard.simulate("6D", rounds=200, seed=1, detail=True, remove_luck=False))
     assert ["surrender", "none"] in map(str.split, shown.splitlines())
 
 
@@ -241,7 +245,7 @@ def test_intervals_of_a_martingale_allow_for_the_ruin_that_hasnt_come():
 
 @pytest.fixture(scope="module")
 def one_shoe_runs():
-    return [cutcard.simulate(rounds=1, seed=seed) for seed in range(40)]
+    return [cutcard.simulate(rounds=1, seed=seed, remove_luck=False) for seed in range(40)]
 
 
 def test_merged_runs_of_one_shoe_have_the_error_of_that_many_shoes(one_shoe_runs):
@@ -257,7 +261,7 @@ def test_short_runs_that_the_first_release_merged_say_why_they_have_no_error(
     one_shoe_runs, last_rounds, in_tmp
 ):
     """It added them group to group. A second group of one shoe made the error far too small."""
-    first = priced_of(cutcard.simulate(rounds=last_rounds, seed=40))
+    first = priced_of(cutcard.simulate(rounds=last_rounds, seed=40, remove_luck=False))
     tally = sum((priced_of(run).run.tally for run in one_shoe_runs), first.run.tally)
     Result(replace(first.run, tally=tally, seeds=tuple(range(41))), first.stakes).save("old")
     old = cutcard.load("old")

@@ -250,10 +250,10 @@ def test_a_gpu_that_is_out_by_one_is_refused_every_time(tamper, part, launcher):
 
 
 def test_each_new_game_is_checked_though_its_kernel_has_passed(launcher):
-    cutcard.simulate(rounds=1000, device="gpu")
+    cutcard.simulate(rounds=1000, device="gpu", remove_luck=False)
     launcher.tamper = lambda outputs, first: add_one(outputs.sums, 0, 800, SQUARES)
     with pytest.raises(CutcardError, match="GPU is refused"):
-        cutcard.simulate("2D", rounds=1000, device="gpu")
+        cutcard.simulate("2D", rounds=1000, device="gpu", remove_luck=False)
 
 
 def test_what_was_played_is_kept_if_the_gpu_fails(launcher, cli):
@@ -295,9 +295,9 @@ def test_an_error_carries_none_of_the_gpus_arrays_to_another_thread(launcher):
 )
 def test_what_the_gpu_cannot_play_goes_to_the_cpu_with_a_note(options, cause, launcher):
     with pytest.warns(CutcardWarning, match=f"The GPU can't play .*{cause}") as notes:
-        result = cutcard.simulate(rounds=2000, seed=1, device="gpu", **options)
+        result = cutcard.simulate(rounds=2000, seed=1, device="gpu", **options, remove_luck=False)
     assert (len(notes), launcher.spans) == (1, [])
-    assert result.ev == cutcard.simulate(rounds=2000, seed=1, **options).ev
+    assert result.ev == cutcard.simulate(rounds=2000, seed=1, **options, remove_luck=False).ev
 
 
 @pytest.mark.parametrize("kind", scope.PLAYED, ids=lambda kind: kind.__name__)

@@ -59,7 +59,9 @@ def test_gymnasium_accepts_it(options):
 )
 def test_a_policy_wins_what_its_strategy_does_in_a_run_with_that_seed(options):
     env = gymnasium.make(ID, **options)
-    result = cutcard.simulate(options["rules"], env.unwrapped.strategy(arbitrary), 2000, seed=5)
+    result = cutcard.simulate(
+        options["rules"], env.unwrapped.strategy(arbitrary), 2000, seed=5, remove_luck=False
+    )
     won = sum(rewards(env, arbitrary, result.rounds, seed=5))
     assert won == pytest.approx(result.ev * result.rounds)
 

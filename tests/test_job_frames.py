@@ -140,7 +140,6 @@ def test_exact_and_played_rows_can_be_joined(edges):
         ({"rounds": 10, "spots": 2}, "Drop it, or drop rounds, spots"),
         ({"strategies": "hi-lo"}, "hi-lo counts cards"),
         ({"cross": [["50%", "75%"]]}, "differ only in how the shoe is dealt"),
-        ({"exact": False}, "Say when to stop"),
     ],
 )
 def test_a_grid_that_cant_be_done_is_refused_by_name(change, fault):

@@ -35,7 +35,7 @@ def small_pieces(monkeypatch):
 @pytest.mark.filterwarnings("ignore:.*(change nothing|never moves)")
 def test_a_log_sums_to_its_run(table, small_pieces):
     options = COUNTER | table | {"rounds": 5000, "unit": 25}
-    rounds, result = cutcard.log(**options), cutcard.simulate(**options)
+    rounds, result = cutcard.log(**options), cutcard.simulate(**options, remove_luck=False)
     assert (len(rounds), rounds.shoe.max()) == (result.rounds, result.shoes)
     assert not rounds.duplicated(["shoe", "round"]).any()
     assert rounds.net.mean() == pytest.approx(result.ev)
@@ -125,7 +125,7 @@ def test_decisions_have_their_rounds_money_and_a_running_count_its_start():
 
 def test_a_side_bet_is_in_it_as_it_is_in_the_run():
     options = COUNTER | {"rounds": 3000, "spots": 2, "side_bet": "21+3", "side_ramp": "-9:1,1:0.5"}
-    rounds, result = cutcard.log(**options), cutcard.simulate(**options)
+    rounds, result = cutcard.log(**options), cutcard.simulate(**options, remove_luck=False)
     assert rounds.net.mean() == pytest.approx(result.ev)
     assert rounds.bet.mean() == pytest.approx(result.average_bet)
     assert set(rounds.side_bet) == {0, 1, 2}
@@ -164,7 +164,9 @@ def test_ctrl_c_keeps_whole_shoes(cli, small_pieces, monkeypatch):
     told = cli("log", "--rounds", "1M", "--seed", 1, "--out", "a.parquet", status=130).stderr
     kept = pd.read_parquet("a.parquet")
     assert f"the first {len(kept):,} rounds" in told
-    assert kept.net.mean() == pytest.approx(cutcard.simulate(rounds=len(kept), seed=1).ev)
+    assert kept.net.mean() == pytest.approx(
+        cutcard.simulate(rounds=len(kept), seed=1, remove_luck=False).ev
+    )
 
 
 @pytest.mark.parametrize(

@@ -130,7 +130,9 @@ def test_it_agrees_with_very_long_plain_runs(row):
 def test_intervals_cover_as_often_as_they_claim(row, rounds):
     row, seeds = reference("long_runs")[row], 200
     plan = plan_for(Conditions.checked(row["rules"]), [cutcard.load_strategy(row["strategy"])], 0)
-    first = cutcard.simulate(row["rules"], row["strategy"], rounds, 0, ramp=row["ramp"] or None)
+    first = cutcard.simulate(
+        row["rules"], row["strategy"], rounds, 0, ramp=row["ramp"] or None, remove_luck=False
+    )
     priced, covered = priced_of(first), 0
     for seed in range(seeds):
         (tally,) = BACKENDS[1].play(replace(plan, seed=seed, remove_luck=True), 0, first.shoes)
@@ -188,7 +190,9 @@ def test_a_difference_gains():
 
 def test_it_is_saved_and_merges_with_a_plain_run(pair, in_tmp):
     sharp = pair[1]
-    plain = cutcard.simulate(strategy="hi-lo-i18", rounds="20M", seed=4, ramp=RAMP)
+    plain = cutcard.simulate(
+        strategy="hi-lo-i18", rounds="20M", seed=4, ramp=RAMP, remove_luck=False
+    )
     merged = cutcard.merge(plain, sharp)
     assert merged.ev_se < sharp.ev_se * 1.01  # adding the rounds as equals would give five times
     assert min(plain.ev, sharp.ev) < merged.ev < max(plain.ev, sharp.ev)

@@ -46,8 +46,8 @@ CLAIMS = {
         "fewer than three rounds in ten": (
             "0.25 < flat.by_count.query('count > 0').frequency.sum() < 0.3"
         ),
-        "a little under 20 an hour": "16.5 < ramped.win_per_hour < 20",
-        "swing of about 400": "390 < ramped.sd_per_hour < 410",
+        "a little under 40 an hour": "35 < ramped.win_per_hour < 40",
+        "swing of about 580": "565 < ramped.sd_per_hour < 595",
         "some 50,000 rounds": "40_000 < ramped.n0 < 58_000",
         "close to the best": "best.score < 1.15 * ramped.score",
         "gains far more": "watching.score > 1.5 * best.score",

@@ -65,7 +65,9 @@ def test_the_commands(counter, cli, cli_json):
     counter.save("run.cutcard")
     down = cli_json("how-unlucky", "run.cutcard", "--down", "$4,000", "--hours", 60)
     assert down == cutcard.how_unlucky(counter, -4000, hours=60).to_dict()
-    assert down["chance"] == pytest.approx(cutcard.how_unlucky(counter, -4000, rounds=6000).chance)
+    assert down["chance"] == pytest.approx(
+        cutcard.how_unlucky(counter, -4000, rounds=60 * 210).chance
+    )
     assert "or better" in cli("how-unlucky", "run.cutcard", "--net=9000", "--hours=60").stdout
     near = cli_json("reach-goal", "run.cutcard", "--win-goal=50", "--bankroll=90")
     assert near == cutcard.reach_goal(counter, 50, bankroll=90).to_dict()

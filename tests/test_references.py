@@ -27,7 +27,7 @@ def close(value, expected, *errors, tolerance=0.0):
     ids=lambda row: f"{row['rules']} {row['strategy']}",
 )
 def test_published_house_edge(row):
-    result = cutcard.simulate(row["rules"], row["strategy"], ROUNDS, seed=1)
+    result = cutcard.simulate(row["rules"], row["strategy"], ROUNDS, seed=1, remove_luck=False)
     percent, se = 100 * result.house_edge, 100 * result.house_edge_se
     assert close(percent, row["house_edge_percent"], se, tolerance=row["tolerance"])
 
@@ -47,7 +47,9 @@ def test_independent_simulator(row, cli_json):
 
 
 def test_independent_simulator_by_count():
-    found = cutcard.simulate(None, "printed+hi-lo-i18", 2 * ROUNDS, 3).by_count.set_index("count")
+    found = cutcard.simulate(
+        None, "printed+hi-lo-i18", 2 * ROUNDS, 3, remove_luck=False
+    ).by_count.set_index("count")
     for row in reference("by_count"):
         ours = found.loc[int(row["count"])]
         assert close(ours["ev"], row["ev"], ours["ev_se"], row["ev_se"])
@@ -60,8 +62,8 @@ def test_published_variance_and_covariance(row):
     # The source's figures fit the splits of the DAS chart, with DAS or without: docs/validation.md.
     splits = "2,2 v 2-3", "3,3 v 2-3", "4,4 v 5-6", "6,6 v 2"
     chart = cutcard.Strategy(overrides=[f"split {pair} under NDAS" for pair in splits])
-    one = cutcard.simulate(row["rules"], chart, ROUNDS // 4, seed=4)
-    two = cutcard.simulate(row["rules"], chart, ROUNDS // 10, seed=5, spots=2)
+    one = cutcard.simulate(row["rules"], chart, ROUNDS // 4, seed=4, remove_luck=False)
+    two = cutcard.simulate(row["rules"], chart, ROUNDS // 10, seed=5, spots=2, remove_luck=False)
     assert close(one.variance, row["variance"], one.variance_se, tolerance=0.003)
     covariance = two.variance / 2 - one.variance
     errors = two.variance_se / 2, one.variance_se
@@ -70,7 +72,7 @@ def test_published_variance_and_covariance(row):
 
 def test_published_distribution_of_net_results():
     # Wizard of Odds, blackjack appendix 4.
-    result = cutcard.simulate("6D S17 DAS LS RSA", rounds=ROUNDS, seed=6)
+    result = cutcard.simulate("6D S17 DAS LS RSA", rounds=ROUNDS, seed=6, remove_luck=False)
     nets = {
         -2: 0.04181,
         -1: 0.40171,
@@ -89,7 +91,9 @@ def test_published_distribution_of_net_results():
 
 @pytest.mark.parametrize(("decks", "cost"), [(6, 0.07395), (1, 0.05882)])
 def test_what_insurance_costs(decks, cost):
-    frame = cutcard.compare(["basic", "always-insure"], f"{decks}D CSM", ROUNDS // 2, seed=7)
+    frame = cutcard.compare(
+        ["basic", "always-insure"], f"{decks}D CSM", ROUNDS // 2, seed=7, remove_luck=False
+    )
     insured_a_round = 0.5 / 13
     gap, se = frame.loc[1, ["difference", "difference_se"]] / insured_a_round
     assert close(-gap, cost, se)
@@ -100,12 +104,16 @@ def test_exact_and_simulated_edges_agree_for_any_rules_and_strategy(case):
     draw = random.Random(f"exact {case}")
     rules = random_rules(draw, counting=False).replace(csm=True)
     strategy = strategy_of(random_player(draw, rules, counting=False)) if case % 2 else "basic"
-    result = cutcard.simulate(rules, strategy, ROUNDS // 2, seed=case, exact=True)
+    result = cutcard.simulate(
+        rules, strategy, ROUNDS // 2, seed=case, exact=True, remove_luck=False
+    )
     assert close(result.house_edge, result.exact_house_edge, result.house_edge_se)
 
 
 def test_ev_by_starting_hand_agrees_with_the_exact_value():
-    result = cutcard.simulate("6D S17 DAS LS CSM", rounds=3_000_000, seed=8, detail=True)
+    result = cutcard.simulate(
+        "6D S17 DAS LS CSM", rounds=3_000_000, seed=8, detail=True, remove_luck=False
+    )
     by_hand = result.by_hand.set_index(["hand", "upcard"])
     for label, cards, up in (
         ("pair 8", "8 8", "6"),

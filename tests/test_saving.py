@@ -20,7 +20,7 @@ FRAMES = ["summary", "distribution", "outcomes", "history", "by_count", "events"
 def result():
     return cutcard.simulate(
         "2D H17 7:5 LS", "hi-lo+always-insure", 20_000, 1, ramp="0:$10,2:$45", bankroll=900,
-        spots=2, true_count="round", detail=True,
+        spots=2, true_count="round", detail=True, remove_luck=False,
     )  # fmt: skip
 
 
@@ -55,7 +55,9 @@ def test_a_result_comes_back_whole(result, saved):
 
 
 def test_a_comparison_and_sessions_come_back_whole(in_tmp):
-    comparison = cutcard.compare(["basic", "hi-lo"], rounds=10**5, seed=1, ramp="0:1,2:3")
+    comparison = cutcard.compare(
+        ["basic", "hi-lo"], rounds=10**5, seed=1, ramp="0:1,2:3", remove_luck=False
+    )
     comparison.save("comparison")
     assert cutcard.load("comparison").equals(comparison)
     played = cutcard.sessions(rounds=50, seed=1, bankroll=50, min_bet=5, sessions=300, win_goal=30)
@@ -67,7 +69,9 @@ def test_a_comparison_and_sessions_come_back_whole(in_tmp):
 def test_the_engine_still_deals_the_stored_sample():
     """If this fails, seeds have changed their meaning: raise ENGINE_VERSION."""
     stored = cutcard.load(SAMPLES / "comparison.cutcard").results[0]
-    again = cutcard.simulate(stored.rules, stored.strategy, stored.rounds, stored.seed)
+    again = cutcard.simulate(
+        stored.rules, stored.strategy, stored.rounds, stored.seed, remove_luck=False
+    )
     assert (again.ev == stored.ev) == (again.versions["engine"] == stored.versions["engine"])
 
 
@@ -129,13 +133,15 @@ def test_a_failed_write_leaves_the_old_file(result, saved, monkeypatch):
 
 
 def test_independent_runs_merge():
-    first, second = (cutcard.simulate(rounds=10**6, seed=seed) for seed in (1, 2))
+    first, second = (
+        cutcard.simulate(rounds=10**6, seed=seed, remove_luck=False) for seed in (1, 2)
+    )
     merged = cutcard.merge(first, second)
     assert (merged.rounds, merged.seeds) == (first.rounds + second.rounds, (1, 2))
     assert merged.ev * merged.rounds == pytest.approx(sum(r.ev * r.rounds for r in (first, second)))
     assert merged.ev_se == pytest.approx(first.ev_se / 2**0.5, rel=4 / 32)  # 1,024 groups each
     with pytest.raises(ResultError, match=r"overlap.*seed 2"):
-        cutcard.merge(merged, cutcard.simulate(rounds=100, seed=2))
+        cutcard.merge(merged, cutcard.simulate(rounds=100, seed=2, remove_luck=False))
 
 
 @pytest.mark.parametrize(
@@ -151,5 +157,6 @@ def test_different_runs_dont_merge(other, fault):
     options = {"strategy": "hi-lo", "rounds": 1000}
     with pytest.raises(ResultError, match=fault):
         cutcard.merge(
-            cutcard.simulate(**options, seed=1), cutcard.simulate(**options | other, seed=2)
+            cutcard.simulate(**options, seed=1, remove_luck=False),
+            cutcard.simulate(**options | other, seed=2, remove_luck=False),
         )

@@ -21,7 +21,9 @@ def test_published_ruin_of_a_flat_bettor(bankroll, published):
 
 def test_simulated_ruin_agrees_with_the_closed_forms():
     played = cutcard.sessions("6D DAS LS 2:1", rounds=20_000, seed=2, bankroll=60, sessions=2500)
-    result = cutcard.simulate("6D DAS LS 2:1", rounds=4 * 10**7, seed=3, bankroll=60)
+    result = cutcard.simulate(
+        "6D DAS LS 2:1", rounds=4 * 10**7, seed=3, bankroll=60, remove_luck=False
+    )
     for closed_form in played.trip_ruin, played.lifetime_ruin, result.risk_of_ruin(60):
         assert abs(played.ruin - closed_form) < 4 * math.hypot(
             played.ruin_se, result.lifetime_ruin_se
@@ -37,7 +39,7 @@ def test_lifetime_ruin_at_full_kelly_is_13_5_percent():
 
 @pytest.mark.parametrize("rounds", [None, 1000])
 def test_the_bankroll_for_a_risk_has_that_risk(rounds):
-    result = cutcard.simulate(WINNING_GAME, rounds=10**6, seed=1, unit=25)
+    result = cutcard.simulate(WINNING_GAME, rounds=10**6, seed=1, unit=25, remove_luck=False)
     assert result.risk_of_ruin(result.bankroll_for("5%", rounds), rounds) == pytest.approx(0.05)
 
 
@@ -46,7 +48,7 @@ def test_trip_ruin_holds_for_a_heavy_loser_on_a_long_trip():
 
 
 def test_closed_forms_say_when_they_dont_apply():
-    losing = cutcard.simulate(strategy="mimic-dealer", rounds=10**5, seed=1)
+    losing = cutcard.simulate(strategy="mimic-dealer", rounds=10**5, seed=1, remove_luck=False)
     with pytest.warns(CutcardWarning, match="ruin is certain"):
         assert (losing.risk_of_ruin(1000), losing.bankroll_for(0.05)) == (1, math.inf)
     options = {"rounds": 100, "seed": 1, "bankroll": 100, "sessions": 100}
@@ -124,7 +126,7 @@ def test_a_session_ends_at_its_goal_or_its_stop_loss():
     final = sessions.groupby("ending", observed=True)["final_bankroll"]
     assert (final.min()["win_goal"], final.max()["stop_loss"]) == (1100, 850)
     assert 850 < final.min()["time"] < final.max()["time"] < 1100
-    assert (sessions["rounds"][sessions["ending"] == "time"] == 200).all()
+    assert (sessions["rounds"][sessions["ending"] == "time"] == 2 * 210).all()
     assert played.reached_goal == (sessions["final_bankroll"] >= 1100).mean()
     assert played.behind == (sessions["final_bankroll"] < 1000).mean()
     median = played.quantiles.set_index("quantile").loc[0.5]

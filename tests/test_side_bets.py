@@ -37,7 +37,9 @@ def counted():
     ],
 )
 def test_a_fresh_shoe_gives_the_exact_figures(name, rules):
-    side = cutcard.simulate(rules, rounds="3M", seed=1, side_bet=name, spots=2).side_bet
+    side = cutcard.simulate(
+        rules, rounds="3M", seed=1, side_bet=name, spots=2, remove_luck=False
+    ).side_bet
     assert side["average_bet"] == 2
     assert -side["ev"] / 2 == pytest.approx(
         cutcard.side_bet(name, rules).house_edge, abs=4 * side["ev_se"] / 2
@@ -47,7 +49,9 @@ def test_a_fresh_shoe_gives_the_exact_figures(name, rules):
 def test_the_figures_are_those_of_whole_rounds_and_sitting_out_places_nothing():
     rules, ramp, stakes = cutcard.Rules.parse("1D SP1"), {-1: 0, 0: 1, 2: 5}, "0:0.2,1:2"
     side = {"side_bet": "over-13", "side_ramp": stakes}
-    result = cutcard.simulate(rules, "hi-lo", 4000, 5, ramp=ramp, spots=2, **side)
+    result = cutcard.simulate(
+        rules, "hi-lo", 4000, 5, ramp=ramp, spots=2, **side, remove_luck=False
+    )
     player, game, rounds = ByChart(basic_chart(rules).to_dict(), rules), game_of(rules), []
     player.tags, player.decks = HI_LO, 1
     for number in range(result.shoes):
@@ -91,7 +95,7 @@ def test_a_published_count_for_buster():
     """Eliot Jacobson's, within 15%, as his rule for the cut card isn't stated."""
     side = cutcard.simulate(
         "6D H17 cut=260", rounds="40M", seed=1, side_bet="buster", side_pays=BETS["buster"][1],
-        side_count="A=-2,2=-3,3=-2,7=1,8=1,9=1,T=1", side_ramp="0:0,4:1",
+        side_count="A=-2,2=-3,3=-2,7=1,8=1,9=1,T=1", side_ramp="0:0,4:1", remove_luck=False,
     ).side_bet  # fmt: skip
     assert side["average_bet"] == pytest.approx(0.133, rel=0.15)
     assert side["advantage"] == pytest.approx(0.053, abs=0.15 * 0.053 + 4 * side["advantage_se"])
@@ -100,7 +104,10 @@ def test_a_published_count_for_buster():
 def test_intervals_allow_for_a_jackpot_that_has_not_come():
     exact, seeds = -cutcard.side_bet("lucky-ladies", "8D", pays="10000/50/19/9/4").house_edge, 60
     options = {"side_bet": "lucky-ladies", "side_pays": "10000/50/19/9/4"}
-    runs = (cutcard.simulate("8D CSM", "always-stand", 50_000, s, **options) for s in range(seeds))
+    runs = (
+        cutcard.simulate("8D CSM", "always-stand", 50_000, s, **options, remove_luck=False)
+        for s in range(seeds)
+    )
     covered = sum(low <= exact <= high for low, high in (run.interval("side_ev") for run in runs))
     assert covered / seeds > 0.95 - 3 * math.sqrt(0.95 * 0.05 / seeds)
 
@@ -121,7 +128,7 @@ def test_a_comparison_has_it_in_every_row(cli, cli_json):
     assert [row["side_bet"]["average_bet"] for row in rows] == [1, 1]
     assert [row["average_bet"] for row in rows] == [2, 2]
     assert "21+3, paying 9/9/9/9/9" in cli(*line).stdout
-    flat = cutcard.simulate(rounds=9999, side_bet="over-13", side_ramp="0:0.5")
+    flat = cutcard.simulate(rounds=9999, side_bet="over-13", side_ramp="0:0.5", remove_luck=False)
     assert flat.interval("average_bet") == pytest.approx((1.5, 1.5), abs=1e-12)
 
 
@@ -165,7 +172,7 @@ def test_a_batch_takes_its_files_from_its_folder_and_resumes(in_tmp):
     )
     frame = cutcard.batch(folder / "grid.toml", "out")
     options = {"side_bet": "grids/mine.py:pair", "side_ramp": "0:0,1:1", "side_count": "ace-five"}
-    alone = cutcard.simulate("6D", rounds=50_000, seed=1, **options)
+    alone = cutcard.simulate("6D", rounds=50_000, seed=1, **options, remove_luck=False)
     assert tuple(frame.loc[1, ["side_bet", "side_ev", "ev"]]) == ("pair", alone.side_ev, alone.ev)
     assert cutcard.batch(folder / "grid.toml", "out")["seconds"].equals(frame["seconds"])
     (folder / "mine.py").write_text(MINE.replace("11", "12"))
@@ -192,12 +199,14 @@ def test_a_batch_takes_its_files_from_its_folder_and_resumes(in_tmp):
 )
 def test_what_cannot_be_played_is_refused_by_name(options, cause):
     with pytest.raises(CutcardError, match=cause):
-        cutcard.simulate(**{"rounds": 100, "side_bet": "over-13"} | options)
+        cutcard.simulate(**{"rounds": 100, "side_bet": "over-13"} | options, remove_luck=False)
 
 
 def test_a_side_ramp_that_cannot_move_gets_a_note():
     with pytest.warns(CutcardWarning, match="its ramp never moves"):
-        result = cutcard.simulate("6D CSM", rounds=999, side_count="zen", **LADIES)
+        result = cutcard.simulate(
+            "6D CSM", rounds=999, side_count="zen", **LADIES, remove_luck=False
+        )
     assert "never placed" in repr(result)
 
 

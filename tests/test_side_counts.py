@@ -104,7 +104,9 @@ def test_the_aces_add_to_the_score_and_change_no_card():
     plain, aces = (result.with_ramp(None) for result in frame.results)
     assert plain.plain_ev == pytest.approx(aces.plain_ev)
     with pytest.raises(CutcardError, match="don't play or count alike"):
-        cutcard.merge(*(cutcard.simulate("2D", n, 99, len(n)) for n in frame["strategy"]))
+        cutcard.merge(
+            *(cutcard.simulate("2D", n, 99, len(n), remove_luck=False) for n in frame["strategy"])
+        )
 
 
 @pytest.mark.parametrize(
@@ -122,12 +124,16 @@ def test_the_luck_of_a_count_by_suit_has_no_bias_at_any_count(count):
 @pytest.mark.parametrize("name", ["red-7", "hi-opt-2-aces"])
 def test_a_live_table_a_log_and_a_session_bet_as_a_run_does(name):
     options = {"rules": "1D cut=50 SP1", "seed": 3, "ramp": "0:1,1:3"}
-    run = cutcard.simulate(strategy=name, rounds=3000, **options)
+    run = cutcard.simulate(strategy=name, rounds=3000, **options, remove_luck=False)
     count = cutcard.load_strategy(name).count
     live = Strategy(lambda hand: hand.basic, count=count, live=True)
-    assert cutcard.simulate(strategy=live, rounds=3000, **options).by_count.equals(run.by_count)
+    assert cutcard.simulate(
+        strategy=live, rounds=3000, **options, remove_luck=False
+    ).by_count.equals(run.by_count)
     assert cutcard.log(strategy=name, rounds=3000, **options)["net"].mean() == pytest.approx(run.ev)
     walked = cutcard.sessions(strategy=name, rounds=300, sessions=999, bankroll=1e6, **options)
-    expected = cutcard.simulate(strategy=name, rounds=10**6, **options).average_bet
+    expected = cutcard.simulate(
+        strategy=name, rounds=10**6, **options, remove_luck=False
+    ).average_bet
     error = walked.by_session["staked"].sem() / 300 * 1.2  # with the run's own
     assert walked.by_session["staked"].mean() / 300 == pytest.approx(expected, abs=4 * error)

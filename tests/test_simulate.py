@@ -24,10 +24,12 @@ def numbers(result):
 
 def test_a_seed_gives_the_same_result_on_any_number_of_workers():
     options = {"strategy": "hi-lo", "rounds": 20_000_000, "seed": 5, "ramp": "0:1,2:4"}
-    one, three = (cutcard.simulate(**options, workers=workers) for workers in (1, 3))
+    one, three = (
+        cutcard.simulate(**options, workers=workers, remove_luck=False) for workers in (1, 3)
+    )
     assert numbers(one) == numbers(three)
     assert one.history.equals(three.history)
-    assert cutcard.simulate(**options | {"seed": 6}).ev != one.ev
+    assert cutcard.simulate(**options | {"seed": 6}, remove_luck=False).ev != one.ev
 
 
 @pytest.mark.parametrize("processor", ["haswell", "generic"])
@@ -42,42 +44,46 @@ def test_a_seed_gives_the_same_result_on_any_processor(processor, tmp_path):
     }
     code = f"import cutcard; print(cutcard.simulate(**{options}).ev)"
     printed = subprocess.check_output([sys.executable, "-c", code], env=os.environ | target)
-    assert float(printed) == cutcard.simulate(**options).ev
+    assert float(printed) == cutcard.simulate(**options, remove_luck=False).ev
 
 
 def test_a_run_with_no_seed_reports_the_one_it_drew():
-    first, second = (cutcard.simulate(rounds=10_000) for _ in range(2))
+    first, second = (cutcard.simulate(rounds=10_000, remove_luck=False) for _ in range(2))
     assert first.seed != second.seed
-    assert numbers(cutcard.simulate(rounds=10_000, seed=first.seed)) == numbers(first)
+    assert numbers(cutcard.simulate(rounds=10_000, seed=first.seed, remove_luck=False)) == numbers(
+        first
+    )
 
 
 @pytest.mark.parametrize("rounds", [1, 44, 45_000, 123_457, 9_000_001])
 def test_a_run_ends_with_the_first_shoe_that_reaches_its_rounds(rounds):
-    result = cutcard.simulate(rounds=rounds, seed=2)
+    result = cutcard.simulate(rounds=rounds, seed=2, remove_luck=False)
     plan = plan_for(Conditions.checked(), [cutcard.Strategy()], 2)
     (last_shoe,) = play_span(plan, result.shoes - 1, result.shoes)
     assert result.rounds - last_shoe.rounds < rounds <= result.rounds
 
 
 def test_a_wrong_guess_at_the_end_changes_nothing(monkeypatch):
-    expected = numbers(cutcard.simulate(rounds=10**6, seed=2))
+    expected = numbers(cutcard.simulate(rounds=10**6, seed=2, remove_luck=False))
     monkeypatch.setattr(driver.Driver, "_short_of_end", lambda *_: 10**6)
-    assert numbers(cutcard.simulate(rounds=10**6, seed=2)) == expected
+    assert numbers(cutcard.simulate(rounds=10**6, seed=2, remove_luck=False)) == expected
 
 
 def test_each_row_of_a_comparison_is_that_strategys_own_run():
     names, options = ["basic", "never-split", "hi-lo"], {"rounds": 2 * 10**6, "seed": 3}
-    frame = cutcard.compare(names, **options)
+    frame = cutcard.compare(names, **options, remove_luck=False)
     assert isinstance(frame, pd.DataFrame)
     assert frame["strategy"].tolist() == names
     for name, result in zip(names, frame.results, strict=True):
-        assert numbers(result) == numbers(cutcard.simulate(strategy=name, **options))
+        assert numbers(result) == numbers(
+            cutcard.simulate(strategy=name, **options, remove_luck=False)
+        )
     assert frame["difference"].tolist() == (frame["ev"] - frame["ev"][0]).tolist()
 
 
 def test_compare_says_when_two_cant_be_told_apart():
     names = ["basic", "never-surrender", "mimic-dealer", "basic"]
-    frame = cutcard.compare(names, rounds=20_000, seed=1)
+    frame = cutcard.compare(names, rounds=20_000, seed=1, remove_luck=False)
     assert frame["distinguishable"].tolist() == [False, False, True, False]
     assert ["can't be told apart" in verdict for verdict in frame.verdicts] == [True, False, True]
     assert frame["strategy"].is_unique
@@ -93,7 +99,9 @@ def test_precision_runs_until_the_interval_is_that_narrow_and_little_longer(prec
 
 
 def test_the_frames_agree_with_the_figures():
-    result = cutcard.simulate("6:5", "hi-lo+always-insure", 10**6, 1, ramp="0:0,1:1,3:2.5", spots=2)
+    result = cutcard.simulate(
+        "6:5", "hi-lo+always-insure", 10**6, 1, ramp="0:0,1:1,3:2.5", spots=2, remove_luck=False
+    )
     net, frequency = result.distribution["net"], result.distribution["frequency"]
     assert frequency.sum() == pytest.approx(1)
     assert (net * frequency).sum() == pytest.approx(result.ev)
@@ -107,22 +115,24 @@ def test_the_frames_agree_with_the_figures():
 
 
 def test_history_is_what_shorter_runs_would_have_found():
-    result = cutcard.simulate(rounds=10**6, seed=1)
+    result = cutcard.simulate(rounds=10**6, seed=1, remove_luck=False)
     history = result.history
     assert history.iloc[-1][["rounds", "ev"]].tolist() == [result.rounds, pytest.approx(result.ev)]
     for rounds, ev in history.iloc[[0, 20, 45]][["rounds", "ev"]].to_numpy():
-        assert cutcard.simulate(rounds=rounds, seed=1).ev == pytest.approx(ev)
+        assert cutcard.simulate(rounds=rounds, seed=1, remove_luck=False).ev == pytest.approx(ev)
 
 
 def test_detail_changes_no_figure():
-    plain, detailed = (cutcard.simulate(rounds=10**5, seed=1, detail=d) for d in (False, True))
+    plain, detailed = (
+        cutcard.simulate(rounds=10**5, seed=1, detail=d, remove_luck=False) for d in (False, True)
+    )
     assert (plain.ev, plain.ev_se, plain.rounds) == (detailed.ev, detailed.ev_se, detailed.rounds)
     with pytest.raises(cutcard.ResultError, match="detail=True"):
         _ = plain.by_hand
 
 
 def test_tallies_count_exactly_beyond_2_to_the_32_rounds():
-    result = cutcard.simulate(rounds=10**6, seed=1)
+    result = cutcard.simulate(rounds=10**6, seed=1, remove_luck=False)
     tally = priced_of(result).run.tally
     for _ in range(20):
         tally += tally
@@ -143,14 +153,14 @@ def test_a_function_is_asked_afresh_when_what_it_reads_has_changed():
     def play(seen):
         return "hit" if seen.total < stands_on[0] else "stand"
 
-    before = cutcard.simulate("SP1", play, 10**5, seed=1).ev
+    before = cutcard.simulate("SP1", play, 10**5, seed=1, remove_luck=False).ev
     stands_on[0] = 20
-    assert cutcard.simulate("SP1", play, 10**5, seed=1).ev < before - 0.1
+    assert cutcard.simulate("SP1", play, 10**5, seed=1, remove_luck=False).ev < before - 0.1
 
 
 def test_calls_from_several_threads():
     def ev(seed):
-        return cutcard.simulate("4D H17", rounds=10**6, seed=seed).ev
+        return cutcard.simulate("4D H17", rounds=10**6, seed=seed, remove_luck=False).ev
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(ev, range(8))) == list(map(ev, range(8)))
@@ -171,4 +181,6 @@ def test_ctrl_c_reports_what_was_played():
     interrupted, rounds, ev = printed.split()
     assert interrupted == b"True"
     assert b"Interrupted" in warned
-    assert math.isclose(float(ev), cutcard.simulate(rounds=int(rounds), seed=1).ev)
+    assert math.isclose(
+        float(ev), cutcard.simulate(rounds=int(rounds), seed=1, remove_luck=False).ev
+    )

@@ -24,7 +24,9 @@ EVERYTHING = {"ramp": SPREADING, "enter_at": 1, "leave_at": -3, "cover": COVER}
 
 
 def counter(rounds=200_000, seed=1, rules="2D DAS", **options):
-    return cutcard.simulate(rules, "hi-lo-i18", rounds, seed, **{"ramp": RAMP} | options)
+    return cutcard.simulate(
+        rules, "hi-lo-i18", rounds, seed, **{"ramp": RAMP, "remove_luck": False} | options
+    )
 
 
 def same(result):
@@ -87,7 +89,9 @@ def test_error_bars_hold_with_luck_removed_under_every_tactic():
 
 
 def test_time_between_tables_and_the_pace_change_only_the_hourly_figures():
-    quick = counter(ramp=SPREADING, leave_at=-2, unit=25)
+    quick = counter(
+        ramp=SPREADING, leave_at=-2, unit=25, rounds_per_hour=100, minutes_between_tables=0
+    )
     slow = quick.with_ramp(SPREADING, minutes_between_tables=6, rounds_per_hour="auto")
     assert (slow.ev, slow.score, slow.win_per_100) == (quick.ev, quick.score, quick.win_per_100)
     assert quick.rounds_dealt_per_hour == pytest.approx(100)
@@ -97,13 +101,13 @@ def test_time_between_tables_and_the_pace_change_only_the_hourly_figures():
     assert slow.win_per_hour == pytest.approx(25 * slow.ev / hours_a_round)
     assert slow.sd_per_hour == pytest.approx(25 * slow.sd / math.sqrt(hours_a_round))
     assert slow.with_ramp(SPREADING, unit=50).win_per_hour == pytest.approx(2 * slow.win_per_hour)
-    assert "takes no time" in repr(quick)
-    assert "takes no time" not in repr(slow)
+    assert "losing no time" in repr(quick)
+    assert "losing 6 min each time" in repr(slow)
 
 
 @pytest.mark.parametrize(("others", "published"), [(0, 209), (1, 139), (3, 84), (6, 52)])
 def test_the_pace_follows_the_seats(others, published):
-    table = {"other_players": others, "rounds_per_hour": "auto"}
+    table = {"other_players": others}
     assert abs(cutcard.simulate(rounds=100, **table).rounds_per_hour - published) <= 1
     assert abs(cutcard.sessions(hours=1, sessions=1, bankroll=1e4, **table).rounds - published) <= 1
 
@@ -114,13 +118,13 @@ def test_what_is_printed(cli):
 
     text = printed("--strategy", "ko", "--ramp", "0:$25,1:2x$100", "--enter-at", -10)
     for said in (
-        *("cut=234 (75%)", "running count, starting at -20", "2x$100", "Share of rounds played"),
-        *("Average bet when playing, in $", "from a count of 1", "--rounds-per-hour auto"),
+        *("cut=234 (75%", "running count, starting at -20", "2x$100", "Share of rounds played"),
+        *("Average bet when playing, in $", "from a count of 1", "SCORE per hour"),
     ):
         assert said in text
-    assert "deals about 60 rounds" in printed("--unit", 25, "--other-players", 5)
-    assert "deals about" not in printed("--unit", 25, "--other-players", 2)
-    assert "deals about" not in printed("--unit", 25, "--spots", 2, "--rounds-per-hour", 140)
+    assert "Pace 60 rounds an hour" in printed("--unit", 25, "--other-players", 5)
+    assert "Pace 90 rounds an hour" in printed("--spots", 2, "--rounds-per-hour", 90)
+    assert "hour" not in printed()
 
 
 def test_only_what_changed_no_card_is_priced_again():
@@ -174,7 +178,7 @@ def test_a_search_says_where_to_spread_enter_and_leave(cli_json):
 
 def test_each_kind_of_cover_has_its_paired_cost(cli, cli_json):
     told = {"rules": "2D DAS", "rounds": 200_000, "seed": 1, "ramp": RAMP, "unit": 25}
-    frame = cutcard.compare(["basic", "hi-lo-i18"], cover=COVER, **told)
+    frame = cutcard.compare(["basic", "hi-lo-i18"], cover=COVER, remove_luck=False, **told)
     assert frame["cover"].isna().tolist() == [True, False]
     costs, none = frame.cover_costs.set_index("cover"), counter(unit=25)
     assert list(costs.index) == ["none", *COVER.split(","), COVER]
@@ -194,7 +198,7 @@ def test_cover_with_a_spread_plays_the_ramp_that_is_best_without_it():
         ["hi-lo-i18"], "2D DAS", 1e5, 1, spread="25-2x200", cover="at-most-double"
     )
     (result,) = frame.results
-    assert result.ev == counter(1e5, ramp=result.ramp, cover="at-most-double").ev
+    assert result.plain_ev == counter(1e5, ramp=result.ramp, cover="at-most-double").ev
     assert "chosen without cover" in repr(result)
 
 
@@ -206,7 +210,7 @@ def test_a_cover_function_from_a_file_is_not_run_again_when_the_result_is_opened
     cli("run", *flags, "--rounds", "2e5", "--cover", "mine.py:double", "--out", "mine.cutcard")
     Path("mine.py").unlink()
     shown = cli_json("show", "mine.cutcard")
-    assert (shown["cover"], shown["ev"]) == ("double()", counter(cover="at-most-double").ev)
+    assert (shown["cover"], shown["plain_ev"]) == ("double()", counter(cover="at-most-double").ev)
 
 
 def test_saving_and_merging(in_tmp):
@@ -258,7 +262,7 @@ def test_a_batch_varies_the_tactics_and_resumes(in_tmp, cli):
     frame = cutcard.batch(grid, "out")
     assert len(frame) == 1 + 8
     last = frame.iloc[-1]
-    assert last["ev"] == counter(20_000, ramp=SPREADING, leave_at=-2, cover=COVER).ev
+    assert last["plain_ev"] == counter(20_000, ramp=SPREADING, leave_at=-2, cover=COVER).ev
     assert cutcard.load(Path("out", last["file"])).ev == last["ev"]
     pd.testing.assert_frame_equal(cutcard.batch(grid, "out"), frame)
     shown = cli("show", "out").stdout

@@ -30,5 +30,5 @@ if __name__ == "__main__":
         "6D H17 DAS LS", "hi-lo-i18", ROUNDS, seed=1, ramp="0:1,1:2,2:4,3:8,4:12"
     )
     save(partial(plots.by_count, counter), "counting.png")
-    settling = cutcard.simulate("6D H17 DAS", rounds="100M", seed=1, remove_luck=True)
+    settling = cutcard.simulate("6D H17 DAS", rounds="100M", seed=1)
     save(partial(plots.convergence, settling), "luck.png")

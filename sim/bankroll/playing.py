@@ -18,7 +18,7 @@ from ..engine.records import Array
 from ..errors import CutcardError, StrategyError, warn
 from ..game.rules import RulesLike
 from ..indexing.adding import with_indices
-from ..results.pace import AUTO, ROUNDS_PER_HOUR, Pace
+from ..results.pace import AUTO, MINUTES_BETWEEN_TABLES, Pace
 from ..results.ramp import RampLike
 from ..results.run import Conditions, Run
 from ..results.smoothing import smoothed_counts
@@ -64,7 +64,7 @@ def sessions(
     max_bet: float | None = None,
     win_goal: float | None = None,
     stop_loss: float | None = None,
-    rounds_per_hour: Pace = ROUNDS_PER_HOUR,
+    rounds_per_hour: Pace = AUTO,
     enter_at: int | None = None,
     leave_at: int | None = None,
     minutes_between_tables: float | None = None,
@@ -90,7 +90,7 @@ def sessions(
     min_bet, max_bet: the table's limits. Ruin is being unable to cover the minimum.
     win_goal, stop_loss: walk away once this far ahead, or behind.
     side_bet: is refused. A run with a bankroll gives the risk of ruin with one.
-    enter_at, leave_at, cover: as in `simulate`. Any `minutes_between_tables` come out of `hours`.
+    enter_at, leave_at, cover: as in `simulate`. The time between tables comes out of `hours`.
     """
     if side_bet is not None:
         raise CutcardError(
@@ -100,6 +100,8 @@ def sessions(
     tactics = Tactics.checked(enter_at, leave_at, cover)
     wanted = quantities.whole("sessions", sessions, 1, MAX_SESSIONS)
     seed, player, system = checked_seed(seed), load_strategy(strategy), load_system(betting)
+    if tactics.leave_at is not None and minutes_between_tables is None:
+        minutes_between_tables = MINUTES_BETWEEN_TABLES
     terms = Terms.checked(
         bankroll=bankroll,
         rounds=rounds,

@@ -9,8 +9,8 @@ from ..layout import Block, Table, amount, as_html, as_text, counted, plus_minus
 from ..results.breakdowns import as_frame
 from ..results.conditions_text import conditions_table, stakes_rows
 from ..results.describing import estimates_table
-from ..results.pace import pace_notes
-from ..results.tactics_text import leaving_notes, tactics_rows
+from ..results.pace import pace_text
+from ..results.tactics_text import tactics_rows
 from ..writing import PathLike
 from . import figures
 from .betting import FLAT
@@ -192,18 +192,12 @@ def describe_sessions(sessions: Sessions) -> list[Block]:
 
 
 def _time_notes(played: Played) -> list[str]:
-    terms, conditions = played.terms, played.conditions
-    notes = leaving_notes(played.tactics, terms.stakes)
-    if terms.timed and played.sessions["delay"].any():
-        notes.append(
-            f"A session has the time of {terms.rounds:,} rounds. Fewer fit, with the time between"
-            " tables or that of more spots."
-        )
-    if conditions.spots + conditions.other_players > 1:
-        notes += pace_notes(
-            terms.stakes.rounds_per_hour, conditions.spots, conditions.other_players
-        )
-    return notes
+    if not (played.terms.timed and played.sessions["delay"].any()):
+        return []
+    return [
+        f"A session has the time of {played.terms.rounds:,} rounds. Fewer fit, with the time"
+        " between tables or that of more spots."
+    ]
 
 
 def sessions_finding(sessions: Sessions) -> str:
@@ -230,6 +224,7 @@ def _terms_rows(sessions: Sessions) -> list[list[str]]:
     rows.append(["Limits", f"minimum {amount(terms.min_bet)}, {most}"])
     for label, limit in ("Win goal", terms.win_goal), ("Stop-loss", terms.stop_loss):
         rows += [] if limit is None else [[label, amount(limit)]]
+    rows.append(["Pace", pace_text(terms.pace)])
     length = f"{counted(sessions.sessions, 'session')} of {counted(terms.rounds, 'round')}"
     length += f" in {sessions.seconds:.2f} s, seed {sessions.seed}"
     return [*rows, ["Played", f"{length}, interrupted" if sessions.interrupted else length]]

@@ -144,10 +144,6 @@ def _goal(keys: Mapping[str, Any]) -> Goal | None:
                 f" Drop it, or drop {', '.join(played)}."
             )
         return None
-    if not {"rounds", "precision"} & set(keys):
-        raise CutcardError(
-            'Say when to stop, with rounds = 1e8 or precision = "0.01%", or say exact = true.'
-        )
     return quantities.given_to(Goal.checked, keys)
 
 

@@ -10,6 +10,7 @@ from ..results.factors import RULES, Factors, JobRow, given, label_of
 from ..results.job_tables import (
     describe_worths,
     figure_columns,
+    pace_rows,
     ramp_columns,
     standings,
     table_of_columns,
@@ -122,6 +123,7 @@ def _conditions(jobs: Jobs) -> list[list[str]]:
         facts.append(["Unit", amount(shared("unit"))])
     if shared("bankroll"):
         facts.append(["Bankroll", amount(shared("bankroll"))])
+    facts += pace_rows(jobs)
     seeds = [f"{seed:.0f}" if isinstance(seed, float) else str(seed) for seed in distinct("seed")]
     played = f"at least {counted(jobs.fewest_rounds, 'round')} a job"
     return [*facts, ["Played", f"{played}, {'seeds' if seeds[1:] else 'seed'} {', '.join(seeds)}"]]

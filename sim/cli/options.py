@@ -70,7 +70,7 @@ length = together(
     click.option(
         "--remove-luck/--no-remove-luck",
         default=None,
-        help="Take the cards' luck out of the edge. [default: on, unless --rounds is given]",
+        help="Take the cards' luck out of the edge. [default: on]",
     ),
 )
 ramp = click.option(
@@ -89,13 +89,15 @@ pace = together(
     click.option(
         "--rounds-per-hour",
         metavar="N",
-        help="For hourly figures; auto follows the seats. [default: 100]",
+        help="For hourly figures. [default: auto, which follows the seats]",
     ),
 )
 money = together(
     pace, click.option("--bankroll", metavar="MONEY", help="For the lifetime risk of ruin.")
 )
-minutes = click.option("--minutes-between-tables", metavar="M", help="Lost on each leaving.")
+minutes = click.option(
+    "--minutes-between-tables", metavar="M", help="Lost on each leaving. [default: 5]"
+)
 tactics = together(
     click.option("--enter-at", metavar="N", help="Bet nothing until a shoe's count reaches N."),
     click.option("--leave-at", metavar="N", help="At a count of N or less, go to a fresh shoe."),

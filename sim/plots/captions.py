@@ -4,7 +4,7 @@ from ..layout import counted
 from ..results.conditions_text import manner_facts
 from ..results.factors import given, label_of
 from ..results.jobs import Jobs
-from ..results.measures import Measure
+from ..results.measures import SCORES, Measure
 from ..results.tactics_text import tactics_facts
 from .inputs import seating
 
@@ -21,7 +21,7 @@ def axis_of(measure: Measure) -> str:
 
 def direction_of(measure: Measure) -> str:
     note = f"{'Higher' if measure.better > 0 else 'Lower'} is better for the player."
-    return f"{note} A SCORE of 0 means no edge." if measure.key == "score" else note
+    return f"{note} A SCORE of 0 means no edge." if measure in SCORES else note
 
 
 def shared_conditions(jobs: Jobs) -> str:

@@ -12,7 +12,7 @@ from ..errors import ResultError
 from ..results.comparison import unedited_results
 from ..results.contrasts import from_baseline, worths
 from ..results.jobs import Jobs
-from ..results.measures import SCORE
+from ..results.measures import SCORES
 from ..results.result import Result, priced_of
 from ..results.run import Run
 from ..runs.request import MAX_STRATEGIES
@@ -79,6 +79,6 @@ def _for_jobs(jobs: Jobs) -> list[Plot]:
     others = sum(from_baseline(jobs, job, jobs.judged_by) is not None for job in jobs.every)
     if 0 < others <= (MAX_STRATEGIES if jobs.varied == ["strategy"] else _MOST_DIFFERENCES):
         plots.append(differences)
-    if jobs.judged_by == SCORE and any(job.row["ev"] <= 0 for job in jobs.every):
+    if jobs.judged_by in SCORES and any(job.row["ev"] <= 0 for job in jobs.every):
         plots.append(partial(sweep if sweep in plots else ranking, measure="advantage"))
     return plots

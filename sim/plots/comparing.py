@@ -13,7 +13,7 @@ from ..results.estimate import Estimate
 from ..results.factors import factor_name, label_of
 from ..results.job_tables import UNPAIRED, texts, worth_notes
 from ..results.jobs import Job, Jobs
-from ..results.measures import HOUSE_EDGE, SCORE, Measure
+from ..results.measures import HOUSE_EDGE, SCORES, Measure
 from ..runs.request import MAX_STRATEGIES
 from .bars import Bar, draw_bars
 from .canvas import heading
@@ -29,15 +29,16 @@ def ranking(
 ) -> Axes:
     """The strategies of a comparison, or the jobs of a batch, with the best for the player first.
 
-    measure: "ev", "house_edge", "advantage", "score" or "win_per_hour". None picks the fairest.
+    measure: "ev", "house_edge", "advantage", "score", "score_per_hour" or "win_per_hour".
+        None picks the fairest.
     top: how many to show.
     """
     jobs = jobs_in(frame, "ranking")
     by = jobs.measure(measure)
     best = jobs.best_first(by)[: quantities.whole("top", top, 1, _MOST_BARS)]
-    signed, figures = by not in (HOUSE_EDGE, SCORE), [job.figure(by) for job in best]
+    signed, figures = by not in (HOUSE_EDGE, *SCORES), [job.figure(by) for job in best]
     bars = _bars(list(map(jobs.label, best)), figures, by, "+" if signed else "")
-    if by == SCORE:
+    if by in SCORES:
         bars = [bar if bar.value else bar._replace(text="0 (no edge)") for bar in bars]
     ax = draw_bars(ax, bars, axis_of(by), by.suffix, signed)
     title = f"Ranked by {by.name}, best first" if bars[1:] else f"Ranked by {by.name}"
@@ -49,7 +50,7 @@ def ranking(
 def differences(frame: pd.DataFrame, measure: str | None = None, *, ax: Axes | None = None) -> Axes:
     """How much better or worse each strategy does than its `baseline`, on the same shoes.
 
-    measure: "ev" or "score". None picks the fairer.
+    measure: "ev", "score" or "score_per_hour". None picks the fairest.
     """
     jobs = jobs_in(frame, "differences")
     frame_with(frame, ["difference", "difference_se"], "differences takes the frame of compare")
@@ -86,7 +87,7 @@ def _name_against(jobs: Jobs, job: Job, say_baseline: bool) -> str:
 def factors(frame: pd.DataFrame, measure: str | None = None, *, ax: Axes | None = None) -> Axes:
     """What each thing that a batch varies is worth, the largest first, with paired errors.
 
-    measure: "ev" or "score". None picks the fairer.
+    measure: "ev", "score" or "score_per_hour". None picks the fairest.
     """
     jobs = jobs_in(frame, "factors")
     by = jobs.paired_measure(measure)

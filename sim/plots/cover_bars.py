@@ -4,9 +4,8 @@ from matplotlib.axes import Axes
 
 from ..errors import ResultError
 from ..results.comparison import Comparison
-from ..results.cover_costs import NO_COVER, costed_figures, cover_label
+from ..results.cover_costs import NO_COVER, costed_figures, cover_label, score_under_cover
 from ..results.job_tables import texts
-from ..results.measures import SCORE
 from ..results.result import Result, priced_of
 from .bars import Bar, draw_bars
 from .canvas import heading
@@ -23,15 +22,16 @@ def cover_costs(result: Result | Comparison, *, ax: Axes | None = None) -> Axes:
         )
     results = [result] if isinstance(result, Result) else list(result.results)
     covered, bars = [each for each in results if each.cover] or results, []
+    by = score_under_cover(*map(priced_of, covered))
     for each in covered:
         costed = costed_figures(priced_of(each))
         del costed[NO_COVER]
-        changes = [figures["score_cost"] * -1 for figures in costed.values()]
+        changes = [figures[f"{by.key}_cost"] * -1 for figures in costed.values()]
         topic = f"{each.strategy}:" if covered[1:] else ""
-        for cover, change, text in zip(costed, changes, texts(SCORE, changes, "+"), strict=True):
+        for cover, change, text in zip(costed, changes, texts(by, changes, "+"), strict=True):
             size = change.value, change.margin
             bars.append(Bar(cover_label(cover), *size, text, colour_of(*size), topic))
-    ax = draw_bars(ax, bars, f"Change in {axis_of(SCORE)}")
+    ax = draw_bars(ax, bars, f"Change in {axis_of(by)}")
     notes = "Against no cover, at the same ramp and on the same shoes."
     notes += " Whiskers and ± are 95% intervals."
     if covered[1:]:

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from ..results.comparison import Comparison
 from ..results.estimate import NORMAL_95
-from ..results.measures import HOUSE_EDGE, SCORE
+from ..results.measures import HOUSE_EDGE, SCORE, SCORES, Measure, score_between
 from ..results.result import Result
 from .canvas import axes_for, heading, legend, scale
 from .captions import axis_of, direction_of
@@ -27,8 +27,8 @@ def by_penetration(result: Result | pd.DataFrame, *, ax: Axes | None = None) -> 
         "by_penetration takes the result of simulate or compare, or its .by_penetration",
     )
     table = table[table["penetration"] >= min(_SHALLOWEST, table["penetration"].max())]
-    by = SCORE if {"score", "ramp"} <= set(table.columns) else HOUSE_EDGE
-    table = table[table[by.key].notna()] if by == SCORE else _with_house_edge(table)
+    by = _score_of(table) if {"score", "ramp"} <= set(table.columns) else HOUSE_EDGE
+    table = table[table[by.key].notna()] if by in SCORES else _with_house_edge(table)
     lines = list(table.groupby("strategy", sort=False)) if "strategy" in table else [("", table)]
     notes = [direction_of(by), "Bands are 95% intervals. All the cuts are of the same shoes."]
     if len(lines) > MOST_LINES:
@@ -46,17 +46,23 @@ def by_penetration(result: Result | pd.DataFrame, *, ax: Axes | None = None) -> 
         key.append((drawn, str(name)))
     scale(ax.xaxis, "Penetration (% of the shoe dealt)", "%", ticks=8)
     scale(ax.yaxis, axis_of(by).replace(" (", "\n("), by.suffix)
-    if by == SCORE:
+    if by in SCORES:
         ax.axhline(0, color=ink(), linewidth=0.8)
         ax.set_ylim(bottom=-0.03 * ax.get_ylim()[1])
     if "strategy" in table:
         legend(ax, key)
     if np.isnan(table["ev_se"]).any():
         notes[1] = NO_INTERVALS
-    own_ramps = by == SCORE and table["ramp"].nunique() > 1
+    own_ramps = by in SCORES and table["ramp"].nunique() > 1
     notes += ["Each cut has its own best ramp."] if own_ramps else []
     title = titled(result, f"{by.name} by penetration")
     return heading(ax, title, _conditions(result, own_ramps), " ".join(notes))
+
+
+def _score_of(table: pd.DataFrame) -> Measure:
+    if "score_per_hour" not in table:
+        return SCORE
+    return score_between((table["score_per_hour"] / table["score"]).dropna())
 
 
 def _with_house_edge(table: pd.DataFrame) -> pd.DataFrame:

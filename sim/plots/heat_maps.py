@@ -14,7 +14,7 @@ from ..results.contrasts import worths
 from ..results.estimate import Estimate
 from ..results.job_tables import number
 from ..results.jobs import Jobs
-from ..results.measures import HOUSE_EDGE, SCORE, Measure
+from ..results.measures import HOUSE_EDGE, SCORES, Measure
 from .canvas import (
     NARROW,
     SMALL_SIZE,
@@ -44,7 +44,8 @@ def heat_map(
 ) -> Axes:
     """A batch as a grid, with a row for each game and a column for each strategy.
 
-    measure: "ev", "house_edge", "advantage", "score" or "win_per_hour". None picks the fairest.
+    measure: "ev", "house_edge", "advantage", "score", "score_per_hour" or "win_per_hour".
+        None picks the fairest.
     columns: another factor to put across, such as "decks". The rest go down.
     """
     jobs = jobs_in(frame, "heat_map")
@@ -132,7 +133,7 @@ def _fill(ax: Axes, cells: dict[tuple[int, int], Estimate], by: Measure) -> None
     edges = (np.arange(length + 1) - 0.5 for length in gains.shape[::-1])
     ax.pcolormesh(*edges, gains, cmap=colours, norm=norm, ec=paper(), lw=0.8)
     crowded = room(ax) / gains.shape[1] < 0.8
-    decimals, sign = _decimals(list(cells.values()), by), "" if by in (HOUSE_EDGE, SCORE) else "+"
+    decimals, sign = _decimals(list(cells.values()), by), "" if by in (HOUSE_EDGE, *SCORES) else "+"
     for (row, column), figure in cells.items():
         text = true_minus(number(by, figure.value, decimals, sign))
         text = text.removesuffix(by.suffix) if crowded else text

@@ -13,7 +13,7 @@ from matplotlib.lines import Line2D
 from ..errors import ResultError
 from ..results.factors import Level, factor_name, label_of
 from ..results.jobs import Job, Jobs
-from ..results.measures import HOUSE_EDGE, SCORE, Measure
+from ..results.measures import HOUSE_EDGE, SCORES, Measure
 from .canvas import (
     TEXT_SIZE,
     axes_for,
@@ -58,7 +58,8 @@ def sweep(
 
     x: "penetration", "decks", "spread", "strategy", "ramp", or a rule's column such as
         "hit_soft_17". None picks one that the batch varies.
-    measure: "ev", "house_edge", "advantage", "score" or "win_per_hour". None picks the fairest.
+    measure: "ev", "house_edge", "advantage", "score", "score_per_hour" or "win_per_hour".
+        None picks the fairest.
     """
     jobs = jobs_in(frame, "sweep")
     by, factor = jobs.measure(measure), _checked_factor(jobs, x)
@@ -82,7 +83,7 @@ def sweep(
     else:
         first = _draw_panels(ax, panels, plan)
         notes.insert(0, f"{axis_of(by)}, on one scale.")
-    if by == SCORE:
+    if by in SCORES:
         first.set_ylim(bottom=-0.03 * first.get_ylim()[1])  # a whisker may reach where none can
     if line_factors:
         marks = [Line2D([], [], **_style(number)) for number in range(len(lines))]
@@ -188,7 +189,7 @@ def _draw_panel(ax: Axes, members: Sequence[Job], plan: _Sweep, width: float) ->
         ax.plot(across[joined], values[joined], linewidth=1.6, **_style(number, marker=""))
         ax.errorbar(across, values, margins, linewidth=1, **_style(number, linestyle=""))
     ax.axhline(0, color=ink(), linewidth=0.8)
-    scale(ax.yaxis, "", plan.by.suffix, plan.by not in (HOUSE_EDGE, SCORE), ticks=5)
+    scale(ax.yaxis, "", plan.by.suffix, plan.by not in (HOUSE_EDGE, *SCORES), ticks=5)
     if on_a_scale:
         _mark_scale(ax, plan, width)
     else:

@@ -5,7 +5,7 @@ from ..results.contrasts import Contest, Gap, Worth, contest, margin_among, wort
 from ..results.factors import factor_name
 from ..results.job_tables import UNPAIRED, not_valued, sizes, texts
 from ..results.jobs import Job, Jobs
-from ..results.measures import ADVANTAGE, SCORE, Measure
+from ..results.measures import ADVANTAGE, SCORES, Measure
 
 _MOST_FACTORS = 4
 
@@ -86,8 +86,8 @@ def _standing(jobs: Jobs, best: Job, among: int) -> str:
     advantage = as_picked(ADVANTAGE)
     verb = "wins" if advantage.value > 0 else "loses"
     text = f"{verb} {sizes(ADVANTAGE, [advantage])[0]}"
-    if jobs.judged_by == SCORE:
-        text += f", for a SCORE of {texts(SCORE, [as_picked(SCORE)])[0]}"
+    if (by := jobs.judged_by) in SCORES:
+        text += f", for a {by.name} of {texts(by, [as_picked(by)])[0]}"
     if advantage.is_clear:
         return f"{text}."
     return f"{text} (too close to 0 to tell from breaking even)."

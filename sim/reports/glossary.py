@@ -60,6 +60,12 @@ _TERMS = (
         " risks ruin 13.5% of the time. It compares games and ramps at equal risk.",
     ),
     (
+        "SCORE per hour",
+        r"\bSCORE per hour\b",
+        "SCORE times the hundreds of rounds dealt in an hour by the clock. More spots slow a table"
+        " and changing tables takes time, so this is the fair measure between such tactics.",
+    ),
+    (
         "N0",
         r"\bN0\b",
         "The rounds it takes for the expected win to equal one standard deviation. After that many,"

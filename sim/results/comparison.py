@@ -14,10 +14,12 @@ from .depth_tables import ranked_rows
 from .differences import comparison_jobs, comparison_pairing, comparison_rows
 from .job_frame import JobFrame, job_frame
 from .job_tables import describe_comparison, verdicts
-from .measures import SCORE
+from .measures import SCORES
 from .result import Result, priced_of, save_results
 
-_SCORE_COLUMNS = ("rank", "score", "score_difference", "score_distinguishable")
+_SCORE_COLUMNS = {
+    by: ("rank", by.key, f"{by.key}_difference", f"{by.key}_distinguishable") for by in SCORES
+}
 _EV_COLUMNS = ("ev", "ev_se", "difference", "difference_se", "distinguishable", "baseline")
 
 
@@ -76,8 +78,8 @@ class Comparison(JobFrame):
 
 
 def comparison_of(results: Sequence[Result]) -> Comparison:
-    scored = comparison_jobs(results).judged_by == SCORE
-    first = ["strategy", *(_SCORE_COLUMNS if scored else ()), *_EV_COLUMNS]
+    scored = _SCORE_COLUMNS.get(comparison_jobs(results).judged_by, ())
+    first = ["strategy", *scored, *_EV_COLUMNS]
     comparison = job_frame(Comparison, comparison_rows(results), comparison_pairing(results), first)
     comparison._results = tuple(results)
     return comparison

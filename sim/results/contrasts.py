@@ -15,7 +15,7 @@ from ..engine.tally import DEPTH_GROUPS
 from .estimate import NORMAL_95, Estimate, combined
 from .factors import REPEAT, Level, given
 from .jobs import Job, Jobs
-from .measures import DIFFERENCE_COLUMNS, SCORE, Measure
+from .measures import DIFFERENCE_COLUMNS, SCORES, Measure
 
 EXACT_DECIMALS = 13  # beyond these, two exact edges differ only by rounding
 
@@ -130,7 +130,7 @@ def _worth(jobs: Jobs, factor: str, measure: Measure) -> Worth | None:
         for alike in jobs.alike_but_for(factor)
     ]
     sets = [alike for alike in sets if len(alike) > 1]
-    if measure == SCORE:  # flat players score 0 in any game, which would only water a worth down
+    if measure in SCORES:  # flat players score 0 in any game, which would only water a worth down
         sets = [alike for alike in sets if any(job.counts for job in alike.values())]
     values = [{level: job.figure(measure).value for level, job in each.items()} for each in sets]
     if not values:

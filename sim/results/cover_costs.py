@@ -6,10 +6,12 @@ from ..errors import ResultError
 from ..layout import Block, Table, plus_minus
 from .breakdowns import Rows
 from .estimate import Estimate
+from .measures import SCORE, SCORE_PER_HOUR, Measure, score_between
 from .priced import Priced
+from .pricing import table_pace
 
 NO_COVER = "none"
-_COSTED = "ev", "win_per_hour", "score"
+_COSTED = "ev", "win_per_hour", "score", "score_per_hour"
 _LARGER_BETS = (
     "Cover that keeps a bet high can win more, at more risk. SCORE allows for that, so go by it."
 )
@@ -27,6 +29,15 @@ def costed_figures(priced: Priced) -> dict[str, dict[str, Estimate]]:
     }
 
 
+def score_under_cover(*covered: Priced) -> Measure:
+    """Return SCORE, which is by the hour where a cover holds more spots and so slows the table."""
+    for priced in covered:
+        lesser = (table_pace(run, priced.stakes) for run in priced.run.lesser_covers)
+        if score_between([priced.pace, *lesser]) != SCORE:
+            return SCORE_PER_HOUR
+    return SCORE
+
+
 def cost_rows(priced: Priced) -> Rows:
     rows: Rows = []
     names = *_COSTED, *(f"{name}_cost" for name in _COSTED), "sd", "average_bet", "lifetime_ruin"
@@ -40,7 +51,8 @@ def cost_rows(priced: Priced) -> Rows:
 
 def describe_costs(priced: Priced) -> list[Block]:
     headings = {"win_per_hour": "win per hour", "win_per_hour_cost": "its cost"}
-    headings |= {"score": "SCORE", "score_cost": "its cost"}
+    by = score_under_cover(priced)
+    headings |= {by.key: by.name, f"{by.key}_cost": "its cost"}
     has_ruin, costed = "lifetime_ruin" in priced.figures, costed_figures(priced)
     rows = [["cover", *headings.values(), *(["lifetime ruin"] if has_ruin else [])]]
     for cover, figures in costed.items():
@@ -66,11 +78,12 @@ def cover_label(cover: str) -> str:
 def cost_finding(priced: Priced) -> str:
     """Of the whole cover, in one sentence."""
     *_, figures = costed_figures(priced).values()
-    win, score = figures["win_per_hour_cost"], figures["score_cost"]
+    by = score_under_cover(priced)
+    win, score = figures["win_per_hour_cost"], figures[f"{by.key}_cost"]
     won, scored = (plus_minus(abs(cost.value), cost.margin) for cost in (win, score))
     won += " units" if priced.stakes.unit == 1 else ""
     return (
         f"With cover, “{priced.run.strategy['name']}” wins {won}"
-        f" {'more' if win.value < 0 else 'less'} an hour than without, and its SCORE is {scored}"
-        f" {'higher' if score.value < 0 else 'lower'}."
+        f" {'more' if win.value < 0 else 'less'} an hour than without, and its {by.name} is"
+        f" {scored} {'higher' if score.value < 0 else 'lower'}."
     )

@@ -6,7 +6,16 @@ from ..game.penetration import is_cut_at_multiple, percentage
 from ..game.rules import Rules
 from ..layout import Block, Table, even_decimals, fixed
 from .breakdowns import Rows
-from .measures import HOUSE_EDGE, SCORE, WIN_PER_HOUR, Measure, difference_columns, ranks
+from .measures import (
+    HOUSE_EDGE,
+    SCORE_PER_HOUR,
+    SCORES,
+    WIN_PER_HOUR,
+    Measure,
+    difference_columns,
+    ranks,
+    score_between,
+)
 from .penetrations import at_every_cut, penetration_row
 from .priced import Priced
 from .ramp_search import RampSearch
@@ -31,17 +40,20 @@ def ranked_rows(runs: Sequence[Priced]) -> Rows:
 
 
 def describe_depths(runs: Sequence[Priced]) -> list[Block]:
-    by = SCORE if any(each.run.counts and each.stakes.ramp for each in runs) else HOUSE_EDGE
     *shallower, deepest = _by_cut(runs)
     shown = [*(each for each in shallower if _is_shown(each[0].run.conditions.rules)), deepest]
+    by = HOUSE_EDGE
+    if any(each.run.counts and each.stakes.ramp for each in runs):
+        counters = (each for at_a_cut in shown for each in at_a_cut if each.run.counts)
+        by = score_between(each.rounds_dealt_per_hour for each in counters)
     games = [at_a_cut[0].run.conditions.rules for at_a_cut in shown]
     names = [each.run.strategy["name"] for each in runs]
     columns = [["dealt", *map(percentage, games)], ["cut", *(str(game.cut) for game in games)]]
     for name, own in zip(names, zip(*shown, strict=True), strict=True):
         columns.append([name if runs[1:] else by.name, *_cells(own, by)])
     if runs[1:]:
-        columns.append(["best", *(_best(at_a_cut, names, by == SCORE) for at_a_cut in shown)])
-    elif by == SCORE:
+        columns.append(["best", *(_best(at_a_cut, names, by in SCORES) for at_a_cut in shown)])
+    elif by in SCORES:
         columns.append([WIN_PER_HOUR.name, *_cells([each for (each,) in shown], WIN_PER_HOUR)])
     rows = list(zip(*columns, strict=True))
     searched = any(RampSearch.behind(each.stakes) and not each.run.scale.covered for each in runs)
@@ -72,7 +84,8 @@ def _cells(at_cuts: Sequence[Priced], by: Measure) -> list[str]:
 
 def _best(at_a_cut: Sequence[Priced], names: Sequence[str], by_score: bool) -> str:
     """The leader, and any that can't be told from it."""
-    key = "score" if by_score and any(each.figures["score"].value for each in at_a_cut) else "ev"
+    any_wins = any(each.figures["score"].value for each in at_a_cut)
+    key = SCORE_PER_HOUR.key if by_score and any_wins else "ev"
     ranked = sorted(zip(names, at_a_cut, strict=True), key=lambda each: -each[1].figures[key].value)
     gaps = {name: ranked[0][1].figures[key] - each.figures[key] for name, each in ranked}
     return " or ".join(name for name, gap in gaps.items() if not gap.value > gap.margin)

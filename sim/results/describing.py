@@ -16,14 +16,13 @@ from .count_table import RAREST_COUNT_SHOWN, count_table
 from .depth_tables import describe_depths
 from .estimate import NORMAL_95, Estimate, student_95
 from .measures import EV, ev_measure
-from .pace import AUTO, ROUNDS_PER_HOUR
+from .pace import AUTO, pace_text
 from .priced import Priced
 from .pricing import groups_of, price
 from .run import Run
 from .side_figures import has_side_counts, side_by_count
 from .stakes import Stakes
 from .tactics_text import table_play_notes, tactics_rows
-from .winnings import variance_left
 
 LABELS = {
     "house_edge": "House edge",
@@ -35,13 +34,13 @@ LABELS = {
     "average_bet": "Average bet, in units",
     "share_played": "Share of rounds played",
     "average_bet_when_playing": "Average bet when playing, in units",
-    "rounds_dealt_per_hour": "Rounds dealt per hour",
     "leavings_per_hour": "Tables left per hour",
     "win_per_100": "Win per 100 rounds",
     "sd_per_100": "SD per 100 rounds",
     "win_per_hour": "Win per hour",
     "sd_per_hour": "SD per hour",
     "score": "SCORE",
+    "score_per_hour": "SCORE per hour",
     "n0": "N0, in rounds",
     "lifetime_ruin": "Lifetime risk of ruin",
 }
@@ -61,6 +60,7 @@ def describe_run(priced: Priced) -> list[Block]:
         ["Strategy", run.strategy["name"]],
         *stakes_rows(stakes),
         *tactics_rows(run.tactics, stakes),
+        *([pace_row(priced)] if _shows_hours(priced) else []),
         ["Played", _played(run)],
     )
     blocks: list[Block] = [
@@ -148,30 +148,31 @@ def _played(run: Run) -> str:
     )
 
 
+def pace_row(priced: Priced) -> list[str]:
+    return ["Pace", pace_text(priced.pace, priced.rounds_dealt_per_hour)]
+
+
+def _shows_hours(priced: Priced) -> bool:
+    """A flat bet's hours matter only once money or a pace is given."""
+    return priced.run.counts or priced.stakes.unit != 1 or priced.stakes.rounds_per_hour != AUTO
+
+
 def _figures_table(priced: Priced) -> Table:
     run, stakes, figures = priced.run, priced.stakes, priced.figures
-    hidden = {"house_edge"} if run.counts else {"advantage", "score", "n0"}
+    hidden = {"house_edge"} if run.counts else {"advantage", "score", "score_per_hour", "n0"}
     if figures["ev"].value <= 0:
         hidden.add("n0")
     if figures["share_played"].value == 1:
         hidden |= {"share_played", "average_bet_when_playing"}
-    if not stakes.minutes_between_tables:
-        hidden.add("rounds_dealt_per_hour")
-    if stakes.rounds_per_hour == 100 and not stakes.minutes_between_tables:  # the same by the hour
-        hidden |= {"win_per_100", "sd_per_100"}
-    if not run.counts and stakes.unit == 1 and stakes.rounds_per_hour == ROUNDS_PER_HOUR:
+    if priced.rounds_dealt_per_hour == 100:  # these would repeat other rows
+        hidden |= {"win_per_100", "sd_per_100", "score_per_hour"}
+    if not _shows_hours(priced):
         hidden |= {name for name in figures if "_per_" in name}
     rows = []
     for name, label in LABELS.items():
         if name in hidden or name not in figures:
             continue
         figure, percent = figures[name], name in PERCENTAGES
-        if name in ("win_per_hour", "sd_per_hour") and not stakes.minutes_between_tables:
-            label += (
-                f" of {priced.pace:.0f} rounds"
-                if stakes.rounds_per_hour == AUTO
-                else f" of {priced.pace:g} rounds"
-            )
         if name.startswith("average_bet") and stakes.ramp and stakes.ramp.currency:
             label, figure = label.replace("units", stakes.ramp.currency), figure * stakes.unit
         if name.endswith("ev") and ev_measure(figures["average_bet"].value, stakes.ramp) == EV:
@@ -204,7 +205,7 @@ def _notes(run: Run, stakes: Stakes, figures: dict[str, Estimate]) -> list[str]:
             notes.append(doubt)
         elif figures["lifetime_ruin"].value > (kelly := ruin.kelly_risk(1)):
             notes.append(f"These bets are above full Kelly, whose risk of ruin is {kelly:.1%}.")
-    return [*notes, *table_play_notes(run, stakes), *luck_notes([(run, stakes)])]
+    return [*notes, *table_play_notes(run, stakes), *luck_notes(run)]
 
 
 def luck_removed_note(has_side_bet: bool) -> str:
@@ -212,19 +213,11 @@ def luck_removed_note(has_side_bet: bool) -> str:
     return f"The luck of the cards is taken out of {taken}. The SD is of the real swings."
 
 
-def luck_notes(priced: Iterable[tuple[Run, Stakes]]) -> list[str]:
-    """That luck was removed, or else what removing it would give."""
-    runs, all_stakes = zip(*priced, strict=True)
-    has_side_bet = any(run.scale.side for run in runs)
-    if all(run.luck_removed for run in runs):
-        return [luck_removed_note(has_side_bet)]
-    # A side bet's luck would stay in, and is most of it. A live strategy's can't be removed.
-    if has_side_bet or any(run.strategy.get("live") for run in runs):
+def luck_notes(*runs: Run) -> list[str]:
+    """Say that luck was removed, if it was."""
+    if not all(run.luck_removed for run in runs):
         return []
-    left = max(map(variance_left, runs, (stakes.ramp is not None for stakes in all_stakes)))
-    if (narrower := float(f"{left**-0.5:.1g}")) < 2:
-        return []
-    return [f"With --remove-luck, the interval would be about {narrower:g} times narrower."]
+    return [luck_removed_note(any(run.scale.side for run in runs))]
 
 
 def _side_bet(run: Run, figures: dict[str, Estimate]) -> list[Block]:

@@ -77,6 +77,7 @@ class Factors:
         # that are otherwise alike.
         stakes = [name for name in _STAKES if name != "ramp" or self.bets == "ramp"]
         stakes += [*TACTICS, "side_ramp"]  # since a search may have found each count its own
+        stakes.sort(key=lambda name: name == "rounds_per_hour")  # last, as it follows the spots
         self.varied = [name for name in self.levels[0] if name not in stakes and self.differ(name)]
         self.varied = [name for name in self.varied if not self._comes_with_a_bundle(name)]
         for name in stakes:

@@ -110,7 +110,9 @@ def _asked(frame: pd.DataFrame) -> list[str]:
     if has("score"):
         in_money = ["win_per_hour", "win_per_hour_se"] if (frame["unit"] != 1).any() else []
         edge = ["house_edge", "house_edge_se"] if frame["advantage"].isna().any() else []
-        return [*asked, *edge, *_COUNTERS_ANSWERS[len(edge) :], *in_money]
+        paces = differs("rounds_per_hour") or has("rounds_dealt_per_hour")
+        hourly = ["score_per_hour", "score_per_hour_se"] if paces else []
+        return [*asked, *edge, *_COUNTERS_ANSWERS[len(edge) :], *hourly, *in_money]
     answers = _ANSWERS if (frame["baseline"] != frame["strategy"]).any() else _ANSWERS[:2]
     asked += [name for name in answers if has("rounds") or not name.endswith("_se")]
     return [*asked, "baseline"] if differs("baseline") else asked

@@ -17,8 +17,8 @@ from .differences import comparison_jobs
 from .estimate import Estimate
 from .factors import REPEAT, JobRow, factor_name, given
 from .jobs import Job, Jobs
-from .measures import EV, SCORE, WIN_PER_HOUR, Measure
-from .pace import ROUNDS_PER_HOUR
+from .measures import EV, SCORE, SCORE_PER_HOUR, WIN_PER_HOUR, Measure
+from .pace import pace_text
 from .result import Result, priced_of
 from .tactics_text import table_play_notes, tactics_facts, tactics_rows
 
@@ -71,18 +71,16 @@ def figure_columns(jobs: Jobs) -> dict[str, list[str]]:
         values = [given(job.row, key) for job in jobs.every]
         return [] if None in values else [format(value, style) for value in values]
 
-    by, in_money = (
-        jobs.judged_by,
-        any(given(job.row, "unit") not in (None, 1) for job in jobs.every),
-    )
+    by, in_money, paces = jobs.judged_by, _are_in_money(jobs), _paces(jobs)
     columns = {
         jobs.edge.name.removeprefix("player "): cells(jobs.edge),
         "exact house edge": [] if jobs.are_exact else plain("exact_house_edge", ".4%"),
         f"EV, {EV.unit}": cells(EV) if by == EV else [],
         "SCORE": cells(SCORE) if jobs.counting else [],
+        SCORE_PER_HOUR.name: cells(SCORE_PER_HOUR) if jobs.score == SCORE_PER_HOUR else [],
         "SD": plain("sd", ".3f"),
         "win per hour": cells(WIN_PER_HOUR) if in_money else [],
-        "rounds an hour": _paces(jobs) if in_money else [],
+        "rounds an hour": paces if len(set(paces)) > 1 else [],
         "lifetime ruin": plain("lifetime_ruin", ".1%"),
         f"difference in {by.name}": texts(
             by, [from_baseline(jobs, job, by) for job in jobs.every], "+"
@@ -91,14 +89,23 @@ def figure_columns(jobs: Jobs) -> dict[str, list[str]]:
     return {heading: column for heading, column in columns.items() if any(column)}
 
 
+def _are_in_money(jobs: Jobs) -> bool:
+    return any(given(job.row, "unit") not in (None, 1) for job in jobs.every)
+
+
 def _paces(jobs: Jobs) -> list[str]:
-    """With any time between tables. The usual pace goes without saying."""
-    paces = [
-        given(job.row, "rounds_dealt_per_hour") or given(job.row, "rounds_per_hour")
-        for job in jobs.every
-    ]
-    cells = [f"{pace:.0f}" if pace else "" for pace in paces]
-    return [] if set(cells) <= {"", str(ROUNDS_PER_HOUR)} else cells
+    """Return each job's rounds in a clock hour, unless no figure that is shown depends on them."""
+    if not (_are_in_money(jobs) or jobs.counting):
+        return []
+    return [f"{job.pace:.0f}" if job.pace else "" for job in jobs.every]
+
+
+def pace_rows(jobs: Jobs) -> list[list[str]]:
+    """Return the heading's row for a pace that all the jobs share. Others get a column."""
+    first = jobs.every[0]
+    if len(set(_paces(jobs))) != 1 or not first.pace:
+        return []
+    return [["Pace", pace_text(first.row["rounds_per_hour"], first.pace)]]
 
 
 def ramp_columns(rows: Sequence[JobRow]) -> dict[str, list[str]]:
@@ -222,6 +229,7 @@ def describe_comparison(results: Sequence[Result]) -> list[Block]:
     alike = len({each.run.tactics for each in priced if each.run.counts}) < 2
     tactics = lead.run.tactics if alike else replace(lead.run.tactics, enter_at=None, leave_at=None)
     stakes += tactics_rows(tactics, shared if len(ramps) > 1 else lead.stakes)
+    stakes += pace_rows(jobs)
     names, figures = {"strategy": [result.strategy for result in results]}, figure_columns(jobs)
     if jobs.counting:
         figures["rank"] = [str(job.row["rank"]) for job in jobs.every]
@@ -245,5 +253,5 @@ def describe_comparison(results: Sequence[Result]) -> list[Block]:
     notes = table_play_notes(lead.run, lead.stakes)
     if lead.run.tactics and not all(each.run.counts for each in priced):
         notes.append("A strategy that keeps no count plays every round, and has no cover.")
-    notes += luck_notes((each.run, each.stakes) for each in priced)
+    notes += luck_notes(*(each.run for each in priced))
     return [*blocks, *verdicts(jobs), key, *notes]

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..engine.tally import GROUPS
 from ..errors import CutcardError, ResultError, did_you_mean
+from ..strategy.tactics import POINTS
 from . import measures
 from .estimate import Estimate
 from .factors import Factors, JobRow, Level, Levels, given, is_exact, label_of
@@ -34,6 +35,7 @@ class Job:
     def __init__(self, row: JobRow, levels: Levels, pairing: Pairing) -> None:
         self.row, self.levels, self.strategy = row, levels, str(row["strategy"])
         self.counts, self.is_exact = given(row, "score") is not None, is_exact(row)
+        self.pace = given(row, "rounds_dealt_per_hour") or given(row, "rounds_per_hour")
         self._estimates = pairing.get(_run_key(row), {})
         known_score = self._estimates.get("score")
         if self.counts and known_score and not math.isclose(known_score.value, row["score"]):
@@ -41,11 +43,18 @@ class Job:
         self.is_paired = bool(self._estimates) or self.is_exact
         self.has_errors = given(row, "ev_se") is not None  # it lacks them after too few bets
 
+    @property
+    def varies_its_bet(self) -> bool:
+        """Whether it has a ramp, or picks the rounds that it bets on."""
+        return any(given(self.row, key) is not None for key in ("ramp", *POINTS))
+
     def figure(self, measure: Measure) -> Estimate:
         if measure.key in self._estimates:
             return self._estimates[measure.key]
         if measure.key == "advantage":  # only a counter's row has it
             return self.column("house_edge") * -1
+        if measure == measures.SCORE_PER_HOUR and given(self.row, measure.key) is None:
+            return self.figure(measures.SCORE) * ((self.pace or math.nan) / 100)
         if measure.key == "score" and not self.counts:
             return measures.score(self.column("ev"), self.alone(self._cell("sd") ** 2, 0))
         return self.column(measure.key)
@@ -86,9 +95,14 @@ class Jobs:
 
     @cached_property
     def judged_by(self) -> Measure:
-        """EV or SCORE. Every verdict and every difference is in this measure."""
-        wins = [bool(given(job.row, "ramp")) and job.row["ev"] > 0 for job in self.distinct]
-        return measures.SCORE if self.counting and measures.judged_by_score(wins) else self.ev
+        """The measure of every verdict and every difference: EV, SCORE or SCORE per hour."""
+        wins = [job.varies_its_bet and job.row["ev"] > 0 for job in self.distinct]
+        return self.score if self.counting and measures.judged_by_score(wins) else self.ev
+
+    @property
+    def score(self) -> Measure:
+        """SCORE, which is taken by the hour if the counters' paces differ."""
+        return measures.score_between(job.pace for job in self.every if job.counts and job.pace)
 
     @property
     def edge(self) -> Measure:
@@ -117,14 +131,16 @@ class Jobs:
             raise CutcardError(f"measure is one of {', '.join(MEASURES)}, not {key!r}.{advice}")
         if key == "house_edge" and self.counting:
             raise ResultError('A counter has an advantage, not a house edge. Use "advantage".')
-        if key == "score" and not self.counting:
+        if MEASURES[key] in measures.SCORES and not self.counting:
             raise ResultError("SCORE is for strategies that count, and none of these does.")
         return self.ev if key == "ev" else MEASURES[key]
 
     def paired_measure(self, key: object) -> Measure:
         measure = self.judged_by if key is None else self.measure(key)
         if measure.key not in DIFFERENCE_COLUMNS:
-            raise ResultError(f'Differences are paired in "ev" and "score" only, not in {key!r}.')
+            raise ResultError(
+                f'Differences are paired in "ev" and the scores only, not in {key!r}.'
+            )
         return measure
 
     def best_first(self, measure: Measure) -> list[Job]:

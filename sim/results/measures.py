@@ -1,7 +1,7 @@
 """What strategies and games are judged by, and the one scale on which each measure is shown."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -28,11 +28,22 @@ ADVANTAGE = Measure(
     "advantage", "player advantage", "% of money bet", 100, "%", " of the money bet"
 )
 SCORE = Measure("score", "SCORE", "win per 100 rounds at equal risk", words=" points of SCORE")
+SCORE_PER_HOUR = Measure(
+    "score_per_hour",
+    "SCORE per hour",
+    "win per hour at equal risk",
+    words=" points of SCORE per hour",
+)
+SCORES = SCORE, SCORE_PER_HOUR
 WIN_PER_HOUR = Measure("win_per_hour", "win per hour", "money")
-MEASURES = {each.key: each for each in (EV, HOUSE_EDGE, ADVANTAGE, SCORE, WIN_PER_HOUR)}
+MEASURES = {each.key: each for each in (EV, HOUSE_EDGE, ADVANTAGE, *SCORES, WIN_PER_HOUR)}
 
 # The measures in which differences are paired, and the column that holds each.
-DIFFERENCE_COLUMNS = {"ev": "difference", "score": "score_difference"}
+DIFFERENCE_COLUMNS = {
+    "ev": "difference",
+    "score": "score_difference",
+    "score_per_hour": "score_per_hour_difference",
+}
 
 
 def score(ev: Estimate, variance: Estimate) -> Estimate:
@@ -51,9 +62,17 @@ def n0(ev: Estimate, variance: Estimate) -> Estimate:
     return figure
 
 
+def score_between(paces: Iterable[float]) -> Measure:
+    """Return the SCORE by which to judge rivals that are dealt these numbers of rounds an hour.
+
+    At one pace the two put them in the same order, and the plain SCORE is the better known.
+    """
+    return SCORE_PER_HOUR if len({round(pace, 6) for pace in paces}) > 1 else SCORE
+
+
 def ranks(rivals: Sequence[Figures]) -> list[int]:
-    """From 1, by SCORE and then by EV."""
-    merits = [(figures["score"].value, figures["ev"].value) for figures in rivals]
+    """Rank the rivals from 1, by SCORE per hour and then by EV."""
+    merits = [(figures[SCORE_PER_HOUR.key].value, figures["ev"].value) for figures in rivals]
     return [1 + sum(other > merit for other in merits) for merit in merits]
 
 
@@ -61,7 +80,7 @@ def difference_columns(figures: Figures, baseline: Figures, counts: bool) -> dic
     """Paired. Only a strategy that `counts` has a difference in SCORE."""
     columns: dict[str, Any] = {}
     for key, column in DIFFERENCE_COLUMNS.items():
-        if counts or key != SCORE.key:
+        if counts or key == EV.key:
             gap = figures[key] - baseline[key]
             is_clear = column.replace("difference", "distinguishable")
             columns |= gap.columns(column) | {is_clear: abs(gap.value) > gap.margin}

@@ -4,6 +4,7 @@ Jim Kilby's Casino Operations Management gives 209, 139, 105, 84, 70, 60 and 52 
 one to seven players. That is 420 hands an hour, counting the dealer's.
 """
 
+import math
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -13,9 +14,8 @@ from .. import quantities
 AUTO: Literal["auto"] = "auto"  # a pace that follows the seats
 Pace: TypeAlias = float | Literal["auto"]
 
-ROUNDS_PER_HOUR = 100
 HANDS_AN_HOUR = 420
-_LIKELY_WITHIN = 0.2
+MINUTES_BETWEEN_TABLES = 5.0
 
 
 def checked_pace(pace: object) -> Pace:
@@ -25,24 +25,18 @@ def checked_pace(pace: object) -> Pace:
 
 
 def usual_pace(seats: float) -> float:
-    """Rounds an hour."""
+    """Return the rounds an hour at a table with so many seats in play."""
     return HANDS_AN_HOUR / (seats + 1)
 
 
 def hours_a_round(pace: Pace, seats: Any) -> Any:
-    """`seats` may be an array."""
+    """Return the hours that a round takes. `seats` may be an array."""
     return np.ones_like(seats) / (usual_pace(seats) if pace == AUTO else pace)
 
 
-def pace_notes(pace: Pace, spots: float, other_players: int) -> list[str]:
-    """Where the usual pace is unlikely. `spots` is our mean number."""
-    likely, on_one_spot = (usual_pace(ours + other_players) for ours in (spots, 1))
-    if pace != ROUNDS_PER_HOUR or (spots == 1 and abs(likely / pace - 1) <= _LIKELY_WITHIN):
-        return []
-    said = f"A table with these seats deals about {likely:.0f} rounds an hour"
-    if spots > 1:
-        said += f", and {on_one_spot:.0f} if we keep to one spot"
-    return [
-        f"The hourly figures are at {ROUNDS_PER_HOUR} rounds. {said}. For a pace that follows the"
-        f" seats, give --rounds-per-hour {AUTO}."
-    ]
+def pace_text(seated: float, dealt: float | None = None) -> str:
+    """Word the rounds an hour at a table, and those `dealt` with the time between tables."""
+    text = f"{round(seated, 1):,g} rounds an hour"
+    if dealt is None or math.isclose(dealt, seated):
+        return text
+    return f"{text} at a table, and {round(dealt, 1):,g} with the time between tables"

@@ -83,7 +83,10 @@ def penetration_rows(priced: Priced) -> Rows:
 def penetration_row(priced: Priced) -> dict[str, Any]:
     run, rules = priced.run, priced.run.conditions.rules
     row = {"penetration": rules.penetration, "cut": rules.cut, "rounds": run.tally.rounds}
-    for name in *(("score", "advantage") if run.counts else ("house_edge",)), *_FIGURES:
+    for name in (
+        *(("score", "score_per_hour", "advantage") if run.counts else ("house_edge",)),
+        *_FIGURES,
+    ):
         if figure := priced.figures.get(name):
             row |= figure.columns(name)
     return row | ({"ramp": str(priced.stakes.ramp)} if priced.stakes.ramp else {})

@@ -16,3 +16,9 @@ class Priced:
         self.bets: Array = bets_by_row(run.scale, stakes, run.conditions.spots)
         self.pace = table_pace(run, stakes)
         self.figures: dict[str, Estimate] = price(run, stakes)
+
+    @property
+    def rounds_dealt_per_hour(self) -> float:
+        """The rounds in an hour by the clock, which includes any time between tables."""
+        dealt = self.figures.get("rounds_dealt_per_hour")
+        return self.pace if dealt is None else dealt.value

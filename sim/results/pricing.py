@@ -99,6 +99,9 @@ def price(run: Run, stakes: Stakes, edge_only: bool = False) -> dict[str, Estima
     for period, length in ("100", rounds.mapped(100, 0)), ("hour", hourly["rounds_dealt_per_hour"]):
         figures[f"win_per_{period}"] = ev * (length * stakes.unit)
         figures[f"sd_per_{period}"] = sd * (length.sqrt() * stakes.unit)
+    figures["score_per_hour"] = score(
+        ev * (hourly["rounds_dealt_per_hour"] * 0.01).sqrt(), variance
+    )
     if stakes.bankroll is not None:
         figures["lifetime_ruin"] = estimated(lifetime_ruin, ev, sd, stakes.bankroll / stakes.unit)
     return figures | (hourly if run.scale.leaves else {}) | side
@@ -113,8 +116,9 @@ def table_pace(run: Run, stakes: Stakes) -> float:
 
 def _hourly(run: Run, stakes: Stakes, rounds: Estimate) -> dict[str, Estimate]:
     """An hour includes the time between tables."""
-    if stakes.rounds_per_hour != AUTO and not run.scale.leaves:
-        return {"rounds_dealt_per_hour": rounds.mapped(stakes.rounds_per_hour, 0)}
+    is_steady = stakes.rounds_per_hour != AUTO or len(set(run.spots)) == 1
+    if is_steady and not run.scale.leaves:
+        return {"rounds_dealt_per_hour": rounds.mapped(table_pace(run, stakes), 0)}
     seats = run.spots + run.conditions.other_players
     hours = total(run, hours_a_round(stakes.rounds_per_hour, seats), ROUNDS)
     if not run.scale.leaves:

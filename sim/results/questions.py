@@ -10,9 +10,8 @@ from ..errors import CutcardError, ResultError
 from ..layout import Block, amount, as_html, as_text, chance_text, rounded
 from . import goals, ruin, trips
 from .conditions_text import conditions_table, stakes_rows
-from .describing import estimates_table
+from .describing import estimates_table, pace_row
 from .estimate import Estimate
-from .priced import Priced
 from .result import Result, priced_of
 from .run import MAX_ROUNDS
 from .stakes import LARGEST_BANKROLL, money
@@ -52,7 +51,7 @@ class Answer:
         run, stakes = self._priced.run, self._priced.stakes
         bets = [row for row in stakes_rows(stakes) if row[0] != "Bankroll"]
         facts = [["Strategy", run.strategy["name"]], *bets, *tactics_rows(run.tactics, stakes)]
-        facts.append(["Pace", _pace(self._priced)])
+        facts.append(pace_row(self._priced))
         rows = [
             (label, estimate.value, estimate.se, *estimate.interval, is_chance)
             for label, estimate, is_chance in self._figures.values()
@@ -223,14 +222,6 @@ def how_unlucky(
         figures["chance_on_the_way"] = on_the_way
         text += f" {chance_text(on_the_way.estimate.value)} are that far down at some moment."
     return Answer(result, text, figures)
-
-
-def _pace(priced: Priced) -> str:
-    seated = f"{priced.pace:.4g} rounds an hour"
-    if not priced.stakes.minutes_between_tables:
-        return seated
-    dealt = priced.figures["rounds_dealt_per_hour"].value
-    return f"{seated} at a table, and {dealt:.4g} with the time between tables"
 
 
 def _sum(figure: Estimate, sign: str = "") -> str:

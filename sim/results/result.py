@@ -27,7 +27,7 @@ from .stored import save_runs
 if TYPE_CHECKING:
     import pandas as pd
 
-_COUNTERS_FIGURES = ("advantage", "score", "n0")
+_COUNTERS_FIGURES = ("advantage", "score", "score_per_hour", "n0")
 
 
 class Result:
@@ -60,6 +60,8 @@ class Result:
     advantage_se: float
     score: float
     score_se: float
+    score_per_hour: float
+    score_per_hour_se: float
     n0: float
     n0_se: float
     win_per_100: float

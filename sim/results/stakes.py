@@ -9,7 +9,7 @@ from .. import quantities
 from ..engine.records import Array
 from ..errors import CutcardError, warn
 from .objective import Objective
-from .pace import ROUNDS_PER_HOUR, Pace, checked_pace
+from .pace import AUTO, MINUTES_BETWEEN_TABLES, Pace, checked_pace
 from .ramp import LARGEST_BET, SMALLEST_BET, Ramp, RampLike, largest_in_units
 
 LARGEST_BANKROLL = 1e12
@@ -19,7 +19,7 @@ LARGEST_BANKROLL = 1e12
 class Stakes:
     ramp: Ramp | None = None
     given_unit: float | None = None
-    rounds_per_hour: Pace = ROUNDS_PER_HOUR
+    rounds_per_hour: Pace = AUTO
     bankroll: float | None = None
     # Not in the repr, by which a batch knows the stakes that its stored work was judged at.
     objective: Objective | None = field(default=None, repr=False)
@@ -30,7 +30,7 @@ class Stakes:
         cls,
         ramp: RampLike | None = None,
         unit: object = None,
-        rounds_per_hour: object = ROUNDS_PER_HOUR,
+        rounds_per_hour: object = AUTO,
         bankroll: object = None,
         minutes_between_tables: object = None,
     ) -> "Stakes":
@@ -55,6 +55,12 @@ class Stakes:
         }
         lost = self.minutes_between_tables
         return keywords if lost is None else keywords | {"minutes_between_tables": lost}
+
+    def for_leaving(self) -> "Stakes":
+        """Return these stakes for a player who leaves tables, which by default takes time."""
+        if self.minutes_between_tables is not None:
+            return self
+        return replace(self, minutes_between_tables=MINUTES_BETWEEN_TABLES)
 
     @property
     def unit(self) -> float:

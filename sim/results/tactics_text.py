@@ -1,10 +1,9 @@
-"""Tactics and pace in words, for people."""
+"""Tactics in words, for people."""
 
 from collections.abc import Callable
 from typing import Any
 
 from ..strategy.tactics import Tactics
-from .pace import pace_notes
 from .run import Run
 from .stakes import Stakes
 
@@ -12,8 +11,7 @@ from .stakes import Stakes
 def tactics_rows(tactics: Tactics, stakes: Stakes) -> list[list[str]]:
     spread_at, lost = stakes.ramp and stakes.ramp.spread_at, stakes.minutes_between_tables
     leaving = f"at a count of {tactics.leave_at} or less"
-    if lost:
-        leaving += f", losing {lost:g} min each time"
+    leaving += f", losing {lost:g} min each time" if lost else ", losing no time"
     rows = [
         ("Spreads", spread_at, f"to more spots from a count of {spread_at}"),
         ("Enters", tactics.enter_at, f"once the count reaches {tactics.enter_at}"),
@@ -29,17 +27,7 @@ def tactics_facts(option: Callable[[str], Any]) -> list[str]:
     return [form.format(option(name)) for name, form in forms.items() if option(name) is not None]
 
 
-def leaving_notes(tactics: Tactics, stakes: Stakes) -> list[str]:
-    if tactics.leave_at is None or stakes.minutes_between_tables is not None:
-        return []
-    return ["Finding a fresh shoe takes no time here. Give --minutes-between-tables."]
-
-
 def table_play_notes(run: Run, stakes: Stakes) -> list[str]:
-    notes, others = [], run.conditions.other_players
     if run.scale.covered and stakes.objective:
-        notes.append("The ramp was chosen without cover, and then played with it.")
-    notes += leaving_notes(run.tactics, stakes)
-    if stakes.unit != 1 or (run.counts and (others or run.mean_spots > 1)):
-        notes += pace_notes(stakes.rounds_per_hour, run.mean_spots, others)
-    return notes
+        return ["The ramp was chosen without cover, and then played with it."]
+    return []

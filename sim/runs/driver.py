@@ -58,8 +58,7 @@ class Goal:
 
     @property
     def removes_luck(self) -> bool:
-        """Unless asked, not for a given number of rounds, which keeps its numbers for a seed."""
-        return self.rounds is None if self.remove_luck is None else self.remove_luck
+        return self.remove_luck is not False
 
 
 class Driver:

@@ -27,14 +27,14 @@ _FILING_SECONDS = 0.2  # what Ctrl-C can lose
 _FIRST_CHECK, _CHECK_GROWTH = 64, 1.05  # in shoes
 
 
-def live_goal(goal: Goal, rounds: object, remove_luck: object) -> Goal:
-    """Given what was asked for, from which `goal` was made."""
-    if remove_luck:
+def live_goal(goal: Goal) -> Goal:
+    """Return the goal for a run that has a live strategy, whose luck must be left in."""
+    if goal.remove_luck:
         raise CutcardError(
             "Removing luck needs to know every play beforehand, and a live strategy's can't be"
             " known. Drop remove_luck, or live."
         )
-    by_default = rounds is None and goal.precision is None
+    by_default = goal.rounds is None and goal.precision is None
     return Goal(LIVE_ROUNDS if by_default else goal.rounds, goal.precision, remove_luck=False)
 
 

@@ -45,8 +45,6 @@ class Request:
     scheduler: object = None
     device: object = "cpu"
     progress: bool | None = None
-    rounds: object = None  # these two as they were asked for
-    remove_luck: object = None
 
     @classmethod
     def among(cls, options: Mapping[str, Any]) -> "Request":
@@ -81,7 +79,7 @@ def play(
         approach.check_strategies(strategies, table)
     if any(is_live(strategy, table) for strategy in strategies for table in request.tables):
         check_live_workers(request.workers, request.scheduler)
-        goal = live_goal(goal, request.rounds, request.remove_luck)
+        goal = live_goal(goal)
     with (
         hired(request.workers, request.scheduler, request.device) as pool,
         progress_bar("rounds", request.progress) as update,

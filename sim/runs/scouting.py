@@ -13,7 +13,8 @@ import numpy as np
 
 from ..errors import CutcardError
 from ..results import ruin
-from ..results.bets import most_spots, stakes_for, stakes_of
+from ..results.bets import Bets, most_spots, stakes_for, stakes_of
+from ..results.estimate import Estimate
 from ..results.objective import Maximised, Objective
 from ..results.pricing import price
 from ..results.ramp_search import RampSearch
@@ -44,6 +45,8 @@ Points = dict[str, int | None]
 
 def settled(lineup: Lineup, who: int, approach: Approach, goal: Goal, workers: Workers) -> Approach:
     """Return the approach with its points, its side ramp and, under cover, its ramp chosen."""
+    if approach.tactics.leave_at is not None:
+        approach = approach._replace(bets=_for_leaving(approach.bets))
     strategy, table = lineup.strategies[who], lineup.conditions
     is_search = isinstance(approach.bets, RampSearch)
     needs_side_ramp = is_search and table.side_bet is not None and table.side_ramp is None
@@ -56,7 +59,7 @@ def settled(lineup: Lineup, who: int, approach: Approach, goal: Goal, workers: W
         return approach
     if needs_side_ramp:
         approach = approach._replace(side_ramp=NEVER_PLACED)
-    rounds = min(max((goal.rounds or 10**9) // 4, _FEWEST_ROUNDS), _MOST_ROUNDS)
+    rounds = _trial_rounds(goal, lineup.plain.seats)
     scout, longer = _Scout(lineup, who, approach, workers, rounds), _LONGER_FOR_A_RAMP * rounds
     if sought:
         points = scout.best_points(sought)
@@ -69,6 +72,19 @@ def settled(lineup: Lineup, who: int, approach: Approach, goal: Goal, workers: W
     if needs_ramp:
         return approach._replace(bets=scout.covered_stakes(approach, longer, goal))
     return approach
+
+
+def _trial_rounds(goal: Goal, seats: int) -> int:
+    if goal.rounds:
+        return min(max(goal.rounds // 4, _FEWEST_ROUNDS), _MOST_ROUNDS)
+    # By default the whole search should take a second or two, however full the table.
+    return _MOST_ROUNDS if goal.precision else _MOST_ROUNDS // (seats + 1)
+
+
+def _for_leaving(bets: Bets) -> Bets:
+    if isinstance(bets, RampSearch):
+        return replace(bets, stakes=bets.stakes.for_leaving())
+    return bets.for_leaving()
 
 
 def _at(approach: Approach, points: Points) -> Approach:
@@ -101,7 +117,7 @@ class _Scout:
             every_cut=False,
         )
         self._approach, self._lowest_spread = _uncovered(approach), 0
-        self._merits: dict[Approach, tuple[float, float]] = {}
+        self._merits: dict[Approach, tuple[float, Estimate | None]] = {}
 
     def trial(self, approach: Approach, rounds: int) -> Run:
         return self._played(_uncovered(approach), Goal(rounds, None, remove_luck=True))
@@ -159,7 +175,18 @@ class _Scout:
             assert start is not None
             climbed = self._climb(points, name, self._climb(points, name, start, step), 1)
             points[name] = max(None, climbed, key=lambda at: self._merit(points | {name: at}))
+            if name == "leave_at" and not self._clearly_gains_by_leaving(points):
+                points[name] = None
         return points
+
+    def _clearly_gains_by_leaving(self, points: Points) -> bool:
+        """Leaving at a rare count changes next to nothing, and would often lead by luck alone."""
+        stays = points | {"leave_at": None}
+        (kind, leaving), (other_kind, staying) = self._judged(points), self._judged(stays)
+        if kind != other_kind or leaving is None or staying is None:
+            return kind > other_kind
+        gain = leaving - staying
+        return gain.value > gain.margin
 
     def _played(self, approach: Approach, goal: Goal, seed: int | None = None) -> Run:
         plain = self._plain if seed is None else replace(self._plain, seed=seed)
@@ -195,13 +222,17 @@ class _Scout:
         return at
 
     def _merit(self, points: Points) -> tuple[float, float]:
+        kind, figure = self._judged(points)
+        return kind, 0 if figure is None else figure.value
+
+    def _judged(self, points: Points) -> tuple[float, Estimate | None]:
         approach, counts = _at(self._approach, points), self._plain.programs[0].counts
         in_range = all(at is None or at in counts[1:-1] for at in points.values())
         spread_at = approach.spread_at
         if spread_at is not None and spread_at < self._lowest_spread:
-            return -math.inf, 0
+            return -math.inf, None
         if not in_range or not approach.tactics.are_in_order:
-            return -math.inf, 0
+            return -math.inf, None
         if approach not in self._merits:
             self._merits[approach] = _merit(self.trial(approach, self._rounds), approach)
         return self._merits[approach]
@@ -214,16 +245,20 @@ def _bankroll_needed(run: Run, stakes: Stakes, risk: float, errors: float) -> fl
     return stakes.unit * (needed.value + (errors * needed.se if needed.se > 0 else 0))
 
 
-def _merit(run: Run, approach: Approach) -> tuple[float, float]:
-    """Rank a trial by whether it wins, whether it keeps to the risk, and then by its aim."""
+def _merit(run: Run, approach: Approach) -> tuple[float, Estimate | None]:
+    """Rank a trial by whether it wins, whether it keeps to the risk, and then by its aim.
+
+    A winner is judged by the hour, and a loser by the round, lest wasting time should seem a gain.
+    """
     if not run.has_bets and not run.scale.covered:
-        return -math.inf, 0
+        return -math.inf, None
     stakes = stakes_for(run, approach.bets)
     figures, objective = price(run, stakes), stakes.objective
-    win, swing = figures["win_per_hour"].value, figures["sd_per_hour"].value
-    if win <= 0 or math.isnan(figures["ev"].margin):
-        return -1, min(win, 0)
+    if figures["ev"].value <= 0:
+        return -1, figures["ev"]
+    if math.isnan(figures["ev"].margin):
+        return -1, None
     if objective and objective.maximised == "safety":
-        return 0, -figures["lifetime_ruin"].value
+        return 0, figures["lifetime_ruin"] * -1
     seeks_most_win = isinstance(approach.bets, RampSearch) and approach.bets.seeks_most_win
-    return 1, win if seeks_most_win else win / swing
+    return 1, figures["win_per_hour" if seeks_most_win else "score_per_hour"]

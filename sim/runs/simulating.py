@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import StrategyError, about
 from ..game.rules import RulesLike
-from ..results.pace import ROUNDS_PER_HOUR, Pace
+from ..results.pace import AUTO, Pace
 from ..results.ramp import RampLike
 from ..results.result import Result
 from ..results.side_terms import SideCountLike
@@ -35,7 +35,7 @@ def simulate(
     spread: float | str | None = None,
     sit_out: bool = False,
     unit: float | None = None,
-    rounds_per_hour: Pace = ROUNDS_PER_HOUR,
+    rounds_per_hour: Pace = AUTO,
     bankroll: float | None = None,
     risk: float | str | None = None,
     enter_at: Point = None,
@@ -66,7 +66,7 @@ def simulate(
     precision: instead, play until the edge's 95% interval is within this much, such as "0.01%".
         With neither, it stops at a precision that suits the question, in a second or two.
     remove_luck: take the luck of the cards out of the estimate, which narrows its interval some
-        twenty times. It is on unless `rounds` is given.
+        twenty times. It is on unless a strategy is live. `plain_ev` keeps the luck in.
     seed: the same seed gives the same result on any workers. None draws one.
     workers, scheduler: how many threads (all cores by default), or a Dask address or client.
     device: "gpu" plays on an NVIDIA GPU, with the same result as on the "cpu".
@@ -79,7 +79,7 @@ def simulate(
     unit, rounds_per_hour, bankroll: the money in a unit, for the hourly figures and for ruin.
         A pace of "auto" follows the seats.
     enter_at: bet nothing until the count first reaches this in a shoe. "best" finds the count.
-    leave_at: at this count or less, go to a fresh shoe, and lose `minutes_between_tables`.
+    leave_at: at this count or less, go to a fresh shoe, and lose `minutes_between_tables` (5).
     cover: limits on how the bet moves, as in "hold-after-push,at-most-double", or a function of a
         `CoverState`.
     true_count, deck_estimate: how a balanced count is converted.
@@ -114,7 +114,7 @@ def compare(
     spread: float | str | None = None,
     sit_out: bool = False,
     unit: float | None = None,
-    rounds_per_hour: Pace = ROUNDS_PER_HOUR,
+    rounds_per_hour: Pace = AUTO,
     bankroll: float | None = None,
     risk: float | str | None = None,
     enter_at: Point = None,
