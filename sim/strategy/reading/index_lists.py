@@ -6,7 +6,7 @@ A list's columns are known by their names or by what they hold.
 import re
 import sys
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from ...errors import RulesError, StrategyError
@@ -233,13 +233,11 @@ def index_in_cell(
     _note_zero_minus(cell, notes)
     low, high = _close_choice(total_of(row), upcard)
     if action is None:
-        action = "surrender" if in_surrender_table else "split" if row.kind == "pair" else high
-        if _favours_high_counts(action, None, row, upcard) is not True:
-            raise cell.fault(f"say which play {cell.text!r} is for, as in H {cell.text}.")
-        if index.side < 0 and action == high:
-            action = low
-        elif index.side < 0:
-            index = Index(index.number + 1, 1)
+        action = "surrender" if in_surrender_table else "split" if _may_split(row, upcard) else high
+        unclear = row.kind == "pair" and action == "stand"
+        if unclear or not _favours_high_counts(action, None, row, upcard):
+            raise cell.fault(f"say which play {cell.text!r} is for, as in S {cell.text}.")
+        index = Index(index.number + 1, 1) if index.side < 0 else index
     other = _other_action(action, index.side, [(row, upcard)])
     sentence = f"{action} {row} v {card_name(upcard)} {_counts(action, other, index, False)}"
     try:
@@ -256,6 +254,11 @@ def index_in_cell(
     if at_zero is None:
         return sentence, NO if action == "split" else _PLAY_CODES[low]
     return sentence, with_fallback(_PLAY_CODES[at_zero], row)
+
+
+def _may_split(row: Row, upcard: int) -> bool:
+    """Tell whether the row is a pair that some count would split against this upcard."""
+    return row.kind == "pair" and row.value != 5 and (upcard <= 8 or row.value in (8, 9, ACE))
 
 
 def _close_choice(total: Row, upcard: int) -> tuple[str, str]:
@@ -288,10 +291,9 @@ def _other_action(action: str, side: int, spots: list[tuple[Row, int]]) -> str |
     """
     found = set()
     for row, upcard in spots:
-        may_split = (
-            row.kind == "pair" and row.value != 5 and (upcard <= 8 or row.value in (8, 9, ACE))
-        )
-        low, high = (action, "split") if may_split else _close_choice(total_of(row), upcard)
+        low, high = _close_choice(total_of(row), upcard)
+        if _may_split(row, upcard):
+            low, high = action, "split"
         fits = side == 0 or _favours_high_counts(action, high, row, upcard) in (side > 0, None)
         found.add(high if action == low and high != "stand" and fits else None)
     return found.pop() if action in ("hit", "stand") and len(found) == 1 else None
@@ -331,22 +333,17 @@ def _one_below_another(rows: list[Cells]) -> Iterator[Cells]:
     table then has an index column.
     """
     for start, stop in pairwise([0, *_header_numbers(rows), len(rows)]):
-        header = rows[start] if start < stop else {}
+        block = rows[start:stop]
+        header = block[0] if block else {}
         after_gaps = [at for at in header if at - 1 not in header]
         repeats = [at for at in header if _name(header[at]) == _name(header[min(header)])]
         edges = after_gaps if len(after_gaps) > 1 else repeats
-        spans = list(pairwise([0, *edges[1:], sys.maxsize]))
         tables = [
-            [
-                {at: cell for at, cell in row.items() if left <= at < right}
-                for row in rows[start:stop]
-            ]
-            for left, right in spans
+            [{at: cell for at, cell in row.items() if left <= at < right} for row in block]
+            for left, right in pairwise([0, *edges[1:], sys.maxsize])
         ]
-        if len(tables) == 1 or not all(_has_index(table[0]) for table in tables):
-            tables = [rows[start:stop]]
-        for table in tables:
-            yield from table
+        are_tables = header and all(_has_index(table[0]) for table in tables)
+        yield from chain(*tables) if are_tables else block
 
 
 def _written_out(sheets: list[Worksheet], name: str) -> list[tuple[str, Cell]]:
@@ -518,9 +515,8 @@ def _hand(cell: Cell) -> tuple[str, list[Row]]:
     kind = "soft" if label.kind == "s" else label.kind or "hard"
     cards = kind == "pair" and all(2 <= value <= 11 for value in label.values)
     values = ",".join(map(card_name if cards else str, label.values))
-    return f"{kind} {values}{('', '+', ' or less')[label.reach]}", rows_of(
-        label._replace(kind=kind)
-    )
+    reach = ("", "+", " or less")[label.reach]
+    return f"{kind} {values}{reach}", rows_of(label._replace(kind=kind))
 
 
 def _action(cell: Cell) -> str:
