@@ -112,6 +112,8 @@ class Chart:
     notes: tuple[str, ...] = field(default=(), compare=False)
     fill: bool = False
     unsplit: frozenset[tuple[Row, int]] = frozenset()
+    # The index plays that a file had in its cells. Those cells hold the play for a count of 0.
+    indices: tuple[str, ...] = ()
     rules: str | None = field(default=None, compare=False)  # of the frame that it was read from
 
     @property

@@ -16,6 +16,7 @@ from .. import quantities
 from ..errors import CutcardError, StrategyError, did_you_mean, warn
 from ..game.payouts import MAX_INSURANCE
 from ..text import read_toml
+from .chart import Chart
 from .counting import Count
 from .layers import PlayFunction
 from .python_files import defined_in
@@ -97,7 +98,9 @@ def loader(
 
 def _counting(strategy: Strategy) -> Strategy:
     """Give a chart with indices in its cells the count that they mostly mean, if it has none."""
-    if strategy.count is not None or not getattr(strategy.play, "indices", ()):
+    if strategy.count is not None or not (
+        isinstance(strategy.play, Chart) and strategy.play.indices
+    ):
         return strategy
     warn(
         f"{strategy.name}: The indices in its cells are played by Hi-Lo. For another count, add its"
@@ -211,7 +214,7 @@ def _from_chart(source: "Path | pd.DataFrame", name: str, context: _Context) -> 
     for note in chart.notes:
         warn(f"{name}: {note}")
     chart = replace(chart, rules=getattr(source, "attrs", {}).get("rules"))
-    return Strategy(chart, name=name, indices=getattr(chart, "indices", ()))
+    return Strategy(chart, name=name, indices=chart.indices)
 
 
 def _from_python(file: str, name: str, folder: Path) -> Strategy:

@@ -50,8 +50,7 @@ def read_indices(path: Path) -> list[str]:
     def read(sheets: list[Worksheet], notes: list[str]) -> list[str]:
         if not has_indices_in_cells(sheets):
             return indices_in(sheets, str(path), notes)
-        chart = chart_in(sheets, str(path), None, True, notes, only_indices=True)
-        return list(getattr(chart, "indices", ()))
+        return list(chart_in(sheets, str(path), None, True, notes, only_indices=True).indices)
 
     def lacks_ten_or_ace(sentences: list[str]) -> int:
         return not {TEN, ACE} <= {up for text in sentences for up in parse_index(text).upcards}

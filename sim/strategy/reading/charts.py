@@ -6,7 +6,7 @@ It reads their plays, checks them against each other, and adds fallbacks and imp
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 
 from ...errors import StrategyError
@@ -39,13 +39,6 @@ from .play_codes import (
 _ABOUT_A_CELL = re.compile(r"\w (?:vs?\.?|versus|against) (?:an? |dealer )?(?:\d|t\b|ten|a\b|ace)")
 
 
-@dataclass(frozen=True)
-class ChartWithIndices(Chart):
-    """This is a chart whose cells held index plays. Those cells have the play for a count of 0."""
-
-    indices: tuple[str, ...] = ()
-
-
 def chart_in(
     sheets: list[Worksheet],
     name: str,
@@ -72,12 +65,12 @@ def chart_in(
     settle_hands(lines, notes)
     indices = _take_indices(lines, conditional, notes)
     if only_indices:
-        return ChartWithIndices({}, indices=indices)
+        return Chart({}, indices=indices)
     lines += _card_count_lines(lines, conditional, notes)
     _check_s_means_stand(lines, legend)
     chart = _assemble(lines, name, fill, notes)
     _note_unread_plays(prose, chart.fill, notes)
-    return ChartWithIndices(**vars(chart), indices=indices) if indices else chart
+    return replace(chart, indices=indices)
 
 
 def absurd_rows(chart: Chart) -> int:
