@@ -25,17 +25,20 @@ from .tables import Stage, tables_for
 _MAX_REVISIONS = 20  # two or three are usual
 # The weight of hands that the chart never makes, which decide only rows that have no others.
 _SELDOM = 1e-9
-# Resplits take most of the time, and can tip only a choice that is closer than this, in bets.
-# Aces are the exception, since a split ace that pairs again is otherwise stuck with a 12.
-# So are a free split, and a pair that is two cards of a bonus.
+# Valuing a split exactly takes most of the time, so a rough value settles the clear choices. It
+# leaves out resplits, which can tip only a choice that is closer than this, in bets.
 _CLOSE_SPLIT = 0.05
+# It also leaves the other hand's card in the shoe, which is worth less than this over its size.
+_ONE_CARD_REMOVED = 8.0
 
 
 def basic_chart(rules: Rules) -> Chart:
+    """Return basic strategy for these rules."""
     return _basic_chart(choosing_rules(rules))
 
 
 def policy_for(strategy: Strategy, rules: Rules, tabulated: bool = True) -> Policy:
+    """Return the strategy as it is played under these rules, with basic strategy beneath it."""
     return Policy(strategy, rules, basic_chart, tabulated)
 
 
@@ -68,9 +71,10 @@ def _basic_chart(rules: Rules) -> Chart:
             for stage in facing.stages
         ]
         plays = facing.without_resplits(as_plays(np.array(staged)))
-        for card, pair in facing.hands.pairs.items():
+        rough = facing.rough_split_values(plays).tolist()
+        for (card, pair), split in zip(facing.hands.pairs.items(), rough, strict=True):
             if facing.legal[Stage.UNSPLIT, pair, SPLIT]:
-                code = _pair_code(facing, card, plays, values[pair])
+                code = _pair_code(facing, card, plays, values[pair], split)
             else:
                 code = cells[total_row(rules, hand_of([card, card])), facing.upcard]
             cells[Row("pair", card), facing.upcard] = code
@@ -78,13 +82,13 @@ def _basic_chart(rules: Rules) -> Chart:
 
 
 def possible_rows(rules: Rules) -> list[Row]:
-    """Every row of totals that these rules tell apart."""
+    """Return every row of totals that these rules tell apart."""
     rows, _ = _total_rows(playing_rules(rules))
     return rows + [row._replace(free=True) for row in rows if rules.free_bets]
 
 
 def _total_rows(rules: Rules) -> tuple[list[Row], Integers]:
-    """The rows of totals, and each holding's place among them."""
+    """Return the rows of totals, and each holding's place among them."""
     tables = tables_for(rules)
     numbers = {row: number for number, row in enumerate(HARD_ROWS + SOFT_ROWS)}
     by_shape = [
@@ -101,7 +105,7 @@ def _total_rows(rules: Rules) -> tuple[list[Row], Integers]:
 
 
 def _settle(facing: Facing, stage: Stage, row_of: Integers, rows: int) -> tuple[_Column, Floats]:
-    """The column, and the values under it. Free hands are weighted as unsplit ones are."""
+    """Return the column and the values under it. Free hands are weighted as unsplit ones are."""
     legal = facing.legal[stage]
     splittable = facing.legal[Stage.UNSPLIT, : facing.hands.size, SPLIT]
     start = np.where(splittable, 0.0, facing.openings)  # such pairs have their own rows
@@ -122,7 +126,7 @@ def _best_column(
     values: Floats, weights: Floats, legal: Flags, row_of: Integers, rows: int
 ) -> _Column:
     def gain(action: int, over: Floats, among: Flags) -> tuple[Floats, Flags]:
-        """The mean by row over some hands, and whether the row has any of them."""
+        """Return the mean gain by row over some hands, and whether the row has any of them."""
         counted = weights * among
         total = np.bincount(row_of, counted, rows)
         gained = np.bincount(row_of, counted * (values[:, action] - over), rows)
@@ -137,7 +141,8 @@ def _best_column(
         # A pair that could be split comes to its total's row only after a split.
         gained, _ = gain(action, plain, legal[:, action] & ~legal[:, SPLIT])
         first, most = np.where(gained > most + TIE, action, first), np.maximum(gained, most)
-    has_choice = np.bincount(row_of, weights * (legal.sum(axis=1) > 1), rows) > 0
+    choosing = legal[:, HIT] | legal[:, DOUBLE] | legal[:, SPLIT] | legal[:, SURRENDER]
+    has_choice = np.bincount(row_of, weights * choosing, rows) > 0
     return _Column(first, fallback, has_choice)
 
 
@@ -147,7 +152,8 @@ def _actions(column: _Column, legal: Flags, row_of: Integers) -> Integers:
     return np.where(legal[np.arange(len(first)), first], first, fallback)
 
 
-def _pair_code(facing: Facing, card: int, plays: Flags, unsplit: Floats) -> str:
+def _pair_code(facing: Facing, card: int, plays: Flags, unsplit: Floats, rough_split: float) -> str:
+    """Return a pair's code, given the values of its other actions and a rough one of a split."""
     values = unsplit.tolist()
     legal = facing.legal[Stage.UNSPLIT, facing.hands.pairs[card]]
 
@@ -158,9 +164,11 @@ def _pair_code(facing: Facing, card: int, plays: Flags, unsplit: Floats) -> str:
                 choice = action
         return choice
 
-    values[SPLIT] = facing.split_value(card, plays)
+    values[SPLIT] = rough_split
+    margin = _CLOSE_SPLIT + _ONE_CARD_REMOVED * facing.shoe.depletion / sum(facing.shoe.counts)
     rivals = best(HIT), best(HIT, DOUBLE, SURRENDER)
-    close = any(abs(values[SPLIT] - values[rival]) < _CLOSE_SPLIT for rival in rivals)
+    close = any(abs(values[SPLIT] - values[rival]) < margin for rival in rivals)
+    # The rough value knows nothing of split aces, of a bonus's cards or of a free split.
     on_bonus = total_row(facing.rules, hand_of([card, card])).bonus
     if close or card == ACE or on_bonus or splits_free(facing.rules, card):
         values[SPLIT] = facing.resplit_value(card, plays)  # a chart that splits a pair resplits it

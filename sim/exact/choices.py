@@ -1,6 +1,6 @@
 """Putting to a strategy the choices that it can meet, and keeping its answers as arrays."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 from ..errors import StrategyError
 from ..game.hand import Action, Hand, splits_free
 from ..game.rules import Rules
+from ..strategy.charted import charted_actions
 from ..strategy.decisions import Decision, Mix, Weigh, chances_of
 from ..strategy.idle import warn_of_idle_parts
 from ..strategy.policy import Policy
@@ -19,8 +20,12 @@ from .hands import BUST, EMPTY, Graph
 from .kernels import ACTIONS, STAND
 from .tables import Stage, Tables, paired_stage, stage_after_splitting, tables_for, turn_at
 
+_NUMBERS: dict[Action | None, int] = {action: number for number, action in enumerate(ACTIONS)}
+
 
 class Choice(NamedTuple):
+    """One question that was put to a strategy, and its answer."""
+
     stage: Stage
     number: int  # of the hand if the situation shows the cards, and otherwise of its shape
     hand: Hand
@@ -36,13 +41,13 @@ class Choices(NamedTuple):
     made: list[Choice]
 
     def plays(self) -> Plays:
-        """As `Facing` takes them. A hand that was never asked about stands."""
+        """Return the answers as `Facing` takes them. A hand never asked about stands."""
         tables = tables_for(self.rules)
         standing = np.full((len(tables.stages), tables.holdings), STAND)
         return self.laid_over(as_plays(standing), self.made)
 
     def laid_over(self, plays: Plays, choices: Iterable[Choice]) -> Plays:
-        """`plays`, with some of these choices in place of its own."""
+        """Return `plays`, with some of these choices in place of its own."""
         tables = tables_for(self.rules)
         actions = np.full((len(tables.stages), tables.levels, tables.hands.size), -1)
         places: dict[Decision, int] = {action: place for place, action in enumerate(ACTIONS)}
@@ -66,7 +71,7 @@ def counting_error(policy: Policy) -> StrategyError:
 
 @lru_cache(maxsize=1)  # an audit asks for each upcard
 def uncounted(policy: Policy) -> Weigh:
-    """The policy's play, refused if it depends on the count, with a note on any idle part."""
+    """Return the policy's play, which must not read the count, and warn of any idle part."""
     if policy.indices:
         raise counting_error(policy)
     warn_of_idle_parts(policy)
@@ -80,8 +85,18 @@ def uncounted(policy: Policy) -> Weigh:
     return decide
 
 
+def plays_by_upcard(policy: Policy, upcards: Iterable[int]) -> Iterator[Plays]:
+    """Yield the policy's plays against each upcard. Play that depends on a count is refused."""
+    decide, tables = uncounted(policy), tables_for(policy.rules)
+    charted = [charted_actions(policy, situation) for situation in tables.situations[1:]]
+    for upcard in upcards:
+        numbers = np.array([STAND, *(_NUMBERS.get(each.get(upcard), -1) for each in charted)])
+        actions = numbers.take(tables.choices(upcard))
+        yield as_plays(actions) if actions.min() >= 0 else ask(decide, policy.rules, upcard).plays()
+
+
 def attempt(decide: Weigh, situation: Situation) -> Decision | None:
-    """The strategy's play, or None if it has no legal one."""
+    """Return the strategy's play, or None if it has no legal one."""
     try:
         return decide(situation)
     except ImpureFunctionError:
@@ -91,7 +106,7 @@ def attempt(decide: Weigh, situation: Situation) -> Decision | None:
 
 
 def ask(decide: Weigh, rules: Rules, upcard: int, everywhere: bool = False) -> Choices:
-    """The choices that `decide` leads itself to, or those that any play can lead to.
+    """Return the choices that `decide` leads itself to, or those that any play can lead to.
 
     A strategy need have no play for a hand that it never makes, so `everywhere` passes over those
     that it fails on.

@@ -4,8 +4,8 @@ Every order of the same cards is equally likely. So each set of cards that the d
 priced once, as one card more than a smaller set, and multiplied by the orders that can occur.
 """
 
+from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from ..game.cards import CARDS
 from ..game.dealer import DealerResult
 from ..game.game import Game
 from ..game.round import Dealer, Drawing, Round, showing
-from .hands import DIGIT_BASE, DIGITS, Floats, Integers
+from .hands import DIGIT_BASE, DIGITS, Floats, HandTable, Integers
 from .kernels import NO_CARD, ORDERS, RESULTS, UPCARD_ALONE, find_dealer_chances
 from .shoe import Shoe
 
@@ -23,27 +23,36 @@ _BLOCK = 128  # hands at a time: enough to vectorise, and few enough to stay in 
 _Moves = tuple[tuple[Drawing, tuple[Dealer, ...]], ...]
 
 
-class DealerDraws(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class DealerDraws:
+    """Every set of cards that the dealer can draw to one upcard."""
+
     draws: Integers  # one for each set of cards, in the columns that kernels.py names
     rows: int  # of scratch
     natural_card: int  # the position in CARDS of the card that makes a natural
 
-    def chances(self, shoe: Shoe, counts: Integers, hands: Integers) -> Floats:
-        """A row of chances by `DealerResult` for each of `hands`, with its `counts` removed."""
-        chances = np.empty((len(hands), RESULTS))
+    def chances(self, shoes: Integers, depletion: int, counts: Integers, hands: Integers) -> Floats:
+        """Return a row of chances by `DealerResult` for each of `shoes` less each of `hands`."""
+        chances = np.empty((len(shoes) * len(hands), RESULTS))
         scratch = np.empty((self.rows, _BLOCK))
-        cards = np.array(shoe.counts, np.int64)
-        find_dealer_chances(self.draws, cards, shoe.depletion, counts, hands, scratch, chances)
+        find_dealer_chances(self.draws, shoes, depletion, counts, hands, scratch, chances)
         return chances
 
 
+@lru_cache(maxsize=8 * len(CARDS))
+def chances_beside_every_hand(dealer: DealerDraws, shoe: Shoe, hands: HandTable) -> Floats:
+    """Return the dealer's chances beside each hand. Games that deal alike share the array."""
+    return dealer.chances(np.array([shoe.counts]), shoe.depletion, hands.counts, hands.numbers)
+
+
 def dealer_showing(game: Game, upcard: int) -> DealerDraws:
+    """Return the ways in which this game's dealer can draw to `upcard`."""
     return _draws(_moves(game), upcard)
 
 
 @lru_cache(maxsize=32)
 def _moves(game: Game) -> _Moves:
-    """All that the game says of the dealer. Games that say the same share their tables."""
+    """Return all that the game says of the dealer. Games that say the same share their tables."""
     steps, hands, moves = Round(game), [*map(showing, CARDS)], []
     for hand in hands:  # it grows as hands are reached
         drawn = tuple(steps.draw(hand, card) for card in CARDS)

@@ -15,7 +15,7 @@ from ..strategy.policy import Policy
 from ..strategy.situation import CountNeeded, situation_of
 from ..strategy.strategy import checked_mistakes, with_mistakes
 from .basic import policy_for
-from .choices import ask, counting_error, uncounted
+from .choices import counting_error, plays_by_upcard
 from .facing import Facing, facings
 from .optimal import best_return
 from .shoe import Shoe, fresh_shoe
@@ -28,7 +28,7 @@ def edge(
     optimal: bool = False,
     mistakes: float | str = 0,
 ) -> float:
-    """The exact house edge, as a fraction of the initial bet, when every round has a fresh shoe.
+    """Return the exact house edge, as a fraction of the initial bet, off a fresh shoe.
 
     The strategy must keep no count. With `optimal`, the player instead makes the best play for
     the very cards in the hand. `mistakes` is the chance of a neighbouring cell's play.
@@ -50,11 +50,10 @@ def edge(
 
 
 def policy_edge(policy: Policy, shoe: Shoe) -> float:
-    """The house edge of a flat bet on the next round. Play that depends on a count is refused."""
-    decide, rules = uncounted(policy), policy.rules
-    value = 0.0
-    for facing in facings(rules, shoe):
-        plays = ask(decide, rules, facing.upcard).plays()
+    """Return the house edge of a flat bet on the next round. Play by a count is refused."""
+    value, columns = 0.0, facings(policy.rules, shoe)
+    upcards = [facing.upcard for facing in columns]
+    for facing, plays in zip(columns, plays_by_upcard(policy, upcards), strict=True):
         value += facing.chance * (facing.expected(plays) + insurance_return(policy, facing))
     return -value
 
@@ -64,7 +63,7 @@ def optimal_edge(rules: Rules, shoe: Shoe) -> float:
 
 
 def insurance_return(policy: Policy, facing: Facing) -> float:
-    """What the policy's insurance adds to a round against this upcard."""
+    """Return what the policy's insurance adds to a round against this upcard."""
     if not policy.insurance or not offers_insurance(facing.upcard):
         return 0.0
     value = 0.0
@@ -82,7 +81,7 @@ def insurance_return(policy: Policy, facing: Facing) -> float:
 
 
 def insurance_value(amount: Fraction, natural: float) -> float:
-    """Its mean result, given the chance that the dealer has a natural."""
+    """Return the mean result of insurance, given the chance that the dealer has a natural."""
     won = float(insurance_pays(amount, DealerResult.NATURAL))
     lost = float(insurance_pays(amount, DealerResult.UNPLAYED))
     return natural * won + (1 - natural) * lost

@@ -5,8 +5,7 @@ Values are in initial bets, and are taken before any peek: they include the deal
 mixed strategy they are the actions' chances. An undoubled hand's holding has the hand's own number.
 """
 
-from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -14,7 +13,7 @@ import numpy as np
 from ..game.cards import CARDS
 from ..game.hand import splits_free
 from ..game.rules import Rules
-from .dealer_draws import dealer_showing
+from .dealer_draws import chances_beside_every_hand, dealer_showing
 from .hands import EMPTY, Flags, Floats, Integers
 from .kernels import ACTIONS, NATURAL, NO_CARD, SPLIT, Payoffs, find_values, spread_reach
 from .shoe import Shoe
@@ -24,30 +23,39 @@ from .tables import Stage, paired_stage, stage_after_splitting, tables_for
 Plays: TypeAlias = Flags | Floats
 
 _ONE_ACTION = np.eye(len(ACTIONS), dtype=np.bool_)
+_NOT_SPLIT = 1.0 - _ONE_ACTION[SPLIT]
 _NO_CHANCES = np.zeros((0, len(ACTIONS)))
 
 
 def as_plays(actions: Integers) -> Flags:
+    """Turn actions' numbers into plays, each with one flag set."""
     return _ONE_ACTION.take(actions, axis=0)
 
 
 class Values(NamedTuple):
+    """What each holding is worth. Where several shoes are valued, they are the first axis."""
+
     actions: Floats  # by holding and action; a split's is left at 0
     best: Integers  # the best of each hand's options, a split aside
     worth: Floats  # by holding: of that option, or of the mix, if there is no split
 
-    def of(self, hands: Integers) -> Floats:
-        return self.worth[hands]
 
+class SplitHands(NamedTuple):
+    """Split hands that are played and paid alike, and how often they count."""
 
-class _Part(NamedTuple):
-    """Split hands that are played and paid alike, and how often they count, or are taken away."""
-
+    stage: Stage
     plays: Plays
     paired_again: Plays  # of the one hand, where it may be split again
     payoffs: Payoffs
-    terms: tuple[Term, ...]
-    sign: int = 1
+    counted: tuple[tuple[int, tuple[Term, ...]], ...]  # each sum of terms, with its sign
+
+
+class SplitShoes(NamedTuple):
+    """The shoes that a split hand is played from, by how many later cards matched the pair."""
+
+    counts: Integers  # by matches and card; the hand's own cards are still in it
+    seconds: Integers  # the same, less the hand's first card
+    chances: list[float]  # that so many given cards all match
 
 
 class Facing:
@@ -56,14 +64,18 @@ class Facing:
     def __init__(self, rules: Rules, shoe: Shoe, upcard: int) -> None:
         self.rules, self.upcard = rules, upcard
         self.chance, self.shoe = shoe.chance(upcard), shoe.without([upcard])
-        self._tables = tables_for(rules)
-        self._dealer = dealer_showing(self._tables.game, upcard)
-        self.hands, self.stages = self._tables.hands, self._tables.stages
+        self.tables = tables_for(rules)
+        self._dealer = dealer_showing(self.tables.game, upcard)
+        self.hands, self.stages = self.tables.hands, self.tables.stages
         self._paired_stages = [stage for stage in self.stages if stage.paired_again]
+        self._cards = np.array([self.shoe.counts], np.int64)
+        # A game's edge asks again for the splits that were valued to find its chart.
+        self._last_splits: dict[int, tuple[object, float]] = {}
 
-    @cached_property
+    @property
     def legal(self) -> Flags:
-        return self._tables.legal(self.upcard)
+        """Whether each action is legal, by stage, holding and action."""
+        return self.tables.legal(self.upcard)
 
     @cached_property
     def openings(self) -> Floats:
@@ -74,92 +86,140 @@ class Facing:
         hands = self.hands.successors[self.hands.successors[EMPTY]]
         return np.bincount(hands.ravel(), chances.ravel(), self.hands.size).astype(np.float64)
 
-    @cached_property
+    @property
     def dealer_chances(self) -> Floats:
         """The chance of each dealer result, beside each unsplit hand."""
-        return self._dealer.chances(self.shoe, self.hands.counts, self.hands.numbers)
+        return chances_beside_every_hand(self._dealer, self.shoe, self.hands)
 
     def reach(self, plays: Flags, start: Floats) -> Floats:
-        """The chance of each holding, for one stage's `plays` and each hand's chance to `start`."""
-        return self._reach(plays, start, self.shoe)[: len(plays)]
+        """Return the chance of each holding, given a stage's plays and the chances to `start`."""
+        return self._reach(plays, start, self._cards[0])[: len(plays)]
 
-    def values(self, options: Plays, stage: Stage = Stage.UNSPLIT) -> Values:
-        """Every holding's values, for a player who takes the best of one stage's `options`."""
-        payoffs = self._tables.payoffs(stage, stage is Stage.UNSPLIT)
-        return self._values(options, payoffs, self.shoe, self.hands.numbers, self.dealer_chances)
+    def values(self, options: Plays, stage: Stage = Stage.UNSPLIT, last: bool = False) -> Values:
+        """Return every holding's values, for a player who takes the best of a stage's `options`.
+
+        A split hand carries the original bet only if it is said to be the `last`.
+        """
+        payoffs = self.tables.payoffs(stage, last or stage is Stage.UNSPLIT)
+        found = self._values(options, payoffs, self._cards, self.hands.numbers, self.dealer_chances)
+        return Values(found.actions[0], found.best[0], found.worth[0])
 
     def expected(self, plays: Plays) -> float:
-        """The value of a round played by `plays`, insurance aside."""
-        values = self.values(plays[Stage.UNSPLIT]).of(self.hands.numbers)
+        """Return the value of a round that is played by `plays`, without insurance."""
+        values = self.values(plays[Stage.UNSPLIT]).worth[: self.hands.size]
         for card, pair in self.hands.pairs.items():
             if (splits := float(plays[Stage.UNSPLIT, pair, SPLIT])) and self.openings[pair]:
                 values[pair] = (1 - splits) * values[pair] + splits * self.split_value(card, plays)
         return float((self.openings * values).sum())
 
     def split_value(self, card: int, plays: Plays) -> float:
-        """The value of splitting a pair of `card`, over all the hands that it makes."""
-        parts, position = self._split_parts(card, plays), CARDS.index(card)
-        seconds = self.hands.successors[self.hands.number((card,))]
+        """Return the value of splitting a pair of `card`, over all the hands that it makes."""
+        parts, pair = self.split_hands(card, plays), self.hands.pairs[card]
+        shoes, seconds = self.split_shoes(card, parts), self.hands.second_cards(card)
         start = np.zeros(self.hands.size)
         start[seconds] = 1
-        shoe = self.shoe.without([card])  # the other hand's; a hand's own are in its counts
-        pair, taken = self.hands.pairs[card], np.logical_or(parts[0].plays, parts[-1].plays)
+        taken = np.logical_or(parts[0].plays, parts[-1].plays)
         taken[pair] |= np.logical_or(parts[0].paired_again, parts[-1].paired_again)
-        reach = self._reach(taken, start, shoe)
-        held = np.flatnonzero(reach.reshape(-1, self.hands.size).any(axis=0))
-
-        value, all_match = 0.0, 1.0
-        for matches in range(max(len(part.terms) for part in parts)):
-            dealer, rest = self._dealer.chances(shoe, self.hands.counts, held), shoe.without([card])
-            for part in (part for part in parts if matches < len(part.terms)):
-                values = self._values(part.plays, part.payoffs, shoe, held, dealer)
-                term = part.terms[matches]
-                weights = term.unpaired * np.array(rest.counts, np.float64)
-                weights[position] = term.paired * rest.held(card)
-                total = float((weights * values.of(seconds)).sum())
-                if term.kept:
-                    unsplit = np.where(np.arange(len(ACTIONS)) == SPLIT, 0.0, part.paired_again)
-                    if unsplit.any():
-                        kept = float(np.average(values.actions[pair], weights=unsplit))
-                        total += term.kept * rest.held(card) * kept
-                value += part.sign * all_match * total / sum(rest.counts)
-            all_match *= rest.chance(card)
-            if not all_match:
-                break
-            shoe = rest
+        reach = self._reach(taken, start, shoes.counts[0]).reshape(-1, self.hands.size)
+        held = np.flatnonzero(reach.any(axis=0))
+        holdings = np.add.outer(np.arange(0, len(taken), self.hands.size), held)
+        question = [
+            (part.counted, part.paired_again.tobytes(), part.plays.take(holdings, 0).tobytes())
+            for part in parts
+        ]
+        asked, value = self._last_splits.get(card, (None, 0.0))
+        if asked != question:
+            value = self._sum_of_terms(card, parts, shoes, self.split_values(parts, shoes, held))
+            self._last_splits[card] = question, value
         return value
 
-    def _split_parts(self, card: int, plays: Plays) -> list[_Part]:
-        """Every hand as if it were an earlier one, and then the last put right."""
+    def split_hands(self, card: int, plays: Plays) -> list[SplitHands]:
+        """Count every split hand as if it were an earlier one, and then put the last one right."""
         pair, free = self.hands.pairs[card], splits_free(self.rules, card)
         resplits = Resplits(*(float(plays[paired_stage(on), pair, SPLIT]) for on in (free, False)))
 
-        def own(free: bool) -> tuple[Plays, Plays]:
-            hands = plays[stage_after_splitting(card, free)].copy()
-            paired_again = plays[paired_stage(free), pair]
-            hands[pair] = hands[pair] if any(resplits) else paired_again
-            return hands, paired_again
+        def own(free: bool, last: bool, *counted: tuple[int, tuple[Term, ...]]) -> SplitHands:
+            stage, paired_again = stage_after_splitting(card, free), plays[paired_stage(free), pair]
+            hands = plays[stage]
+            if not any(resplits):
+                hands = hands.copy()
+                hands[pair] = paired_again
+            payoffs = self.tables.payoffs(Stage.FREE if free else Stage.SPLIT, last)
+            return SplitHands(stage, hands, paired_again, payoffs, counted)
 
         most = self.rules.max_hands if any(resplits) else 2
-        payoffs = self._tables.payoffs(Stage.FREE if free else Stage.SPLIT, False)
-        earlier = _Part(*own(free), payoffs, split_terms(most, resplits))
+        every = split_terms(most, resplits)
         if not free and self._dealer.natural_card == NO_CARD:  # nothing tells the last from those
-            return [earlier]
-        terms = split_terms(most, resplits, last_only=True)
-        last = _Part(*own(False), self._tables.payoffs(Stage.SPLIT, True), terms)
-        return [earlier, earlier._replace(terms=terms, sign=-1), last]
+            return [own(free, False, (1, every))]
+        last = split_terms(most, resplits, last_only=True)
+        return [own(free, False, (1, every), (-1, last)), own(False, True, (1, last))]
+
+    def split_shoes(self, card: int, parts: list[SplitHands]) -> SplitShoes:
+        """Return a shoe for each number of matches that `parts` count and the cards allow."""
+        most = max(len(terms) for part in parts for _, terms in part.counted)
+        shoes, chances = [self.shoe.without([card])], [1.0]  # less the other hand's card
+        for _ in range(most):
+            shoes.append(shoes[-1].without([card]))
+            if not shoes[-1].held(card):
+                break
+            chances.append(chances[-1] * shoes[-1].chance(card))
+        counts = np.array([shoe.counts for shoe in shoes], np.int64)
+        return SplitShoes(counts[:-1], counts[1:], chances[: len(counts) - 1])
+
+    def split_values(
+        self, parts: list[SplitHands], shoes: SplitShoes, hands: Integers
+    ) -> list[Values]:
+        """Return each part's values in each shoe. Only those of `hands` are filled in."""
+        dealer = self._dealer.chances(shoes.counts, self.shoe.depletion, self.hands.counts, hands)
+        return [self._values(it.plays, it.payoffs, shoes.counts, hands, dealer) for it in parts]
+
+    def _sum_of_terms(
+        self, card: int, parts: list[SplitHands], shoes: SplitShoes, values: list[Values]
+    ) -> float:
+        position, pair = CARDS.index(card), self.hands.pairs[card]
+        seconds, value = self.hands.second_cards(card), 0.0
+        for matches, (left, chance) in enumerate(zip(shoes.seconds, shoes.chances, strict=True)):
+            matching, size = int(left[position]), int(left.sum())
+            for part, found in zip(parts, values, strict=True):
+                worth = found.worth[matches].take(seconds)
+                for sign, terms in part.counted:
+                    if matches >= len(terms):
+                        continue
+                    term = terms[matches]
+                    weights = term.unpaired * left
+                    weights[position] = term.paired * matching
+                    total = float((weights * worth).sum())
+                    if term.kept and (unsplit := part.paired_again * _NOT_SPLIT).any():
+                        kept = float(np.average(found.actions[matches, pair], weights=unsplit))
+                        total += term.kept * matching * kept
+                    value += sign * chance * total / size
+        return value
+
+    def rough_split_values(self, plays: Flags) -> Floats:
+        """Return, by card, the value of two split hands that take no cards from each other."""
+        hands = plays[Stage.SPLIT]
+        earlier = last = self.values(hands, Stage.SPLIT).worth
+        if self._dealer.natural_card != NO_CARD:
+            last = self.values(hands, Stage.SPLIT, last=True).worth
+        left = self._cards - 2 * self.shoe.depletion * np.eye(len(CARDS))
+        seconds = self.hands.successors[self.hands.successors[EMPTY]]
+        return np.asarray(np.average(earlier[seconds] + last[seconds], 1, left))
 
     def resplit_value(self, card: int, plays: Flags) -> float:
-        """The same for a player who also splits again, as often as the rules allow."""
+        """Return the value of a split for a player who resplits as often as the rules allow."""
+        return self.split_value(card, self.with_resplits(card, plays))
+
+    def with_resplits(self, card: int, plays: Flags) -> Flags:
+        """Return `plays`, with a split `card` that pairs again split wherever that is allowed."""
         pair = self.hands.pairs[card]
         if self.legal[Stage.PAIRED_AGAIN, pair, SPLIT]:
             plays = plays.copy()
             for stage in self._paired_stages:
                 plays[stage, pair] = _ONE_ACTION[SPLIT]
-        return self.split_value(card, plays)
+        return plays
 
     def without_resplits(self, plays: Flags) -> Flags:
-        """`plays`, with a hand that pairs again played as if it couldn't be split."""
+        """Return `plays`, with a hand that pairs again played as if it couldn't be split."""
         plays = plays.copy()
         for stage in self._paired_stages:
             for card, pair in self.hands.pairs.items():
@@ -167,28 +227,27 @@ class Facing:
         return plays
 
     def natural_chance(self, hand: int) -> float:
-        """The chance that the dealer has a natural, beside an unsplit hand."""
+        """Return the chance that the dealer has a natural, beside an unsplit hand."""
         if self._dealer.natural_card == NO_CARD:
             return 0.0
         return float(self.dealer_chances[hand, NATURAL])
 
-    def _reach(self, plays: Flags, start: Floats, shoe: Shoe) -> Floats:
-        reach, cards = (
-            np.concatenate([start, np.zeros(len(plays))]),
-            np.array(shoe.counts, np.int64),
-        )
-        spread_reach(self.hands.successors, cards, shoe.depletion, self.hands.counts, plays, reach)
+    def _reach(self, plays: Flags, start: Floats, cards: Integers) -> Floats:
+        reach, hands = np.zeros(len(start) + len(plays)), self.hands
+        reach[: len(start)] = start
+        spread_reach(hands.successors, cards, self.shoe.depletion, hands.counts, plays, reach)
         return reach
 
     def _values(
-        self, options: Plays, payoffs: Payoffs, shoe: Shoe, hands: Integers, dealer: Floats
+        self, options: Plays, payoffs: Payoffs, shoes: Integers, hands: Integers, dealer: Floats
     ) -> Values:
-        worth = np.zeros((len(payoffs.pays), self.hands.size))
-        values = Values(np.zeros(options.shape), np.zeros(len(options), np.int64), worth.ravel())
+        worth = np.zeros((len(shoes), len(payoffs.pays), self.hands.size))
+        actions = np.empty((len(shoes), *options.shape))
+        best = np.empty(actions.shape[:2], np.int64)
         find_values(
             self.hands.successors,
-            np.array(shoe.counts, np.int64),
-            shoe.depletion,
+            shoes,
+            self.shoe.depletion,
             self.hands.counts,
             hands,
             dealer,
@@ -198,11 +257,13 @@ class Facing:
             options.astype(np.bool_, copy=False),
             _NO_CHANCES if options.dtype == np.bool_ else options.astype(np.float64),
             worth,
-            values.actions,
-            values.best,
+            actions,
+            best,
         )
-        return values
+        return Values(actions, best, worth.reshape(len(shoes), -1))
 
 
-def facings(rules: Rules, shoe: Shoe) -> Iterator[Facing]:
-    return (Facing(rules, shoe, upcard) for upcard in CARDS if shoe.held(upcard))
+@lru_cache(maxsize=8)
+def facings(rules: Rules, shoe: Shoe) -> tuple[Facing, ...]:
+    """Return the player's prospects against each upcard that the shoe holds."""
+    return tuple(Facing(rules, shoe, upcard) for upcard in CARDS if shoe.held(upcard))

@@ -56,11 +56,19 @@ class HandTable:
         self.pairs = {card: self.number((card, card)) for card in CARDS}
 
     def number(self, cards: tuple[int, ...]) -> int:
-        """The number of a hand that is in the table."""
+        """Return the number of a hand that is in the table."""
         number = EMPTY
         for card in cards:
             number = int(self.successors[number, CARDS.index(card)])
         return number
+
+    def second_cards(self, card: int) -> Integers:
+        """Return the hand that each second card makes of a split `card`."""
+        return np.asarray(self.successors[self.number((card,))])
+
+    def containing(self, card: int) -> Integers:
+        """Return the numbers of the hands that have a `card` in them."""
+        return np.flatnonzero(self.counts[:, CARDS.index(card)])
 
     @cached_property
     def with_cards(self) -> Graph:

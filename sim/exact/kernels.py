@@ -51,26 +51,26 @@ def _share(part: int, whole: int) -> float:
 @lean_kernel
 def find_dealer_chances(
     draws: Integers,
-    shoe: Integers,
+    shoes: Integers,
     depletion: int,
     counts: Integers,
     hands: Integers,
     scratch: Floats,
     chances: Floats,
 ) -> None:
-    """Fill `chances[i]` with the chance of each dealer result when `hands[i]` is out of the shoe.
+    """Fill `chances` with a row of the dealer's results for each of `shoes` less each of `hands`.
 
-    The hands are taken a block at a time, one to a column of `scratch`, so that the innermost
+    The rows are worked out a block at a time, one to a column of `scratch`, so that the innermost
     loop is vectorised.
     """
     block = scratch.shape[1]
-    for first in range(0, len(hands), block):
-        lanes = block if first + block <= len(hands) else len(hands) - first
+    for first in range(0, len(chances), block):
+        lanes = block if first + block <= len(chances) else len(chances) - first
         for row in range(len(scratch)):
             for lane in range(lanes):
                 scratch[row, lane] = 1.0 if row == UPCARD_ALONE else 0.0
         for lane in range(lanes):
-            hand = hands[first + lane]
+            shoe, hand = shoes[(first + lane) // len(hands)], hands[(first + lane) % len(hands)]
             left = _cards_left(shoe, depletion, counts, hand)
             for card in range(VALUES):
                 scratch[LEFT + card, lane] = shoe[card] - depletion * counts[hand, card]
@@ -160,7 +160,7 @@ def _mean_unless_split(chances: Floats, values: Floats) -> float:
 @lean_kernel
 def find_values(
     successors: Integers,
-    shoe: Integers,
+    shoes: Integers,
     depletion: int,
     counts: Integers,
     hands: Integers,
@@ -170,23 +170,26 @@ def find_values(
     payoffs: Payoffs,
     options: Flags,
     chances: Floats,
-    worth: Floats,
+    worths: Floats,
     values: Floats,
     best: Integers,
 ) -> None:
     """Value each action but a split on `hands`, which ascend, and pick the `best` of `options`.
 
-    `dealer[i]` is the dealer's chances beside `hands[i]`. `worth[stake, hand]` is the value of
+    That is done for each of `shoes`, which is the first axis of `worths`, `values` and `best`.
+    `dealer` is as `find_dealer_chances` leaves it. `worths[shoe, stake, hand]` becomes the value of
     the best option or, if the options' `chances` are given, their mean.
     """
     pays, bust = payoffs.pays, payoffs.pays.shape[1] - 1
     levels = len(options) // len(successors)
-    for position in range(len(hands) - 1, -1, -1):
-        hand = hands[position]
+    for position in range(len(dealer) - 1, -1, -1):
+        which, hand = position // len(hands), hands[position % len(hands)]
+        shoe, worth = shoes[which], worths[which]
         shape, left = shape_of[hand], _cards_left(shoe, depletion, counts, hand)
         for stake in range(len(pays)):
             worth[stake, hand] = _mean_pay(dealer[position], pays[stake, shape, STAND])
         for stake in range(levels):
+            holding = stake * len(successors) + hand
             doubled, hit, double = payoffs.doubling[stake, shape], 0.0, 0.0
             for card in range(VALUES):
                 chance = _share(shoe[card] - depletion * counts[hand, card], left)
@@ -200,15 +203,14 @@ def find_values(
                 if natural_card != NO_CARD:
                     gone = counts[hand, natural_card] + (1 if card == natural_card else 0)
                     natural = _share(shoe[natural_card] - depletion * gone, left - depletion)
-                hit += chance * natural * pays[stake, bust, STAND, NATURAL]
+                    hit += chance * natural * pays[stake, bust, STAND, NATURAL]
+                    double += chance * natural * pays[doubled, bust, STAND, NATURAL]
                 hit += chance * (1 - natural) * pays[stake, bust, STAND, UNPLAYED]
-                double += chance * natural * pays[doubled, bust, STAND, NATURAL]
                 double += chance * (1 - natural) * pays[doubled, bust, STAND, UNPLAYED]
-            holding = stake * len(successors) + hand
-            own = values[holding]
-            own[STAND], own[HIT], own[DOUBLE] = worth[stake, hand], hit, double
+            own = values[which, holding]
+            own[STAND], own[HIT], own[DOUBLE], own[SPLIT] = worth[stake, hand], hit, double, 0.0
             own[SURRENDER] = _mean_pay(dealer[position], pays[stake, shape, SURRENDER])
-            best[holding] = _best_option(options[holding], own)
-            worth[stake, hand] = own[best[holding]]
+            best[which, holding] = choice = _best_option(options[holding], own)
+            worth[stake, hand] = own[choice]
             if len(chances) and chances[holding, SPLIT] < 1:
                 worth[stake, hand] = _mean_unless_split(chances[holding], own)

@@ -12,8 +12,8 @@ from .tables import Stage
 
 
 def best_return(facing: Facing) -> float:
-    """The value of a round against one upcard. Insurance, a losing bet, is not taken."""
-    values = facing.values(facing.legal[Stage.UNSPLIT]).of(facing.hands.numbers)
+    """Return the value of a round against one upcard. Insurance, a losing bet, is not taken."""
+    values = facing.values(facing.legal[Stage.UNSPLIT]).worth[: facing.hands.size]
     plays = best_split_plays(facing)
     for card, pair in facing.hands.pairs.items():
         if facing.legal[Stage.UNSPLIT, pair, SPLIT] and facing.openings[pair]:
@@ -22,7 +22,7 @@ def best_return(facing: Facing) -> float:
 
 
 def best_split_plays(facing: Facing) -> Flags:
-    """The plays of split hands, for a player who doesn't resplit."""
+    """Return the best plays of split hands, for a player who doesn't resplit."""
     plays = np.zeros_like(facing.legal)
     for stage in facing.stages:
         if stage is not Stage.UNSPLIT and not stage.paired_again:
@@ -31,7 +31,7 @@ def best_split_plays(facing: Facing) -> Flags:
 
 
 def best_split_value(facing: Facing, card: int, plays: Flags) -> float:
-    """The better of splitting once and of resplitting as often as the rules allow."""
+    """Return the better of splitting once and of resplitting as often as the rules allow."""
     once = facing.split_value(card, plays)
     if not facing.legal[Stage.PAIRED_AGAIN, facing.hands.pairs[card], SPLIT]:
         return once

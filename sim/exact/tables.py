@@ -6,14 +6,15 @@ from functools import cache, lru_cache
 import numpy as np
 
 from ..errors import RulesError
-from ..game.cards import ACE, CARDS, TEN
+from ..game.cards import ACE, TEN
 from ..game.dealer import DealerResult
 from ..game.game import game_of
 from ..game.hand import Action, Hand
 from ..game.payouts import Ending, mean_pays
 from ..game.round import Round, Turn
 from ..game.rules import Rules
-from .hands import Flags, hand_table
+from ..strategy.situation import situation_at
+from .hands import Flags, Integers, hand_table
 from .kernels import ACTIONS, RESULTS, STAND, SURRENDER, Payoffs
 
 # The analyser has its own order of play, so each rule must be thought about before it is let in.
@@ -27,6 +28,7 @@ KNOWN_RULES = frozenset(
         *("penetration", "csm", "burn", "no_mid_shoe_entry"),  # which a fresh shoe doesn't feel
     }
 )
+NO_CHOICE = 0  # the place in `Tables.situations` of a hand that can only stand
 
 
 class Stage(IntEnum):
@@ -69,10 +71,11 @@ def turn_at(rules: Rules, stage: Stage, hand: Hand, upcard: int, doubled: int = 
 
 
 class Tables:
-    """A dealer's natural is one more result in these, whether or not the dealer peeks.
+    """The legal actions and the pays of one game, as arrays.
 
-    A peek only ends the round sooner: it costs the original bet whatever the player would have
-    done, which is what `hand_pays` says. No play depends on a suit, so a pay that does is its mean.
+    A dealer's natural is one more result in these, whether or not the dealer peeks. A peek only
+    ends the round sooner: it costs the original bet whatever the player would have done, which is
+    what `hand_pays` says. No play depends on a suit, so a pay that does is its mean.
     """
 
     def __init__(self, rules: Rules) -> None:
@@ -83,46 +86,71 @@ class Tables:
         self.levels = 1 + rules.redoubles + rules.rescue  # of holdings
         self.holdings = self.levels * self.hands.size
         self.payoffs, self._pays = cache(self._payoffs), cache(self._mean_pays)
-        self._legal = {upcard: self._legal_by_shape(upcard) for upcard in CARDS}
-
-    def legal(self, upcard: int) -> Flags:
-        """Whether each action is legal, by stage, holding and action."""
-        by_hand = self._legal[upcard].take(self.hands.shape_of, axis=2)
-        return by_hand.reshape(len(self.stages), self.holdings, len(ACTIONS))
-
-    def _legal_by_shape(self, upcard: int) -> Flags:
-        sets: dict[frozenset[Action], int] = {}
-        turns = (
-            turn_at(self.rules, stage, shape, upcard, doubled)
+        self._numbers: dict[tuple[object, ...], int] = {}
+        # Each different choice that a chart can be asked, after a stand-in for having none.
+        self.situations = [situation_at(rules, Turn(Hand(), TEN), frozenset([Action.STAND]))]
+        self._turns = [
+            turn_at(rules, stage, shape, TEN, doubled)
             for stage in self.stages
             for doubled in range(self.levels)
             for shape in self.hands.shapes.hands
-        )
-        numbers = [sets.setdefault(self.steps.legal(turn), len(sets)) for turn in turns]
+        ]
+        self._choices = {upcard: self._choices_against(upcard) for upcard in (TEN, ACE)}
+
+    def choices(self, upcard: int) -> Integers:
+        """Return each holding's place in `situations`, by stage and holding."""
+        return self._choices[_legal_like(upcard)][0]
+
+    def legal(self, upcard: int) -> Flags:
+        """Return whether each action is legal, by stage, holding and action."""
+        return self._choices[_legal_like(upcard)][1]
+
+    def _choices_against(self, upcard: int) -> tuple[Integers, Flags]:
+        places, sets = [], dict[frozenset[Action], int]()
+        for turn in self._turns:
+            hand, _, doubled, split_card, hands, free = turn
+            legal = self.game.legal(hand, upcard, split_card, hands, doubled)
+            seen = hand, legal, split_card is not None, doubled, free
+            if len(legal) > 1 and hand.size >= 2 and seen not in self._numbers:
+                self._numbers[seen] = len(self.situations)
+                self.situations.append(situation_at(self.rules, turn, legal))
+            places.append((self._numbers.get(seen, NO_CHOICE), sets.setdefault(legal, len(sets))))
+        by_shape = np.array(places).T.reshape(2, len(self.stages), self.levels, -1)
+        choices, kinds = by_shape.take(self.hands.shape_of, axis=3).reshape(2, len(self.stages), -1)
         flags = np.array([[action in legal for action in ACTIONS] for legal in sets])
-        return flags.take(np.reshape(numbers, (len(self.stages), self.levels, -1)), axis=0)
+        return choices, flags.take(kinds, axis=0)
 
     def _payoffs(self, stage: Stage, last: bool) -> Payoffs:
-        """Of split hands, the `last` one carries the original bet."""
+        """Return what a stage's hands pay. Of split hands, the `last` carries the original bet."""
         stakes = [(doubled, int(stage.free)) for doubled in range(2 + self.rules.redoubles)]
         stakes += [(1, stage.free + 1)] if self.rules.free_bets else []
         shapes = [*self.hands.shapes.hands, Hand(total=22, size=3)]
-        pays = np.zeros((len(stakes), len(shapes), len(ACTIONS), RESULTS))
+        endings: dict[Ending, int] = {}
+        places = []
         doubling = np.zeros((self.levels, len(shapes)), np.int64)
         for stake, (doubled, free) in enumerate(stakes):
             for number, shape in enumerate(shapes):
-                turn = turn_at(self.rules, stage, shape, TEN, doubled)._replace(free=free)
+                turn = Turn(*turn_at(self.rules, stage, shape, TEN, doubled)[:-1], free)
                 for action in STAND, SURRENDER:
                     ending = self.steps.act(turn, ACTIONS[action]).outcome
-                    pays[stake, number, action] = self._pays(ending, last)
+                    assert isinstance(ending, Ending)
+                    places.append(endings.setdefault(ending, len(endings)))
                 if doubled == stake < self.levels and doubled <= self.rules.redoubles:
                     made = self.steps.act(turn, Action.DOUBLE).outcome
                     assert isinstance(made, Turn)
                     doubling[stake, number] = stakes.index((made.doubled, made.free))
+        pays = np.zeros((len(stakes), len(shapes), len(ACTIONS), RESULTS))
+        by_ending = np.array([self._pays(ending, last) for ending in endings])
+        pays[:, :, [STAND, SURRENDER]] = by_ending[places].reshape(*pays.shape[:2], 2, RESULTS)
         return Payoffs(pays, doubling)
 
     def _mean_pays(self, ending: Ending, last: bool) -> list[float]:
         return [float(mean_pays(self.rules, ending, result, last)) for result in DealerResult]
+
+
+def _legal_like(upcard: int) -> int:
+    """Return a stand-in for `upcard`. Only against an ace can other actions be legal."""
+    return ACE if upcard == ACE else TEN
 
 
 def _refuse_unknown(rules: Rules) -> None:
