@@ -14,8 +14,10 @@ from .exact.edge import edge as edge
 from .exact.frames import audit as audit
 from .exact.frames import dealer_outcomes as dealer_outcomes
 from .exact.frames import hand as hand
+from .exact.frames import hand_values as hand_values
 from .exact.frames import removal_effects as removal_effects
 from .exact.frames import rule_effects as rule_effects
+from .exact.many_charts import edges as edges
 from .exact.removal import correlations as correlations
 from .exact.side_odds import SideBetOdds as SideBetOdds
 from .exact.side_odds import side_bet as side_bet

@@ -1,5 +1,7 @@
 """The commands that analyse a game exactly, whatever the strategy."""
 
+from functools import partial
+
 import click
 
 from . import options
@@ -26,21 +28,21 @@ def hand_command(
     rules: str | None,
     as_json: bool,
 ) -> None:
-    """The exact value of each legal action for cards such as T,6."""
-    from ..exact.one_hand import hand_values
+    """The exact value of each legal action for cards such as T,6, or a total such as 16."""
+    from ..exact.one_hand import action_values
     from ..game.cards import card_name
     from ..game.game import game_of
     from ..game.rules import as_rules
     from ..strategy.situation import DOUBLED, ON_A_FREE_BET
 
     game = as_rules(rules)
-    hand = hand_values(" ".join(cards), up, game, " ".join(removed), doubled, free)
-    held, gone = [*map(card_name, hand.cards)], [*map(card_name, hand.removed)]
-    upcard = card_name(hand.upcard)
+    hand = action_values(" ".join(cards), up, game, " ".join(removed), doubled, free)
+    upcard, gone = card_name(hand.upcard), [*map(card_name, hand.removed)]
+    held = [*map(card_name, hand.hand)] if isinstance(hand.hand, list) else [str(hand.hand)]
     if as_json:
         given: dict[str, object] = {
             "rules": str(game),
-            "cards": held,
+            **({"cards": held} if isinstance(hand.hand, list) else {"hand": held[0]}),
             "up": upcard,
             "removed": gone,
         }
@@ -58,6 +60,51 @@ def hand_command(
         click.echo("Here a double is a redouble, and a surrender is a rescue.")
     if game_of(game).reads_suits:
         click.echo("A pay that depends on the suits counts at its mean.")
+
+
+@click.command("hand-values")
+@options.rules
+@click.option("--hand", metavar="HAND", help='Only this hand, as in 16, "soft 18" or "pair 8".')
+@options.plot
+@options.as_json
+def hand_values_command(
+    rules: str | None, hand: str | None, plot: str | None, as_json: bool
+) -> None:
+    """The exact value of every action on every two-card hand.
+
+    --plot draws the best play's value and its margin over the next, or one --hand's actions.
+    """
+    from ..exact.one_hand import hand_label, two_card_values
+    from ..game.hand import Action
+    from ..game.rules import as_rules
+
+    check_plot(plot)
+    game = as_rules(rules)
+    found = two_card_values(game)
+    if hand is not None:
+        label = hand_label(hand, [line.hand for line in found])
+        found = [line for line in found if line.hand == label]
+    if plot is not None:
+        from .. import plots
+        from ..exact.frames import hand_values_frame
+
+        frame = hand_values_frame(found, game)
+        drawn = [plots.hand_values, plots.margins] if hand is None else [plots.actions]
+        plots.saving.save_side_by_side([partial(draw, frame) for draw in drawn], plot)
+    if as_json:
+        return print_json({"rules": str(game), "values": [line._asdict() for line in found]})
+    print_facts(game)
+    click.echo()
+    by_cell: dict[tuple[str, str], dict[str, str]] = {}
+    for line in found:
+        by_cell.setdefault((line.hand, line.upcard), {})[line.action] = f"{line.ev:+z.2%}"
+    actions = [action.value for action in Action if any(line.action == action for line in found)]
+    rows = [
+        (*cell, next(iter(values)), *(values.get(action, "") for action in actions))
+        for cell, values in by_cell.items()
+    ]
+    print_table([("hand", "upcard", "best", *actions), *rows], text_columns=3)
+    click.echo(f"\nEach is the mean result, as a part of the initial bet. {FRESH_SHOE}")
 
 
 @click.command("dealer-outcomes")
@@ -132,4 +179,10 @@ def rule_effects_command(
     click.echo(f"\nBasic strategy is worked out for each game. {FRESH_SHOE}")
 
 
-COMMANDS = [hand_command, dealer_outcomes_command, removal_effects_command, rule_effects_command]
+COMMANDS = [
+    hand_command,
+    hand_values_command,
+    dealer_outcomes_command,
+    removal_effects_command,
+    rule_effects_command,
+]

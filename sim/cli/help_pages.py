@@ -7,7 +7,7 @@ import cloup
 _COMMAND_HEADINGS = {
     "Play": "run compare batch sessions log replay",
     "Count cards": "ramp indices correlations removal-effects",
-    "Work out exactly": "edge chart audit hand rule-effects dealer-outcomes side-bet",
+    "Work out exactly": "edge chart audit hand hand-values rule-effects dealer-outcomes side-bet",
     "Ask about a saved run": "bankroll-needed reach-goal certainty-equivalent how-unlucky",
     "Use saved results": "show merge report",
     "Look up": "strategies doctor",

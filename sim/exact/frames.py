@@ -14,7 +14,7 @@ from .charting import chart_lines
 from .colours import CODE_COLOURS
 from .index_marks import Mark, MarkedChart
 from .mistakes import Mistake, mistakes
-from .one_hand import CardsLike, hand_values
+from .one_hand import ActionValue, CardsLike, action_values, two_card_values
 from .outcomes import outcome_chances
 from .removal import Removal, removals
 from .variations import Variation, variations
@@ -47,7 +47,7 @@ class ChartFrame(pd.DataFrame):
 
 
 def marked_in(frame: object) -> MarkedChart | None:
-    """The index numbers of a chart that has some, and whose codes are still as they were."""
+    """Return the index numbers of a chart that has some, if its codes are still as they were."""
     if not isinstance(frame, ChartFrame) or not (marked := frame._marked) or not marked.plays:
         return None
     codes = {(str(row), card_name(up)): code for (row, up), code in marked.chart.cells.items()}
@@ -73,7 +73,7 @@ def chart_frame(marked: MarkedChart) -> pd.DataFrame:
 
 
 def hand(
-    cards: CardsLike,
+    cards: CardsLike | int,
     up: int | str,
     rules: RulesLike = None,
     *,
@@ -81,21 +81,46 @@ def hand(
     doubled: int = 0,
     free: bool = False,
 ) -> "pd.Series[float]":
-    """The value of each legal action in initial bets, the best first, with the best play after it.
+    """Return the value of each legal action in initial bets, the best first.
+
+    The best play is made after it. `cards` may also be a total, such as 16 or "soft 18", for the
+    mean over the two cards that make it.
 
     `removed` names other cards that are out of the shoe. Where the dealer has peeked by the time
     of the choice, the values take it as known that there is no natural. On a hand that has been
     `doubled` so many times, "double" is a redouble and "surrender" a rescue. A `free` hand is a
     split one whose bet the house put up.
+
+    >>> hand(16, 10, "6D S17 DAS LS").round(3).to_dict()
+    {'surrender': -0.5, 'hit': -0.535, 'stand': -0.54, 'double': -1.069}
     """
     game = as_rules(rules)
-    values = hand_values(cards, up, game, removed, doubled, free).values
+    values = action_values(cards, up, game, removed, doubled, free).values
     actions = pd.Index([action.value for action in values], name="action")
     return _under(game, pd.Series(list(values.values()), actions, name="value"))
 
 
+def hand_values(rules: RulesLike = None) -> pd.DataFrame:
+    """Return the exact value of every legal action on the first two cards, off a fresh shoe.
+
+    There is a row for each `hand`, `upcard` and `action`, with its `ev` as `hand` gives it, and
+    whether it is the `best`. Hands are labelled as in a chart. A total is the mean over the cards
+    that make it, weighted by how often they come, and leaves out the pairs.
+
+    >>> values = hand_values("6D S17 DAS LS")
+    >>> values.query("hand == 'hard 16' and upcard == 'T' and best").action.item()
+    'surrender'
+    """
+    game = as_rules(rules)
+    return hand_values_frame(two_card_values(game), game)
+
+
+def hand_values_frame(found: Sequence[ActionValue], rules: Rules) -> pd.DataFrame:
+    return _under(rules, in_game_order(_frame(found, ActionValue._fields), "hand", "upcard"))
+
+
 def audit(strategy: StrategyLike, rules: RulesLike = None) -> pd.DataFrame:
-    """Each cell in which a strategy plays otherwise than basic strategy, the dearest first.
+    """List each cell in which a strategy plays otherwise than basic strategy, the dearest first.
 
     `cost` is what that cell alone adds to basic strategy's house edge, as a fraction of the bet.
     """
@@ -109,14 +134,14 @@ def mistakes_frame(found: Sequence[Mistake], rules: Rules) -> pd.DataFrame:
 
 
 def dealer_outcomes(rules: RulesLike = None) -> pd.DataFrame:
-    """The chance of each final hand of the dealer's, by upcard and over "all", before any peek."""
+    """Return the chance of each final hand of the dealer's before any peek, for each upcard."""
     game = as_rules(rules)
     chances = pd.DataFrame.from_dict(outcome_chances(game), orient="index")
     return _under(game, chances.set_axis(_in_order(chances.index)).rename_axis("upcard"))
 
 
 def removal_effects(rules: RulesLike = None) -> pd.DataFrame:
-    """What taking one card from the shoe adds to the return of optimal play and of insurance."""
+    """Return what removing one card adds to the return of optimal play and of insurance."""
     game = as_rules(rules)
     effects = _frame(removals(game), Removal._fields).set_index("card")
     return _under(game, effects.set_axis(_in_order(effects.index)))
@@ -125,7 +150,7 @@ def removal_effects(rules: RulesLike = None) -> pd.DataFrame:
 def rule_effects(
     rules: RulesLike = None, *, changes: str | Iterable[str] | None = None
 ) -> pd.DataFrame:
-    """What changing one of `rules` adds to the return of basic strategy, worked out for each game.
+    """Return what changing one of `rules` adds to the return of each game's basic strategy.
 
     `changes` are in the shorthand of rules, as in `["H17", "2D NDAS"]`. None is the usual ones.
     """

@@ -1,20 +1,22 @@
-"""What each legal action is worth for given cards."""
+"""What each legal action is worth on one hand, and on every hand of two cards."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
+from itertools import combinations_with_replacement
+from numbers import Integral
 from typing import NamedTuple, TypeAlias
 
 from .. import quantities
 from ..errors import CutcardError
-from ..game.cards import ACE, CARDS, TEN, card_name, parse_card, parse_cards
+from ..game.cards import ACE, CARDS, TEN, card_name, card_value, card_words, parse_card, parse_cards
 from ..game.dealer import DealerResult
-from ..game.game import game_of
 from ..game.hand import Action, Hand, hand_of
 from ..game.payouts import mean_pays, surrenders_early
-from ..game.round import Round
 from ..game.rules import MAX_REDOUBLES, Rules, playing_rules
+from ..strategy.chart import Row, total_row
 from ..strategy.situation import DOUBLED
-from .facing import Facing
+from .facing import Facing, facings
 from .kernels import ACTIONS
 from .optimal import best_split_plays, best_split_value
 from .shoe import Shoe, fresh_shoe
@@ -25,54 +27,176 @@ CardsLike: TypeAlias = str | Iterable[object]
 # With aces as 1: the most that a player's hand can come to, and the most that a dealer draws on.
 _PLAYER_PIPS, _DEALER_PIPS = 20 + TEN, 16
 
+_TWO_CARDS = [list(cards) for cards in combinations_with_replacement(CARDS, 2)]
+_ROW_LABEL = re.compile(r"(hard|soft|pair)? *([0-9]+|(?<=pair )[a-z]+)", re.IGNORECASE)
 
-class HandValues(NamedTuple):
-    cards: list[int]
+
+class ActionValues(NamedTuple):
+    """What each legal action is worth on one hand against one upcard."""
+
+    hand: list[int] | Row  # its cards, or the row of a chart over whose cards the mean is taken
     upcard: int
     removed: list[int]
     values: dict[Action, float]  # in initial bets, the best first
     peeked: bool  # the values take it as known that the dealer has no natural
 
 
-def hand_values(
-    cards: CardsLike,
+class ActionValue(NamedTuple):
+    """One line of `cutcard.hand_values`."""
+
+    hand: str
+    upcard: str
+    action: str
+    ev: float
+    best: bool
+
+
+class _Deal(NamedTuple):
+    """The values of the actions on given cards, and how often those cards have the choice."""
+
+    values: dict[Action, float]
+    peeked: bool
+    chance: float
+
+
+def action_values(
+    cards: CardsLike | int,
     up: object,
     rules: Rules,
     removed: CardsLike = (),
     doubled: int = 0,
     free: bool = False,
-) -> HandValues:
-    """The value of each legal action, with the best play after it.
+) -> ActionValues:
+    """Return the value of each legal action, with the best play after it.
 
-    The hand is unsplit, unless it is on a `free` bet. Then it is not split again.
+    In place of cards, a total or a row such as "soft 18" gives the mean over the two cards that
+    make it. The hand is unsplit, unless it is on a `free` bet. Then it is not split again.
     """
-    held, upcard, gone = parse_cards(cards), parse_card(up), parse_cards(removed)
-    game, hand = playing_rules(rules), _possible_hand(held, rules)
-    doubled, stage = _possible_doubles(doubled, hand, game), _possible_stage(free, game)
-    steps, turn = Round(game_of(game)), turn_at(game, stage, hand, upcard, doubled)
-    legal, shoe = steps.legal(turn), _shoe_without(game, gone, [*held, upcard])
-    _refuse_running_out(game, shoe.without([*held, upcard]), held, upcard, Action.SPLIT in legal)
+    row, upcard, gone = _row_named(cards), parse_card(up), parse_cards(removed)
+    game = playing_rules(rules)
+    if row is None:
+        deals = [parse_cards(cards)]  # type: ignore[arg-type]
+    else:
+        deals = _deals_of(row, _shoe_without(game, gone, [upcard]).without([upcard]))
+    hands = [_possible_hand(held, rules) for held in deals]
+    doubled, stage = _possible_doubles(doubled, hands[0], game), _possible_stage(free, game)
+    shoe = _shoe_without(game, gone, [*deals[0], upcard])
+    found = _value_deals(Facing(game, shoe, upcard), deals, stage, doubled)
+    values = _mean_values(found)
+    if row and row.kind != "pair":
+        values.pop(Action.SPLIT, None)
+    return ActionValues(row or deals[0], upcard, gone, values, found[0].peeked)
 
-    facing = Facing(game, shoe, upcard)
-    number = facing.hands.number(tuple(held))
-    own = facing.values(facing.legal[stage], stage).actions[doubled * facing.hands.size + number]
-    values = {action: float(own[ACTIONS.index(action)]) for action in Action if action in legal}
-    if hand.pair and Action.SPLIT in legal:
-        values[Action.SPLIT] = best_split_value(facing, hand.pair, best_split_plays(facing))
 
-    natural = facing.natural_chance(number)
-    before_peek = Action.SURRENDER in legal and surrenders_early(game) and not doubled
-    peeked = natural > 0 and game.hole_card == "peek" and not before_peek
-    if peeked:
-        if natural > 1 - 1e-9:
-            raise CutcardError("With those cards removed the dealer is sure to have a natural.")
-        ending = steps.cut_short(turn, Action.STAND)
-        pays = 0 if stage.free else float(mean_pays(game, ending, DealerResult.NATURAL))
+def two_card_values(rules: Rules) -> list[ActionValue]:
+    """Return the value of each legal action on each row of a chart, the best of each cell first."""
+    game = playing_rules(rules)
+    by_cell: dict[tuple[Row, int], list[_Deal]] = {}
+    for facing in facings(game, fresh_shoe(game)):
+        for cards, deal in zip(_TWO_CARDS, _value_deals(facing, _TWO_CARDS), strict=True):
+            hand = hand_of(cards)
+            row = Row("pair", hand.pair) if hand.pair else total_row(game, hand)
+            by_cell.setdefault((row, facing.upcard), []).append(deal)
+    return [
+        ActionValue(str(row), card_name(upcard), action.value, value, rank == 0)
+        for row, upcard in sorted(by_cell, key=lambda cell: (cell[0].place, cell[1]))
+        for rank, (action, value) in enumerate(_mean_values(by_cell[row, upcard]).items())
+    ]
+
+
+def hand_label(hand: object, labels: Collection[str]) -> str:
+    """Return the one of `labels` that `hand` names, as in 16, "soft 18", "pair 8" or "A,7"."""
+    row = None if str(hand) in labels else _row_named(hand)
+    cards = [card_value(word) for word in card_words(str(hand))]
+    if row is None and len(cards) == 2 and None not in cards:
+        made = hand_of(filter(None, cards))
+        total = Row("soft" if made.soft else "hard", made.total)
+        row = Row("pair", made.pair) if made.pair else total
+    if (label := str(row or hand)) not in labels:
+        raise CutcardError(
+            f'There are no values for {label!r:.80}. Name a hand of two cards, such as "hard 16",'
+            ' "soft 18" or "pair 8".'
+        )
+    return label
+
+
+def _value_deals(
+    facing: Facing, deals: Sequence[list[int]], stage: Stage = Stage.UNSPLIT, doubled: int = 0
+) -> list[_Deal]:
+    """Value the actions on each list of cards in `deals`."""
+    game, steps, upcard = facing.rules, facing.tables.steps, facing.upcard
+    by_holding, split_plays = facing.values(facing.legal[stage], stage).actions, None
+    found = []
+    for held in deals:
+        hand, number = hand_of(held), facing.hands.number(tuple(held))
+        turn = turn_at(game, stage, hand, upcard, doubled)
+        legal, own = steps.legal(turn), by_holding[doubled * facing.hands.size + number]
+        _refuse_running_out(game, facing.shoe.without(held), held, upcard, Action.SPLIT in legal)
+        values = {action: float(own[ACTIONS.index(action)]) for action in Action if action in legal}
+        if hand.pair and Action.SPLIT in legal:
+            split_plays = best_split_plays(facing) if split_plays is None else split_plays
+            values[Action.SPLIT] = best_split_value(facing, hand.pair, split_plays)
+
+        natural, chance = facing.natural_chance(number), float(facing.openings[number])
+        before_peek = Action.SURRENDER in legal and surrenders_early(game) and not doubled
+        peeked = natural > 0 and game.hole_card == "peek" and not before_peek
+        if peeked:
+            if natural > 1 - 1e-9:
+                raise CutcardError("With those cards removed the dealer is sure to have a natural.")
+            ending = steps.cut_short(turn, Action.STAND)
+            pays = 0 if stage.free else float(mean_pays(game, ending, DealerResult.NATURAL))
+            values = {
+                action: (value - natural * pays) / (1 - natural) for action, value in values.items()
+            }
+        found.append(_Deal(values, peeked, chance * (1 - natural * peeked)))
+    return found
+
+
+def _mean_values(deals: Sequence[_Deal]) -> dict[Action, float]:
+    """Return each action's value, the best first, with the deals weighted by their chances."""
+    values = deals[0].values
+    if deals[1:]:
+        total = sum(deal.chance for deal in deals)
         values = {
-            action: (value - natural * pays) / (1 - natural) for action, value in values.items()
+            action: sum(deal.chance * deal.values[action] for deal in deals) / total
+            for action in values
         }
-    ranked = dict(sorted(values.items(), key=lambda item: -item[1]))
-    return HandValues(held, upcard, gone, ranked, peeked)
+    return dict(sorted(values.items(), key=lambda item: -item[1]))
+
+
+def _row_named(cards: object) -> Row | None:
+    """Return the row that a total or a label such as "soft 18" names, or None for cards."""
+    label = _ROW_LABEL.fullmatch(str(cards).strip()) if isinstance(cards, str | Integral) else None
+    if not label:
+        return None
+    kind = (label[1] or "hard").lower()
+    if kind == "pair":
+        return Row("pair", parse_card(label[2]))
+    return Row("soft" if kind == "soft" else "hard", int(label[2]))
+
+
+def _deals_of(row: Row, shoe: Shoe) -> list[list[int]]:
+    """Return the two cards in `shoe` that make a row's hands.
+
+    A pair has a row of its own, so it counts toward a total only if nothing else makes that.
+    """
+    deals = [[row.value] * 2]
+    if row.kind != "pair":
+        hands = {tuple(cards): hand_of(cards) for cards in _TWO_CARDS}
+        wanted = row.value, row.kind == "soft"
+        deals = [list(cards) for cards, hand in hands.items() if (hand.total, hand.soft) == wanted]
+        deals = [cards for cards in deals if cards[0] != cards[1]] or deals
+    held = [
+        [first, second]
+        for first, second in deals
+        if shoe.held(first) and shoe.without([first]).held(second)
+    ]
+    if not held:
+        raise CutcardError(
+            f"No two cards {'that are left ' if deals else ''}make {row}. Name each card of the"
+            " hand, as in T,6,5."
+        )
+    return held
 
 
 def _possible_doubles(doubled: object, hand: Hand, rules: Rules) -> int:
@@ -126,7 +250,7 @@ def _shoe_without(rules: Rules, removed: list[int], showing: list[int]) -> Shoe:
 def _refuse_running_out(
     rules: Rules, left: Shoe, held: list[int], upcard: int, splits: bool
 ) -> None:
-    """A round that empties the shoe is finished from the discards, which aren't known here."""
+    """Refuse a shoe that the round could empty, since the discards aren't known here."""
     hands = min(rules.max_hands, 2 + left.held(held[0])) if splits else 1
     usable = hands * _PLAYER_PIPS + _DEALER_PIPS - sum(map(_pips, [*held, upcard]))
     if not rules.infinite and sum(_pips(card) * left.held(card) for card in CARDS) <= usable:

@@ -3,6 +3,7 @@
 Each takes a result or its frame, draws on `ax` or in a new pyplot figure, and returns the axes.
 """
 
+from .action_values import actions, hand_values, margins
 from .advantage import by_count
 from .comparing import differences, factors, ranking
 from .cover_bars import cover_costs
@@ -18,6 +19,7 @@ from .saving import save_plot
 from .sweeping import sweep
 
 __all__ = [
+    "actions",
     "audit",
     "bankroll_fan",
     "by_count",
@@ -32,7 +34,9 @@ __all__ = [
     "distribution",
     "factors",
     "final_bankroll",
+    "hand_values",
     "heat_map",
+    "margins",
     "ranking",
     "ruin",
     "rule_effects",

@@ -63,15 +63,15 @@ def by_hand(result: Result | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         for name in ("ev", "ev_se")
     )
     heights = [1.0] * len(hands)
-    margins, ax = NORMAL_95 * se, _grid(ax, hands, heights)
+    margins, ax = NORMAL_95 * se, hand_grid(ax, hands, heights)
     colours, norm = loss_to_gain(), Normalize(-80, 80)
-    ax.pcolormesh(*_edges(heights), ev, cmap=colours, norm=norm, ec=paper(), lw=0.5)
+    ax.pcolormesh(*cell_edges(heights), ev, cmap=colours, norm=norm, ec=paper(), lw=0.5)
     unsure = np.abs(ev) <= margins
     for (row, column), value in np.ndenumerate(ev):
         if not np.isnan(value):
             text = true_minus(f"{value:+.0f}") if round(value) else "0"
             text = f"({text})" if unsure[row, column] else text
-            _write(ax, row, column, text, color=legible_on(to_hex(colours(norm(value)))))
+            write_in_cell(ax, row, column, text, color=legible_on(to_hex(colours(norm(value)))))
     legend(ax, [(Patch(color=GAIN), "the player wins"), (Patch(color=LOSS), "the player loses")])
     typical, widest = np.nanmedian(margins), np.nanmax(margins)
     notes = [
@@ -113,7 +113,7 @@ def chart(
     lines = merged_lines(marked, {(each.hand, each.upcard): each.basic for each in found})
 
     heights = [1 + _STRIP * most_marks(line) for line in lines.values()]
-    ax, (across, down) = _grid(ax, list(lines), heights), _edges(heights)
+    ax, (across, down) = hand_grid(ax, list(lines), heights), cell_edges(heights)
     colours = [
         [to_rgb(code_colour(cell.code, game, label)) for cell in line]
         for label, line in lines.items()
@@ -137,14 +137,14 @@ def _draw_cell(
         box = (column - 0.47, top + 0.05), 0.94, bottom - top - 0.1
         ax.add_patch(Rectangle(*box, fill=False, edgecolor="black", linewidth=1.4, zorder=3))
         both = f"{cell.code}/{cell.basic}" if room(ax) < NARROW else f"{cell.code} ({cell.basic})"
-        _write(ax, (top + bottom) / 2, column, both, color="black", weight="bold")
+        write_in_cell(ax, (top + bottom) / 2, column, both, color="black", weight="bold")
     else:
-        _write(ax, (top + bottom) / 2, column, cell.code, color="black")
+        write_in_cell(ax, (top + bottom) / 2, column, cell.code, color="black")
     for number, (mark, colour) in enumerate(zip(cell.marks, colours, strict=True)):
         start = bottom + number * _STRIP
         ax.add_patch(Rectangle((column - 0.47, start), 0.94, _STRIP - 0.08, color=colour, lw=0))
         text = true_minus(str(mark))
-        _write(ax, start + _STRIP / 2 - 0.04, column, text, color="black", weight="bold")
+        write_in_cell(ax, start + _STRIP / 2 - 0.04, column, text, color="black", weight="bold")
 
 
 def _chart_notes(marked: MarkedChart, found: list[Mistake]) -> str:
@@ -162,9 +162,9 @@ def _chart_notes(marked: MarkedChart, found: list[Mistake]) -> str:
     return " ".join([*notes, *shown.notes])
 
 
-def _grid(ax: Axes | None, hands: Sequence[str], heights: Sequence[float]) -> Axes:
+def hand_grid(ax: Axes | None, hands: Sequence[str], heights: Sequence[float]) -> Axes:
     """A row for each hand. The upcards are repeated on top, since the grid is tall."""
-    ax, (_, down) = axes_for(ax, 0.5 + _ROW_HEIGHT * (sum(heights) + 1)), _edges(heights)
+    ax, (_, down) = axes_for(ax, 0.5 + _ROW_HEIGHT * (sum(heights) + 1)), cell_edges(heights)
     middles = [(top + bottom) / 2 for top, bottom in itertools.pairwise(down)]
     ax.set_yticks(middles, hands, size=SMALL_SIZE if room(ax) < NARROW else TEXT_SIZE)
     ax.set_xticks(range(len(CARDS)), _UPCARDS, weight="bold")
@@ -181,12 +181,12 @@ def _grid(ax: Axes | None, hands: Sequence[str], heights: Sequence[float]) -> Ax
     return ax
 
 
-def _edges(heights: Sequence[float]) -> tuple[list[float], list[float]]:
+def cell_edges(heights: Sequence[float]) -> tuple[list[float], list[float]]:
     across = [n - 0.5 for n in range(len(CARDS) + 1)]
     return across, list(itertools.accumulate(heights, initial=-0.5))
 
 
-def _write(
+def write_in_cell(
     ax: Axes, row: float, column: int, text: str, color: str, weight: str = "normal"
 ) -> None:
     size = SMALL_SIZE - (room(ax) < NARROW) * (1 + (weight == "bold") * 1.5) - (len(text) > 6)

@@ -1,0 +1,156 @@
+"""Plots of the exact value of every action, from `cutcard.hand_values`."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, Normalize, to_hex, to_rgb
+from matplotlib.patches import Patch
+
+from ..errors import CutcardError
+from ..exact import frames
+from ..exact.colours import ACTION_COLOURS
+from ..exact.one_hand import hand_label
+from ..game.cards import CARDS, card_name
+from ..game.hand import Action
+from ..game.rules import Rules, RulesLike
+from .canvas import NARROW, axes_for, heading, legend, name_axis, room, scale, true_minus
+from .hand_grids import cell_edges, hand_grid, write_in_cell
+from .inputs import frame_with
+from .palette import ACCENT, DASHES, GAIN, LOSS, MARKERS, ink, legible_on, loss_to_gain, paper
+
+_UPCARDS = [card_name(card) for card in CARDS]
+_LETTERS = dict(zip(Action, "HSDPR", strict=True))
+_KEY = "H hit, S stand, D double, P split, R surrender."
+_EXACT = (
+    "Exact, off a fresh shoe, and after any peek that comes first. A total is the mean over its"
+    " cards."
+)
+_CLOSE, _CLEAR = 1, 25  # margins in percent, between which the colour fades
+
+
+def hand_values(values: pd.DataFrame | RulesLike = None, *, ax: Axes | None = None) -> Axes:
+    """Draw the chart as a heat map of what each hand is worth when it is played best.
+
+    `values` is the frame of `cutcard.hand_values`, or the rules to work one out for.
+    """
+    frame, colours, norm = _frame_of(values, "hand_values"), loss_to_gain(), Normalize(-80, 80)
+    ranked = _ranked(frame)
+    cells = {cell: (_LETTERS[best], ev) for cell, ((best, ev), *_) in ranked.items()}
+    ax = _draw_cells(ax, cells, lambda ev: to_hex(colours(norm(ev))), _whole)
+    legend(ax, [(Patch(color=GAIN), "the player wins"), (Patch(color=LOSS), "the player loses")])
+    note = "The best play, and its mean result in % of the initial bet."
+    return heading(ax, "What each hand is worth", _rules_of(frame), note, _KEY, _EXACT)
+
+
+def margins(values: pd.DataFrame | RulesLike = None, *, ax: Axes | None = None) -> Axes:
+    """Draw by how much the best play beats the next, so that the close calls stand out.
+
+    `values` is the frame of `cutcard.hand_values`, or the rules to work one out for.
+    """
+    frame = _frame_of(values, "margins")
+    cells = {
+        cell: (_LETTERS[best] + _LETTERS[others[0][0]].lower(), ev - others[0][1])
+        for cell, ((best, ev), *others) in _ranked(frame).items()
+        if others
+    }
+    if not cells:
+        raise CutcardError("margins needs every action of a hand, and this frame has one for each.")
+    colours = LinearSegmentedColormap.from_list("", [ACCENT, ink(0.02)])
+
+    def colour(margin: float) -> str:
+        return to_hex(colours(np.log(max(margin, _CLOSE) / _CLOSE) / np.log(_CLEAR / _CLOSE)))
+
+    ax = _draw_cells(ax, cells, colour, lambda gap: f"{gap:.1f}" if gap < 9.95 else f"{gap:.0f}")
+    steps = {_CLOSE: f"within {_CLOSE}%", 5: "5%", _CLEAR: f"{_CLEAR}% or more"}
+    legend(ax, [(Patch(fc=colour(at), ec=ink(0.3), lw=0.5), text) for at, text in steps.items()])
+    note = "The best play, the next best as a small letter, and the gap in % of the initial bet."
+    return heading(
+        ax, "How much the best play gains over the next", _rules_of(frame), note, _KEY, _EXACT
+    )
+
+
+def actions(
+    values: pd.DataFrame | RulesLike = None,
+    hand: str | int | None = None,
+    *,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw what each action on one `hand`, such as 16 or "soft 18", is worth across the upcards.
+
+    `values` is the frame of `cutcard.hand_values`, or the rules to work one out for. A frame that
+    has only one hand needs no `hand`.
+    """
+    frame = _frame_of(values, "actions")
+    hands = list(dict.fromkeys(map(str, frame["hand"])))
+    if hand is None and hands[1:]:
+        raise CutcardError('actions draws one hand. Name it, as in hand="hard 16".')
+    label = hands[0] if hand is None else hand_label(hand, hands)
+    ranked = _ranked(frame[frame["hand"] == label])
+    by_upcard = [ranked.get((label, upcard), []) for upcard in _UPCARDS]
+    ax, key = axes_for(ax), []
+    ax.axhline(0, color=ink(0.5), linewidth=0.8)
+    for action, marker, dashes in zip(Action, MARKERS, DASHES, strict=False):
+        evs = [dict(own).get(action, np.nan) for own in by_upcard]
+        if not np.isnan(evs).all():
+            colour = _line_colour(action)
+            (line,) = ax.plot(evs, color=colour, marker=marker, ls=dashes, markersize=4.5, lw=1.5)
+            key.append((line, action.value))
+    bests = [own[0][1] if own else np.nan for own in by_upcard]
+    (rings,) = ax.plot(bests, "o", markersize=11, mfc="none", mec=ink(), mew=1)
+    ax.set_xticks(range(len(CARDS)), _UPCARDS)
+    name_axis(ax.xaxis, "Dealer's upcard (T is any ten-value card)")
+    scale(ax.yaxis, "Mean result (% of the initial bet)", "%", signed=True)
+    legend(ax, [*key, (rings, "the best")])
+    return heading(ax, f"What each action is worth on {label}", _rules_of(frame), _EXACT)
+
+
+def _frame_of(values: object, plot: str) -> pd.DataFrame:
+    if values is None or isinstance(values, str | Rules | dict):
+        return frames.hand_values(values)  # type: ignore[arg-type,unused-ignore]
+    wanted = f"{plot} takes the frame of cutcard.hand_values, or rules"
+    return frame_with(values, ["hand", "upcard", "action", "ev"], wanted)
+
+
+def _rules_of(frame: pd.DataFrame) -> str:
+    return str(frame.attrs.get("rules", ""))
+
+
+def _ranked(frame: pd.DataFrame) -> dict[tuple[str, str], list[tuple[Action, float]]]:
+    """Return each cell's actions with their values in percent, the best first."""
+    cells: dict[tuple[str, str], list[tuple[Action, float]]] = {}
+    for hand, upcard, action, ev in frame[["hand", "upcard", "action", "ev"]].to_numpy():
+        cells.setdefault((str(hand), str(upcard)), []).append((Action(action), 100 * ev))
+    return {cell: sorted(own, key=lambda each: -each[1]) for cell, own in cells.items()}
+
+
+def _draw_cells(
+    ax: Axes | None,
+    cells: dict[tuple[str, str], tuple[str, float]],
+    colour: Callable[[float], str],
+    written: Callable[[float], str],
+) -> Axes:
+    """Draw a grid from each cell's letters and number."""
+    hands = list(dict.fromkeys(hand for hand, _ in cells))
+    heights = [1.0] * len(hands)
+    ax = hand_grid(ax, [hand.replace(" toward", ", toward") for hand in hands], heights)
+    colours = np.full((len(hands), len(CARDS), 3), to_rgb(paper()))
+    for (hand, upcard), (letters, number) in cells.items():
+        row, column, fill = hands.index(hand), _UPCARDS.index(upcard), colour(number)
+        colours[row, column] = to_rgb(fill)
+        text = f"{letters}{'' if room(ax) < NARROW else ' '}{written(number)}"
+        write_in_cell(ax, row, column, text, color=legible_on(fill))
+    ax.pcolormesh(*cell_edges(heights), colours, ec=paper(), lw=0.5)
+    return ax
+
+
+def _whole(percent: float) -> str:
+    return true_minus(f"{percent:+.0f}") if round(percent) else "0"
+
+
+def _line_colour(action: Action) -> str:
+    """Return the action's colour in a chart, or a stronger one where a thin line would fade."""
+    return {Action.STAND: "#C9A400", Action.SURRENDER: ink(0.55)}.get(
+        action, ACTION_COLOURS[action]
+    )
