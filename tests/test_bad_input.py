@@ -17,6 +17,7 @@ from cutcard.batches.grid import read_grid
 from cutcard.results import archive
 from cutcard.results.ramp import Ramp
 from cutcard.results.ramp_search import RampSearch
+from cutcard.results.result import priced_of
 from cutcard.results.side_terms import side_in_folder
 from cutcard.results.stakes import Stakes
 from cutcard.runs import lineups
@@ -108,6 +109,21 @@ def test_tallies_too_large_to_hold_or_to_open_again_are_refused(monkeypatch):
     monkeypatch.setattr(lineups, "usable_memory", lambda: 10**7)
     with pytest.raises(CutcardError, match="GB of memory"):
         counter(every_cut=True)
+
+
+def test_the_guard_on_tallies_counts_the_workers(monkeypatch):
+    one_copy = 8 * lineups._cells(priced_of(counter(every_cut=True)).run.scale)
+    monkeypatch.setattr(lineups, "usable_memory", lambda: 3 * one_copy)
+    assert counter(every_cut=True, workers=1).rounds
+    with pytest.raises(CutcardError, match="give fewer workers"):
+        counter(every_cut=True, workers=2)
+
+
+@pytest.mark.parametrize("bets", [{"ramp": "0:1,2:7x4"}, {"cover": lambda state: (7, 1)}])
+def test_the_guard_on_a_log_counts_the_spots_of_a_ramp_or_a_cover(bets, monkeypatch):
+    monkeypatch.setattr("cutcard.runs.round_log.usable_memory", lambda: 10**7)
+    with pytest.raises(CutcardError, match="GB of memory"):
+        cutcard.log(strategy="hi-lo", rounds=5000, **{"ramp": "0:1,2:4"} | bets)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from functools import partial
 from itertools import zip_longest
 from typing import NamedTuple
 
-from ..errors import CutcardError
+from ..errors import CutcardError, about
 from ..game.rules import Rules, choosing_rules, playing_rules
 from ..indexing.adding import with_indices
 from ..results.breakdowns import Rows
@@ -102,10 +102,11 @@ def _holds_users_code(grid: Grid) -> bool:
 
 def _set_up(order: _Order, workers: Workers) -> Start:
     grid, (table,) = order.grid, order.grid.tables
-    notes = list(table_notes(grid.strategies, table)) if order.with_notes else []
-    if grid.goal is None:
-        return Start(notes, None, exact_rows(table.rules, grid.strategies))
-    lined_up = line_up(grid, grid.goal, table, order.seed, workers)
+    with about(f"Under {table.rules}"):
+        notes = list(table_notes(grid.strategies, table)) if order.with_notes else []
+        if grid.goal is None:
+            return Start(notes, None, exact_rows(table.rules, grid.strategies))
+        lined_up = line_up(grid, grid.goal, table, order.seed, workers)
     return Start([*notes, *lined_up.notes], lined_up, [])
 
 

@@ -7,7 +7,7 @@ from ..results.bets import Bets, Judged
 from ..results.ramp_search import RampSearch
 from ..results.run import Conditions, Run
 from ..runs.driver import Goal
-from ..runs.lineups import Lineup
+from ..runs.lineups import Lineup, check_memory
 from ..runs.preparing import plan_for
 from ..runs.scouting import settled
 from ..runs.workers import Workers
@@ -27,6 +27,7 @@ def line_up(grid: Grid, goal: Goal, table: Conditions, seed: int, workers: Worke
     for job in grid.jobs:
         approach = settled(lineup, job.strategy, grid.approaches[job.approach], goal, workers)
         jobs[job] = lineup.add(job.strategy, approach), approach.bets
+    check_memory(lineup.runs, workers)
     return LinedUp(lineup.plan, lineup.runs, lineup.judged, jobs, lineup.notes)
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from .. import quantities
-from ..errors import CutcardError, WorkersLost, warn
+from ..errors import CutcardError, WorkersLost, about, warn
 from ..footprint import note_output, one_command
 from ..results.bets import result_of, stakes_for
 from ..results.breakdowns import Rows
@@ -19,12 +19,13 @@ from ..results.run import Conditions, Run
 from ..results.stakes import Stakes
 from ..runs.devices import wants_gpu
 from ..runs.driver import Driver, Goal
+from ..runs.lineups import check_memory
 from ..runs.preparing import checked_seed
 from ..runs.progress import progress_bar
 from ..runs.workers import Workers, hired
 from ..writing import PathLike, check_writable
 from .forecast import forecast
-from .grid import Grid, read_grid
+from .grid import Grid, deepest, read_grid
 from .head_start import started
 from .lining_up import LinedUp, spread_columns
 from .table import CSV_NAME, JSON_NAME, BatchTable, with_every_column, write_table
@@ -94,7 +95,8 @@ def run_batch(
                     _warn_once(start.notes, tables[0], noted)
                     if start.lined_up and grid.goal:
                         playing = _Table(grid, grid.goal, start.lined_up, work)
-                        playing.play(pool, report)
+                        with about(f"Under {deepest(tables).rules}"):
+                            playing.play(pool, report)
                         for table in tables:
                             rows += playing.rows(table.rules.cut, pairing)
                     rows += start.exact
@@ -157,6 +159,7 @@ class _Table:
                 took = time.monotonic() - saving
                 due = saving + max(_CHECKPOINT_SECONDS, _PLAY_TO_SAVING * took)
 
+        check_memory(self.runs, workers)  # the table may have been set up by a lone worker
         driver = Driver(self.plan, self.runs, workers, self.judged, after_span)
         try:
             driver.play(self.aim.goal)

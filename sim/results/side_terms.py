@@ -83,7 +83,8 @@ def side_in_folder(options: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     """Those that may name a file, which a batch file does from its own folder."""
     found: dict[str, Any] = {}
     if options.get("side_bet") is not None:
-        table = pay_table(options["side_bet"], options.get("side_pays"), folder)
+        with about("side_bet"):
+            table = pay_table(options["side_bet"], options.get("side_pays"), folder)
         found = {"side_bet": SideBet.of(table), "side_pays": table.written}
     if options.get("side_count") is not None:
         with about("side_count"):

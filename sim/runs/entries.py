@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..results.bets import Bets
 from ..results.run import Run
 from .driver import Goal
-from .lineups import Approach, Lineup
+from .lineups import Approach, Lineup, check_memory
 from .scouting import settled
 from .workers import Workers
 
@@ -22,6 +22,7 @@ class Entries:
             place = lineup.add(who, approach)
             lesser = lineup.add_lesser_covers(who, approach) if costs_cover else []
             self._entries.append((approach.bets, place, lesser))
+        check_memory(lineup.runs, workers)
 
     def finished(self, runs: Sequence[Run]) -> dict[str, tuple[Run, Bets]]:
         """By name, from the lineup's runs as they were played."""

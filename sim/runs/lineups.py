@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..engine.plan import MAX_SEATS, Plan
-from ..engine.table.automaton import automaton_for
+from ..engine.table.automaton import Automaton, automaton_for
 from ..engine.table.program import Program
 from ..engine.tally import DEPTH_GROUPS, GROUPS, SUMS, Scale
 from ..errors import CutcardError, StrategyError, about, warn
@@ -20,8 +20,9 @@ from ..results.stakes import Stakes
 from ..strategy.cover import Wager
 from ..strategy.strategy import Strategy
 from ..strategy.tactics import Tactics
-from .cores import usable_cores, usable_memory
+from .cores import usable_memory
 from .preparing import counter_for, plan_for, unplayed_runs, with_side_stakes
+from .workers import InTurn, Workers
 
 
 class Approach(NamedTuple):
@@ -96,10 +97,22 @@ def check_minutes(approaches: Sequence[Approach]) -> None:
 
 
 def following(program: Program, approach: Approach, conditions: Conditions) -> Program:
-    """One that keeps no count has no tactics."""
-    bets, counts = approach.bets, program.counts
+    """Return the program with these tactics. One that keeps no count has none."""
     if not program.count or not approach.named:
         return program
+    return replace(program, tactics=_automaton(program.counts, approach, conditions))
+
+
+def check_tactics(counts: range, approach: Approach, conditions: Conditions) -> None:
+    """Refuse tactics that can't be followed at this table, as far as that takes no search."""
+    unknown: dict[str, Any] = dict.fromkeys(approach.tactics.sought)
+    if isinstance(approach.bets, RampSearch):  # cover needs the ramp
+        unknown["cover"] = None
+    _automaton(counts, approach._replace(tactics=replace(approach.tactics, **unknown)), conditions)
+
+
+def _automaton(counts: range, approach: Approach, conditions: Conditions) -> Automaton:
+    bets = approach.bets
     spots, sizes = np.full(len(counts), conditions.spots), np.ones(len(counts))
     if isinstance(bets, RampSearch):
         if approach.spread_at is not None:
@@ -116,7 +129,7 @@ def following(program: Program, approach: Approach, conditions: Conditions) -> P
         refuse_mid_shoe_entry(conditions.rules, "A cover that sits out or adds a spot")
     if conditions.side_bet and {row.spots for row in automaton.rows} != {conditions.spots}:
         raise StrategyError("side_bet can't be played with a cover that changes the spots.")
-    return replace(program, tactics=automaton)
+    return automaton
 
 
 def lone_plan(
@@ -151,15 +164,16 @@ def _point_notes(strategy: Strategy, tactics: Tactics, conditions: Conditions) -
         yield f"leave_at = {tactics.leave_at} leaves most shoes after one round, since {starts}."
 
 
-def _check_memory(runs: Sequence[Run]) -> None:
-    """Each thread fills tallies of its own, beside the totals and their next sum."""
-    cells = sum(_cells(run.scale) for run in runs)
-    needed, memory = 8 * cells * (usable_cores() + 2), usable_memory()
+def check_memory(runs: Sequence[Run], workers: Workers) -> None:
+    """Refuse tallies that won't fit. Each thread has its own, beside the totals and their sum."""
+    cells = sum(_cells(run.scale) for run in runs if run.scale.rows or run.scale.cuts)
+    threads = 1 if workers.is_cluster else workers.count
+    needed, memory = 8 * cells * (threads + 2), usable_memory()
     if needed > memory:
         raise CutcardError(
             f"The tallies at this table would take over {needed / 1e9:,.1f} GB of memory, and there"
-            f" are {memory / 1e9:,.1f} GB in all. Play fewer strategies and tactics at a time, or"
-            " drop every_cut."
+            f" are {memory / 1e9:,.1f} GB in all. Play fewer strategies and tactics at a time,"
+            f"{' give fewer workers,' if threads > 1 else ''} or drop every_cut."
         )
 
 
@@ -199,7 +213,7 @@ class Lineup:
             self.runs.append(replace(run, tactics=tactics))
             self.judged.append([])
             if run.scale.rows or run.scale.cuts:
-                _check_memory(self.runs)
+                check_memory(self.runs, InTurn())  # now, before yet more are made
             notes = _point_notes(strategy, tactics, self.conditions)
             self.notes += [note for note in notes if note not in self.notes]
         self.judged[place].append(approach.bets)
