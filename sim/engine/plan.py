@@ -17,6 +17,7 @@ USUAL_CARDS_A_HAND, _LONG_ROUND = 2.7, 24
 # Under CSM a shoe is played for a fixed number of rounds, so that each has exactly the fresh-shoe
 # distribution. Allowing this many cards a hand, over twice the usual, it does not run out.
 _CSM_CARDS_A_HAND = 6.5
+_SLOWER_WITHOUT_LUCK = 4
 
 
 @dataclass(frozen=True)
@@ -127,6 +128,8 @@ class Plan:
         return min(rounds, self.round_limit(program))
 
     def shoes_for(self, hands: int) -> int:
-        """Roughly how many shoes give all the programs' seats so many hands."""
+        """Return roughly how many shoes take as long as so many plain hands, over all seats."""
         a_shoe = sum(map(self.usual_rounds, self.programs)) * self.seats + 1  # and the shuffle
+        if self.remove_luck:
+            a_shoe *= _SLOWER_WITHOUT_LUCK
         return min(max(hands // a_shoe, GROUPS), _MOST_SHOES)
