@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import shlex
 from pathlib import Path
 
@@ -54,9 +55,10 @@ def printed(*arguments):
 def played(name, folder):
     """What `show` says of it, once it has been made in `folder`."""
     words = shlex.split(COMMANDS[name])
-    if name == "batch":  # a batch takes the upgrade step as a key
-        words[1] = folder / "grid.toml"
-        words[1].write_text((FOLDER / "grid.toml").read_text() + "rounds_per_hour = 100\n")
+    if words[0] == "batch":  # a batch takes the upgrade steps in its file
+        grid = re.sub(r'"([12]D[^"]*)"', r'"\1 75%"', (FOLDER / words[1]).read_text())
+        words[1] = folder / words[1]
+        words[1].write_text(grid + "rounds_per_hour = 100\n" * (name == "batch"))
     with contextlib.chdir(FOLDER):
         printed(*words, "--out", folder / saved_as(name))
     return printed("show", folder / saved_as(name))

@@ -54,7 +54,7 @@ def test_a_function(name):
 
 
 def test_what_is_asked_of_a_result():
-    result = cutcard.simulate("1D 2:1", "hi-lo", rounds=10**6, seed=1)
+    result = cutcard.simulate("1D 2:1 75%", "hi-lo", rounds=10**6, seed=1)
     assert_refuses_nonsense(cutcard.best_ramp, {"result": result, "spread": 8, "bankroll": 10**5})
     assert_refuses_nonsense(result.with_ramp, {"ramp": "0:1,2:4"})
     assert_refuses_nonsense(result.interval, {})

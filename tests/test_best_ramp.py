@@ -216,7 +216,7 @@ def test_a_ramp_for_cover_is_chosen_on_other_shoes_than_it_is_judged_on(monkeypa
         scouting, "Driver", lambda plan, *rest: seeds.append(plan.seed) or driver(plan, *rest)
     )
     cutcard.simulate(
-        "1D", "hi-lo+top0", 1000, 5, spread=8, cover="at-most-double", remove_luck=False
+        "1D 75%", "hi-lo+top0", 1000, 5, spread=8, cover="at-most-double", remove_luck=False
     )
     assert seeds
     assert 5 not in seeds

@@ -130,7 +130,12 @@ def test_each_lead_allows_for_all_the_others(payouts):
 
 @pytest.fixture(scope="module")
 def counts():
-    grid = {"rules": "1D S17", "strategies": ["basic", "hi-lo", "zen"], "rounds": "2M", "seed": 1}
+    grid = {
+        "rules": "1D S17 75%",
+        "strategies": ["basic", "hi-lo", "zen"],
+        "rounds": "2M",
+        "seed": 1,
+    }
     return cutcard.batch(grid | {"ramps": ["0:1,2:4", "0:1,2:8"]})
 
 

@@ -58,7 +58,7 @@ def test_an_index_or_a_function_that_turns_beyond_the_usual_counts():
 def test_a_function_need_have_no_play_beyond_the_usual_counts():
     insures = {count: count >= 3 for count in range(-32, 32)}
     strategy = Strategy(count=hi_lo(1), insure=lambda hand: insures[hand.count])
-    assert plan_for(Conditions.checked("1D SP1"), [strategy], 0).programs[0].counts == range(
+    assert plan_for(Conditions.checked("1D SP1 75%"), [strategy], 0).programs[0].counts == range(
         -32, 32
     )
 
@@ -104,5 +104,5 @@ def test_replay_tells_the_count_itself():
     cards = "2 2 2 2 3 3 3 4  4 4 4 5 5 5  T 7 T T"
     strategy = Strategy(count=hi_lo(3), overrides=["always stand"])
     told = cutcard.replay(cards, "1D", strategy, ramp="0:1,20:5")
-    assert counter_for(strategy, Conditions.checked("1D")).counts[-1] == 31
+    assert counter_for(strategy, Conditions.checked("1D 75%")).counts[-1] == 31
     assert "Round 3: the bet is 5 at a count of 84." in told.story

@@ -202,7 +202,7 @@ def test_a_spread_too_small_to_win_says_so(counted):
 
 def test_compare_ranks_counts_each_at_its_own_best_ramp():
     frame = cutcard.compare(
-        ["ace-five+top0", "ko+top0", "basic"], "2D DAS", 10**7, 1, spread=8, remove_luck=False
+        ["ace-five+top0", "ko+top0", "basic"], "2D DAS 75%", 10**7, 1, spread=8, remove_luck=False
     )
     assert frame["rank"].tolist() == [2, 1, 3]
     assert frame["ramp"][1] == cutcard.best_ramp(frame.results[1], 8).ramp != frame["ramp"][0]

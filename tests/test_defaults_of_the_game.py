@@ -6,8 +6,10 @@ from naive_players import HI_LO
 
 import cutcard
 from cutcard import Count, CutcardError, Strategy, StrategyError
+from cutcard.batches.games import crossed
 from cutcard.engine.table.count_bins import count_bins
 from cutcard.game.pack import pack_of
+from cutcard.results.factors import Factors
 from cutcard.strategy.counting import Counter
 
 KO = HI_LO | {7: 1}
@@ -91,6 +93,31 @@ def test_a_table_marked_nm_may_be_left():
     assert marked.ev == free.ev
 
 
+def test_nm_holds_for_bets_that_are_chosen_later():
+    result = cutcard.simulate("nm", "hi-lo", 2000, 1, remove_luck=False)
+    with pytest.raises(CutcardError, match="sits out enters in mid-shoe"):
+        result.with_ramp("0:0,1:1")
+    with pytest.raises(CutcardError, match="sit_out enters in mid-shoe"):
+        cutcard.sessions("nm", "hi-lo", 10, bankroll=100, kelly=1, sit_out=True)
+
+
+def test_an_assumed_penetration_is_part_of_the_number_of_decks():
+    def varied(*games):
+        return Factors([{"rules": game, "strategy": "basic"} for game in games]).varied
+
+    assert varied("1D", "2D", "6D") == varied("1D 75%", "6D") == ["decks"]
+    assert varied("1D", "1D 75%", "6D") == ["decks", "penetration"]
+    shared = Factors([{"rules": game, "strategy": "basic"} for game in ("6D", "1D")]).shared_game()
+    assert shared.endswith("dealt as usual (50% of 1D, 75% of 6D)")
+
+
+def test_the_games_of_a_grid_are_all_standard_or_none_is():
+    assert crossed(["80%"], [["", "H17"]], [None])[1] == cutcard.Rules("standard H17 80%")
+    games = crossed([""], [["", "H17"], ["50%", "80%"]], [None])
+    assert not any(game.double_after_split for game in games)
+    assert crossed([{"decks": 2}], [], ["50%"]) == [cutcard.Rules("2D 50%")]
+
+
 def test_a_heading_says_what_is_off_and_what_is_assumed(cli, in_tmp):
     result = cutcard.simulate("6D H17", rounds=100)
     result.save("run.cutcard")
@@ -112,8 +139,11 @@ def test_a_charts_frame_brings_its_rules(loaded):
         cutcard.compare({"mine": chart, "book": "basic"}, rounds=100).results[0].rules,
         cutcard.replay("T 7 T T", strategy=chart).rules,
         cutcard.chart(chart).attrs["rules"],
+        cutcard.audit(chart).attrs["rules"],
+        cutcard.batch({"strategies": [chart], "rounds": 100}).rules[0],
     ):
         assert cutcard.Rules(played) == game
+    assert cutcard.edge(strategy=chart) == pytest.approx(cutcard.edge(game))
     assert cutcard.Rules(cutcard.simulate("6D SP1", chart, 100).rules) == cutcard.Rules("6D SP1")
     with pytest.raises(StrategyError, match="for different games"):
         cutcard.compare([chart, cutcard.chart(rules="6D SP1")], rounds=100)

@@ -18,7 +18,7 @@ from cutcard.results.result import priced_of
 
 pytestmark = pytest.mark.usefixtures("short_searches")
 
-RULES = "2D H17 DAS LS"
+RULES = "2D H17 DAS LS 75%"
 RAMP = "0:1,2:4,4:8"
 
 
@@ -179,7 +179,7 @@ def test_a_comparison_says_when_it_is_unfair():
 
 def test_a_count_by_colour_reads_back_with_its_start_and_aces(in_tmp):
     tags = cutcard.load_strategy("red-7").count.keywords() | {"ace_side_count": 0.5}
-    found = cutcard.indices(cutcard.Count(**tags), "2D", top=3)
+    found = cutcard.indices(cutcard.Count(**tags), "2D 75%", top=3)
     found.save("red.toml")
     loaded = cutcard.load_strategy("red.toml")
     assert (loaded.count, loaded.indices) == (cutcard.Count(**tags), found.strategy.indices)

@@ -82,7 +82,13 @@ def test_the_ev_with_luck_left_in_is_on_the_scale_of_the_ev():
 
 
 def test_a_table_of_best_ramps_shows_them(cli):
-    grid = {"rules": "1D", "strategies": "hi-lo-i18", "spreads": [4, 8], "rounds": "1M", "seed": 1}
+    grid = {
+        "rules": "1D 75%",
+        "strategies": "hi-lo-i18",
+        "spreads": [4, 8],
+        "rounds": "1M",
+        "seed": 1,
+    }
     frame = cutcard.batch(grid, "out")
     shown = cli("show", "out").stdout
     assert all(f"best SCORE  {ramp}" in shown for ramp in frame["ramp"])

@@ -65,7 +65,9 @@ class Recording(Whimsical):
 
 @pytest.mark.kernel
 @pytest.mark.filterwarnings("ignore::cutcard.CutcardWarning")
-@pytest.mark.parametrize(("case", "game"), [(0, "1D SP3 LS burn=2"), (2, "2D SP2 DAS ENHC")])
+@pytest.mark.parametrize(
+    ("case", "game"), [(0, "1D SP3 LS burn=2 75%"), (2, "2D SP2 DAS ENHC 75%")]
+)
 def test_it_has_the_naive_dealers_cards_and_decisions_among_other_players(case, game):
     draw = random.Random(f"log {case}")
     rules = cutcard.Rules.parse(f"{game} 100%")
@@ -103,7 +105,7 @@ def test_it_has_the_naive_dealers_cards_and_decisions_among_other_players(case, 
 
 
 def test_suits_change_nothing_else_and_are_those_that_a_count_by_colour_saw():
-    plain, suited = (cutcard.log("2D", "red-7", 500, 1, suits=suits) for suits in (False, True))
+    plain, suited = (cutcard.log("2D 75%", "red-7", 500, 1, suits=suits) for suits in (False, True))
     cards = ["player_cards", "dealer_cards"]
     assert suited.replace(
         {name: {"[JQK]": "T", "[cdhs]": ""} for name in cards}, regex=True
@@ -115,7 +117,7 @@ def test_suits_change_nothing_else_and_are_those_that_a_count_by_colour_saw():
 
 
 def test_decisions_have_their_rounds_money_and_a_running_count_its_start():
-    told = {"rules": "2D", "strategy": "ko", "rounds": 300, "seed": 1, "ramp": "-9:1,-3:4"}
+    told = {"rules": "2D 75%", "strategy": "ko", "rounds": 300, "seed": 1, "ramp": "-9:1,-3:4"}
     rounds, decisions = (cutcard.log(by=by, **told) for by in ("round", "decision"))
     assert set(rounds.running_count[rounds["round"] == 1]) == {-4}
     both = decisions.merge(rounds, on=["shoe", "round"])

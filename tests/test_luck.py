@@ -62,12 +62,12 @@ def bad_guesses(monkeypatch):
 @pytest.mark.parametrize(
     ("rules", "strategy", "seats"),
     [
-        ("1D DAS LS SP3", "always-insure", {}),
-        ("1D DAS SP3", JUMPY, {}),
-        ("1D ENHC ES SP3", JUMPY, {}),
-        ("1D DAS SP3", JUMPY, {"other_players": 1}),
-        ("1D OBO SP3", JUMPY, {"spots": 2}),
-        ("1D DAS SP3", JUMPY.replace(count=cutcard.Count({2: 1, 8: 1}, ace_side_count=3)), {}),
+        ("1D DAS LS SP3 75%", "always-insure", {}),
+        ("1D DAS SP3 75%", JUMPY, {}),
+        ("1D ENHC ES SP3 75%", JUMPY, {}),
+        ("1D DAS SP3 75%", JUMPY, {"other_players": 1}),
+        ("1D OBO SP3 75%", JUMPY, {"spots": 2}),
+        ("1D DAS SP3 75%", JUMPY.replace(count=cutcard.Count({2: 1, 8: 1}, ace_side_count=3)), {}),
     ],
 )
 def test_luck_sums_to_zero_over_every_order_of_a_shoe(
@@ -96,8 +96,8 @@ def test_luck_sums_to_zero_over_every_order_of_a_shoe(
         ("6D H17 DAS RSA", "basic"),
         ("1D DAS 100% ENHC", "hi-lo-i18"),
         ("4D LS CSM", "always-insure"),
-        ("2D burn=5", "ko"),
-        ("2D", "red-7"),
+        ("2D burn=5 75%", "ko"),
+        ("2D 75%", "red-7"),
         ("2D 100%", "omega-2-aces"),
     ],
 )
@@ -206,7 +206,7 @@ def test_it_is_saved_and_merges_with_a_plain_run(pair, in_tmp):
 
 def test_a_batch_reuses_what_was_finished_with_luck_left_in(in_tmp):
     shutil.copytree(ROOT / "tests" / "data" / "format-1" / "to-a-precision", "out")
-    grid = {"rules": "2D", "precision": "0.5%", "seed": 4}
+    grid = {"rules": "2D 75%", "precision": "0.5%", "seed": 4}
     stored = cutcard.load("out")
     assert cutcard.batch(grid, "out")[["ev", "seconds", "file"]].equals(
         stored[["ev", "seconds", "file"]]

@@ -151,7 +151,7 @@ def test_a_difference_within_its_error_is_grey(habits):
 
 
 def test_counts_with_their_own_ramps_are_ranked_by_score():
-    counts = cutcard.compare(["hi-lo+top0", "zen+top0"], "1D S17", "1M", 1, spread=8)
+    counts = cutcard.compare(["hi-lo+top0", "zen+top0"], "1D S17 75%", "1M", 1, spread=8)
     ax = drawn(plots.ranking, counts)
     assert bars(ax).datavalues == pytest.approx(sorted(counts.score, reverse=True))
     ax = drawn(plots.differences, counts)

@@ -127,7 +127,7 @@ def test_too_short_a_comparison_names_no_winner():
 
 
 def test_a_counters_report_speaks_of_advantage(tmp_path):
-    result = cutcard.simulate("1D S17", "hi-lo", rounds="500k", seed=1, ramp="0:1,2:8")
+    result = cutcard.simulate("1D S17 75%", "hi-lo", rounds="500k", seed=1, ramp="0:1,2:8")
     result.save(tmp_path / "run")
     cutcard.report(tmp_path / "run", tmp_path / "run.html")
     page = Page(tmp_path / "run.html")

@@ -1,4 +1,5 @@
 import math
+import pickle
 import random
 from fractions import Fraction
 
@@ -137,6 +138,16 @@ def test_rules_are_text_keywords_both_or_a_dict():
         cutcard.edge({"deck": 6})
     with pytest.raises(RulesError, match="Rules must be text"):
         Rules(6)
+
+
+def test_the_penetration_that_is_assumed_goes_by_the_decks():
+    assert [Rules(decks=decks).cut for decks in (1, 2, 4, 8)] == [26, 68, 156, 312]
+    assert Rules("6D").replace(decks=1).cut == 26
+    assert Rules("6D 75%").replace(decks=1).cut == 39
+    assert Rules("1D").penetration_assumed
+    assert not Rules("1D 50%").penetration_assumed
+    assert not Rules("1D CSM").penetration_assumed
+    assert pickle.loads(pickle.dumps(Rules("1D"))).penetration_assumed
 
 
 def test_rules_are_frozen():

@@ -24,7 +24,7 @@ MINE = "def pair(first, second):\n    return 11 if first.face == second.face els
 @pytest.fixture(scope="module")
 def counted():
     options = {"ramp": "0:1,2:4", "remove_luck": True}
-    return cutcard.simulate("2D H17", "hi-lo-i18", "4M", 1, **options, **LADIES)
+    return cutcard.simulate("2D H17 75%", "hi-lo-i18", "4M", 1, **options, **LADIES)
 
 
 @pytest.mark.parametrize(
@@ -47,7 +47,7 @@ def test_a_fresh_shoe_gives_the_exact_figures(name, rules):
 
 
 def test_the_figures_are_those_of_whole_rounds_and_sitting_out_places_nothing():
-    rules, ramp, stakes = cutcard.Rules.parse("1D SP1"), {-1: 0, 0: 1, 2: 5}, "0:0.2,1:2"
+    rules, ramp, stakes = cutcard.Rules.parse("1D SP1 75%"), {-1: 0, 0: 1, 2: 5}, "0:0.2,1:2"
     side = {"side_bet": "over-13", "side_ramp": stakes}
     result = cutcard.simulate(
         rules, "hi-lo", 4000, 5, ramp=ramp, spots=2, **side, remove_luck=False
@@ -71,7 +71,7 @@ def test_the_figures_are_those_of_whole_rounds_and_sitting_out_places_nothing():
 
 
 def test_a_bet_on_the_opening_cards_changes_no_main_round(counted):
-    alone = cutcard.simulate("2D H17", "hi-lo-i18", "4M", 1, ramp="0:1,2:4", remove_luck=True)
+    alone = cutcard.simulate("2D H17 75%", "hi-lo-i18", "4M", 1, ramp="0:1,2:4", remove_luck=True)
     assert counted.by_count.equals(alone.by_count)
     assert counted.ev == pytest.approx(alone.ev + counted.side_bet["ev"])
     assert counted.plain_ev == pytest.approx(alone.plain_ev + counted.side_bet["ev"])
@@ -114,7 +114,7 @@ def test_intervals_allow_for_a_jackpot_that_has_not_come():
 
 def test_the_main_ramp_is_priced_afterwards_and_chosen_within_the_whole_risk(counted):
     options = {"ramp": "0:0,1:2,3:9", "remove_luck": True}
-    played = cutcard.simulate("2D H17", "hi-lo-i18", "4M", 1, **options, **LADIES)
+    played = cutcard.simulate("2D H17 75%", "hi-lo-i18", "4M", 1, **options, **LADIES)
     repriced = counted.with_ramp(options["ramp"])
     assert repriced.to_dict() | {"seconds": 0} == played.to_dict() | {"seconds": 0}
     best = cutcard.best_ramp(counted, "10-200", bankroll=10_000, risk=0.05)
@@ -166,7 +166,7 @@ def test_a_saved_run_that_names_a_file_for_its_side_bet_is_damaged(counted, in_t
 def test_a_batch_takes_its_files_from_its_folder_and_resumes(in_tmp):
     (folder := Path("grids")).mkdir()
     (folder / "mine.py").write_text(MINE)
-    keys = 'rules = ["2D", "6D"]\nrounds = 50000\nseed = 1\nside_bet = "mine.py:pair"\n'
+    keys = 'rules = ["2D 75%", "6D"]\nrounds = 50000\nseed = 1\nside_bet = "mine.py:pair"\n'
     (folder / "grid.toml").write_text(
         f'{keys}side_count = {{ 5 = 1, A = -1 }}\nside_ramp = "0:0,1:1"'
     )

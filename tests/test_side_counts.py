@@ -98,14 +98,17 @@ def test_the_built_ins():
 
 def test_the_aces_add_to_the_score_and_change_no_card():
     frame = cutcard.compare(
-        ["hi-opt-2+top0", "hi-opt-2-aces+top0"], "2D", "5M", 1, spread=8, remove_luck=True
+        ["hi-opt-2+top0", "hi-opt-2-aces+top0"], "2D 75%", "5M", 1, spread=8, remove_luck=True
     )
     assert frame["score_difference"][1] > 4 * frame["score_difference_se"][1]
     plain, aces = (result.with_ramp(None) for result in frame.results)
     assert plain.plain_ev == pytest.approx(aces.plain_ev)
     with pytest.raises(CutcardError, match="don't play or count alike"):
         cutcard.merge(
-            *(cutcard.simulate("2D", n, 99, len(n), remove_luck=False) for n in frame["strategy"])
+            *(
+                cutcard.simulate("2D 75%", n, 99, len(n), remove_luck=False)
+                for n in frame["strategy"]
+            )
         )
 
 
@@ -113,7 +116,7 @@ def test_the_aces_add_to_the_score_and_change_no_card():
     "count", [RED_7, Count(HI_LO | {"red 7": 1, "Qs": -3}, ace_side_count=1), Count({"Qh": -1})]
 )
 def test_the_luck_of_a_count_by_suit_has_no_bias_at_any_count(count):
-    result = cutcard.simulate("1D", Strategy(count=count), "4M", 1, remove_luck=True)
+    result = cutcard.simulate("1D 75%", Strategy(count=count), "4M", 1, remove_luck=True)
     tally = priced_of(result).run.tally
     common = tally.histogram.sum(axis=1) > 20_000
     luck = tally.optional["luck"][common].astype(float)

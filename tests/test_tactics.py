@@ -23,7 +23,7 @@ COVER = "hold-after-push,raise-after-win,at-most-double"
 EVERYTHING = {"ramp": SPREADING, "enter_at": 1, "leave_at": -3, "cover": COVER}
 
 
-def counter(rounds=200_000, seed=1, rules="2D DAS", **options):
+def counter(rounds=200_000, seed=1, rules="2D DAS 75%", **options):
     return cutcard.simulate(
         rules, "hi-lo-i18", rounds, seed, **{"ramp": RAMP, "remove_luck": False} | options
     )
@@ -52,7 +52,7 @@ def test_independent_simulator(row, cli_json):
 )
 def test_figures_and_the_table_by_count_are_those_of_the_log(tactics):
     told = {"ramp": RAMP} | tactics
-    result, log = counter(20_000, **told), cutcard.log("2D DAS", "hi-lo-i18", 20_000, 1, **told)
+    result, log = counter(20_000, **told), cutcard.log("2D DAS 75%", "hi-lo-i18", 20_000, 1, **told)
     log["spots"], played = log.get("spots", 1), log[log["bet"] > 0]
     assert (result.rounds, result.shoes) == (len(log), log["shoe"].max())
     assert [result.ev, result.sd, result.average_bet] == pytest.approx(
@@ -177,7 +177,7 @@ def test_a_search_says_where_to_spread_enter_and_leave(cli_json):
 
 
 def test_each_kind_of_cover_has_its_paired_cost(cli, cli_json):
-    told = {"rules": "2D DAS", "rounds": 200_000, "seed": 1, "ramp": RAMP, "unit": 25}
+    told = {"rules": "2D DAS 75%", "rounds": 200_000, "seed": 1, "ramp": RAMP, "unit": 25}
     frame = cutcard.compare(["basic", "hi-lo-i18"], cover=COVER, remove_luck=False, **told)
     assert frame["cover"].isna().tolist() == [True, False]
     costs, none = frame.cover_costs.set_index("cover"), counter(unit=25)
@@ -195,7 +195,7 @@ def test_each_kind_of_cover_has_its_paired_cost(cli, cli_json):
 
 def test_cover_with_a_spread_plays_the_ramp_that_is_best_without_it():
     frame = cutcard.compare(
-        ["hi-lo-i18"], "2D DAS", 1e5, 1, spread="25-2x200", cover="at-most-double"
+        ["hi-lo-i18"], "2D DAS 75%", 1e5, 1, spread="25-2x200", cover="at-most-double"
     )
     (result,) = frame.results
     assert result.plain_ev == counter(1e5, ramp=result.ramp, cover="at-most-double").ev
@@ -206,7 +206,7 @@ def test_a_cover_function_from_a_file_is_not_run_again_when_the_result_is_opened
     Path("mine.py").write_text(
         "def double(state):\n    return min(state.wanted, 2 * state.last_bet or 99)"
     )
-    flags = "--rules", "2D DAS", "--strategy", "hi-lo-i18", "--ramp", RAMP, "--seed", 1
+    flags = "--rules", "2D DAS 75%", "--strategy", "hi-lo-i18", "--ramp", RAMP, "--seed", 1
     cli("run", *flags, "--rounds", "2e5", "--cover", "mine.py:double", "--out", "mine.cutcard")
     Path("mine.py").unlink()
     shown = cli_json("show", "mine.cutcard")
@@ -239,7 +239,7 @@ def test_a_betting_system_learns_of_the_shuffle_and_the_depth_and_is_not_asked_w
     told = {"rules": "2D DAS burn=2 cut=4", "strategy": "hi-lo", "bankroll": 1e6, "sessions": 3}
     assert cutcard.sessions(rounds=7, betting=by_depth, **told).mean_staked == 700
     assert cutcard.sessions(rounds=7, betting="martingale", enter_at=9, **told).mean_staked == 0
-    told["rules"] = "2D DAS burn=2"  # a round takes four cards or more
+    told["rules"] = "2D DAS burn=2 75%"  # a round takes four cards or more
     second = cutcard.sessions(rounds=2, betting=by_depth, **told | {"sessions": 200})
     assert second.by_session["staked"].min() == 100 + 1 + 2 + 4
 
@@ -257,7 +257,7 @@ def test_a_progression_goes_on_across_the_rounds_that_are_watched():
 
 
 def test_a_batch_varies_the_tactics_and_resumes(in_tmp, cli):
-    grid = {"rules": "2D DAS", "strategies": ["basic", "hi-lo-i18"], "ramps": [RAMP, SPREADING]}
+    grid = {"rules": "2D DAS 75%", "strategies": ["basic", "hi-lo-i18"], "ramps": [RAMP, SPREADING]}
     grid |= {"leave_at": ["none", -2], "cover": ["none", COVER], "rounds": 20_000, "seed": 1}
     frame = cutcard.batch(grid, "out")
     assert len(frame) == 1 + 8

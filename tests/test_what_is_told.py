@@ -25,12 +25,17 @@ def drawn(plot, source):
 
 def test_each_count_is_told_with_its_start_and_each_hour_with_its_rounds(cli):
     counts = "hi-lo+top0", "ko+top0", "zen+top0"
-    flags = "--rules", "2D", "--spread", "25-200", "--rounds", "1e5", "--seed", 1
+    flags = "--rules", "2D 75%", "--spread", "25-200", "--rounds", "1e5", "--seed", 1
     text = words(cli("compare", *counts, *flags, "--rounds-per-hour", "auto"))
     assert "to a half, for hi-lo+top0, zen+top0 Count running count, starting at -4, for ko" in text
     assert "win per hour rounds an hour" in text
     assert text.count(" 210 ") == 3
-    grid = 'rules = "2D"', 'strategies = ["hi-lo+top0", "ko+top0"]', "spreads = [8]", "unit = 25"
+    grid = (
+        'rules = "2D 75%"',
+        'strategies = ["hi-lo+top0", "ko+top0"]',
+        "spreads = [8]",
+        "unit = 25",
+    )
     Path("grid.toml").write_text("\n".join([*grid, "rounds = 1e5", "seed = 1"]))
     text = words(cli("batch", "grid.toml", "--out", "sweep", "--workers", 1))
     assert all(said in text for said in ("Unit 25", "count starts at", "$200' -4"))
@@ -56,20 +61,20 @@ def test_the_cost_of_cover_is_drawn_and_leads_the_report(in_tmp):
 
 
 def test_the_plot_by_count_shows_the_second_spot():
-    result = cutcard.simulate("2D", "hi-lo", "1e5", 1, ramp="0:1,1:8,3:2x8")
+    result = cutcard.simulate("2D 75%", "hi-lo", "1e5", 1, ramp="0:1,1:8,3:2x8")
     *_, bets = drawn(plots.by_count, result)
     assert [text.get_text() for text in bets.texts] == ["1", "8", "2x8"]
     assert bets.patches[-1].get_height() == 16
 
 
 def test_questions_go_by_the_hour_with_its_time_between_tables(cli, cli_json):
-    cutcard.simulate("2D", "hi-lo", "1M", 1, **LEAVING, remove_luck=True).save("run.cutcard")
+    cutcard.simulate("2D 75%", "hi-lo", "1M", 1, **LEAVING, remove_luck=True).save("run.cutcard")
     asked = "how-unlucky", "run.cutcard", "--down", 1000, "--hours", 20
     assert "takes no time" in words(cli(*asked))
     slow = *asked, "--minutes-between-tables", 2
     assert "210 rounds an hour at a table, and" in words(cli(*slow))
     answer, terms = cli_json(*slow), {"bankroll": 1e6, "hours": 20, "sessions": 4000, "seed": 2}
-    played = cutcard.sessions("2D", "hi-lo", **LEAVING, **terms, minutes_between_tables=2)
+    played = cutcard.sessions("2D 75%", "hi-lo", **LEAVING, **terms, minutes_between_tables=2)
     nets = played.by_session["final_bankroll"] - 1e6
     assert abs(nets.mean() - answer["expected"]) < 4 * math.hypot(nets.sem(), answer["expected_se"])
     deviation = (-1000 - answer["expected"]) / answer["deviations"]

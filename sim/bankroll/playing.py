@@ -16,7 +16,7 @@ from ..engine.cpu.session_rounds import logbook_for
 from ..engine.plan import Plan
 from ..engine.records import Array
 from ..errors import CutcardError, StrategyError, warn
-from ..game.rules import RulesLike
+from ..game.rules import RulesLike, refuse_mid_shoe_entry
 from ..indexing.adding import with_indices
 from ..results.pace import AUTO, MINUTES_BETWEEN_TABLES, Pace
 from ..results.ramp import RampLike
@@ -97,6 +97,8 @@ def sessions(
             "Sessions place no side bet. For the risk of ruin with one, give a run a bankroll."
         )
     conditions = Conditions.among(locals())
+    if sit_out:
+        refuse_mid_shoe_entry(conditions.rules, "sit_out")
     tactics = Tactics.checked(enter_at, leave_at, cover)
     wanted = quantities.whole("sessions", sessions, 1, MAX_SESSIONS)
     seed, player, system = checked_seed(seed), load_strategy(strategy), load_system(betting)

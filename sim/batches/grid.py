@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from .. import quantities
 from ..engine.depths import cuts_within
 from ..errors import CutcardError, about, did_you_mean, warn
-from ..game.rules import DEFAULT_GAME, Rules, as_rules, playing_rules
+from ..game.rules import Rules, as_rules, playing_rules
 from ..indexing.adding import before_search
 from ..results.bets import Bets, checked_bets, needs_count
 from ..results.ramp_search import RampSearch
@@ -23,7 +23,7 @@ from ..runs.lineups import Approach, check_minutes
 from ..runs.preparing import checked_seed, counter_for, plan_for
 from ..runs.request import MAX_STRATEGIES, distinctly_named, for_bets
 from ..strategy.files import loader
-from ..strategy.strategy import Strategy
+from ..strategy.strategy import Strategy, rules_for
 from ..strategy.tactics import TACTICS, Tactics
 from ..text import read_toml
 from ..writing import PathLike, as_path
@@ -122,7 +122,7 @@ def _grid(keys: Mapping[str, Any], folder: Path, title: str) -> Grid:
     conditions = {key: keys[key] for key in _CONDITIONS if key in keys}
     seating = Conditions.among(conditions | others | side_in_folder(conditions, folder))
     one_table = Grid(title, [seating], strategies, _approaches(keys, bets, folder), goal, seed)
-    games = _games(keys, len(one_table.jobs))
+    games = _games(keys, strategies, len(one_table.jobs))
     tables = [replace(seating, rules=rules) for rules in games]
     strategies = distinctly_named(for_bets(strategies, bets, tables))
     if any(strategy.seeks_indices for strategy in strategies):  # each cut has indices of its own
@@ -147,10 +147,11 @@ def _goal(keys: Mapping[str, Any]) -> Goal | None:
     return quantities.given_to(Goal.checked, keys)
 
 
-def _games(keys: Mapping[str, Any], jobs_a_table: int) -> list[Rules]:
+def _games(keys: Mapping[str, Any], strategies: list[Strategy], jobs_a_table: int) -> list[Rules]:
     with about("cross"):
         cross = checked_cross(keys["cross"]) if "cross" in keys else []
-    games = _listed(keys, "rules", "" if cross else DEFAULT_GAME)
+    unnamed = "" if cross or "rules" in keys else as_rules(rules_for(None, *strategies))
+    games = _listed(keys, "rules", unnamed)
     penetrations = _listed(keys, "penetrations", None)
     if (jobs := math.prod(map(len, [games, *cross, penetrations])) * jobs_a_table) > MAX_JOBS:
         raise CutcardError(f"The grid has {jobs:,} jobs, and the limit is {MAX_JOBS:,}. Split it.")

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+from ..game.penetration import off_rows
+from ..game.rules import Rules
 from ..layout import Block, Table, amount, counted
 from ..results.conditions_text import for_a_shell, manner_rows, seats_rows
 from ..results.describing import descriptions_table, luck_removed_note
@@ -58,7 +60,8 @@ def _title_rows(table: BatchTable, factors: Factors) -> list[list[str]]:
     rules = factors.shared_game()
     if factors.vary_the_game:
         rules = f"{rules}, with the rest as below" if rules else "as below"
-    return [["Batch", table.title], ["Rules", rules]]
+    games = map(Rules.parse, {row["rules"] for row in table.rows})
+    return [["Batch", table.title], ["Rules", rules], *off_rows(*games)]
 
 
 def _labels(rows: Sequence[JobRow], factors: Factors) -> dict[str, list[str]]:

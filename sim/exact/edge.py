@@ -13,7 +13,7 @@ from ..game.rules import Rules, RulesLike, as_rules, playing_rules
 from ..strategy.files import StrategyLike, load_strategy
 from ..strategy.policy import Policy
 from ..strategy.situation import CountNeeded, situation_of
-from ..strategy.strategy import checked_mistakes, with_mistakes
+from ..strategy.strategy import checked_mistakes, rules_for, with_mistakes
 from .basic import policy_for
 from .choices import counting_error, plays_by_upcard
 from .facing import Facing, facings
@@ -33,7 +33,7 @@ def edge(
     The strategy must keep no count. With `optimal`, the player instead makes the best play for
     the very cards in the hand. `mistakes` is the chance of a neighbouring cell's play.
     """
-    game = playing_rules(as_rules(rules))
+    game = playing_rules(as_rules(rules_for(rules, strategy)))
     if quantities.flag("optimal", optimal):
         if checked_mistakes(mistakes):
             raise CutcardError("Optimal play makes no mistakes. Drop one of the two.")

@@ -10,6 +10,7 @@ from ..game.ordering import InGameOrder, in_game_order
 from ..game.rules import Rules, RulesLike, as_rules
 from ..layout import as_html
 from ..strategy.files import StrategyLike, load_strategy
+from ..strategy.strategy import rules_for
 from .charting import chart_lines
 from .colours import CODE_COLOURS
 from .index_marks import Mark, MarkedChart
@@ -124,7 +125,7 @@ def audit(strategy: StrategyLike, rules: RulesLike = None) -> pd.DataFrame:
 
     `cost` is what that cell alone adds to basic strategy's house edge, as a fraction of the bet.
     """
-    game = as_rules(rules)
+    game = as_rules(rules_for(rules, strategy))
     return mistakes_frame(mistakes(load_strategy(strategy), game), game)
 
 

@@ -109,7 +109,7 @@ def _penetration(
 
 def usual_penetration(decks: float) -> float:
     """Return the part of the shoe that casinos usually deal, which is assumed if none is named."""
-    return 0.75
+    return {1: 0.5, 2: 0.65}.get(int(decks), 0.75)
 
 
 @attrs.frozen(init=False, repr=False)
@@ -120,7 +120,7 @@ class Rules:
 
     >>> Rules("6D H17 DAS") == Rules(hit_soft_17=True, double_after_split=True)
     True
-    >>> Rules("standard", decks=2) == Rules("2D S17 DAS LS 75%")
+    >>> Rules("standard", decks=2) == Rules("2D S17 DAS LS 65%")
     True
 
     decks: 1 to 8, or `math.inf`.

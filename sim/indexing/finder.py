@@ -68,7 +68,7 @@ def indices(
         is a usual ramp from 1 to 12 units, by which `+top20` chooses too.
     risk_averse: make the plays that have the best certainty equivalent for a Kelly bettor, and not
         the best mean. The `bankroll` is by default the one for which the ramp is full Kelly.
-    true_count, deck_estimate: how a balanced count is converted.
+    true_count, deck_estimate: how a true count is worked out.
     seed: without one, the indices are those that `+indices` plays.
     device: "gpu" plays any run that finds a best ramp or a Kelly bankroll. The CPU searches.
     """

@@ -101,8 +101,6 @@ def chart(
     A frame from `cutcard.chart` brings its own rules.
     """
     is_frame = isinstance(strategy, pd.DataFrame)
-    if isinstance(strategy, pd.DataFrame) and rules is None:
-        rules = strategy.attrs.get("rules")
     table, loaded = Conditions.among(locals()), load_strategy(strategy)
     game, marked = table.rules, marked_in(strategy)
     if marked is None or marked.rules != game:

@@ -8,6 +8,7 @@ from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
 from ..game import shorthand
+from ..game.penetration import has_usual_cut
 from ..game.rules import Rules, every_keyword
 from ..game.tokens import BUNDLES, HOUSE_RULES
 from ..strategy.tactics import TACTICS
@@ -246,6 +247,11 @@ def _penetration_levels(games: Sequence[Rules]) -> list[Level]:
         )
         named += [] if percent in named else [percent]
         levels[game] = Level(percent, f"{percent:g}% dealt")
+    if len(named) > 1 and all(map(has_usual_cut, games)):
+        # The depth then comes with the number of decks, and is no factor of its own.
+        depths = {game.decks: f"{levels[game].place:g}% of {game.decks}D" for game in games}
+        label = f"dealt as usual ({', '.join(depths[decks] for decks in sorted(depths))})"
+        return [Level(0, label)] * len(games)
     return [levels[game] for game in games]
 
 

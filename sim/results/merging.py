@@ -49,6 +49,7 @@ def _merged(first: Run, second: Run) -> Run:
         raise ResultError(
             f"These runs are of different strategies: {first.strategy['name']} and"
             f" {second.strategy['name']} don't play or count alike"
+            + (" (mistakes were of another kind before 2.0)" if first.conditions.mistakes else "")
             + (", or the other players don't" if first.conditions.other_strategy else "")
             + (", or their side bets don't pay alike." if first.conditions.side_bet else ".")
         )

@@ -12,6 +12,8 @@ class Priced:
     """The package's own view of a result. Users get the plain numbers of `Result`."""
 
     def __init__(self, run: Run, stakes: Stakes) -> None:
+        if stakes.ramp:
+            stakes.ramp.check_entry(run.conditions.rules)
         self.run, self.stakes = run, stakes
         self.bets: Array = bets_by_row(run.scale, stakes, run.conditions.spots)
         self.pace = table_pace(run, stakes)

@@ -82,10 +82,10 @@ def simulate(
     leave_at: at this count or less, go to a fresh shoe, and lose `minutes_between_tables` (5).
     cover: limits on how the bet moves, as in "hold-after-push,at-most-double", or a function of a
         `CoverState`.
-    true_count, deck_estimate: how a balanced count is converted.
+    true_count, deck_estimate: how a true count is worked out.
     spots, other_players: our seats, and how many other players there are.
     other_strategy, seat: what they play (basic), and our first seat, from 1 (after them all).
-    mistakes: the chance, such as "2%", that one of our plays is swapped for the next-best.
+    mistakes: the chance, such as "2%", of making the play of a neighbouring cell of the chart.
     side_bet, side_pays: also place this on each spot, with the arguments of `cutcard.side_bet`.
     side_ramp, side_count: its stake in units from each count up, and that count (the main).
         The stake is one unit by default, and with a spread it is chosen too.
@@ -152,6 +152,7 @@ def compare(
 
     if isinstance(strategies, str | os.PathLike) or not isinstance(strategies, Iterable):
         raise StrategyError('compare takes a list of strategies, as in ["basic", "never-split"].')
+    strategies = strategies if isinstance(strategies, Mapping) else list(strategies)
     request = Request.among(locals())
     if isinstance(strategies, Mapping):
         strategies = [_named(name, source) for name, source in strategies.items()]
