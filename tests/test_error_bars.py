@@ -24,9 +24,9 @@ def difference(result, baseline):
     return priced_of(result).figures["ev"] - priced_of(baseline).figures["ev"]
 
 
-def many_runs(rules, names, shoes, ramp=None, detail=False, seeds=SEEDS):
+def many_runs(rules, names, shoes, ramp=None, detail=False, seeds=SEEDS, spots=1):
     """For each seed, each strategy's result. It is `compare` without its set-up each time."""
-    conditions = Conditions.checked(rules, detail=detail)
+    conditions = Conditions.checked(rules, detail=detail, spots=spots)
     strategies = list(map(cutcard.load_strategy, names))
     plan, stakes = plan_for(conditions, strategies, 0), Stakes.checked(ramp)
     runs = unplayed_runs(conditions, strategies, plan)
@@ -97,6 +97,28 @@ def test_errors_of_the_detailed_tables():
     assert_rows_have_true_errors(map(breakdowns.events, runs), {"event": "double"}, "frequency")
     hands = map(breakdowns.by_hand, runs)
     assert_rows_have_true_errors(hands, {"hand": "hard 11", "upcard": "T"}, "ev")
+
+
+def test_intervals_of_events_allow_for_streaks_and_a_shared_upcard():
+    runs = many_runs("6D DAS LS 75%", ["hi-lo-i18"], 300, detail=True, seeds=200, spots=3)
+    tables = [breakdowns.events(priced_of(result).run) for (result,) in runs]
+    for rows in zip(*tables, strict=True):
+        shares, errors = np.transpose([(row["frequency"], row["frequency_se"]) for row in rows])
+        assert_covers_at_least(
+            zip(shares - 1.96 * errors, shares + 1.96 * errors, strict=True), shares.mean()
+        )
+        assert np.median(errors) < 1.5 * shares.std()
+
+
+def test_intervals_near_break_even_allow_for_an_edge_and_for_none():
+    game = "6D DAS LS 75%", "hi-lo"
+    truth = cutcard.simulate(*game, "20M", SEEDS, ramp="0:1,2:4", bankroll=2000, remove_luck=True)
+    runs = many_runs(game[0], game[1:], 500, "0:1,2:4", seeds=120)
+    results = [result.with_ramp(result.ramp, bankroll=2000) for (result,) in runs]
+    assert truth.score > 0
+    assert np.mean([result.score == 0 for result in results]) > 0.2
+    for name in "score", "n0", "lifetime_ruin":
+        assert_covers_at_least([result.interval(name) for result in results], getattr(truth, name))
 
 
 def test_errors_of_sessions():

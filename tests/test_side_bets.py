@@ -72,7 +72,7 @@ def test_the_figures_are_those_of_whole_rounds_and_sitting_out_places_nothing():
 
 def test_a_bet_on_the_opening_cards_changes_no_main_round(counted):
     alone = cutcard.simulate("2D H17 75%", "hi-lo-i18", "4M", 1, ramp="0:1,2:4", remove_luck=True)
-    assert counted.by_count.equals(alone.by_count)
+    assert counted.by_count[alone.by_count.columns].equals(alone.by_count)
     assert counted.ev == pytest.approx(alone.ev + counted.side_bet["ev"])
     assert counted.plain_ev == pytest.approx(alone.plain_ev + counted.side_bet["ev"])
     assert counted.history["ev"].iloc[-1] == pytest.approx(counted.ev)
@@ -80,8 +80,24 @@ def test_a_bet_on_the_opening_cards_changes_no_main_round(counted):
     told = counted.to_dict()["side_bet"]
     assert (told["luck_removed"], "by_count" in told["left_out_of"]) == (False, True)
     assert (alone.side_bet, "side_bet" in alone.to_dict()) == (None, False)
-    with pytest.warns(CutcardWarning, match="main bet alone"):
-        assert counted.distribution.equals(alone.distribution)
+    assert counted.main_bet.distribution.equals(alone.distribution)
+    assert counted.main_bet.summary.equals(alone.summary)
+
+
+def test_no_table_passes_the_main_bet_off_as_the_whole_round(counted, in_tmp):
+    table = counted.by_count
+    assert table["frequency"] @ table["side_ev"] == pytest.approx(counted.side_ev)
+    assert table["frequency"] @ table["side_stake"] == pytest.approx(counted.side_average_bet)
+    result = cutcard.simulate(rounds="20k", seed=1, detail=True, side_bet="lucky-ladies")
+    for name in "distribution", "outcomes", "by_hand":
+        with pytest.raises(ResultError, match=f"main_bet.{name}"):
+            getattr(result, name)
+        assert name in result.to_dict()["main_bet"].keys() - result.to_dict().keys()
+    hands = result.main_bet.by_hand
+    squares = hands["frequency"] * (hands["variance"] + hands["ev"] ** 2)
+    assert squares.sum() - result.main_bet.plain_ev**2 == pytest.approx(result.main_bet.variance)
+    result.main_bet.save("main.cutcard")
+    assert cutcard.load("main.cutcard").events.equals(result.events)
 
 
 def test_the_table_by_count_says_where_to_bet(counted):

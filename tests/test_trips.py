@@ -91,6 +91,20 @@ def test_a_jackpot_that_seldom_comes_needs_no_bankroll(in_tmp):
     assert ruin.trip_bankroll(run.ev, run.sd, 0.05, 100) > 1.3 * needed
 
 
+def test_a_jackpot_adds_little_to_the_risk_of_a_lifetime():
+    """The closed form is checked by a very long trip, which shares none of its steps."""
+    ladies = {"side_bet": "lucky-ladies", "side_ramp": "0:0,7:4", "bankroll": 20_000}
+    run = cutcard.simulate(**COUNTER, **ladies, rounds="30M", seed=1, remove_luck=True)
+    needed = run.bankroll_for("5%")
+    assert needed == pytest.approx(run.bankroll_for("5%", 10**8), rel=0.05)
+    assert needed == pytest.approx(cutcard.bankroll_needed(run, "5%").bankroll)
+    assert run.lifetime_ruin == pytest.approx(run.risk_of_ruin(20_000))
+    assert 25 * ruin.lifetime_bankroll(run.ev, run.sd, 0.05) > 1.1 * needed
+    kelly = run.bankroll_for(math.exp(-2))
+    sure = cutcard.certainty_equivalent(run, bankroll=kelly / 2).per_hour
+    assert sure == pytest.approx(0, abs=1e-4 * run.win_per_hour)
+
+
 def test_one_round_is_the_runs_own_distribution():
     run = cutcard.simulate(RULES, rounds="100k", seed=1, remove_luck=False)
     table = run.distribution

@@ -15,6 +15,7 @@ from .tally import (
     EVENTS_SHAPE,
     GROUPS,
     HANDS_SHAPE,
+    HAS_EVENT,
     LUCK,
     LUCK_UNIT,
     NET,
@@ -47,6 +48,7 @@ class Ledger:
         self.shoe_luck = np.zeros((programs, bins * plan.remove_luck, GROUPS), np.int64)
         self._centred = np.zeros_like(self.shoe_luck)
         self.events = np.zeros((programs, *EVENTS_SHAPE), np.int64)
+        self._events_so_far: dict[int, Array] = {}  # by the end of each stretch of shoes
         self.sides = [SideLedger(scale) for scale in self.scales]
         self.depths = [  # empty without every cut
             {name: _in_lines(optional_shapes(scale, 0)[name]) for name in _BY_DEPTH}
@@ -65,6 +67,8 @@ class Ledger:
             play(start, end)
             self._centre_shoe_luck(start, end)
             history[stretch_of(start)] += (totals := self._totals()) - before
+            if self.plan.detail:
+                self._events_so_far[stretch_of(start)] = self.events @ HAS_EVENT
             for side in self.sides:
                 side.note(stretch_of(start))
             start, before = end, totals
@@ -102,6 +106,11 @@ class Ledger:
         arrays["history"] = history[:, : scale.height, :2]
         arrays["hands"] = self.hands[who, ..., :LUCK].transpose(0, 2, 1, 3).copy()
         arrays["events"] = self.events[who]
+        if self._events_so_far:
+            so_far = [events[who] for events in self._events_so_far.values()]
+            by_stretch = np.zeros((len(history), HAS_EVENT.shape[1]), np.int64)
+            by_stretch[list(self._events_so_far)] = np.diff(so_far, axis=0, prepend=0)
+            arrays["events_by_stretch"] = by_stretch
         if has_luck:
             arrays["luck_history"] = history[:, : scale.height, 2:]
         by_depth = self._by_depth(who, first, stop) if scale.cuts else {}

@@ -37,6 +37,8 @@ class Event(IntFlag):
 
 HANDS_SHAPE = (len(CARDS), len(CARDS), len(CARDS), 3)
 EVENTS_SHAPE = (1 << len(Event),)
+# By set of events: whether it has each event, and last a column that counts every set.
+HAS_EVENT = np.array([[*(each & own > 0 for own in Event), True] for each in range(*EVENTS_SHAPE)])
 
 
 class SideScale(NamedTuple):
@@ -197,6 +199,7 @@ def optional_shapes(scale: Scale, stretches: int) -> dict[str, tuple[int, ...]]:
         "census": (counts, SUMS, GROUPS),
         "census_rows": (counts, bins - counts),  # how often each count had each row of cover
         "leavings": (1, GROUPS),
+        "events_by_stretch": (stretches, len(Event) + 1),  # the spots with each, and all spots
         "depth_sums": (segments, scale.lines, DEPTH_GROUPS, SUMS),
         "depth_cells": (segments, scale.lines, scale.cells),
         "depth_shoe_luck": (segments, counts, DEPTH_GROUPS),

@@ -30,11 +30,11 @@ def frame_with(source: object, columns: Collection[str], wanted: str) -> pd.Data
 
 
 def table_of(source: object, table: str, columns: Collection[str], plot: str) -> pd.DataFrame:
-    """One of a run's tables, from the run or as given."""
+    """Return one of a run's tables, from the run or as given. Only `history` has a side bet."""
     wanted = f"{plot} takes the result of simulate, or its .{table}"
-    return frame_with(
-        getattr(source, table) if isinstance(source, Result) else source, columns, wanted
-    )
+    if isinstance(source, Result):
+        source = getattr(source if table == "history" else source.main_bet, table)
+    return frame_with(source, columns, wanted)
 
 
 def jobs_in(source: object, taker: str) -> Jobs:

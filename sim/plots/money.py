@@ -151,8 +151,9 @@ def ruin(
     }
     reach = closed_form.trip_bankroll(ev, sd, 0.005, max(trips))
     if low > 0:
-        curves["ever"] = [partial(closed_form.lifetime_ruin, mean, sd) for mean in means]
-        reach = max(reach, closed_form.lifetime_bankroll(ev, sd, 0.01))
+        swing = unit * priced_of(result).ruinous_sd.value if isinstance(result, Result) else sd
+        curves["ever"] = [partial(closed_form.lifetime_ruin, mean, swing) for mean in means]
+        reach = max(reach, closed_form.lifetime_bankroll(ev, swing, 0.01))
 
     ax, key = axes_for(ax), []
     bankrolls = np.linspace(0, reach or unit, _CURVE_POINTS)
@@ -166,6 +167,8 @@ def ruin(
     _chance_axes(ax, f"Starting bankroll ({_money(result)})", "Chance of losing it all", bankrolls)
     legend(ax, key[::-1])
     notes = ["The bets are never resized. Bands are from the EV's 95% interval."]
+    if not isinstance(result, Result):
+        notes.append("These are normal curves. Plot the run itself for a short trip.")
     if math.isnan(low):
         notes = [NO_INTERVALS]
     elif low <= 0:

@@ -130,8 +130,9 @@ def distribution(result: Result | pd.DataFrame, *, ax: Axes | None = None) -> Ax
         share = np.format_float_positional(rest, 2, fractional=False, trim="-")
         reach = true_minus(f"{table['net'].min():+g} to {table['net'].max():+g}")
         notes.append(f"The rarest {share}% are left out: the full range is {reach}.")
-    if isinstance(result, Result) and "sat out" in set(result.outcomes["outcome"]):
+    if isinstance(result, Result) and "sat out" in set(result.main_bet.outcomes["outcome"]):
         notes.append("Rounds sat out count as 0.")
     notes += main_bet_alone(result)
-    title = titled(result, "what one round wins or loses")
+    staked = "the main bet" if main_bet_alone(result) else "one round"
+    title = titled(result, f"what {staked} wins or loses")
     return heading(ax, title, conditions_of(result), " ".join(notes))

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from ..engine.records import Array
-from ..engine.tally import NET, ROUNDS, SQUARES, Event
+from ..engine.tally import HAS_EVENT, NET, ROUNDS, SQUARES, STAKED, Event
 from ..errors import ResultError
 from ..game.cards import CARDS, card_name
 from ..game.hand import hand_of, is_natural
 from ..strategy.chart import ROWS, Row
 from . import winnings
 from .census import by_count_alone, rounds_by_count_and_row
-from .estimate import ENOUGH_EVENTS, Estimate
+from .estimate import ENOUGH_EVENTS, NORMAL_95, Estimate, student_95
 from .pricing import mean_net, total
 from .run import Run
-from .side_figures import side_history
+from .side_figures import side_history, side_sums
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,7 +35,8 @@ def as_frame(rows: Rows | Array) -> "pd.DataFrame":
 
 
 def by_count(run: Run, bets: Array) -> Rows:
-    wagers, run = _wagers_by_count(run, bets), by_count_alone(run)
+    wagers, sides = _wagers_by_count(run, bets), _side_bets_by_count(run, bets)
+    run = by_count_alone(run)
     everything, usual = np.ones(len(wagers)), run.conditions.spots
     dealt = total(run, everything, ROUNDS)
     mean_square = _pooled(total(run, everything, SQUARES).value, dealt.value)
@@ -63,6 +64,7 @@ def by_count(run: Run, bets: Array) -> Rows:
                 "variance_se": math.nan if thin else variance.observed_se,
                 "advantage": ev.value / wager.get("spots", usual),
                 "advantage_se": ev_se / wager.get("spots", usual),
+                **sides.get(count, {}),
             }
         )
     return rows
@@ -84,6 +86,26 @@ def _wagers_by_count(run: Run, bets: Array) -> Rows:
             }
         )
     return wagers
+
+
+def _side_bets_by_count(run: Run, bets: Array) -> dict[int, dict[str, float]]:
+    """Return a side bet's mean stake and result in a round at each count, in units.
+
+    Under cover it is tallied by the main bet, and not by the count.
+    """
+    if run.scale.side is None or run.scale.covered:
+        return {}
+    at_count = rounds_by_count_and_row(run)
+    sums = ((at_count > 0) & (bets > 0)) @ side_sums(run).sum(axis=2)
+    rounds = np.maximum(at_count.sum(axis=1), 1)
+    stakes, evs, squares = (sums[:, part] / rounds for part in (STAKED, NET, SQUARES))
+    # A thin count has seldom seen the best lines, so its own spread is too small.
+    pooled = squares @ rounds / (stakes**2 @ rounds or 1) * stakes**2
+    errors = np.sqrt(np.maximum(squares, pooled) / rounds)
+    return {
+        count: {"side_stake": float(stake), "side_ev": float(ev), "side_ev_se": float(error)}
+        for count, stake, ev, error in zip(run.scale.counts, stakes, evs, errors, strict=True)
+    }
 
 
 def _pooled(squares: float, rounds: float) -> float:
@@ -154,14 +176,34 @@ def _settling(name: str, means: Array, rounds: Array, final: Estimate) -> dict[s
 
 def events(run: Run) -> Rows:
     _require_detail(run)
-    tallied, rows = run.tally.events, []
-    hands = int(tallied.sum())
-    for event in Event:
-        seen = int(tallied[np.arange(len(tallied)) & event > 0].sum())
-        se = math.sqrt(seen * (1 - seen / hands)) / hands
-        name = str(event.name).lower()
-        rows.append({"event": name, "hands": seen, "frequency": seen / hands, "frequency_se": se})
+    *by_event, hands = (run.tally.events @ HAS_EVENT).tolist()
+    stretches, rows = run.tally.optional.get("events_by_stretch"), []
+    for place, (event, seen) in enumerate(zip(Event, by_event, strict=True)):
+        variance = seen / hands * (1 - seen / hands)
+        if stretches is not None and variance:  # the first two releases didn't tally them
+            variance = _variance_a_spot(stretches[:, place], stretches[:, -1], variance)
+        frequency = {"frequency": seen / hands, "frequency_se": math.sqrt(variance / hands)}
+        rows.append({"event": str(event.name).lower(), "hands": seen} | frequency)
     return rows
+
+
+def _variance_a_spot(seen: Array, spots: Array, if_independent: float) -> float:
+    """Return what a spot adds to the variance of an event's count, from the stretches of shoes.
+
+    Spots share an upcard, and a count brings insurance in streaks, so they aren't independent.
+    Stretches are. Each measures the variance once, unless it is too short to see many events.
+    The result is raised so that two standard errors cover as Student's t does.
+    """
+    seen, spots = seen[spots > 0], spots[spots > 0]
+    weights = np.minimum(spots * if_independent / ENOUGH_EVENTS, 1)
+    freedom = round(weights.sum() ** 2 / (weights**2).sum()) - 1
+    if freedom < 1:
+        return if_independent
+    squares = (seen - spots * seen.sum() / spots.sum()) ** 2 / spots
+    variance = float(weights @ squares / (weights @ (1 - spots / spots.sum())))
+    if weights.max() < 1:  # there are too few events to show that they vary less
+        variance = max(variance, if_independent)
+    return variance * (student_95(freedom) / NORMAL_95) ** 2
 
 
 def by_hand(run: Run) -> Rows:
@@ -174,13 +216,14 @@ def by_hand(run: Run) -> Rows:
     rows = []
     for hand in sorted(sums, key=[*map(str, ROWS), "natural"].index):
         for upcard, (hands, net, squares) in zip(CARDS, sums[hand].tolist(), strict=True):
-            ev = se = math.nan
+            ev = se = variance = math.nan
             if hands:
                 ev = net / hands / ticks
-                variance = mean_square if hands < _THIN else squares / hands / ticks**2 - ev**2
-                se = math.sqrt(max(variance, 0) / hands)
+                variance = max(squares / hands / ticks**2 - ev**2, 0)
+                se = math.sqrt((mean_square if hands < _THIN else variance) / hands)
             cell = {"hand": hand, "upcard": card_name(upcard), "hands": hands}
-            rows.append(cell | {"frequency": hands / dealt, "ev": ev, "ev_se": se})
+            cell |= {"frequency": hands / dealt, "ev": ev, "ev_se": se, "variance": variance}
+            rows.append(cell)
     return rows
 
 

@@ -4,6 +4,7 @@ from ..engine.records import Array
 from .estimate import Estimate
 from .pricing import price, table_pace
 from .run import Run
+from .side_figures import ruinous_sd
 from .stakes import Stakes
 from .wagers import bets_by_row
 
@@ -24,3 +25,8 @@ class Priced:
         """The rounds in an hour by the clock, which includes any time between tables."""
         dealt = self.figures.get("rounds_dealt_per_hour")
         return self.pace if dealt is None else dealt.value
+
+    @property
+    def ruinous_sd(self) -> Estimate:
+        """The SD by which to work out lifetime ruin. It is `sd` unless there is a side bet."""
+        return ruinous_sd(self.run, self.bets, self.figures["ev"], self.figures["sd"])

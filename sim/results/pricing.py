@@ -12,7 +12,7 @@ from .measures import n0, score
 from .pace import AUTO, hours_a_round, usual_pace
 from .ruin import estimated, lifetime_ruin
 from .run import Run
-from .side_figures import side_figures
+from .side_figures import ruinous_sd, side_figures
 from .stakes import Stakes
 from .wagers import bets_by_row
 
@@ -103,7 +103,8 @@ def price(run: Run, stakes: Stakes, edge_only: bool = False) -> dict[str, Estima
         ev * (hourly["rounds_dealt_per_hour"] * 0.01).sqrt(), variance
     )
     if stakes.bankroll is not None:
-        figures["lifetime_ruin"] = estimated(lifetime_ruin, ev, sd, stakes.bankroll / stakes.unit)
+        swing, held = ruinous_sd(run, bets, ev, sd), stakes.bankroll / stakes.unit
+        figures["lifetime_ruin"] = estimated(lifetime_ruin, ev, swing, held)
     return figures | (hourly if run.scale.leaves else {}) | side
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from .. import quantities
@@ -14,6 +14,7 @@ from .describing import estimates_table, pace_row
 from .estimate import Estimate
 from .result import Result, priced_of
 from .run import MAX_ROUNDS
+from .side_figures import felt_sd
 from .stakes import LARGEST_BANKROLL, money
 from .tactics_text import table_play_notes, tactics_rows
 
@@ -127,7 +128,8 @@ def bankroll_needed(
     elif doubt := ruin.lacking_edge(spell.ev):
         raise CutcardError(f"{doubt} For a trip, give its hours.")
     else:
-        needed = spell.figure(ruin.lifetime_bankroll, chance).skewed(-1)
+        ev, swing = priced_of(result).figures["ev"], priced_of(result).ruinous_sd
+        needed = (ruin.through(ruin.lifetime_bankroll, ev, swing, chance) * result.unit).skewed(-1)
     when = f"within {spell.words}" if spell.length else "ever"
     text = f"With {_sum(needed)}, the chance of losing it all {when} is {chance_text(chance)}."
     return Answer(result, text, {"bankroll": _Figure("Bankroll", needed)})
@@ -173,7 +175,10 @@ def certainty_equivalent(
     """
     spell = _Spell(result)
     held, fraction = spell.bankroll(bankroll), ruin.checked_kelly(kelly)
-    sure = spell.figure(partial(ruin.certainty_equivalent, bankroll=held * fraction))
+    priced, staked = priced_of(result), held * fraction
+    felt = felt_sd(priced.run, priced.bets, priced.figures["sd"], result.unit / staked)
+    hourly = spell.sd * (felt.value / result.sd)
+    sure = ruin.through(ruin.certainty_equivalent, spell.ev, hourly, staked)
     text = (
         f"With {amount(held)} at {fraction:g} Kelly, an hour's play is worth a sure {_sum(sure)},"
         f" against a mean win of {_sum(spell.ev)}."

@@ -20,7 +20,7 @@ from .penetrations import cut_at, nearest_cut, penetration_rows, stakes_at
 from .priced import Priced
 from .ramp import RampLike, largest_in_units
 from .run import MAX_ROUNDS, Run
-from .side_figures import side_summary
+from .side_figures import side_summary, without_side_bet
 from .stakes import Stakes, money
 from .stored import save_runs
 
@@ -157,10 +157,12 @@ class Result:
         if tables and self.every_cut:
             values["by_penetration"] = penetration_rows(self._priced)
         if tables and self._priced.run.conditions.detail:
-            values["outcomes"] = breakdowns.outcomes(self._priced.run, self._priced.bets)
-            values["distribution"] = breakdowns.distribution(self._priced.run, self._priced.bets)
-            values["events"] = breakdowns.events(self._priced.run)
-            values["by_hand"] = breakdowns.by_hand(self._priced.run)
+            run, bets = self._priced.run, self._priced.bets
+            values["events"] = breakdowns.events(run)
+            main = values.setdefault("main_bet", {}) if self.side_bet else values
+            main["outcomes"] = breakdowns.outcomes(run, bets)
+            main["distribution"] = breakdowns.distribution(run, bets)
+            main["by_hand"] = breakdowns.by_hand(run)
         return values
 
     def interval(self, figure: str = "ev") -> tuple[float, float]:
@@ -184,13 +186,13 @@ class Result:
     @property
     def distribution(self) -> "pd.DataFrame":
         """How often a round has each net result, in units."""
-        self._warn_of_side_bet("distribution")
+        self._refuse_side_bet("distribution")
         return as_frame(breakdowns.distribution(self._priced.run, self._priced.bets))
 
     @property
     def outcomes(self) -> "pd.DataFrame":
         """How often a round is won, pushed, lost or sat out."""
-        self._warn_of_side_bet("outcomes")
+        self._refuse_side_bet("outcomes")
         return as_frame(breakdowns.outcomes(self._priced.run, self._priced.bets))
 
     @property
@@ -230,8 +232,17 @@ class Result:
 
     @property
     def by_hand(self) -> "pd.DataFrame":
-        """The EV of one unit by starting hand and upcard, before the dealer's peek."""
+        """The EV and variance of one unit by starting hand and upcard, before the dealer's peek."""
+        self._refuse_side_bet("by_hand")
         return in_game_order(as_frame(breakdowns.by_hand(self._priced.run)), "hand", "upcard")
+
+    @property
+    def main_bet(self) -> "Result":
+        """The same rounds without any side bet."""
+        if not self.side_bet:
+            return self
+        stakes = replace(self._priced.stakes, objective=None)  # it was best with the side bet
+        return Result(without_side_bet(self._priced.run), stakes)
 
     @property
     def alternative(self) -> "Result | None":
@@ -294,7 +305,7 @@ class Result:
         if rounds is not None:
             return self._trip_ruin(rounds).chance(held)
         self._warn_without_edge()
-        return ruin.lifetime_ruin(self.ev, self.sd, held / self.unit)
+        return ruin.lifetime_ruin(self.ev, self._priced.ruinous_sd.value, held / self.unit)
 
     def bankroll_for(self, risk: float | str, rounds: int | None = None) -> float:
         """The money that keeps the chance of ruin, within `rounds` or ever, down to `risk`."""
@@ -302,15 +313,18 @@ class Result:
         if rounds is not None:
             return self._trip_ruin(rounds).amount(chance)
         self._warn_without_edge()
-        return self.unit * ruin.lifetime_bankroll(self.ev, self.sd, chance)
+        return self.unit * ruin.lifetime_bankroll(self.ev, self._priced.ruinous_sd.value, chance)
 
     def save(self, path: PathLike) -> None:
         """Write a file that `cutcard.load` and `cutcard show` bring back whole."""
         save_results(path, "result", [self])
 
-    def _warn_of_side_bet(self, table: str) -> None:
+    def _refuse_side_bet(self, table: str) -> None:
         if self.side_bet:
-            warn(f"`{table}` is of the main bet alone, without {self.side_bet['name']}.")
+            raise ResultError(
+                f"`{table}` isn't tallied with {self.side_bet['name']} in it. For the main bet"
+                f" alone use `main_bet.{table}`, and for both take `net` from `cutcard.log`."
+            )
 
     def _trip_ruin(self, rounds: object) -> trips.Falls:
         length = quantities.whole("rounds", rounds, 1, MAX_ROUNDS)

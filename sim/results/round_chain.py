@@ -72,7 +72,7 @@ def chain_of(priced: Priced, ev: float | None = None) -> RoundChain:
     wagers, shares = _wagers(run, bets, rising)
     wagers = _averaging(ev, wagers, shares.sum(axis=0))
     following = shares.sum(axis=0)[None, None], np.ones((1, 1, 1)), np.zeros((1, 1, 1))
-    if run.counts or len(wagers) > 1:
+    if len(wagers) > 1:
         following = _following_the_count(run, rising, shares)
     smallest, sd = priced.stakes.smallest_bet / priced.stakes.unit, priced.figures["sd"].value
     return RoundChain(wagers, *following, smallest, smallest * run.conditions.spots, ev, sd)

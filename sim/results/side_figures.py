@@ -1,17 +1,19 @@
 """What a run's side bet comes to. None is placed in a round that the main bet sits out."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..engine.records import Array
-from ..engine.tally import CROSS, NET, SQUARES, STAKED
+from ..engine.tally import CROSS, NET, SQUARES, STAKED, side_shapes
 from .estimate import EVENTS_EASILY_MISSED, Estimate, Unseen
 from .run import Run
 from .side_terms import SIDE_OPTIONS
 
 _MAIN_BETS_TABLES = "by_count", "outcomes", "distribution", "events", "by_hand"
+_LEAST_FELT, _MOST_PASSES = 1e-3, 50
 
 
 def side_sums(run: Run) -> Array:
@@ -47,6 +49,50 @@ def side_figures(run: Run, bets: Array, rounds: Estimate, main_ev: Estimate) -> 
         "side_variance": mean(SQUARES) - ev * ev,
         "side_covariance": mean(CROSS) - ev * main_ev,
     }
+
+
+def felt_sd(run: Run, bets: Array, sd: Estimate, wariness: float) -> Estimate:
+    """Return the SD of a normal round that is as risky to a player of this `wariness`.
+
+    A jackpot is much of a side bet's variance, but it ruins nobody. So a win of x units counts by
+    the utility -exp(-wariness * x), where the variance has its square.
+    """
+    side = run.scale.side
+    if side is None or not sd.value > 0 or not wariness > 0:
+        return sd
+    nets, lines = np.outer(side.stakes, side.pays) / side.ticks, run.tally.optional["side_lines"]
+    # The lines are counted in rounds that are sat out too.
+    placed = min(side_sums(run)[bets > 0, SQUARES].sum() / ((lines * nets**2).sum() or 1), 1)
+    wins = wariness * np.maximum(nets, 0)
+    spared = (lines * (wins**2 - 2 * (np.expm1(-wins) + wins))).sum() / wariness**2
+    return sd * math.sqrt(max(1 - placed * spared / run.tally.rounds / sd.value**2, _LEAST_FELT))
+
+
+def ruinous_sd(run: Run, bets: Array, ev: Estimate, sd: Estimate) -> Estimate:
+    """Return the SD that gives the right lifetime ruin, which falls as exp(-wariness * bankroll).
+
+    That wariness is the one at which a round is worth nothing (Lundberg's coefficient).
+    """
+    felt = sd
+    for _ in range(_MOST_PASSES if run.scale.side and sd.value > 0 else 0):
+        before, felt = felt, felt_sd(run, bets, sd, 2 * ev.value / felt.value**2)
+        if math.isclose(felt.value, before.value, rel_tol=1e-6):
+            break
+    return felt
+
+
+def without_side_bet(run: Run) -> Run:
+    """Return the same rounds with only their main bets."""
+    side_arrays = side_shapes(run.scale, 0)
+    optional = {name: each for name, each in run.tally.optional.items() if name not in side_arrays}
+    unset: dict[str, Any] = dict.fromkeys(SIDE_OPTIONS)
+    return replace(
+        run,
+        conditions=replace(run.conditions, **unset),
+        scale=run.scale._replace(side=None),
+        tally=replace(run.tally, optional=optional),
+        lesser_covers=tuple(map(without_side_bet, run.lesser_covers)),
+    )
 
 
 def side_history(run: Run, bets: Array) -> Array:

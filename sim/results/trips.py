@@ -23,6 +23,7 @@ from .round_chain import RoundChain, Wager, chain_of
 _POINTS = 128  # the bankrolls at which a chance is known. It is interpolated between them.
 _DEVIATIONS = 8  # beyond so many, nothing is likely enough to matter
 _SURE_DRIFT = 4  # standard deviations. A trip that drifts further is long enough to be normal.
+_FLAT_FINER = 4  # a bet that follows no count is cheap enough for a grid so many times finer
 _NATURAL = 1.5  # the most that a spot wins without a further bet, near enough
 _SLACK = 1e-9  # payouts such as 6:5 aren't exact in binary
 
@@ -67,13 +68,13 @@ def ever_behind(legs: Sequence[Leg]) -> Falls:
 def ending_at_most(legs: Sequence[Leg], net: float) -> float:
     """The chance of ending with this result or a lower one, with money to play on."""
     mean, sd = _mean_and_sd(legs)
-    if abs(mean) > _SURE_DRIFT * sd:
+    if not (points := _points_for(legs, abs(mean))):
         return ruin.ending_below(mean, sd, net, 1)
     jackpot = max(wager.side.max() * leg.unit for leg in legs for wager in leg.chain.wagers)
     reach, step = abs(mean) + _reach(legs) + min(abs(net), jackpot), _step(legs)
     # The sum in hand is the result less `net`. It keeps to the results' own steps, so that ties
     # count, and a point of the grid is on each side of the end that matters.
-    start, half = -math.floor(net / step + _SLACK) * step, _spaced(reach, step, _POINTS // 2)
+    start, half = -math.floor(net / step + _SLACK) * step, _spaced(reach, step, points // 2)
     grid = _Grid(np.concatenate([-half[::-1], half + step]), short_purse=False)
     values = grid.before(legs, np.concatenate([[1.0], grid.points <= 0, [0.0]]))
     return grid.at(values, start)
@@ -120,14 +121,21 @@ def reaching_goal(leg: Leg, bankroll: float, goal: float) -> Goal:
 
 def _falls(legs: Sequence[Leg], floor: float, short_purse: bool) -> Falls:
     mean, sd = _mean_and_sd(legs)
-    if mean < -_SURE_DRIFT * sd:
+    if not (points := _points_for(legs, -mean)):
         amounts = np.linspace(0, _DEVIATIONS * sd - mean, 100 * _POINTS)
         chances = np.array([ruin.trip_ruin(mean, sd, amount, 1) for amount in amounts.tolist()])
     else:
-        amounts = floor + _spaced(max(-mean, 0) + _reach(legs, lifetime=True), _step(legs), _POINTS)
+        amounts = floor + _spaced(max(-mean, 0) + _reach(legs, lifetime=True), _step(legs), points)
         grid = _Grid(amounts, short_purse, floor=floor if short_purse else 2 * _SLACK)
         chances = grid.before(legs, np.eye(len(amounts) + 2)[0])[1:-1]
     return Falls(amounts, np.log(np.minimum.accumulate(np.clip(chances, 1e-300, 1))))
+
+
+def _points_for(legs: Sequence[Leg], drift: float) -> int:
+    """Return the size of a grid that can follow this drift, or 0 to take the trip as normal."""
+    finer = max(math.ceil(drift / (_SURE_DRIFT * _mean_and_sd(legs)[1] or math.inf)), 1)
+    most = _FLAT_FINER if all(len(leg.chain.wagers) == 1 for leg in legs) else 1
+    return _POINTS * finer if finer <= most else 0
 
 
 def _mean_and_sd(legs: Sequence[Leg]) -> tuple[float, float]:

@@ -100,7 +100,7 @@ def _some_shoes(table: LiveTable, before: Tally, rounds: int, shoes: int) -> Tal
         for bet, spots in table.next_shoe(witness):
             lines.append((stop, bet, sum(map(table.net, spots))))
             if table.plan.detail:
-                details += _details(table, spots)
+                details += [(stop, *each) for each in _details(table, spots)]
         stop += 1
     ledger, (shoe, bins, nets) = Ledger(table.plan), np.array(lines).T
 
@@ -109,11 +109,11 @@ def _some_shoes(table: LiveTable, before: Tally, rounds: int, shoes: int) -> Tal
         np.add.at(ledger.sums[0, ..., :3], (bins[own], shoe[own] % GROUPS), _moments(nets[own]))
         places = np.searchsorted(ledger.scales[0].nets, nets[own])
         np.add.at(ledger.histograms[0], (bins[own], places), 1)
+        if among := [each[1:] for each in details if first <= each[0] < end]:
+            *cards, events, spot_nets = np.array(among).T
+            np.add.at(ledger.hands[0, ..., :3], tuple(cards), _moments(spot_nets))
+            np.add.at(ledger.events[0], events, 1)
 
-    if details:
-        *cards, events, spot_nets = np.array(details).T
-        np.add.at(ledger.hands[0, ..., :3], tuple(cards), _moments(spot_nets))
-        np.add.at(ledger.events[0], events, 1)
     return ledger.filled(file, before.shoes, stop, stop)[0]
 
 
