@@ -16,8 +16,10 @@ Bets
     best_ramp, ramp_search, candidates, smoothing, objective: the search for the best ramp
     side_search: the stakes of a side bet to go with it
 
-Closed forms
-    ruin, goals, questions
+A bankroll's chances
+    round_chain, trips: the order of a run's rounds, and what it makes of a trip
+    ruin, goals: closed forms
+    questions: a player's questions, in words
 
 Several runs side by side
     differences, comparison: a comparison's rows, and its DataFrame
