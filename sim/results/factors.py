@@ -71,6 +71,7 @@ class Factors:
     def __init__(self, rows: Sequence[JobRow]) -> None:
         games = {text: Rules.parse(text) for text in dict.fromkeys(row["rules"] for row in rows)}
         self._games, self._any_exact = list(games), any(map(is_exact, rows))
+        self._differ: dict[str, bool] = {}
         by_game = dict(zip(games, _rule_levels(list(games.values())), strict=True))
         self.bets = "spread" if any(given(row, "spread") for row in rows) else "ramp"
         self.levels = [self._row_levels(row, by_game[row["rules"]]) for row in rows]
@@ -87,7 +88,10 @@ class Factors:
         self._number_repeats(rows)
 
     def differ(self, factor: str) -> bool:
-        return len({levels[factor] for levels in self.levels} - {None}) > 1
+        """Tell whether the rows have several levels of a factor. It may be asked for each row."""
+        if factor not in self._differ:
+            self._differ[factor] = len({levels[factor] for levels in self.levels} - {None}) > 1
+        return self._differ[factor]
 
     def in_order(self, factor: str) -> list[Level]:
         found = dict.fromkeys(levels[factor] for levels in self.levels)
