@@ -17,6 +17,8 @@ from naive_players import ROOT
 import cutcard
 from cutcard import CutcardError, CutcardWarning, ResultError
 from cutcard.batches.grid import read_grid
+from cutcard.batches.overview import describe_batch
+from cutcard.batches.table import BatchTable
 from cutcard.batches.work import opened
 from cutcard.runs.driver import Driver
 
@@ -55,9 +57,7 @@ def test_each_job_is_the_run_that_it_names():
     assert frame["cut"].tolist() == [156] * 3 + [250] * 3
     assert set(cutcard.Rules().keywords()) < set(frame.columns)
     last = frame.iloc[-1]
-    alone = cutcard.compare(
-        GRID["strategies"], last["rules"], 300_000, 1, ramp=ramps[1], remove_luck=False
-    ).iloc[1]
+    alone = cutcard.compare(GRID["strategies"], last["rules"], 300_000, 1, ramp=ramps[1]).iloc[1]
     columns = ["rounds", "ev", "ev_se", "score", "difference", "difference_se"]
     assert last[columns].tolist() == alone[columns].tolist()
     assert cutcard.load("out").equals(frame)
@@ -243,3 +243,71 @@ def test_work_is_not_reused_at_another_point_of_leaving(in_tmp):
     grid = {"strategies": "hi-lo", "rounds": 2000, "seed": 1}
     first, second = (cutcard.batch(grid | {"leave_at": at}, "out") for at in (-1, -3))
     assert first["ev"][0] != second["ev"][0] == cutcard.batch(grid | {"leave_at": -3})["ev"][0]
+
+
+@pytest.mark.parametrize(
+    ("key", "others"),
+    [
+        ("strategies", ""),
+        ("other_strategy", "other_players = 1"),
+        ("side_bet", ""),
+        ("side_count", 'side_bet = "21+3"'),
+        ("cover", 'strategies = "hi-lo"\nramps = "0:1,2:4"'),
+    ],
+)
+def test_a_batch_file_runs_code_only_when_that_is_allowed(key, others, cli):
+    Path("theirs.py").write_text("open('ran', 'w').close()")
+    text = f'rounds = 100\n{others}\n{key} = "theirs.py:name"\n'
+    Path("grid.toml").write_text(text)
+    Path("granting.toml").write_text(f"{text}allow_code = true")
+    refusal = cli("batch", "grid.toml", "--dry-run", status=2).stderr
+    assert refusal.startswith(f"Error: grid.toml: {key}")
+    assert "--allow-code" in refusal
+    for file in "grid.toml", "granting.toml":
+        with pytest.raises(CutcardError, match="allow_code=True"):
+            cutcard.batch(file)
+    assert not Path("ran").exists()
+    cli("batch", "grid.toml", "--dry-run", "--allow-code", status=2)  # it defines no such name
+    assert Path("ran").exists()
+
+
+def test_a_batch_file_with_allowed_code_is_played():
+    Path("mine.py").write_text("def timid(hand):\n    return 'stand'")
+    Path("grid.toml").write_text('exact = true\nstrategies = "mine.py:timid"')
+    assert cutcard.batch("grid.toml", allow_code=True)["strategy"].tolist() == ["timid"]
+
+
+@pytest.mark.parametrize("dry_run", [True, False])
+@pytest.mark.parametrize(
+    ("tactics", "fault"),
+    [
+        ({"leave_at": -35}, "leave_at is -35"),
+        ({"cover": lambda state: 1 if state.count < 30 else -1}, ".* returns -1"),
+    ],
+)
+def test_tactics_that_fail_in_a_later_game_are_refused_at_once(tactics, fault, dry_run, played):
+    grid = {"rules": ["8D", "1D"], "strategies": "ko", "ramps": "0:1,2:4", "rounds": 1000}
+    with pytest.raises(CutcardError, match=f"ko, under 1D.*: {fault}"):
+        cutcard.batch(grid | tactics, dry_run=dry_run)
+    assert not played
+
+
+def test_printing_a_batch_takes_steps_in_proportion_to_its_jobs():
+    (row,) = cutcard.batch({"exact": True}).to_dict("records")
+
+    def lines_run(strategies):
+        rows, lines = [row | {"strategy": f"chart {n}"} for n in range(strategies)], [0]
+
+        def trace(*_):
+            lines[0] += 1
+            return trace
+
+        before = sys.gettrace()
+        sys.settrace(trace)
+        try:
+            describe_batch(BatchTable("Many", rows, {}))
+        finally:
+            sys.settrace(before)
+        return lines[0]
+
+    assert lines_run(400) < 4 * lines_run(100)

@@ -19,10 +19,11 @@ from ..results.run import CONDITIONS, Conditions, keeps_no_count
 from ..results.side_terms import side_in_folder
 from ..results.stakes import Stakes
 from ..runs.driver import Goal
-from ..runs.lineups import Approach, check_minutes
+from ..runs.lineups import Approach, check_minutes, check_tactics
 from ..runs.preparing import checked_seed, counter_for, plan_for
 from ..runs.request import MAX_STRATEGIES, distinctly_named, for_bets
 from ..strategy.files import loader
+from ..strategy.python_files import code_allowed
 from ..strategy.strategy import Strategy, rules_for
 from ..strategy.tactics import TACTICS, Tactics
 from ..text import read_toml
@@ -98,12 +99,14 @@ def deepest(tables: list[Conditions]) -> Conditions:
     return max(tables, key=lambda table: table.rules.cut or 0)
 
 
-def read_grid(source: PathLike | Mapping[str, Any]) -> Grid:
+def read_grid(source: PathLike | Mapping[str, Any], allow_code: object = False) -> Grid:
+    """Check a batch file, or a dict of its keys. A file runs code only with `allow_code`."""
+    allowed = quantities.flag("allow_code", allow_code)
     if isinstance(source, Mapping):
         return _grid(source, Path(), "Batch")
     path = as_path(source)
     keys = read_toml(path)
-    with about(os.fspath(source)):
+    with about(os.fspath(source)), code_allowed(allowed):
         return _grid(keys, path.parent, path.stem)
 
 
@@ -113,6 +116,8 @@ def _grid(keys: Mapping[str, Any], folder: Path, title: str) -> Grid:
             advice = did_you_mean(str(key), _KEYS) or f" Its keys are {', '.join(_KEYS)}."
             if key in Rules().keywords() and key != "penetration":
                 advice = f" To vary a rule, list its options, as in {CROSS_EXAMPLE}."
+            if key == "allow_code":
+                advice = " Whoever runs it decides that, with --allow-code or allow_code=True."
             raise CutcardError(f"{key!r:.80} is not a key of a batch.{advice}")
     goal = _goal(keys)
     if not isinstance(title := keys.get("title", title), str):
@@ -207,12 +212,12 @@ def _approaches(keys: Mapping[str, Any], all_bets: list[Bets], folder: Path) -> 
     options = [_listed(keys, name, None) for name in TACTICS]
     if (mixes := math.prod(map(len, [all_bets, *options]))) > MAX_JOBS:
         raise CutcardError(f"The grid has over {mixes:,} jobs, and the limit is {MAX_JOBS:,}.")
+    covers = _each(keys, "cover", lambda cover: Tactics.checked(cover=cover, folder=folder).cover)
     tactics = [
-        Tactics.checked(enter_at, leave_at, cover, folder)
-        for enter_at, leave_at, cover in itertools.product(*options)
+        replace(Tactics.checked(enter_at, leave_at), cover=cover)
+        for enter_at, leave_at, cover in itertools.product(*options[:-1], covers)
     ]
-    covers = [each.cover for each in tactics[: len(options[-1])] if each.cover]
-    for cover in covers:
+    for cover in filter(None, covers):
         if cover.function and covers.count(cover) > 1:  # rows tell them apart only by name
             raise CutcardError(f"cover has two functions named {cover.name}. Rename one.")
     approaches = [*dict.fromkeys(itertools.starmap(Approach, itertools.product(all_bets, tactics)))]
@@ -246,29 +251,47 @@ def _check_exact(grid: Grid) -> None:
 
 
 def _check_together(grid: Grid) -> None:
-    """What is wrong only with a certain strategy at a certain table."""
+    """Refuse what is wrong only with a certain strategy at a certain table."""
     all_bets = [approach.bets for approach in grid.approaches]
     if any(map(needs_count, all_bets)) and not any(strategy.count for strategy in grid.strategies):
         key = "spreads" if isinstance(all_bets[-1], RampSearch) else "ramps"
         raise CutcardError(f"{key}: {keeps_no_count(grid.strategies[0].name)}")
     for table in grid.tables:
         table.check_every_cut()
-    for table in {table.rules.csm: table for table in grid.tables}.values():
+    kinds = {(table.rules.csm, table.rules.no_mid_shoe_entry): table for table in grid.tables}
+    for table in kinds.values():
         for approach in grid.approaches:
             approach.check(table)
             approach.check_strategies(grid.strategies, table)
     for tables in grid.sharing_runs if grid.tables[0].every_cut else ():
         _check_cuts(tables)
-    for table in {playing_rules(table.rules): table for table in grid.tables}.values():
+    games: dict[object, list[Conditions]] = {}
+    for table in grid.tables:
+        games.setdefault((playing_rules(table.rules), table.rules.no_mid_shoe_entry), []).append(
+            table
+        )
+    followed = set[object]()
+    for table in map(deepest, games.values()):
         for asked in grid.strategies:
             with about(f"strategies, under {table.rules}"):
                 strategy = before_search(asked, table)
                 counter = counter_for(strategy, table)
+                counts = counter.counts if counter else None
                 # Only a function can make an illegal play, or none.
                 coded = strategy.has_function or table.others.has_function
                 if coded or table.side_bet or (strategy.indices and not counter):
-                    plan_for(table, [strategy], seed=0)
-            with about("ramps"):
-                for bets in all_bets:
-                    if counter and isinstance(bets, Stakes):
-                        bets.bets(counter.counts)
+                    (program,) = plan_for(table, [strategy], seed=0).programs
+                    counts = counts and program.counts  # a function may read further counts
+            # Games that differ in nothing that tactics see are checked once.
+            seen = counts, table.rules.decks, table.rules.cut, table.rules.no_mid_shoe_entry
+            if not counts or seen in followed:
+                continue
+            followed.add(seen)
+            with about(f"{asked.name}, under {table.rules}"):
+                with about("ramps"):
+                    for bets in all_bets:
+                        if isinstance(bets, Stakes):
+                            bets.bets(counts)
+                for approach in grid.approaches:
+                    if approach.named:
+                        check_tactics(counts, approach, table)

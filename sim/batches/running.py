@@ -46,16 +46,18 @@ def batch(
     scheduler: Any = None,
     device: str = "cpu",
     dry_run: bool = False,
+    allow_code: bool = False,
     progress: bool | None = None,
 ) -> "pd.DataFrame":
     """Run a batch file, or a dict of its keys. A DataFrame with a row for each job.
 
     out: a folder for results.csv and for the work, from which the same call resumes.
     dry_run: only list the jobs, each with `estimated_seconds`.
+    allow_code: let a batch file run the Python files that it names. A dict always may.
     """
     with one_command():
-        table = run_batch(read_grid(grid), out, workers, scheduler, dry_run, progress, device)
-        return table.frame()
+        checked = read_grid(grid, allow_code)
+        return run_batch(checked, out, workers, scheduler, dry_run, progress, device).frame()
 
 
 def run_batch(

@@ -19,6 +19,7 @@ from .options import take
     help="For results.csv and the work to resume from. Needed, unless it is a dry run.",
 )
 @click.option("--dry-run", is_flag=True, help="Only list the jobs and estimate their time.")
+@click.option("--allow-code", is_flag=True, help="Let it run the Python files that it names.")
 @options.workers
 @options.scheduler
 @options.device
@@ -34,7 +35,7 @@ def batch_command(file: str, folder: str | None, dry_run: bool, **flags: Any) ->
         raise CutcardError("A dry run has nothing to plot. Drop --plot or --dry-run.")
     if folder is None and not dry_run:
         raise CutcardError("Name a folder for the results, with --out DIR.")
-    grid = read_grid(file)
+    grid = read_grid(file, flags.pop("allow_code"))
     if folder is not None and not dry_run:
         make_folder(folder)  # the plot may be meant to go in it
     Delivery(flags).deliver(run_batch(grid, folder, dry_run=dry_run, **take(flags, *flags)))
