@@ -13,12 +13,12 @@ demo: .venv/.cutcard
 	$(BIN)/cutcard compare basic always-insure never-split --precision 0.002%
 
 test: .venv/.dev
-	$(BIN)/python tests/compile_kernels.py
+	$(BIN)/cutcard warm-up
 	$(PYTEST) -m "not manual"
 
 thorough: test
 	$(PYTEST) -m manual
-	NUMBA_BOUNDSCHECK=1 $(BIN)/python tests/compile_kernels.py
+	NUMBA_BOUNDSCHECK=1 $(BIN)/cutcard warm-up
 	NUMBA_BOUNDSCHECK=1 $(PYTEST) -m kernel
 
 lint: .venv/.dev

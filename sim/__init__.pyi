@@ -49,5 +49,6 @@ from .strategy.files import load_strategy as load_strategy
 from .strategy.files import strategies as strategies
 from .strategy.situation import Situation as Situation
 from .strategy.strategy import Strategy as Strategy
+from .warming_up import warm_up as warm_up
 
 __version__: str

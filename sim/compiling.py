@@ -1,30 +1,60 @@
 """How kernels and their subroutines are compiled.
 
 A kernel is a compiled function that Python calls, and a subroutine is one that only compiled code
-calls. Left to itself, numba optimises every function and emits its machine code, and does so again
-as part of each caller. Here a subroutine stays as bare LLVM code until a kernel takes it in, so
-that it is optimised once.
+calls. Users wait for the compiler, so nothing is compiled twice or before it is needed:
+
+- Left to itself, numba optimises every function and emits its machine code, and does so again as
+  part of each caller. Here a subroutine stays as bare LLVM code until a kernel takes it in.
+- A lazy subroutine is not taken in at all. It is compiled when a run first reaches it, has its own
+  file in the cache, and serves every kernel that calls it.
 """
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from importlib import import_module
 from typing import Any, TypeVar, cast
 
 import numba
-from numba import _dynfunc
-from numba.core import ccallback, codegen, compiler, sigutils
+from numba import _dynfunc, types
+from numba.core import ccallback, cgutils, codegen, compiler, sigutils
+from numba.extending import intrinsic
 
+from . import compiling_ahead
 from .kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_RETURNED = {None: types.none, int: types.int64, bool: types.boolean}
 
 
 def kernel(function: Function, **options: bool) -> Function:
     """Compile a function that Python calls, and cache it on disk where that is possible."""
     compiled = numba.njit(**_OPTIONS, **options)(function)
-    compiled._cache = KernelCache(function, compiled.targetoptions)  # numba has no public way
+    cache, load_or_compile = KernelCache(function, compiled.targetoptions), compiled.compile
+
+    def compile_once(signature: Any) -> Any:
+        if signature in compiled.overloads or cache.holds(signature, compiled.targetctx):
+            return load_or_compile(signature)
+        with compiling_ahead.taking_turn(function), _collecting_no_garbage():
+            return load_or_compile(signature)
+
+    compiled._cache, compiled.compile = cache, compile_once  # numba has no public way to do this
     return cast(Function, compiled)
+
+
+@contextmanager
+def _collecting_no_garbage() -> Iterator[None]:
+    """Pause the collector, whose searches among numba's objects would be a tenth of the wait."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def lean_kernel(function: Function) -> Function:
@@ -50,9 +80,71 @@ def rare_subroutine(function: Function) -> Function:
     return _subroutine(function)
 
 
-def spliced(function: Function) -> Function:
-    """Copy a subroutine into each caller before its types are inferred."""
-    return _subroutine(function, inline="always")
+def lazy_subroutine(function: Function) -> Function:
+    """Compile a subroutine by itself, when compiled code first reaches a call of it.
+
+    It must be defined at the top of a module, and be annotated to return None, int or bool. Its
+    whole numbers arrive as int64. A call costs about 2 ns for each array that it passes.
+    """
+    module, name = function.__module__, function.__name__
+    returned = _RETURNED[function.__annotations__["return"]]
+
+    # A caller's hash covers what this closes over, so the function itself is kept out of it.
+    def call(_: Any, *arguments: Any) -> Any:
+        signature = returned(types.StarArgTuple([*map(types.unliteral, arguments)]))
+        return signature, partial(_emit_lazy_call, module, name)
+
+    lazy = intrinsic(call)
+    lazy.dispatcher = kernel(function, _nrt=False, no_cpython_wrapper=True)
+    return cast(Function, lazy)
+
+
+def compile_for(lazy: Any, *arguments: Any) -> None:
+    """Compile a lazy subroutine for arguments like these, without calling it."""
+    lazy.dispatcher.compile(tuple(map(numba.typeof, arguments)))
+
+
+def _emit_lazy_call(
+    module: str, name: str, context: Any, builder: Any, signature: Any, packed: Any
+) -> Any:
+    given, convention = signature.args[0].types, context.call_conv
+    kinds = tuple(types.int64 if isinstance(kind, types.Integer) else kind for kind in given)
+    values = zip(cgutils.unpack_tuple(builder, packed[0]), given, kinds, strict=True)
+    arguments = [context.cast(builder, *each) for each in values]
+    address = _emit_address(context, builder, (module, name, kinds))
+    returned = signature.return_type
+    callee = builder.bitcast(address, convention.get_function_type(returned, kinds).as_pointer())
+    status, value = convention.call_function(builder, callee, returned, kinds, arguments)
+    with cgutils.if_unlikely(builder, status.is_error):
+        convention.return_status_propagate(builder, status)
+    return value
+
+
+def _emit_address(context: Any, builder: Any, callee: tuple[Any, ...]) -> Any:
+    """Emit code that asks Python for an address the first time, and then remembers it."""
+    slot = cgutils.add_global_variable(builder.module, cgutils.voidptr_t, "lazy.address")
+    slot.linkage, slot.initializer = "internal", cgutils.voidptr_t(None)
+    with cgutils.if_unlikely(builder, cgutils.is_null(builder, builder.load(slot))):
+        python = context.get_python_api(builder)
+        lock = python.gil_ensure()
+        finder = python.unserialize(python.serialize_object(partial(address_of, *callee)))
+        found = python.call_function_objargs(finder, [])  # which is null too if `finder` is
+        python.decref(finder)
+        with cgutils.if_unlikely(builder, cgutils.is_null(builder, found)):
+            python.gil_release(lock)
+            context.call_conv.return_exc(builder)
+        builder.store(python.long_as_voidptr(found), slot)
+        python.decref(found)
+        python.gil_release(lock)
+    return builder.load(slot)
+
+
+def address_of(module: str, name: str, kinds: tuple[Any, ...]) -> int:
+    """Load or compile a lazy subroutine, on behalf of the compiled code that has reached it."""
+    dispatcher = getattr(import_module(module), name).dispatcher
+    dispatcher.compile(kinds)
+    compiled = dispatcher.overloads[kinds]
+    return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
 
 
 def _subroutine(function: Function, **options: Any) -> Function:

@@ -42,19 +42,14 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         folder = cache_folder(self._function)
         return str(folder) if folder else None
 
+    def holds(self, signature: Any, context: Any) -> bool:
+        return self._read(signature, context) is not None
+
     def load_overload(self, signature: Any, context: Any) -> Any:
+        if (pickled := self._read(signature, context)) is None:
+            return None
         context.refresh()
-        for folder in _folders(self._source.parent):
-            with suppress(OSError):
-                content = (folder / self._file_name(signature, context)).read_bytes()
-                checksum, pickled = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
-                if checksum == hashlib.sha256(pickled).digest():
-                    return compiler.CompileResult._rebuild(context, *pickle.loads(pickled))
-        if cache_folder(self._function):
-            _say_once("Compiling for this processor. Each kind of run needs that only once.")
-        else:
-            _say_once("Compiling for this processor. To do it only once, set NUMBA_CACHE_DIR.")
-        return None
+        return compiler.CompileResult._rebuild(context, *pickle.loads(pickled))
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         folder = cache_folder(self._function)
@@ -71,6 +66,15 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
                 f"Can't keep the compiled code in {folder}, so the next run compiles too."
                 " Is the disk full?"
             )
+
+    def _read(self, signature: Any, context: Any) -> bytes | None:
+        for folder in _folders(self._source.parent):
+            with suppress(OSError):
+                content = (folder / self._file_name(signature, context)).read_bytes()
+                checksum, pickled = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+                if checksum == hashlib.sha256(pickled).digest():
+                    return pickled
+        return None
 
     @cached_property
     def _code_hash(self) -> str:

@@ -1,21 +1,27 @@
-"""The cache of compiled kernels."""
+"""Compiling kernels: their cache, lazy subroutines, and compiling ahead."""
 
+import contextlib
 import errno
 import functools
+import json
+import multiprocessing
 import os
-import runpy
 import subprocess
 import sys
+import time
 import types
 from collections import namedtuple
 from pathlib import Path
 
+import filelock
 import numba
+import psutil
 import pytest
 
-from cutcard import compiling, kernel_cache
+from cutcard import compiling, compiling_ahead, kernel_cache
 from cutcard.engine.cpu import vectors
 from cutcard.engine.cpu.scalar import play_scalar
+from cutcard.runs import workers
 
 SOURCE = """
 from typing import NamedTuple
@@ -126,14 +132,29 @@ def test_numba_still_has_the_private_name(name):
 
 
 @pytest.fixture
-def start(tmp_path, monkeypatch):
-    """Defines a kernel afresh, as a new process would, and tells whether it came from the cache."""
+def define(tmp_path, monkeypatch):
+    """Makes a module afresh from its source, as a new process would."""
     monkeypatch.setattr(numba.config, "CACHE_DIR", "")
+    monkeypatch.setattr(compiling_ahead, "_state", compiling_ahead._State())
+
+    def module_of(source):
+        module, path = types.ModuleType("small"), tmp_path / "small.py"
+        path.write_text(source)
+        monkeypatch.setitem(sys.modules, "small", module)
+        exec(compile(source, path, "exec"), vars(module))
+        return module
+
+    return module_of
+
+
+@pytest.fixture
+def start(define):
+    """Defines and calls a kernel, and tells whether it came from the cache."""
 
     def run(factor=2):
-        (tmp_path / "small.py").write_text(f"def times(x):\n    return {factor} * x\n")
+        module = define(f"def times(x):\n    return {factor} * x\n")
         kernel_cache._say_once.cache_clear()
-        times = compiling.kernel(runpy.run_path(str(tmp_path / "small.py"))["times"])
+        times = compiling.kernel(module.times)
         assert times(21) == 21 * factor
         return "cached" if times.stats.cache_hits else "compiled"
 
@@ -164,7 +185,7 @@ def test_a_full_disk_costs_only_the_cache(start, tmp_path, monkeypatch, capsys):
         patch.setattr(os, "fsync", full)
         assert start() == "compiled"
     assert "the next run compiles too" in capsys.readouterr().err
-    assert not list((tmp_path / "__pycache__").iterdir())
+    assert {path.suffix for path in (tmp_path / "__pycache__").iterdir()} <= {".lock"}
     assert (start(), start()) == ("compiled", "cached")
 
 
@@ -172,11 +193,11 @@ def test_the_files_of_earlier_sources_are_removed(start, tmp_path):
     start(factor=2)
     folder = tmp_path / "__pycache__"
     (folder / "gone.kernel_0123456789-93.py311.nbi").touch()
-    outdated = set(folder.iterdir())
+    outdated = set(folder.glob("*.nb?"))
     (folder / "small.cpython-311.pyc").touch()
     assert start(factor=3) == "compiled"
-    assert {path.suffix for path in folder.iterdir()} == {".pyc", ".nbc"}
-    assert not outdated & set(folder.iterdir())
+    assert {path.suffix for path in folder.iterdir()} - {".lock"} == {".pyc", ".nbc"}
+    assert not outdated & set(folder.glob("*.nb?"))
 
 
 def test_a_read_only_cache_is_probed_once_and_still_read(start, tmp_path, monkeypatch):
@@ -194,3 +215,131 @@ def test_a_read_only_cache_is_probed_once_and_still_read(start, tmp_path, monkey
     kernel_cache._is_writable.cache_clear()
     assert (start(), start(factor=3), start(factor=3)) == ("cached", "compiled", "cached")
     assert len(refused) == len(list((tmp_path / "home").rglob("*.nbc"))) == 1
+
+
+LAZY = """
+from cutcard.compiling import lazy_subroutine, lean_kernel
+
+@lazy_subroutine
+def inner(x: int) -> int:
+    if x > 9:
+        raise OverflowError("too large")
+    return 2 * x
+
+@lean_kernel
+def outer(x):
+    return inner(x) + 1 if x else 0
+"""
+
+
+def test_a_lazy_subroutine_is_compiled_when_reached_and_apart_from_its_caller(define):
+    module = define(LAZY)
+    assert module.outer(0) == 0
+    assert not module.inner.dispatcher.overloads
+    assert module.outer(3) == 7
+    with pytest.raises(OverflowError, match="too large"):
+        module.outer(10)
+    edited = define(LAZY.replace("2 * x", "5 * x"))
+    assert edited.outer(3) == 16
+    assert edited.outer.stats.cache_hits
+
+
+def test_a_failure_to_compile_a_lazy_subroutine_reaches_the_caller(define):
+    with pytest.raises(numba.TypingError, match="nonsense"):
+        define(LAZY.replace("2 * x", "x.nonsense")).outer(3)
+
+
+def test_a_wait_says_once_what_it_is_for(define, capsys):
+    assert define(LAZY).outer(3) == define(LAZY).outer(3)
+    assert capsys.readouterr().err.count("Compiling the simulator") == 1
+
+
+@pytest.fixture
+def launched(monkeypatch):
+    """The compilers that are started on a machine with four idle cores. They all fail."""
+    commands = []
+
+    def failing(command, **_):
+        commands.append(command)
+        return types.SimpleNamespace(poll=lambda: 1)
+
+    monkeypatch.setattr(subprocess, "Popen", failing)
+    monkeypatch.setattr(workers, "usable_cores", lambda: 4)
+    monkeypatch.setattr(compiling_ahead, "_idle_cores", lambda: 4)
+    return commands
+
+
+def test_compilers_start_once_for_a_cold_cache_and_may_fail(start, launched):
+    assert start() == "compiled"
+    with workers.hired(1):
+        assert start(factor=3) == "compiled"
+    with workers.hired():
+        assert start(factor=3) == "cached"
+    assert not launched
+    for factor in 4, 5:
+        with workers.hired(3):
+            assert start(factor) == "compiled"
+        assert len(launched) == 2
+
+
+@pytest.mark.parametrize(
+    "patch",
+    [(multiprocessing, "parent_process", object), (compiling_ahead, "_idle_cores", lambda: 1)],
+    ids=["in a worker", "on a busy machine"],
+)
+def test_no_compiler_starts(patch, start, launched, monkeypatch):
+    monkeypatch.setattr(*patch)
+    with workers.hired():
+        assert start() == "compiled"
+    assert not launched
+
+
+def test_a_kernel_that_another_process_holds_is_skipped_or_waited_for(start, tmp_path, monkeypatch):
+    monkeypatch.setattr(compiling_ahead, "_PATIENCE_SECONDS", 0.01)
+    start()
+    with filelock.FileLock(tmp_path / "__pycache__" / "small.times.lock"):
+        assert start(factor=3) == "compiled"  # once its patience has run out
+        compiling_ahead.never_wait()
+        with pytest.raises(compiling_ahead.BeingCompiled):
+            start(factor=4)
+
+
+def test_a_compiler_ends_when_its_parent_is_killed(tmp_path):
+    program = (
+        "import time; from cutcard import compiling_ahead as c; c._state.cores_ordered = 2;"
+        "c._start_compilers(); print(c._state.compilers[0].pid, flush=True); time.sleep(60)"
+    )
+    empty = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    with subprocess.Popen([sys.executable, "-c", program], stdout=-1, env=empty) as parent:
+        compiler = psutil.Process(int(parent.stdout.readline()))
+        while compiler.status() != psutil.STATUS_ZOMBIE and not any(tmp_path.rglob("*.lock")):
+            time.sleep(0.05)
+        parent.kill()
+    with contextlib.suppress(psutil.NoSuchProcess):
+        while compiler.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.05)
+    assert any(tmp_path.rglob("*.lock"))
+    assert len(list(tmp_path.rglob("*.nbc"))) < 3  # of the dozens that it had to compile
+
+
+WARM_UP = """
+import json, pkgutil, importlib, cutcard
+from cutcard import kernel_cache, warming_up
+cutcard.warm_up()
+for task in warming_up._largest_subroutines():
+    task()
+variants = {}
+for found in pkgutil.walk_packages(cutcard.__path__, "cutcard."):
+    if found.name.split(".")[1] in ("engine", "exact", "bankroll") and ".gpu" not in found.name:
+        for name, value in vars(importlib.import_module(found.name)).items():
+            value = getattr(value, "dispatcher", value)
+            if isinstance(getattr(value, "_cache", None), kernel_cache.KernelCache):
+                variants[f"{value.__module__}.{value.__name__}"] = len(value.overloads)
+print(json.dumps(variants))
+"""
+
+
+def test_warming_up_compiles_every_kernel_for_one_signature():
+    variants = json.loads(subprocess.check_output([sys.executable, "-c", WARM_UP]))
+    assert variants["cutcard.engine.cpu.seats.play_round"] == 1
+    assert not {name: count for name, count in variants.items() if count != 1}

@@ -17,6 +17,7 @@ import cutcard
 LAYERS = [
     {"errors", "version", "quantities", "typography", "layout", "writing", "signals"},
     {"footprint", "text", "spreadsheets", "kernel_cache"},
+    {"compiling_ahead"},
     {"compiling"},
     {"game"},
     {"strategy"},
@@ -24,7 +25,7 @@ LAYERS = [
     {"results"},
     {"runs", "indexing"},
     {"bankroll", "batches", "gym"},
-    {"loading"},
+    {"loading", "warming_up"},
     {"plots"},
     {"reports"},
     {"cli"},

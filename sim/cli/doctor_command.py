@@ -1,4 +1,4 @@
-"""The command that says what this installation can use."""
+"""The commands that say what this installation can use, and compile it ahead."""
 
 import itertools
 import os
@@ -111,4 +111,16 @@ def _rows(facts: dict[str, Any]) -> list[tuple[str, str]]:
     ]
 
 
-COMMANDS = [doctor_command]
+@click.command("warm-up")
+def warm_up_command() -> None:
+    """Compile everything now, so that no later run waits.
+
+    Run it once before a class, or while building a container's image. It uses all cores.
+    """
+    from ..warming_up import warm_up
+
+    warm_up()
+    say("Everything is compiled for this processor.")
+
+
+COMMANDS = [doctor_command, warm_up_command]

@@ -10,7 +10,7 @@ _COMMAND_HEADINGS = {
     "Work out exactly": "edge chart audit hand hand-values rule-effects dealer-outcomes side-bet",
     "Ask about a saved run": "bankroll-needed reach-goal certainty-equivalent how-unlucky",
     "Use saved results": "show merge report",
-    "Look up": "strategies doctor",
+    "Look up": "strategies doctor warm-up",
 }
 # Any other flag is among the usual ones.
 _FLAG_HEADINGS = {

@@ -7,7 +7,6 @@ import numpy as np
 from .cpu.lockstep import Lockstep
 from .cpu.recorded import RecordedLockstep
 from .cpu.scalar import Scalar
-from .cpu.tactical import TacticalLockstep
 from .plan import Plan
 from .tally import GROUPS, ROUNDS, Tally
 
@@ -28,7 +27,7 @@ class Backend(Protocol):
 
 
 # The fastest first.
-BACKENDS: tuple[Backend, ...] = Lockstep(), RecordedLockstep(), TacticalLockstep(), Scalar()
+BACKENDS: tuple[Backend, ...] = Lockstep(), RecordedLockstep(), Scalar()
 
 
 def backend_for(plan: Plan) -> Backend:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, Generic, Protocol, TypeVar
 
-from .. import quantities
+from .. import compiling_ahead, quantities
 from ..errors import CutcardError
 from ..signals import Interruptible
 from .cores import usable_cores
@@ -99,6 +99,7 @@ def hired(
     gpu = AskedGpu() if on_gpu else None
     pool = ThreadPoolExecutor(count, thread_name_prefix="cutcard")
     try:
-        yield _Threads(pool, count, gpu)
+        with compiling_ahead.on_idle_among(min(count, usable_cores())):
+            yield _Threads(pool, count, gpu)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

@@ -2,8 +2,8 @@
 
 Back ends, the narrowest first
     lockstep, walk: one seat, plain tallies
-    recorded: the same walk, leaving a round record
-    tactical, parking: the same walk, with tactics or every cut
+    recorded: the same walk, leaving a round record or following moves
+    tactical, parking: that walk's moves, for tactics or every cut
     scalar: anything
 
 Cards
@@ -18,7 +18,7 @@ A round on the scalar path
     tossing, suiting, side_bets, conduct: mixed decisions, pays by suits, side bets and tactics
 
 Tallying a round record
-    filing, move_filing, side_filing: plainly, by its move, and its side bet
+    filing, side_filing: its main bet and its side bet
     card_luck, seats_luck, shoe_luck: measuring luck
 
 For other commands

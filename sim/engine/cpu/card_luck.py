@@ -69,10 +69,14 @@ class Luck(NamedTuple):
     guesses: Array
 
 
+def unmeasured_luck() -> Luck:
+    return Luck(aligned_zeros(1, GAUGE), np.zeros(0, np.uint32), np.zeros(0, np.int16))
+
+
 def luck_for(plan: Plan, program: Program) -> Luck:
-    block = aligned_zeros(1, GAUGE)
     if not plan.remove_luck:
-        return Luck(block, np.zeros(0, np.uint32), np.zeros(0, np.int16))
+        return unmeasured_luck()
+    block = aligned_zeros(1, GAUGE)
     gauge, (mixes, guesses, weights, shoe) = block[0], luck_tables(plan, program)
     parts = {name: getattr(shoe, name) for name in ("slopes", "positions", "levels", "tags")}
     parts |= {"weights": weights, "guide_lines": mixes.lines, "guide_tags": mixes.tags}

@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...compiling import rare_subroutine, subroutine
+from ...compiling import lazy_subroutine, subroutine
 from ..depths import segments_at
 from ..plan import Plan
 from ..records import Array, Record, aligned_zeros
 from ..table.automaton import plain_automaton
 from ..table.program import Program
-from ..tally import LUCK, SUMS
 from .dealing import LANE_BITS, LANES, MAX_POSITIONS
 from .players import deals_again
 from .seating import US, Seating
@@ -31,7 +30,6 @@ BEARING = np.dtype(
         ("bin", "u4", LANES),  # ...the count there...
         ("move", "u4", LANES),  # ...and its move
         ("index", "u4", LANES),  # of that move
-        ("place", "u4", LANES),  # of the round's net result, among the scale's
         ("spots", "u4", LANES),  # that it waits to play, or 0 once its shoe is over
         ("left", "u4", LANES),  # whether that was by leaving
         ("played", "u4", LANES),
@@ -40,7 +38,6 @@ BEARING = np.dtype(
         ("state_size", "i8"),  # in moves
         ("push", "i8"),  # the place of a net result of 0
         ("most_spots", "i8"),
-        ("has_luck", "i8"),
         ("seated_after", "i8"),
         ("census", "i8"),  # its first line, or 0
         ("leaves", "i8"),  # whether it ever does...
@@ -54,12 +51,11 @@ BEARING = np.dtype(
 class Conduct(NamedTuple):
     bearing: Array  # one BEARING, or none where the plan has no moves
     moves: Array  # flat
-    terms: Array  # by place: what a round adds to its sums
 
 
 def conduct_for(plan: Plan, program: Program) -> Conduct:
     if not plan.has_moves:
-        return Conduct(np.zeros(0, BEARING), np.zeros(0, np.uint32), np.zeros(0, np.int64))
+        return Conduct(np.zeros(0, BEARING), np.zeros(0, np.uint32))
     automaton = program.tactics or plain_automaton(program.counts, plan.spots)
     moves = (automaton.moves << _SHIFTS).sum(axis=-1).astype(np.uint32)
     scale, bearing = plan.scale(program), aligned_zeros(1, BEARING)
@@ -71,10 +67,8 @@ def conduct_for(plan: Plan, program: Program) -> Conduct:
     bearing["census"], bearing["leavings"] = scale.height if scale.covered else 0, scale.lines - 1
     bearing["bins"], bearing["cells"] = len(scale.counts), scale.cells
     bearing["seated_after"], bearing["leaves"] = plan.seated_after, scale.leaves
-    bearing["most_spots"], bearing["has_luck"] = automaton.most_spots, plan.remove_luck
-    terms = aligned_zeros(len(scale.nets) * SUMS, np.int64)
-    terms.reshape(-1, SUMS)[:, :LUCK] = np.power.outer(scale.nets, range(LUCK))
-    return Conduct(bearing, moves.ravel(), terms)
+    bearing["most_spots"] = automaton.most_spots
+    return Conduct(bearing, moves.ravel())
 
 
 @subroutine
@@ -158,7 +152,7 @@ def resume_round(seating: Seating, conduct: Conduct, move: int) -> None:
     _seat(record, bearing, spots)
 
 
-@rare_subroutine
+@lazy_subroutine
 def _choose_moves(seating: Seating, conduct: Conduct) -> None:
     """For the lanes that were playing. Then seat all that want the commonest number of spots."""
     record, bearing = seating.record[0], conduct.bearing[0]

@@ -6,7 +6,7 @@ which needs only comparisons and subtractions.
 
 import numpy as np
 
-from ...compiling import rare_subroutine, subroutine
+from ...compiling import lazy_subroutine, subroutine
 from ...game.cards import DECK_SIZE
 from ...game.rules import MAX_DECKS
 from ...game.suits import DECK, FACES, SUITS, copies_in
@@ -89,7 +89,7 @@ def _save_generator(shoes: Record, slot: int, state: State) -> None:
     store(shoes.generator, 3 * LANES + slot, state[3])
 
 
-@rare_subroutine
+@lazy_subroutine
 def shuffle(shoes: Record) -> None:
     """Start the shoes whose numbers are in `shoes.number`."""
     for pair in range(LANES // 2):
@@ -125,13 +125,23 @@ def _take_if_within(up_to: Array, place: int, pick: Vector, depletes: int) -> tu
     return within, cards
 
 
-@rare_subroutine
+@subroutine
 def deal_to(shoes: Record, depth: int) -> None:
     """Deal every lane on to `depth` cards, which must be more than it has."""
-    if shoes.reads_suits:  # each call is compiled apart, so a classic game pays nothing
-        _deal(shoes, depth, True)
+    if shoes.reads_suits:
+        _deal_for_suits(shoes, depth)
     else:
-        _deal(shoes, depth, False)
+        deal_values(shoes, depth)
+
+
+@lazy_subroutine
+def deal_values(shoes: Record, depth: int) -> None:
+    _deal(shoes, depth, False)
+
+
+@lazy_subroutine
+def _deal_for_suits(shoes: Record, depth: int) -> None:
+    _deal(shoes, depth, True)
 
 
 @subroutine

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...compiling import rare_subroutine, subroutine
+from ...compiling import lazy_subroutine, subroutine
 from ..table.encoding import RANKS
 from .dealing import LANE_BITS, LANES
 from .generator import next_word, philox
@@ -12,7 +12,7 @@ from .tagging import tag_at
 from .vectors import fill, first_lane, load, store
 
 
-@rare_subroutine
+@lazy_subroutine
 def lay_out_discard(seating: Seating, lane: int) -> None:
     shoes, workings = seating.shoes[0], seating.workings[0]
     position, left = workings.ready[lane], 0

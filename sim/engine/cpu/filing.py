@@ -1,22 +1,39 @@
-"""Filing the rounds of a round record in a ledger."""
+"""Filing the rounds of a round record in a ledger.
+
+A round is filed by its *line* of the tally and the *place* of its net result. Its line is its
+move's, where the plan has moves, and otherwise the bin of its count. Cover files it again in the
+census, and every cut files it again by depth.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ...compiling import subroutine
+from ...compiling import lazy_subroutine, subroutine
 from ..ledger import Ledger
 from ..records import Array, Record, aligned_zeros
 from ..table.encoding import ENDING, ENDING_BITS, INSURED_SHIFT
-from ..tally import GROUPS, LUCK, NET, ROUNDS, SQUARES, SUMS, Event
+from ..tally import DEPTH_GROUPS, GROUPS, LUCK, NET, ROUNDS, SQUARES, SUMS, Event
 from .card_luck import Luck, fill_shoes
+from .conduct import TALLY_ROW, Conduct, follows_moves
 from .dealing import LANES
 from .seating import US, Seating
 from .seats import first_cards
 from .shoe_luck import note_shoes
 from .side_filing import file_side_bets
 from .supply import enqueue, start_shoes
-from .vectors import WIDTH, as_bits, convert, gather, index_of, load, store, where
+from .vectors import (
+    WIDTH,
+    Vector,
+    as_bits,
+    convert,
+    gather,
+    gather_listed,
+    index_of,
+    load,
+    store,
+    where,
+)
 
 _SPLIT, _INSURANCE = int(Event.SPLIT), int(Event.INSURANCE)
 
@@ -24,6 +41,8 @@ DESK = np.dtype(
     [
         ("group", "u4", LANES),  # of each lane's shoe...
         ("filed", "u4", LANES),  # ...and how many of its rounds another back end has filed
+        ("line", "u4", LANES),  # of the lane's round...
+        ("place", "u4", LANES),  # ...and of its net result, among the scale's
         ("row", "u4", LANES),  # where a round goes in the sums...
         ("cell", "u4", LANES),  # ...and in the histogram
         ("worth", "i4", LANES),  # of each shoe at one position...
@@ -31,6 +50,7 @@ DESK = np.dtype(
         ("queue", "u1", LANES + 64),
         ("lowest_net", "i8"),
         ("places", "i8"),  # in a row of the histogram
+        ("has_luck", "i8"),
     ]
 )
 
@@ -40,6 +60,7 @@ class Books(NamedTuple):
 
     desk: Array  # one DESK
     places: Array  # in the histogram, for each net result from the lowest on
+    terms: Array  # by place: what a round adds to its sums
     sums: Array
     histogram: Array
     hands: Array  # empty without detail
@@ -57,11 +78,14 @@ def books_for(ledger: Ledger, who: int) -> Books:
     desk["lowest_net"], desk["places"] = nets[0], ledger.histograms.shape[-1]
     places = np.zeros(nets[-1] - nets[0] + 1, np.uint16)
     places[nets - nets[0]] = np.arange(len(nets))
+    desk["has_luck"], terms = ledger.plan.remove_luck, aligned_zeros(len(nets) * SUMS, np.int64)
+    terms.reshape(-1, SUMS)[:, :LUCK] = np.power.outer(nets, range(LUCK))
     hands = ledger.hands[who].ravel()[: None if ledger.plan.detail else 0]
     tallies = ledger.sums[who].ravel(), ledger.histograms[who].ravel(), hands, ledger.events[who]
     sides = ledger.sides[who].sums.ravel(), ledger.sides[who].lines.ravel()
     by_depth = (array.ravel() for array in ledger.depths[who].values())
-    return Books(desk, places, *tallies, ledger.shoe_luck[who].ravel(), *sides, *by_depth)
+    shoe_luck = ledger.shoe_luck[who].ravel()
+    return Books(desk, places, terms, *tallies, shoe_luck, *sides, *by_depth)
 
 
 def by_groups(first: int, stop: int) -> Array:
@@ -71,13 +95,13 @@ def by_groups(first: int, stop: int) -> Array:
     return numbers[(first <= numbers) & (numbers < stop)]
 
 
-@subroutine
-def start_block(seating: Seating, luck: Luck, books: Books, numbers: Array, filed: Array) -> None:
+@lazy_subroutine
+def start_block(seating: Seating, luck: Luck, books: Books, numbers: Array) -> None:
     """Give each lane one of these shoes, while they last."""
     desk, lanes = books.desk[0], min(LANES, len(numbers))
     for lane in range(lanes):
         seating.shoes[0].number[lane] = numbers[lane]
-        desk.group[lane], desk.filed[lane] = numbers[lane] % GROUPS, filed[lane]
+        desk.group[lane], desk.filed[lane] = numbers[lane] % GROUPS, 0
     start_shoes(seating, lanes)
     fill_shoes(luck.gauge[0], seating.shoes[0])
     if len(books.shoe_luck) and luck.gauge[0].samples:
@@ -85,50 +109,126 @@ def start_block(seating: Seating, luck: Luck, books: Books, numbers: Array, file
 
 
 @subroutine
-def file_rounds(seating: Seating, luck: Luck, books: Books, rows: Array) -> None:
-    """`rows` is by lane. Without tactics, they are the record's bins."""
+def file_record(seating: Seating, books: Books, conduct: Conduct) -> None:
+    """File the round of each lane that is playing, unless another back end has filed it."""
     record, desk, queued = seating.record[0], books.desk[0], 0
     for lane in range(0, LANES, WIDTH):
         playing, played = load(record.playing, lane, WIDTH), load(record.played, lane, WIDTH)
         new = (playing != 0) & (load(desk.filed, lane, WIDTH) < played + 1)
-        bet, net = load(rows, lane, WIDTH), convert(load(record.net, lane, WIDTH), np.uint32)
-        store(desk.row, lane, (bet * GROUPS + load(desk.group, lane, WIDTH)) * SUMS)
-        place = gather(books.places, where(new, net - desk.lowest_net, 0))
-        store(desk.cell, lane, bet * desk.places + place)
+        net = convert(load(record.net, lane, WIDTH), np.uint32)
+        store(desk.place, lane, gather(books.places, where(new, net - desk.lowest_net, 0)))
         queued = enqueue(desk.queue, queued, lane, new)
-    _add_up(desk, queued, record.net, books.sums, books.histogram)
-    for place in range(queued if luck.gauge[0].measures else 0):
-        lane = desk.queue[index_of(place)]
-        books.sums[index_of(desk.row[lane] + LUCK)] += record.luck[lane]
+    file_queued(books, conduct, record, queued)
     if len(books.side_lines):
         file_side_bets(seating, desk, queued, books.side_sums, books.side_lines)
-    for seat in range(record.others, record.ours_stop if len(books.hands) else 0):
-        _note_detail(seating, books, seat)
-        _add_up(desk, queued, record.spot_net[seat], books.hands, books.events)
+    if len(books.hands):
+        _file_detail(seating, desk, queued, books.hands, books.events)
 
 
 @subroutine
-def _note_detail(seating: Seating, books: Books, seat: int) -> None:
-    """Where a spot's round goes among the starting hands, and among the events."""
-    record, desk, events = seating.record[0], books.desk[0], seating.players[US].events
+def file_queued(books: Books, conduct: Conduct, record: Record, queued: int) -> None:
+    """File the rounds in the desk's queue, whose places are known. Their rows stay on the desk."""
+    desk, lines = books.desk[0], load(record.bin, 0, LANES)
+    if follows_moves(conduct):
+        bearing = conduct.bearing[0]
+        if bearing.census:
+            _file_again(
+                desk, bearing, record, queued, False, books.terms, books.sums, books.histogram
+            )
+        if len(books.depth_sums):
+            by_depth = books.depth_sums, books.depth_cells
+            _file_again(desk, bearing, record, queued, True, books.terms, *by_depth)
+        lines = load(bearing.move, 0, LANES) & TALLY_ROW
+    store(desk.line, 0, lines)
     for lane in range(0, LANES, WIDTH):
-        first_at, own = load(record.first_at, lane, WIDTH), seat * LANES + lane
-        cards, _ = first_cards(seating.shoes[0].cards, first_at, seat, record.seats)
-        endings = load(record.endings, own, WIDTH)
-        happened = (load(record.opening, own, WIDTH) >> INSURED_SHIFT & 1) * _INSURANCE
-        happened = where(endings > ENDING, happened | _SPLIT, happened)
-        while as_bits(endings != 0):
-            happened, endings = happened | gather(events, endings & ENDING), endings >> ENDING_BITS
-        store(desk.row, lane, cards * SUMS)
-        store(desk.cell, lane, happened)
+        line, place = load(desk.line, lane, WIDTH), load(desk.place, lane, WIDTH)
+        _address(desk, lane, line, place, GROUPS, desk.places)
+    _add_up(desk, record, queued, books.terms, books.sums, books.histogram)
+
+
+@lazy_subroutine
+def _file_again(
+    desk: Record,
+    bearing: Record,
+    record: Record,
+    queued: int,
+    by_depth: bool,
+    terms: Array,
+    sums: Array,
+    cells: Array,
+) -> None:
+    """File the queued rounds in the census, or else by depth: in their lines and in any census."""
+    groups, width = (DEPTH_GROUPS, bearing.cells) if by_depth else (GROUPS, desk.places)
+    for in_census in range(0 if by_depth else 1, 2 if bearing.census else 1):
+        for lane in range(0, LANES, WIDTH):
+            line, cell = load(bearing.move, lane, WIDTH) & TALLY_ROW, load(desk.place, lane, WIDTH)
+            if in_census:
+                line, cell = load(bearing.bin, lane, WIDTH) + bearing.census, line - bearing.bins
+            if by_depth:
+                line = line + gather_listed(bearing.segments, bearing.began, lane, WIDTH)
+            _address(desk, lane, line, cell, groups, width)
+        _add_up(desk, record, queued, terms, sums, cells)
 
 
 @subroutine
-def _add_up(desk: Record, queued: int, nets: Array, sums: Array, cells: Array) -> None:
+def _address(desk: Record, lane: int, line: Vector, cell: Vector, groups: int, width: int) -> None:
+    """Note where these lanes' rounds go, among sums of so many groups and cells of this width."""
+    store(desk.row, lane, (line * groups + (load(desk.group, lane, WIDTH) & groups - 1)) * SUMS)
+    store(desk.cell, lane, line * width + cell)
+
+
+@subroutine
+def _add_up(
+    desk: Record, record: Record, queued: int, terms: Array, sums: Array, cells: Array
+) -> None:
+    for turn in range(queued):
+        lane = desk.queue[index_of(turn)]
+        row, cell = desk.row[lane], desk.cell[lane]
+        added = load(terms, index_of(desk.place[lane]) * index_of(SUMS), SUMS)
+        store(sums, row, load(sums, row, SUMS) + added)
+        cells[cell] += 1
+    if desk.has_luck:
+        for turn in range(queued):
+            lane = desk.queue[index_of(turn)]
+            sums[index_of(desk.row[lane] + LUCK)] += record.luck[lane]
+
+
+@lazy_subroutine
+def _file_detail(seating: Seating, desk: Record, queued: int, hands: Array, events: Array) -> None:
+    """File the round of each of our spots by its starting hand, and by what happened in it."""
+    record, by_ending = seating.record[0], seating.players[US].events
+    for seat in range(record.others, record.ours_stop):
+        for lane in range(0, LANES, WIDTH):
+            first_at, own = load(record.first_at, lane, WIDTH), seat * LANES + lane
+            cards, _ = first_cards(seating.shoes[0].cards, first_at, seat, record.seats)
+            endings = load(record.endings, own, WIDTH)
+            happened = (load(record.opening, own, WIDTH) >> INSURED_SHIFT & 1) * _INSURANCE
+            happened = where(endings > ENDING, happened | _SPLIT, happened)
+            while as_bits(endings != 0):
+                happened = happened | gather(by_ending, endings & ENDING)
+                endings = endings >> ENDING_BITS
+            store(desk.row, lane, cards * SUMS)
+            store(desk.cell, lane, happened)
+        nets = record.spot_net[seat]
+        for turn in range(queued):
+            each = desk.queue[index_of(turn)]
+            row, cell, net = desk.row[each], desk.cell[each], nets[each]
+            hands[index_of(row + ROUNDS)] += 1
+            hands[index_of(row + NET)] += net
+            hands[index_of(row + SQUARES)] += net * net
+            events[cell] += 1
+
+
+@lazy_subroutine
+def file_leavings(books: Books, bearing: Record) -> None:
+    """Count the lanes that have left their shoes."""
+    desk, queued = books.desk[0], 0
+    for lane in range(0, LANES, WIDTH):
+        queued = enqueue(desk.queue, queued, lane, load(bearing.left, lane, WIDTH) != 0)
     for place in range(queued):
         lane = desk.queue[index_of(place)]
-        row, cell, net = desk.row[lane], desk.cell[lane], nets[lane]
-        sums[index_of(row + ROUNDS)] += 1
-        sums[index_of(row + NET)] += net
-        sums[index_of(row + SQUARES)] += net * net
-        cells[cell] += 1
+        books.sums[index_of((bearing.leavings * GROUPS + desk.group[lane]) * SUMS + ROUNDS)] += 1
+        if len(books.depth_sums):
+            line = bearing.leavings + bearing.segments[bearing.began[lane]]
+            slot = line * DEPTH_GROUPS + desk.group[lane] % DEPTH_GROUPS
+            books.depth_sums[index_of(slot * SUMS + ROUNDS)] += 1

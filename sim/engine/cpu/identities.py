@@ -7,7 +7,7 @@ Once `supply.catch_up` has passed a cursor, its card's is `shoes.identities[curs
 
 import numpy as np
 
-from ...compiling import rare_subroutine, subroutine
+from ...compiling import lazy_subroutine, subroutine
 from ...game.cards import CARDS, TEN
 from ...game.suits import DECK, FACES, SUITS
 from ..records import Record
@@ -22,7 +22,7 @@ _BEYOND = 255  # a place in no quarter
 _AT_A_TIME = 32  # positions, which then stay in the cache through every pass
 
 
-@rare_subroutine
+@lazy_subroutine
 def start_identities(shoes: Record) -> None:
     """Of shoes that have just been shuffled."""
     for face in range(_FACES):
@@ -41,7 +41,7 @@ def _fill_quarters(shoes: Record, kind: int, first: int, step: int) -> None:
         store(shoes.quarters, (kind * _FOUR + quarter) * LANES, fill(lanes, cards))
 
 
-@rare_subroutine
+@lazy_subroutine
 def identify(shoes: Record) -> None:
     """Catch up with the deal. Each card starts as the last of its value, and is narrowed down."""
     for first in range(shoes.identified, shoes.dealt, _AT_A_TIME):

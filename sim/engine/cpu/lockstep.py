@@ -62,9 +62,9 @@ class Lockstep:
 
     def warm_up(self, plan: Plan) -> None:
         span = _LockstepSpan(Ledger(plan))
-        span.play(0, 0)
+        span.play(0, LANES)
         if plan.needs_finishing:
-            span.scalar.play(0, 0)
+            span.scalar.play(0, LANES)
 
     def play(self, plan: Plan, first: int, stop: int) -> list[Tally]:
         ledger = Ledger(plan)

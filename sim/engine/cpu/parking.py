@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...compiling import subroutine
+from ...compiling import lazy_subroutine, subroutine
 from ..plan import Plan
 from ..records import Array, Record
 from ..table.encoding import IDLE, RANKS
@@ -72,7 +72,7 @@ def fullest_stop(parking: Parking, last: bool) -> int:
     return found
 
 
-@subroutine
+@lazy_subroutine
 def park(
     parking: Parking, stop: int, lanes: Array, shoes: Record, luck: Luck, bearing: Record
 ) -> None:
@@ -93,7 +93,7 @@ def park(
             store(parked.owed, 0, load(gauge.owed, lane * SPARE, SPARE))
 
 
-@subroutine
+@lazy_subroutine
 def unpark(
     parking: Parking, stop: int, seating: Seating, luck: Luck, books: Books, bearing: Record
 ) -> None:

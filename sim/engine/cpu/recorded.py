@@ -1,13 +1,12 @@
-"""The recorded lockstep back end: one seat walks in lockstep, and leaves round records.
+"""The recorded lockstep back end: one seat walks in lockstep, for plans that need more than nets.
 
-So whatever reads the scalar path's records can have them at twice its speed.
+Without moves the walk leaves round records, so whatever reads the scalar path's records can have
+them at twice its speed. With moves, for tactics or every cut, it follows them as `tactical` says.
 """
-
-from functools import partial
 
 import numpy as np
 
-from ...compiling import lean_kernel, subroutine
+from ...compiling import lazy_subroutine, lean_kernel, subroutine
 from ..ledger import Ledger
 from ..plan import Plan
 from ..records import Array, Record, aligned_zeros
@@ -22,13 +21,17 @@ from .card_luck import (
     player_keys,
     take_cards,
 )
-from .dealing import LANE_BITS, LANES, new_shoes
-from .filing import Books, by_groups, file_rounds, start_block
+from .conduct import Conduct, follows_moves
+from .dealing import LANE_BITS, LANES, deal_to, new_shoes
+from .filing import Books, by_groups, file_leavings, file_record, start_block
+from .lockstep import can_file
+from .parking import STOP_EVERY, Parking, fullest_stop, park, parking_for, unpark
 from .scalar import MOST_SHOES_A_CALL, ScalarSpan
 from .seating import US, Seating
 from .seats import settle
 from .suiting import is_unfinished, stopping_at_suits
 from .supply import bins_before, catch_up, enqueue, tags_of
+from .tactical import follow_moves, leave_early, places_by_summary
 from .vectors import WIDTH, Vector, as_bits, convert, fill, gather_listed, load, store, where
 from .walk import (
     WALK,
@@ -43,35 +46,52 @@ from .walk import (
     summarised,
 )
 
-_SPAN_HANDS = 12_000_000
+_SPAN_HANDS, _SPAN_HANDS_WITH_MOVES, _LONGER_SPAN = 12_000_000, 16_000_000, 2
+_FEW_LANES = LANES * 3 // 4  # a block with so few still playing is worth parking
+_LAST_CARDS = 30  # unless it is this near the cut
 
 
 class RecordedLockstep:
     def supports(self, plan: Plan) -> bool:
-        return can_walk(plan) and not plan.has_moves
+        if not plan.has_moves:
+            return can_walk(plan)
+        plain = all(plan.most_spots(each) == 1 and not each.side for each in plan.programs)
+        return plain and can_file(plan) and not plan.pays_by_suits
 
     def span(self, plan: Plan) -> int:
-        return plan.shoes_for(_SPAN_HANDS)
+        hands = _SPAN_HANDS_WITH_MOVES if plan.has_moves else _SPAN_HANDS
+        # Shoes that are left are short, and tallies by depth are slow to add up.
+        leaves = any(plan.scale(program).leaves for program in plan.programs)
+        return plan.shoes_for(hands * (_LONGER_SPAN if leaves or plan.every_cut else 1))
 
     def warm_up(self, plan: Plan) -> None:
-        scalar = ScalarSpan(Ledger(plan))
-        _play(plan, scalar, 0, 0)
+        span = _RecordedSpan(Ledger(plan))
+        span.play(0, LANES)
         if plan.needs_finishing:
-            scalar.play(0, 0)
+            span.scalar.play(0, LANES)
 
     def play(self, plan: Plan, first: int, stop: int) -> list[Tally]:
         ledger = Ledger(plan)
-        play = partial(_play, plan, ScalarSpan(ledger))
-        return ledger.filled(play, first, stop, MOST_SHOES_A_CALL)
+        return ledger.filled(_RecordedSpan(ledger).play, first, stop, MOST_SHOES_A_CALL)
 
 
-def _play(plan: Plan, scalar: ScalarSpan, first: int, stop: int) -> None:
-    numbers, walk = by_groups(first, stop), aligned_zeros(1, WALK)
-    for who in range(len(plan.programs)):
-        filed, (seating, luck, books, _) = np.zeros_like(numbers), scalar.arrays(who)
-        play_recorded(walk, _for_walking(seating, plan), luck, books, numbers, filed)
-        left = np.flatnonzero(filed >= 0)
-        scalar.finish(np.column_stack([np.full(len(left), who), numbers[left], filed[left]]))
+class _RecordedSpan:
+    def __init__(self, ledger: Ledger) -> None:
+        self.scalar, self._plan = ScalarSpan(ledger), ledger.plan
+        self._parking = parking_for(ledger.plan, aligned_zeros(1, WALK))
+
+    def play(self, first: int, stop: int) -> None:
+        numbers, plan = by_groups(first, stop), self._plan
+        unfinished = np.empty((len(numbers), 3), np.int64)
+        for who, program in enumerate(plan.programs):
+            seating, luck, books, conduct = self.scalar.arrays(who)
+            places = np.zeros(0, np.uint32)
+            if plan.has_moves:
+                places = places_by_summary(program.without_tactics)
+            arrays = self._parking, _for_walking(seating, plan), luck, books, conduct, places
+            noted = play_recorded(*arrays, numbers, unfinished)
+            unfinished[:noted, 0] = who
+            self.scalar.finish(unfinished[:noted])
 
 
 def _for_walking(seating: Seating, plan: Plan) -> Seating:
@@ -84,19 +104,83 @@ def _for_walking(seating: Seating, plan: Plan) -> Seating:
 
 @lean_kernel
 def play_recorded(
-    walk_block: Array, seating: Seating, luck: Luck, books: Books, numbers: Array, filed: Array
-) -> None:
-    """Leaves in `filed` how many rounds were, of each unfinished shoe, and -1 for the others."""
-    walk = walk_block[0]
-    for first in range(0, len(numbers), LANES):
-        start_block(seating, luck, books, numbers[first:], filed[first:])
-        start_walk(walk, seating)
-        position, busy = 0, True
-        while busy and position < seating.shoes[0].depth:
-            position, busy = record_stride(walk, seating, luck, position)
-            file_rounds(seating, luck, books, seating.record[0].bin)
-        for lane in range(min(LANES, len(numbers) - first)):
-            filed[first + lane] = walk.rounds[lane] if is_unfinished(walk, lane) else -1
+    parking: Parking,
+    seating: Seating,
+    luck: Luck,
+    books: Books,
+    conduct: Conduct,
+    places: Array,
+    numbers: Array,
+    unfinished: Array,
+) -> int:
+    """Play the shoes with these `numbers`, and note those left `unfinished` as lockstep does."""
+    walk, by_suits, started, noted = parking.walk[0], seating.players[US].first_by_suits, 0, 0
+    while True:
+        stop = fullest_stop(parking, started >= len(numbers))
+        if stop:
+            unpark(parking, stop, seating, luck, books, conduct.bearing[0])
+        elif started < len(numbers):
+            start_block(seating, luck, books, numbers[started:])
+            start_walk(walk, seating)
+            started += LANES
+        else:
+            return noted
+        if follows_moves(conduct):
+            position = stop * STOP_EVERY
+            ran_out = _walk_by_moves(parking, seating, luck, books, conduct, places, position)
+        else:
+            ran_out = walk_recording(walk, seating, luck, books, conduct)
+        if ran_out or by_suits:
+            for lane in range(LANES):
+                # A lane that has left its shoe may still hold the endings of a dropped round.
+                if is_unfinished(walk, lane) if by_suits else walk.state[lane] != IDLE:
+                    unfinished[noted, 1] = seating.shoes[0].number[lane]
+                    unfinished[noted, 2], noted = walk.rounds[lane], noted + 1
+
+
+@lazy_subroutine
+def walk_recording(
+    walk: Record, seating: Seating, luck: Luck, books: Books, conduct: Conduct
+) -> bool:
+    """Play and file a block of shoes that have no moves. Return whether any of them ran out."""
+    position, busy = 0, True
+    while busy and position < seating.shoes[0].depth:
+        position, busy = record_stride(walk, seating, luck, position)
+        file_record(seating, books, conduct)
+    return busy
+
+
+@lazy_subroutine
+def _walk_by_moves(
+    parking: Parking,
+    seating: Seating,
+    luck: Luck,
+    books: Books,
+    conduct: Conduct,
+    places: Array,
+    position: int,
+) -> bool:
+    """Play a block on from a position until it is over or parked. Return whether any ran out."""
+    walk, shoes, bearing, busy = parking.walk[0], seating.shoes[0], conduct.bearing[0], True
+    zeros = fill(load(bearing.left, 0, LANES), 0)
+    store(bearing.left, 0, zeros)
+    if position == 0:
+        store(bearing.state, 0, zeros)
+        store(bearing.began, 0, zeros)
+    parks_until = min(shoes.cut, shoes.depth) - _LAST_CARDS if bearing.leaves else 0
+    while busy and position < shoes.depth:
+        if position < parks_until and shoes.dealt <= position:  # it may go no further
+            deal_to(shoes, position + STOP_EVERY)
+        position, busy = walk_stride(walk, seating, luck, position)
+        follow_moves(walk, seating, books, conduct, places)
+        if position < parks_until and position % STOP_EVERY == 0:
+            staying = leave_early(walk, seating, books, conduct)
+            if staying <= _FEW_LANES:
+                lanes = books.desk[0].queue[:staying]
+                park(parking, position // STOP_EVERY, lanes, shoes, luck, bearing)
+                busy = False
+    file_leavings(books, bearing)
+    return busy
 
 
 @subroutine
@@ -108,9 +192,7 @@ def start_walk(walk: Record, seating: Seating) -> None:
 
 
 @subroutine
-def record_stride(
-    walk: Record, seating: Seating, luck: Luck | None, first: int
-) -> tuple[int, bool]:
+def record_stride(walk: Record, seating: Seating, luck: Luck, first: int) -> tuple[int, bool]:
     """As `walk_on`. The lanes that are playing in the record are those that ended a round."""
     last, busy = walk_stride(walk, seating, luck, first)
     _write_record(walk, seating.record[0], seating.players[US])
@@ -121,30 +203,30 @@ def record_stride(
 
 
 @subroutine
-def walk_stride(walk: Record, seating: Seating, luck: Luck | None, first: int) -> tuple[int, bool]:
+def walk_stride(walk: Record, seating: Seating, luck: Luck, first: int) -> tuple[int, bool]:
     """As `walk_on`, and also notes where each round ended, and its luck."""
-    shoes, us = seating.shoes[0], seating.players[US]
+    shoes, us, measures = seating.shoes[0], seating.players[US], luck.gauge[0].measures
     last, workings = deal_stride(shoes, us, first), seating.workings[0]
     if workings.counted < shoes.dealt and (shoes.reads_suits or len(seating.counts) > 1):
         catch_up(seating)
     for position in range(first, last):
-        if luck is not None and luck.gauge[0].measures:
-            _note_luck(walk, seating, luck, position)
+        if measures:
+            note_luck(walk, shoes, luck, position)
         index_entries(walk, shoes, us, position)
         restart = restart_after(shoes, us, position)
         for lane in range(0, LANES, WIDTH):
             ended = follow(walk, seating.entries, lane, restart)
             earlier = load(walk.ended_at, lane, WIDTH)
             store(walk.ended_at, lane, where(ended, position + 1, earlier))
-            if luck is not None:
+            if measures:
                 _close_luck(luck.gauge[0], seating.record[0], lane, ended)
     return last, close_rounds(walk, us.round_limit)
 
 
-@subroutine
-def _note_luck(walk: Record, seating: Seating, luck: Luck, position: int) -> None:
-    """Of the cards at this position, before anything has been made of them."""
-    shoes, gauge = seating.shoes[0], luck.gauge[0]
+@lazy_subroutine
+def note_luck(walk: Record, shoes: Record, luck: Luck, position: int) -> None:
+    """Measure the luck of the cards at this position, before anything has been made of them."""
+    gauge = luck.gauge[0]
     cards_left, weight = shoes.size - position * shoes.depletes, gauge.weights[position]
     cards = convert(load(shoes.cards, position * LANES, LANES), np.int16)
     store(gauge.cards, 0, cards)

@@ -12,8 +12,7 @@ from ..tally import Tally
 from .card_luck import Luck, luck_for
 from .conduct import Conduct, conduct_for, first_round, follows_moves, next_round
 from .dealing import LANES
-from .filing import Books, books_for, by_groups, start_block
-from .move_filing import file_leavings, file_record
+from .filing import Books, books_for, by_groups, file_leavings, file_record, start_block
 from .seating import Seating, seating_for
 from .seats import play_round
 
@@ -29,7 +28,7 @@ class Scalar:
         return plan.shoes_for(_SPAN_HANDS)
 
     def warm_up(self, plan: Plan) -> None:
-        ScalarSpan(Ledger(plan)).play(0, 0)
+        ScalarSpan(Ledger(plan)).play(0, LANES)
 
     def play(self, plan: Plan, first: int, stop: int) -> list[Tally]:
         ledger = Ledger(plan)
@@ -71,11 +70,13 @@ def play_scalar(
 ) -> None:
     """Play the shoes with these `numbers`, and tally all but the rounds already `filed` of each."""
     for first in range(0, len(numbers), LANES):
-        start_block(seating, luck, books, numbers[first:], filed[first:])
+        start_block(seating, luck, books, numbers[first:])
+        for lane in range(min(LANES, len(numbers) - first)):
+            books.desk[0].filed[lane] = filed[first + lane]
         first_round(seating, conduct)
         while seating.record[0].count:
             play_round(seating, luck)
-            file_record(seating, luck, books, conduct)
+            file_record(seating, books, conduct)
             next_round(seating, conduct)
         if follows_moves(conduct):
             file_leavings(books, conduct.bearing[0])

@@ -15,6 +15,7 @@ from ..records import Array, aligned_zeros
 from ..table.count_bins import CountBins
 from ..table.encoding import RANKS
 from ..table.program import Program
+from ..transcript import STEP
 from .dealing import LANES, MAX_POSITIONS, new_shoes
 from .players import side_by_side
 from .side_bets import side_bet_for
@@ -24,6 +25,8 @@ US, OTHERS = range(2)
 AMPLE = 1 << 40  # a purse that covers any round
 MAX_BINS = 256
 _LONGEST_ROUND = 700  # in cards: seven seats of four hands, each hit to 22 from a two
+
+_MOST_STEPS = 96  # four hands, each hit to 22 from an ace
 
 _BY_LANE, _BY_SEAT, _QUEUE = LANES, (MAX_SEATS, LANES), LANES + 64
 
@@ -85,6 +88,15 @@ WORKINGS = np.dtype(
     ]
 )
 
+# The cards and actions of a round, for a transcript.
+TRAIL = np.dtype(
+    [
+        ("steps", STEP, (LANES, MAX_SEATS, _MOST_STEPS)),
+        ("draws_at", "i8", (LANES, MAX_SEATS + 1)),  # of each seat's first draw, and the dealer's
+        ("shows_suits", "i8"),
+    ]
+)
+
 
 class Seating(NamedTuple):
     shoes: Array  # one SHOES
@@ -96,6 +108,7 @@ class Seating(NamedTuple):
     moves: Array
     bins: Array
     side_bet: Array  # one SIDE_BET
+    trail: Array  # one TRAIL for a transcript, and otherwise none
 
 
 def seating_for(plan: Plan, program: Program) -> Seating:
@@ -118,7 +131,8 @@ def seating_for(plan: Plan, program: Program) -> Seating:
     shoes = new_shoes(plan)
     shoes["reads_suits"] |= plan.pays_by_suits
     moves = np.concatenate([each.table.moves for each in programs])
-    return Seating(shoes, record, workings, players, counts, entries, moves, bins, side_bet)
+    trail = np.zeros(0, TRAIL)
+    return Seating(shoes, record, workings, players, counts, entries, moves, bins, side_bet, trail)
 
 
 def _countings(kept: list[tuple[Program, str]]) -> tuple[Array, Array]:

@@ -8,7 +8,7 @@ and no other rule.
 
 import numpy as np
 
-from ...compiling import rare_subroutine, subroutine
+from ...compiling import lazy_subroutine, rare_subroutine, subroutine
 from ..records import Array, Record
 from ..table import encoding
 from ..table.encoding import ENDING_BITS, ENDING_SHIFT, FINISHED, FIRST_PLAYER_ROW, RANKS, ROW
@@ -37,19 +37,19 @@ from .vectors import (
 )
 
 
-@rare_subroutine
-def play_round(seating: Seating, luck: Luck | None, trail: Record | None = None) -> None:
-    """Fill in the round record for each lane that is playing, and any `trail`."""
+@lazy_subroutine
+def play_round(seating: Seating, luck: Luck) -> None:
+    """Fill in the round record for each lane that is playing, and any trail."""
     record = seating.record[0]
-    _deal(seating, trail is not None)
-    if luck is not None and luck.gauge[0].measures:
+    _deal(seating)
+    if luck.gauge[0].measures:
         note_deal(seating, luck)
     for seat in range(record.seats):
         _open(seating, seat)
-    if trail is not None:
-        note_openings(seating, trail)
+    if len(seating.trail):
+        note_openings(seating)
     for seat in range(record.seats):
-        _play_seat(seating, luck, trail, seat)
+        _play_seat(seating, luck, seat)
     if seating.side_bet[0].moves_dealer:
         ask_of_dealer(seating.side_bet[0], record, seating.shoes[0])
     _play_dealer(seating, luck)
@@ -58,7 +58,7 @@ def play_round(seating: Seating, luck: Luck | None, trail: Record | None = None)
 
 
 @subroutine
-def _deal(seating: Seating, is_noted: bool) -> None:
+def _deal(seating: Seating) -> None:
     """A card to each seat, the upcard, another to each seat, and the hole card if there is one."""
     record, us = seating.record[0], seating.players[US]
     taken = (2 * record.seats + 1 + us.has_hole_card) * LANES
@@ -76,7 +76,7 @@ def _deal(seating: Seating, is_noted: bool) -> None:
             store(seating.counts[who].uncounted, lane, fill(at, 0))
     provide(seating, record.lanes, record.count, (largest(furthest) + taken >> LANE_BITS) - 1, 0)
     for who in range(len(seating.players)):
-        if us.has_hole_card and (is_noted or seating.players[who].layers > 1):
+        if us.has_hole_card and (len(seating.trail) > 0 or seating.players[who].layers > 1):
             _hide_hole_card(record, seating.counts[who], seating.shoes[0], taken - LANES)
 
 
@@ -143,12 +143,12 @@ def _look_up_openings(seating: Seating, seat: int) -> None:
 
 
 @subroutine
-def _play_seat(seating: Seating, luck: Luck | None, trail: Record | None, seat: int) -> None:
+def _play_seat(seating: Seating, luck: Luck, seat: int) -> None:
     record, workings, queued = seating.record[0], seating.workings[0], 0
     who, own = _who(record, seat), seat * LANES
     player, short = seating.players[who], who == US and workings.purse < AMPLE
     by_suits = who == US and player.first_by_suits > 0
-    needs_moves = short or trail is not None or (by_suits and record.seats > 1)
+    needs_moves = short or len(seating.trail) > 0 or (by_suits and record.seats > 1)
     # Earlier seats' cards may have moved the count since the deal.
     thinks_again = needs_moves or (seat > 0 and player.layers > 1)
     if thinks_again:
@@ -171,8 +171,8 @@ def _play_seat(seating: Seating, luck: Luck | None, trail: Record | None, seat: 
             queued = toss_within_purse(seating, seat, opening)
         elif tosses(player) and queued:
             queued = toss_coins(seating, luck, who, seat, queued, opening)
-        if trail is not None:
-            note_actions(seating, trail, seat)
+        if len(seating.trail):
+            note_actions(seating, seat)
         if not queued:
             break
         if by_suits:
@@ -185,9 +185,9 @@ def _play_seat(seating: Seating, luck: Luck | None, trail: Record | None, seat: 
 
 
 @subroutine
-def _before_cards(seating: Seating, luck: Luck | None, seat: int, queued: int) -> None:
+def _before_cards(seating: Seating, luck: Luck, seat: int, queued: int) -> None:
     provide(seating, seating.workings[0].queue, queued, seating.workings[0].furthest + 1, 1)
-    if luck is not None and luck.gauge[0].measures:
+    if luck.gauge[0].measures:
         note_draws(seating, luck, seat)
 
 
@@ -254,7 +254,7 @@ def _end_seat(record: Record, workings: Record, seat: int) -> None:
 
 
 @subroutine
-def _play_dealer(seating: Seating, luck: Luck | None) -> None:
+def _play_dealer(seating: Seating, luck: Luck) -> None:
     record, workings, queued = seating.record[0], seating.workings[0], 0
     entries, cards = seating.entries, seating.shoes[0].cards
     for lane in range(record.first_lane, record.stop_lane, WIDTH):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...compiling import rare_subroutine, subroutine
+from ...compiling import lazy_subroutine, subroutine
 from ..table.encoding import FINISHED, FIRST_PLAYER_ROW, RANKS, ROW
 from .card_luck import (
     NO_CARD,
@@ -41,7 +41,7 @@ def _draw(
     return cards, convert(where(drawing, gather(gauge.weights, position), 0), np.int32)
 
 
-@rare_subroutine
+@lazy_subroutine
 def note_deal(seating: Seating, luck: Luck) -> None:
     """The upcard and the hole card matter to all our seats, and any other card to one."""
     record, gauge, us = seating.record[0], luck.gauge[0], seating.players[US]
@@ -64,7 +64,7 @@ def note_deal(seating: Seating, luck: Luck) -> None:
         store(record.luck, lane, total)
 
 
-@rare_subroutine
+@lazy_subroutine
 def note_draws(seating: Seating, luck: Luck, seat: int) -> None:
     """Of the cards that a seat's hands, or the DEALER's, are waiting for."""
     record = seating.record[0]

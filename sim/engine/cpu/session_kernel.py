@@ -9,7 +9,7 @@ import numpy as np
 from llvmlite import ir
 from numba.extending import intrinsic
 
-from ...compiling import lean_kernel, spliced, subroutine
+from ...compiling import lean_kernel, subroutine
 from ..records import Array, Record
 from .conduct import TALLY_ROW, Conduct, follows_moves, spots_in, with_spots
 from .dealing import LANE_BITS, LANES
@@ -109,7 +109,7 @@ def _wanted_bet(bettor: Bettor, bankroll: float, rounds: int, count: int, row: i
     return bet
 
 
-@spliced
+@subroutine
 def _afford(
     seating: Seating,
     log: Logbook,
@@ -157,7 +157,7 @@ def _departure(limits: Record, bankroll: float, spots: int) -> int:
     return Departure.TIME.value
 
 
-@spliced
+@subroutine
 def _play_session(
     seating: Seating,
     log: Logbook,

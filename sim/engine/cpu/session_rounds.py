@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...compiling import rare_subroutine, spliced, subroutine
+from ...compiling import lazy_subroutine, rare_subroutine, subroutine
 from ..plan import Plan
 from ..records import Array, Record, aligned_zeros
 from ..table import encoding
+from .card_luck import Luck, unmeasured_luck
 from .conduct import Conduct, first_round, follows_moves, next_round, resume_round
 from .dealing import LANES, MAX_DEPTH
 from .recorded import record_stride, start_walk
@@ -29,12 +30,14 @@ class Logbook(NamedTuple):
     lines: Array  # [lane, rounds played before]
     moves: Array  # likewise, under tactics
     walk: Array  # one WALK, or none where the lockstep walk can't play the game
+    luck: Luck  # which is not measured
 
 
 def logbook_for(plan: Plan) -> Logbook:
     lines = np.zeros((LANES, MAX_DEPTH // 3 + 3), LINE)
     walks = can_walk(plan) and not plan.pays_by_suits  # a shoe left to one lane is too slow
-    return Logbook(lines, np.zeros(lines.shape, np.uint32), aligned_zeros(walks, WALK))
+    moves = np.zeros(lines.shape, np.uint32)
+    return Logbook(lines, moves, aligned_zeros(walks, WALK), unmeasured_luck())
 
 
 @subroutine
@@ -42,7 +45,7 @@ def move_of(log: Logbook, lane: int, played: int) -> int:
     return int(np.int64(log.moves[index_of(lane), index_of(played)]))
 
 
-@spliced
+@lazy_subroutine
 def log_block(seating: Seating, log: Logbook, conduct: Conduct, first: int) -> None:
     """Of the shoes numbered from `first`."""
     shoes, record = seating.shoes[0], seating.record[0]
@@ -56,7 +59,7 @@ def log_block(seating: Seating, log: Logbook, conduct: Conduct, first: int) -> N
     walk, position, busy = log.walk[0], 0, True
     start_walk(walk, seating)
     while busy and position < shoes.depth:
-        position, busy = record_stride(walk, seating, None, position)
+        position, busy = record_stride(walk, seating, log.luck, position)
         _log_rounds(seating, log.lines)
     for lane in range(LANES if busy else 0):
         if walk.state[lane] != encoding.IDLE:  # its shoe ran out
@@ -64,7 +67,7 @@ def log_block(seating: Seating, log: Logbook, conduct: Conduct, first: int) -> N
             _log_on(seating, log, conduct)
 
 
-@spliced
+@rare_subroutine
 def log_again(
     seating: Seating, log: Logbook, conduct: Conduct, lane: int, played: int, purse: int
 ) -> None:
@@ -76,11 +79,11 @@ def log_again(
     _log_on(seating, log, conduct)
 
 
-@rare_subroutine
+@lazy_subroutine
 def _log_on(seating: Seating, log: Logbook, conduct: Conduct) -> None:
     record = seating.record[0]
     while record.count:
-        play_round(seating, None)
+        play_round(seating, log.luck)
         seating.workings[0].purse = AMPLE
         _log_rounds(seating, log.lines)
         if follows_moves(conduct):

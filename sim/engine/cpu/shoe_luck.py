@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...compiling import rare_subroutine
+from ...compiling import lazy_subroutine
 from ..records import Array, Record
 from ..tally import DEPTH_GROUPS, GROUPS
 from .dealing import LANE_NUMBERS, LANES
@@ -11,7 +11,7 @@ from .supply import bins_before, deal_and_count, tags_of
 from .vectors import WIDTH, convert, fill, index_of, load, store
 
 
-@rare_subroutine
+@lazy_subroutine
 def note_shoes(
     seating: Seating, gauge: Record, desk: Record, lanes: int, sums: Array, by_depth: Array
 ) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...compiling import subroutine
+from ...compiling import lazy_subroutine, subroutine
 from ...game.cards import CARDS
 from ...game.dealer import DealerResult
 from ...game.hand import can_hide_natural
@@ -66,7 +66,7 @@ def side_bet_for(side: SideProgram | None, has_hole_card: bool) -> Array:
     return block
 
 
-@subroutine
+@lazy_subroutine
 def ask_of_dealer(bet: Record, record: Record, shoes: Record) -> None:
     """Once the seats have played, have the dealer go as far as the side bet needs."""
     if not bet.on_bust:

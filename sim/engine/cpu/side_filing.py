@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...compiling import subroutine
+from ...compiling import lazy_subroutine, subroutine
 from ..records import Array, Record
 from ..tally import CROSS, NET, SQUARES
 from .dealing import LANE_NUMBERS, LANES
@@ -27,7 +27,7 @@ def note_cells(seating: Seating) -> None:
         store(bet.count_at, lane, cells * LANES + load(LANE_NUMBERS, lane, WIDTH))
 
 
-@subroutine
+@lazy_subroutine
 def file_side_bets(seating: Seating, desk: Record, queued: int, sums: Array, lines: Array) -> None:
     """Of the lanes in the desk's queue."""
     bet, record, shoes = seating.side_bet[0], seating.record[0], seating.shoes[0]

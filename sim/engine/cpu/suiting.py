@@ -6,7 +6,7 @@ its own suiting. A walk in lockstep stops at such a hand, and leaves its shoe to
 
 import numpy as np
 
-from ...compiling import rare_subroutine, subroutine
+from ...compiling import lazy_subroutine, rare_subroutine, subroutine
 from ...game.bonuses import suiting_of
 from ...game.hand import Action
 from ...game.suits import SUITS
@@ -90,7 +90,7 @@ def _put_in_suits(seating: Seating, seat: int, lane: int) -> None:
     workings.entry[lane] = entry + (_SUITINGS[suits] << ENDING_SHIFT)
 
 
-@rare_subroutine
+@lazy_subroutine
 def follow_suits(seating: Seating, seat: int, queued: int) -> None:
     """Of the latest action at one of our seats, in the lanes that wait for a card."""
     workings, first_by_suits = seating.workings[0], seating.players[US].first_by_suits
@@ -105,7 +105,7 @@ def follow_suits(seating: Seating, seat: int, queued: int) -> None:
             _note_split(seating, seat, lane)
 
 
-@rare_subroutine
+@lazy_subroutine
 def suit_last_hands(seating: Seating, seat: int) -> None:
     """Once one of our seats has played in every lane."""
     record, workings = seating.record[0], seating.workings[0]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...compiling import rare_subroutine, subroutine
+from ...compiling import lazy_subroutine, rare_subroutine, subroutine
 from ..records import Array, Record
 from .dealing import LANE_BITS, LANES, deal_to, shuffle
 from .discards import lay_out_discard
@@ -29,7 +29,7 @@ def enqueue(queue: Array, queued: int, first_lane: int, chosen: Vector) -> int:
     return queued
 
 
-@rare_subroutine
+@lazy_subroutine
 def start_shoes(seating: Seating, lanes: int) -> None:
     """Shuffle the shoes in `shoes.number`, and seat the first so many of them."""
     shuffle(seating.shoes[0])
@@ -84,7 +84,7 @@ def provide(seating: Seating, queue: Array, queued: int, furthest: int, ahead: i
     for place in range(queued if furthest >= seating.shoes[0].depth else 0):
         lane = queue[index_of(place)]
         while seating.workings[0].ready[lane] < (seating.record[0].at[lane] >> LANE_BITS) + ahead:
-            lay_out_discard(seating, int(lane))
+            lay_out_discard(seating, lane)
 
 
 @rare_subroutine
@@ -97,7 +97,7 @@ def deal_and_count(seating: Seating, furthest: int) -> None:
     catch_up(seating)
 
 
-@rare_subroutine
+@lazy_subroutine
 def catch_up(seating: Seating) -> None:
     """Bring the cards' identities and the running counts as far as the deal."""
     shoes = seating.shoes[0]

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ...compiling import rare_subroutine, subroutine
+from ...compiling import lazy_subroutine, subroutine
 from ...strategy.decisions import COIN_SIDES
 from .. import coins
 from ..luck import WEIGHT_UNIT
@@ -28,7 +28,7 @@ _BOUNDS = OUTCOMES - 1
 _BITS_SET = np.array([*map(int.bit_count, range(1 << _BOUNDS))], np.uint8)
 
 
-@rare_subroutine
+@lazy_subroutine
 def seed_coins(seating: Seating) -> None:
     """For the shoes in `shoes.number`."""
     workings, numbers = seating.workings[0], seating.shoes[0].number
@@ -60,9 +60,9 @@ def _draw_coins(record: Record, workings: Record, seat: int, opening: bool) -> N
         store(workings.coins, lane, stirred(load(workings.coin_seeds, lane, WIDTH), position))
 
 
-@subroutine
+@lazy_subroutine
 def toss_coins(
-    seating: Seating, luck: Luck | None, who: int, seat: int, waiting: int, opening: bool
+    seating: Seating, luck: Luck, who: int, seat: int, waiting: int, opening: bool
 ) -> int:
     """Settle the queued lanes' tosses. Returns how many lanes then wait for a card."""
     record, workings, player = seating.record[0], seating.workings[0], seating.players[who]
@@ -71,7 +71,7 @@ def toss_coins(
     _draw_coins(record, workings, seat, opening)
     # A coin that has once said "no surrender" is no longer a fair one, so its luck stays in.
     is_fair = who == US and not (opening and player.declared_at_deal > 0)
-    if luck is not None and is_fair and luck.gauge[0].measures:
+    if is_fair and luck.gauge[0].measures:
         _note_coins(seating, luck, seat, waiting)
     for place in range(waiting):  # tossing for all of them leaves no branch to guess wrong
         lane = workings.queue[index_of(place)]
@@ -111,7 +111,7 @@ def _coins_luck(seating: Seating, luck: Luck, seat: int, lane: int, index: int, 
     return int(guesses[index_of(index % RANKS)] * WEIGHT_UNIT - rounded)
 
 
-@rare_subroutine
+@lazy_subroutine
 def toss_for_surrender(seating: Seating, who: int, seat: int) -> None:
     """Where that comes before the peek, and so before any seat plays."""
     record, workings, player = seating.record[0], seating.workings[0], seating.players[who]
@@ -128,7 +128,7 @@ def toss_for_surrender(seating: Seating, who: int, seat: int) -> None:
                 workings.entry[lane] = entry & ~ROW | tossed
 
 
-@rare_subroutine
+@lazy_subroutine
 def toss_within_purse(seating: Seating, seat: int, opening: bool) -> int:
     """For the one lane that plays with a short purse. Returns whether it then waits for a card.
 

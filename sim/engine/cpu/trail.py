@@ -2,28 +2,18 @@
 
 import numpy as np
 
-from ...compiling import rare_subroutine, subroutine
+from ...compiling import lazy_subroutine, subroutine
 from ...game.cards import CARDS
 from ...game.dealer import DealerResult
 from ...game.hand import Action
-from ..plan import MAX_SEATS
 from ..records import Record
 from ..table import encoding
-from ..transcript import FIRST_CARD, NO_ACTION, SECOND_CARD, STEP, SUITED, UPCARD
+from ..transcript import FIRST_CARD, NO_ACTION, SECOND_CARD, SUITED, UPCARD
 from .dealing import LANE_BITS, LANES
 from .seating import US, Seating
 
-MOST_STEPS = 96  # four hands, each hit to 22 from an ace
 _LOWEST_CARD, _NATURAL = CARDS[0], int(DealerResult.NATURAL)
 _SURRENDER = encoding.ACTIONS.index(Action.SURRENDER)
-
-TRAIL = np.dtype(
-    [
-        ("steps", STEP, (LANES, MAX_SEATS, MOST_STEPS)),
-        ("draws_at", "i8", (LANES, MAX_SEATS + 1)),  # of each seat's first draw, and the dealer's
-        ("shows_suits", "i8"),
-    ]
-)
 
 
 @subroutine
@@ -33,10 +23,10 @@ def card_at(seating: Seating, trail: Record, cursor: int) -> int:
     return int(seating.shoes[0].cards[cursor] + _LOWEST_CARD)
 
 
-@rare_subroutine
-def note_openings(seating: Seating, trail: Record) -> None:
-    """Once every seat has been offered insurance."""
-    record = seating.record[0]
+@lazy_subroutine
+def note_openings(seating: Seating) -> None:
+    """Note the cards of the deal, once every seat has been offered insurance."""
+    record, trail = seating.record[0], seating.trail[0]
     for lane in record.lanes[: record.count]:
         trail.draws_at[lane, 0], first_at = record.at[lane], record.first_at[lane]
         for seat in range(record.others, record.ours_stop):
@@ -49,9 +39,10 @@ def note_openings(seating: Seating, trail: Record) -> None:
             _note_count(seating, lane, steps[UPCARD])
 
 
-@rare_subroutine
-def note_actions(seating: Seating, trail: Record, seat: int) -> None:
-    """The latest in each lane. Noting one twice changes nothing."""
+@lazy_subroutine
+def note_actions(seating: Seating, seat: int) -> None:
+    """Note the latest action in each lane. Noting one twice changes nothing."""
+    trail = seating.trail[0]
     record, workings, us = seating.record[0], seating.workings[0], seating.players[US]
     for lane in record.lanes[: record.count]:
         at = trail.draws_at[lane, seat + 1] = record.at[lane]

@@ -2,19 +2,20 @@
 
 import numpy as np
 
-from ...compiling import lean_kernel, subroutine
+from ...compiling import lazy_subroutine, lean_kernel, subroutine
 from ..plan import Plan
 from ..records import Array, Record, aligned_zeros
 from ..tally import NET, STAKED
 from ..transcript import DRAWS, END, LINE, SPOT, STEP, Transcript
+from .card_luck import Luck, unmeasured_luck
 from .conduct import Conduct, conduct_for, first_round, next_round, row_of
 from .dealing import LANE_BITS, LANES, MAX_DEPTH, MAX_POSITIONS
-from .seating import US, Seating, seating_for
+from .seating import TRAIL, US, Seating, seating_for
 from .seats import play_round
 from .side_bets import find_lines
 from .side_filing import note_cells
 from .supply import start_shoes
-from .trail import TRAIL, card_at
+from .trail import card_at
 
 _LINES, _SPOTS, _STEPS, _DEALERS = range(4)
 _BLOCKS_A_CALL = 2
@@ -22,10 +23,10 @@ _BLOCKS_A_CALL = 2
 
 def transcribe(plan: Plan, first: int, stop: int, shows_suits: bool) -> Transcript:
     """Of the one program's shoes `first` to `stop`."""
-    seating, trail = seating_for(plan, plan.programs[0]), aligned_zeros(1, TRAIL)
-    trail["shows_suits"] = shows_suits
+    seating = seating_for(plan, plan.programs[0])._replace(trail=aligned_zeros(1, TRAIL))
+    seating.trail["shows_suits"] = shows_suits
     seating.shoes["reads_suits"] |= shows_suits
-    conduct = conduct_for(plan, plan.programs[0])
+    luck, conduct = unmeasured_luck(), conduct_for(plan, plan.programs[0])
     shoes, pieces = LANES * _BLOCKS_A_CALL, list[list[Array]]()
     # A hand has at least two cards, and a step for no more than twice as many.
     sizes = MAX_DEPTH // 3 + 1, MAX_DEPTH // 2, 2 * MAX_POSITIONS, MAX_POSITIONS
@@ -36,7 +37,7 @@ def transcribe(plan: Plan, first: int, stop: int, shows_suits: bool) -> Transcri
     lines = 0
     for start in range(first, stop, shoes):
         used = np.zeros(len(room), np.int64)
-        _transcribe(seating, conduct, trail, room, used, start, min(start + shoes, stop))
+        _transcribe(seating, luck, conduct, room, used, start, min(start + shoes, stop))
         room.spots["line"][: used[_SPOTS]] += lines
         pieces.append([part[:length].copy() for part, length in zip(room, used, strict=True)])
         lines += int(used[_LINES])
@@ -46,8 +47,8 @@ def transcribe(plan: Plan, first: int, stop: int, shows_suits: bool) -> Transcri
 @lean_kernel
 def _transcribe(
     seating: Seating,
+    luck: Luck,
     conduct: Conduct,
-    trail: Array,
     written: Transcript,
     used: Array,
     first: int,
@@ -60,12 +61,12 @@ def _transcribe(
         start_shoes(seating, min(LANES, stop - start))
         first_round(seating, conduct)
         while record.count:
-            play_round(seating, None, trail[0])
+            play_round(seating, luck)
             if seating.side_bet[0].lines:
                 _write_side_bets(seating, written.spots, used[_SPOTS])
             for lane in record.lanes[: record.count]:
-                _write_spots(seating, trail[0], written, used, lane)
-                _write_dealer(seating, trail[0], written.dealers, used, lane)
+                _write_spots(seating, seating.trail[0], written, used, lane)
+                _write_dealer(seating, seating.trail[0], written.dealers, used, lane)
                 _write_line(seating, written.lines[used[_LINES]], lane)
                 written.lines[used[_LINES]].row = row_of(seating, conduct, lane)
                 used[_LINES] += 1
@@ -97,7 +98,7 @@ def _write_spots(
         used[_STEPS] += steps + 1
 
 
-@subroutine
+@lazy_subroutine
 def _write_side_bets(seating: Seating, spots: Array, first: int) -> None:
     """Of the spots that are about to be written, from the `first` on."""
     record, bet = seating.record[0], seating.side_bet[0]

@@ -1,0 +1,162 @@
+"""Compiling everything ahead, by doing a little of each kind of work.
+
+Run as a module, with the number of a parent process, this is what `compiling_ahead` starts.
+"""
+
+import os
+import sys
+import threading
+import time
+import warnings
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from . import compiling_ahead
+from .compiling import compile_for
+from .engine.cpu import dealing, recorded, seats, seats_luck, shoe_luck
+from .engine.cpu.scalar import ScalarSpan
+from .engine.cpu.walk import WALK
+from .engine.ledger import Ledger
+from .engine.records import aligned_zeros
+from .errors import CutcardError, CutcardWarning
+from .indexing.adding import counter_at, sampling
+from .indexing.sampling import TRIAL_GROUPS, SearchStage, Survey
+from .indexing.search import usual_betting
+from .kernel_cache import cache_folder
+from .results.run import Conditions
+from .runs.cores import usable_cores
+from .runs.preparing import plan_for
+from .runs.simulating import simulate
+from .strategy.files import load_strategy
+from .strategy.strategy import Strategy
+
+Task = Callable[[], object]
+
+_QUIETLY: dict[str, Any] = {"seed": 1, "progress": False}
+_DEEP = "1D 90%"  # whose shoes often run out in mid-round
+_LOOK_SECONDS = 0.1
+
+
+def warm_up() -> None:
+    """Compile all of cutcard for this processor now, on every core, so that no later run waits.
+
+    It does nothing new if that has been done. Run it before a class, or in a container's image.
+    """
+    if cache_folder(warm_up) is None:
+        raise CutcardError("There is no folder to keep compiled code in. Set NUMBA_CACHE_DIR.")
+    with compiling_ahead.on_all_of(usable_cores()), warnings.catch_warnings():
+        warnings.simplefilter("ignore", CutcardWarning)  # that so few rounds tell little
+        for task in reversed(_tasks()):  # the other processes start from the front
+            task()
+
+
+def _largest_subroutines() -> list[Task]:
+    """List the slowest to compile of those that most runs need, and reach after the others."""
+    plan = plan_for(Conditions.checked(), [load_strategy("printed-h17")], seed=1)  # needs no kernel
+    seating, luck, books, conduct = ScalarSpan(Ledger(plan)).arrays(0)
+    walk, shoes, sums = aligned_zeros(1, WALK)[0], seating.shoes[0], books.shoe_luck
+    calls: list[tuple[Any, ...]] = [
+        (recorded.walk_recording, walk, seating, luck, books, conduct),
+        (recorded.note_luck, walk, shoes, luck, 0),
+        (dealing.deal_values, shoes, 0),
+        (shoe_luck.note_shoes, seating, luck.gauge[0], books.desk[0], 0, sums, sums),
+        (seats.play_round, seating, luck),
+        (seats_luck.note_draws, seating, luck, 0),
+        (seats_luck.note_deal, seating, luck),
+    ]
+    return [partial(compile_for, *call) for call in calls]
+
+
+def _tasks() -> list[Task]:
+    """List small runs that between them reach every kernel, the most commonly needed first."""
+
+    def run(rules: str = "", strategy: str = "basic", **options: Any) -> None:
+        simulate(rules or None, strategy, 20_000, workers=1, **_QUIETLY, **options)
+
+    def play_sessions(**options: Any) -> None:
+        from .bankroll.playing import sessions
+
+        sessions(bankroll=5, rounds=100, sessions=20, workers=1, **_QUIETLY, **options)
+
+    def write_log(**options: Any) -> None:
+        from .runs.round_log import log
+
+        log(rounds=1, workers=1, **_QUIETLY, **options)
+
+    def betting_systems() -> None:
+        from .bankroll.betting import load_system
+        from .bankroll.progressions import PROGRESSIONS
+
+        for name in PROGRESSIONS:
+            load_system(name)
+
+    def grade_charts() -> None:
+        from .exact.many_charts import edges
+
+        edges("1D H17", ["printed-h17"])
+
+    def live() -> None:
+        strategy = Strategy(lambda hand: hand.basic, live=True)
+        simulate(_DEEP, strategy, 500, **_QUIETLY)
+
+    return [
+        partial(run, remove_luck=True),
+        partial(run, _DEEP, remove_luck=True),
+        _search_a_little,
+        play_sessions,
+        write_log,
+        partial(run, strategy="hi-lo", remove_luck=False),
+        partial(run, strategy="hi-lo", leave_at=-1, every_cut=True, remove_luck=True),
+        partial(run, detail=True, side_bet="buster"),
+        partial(run, "6D spanish21", spots=2, side_bet="21+3"),
+        partial(play_sessions, rules="6D ES", mistakes=0.1),
+        partial(run, mistakes=0.1),
+        partial(run, strategy="hi-lo", ramp="0:1,1:2x2"),
+        partial(write_log, side_bet="21+3"),
+        betting_systems,
+        live,
+        grade_charts,
+    ]
+
+
+def _search_a_little() -> None:
+    table = Conditions.checked()
+    counter = counter_at(load_strategy("hi-lo"), table)
+    with sampling(table, counter, seed=1, workers=1, progress=False) as sampler:
+        questions, stage = sampler.questionnaire.questions, SearchStage(1, TRIAL_GROUPS)
+        everywhere = np.ones((len(questions), len(sampler.counts)), bool)
+        sampler.run(Survey(stage, questions, everywhere, [], usual_betting(sampler)))
+
+
+def _compile_ahead(parent: int) -> None:
+    """Do each task that no other process is in the way of, until none is left."""
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+    compiling_ahead.never_wait()
+    waiting = deque([*_largest_subroutines(), *_tasks()])
+    while waiting:
+        task = waiting.popleft()
+        try:
+            task()
+        except compiling_ahead.BeingCompiled:
+            waiting.append(task)
+            time.sleep(_LOOK_SECONDS)
+
+
+def _end_with(parent: int) -> None:
+    """End this process once its parent has ended, even if the parent was killed."""
+    import psutil
+
+    with suppress(psutil.Error):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(_LOOK_SECONDS)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    _compile_ahead(int(sys.argv[1]))
