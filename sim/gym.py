@@ -77,6 +77,10 @@ class Observation(NamedTuple):
     third_ending: int = 0
 
 
+class _NoRendering(CutcardError, TypeError):
+    """Stable-Baselines3 asks for pictures by itself, and goes without only after a TypeError."""
+
+
 class BlackjackEnv(gymnasium.Env[Observation, int]):
     """An episode is one round at one seat, and its reward is the net result in bets.
 
@@ -98,7 +102,7 @@ class BlackjackEnv(gymnasium.Env[Observation, int]):
     ) -> None:
         conditions, self._counting = Conditions.among(locals()), _counting(count)
         if render_mode is not None:
-            raise CutcardError(f"The environment draws nothing. Drop render_mode={render_mode!r}.")
+            raise _NoRendering(f"The environment draws nothing. Drop render_mode={render_mode!r}.")
         warn_of_table([self._counting], conditions)
         self.rules, self._plan = conditions.rules, plan_for(conditions, [self._counting], seed=0)
         self._counts = self._plan.programs[0].counts

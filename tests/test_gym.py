@@ -161,3 +161,11 @@ def test_misuse_is_refused():
     ]:
         with pytest.raises(cutcard.CutcardError, match=words):
             gymnasium.make(ID, **options)
+
+
+def test_a_learner_that_asks_for_pictures_is_told_in_the_way_that_it_expects():
+    with pytest.raises(TypeError, match="draws nothing"), pytest.warns(UserWarning, match="render"):
+        gymnasium.make(ID, render_mode="rgb_array")
+    flat = gymnasium.wrappers.FlattenObservation(gymnasium.make(ID))
+    assert isinstance(flat.observation_space, gymnasium.spaces.Box)
+    assert flat.reset(seed=1)[0] in flat.observation_space
