@@ -23,6 +23,7 @@ from cutcard.batches.work import opened
 from cutcard.runs.driver import Driver
 
 GRID = {"rules": "6D S17 DAS LS", "strategies": ["basic", "hi-lo"], "rounds": 300_000, "seed": 1}
+GRID |= {"remove_luck": False}
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
 

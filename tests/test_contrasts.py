@@ -29,18 +29,22 @@ def worth_of(frame, factor):
 @pytest.fixture(scope="module")
 def resplits(tmp_path_factory):
     folder = tmp_path_factory.mktemp("batch")
-    return folder, cutcard.batch(RESPLITS | {"rounds": "5M", "seed": 1}, folder)
+    return folder, cutcard.batch(
+        RESPLITS | {"rounds": "5M", "seed": 1, "remove_luck": False}, folder
+    )
 
 
 @pytest.fixture(scope="module")
 def payouts():
     cross = [["1D", "8D"], ["S17", "H17"], ["3:2", "6:5"]]
     strategies = ["basic", cutcard.Strategy(name="twin"), "always-insure"]
-    return cutcard.batch({"cross": cross, "strategies": strategies, "rounds": "2M", "seed": 1})
+    return cutcard.batch(
+        {"cross": cross, "strategies": strategies, "rounds": "2M", "seed": 1, "remove_luck": False}
+    )
 
 
 def test_a_worths_interval_is_as_wide_as_its_spread_over_seeds():
-    grid, seeds = RESPLITS | {"penetrations": "CSM", "rounds": "200k"}, 60
+    grid, seeds = RESPLITS | {"penetrations": "CSM", "rounds": "200k", "remove_luck": False}, 60
     found = [
         worth_of(cutcard.batch(grid | {"seed": seed}), "resplit_aces") for seed in range(seeds)
     ]

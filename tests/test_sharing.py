@@ -59,7 +59,9 @@ def test_games_that_share_a_set_up_keep_their_order_and_their_own_numbers(fresh_
     games = [
         f"6D {rule} SP1 {pay}" for pay in ("3:2", "6:5", "1:1") for rule in ("S17", "H17", "LS")
     ]
-    frame = cutcard.batch({"rules": games, "rounds": 20_000, "seed": 1}, workers=2)
+    frame = cutcard.batch(
+        {"rules": games, "rounds": 20_000, "seed": 1, "remove_luck": False}, workers=2
+    )
     assert frame["ev"].tolist() == [
         cutcard.simulate(g, rounds=20_000, seed=1, remove_luck=False).ev for g in games
     ]

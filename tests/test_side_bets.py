@@ -183,6 +183,7 @@ def test_a_batch_takes_its_files_from_its_folder_and_resumes(in_tmp):
     (folder := Path("grids")).mkdir()
     (folder / "mine.py").write_text(MINE)
     keys = 'rules = ["2D 75%", "6D"]\nrounds = 50000\nseed = 1\nside_bet = "mine.py:pair"\n'
+    keys += "remove_luck = false\n"
     (folder / "grid.toml").write_text(
         f'{keys}side_count = {{ 5 = 1, A = -1 }}\nside_ramp = "0:0,1:1"'
     )
