@@ -56,7 +56,7 @@ def test_an_idle_bankroll_is_shown_the_ramp_that_wins_most(counted, cli, cli_jso
     assert bolder.ramp == cutcard.best_ramp(counted, **IDLE, kelly=0.5).ramp
     counted.save("run")
     flags = "--spread", "25-200", "--sit-out", "--bankroll", 30_000, "--out", "best"
-    for command in ("ramp", "run", *flags), ("show", "best", "--rounds-per-hour", 100):
+    for command in ("ramp", "run", *flags), ("show", "best", "--rounds-per-hour", "auto"):
         assert bolder.ramp in cli(*command).stdout
         assert cli_json(*command)["alternative"] == bolder.to_dict(tables=False)
 
@@ -135,7 +135,7 @@ def test_a_batch_to_a_precision_with_a_spread_resumes_to_the_same_shoe(in_tmp):
 
 
 def test_bets_keep_the_text_by_which_released_batches_know_them():
-    assert repr(RampSearch.checked("10-80", Stakes.checked())) == (
+    assert repr(RampSearch.checked("10-80", Stakes.checked(rounds_per_hour=100))) == (
         "RampSearch(spread=8.0, stakes=Stakes(ramp=None, given_unit=10.0, rounds_per_hour=100.0,"
         " bankroll=None), sit_out=False, risk=None, chip=None)"
     )

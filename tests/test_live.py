@@ -132,7 +132,7 @@ def test_it_goes_with_compiled_strategies_and_is_an_ordinary_result(in_tmp, monk
     assert 3000 <= frame.rounds[0] == frame.rounds[1] < 3100
     assert not frame.difference.any()
     assert not frame.luck_removed.any()
-    assert "remove-luck" not in str(frame.results[0])
+    assert "taken out" not in str(frame.results[0])
     frame.results[0].save("saved")
     more = cutcard.simulate(strategy=BY_THE_BOOK, precision="5%", seed=2)
     assert 0.04 < (more.interval()[1] - more.interval()[0]) / 2 <= 0.05

@@ -144,7 +144,7 @@ def test_intervals_cover_as_often_as_they_claim(row, rounds):
 
 def test_the_default_and_the_keys(cli_json):
     plain, sharp = (
-        cli_json("run", "--rounds=200k", "--seed=1", *flag) for flag in ([], ["--remove-luck"])
+        cli_json("run", "--rounds=200k", "--seed=1", *flag) for flag in (["--no-remove-luck"], [])
     )
     assert (plain["luck_removed"], sharp["luck_removed"]) == (False, True)
     assert (sharp["plain_ev"], sharp["plain_ev_se"]) == (plain["ev"], plain["ev_se"])
@@ -172,7 +172,7 @@ def test_what_follows_from_the_edge_gains_and_the_swings_stay_real(pair):
     assert sharp.distribution.equals(plain.distribution)
     assert sharp.history["plain_ev"].equals(plain.history["ev"])
     assert sharp.history["ev"].iloc[-1] == pytest.approx(sharp.ev)
-    assert "about 20 times narrower" in " ".join(repr(plain).split())
+    assert "taken out" not in repr(plain)
     assert "taken out" in repr(sharp)
     bets = cutcard.best_ramp(sharp, 12).by_count.set_index("count")["bet"]
     assert (bets[0], bets[6]) == (1, 12)

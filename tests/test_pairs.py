@@ -130,6 +130,8 @@ class Casino:
         options |= options_for(features)
         options |= {"scheduler": self.client} if "Dask" in features else {}
         options |= {"sessions": 2, "bankroll": 500} if "sessions" in features else {}
+        if "sessions" not in features:
+            options.setdefault("remove_luck", False)
         if "batches" in features:
             return in_a_batch(**options)
         return (cutcard.sessions if "sessions" in features else cutcard.simulate)(**options)

@@ -35,16 +35,16 @@ def test_the_goal_formulas_match_a_random_walk(ev):
 
 
 def test_the_answers_agree_with_sessions(counter):
-    options = GAME | {"hours": 60, "sessions": 4000, "seed": 2}
+    options = GAME | {"hours": 30, "sessions": 4000, "seed": 2}
     free = cutcard.sessions(**options, bankroll=10**6).by_session
-    answer = cutcard.how_unlucky(counter, -2000, hours=60)
+    answer = cutcard.how_unlucky(counter, -2000, hours=30)
     for column, chance in ("final", answer.chance), ("lowest", answer.chance_on_the_way):
         seen = (free[f"{column}_bankroll"] <= 10**6 - 2000).mean()
         assert abs(seen - chance) < 4 * math.sqrt(chance * (1 - chance) / 4000)
     played = cutcard.sessions(**options, bankroll=3000, win_goal=4000)
-    in_time = cutcard.reach_goal(counter, 4000, bankroll=3000, hours=60).chance_in_time
+    in_time = cutcard.reach_goal(counter, 4000, bankroll=3000, hours=30).chance_in_time
     assert abs(played.reached_goal - in_time) < 4 * played.reached_goal_se
-    needed = cutcard.bankroll_needed(counter, "10%", hours=60).bankroll
+    needed = cutcard.bankroll_needed(counter, "10%", hours=30).bankroll
     played = cutcard.sessions(**options, bankroll=needed)
     assert abs(played.ruin - 0.1) < 4 * played.ruin_se
 

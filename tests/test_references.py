@@ -38,7 +38,7 @@ def test_independent_simulator(row, cli_json):
     rounds = ROUNDS // 10 if "--spots" in flags else ROUNDS
     found = cli_json(
         *("run", "--rules", row["rules"], "--strategy", f"printed+{row['strategy']}"),
-        *("--rounds", rounds, "--seed", 2, *flags),
+        *("--rounds", rounds, "--no-remove-luck", "--seed", 2, *flags),
     )
     assert close(found["ev"], row["ev"], found["ev_se"], row["ev_se"])
     # The file gives no error for these two. Its run is the longer, so ours bounds it.

@@ -26,10 +26,10 @@ def drawn(plot, source):
 def test_each_count_is_told_with_its_start_and_each_hour_with_its_rounds(cli):
     counts = "hi-lo+top0", "ko+top0", "zen+top0"
     flags = "--rules", "2D 75%", "--spread", "25-200", "--rounds", "1e5", "--seed", 1
-    text = words(cli("compare", *counts, *flags, "--rounds-per-hour", "auto"))
+    text = words(cli("compare", *counts, *flags))
     assert "to a half, for hi-lo+top0, zen+top0 Count running count, starting at -4, for ko" in text
-    assert "win per hour rounds an hour" in text
-    assert text.count(" 210 ") == 3
+    assert "Pace 210 rounds an hour" in text
+    assert text.count("rounds an hour") == 1
     grid = (
         'rules = "2D 75%"',
         'strategies = ["hi-lo+top0", "ko+top0"]',
@@ -39,7 +39,7 @@ def test_each_count_is_told_with_its_start_and_each_hour_with_its_rounds(cli):
     Path("grid.toml").write_text("\n".join([*grid, "rounds = 1e5", "seed = 1"]))
     text = words(cli("batch", "grid.toml", "--out", "sweep", "--workers", 1))
     assert all(said in text for said in ("Unit 25", "count starts at", "$200' -4"))
-    assert "rounds an hour" not in text
+    assert "Pace 210 rounds an hour" in text
 
 
 def test_the_cost_of_cover_is_drawn_and_leads_the_report(in_tmp):
