@@ -70,7 +70,7 @@ def test_the_plot_by_count_shows_the_second_spot():
 def test_questions_go_by_the_hour_with_its_time_between_tables(cli, cli_json):
     cutcard.simulate("2D 75%", "hi-lo", "1M", 1, **LEAVING, remove_luck=True).save("run.cutcard")
     asked = "how-unlucky", "run.cutcard", "--down", 1000, "--hours", 20
-    assert "takes no time" in words(cli(*asked))
+    assert "losing 5 min each time" in words(cli(*asked))
     slow = *asked, "--minutes-between-tables", 2
     assert "210 rounds an hour at a table, and" in words(cli(*slow))
     answer, terms = cli_json(*slow), {"bankroll": 1e6, "hours": 20, "sessions": 4000, "seed": 2}
