@@ -58,7 +58,9 @@ def test_each_job_is_the_run_that_it_names():
     assert frame["cut"].tolist() == [156] * 3 + [250] * 3
     assert set(cutcard.Rules().keywords()) < set(frame.columns)
     last = frame.iloc[-1]
-    alone = cutcard.compare(GRID["strategies"], last["rules"], 300_000, 1, ramp=ramps[1]).iloc[1]
+    alone = cutcard.compare(
+        GRID["strategies"], last["rules"], 300_000, 1, ramp=ramps[1], remove_luck=False
+    ).iloc[1]
     columns = ["rounds", "ev", "ev_se", "score", "difference", "difference_se"]
     assert last[columns].tolist() == alone[columns].tolist()
     assert cutcard.load("out").equals(frame)
@@ -83,7 +85,7 @@ def test_only_what_is_new_is_played(played):
 
 
 def test_a_precision_ends_in_the_same_place_whatever_was_stored(played):
-    grid = {key: value for key, value in GRID.items() if key != "rounds"}
+    grid = {key: value for key, value in GRID.items() if key not in ("rounds", "remove_luck")}
     fine = grid | {"precision": "0.015%", "ramps": ["0:1,2:8"]}
     cutcard.batch(GRID | {"rounds": 10**7}, "out")
     rough = cutcard.batch(grid | {"precision": "0.02%", "strategies": ["basic"]}, "out")
