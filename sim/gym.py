@@ -222,10 +222,10 @@ class BlackjackEnv(gymnasium.Env[Observation, int]):
         seen = self._observation(self._onlooker.situation(self._shoe, turn, legal), phase)
         if turn.split_card is None:
             return seen
-        earlier = self._hands.endings[: turn.hands - 1]
+        earlier = self._hands.endings[: self._hands.splits]  # the last hand is the one in view
         numbers = [1 + self._croupier.game.endings.index(ending) for ending in earlier]
         own = seen[: Observation._fields.index("split_card")]
-        others = turn.split_card, turn.hands - 1 - len(earlier), *numbers
+        others = turn.split_card, self._hands.splits - len(earlier), *numbers
         return Observation(*(own + others))
 
     def _observation(self, hand: Situation, phase: int) -> Observation:
@@ -247,11 +247,12 @@ class BlackjackEnv(gymnasium.Env[Observation, int]):
 
 
 class _HandsPlayed(Witness):
-    """Keeps the last hand that was acted on, and how each finished hand ended."""
+    """Keeps the last hand that was acted on, the splits, and how each finished hand ended."""
 
     def __init__(self) -> None:
         self.turn: Turn | None = None
         self.endings: list[Ending] = []
+        self.splits = 0
 
     def acted(
         self,
@@ -262,6 +263,7 @@ class _HandsPlayed(Witness):
         outcome: Turn | Split | Ending,
     ) -> None:
         self.turn = turn
+        self.splits += isinstance(outcome, Split)
         if isinstance(outcome, Ending):
             self.endings.append(outcome)
 

@@ -113,6 +113,18 @@ def test_temporal_differences_give_a_split_the_value_of_all_its_hands(monkeypatc
     assert gain == pytest.approx(1 + cutcard.hand("8,T", "T", rules)["stand"], abs=0.25)
 
 
+def test_the_observation_follows_resplits(monkeypatch):
+    env = gymnasium.make(ID, rules="6D CSM").unwrapped
+    env.reset(seed=1)
+    monkeypatch.setattr(env, "_shoes", iter([stacked([8, 7, 8, 10, 8, 10, 10, 8, 10, 9])]))
+    seen, hands = env.reset()[0], []
+    while seen.phase == 0:
+        seen = env.step(3 if seen.pair else 0)[0]
+        assert seen in env.observation_space
+        hands.append((seen.waiting, sum(map(bool, seen[-3:]))))
+    assert hands == [(1, 0), (2, 0), (1, 1), (0, 2), (1, 2), (0, 3), (0, 3)]
+
+
 def test_a_table_of_values_for_dealt_hands_plays_split_hands_too():
     def knows_only_dealt_hands(observation, mask):
         if observation.may_double and not observation.may_surrender:

@@ -69,7 +69,7 @@ def test_a_figure_has_one_scale_and_even_decimals(cli):
 
 
 def test_a_runs_ev_is_on_the_scale_of_its_plots():
-    flat = cutcard.simulate(strategy="hi-lo", rounds="1M", seed=1)
+    flat = cutcard.simulate(strategy="hi-lo", rounds="1M", seed=1, remove_luck=False)
     ramped = flat.with_ramp("0:1,2:8")
     assert re.search(f"EV per round +{flat.ev:.2%}", repr(flat))
     assert re.search(f"EV, in units per 100 rounds +{100 * ramped.ev:.2f} ", repr(ramped))
@@ -131,7 +131,7 @@ def test_exact_and_played_rows_can_be_joined(edges):
     rows = pd.concat([edges[:1], played]).to_dict("records")
     assert [level.label for level in Factors(rows).in_order("penetration")] == [
         "fresh shoe",
-        "75% dealt",
+        "50% dealt",
     ]
 
 

@@ -104,6 +104,7 @@ def test_damaged_bytes_are_refused_or_harmless(saved):
     assert refused > 150  # the rest hit parts of a zip file that mean nothing, such as its dates
 
 
+@pytest.mark.filterwarnings("ignore::cutcard.CutcardWarning")  # damage may leave a ramp with a note
 def test_a_damaged_manifest_never_gives_a_traceback(saved):
     draw, refused = random.Random(2), 0
     with zipfile.ZipFile(saved) as archive:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import CutcardError, ResultError, StrategyError
-from ..game.cards import DECK_SIZE, card_name
+from ..game.cards import card_name
 from ..game.hand import Action
 from ..game.penetration import off_rows, with_percentage
 from ..layout import Block, Table, amount, fixed
@@ -51,11 +51,7 @@ class IndexSet:
 
     @property
     def _count(self) -> Count:
-        """The count, with its conversion spelt out where 52 cards would give it another."""
-        count = self.counter.count
-        if self.counter.is_true == count.is_true_in(DECK_SIZE):
-            return count
-        return Count(**count.keywords(), conversion="true" if self.counter.is_true else "running")
+        return self.counter.count.as_played_in(self.counter.deck_size)
 
     @property
     def counted_by(self) -> str:

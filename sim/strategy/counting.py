@@ -109,6 +109,13 @@ class Count:
         """Say whether it is played by its true count where a deck has this many cards."""
         return self.conversion == "true" if self.conversion else self.is_balanced_in(deck_size)
 
+    def as_played_in(self, deck_size: int) -> "Count":
+        """Return this count with its conversion spelt out, if 52 cards would give it another."""
+        is_true = self.is_true_in(deck_size)
+        if is_true == self.is_true_in(DECK_SIZE):
+            return self
+        return Count(**self.keywords(), conversion="true" if is_true else "running")
+
     def keywords(self) -> dict[str, Any]:
         """The arguments that build this count."""
         tags = written_tags(self.card_tags)
