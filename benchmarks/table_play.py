@@ -39,7 +39,8 @@ def measure() -> Rows:
     flags = f"--rules {rules} --every-cut --rounds 50M --remove-luck"
     peaks = {
         "every cut, on all cores": f"run --strategy hi-lo-i18 --ramp {RAMP} {flags}",
-        "the same, comparing four counts": f"compare hi-lo ko zen halves --spread 12 {flags}",
+        "the same, comparing four counts": "compare hi-lo+top0 ko+top0 zen+top0 halves+top0"
+        f" --spread 12 {flags}",
     }
     rows = [list(row) for row in zip(*columns, strict=True)]
     return rows + [

@@ -44,7 +44,7 @@ def test_compare_gives_each_difference_from_the_first(cli_json):
 
 
 def test_a_saved_run_is_shown_priced_and_merged(cli, cli_json):
-    flags = "--strategy", "hi-lo", "--ramp", "0:1,2:8", "--rounds", "10M"
+    flags = "--strategy", "hi-lo+top0", "--ramp", "0:1,2:8", "--rounds", "10M"
     printed = cli("run", *flags, "--seed", 1, "--out", "a").stdout
     assert cli("show", "a").stdout == printed
     shown = cli_json("show", "a")
@@ -83,7 +83,7 @@ def test_replay_and_sessions_print_their_keys(cli_json):
 BASES = {
     "run": "--rounds 1e12",
     "compare": "hi-lo basic --rounds 1e12",
-    "ramp": "--rounds 1e12 --spread 8 --bankroll 1000",
+    "ramp": "--strategy hi-lo+top0 --rounds 1e12 --spread 8 --bankroll 1000",
     "sessions": "--bankroll 100 --rounds 1e7 --sessions 1e6",
     "replay": "--cards 'T 7 T T'",
     "batch": "grid.toml --out out",
@@ -189,7 +189,9 @@ def signalled(monkeypatch):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-@pytest.mark.parametrize("line", ["run", "compare basic never-split", "ramp --spread 8"])
+@pytest.mark.parametrize(
+    "line", ["run", "compare basic never-split", "ramp --spread 8 --strategy hi-lo-i18"]
+)
 def test_a_signal_saves_what_was_played(line, number, cli, cli_json, signalled):
     before = signal.getsignal(number)
     signalled(Driver, "_add", number)

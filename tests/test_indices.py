@@ -15,6 +15,7 @@ from cutcard.indexing import adding, cache, finder
 from cutcard.indexing.index_lines import IndexLine, by_play
 from cutcard.indexing.questionnaire import questionnaire_for
 from cutcard.results.result import priced_of
+from cutcard.runs import entries
 
 pytestmark = pytest.mark.usefixtures("short_searches")
 
@@ -62,10 +63,46 @@ def test_gains_at_more_spots_are_those_of_a_fresh_run(monkeypatch):
     assert listed["gain"].sum() == pytest.approx(total, abs=4 * np.sqrt(2) * total_se)
 
 
-def test_every_cut_says_which_cut_the_indices_are_for():
-    with pytest.warns(CutcardWarning, match="found for the deepest"):
-        result = cutcard.simulate(RULES, "hi-lo+top3", 1000, 1, every_cut=True)
-    assert "same indices are played at every cut" in repr(result)
+def test_every_cut_plays_the_indices_of_that_cut(in_tmp, monkeypatch):
+    monkeypatch.setattr(entries, "main_cuts_within", lambda rules: (52,))  # each takes a search
+    told = {"ramp": "0:1,2:4", "cover": "at-most-double"}
+    names = ["ko+top20", "hi-lo-i18"]
+    one, two = (
+        cutcard.compare(names, "2D DAS 85%", 30_000, seed, every_cut=True, **told)
+        for seed in (1, 2)
+    )
+    one.save("deep")
+    for derived, name in zip(
+        cutcard.load("deep").at_penetration("50%").results, names, strict=True
+    ):
+        alone = cutcard.simulate("2D DAS 50%", name, derived.rounds, 1, **told)
+        assert (indices_in(derived), derived.ev) == (indices_in(alone), pytest.approx(alone.ev))
+        assert len(derived.cover_costs) == 2
+    ko = one.results[0]
+    half = ko.at_penetration("50%")
+    assert (half.shoes, list(ko.by_penetration["cut"])) == (ko.shoes, [52, 88])
+    assert indices_in(half) != indices_in(ko)
+    assert indices_in(cutcard.merge(ko, two.results[0]).at_penetration("50%")) == indices_in(half)
+    with pytest.raises(CutcardError, match="shallowest that was played is 50%"):
+        ko.at_penetration("30%")
+    grid = {"rules": "2D DAS", "penetrations": ["50%", "85%"], "strategies": names[:1], "seed": 1}
+    grid |= {"ramps": told["ramp"], "cover": told["cover"], "rounds": half.rounds}
+    assert cutcard.batch(grid | {"every_cut": True})["ev"][0] == pytest.approx(half.ev)
+
+
+def test_an_interrupt_among_the_cuts_keeps_the_deepest_alone(in_tmp, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(entries, "plan_for", interrupt)
+    with pytest.warns(CutcardWarning, match="only the deepest"):
+        result = cutcard.simulate("2D DAS 85%", "ko+top20", 1000, 1, every_cut=True)
+    result.save("deep")
+    assert (cutcard.load("deep").ev, result.every_cut, result.interrupted) == (
+        result.ev,
+        None,
+        True,
+    )
 
 
 def test_the_list_the_file_and_the_name_agree(found, cli_json):

@@ -160,6 +160,7 @@ def test_the_best_ramp_sizes_two_spots_by_their_covariance():
 
 def test_a_search_says_where_to_spread_enter_and_leave(cli_json):
     flags = "--rules", "2D DAS 70%", "--rounds", "1M", "--remove-luck", "--seed", 1
+    flags += "--strategy", "hi-lo-i18"
     two = cli_json("ramp", "--spread", "25-2x200", *flags)
     assert two["spread_at"] in (1, 2)
     assert two["ramp"].endswith("2x$200")

@@ -106,7 +106,7 @@ def ramp_command(saved: str | None, strategy: str | None, **flags: Any) -> None:
         if penetration is not None:
             raise CutcardError("--penetration is for a saved run. For a new one, it is in --rules.")
         search = RampSearch.checked(stakes=_stakes(flags), **wishes)
-        (result,) = _play(["hi-lo+top20" if strategy is None else strategy], flags, search)
+        (result,) = _play(["hi-lo" if strategy is None else strategy], flags, search)
         return delivery.deliver(result, result.interrupted)
     wishes |= take(flags, "unit", "rounds_per_hour", "bankroll")
     minutes = take(flags, "minutes_between_tables")

@@ -22,6 +22,19 @@ def cuts_within(rules: Rules) -> tuple[int, ...]:
     return tuple(sorted(cut for cut in cuts if rules.burn < cut <= rules.cut))
 
 
+def main_cuts_within(rules: Rules) -> tuple[int, ...]:
+    """Return the shallower cuts that are worth a run each: the half decks and multiples of 5%.
+
+    They start at half the shoe, or at two thirds of the rules' own cut if that is less.
+    """
+    assert rules.cut
+    size = int(rules.decks) * rules.deck_size
+    cuts = {*range(0, size, rules.deck_size // 2)}
+    cuts |= {cut_for(percent, size) for percent in _ROUND_PERCENTAGES}
+    shallowest = min(size / 2, 2 * rules.cut / 3)
+    return tuple(cut for cut in cuts_within(rules)[:-1] if cut in cuts and cut >= shallowest)
+
+
 def segments_at(cuts: tuple[int, ...], burnt: int, positions: Array) -> Array:
     return np.minimum(np.searchsorted(cuts, positions + burnt, side="right"), max(len(cuts) - 1, 0))
 

@@ -30,11 +30,6 @@ def with_indices(
     if table.rules.csm:
         warn(f"{NOTHING_TO_COUNT} {strategy.name} plays without them.")
         return with_found(strategy, lambda _: [])
-    if table.every_cut:
-        warn(
-            "With every cut, indices are found for the deepest one. That understates a running"
-            " count at the others. A batch of penetrations, without every_cut, finds each its own."
-        )
 
     def find() -> list[IndexLine]:
         with sampling(table, counter, USUAL_SEED, workers, progress) as sampler:

@@ -59,11 +59,10 @@ def describe_depths(runs: Sequence[Priced]) -> list[Block]:
     searched = any(RampSearch.behind(each.stakes) and not each.run.scale.covered for each in runs)
     ramps = ", with the best ramp for each" if searched else ""
     blocks: list[Block] = [f"The {by.name} at each cut{ramps}:", Table(rows, text_columns=0)]
-    if any(each.run.strategy["indices"] for each in runs):
-        blocks.append(
-            "The same indices are played at every cut, though a running count's best ones move"
-            " with it."
-        )
+    if runs[0].run.shallower:
+        blocks.append("Each cut has the indices that were found for it, on the same shoes.")
+    elif any(each.run.strategy["indices"] for each in runs):
+        blocks.append("The same list of indices is played at every cut.")
     return blocks
 
 

@@ -77,6 +77,7 @@ def _merged(first: Run, second: Run) -> Run:
         seconds=first.seconds + second.seconds,
         interrupted=first.interrupted or second.interrupted,
         lesser_covers=tuple(map(_merged, first.lesser_covers, second.lesser_covers)),
+        shallower=tuple(map(_merged, first.shallower, second.shallower)),
     )
 
 

@@ -34,8 +34,13 @@ def nearest_cut(run: Run, penetration: object) -> int:
             f"This run was dealt to {percentage(rules)}, so it holds only shallower cuts, not"
             f" {percentage(asked)}. Play a deeper one."
         )
+    if run.shallower and asked.cut < run.cuts[0]:
+        raise ResultError(
+            f"Each cut of this run has its own indices, and the shallowest that was played is"
+            f" {percentage(rules.replace(cut=run.cuts[0]))}. Play {percentage(asked)} by itself."
+        )
     wanted = asked.cut
-    cut = min(run.scale.cuts, key=lambda cut: abs(cut - wanted))
+    cut = min(run.cuts, key=lambda cut: abs(cut - wanted))
     if cut != wanted:
         warn(
             f"cut={wanted} wasn't tallied. These figures are of the nearest that was, cut={cut}"
@@ -51,6 +56,8 @@ def cut_at(run: Run, cut: int | None) -> Run:
     rules = run.conditions.rules
     if cut is None or cut == rules.cut:
         return run
+    if run.shallower:
+        return run.shallower[run.cuts.index(cut)]
     return replace(
         run,
         conditions=replace(
@@ -59,6 +66,19 @@ def cut_at(run: Run, cut: int | None) -> Run:
         scale=run.scale._replace(cuts=()),
         tally=tally_to(run.tally, run.scale, cut),
         lesser_covers=tuple(cut_at(lesser, cut) for lesser in run.lesser_covers),
+    )
+
+
+def at_own_cut_only(run: Run) -> Run:
+    """Return the run as if it had been played without every cut."""
+    optional = {name: array for name, array in run.tally.optional.items() if "depth" not in name}
+    return replace(
+        run,
+        conditions=replace(run.conditions, every_cut=False),
+        scale=run.scale._replace(cuts=()),
+        tally=replace(run.tally, optional=optional),
+        lesser_covers=tuple(map(at_own_cut_only, run.lesser_covers)),
+        shallower=(),
     )
 
 
@@ -72,7 +92,7 @@ def stakes_at(run: Run, stakes: Stakes) -> Stakes:
 
 def at_every_cut(priced: Priced) -> list[Priced]:
     require_every_cut(priced.run)
-    runs = (cut_at(priced.run, cut) for cut in priced.run.scale.cuts[:-1])
+    runs = (cut_at(priced.run, cut) for cut in priced.run.cuts[:-1])
     return [*(Priced(run, stakes_at(run, priced.stakes)) for run in runs), priced]
 
 

@@ -166,6 +166,16 @@ class Run:
     tactics: Tactics = field(default_factory=Tactics)
     # In a comparison, the same shoes with no cover, and then with each of its kinds alone.
     lesser_covers: tuple["Run", ...] = ()
+    # With every cut, where indices are found for each: the same shoes, played to shallower cuts.
+    shallower: tuple["Run", ...] = ()
+
+    @property
+    def cuts(self) -> tuple[int, ...]:
+        """Return the cuts at which this run can be priced, ending with its own."""
+        if not self.shallower:
+            return self.scale.cuts
+        return tuple(run.conditions.rules.cut or 0 for run in (*self.shallower, self))
+
     # After a merge, a round with its luck left in counts for this much of one without.
     plain_weight: float = USUAL_PLAIN_WEIGHT
 

@@ -1,6 +1,5 @@
 """Runs to and from an archive. docs/saved-results.md describes the format."""
 
-import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -41,7 +40,7 @@ def save_runs(path: PathLike, kind: str, runs: Sequence[tuple[Run, Stakes]], **e
     tallied = {
         f"{folder}/{name}": array
         for number, (main, _) in enumerate(runs)
-        for folder, run in zip(_folders(number), (main, *main.lesser_covers), strict=False)
+        for folder, run in _in_folders(str(number), main)
         for name, array in run.tally.arrays.items()
     }
     manifest = {"kind": kind, "runs": [_entry(*run) for run in runs], **extra}
@@ -49,20 +48,35 @@ def save_runs(path: PathLike, kind: str, runs: Sequence[tuple[Run, Stakes]], **e
 
 
 def read_runs(archive: Archive) -> list[tuple[Run, Stakes]]:
-    runs = []
-    for number, entry in enumerate(archive.manifest["runs"]):
-        entries = zip(_folders(number), (entry, *entry.get("lesser_covers", ())), strict=False)
-        main, *lesser = (_run(archive, folder, own) for folder, own in entries)
-        if any(each.scale.cuts != main.scale.cuts for each in lesser):
-            raise ValueError("its runs have different cuts")
-        runs.append((replace(main, lesser_covers=tuple(lesser)), _stakes(entry)))
-    return runs
+    return [
+        (_whole_run(archive, str(number), entry), _stakes(entry))
+        for number, entry in enumerate(archive.manifest["runs"])
+    ]
 
 
-def _folders(number: int) -> Iterator[str]:
-    """For a run's arrays, and then for those of its lesser covers."""
-    yield str(number)
-    yield from (f"{number}.{lesser}" for lesser in itertools.count())
+def _in_folders(folder: str, run: Run) -> Iterator[tuple[str, Run]]:
+    """Yield a run and those that go with it, each with the folder of its arrays."""
+    yield folder, run
+    for number, lesser in enumerate(run.lesser_covers):
+        yield f"{folder}.{number}", lesser
+    for number, shallower in enumerate(run.shallower):
+        yield from _in_folders(f"{folder}-{number}", shallower)
+
+
+def _whole_run(archive: Archive, folder: str, entry: dict[str, Any]) -> Run:
+    """Read a run, with its lesser covers and its shallower cuts."""
+    main = _run(archive, folder, entry)
+    lesser = enumerate(entry.get("lesser_covers", ()))
+    shallower = enumerate(entry.get("shallower", ()))
+    run = replace(
+        main,
+        lesser_covers=tuple(_run(archive, f"{folder}.{at}", own) for at, own in lesser),
+        shallower=tuple(_whole_run(archive, f"{folder}-{at}", own) for at, own in shallower),
+    )
+    in_order = run.cuts == tuple(sorted({*run.cuts} & {*run.scale.cuts}))
+    if not in_order or any(each.scale.cuts != run.scale.cuts for each in run.lesser_covers):
+        raise ValueError("its runs have different cuts")
+    return run
 
 
 def _entry(run: Run, stakes: Stakes) -> dict[str, Any]:
@@ -97,6 +111,7 @@ def _tactics_entry(run: Run, stakes: Stakes) -> dict[str, Any]:
     entry |= {
         "cuts": run.scale.cuts,
         "lesser_covers": [_entry(each, stakes) for each in run.lesser_covers],
+        "shallower": [_entry(each, stakes) for each in run.shallower],
     }
     return {name: value for name, value in entry.items() if value}
 

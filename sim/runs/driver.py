@@ -87,14 +87,26 @@ class Driver:
     def play(self, goal: Goal) -> None:
         if self._has_reached(goal):
             return
-        self._plan = replace(self._plan, remove_luck=goal.removes_luck)
-        self._gpu = self._workers.gpu.backend_for(self._plan) if self._workers.gpu else None
-        self._workers.on_each(self._gpu.warm_up if self._gpu else warm_up, self._plan)
-        self._clock = time.perf_counter()
+        self._start(goal.removes_luck)
         if goal.rounds is not None:
             self._play_rounds(goal.rounds)
         else:
             self._play_to_precision(goal.precision)
+
+    def play_shoes(self, shoes: Sequence[int], remove_luck: bool) -> None:
+        """Play each run to its own number of shoes, in place of a goal."""
+        self._start(remove_luck)
+        for stop in sorted(set(shoes)):
+            active = [who for who, wanted in enumerate(shoes) if wanted >= stop]
+            with closing(self._spans(active, partial(int, stop))) as spans:
+                for tallies in spans:
+                    self._add(active, tallies)
+
+    def _start(self, remove_luck: bool) -> None:
+        self._plan = replace(self._plan, remove_luck=remove_luck)
+        self._gpu = self._workers.gpu.backend_for(self._plan) if self._workers.gpu else None
+        self._workers.on_each(self._gpu.warm_up if self._gpu else warm_up, self._plan)
+        self._clock = time.perf_counter()
 
     def _has_reached(self, goal: Goal) -> bool:
         if goal.rounds is not None:

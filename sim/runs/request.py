@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from .. import quantities
@@ -13,6 +14,7 @@ from ..indexing.adding import with_indices
 from ..quantities import given_to
 from ..results.bets import Bets, bets_among, needs_count, result_of, stakes_for
 from ..results.factors import beside
+from ..results.penetrations import at_own_cut_only
 from ..results.ramp_search import RampSearch
 from ..results.result import Result
 from ..results.run import Conditions, Run
@@ -71,7 +73,7 @@ def play(
     if not 1 <= (rows := len(sources) * len(request.tables)) <= MAX_STRATEGIES:
         raise StrategyError(f"Give from 1 to {MAX_STRATEGIES} strategies, not {rows}.")
     seed, bets, goal = checked_seed(request.seed), request.bets, request.goal
-    strategies = distinctly_named([load_strategy(source) for source in sources])
+    strategies = distinctly_named(for_bets(map(load_strategy, sources), [bets], request.tables))
     approach = Approach(bets, request.tactics)
     check_minutes([approach])
     for table in request.tables:
@@ -84,17 +86,14 @@ def play(
         hired(request.workers, request.scheduler, request.device) as pool,
         progress_bar("rounds", request.progress) as update,
     ):
-        strategies = [
-            with_indices(strategy, request.tables[0], request.workers, request.progress)
-            for strategy in strategies
-        ]
+        asked, strategies = strategies, _with_indices(request, strategies, request.tables[0])
         seated = [
             _Seated(table, _beside(strategy, table) if request.tables[1:] else strategy)
             for strategy in strategies
             for table in request.tables
         ]
         lineups = _lineups(request.tables, seated, seed)
-        compiled = [Entries(each, approach, goal, pool, costs_cover) for each in lineups]
+        compiled = [Entries.scouted(each, approach, goal, pool, costs_cover) for each in lineups]
         drivers = _drivers(request, lineups, seated, seed, pool, update)
         for table in request.tables:
             warn_of_table(strategies, table)
@@ -103,14 +102,35 @@ def play(
         if needs_count(bets) and request.tables[0].rules.csm:
             warn("Under CSM every bet is made at the starting count, so a ramp never moves.")
         interrupted = _drive(drivers, goal)
-    played = {run.strategy["name"]: (run, bets) for run in drivers[-1].runs}  # any that are live
-    for entries, driver in zip(compiled, drivers, strict=False):
-        played |= entries.finished(driver.runs)
+        played = {run.strategy["name"]: (run, bets) for run in drivers[-1].runs}  # any live ones
+        for entries, driver in zip(compiled, drivers, strict=False):
+            played |= entries.finished(driver.runs)
+        if request.tables[0].every_cut and any(each.seeks_indices for each in asked):
+            at_table = partial(_seated_at, request, asked)
+            try:
+                if not interrupted:
+                    for entries, driver in zip(compiled, drivers, strict=True):
+                        played |= entries.with_shallower_cuts(driver.runs, at_table, pool)
+            except (KeyboardInterrupt, WorkersLost):
+                interrupted = True
+            if interrupted:
+                warn("The shallower cuts were not all played, so this result has only the deepest.")
+                played = {name: (at_own_cut_only(run), own) for name, (run, own) in played.items()}
     return [
         result_of(replace(run, interrupted=interrupted), own)
         for run, own in (played[each.name] for _, each in seated)
         if run.tally.rounds
     ]
+
+
+def _with_indices(request: Request, asked: list[Strategy], table: Conditions) -> list[Strategy]:
+    return [with_indices(each, table, request.workers, request.progress) for each in asked]
+
+
+def _seated_at(request: Request, asked: list[Strategy], table: Conditions) -> list[Strategy]:
+    """Return the strategies with this table's indices, under the names that their rows have."""
+    found = _with_indices(request, asked, table)
+    return [_beside(each, table) for each in found] if request.tables[1:] else found
 
 
 class _Seated(NamedTuple):
