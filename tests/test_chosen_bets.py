@@ -42,10 +42,9 @@ def test_any_other_strategy_is_played_as_it_is_written(in_tmp):
 
 
 def test_hi_opt_2_is_ranked_above_hi_lo_at_two_decks():
-    frame = cutcard.compare(
-        ["hi-lo", "hi-opt-2"], "2D H17 DAS 70%", "3M", 1, spread=6, remove_luck=True
-    )
-    assert frame["score_difference"][1] > 3 * frame["score_difference_se"][1]
+    names = "hi-lo", "hi-opt-2", "hi-lo+top0", "hi-opt-2+top0"
+    frame = cutcard.compare(names, "2D H17 DAS 70%", "2M", 1, spread=6)
+    assert list(frame["rank"]) == [2, 1, 3, 4]
 
 
 def test_the_default_ramp_beats_spanish_21(cli_json):

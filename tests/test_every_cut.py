@@ -86,7 +86,7 @@ def test_a_saved_run_prices_any_cut_and_ramp_and_merges(cli, cli_json):
 
 
 def test_a_batch_prices_its_penetrations_from_one_run(in_tmp, cli):
-    grid = {"rules": "2D DAS 75%", "strategies": "hi-lo-i18", "ramps": RAMP, "every_cut": True}
+    grid = {"rules": "2D DAS", "strategies": "hi-lo-i18", "ramps": RAMP, "every_cut": True}
     grid |= {"penetrations": ["50%", "75%", "60%"], "rounds": 200_000, "seed": 1}
     frame = cutcard.batch(grid, "out")
     assert frame["file"].nunique() == 1
@@ -99,7 +99,7 @@ def test_a_batch_prices_its_penetrations_from_one_run(in_tmp, cli):
 
 def test_a_batch_pairs_its_deepest_cut_with_the_others():
     """Two cuts a card apart have nearly the same rounds, and so nearly the same luck."""
-    grid = {"rules": "2D DAS 75%", "strategies": ["basic", "never-split"], "every_cut": True}
+    grid = {"rules": "2D DAS", "strategies": ["basic", "never-split"], "every_cut": True}
     grid |= {"penetrations": ["cut=78", "cut=79"], "rounds": 100_000, "seed": 1}
     jobs = jobs_in(cutcard.batch(grid), "test")
     shallow, deep = jobs.every[:2], jobs.every[2:]

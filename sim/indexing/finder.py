@@ -26,6 +26,7 @@ from ..strategy.files import StrategyLike, load_strategy
 from ..strategy.strategy import MAX_PLAYS, Strategy, layers_of
 from .adding import USUAL_SEED, counter_at, sampling
 from .index_set import IndexSet
+from .questionnaire import playing_found
 from .search import (
     adding_up_to,
     betting_at,
@@ -102,7 +103,7 @@ def find_indices(options: Mapping[str, Any]) -> IndexSet:
         if isinstance(bets, Stakes) and is_usual:
             bets = replace(bets, ramp=usual_stakes(sampler).ramp)
         found = search(sampler)
-        player = system.replace(indices=sentences_of(sampler, found))
+        player = playing_found(system, sentences_of(sampler, found))
         run = cache(partial(run_at, player, table, bets, seed, workers, device))
         stakes = priced_of(run()).stakes if isinstance(bets, RampSearch) else bets
         bankroll = np.inf

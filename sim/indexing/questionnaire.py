@@ -25,7 +25,7 @@ from ..strategy.named_hands import SIZES, NamedHands
 from ..strategy.plays import INSURE
 from ..strategy.policy import Policy
 from ..strategy.situation import Situation, at_count, outline_in, situation_of, without
-from ..strategy.strategy import Strategy
+from ..strategy.strategy import Strategy, seeking, with_found
 from .index_lines import DECIDED
 
 _PLACES = np.array([DECIDED.index(act if act in DECIDED else Action.STAND) for act in ACTIONS])
@@ -76,7 +76,7 @@ class Questionnaire:
 
     def preferences(self, count: Count, sentences: Sequence[str], counts: range) -> Array:
         """By bin and choice, the action that these index plays take, and the next in line."""
-        policy = policy_for(Strategy(count=count, indices=sentences), self.rules)
+        policy = policy_for(playing_found(Strategy(count=count), sentences), self.rules)
         preferred = np.zeros((len(counts), len(self.basic), 2), np.int8)
         offered = self._situations[INSURANCE + 1]
         offered = situation_of(self.rules, outline_in(offered), ACE, offered.legal)
@@ -168,3 +168,8 @@ def questionnaire_for(rules: Rules) -> Questionnaire:
 
 
 _questionnaire = lru_cache(maxsize=4)(Questionnaire)
+
+
+def playing_found(counter: Strategy, sentences: Sequence[str]) -> Strategy:
+    """Add index plays that were found at this table, and so escape the checks on a fixed list."""
+    return with_found(counter + seeking(None), lambda _: list(sentences)).replace(name=counter.name)
