@@ -88,6 +88,7 @@ def test_a_saved_run_prices_any_cut_and_ramp_and_merges(cli, cli_json):
 def test_a_batch_prices_its_penetrations_from_one_run(in_tmp, cli):
     grid = {"rules": "2D DAS", "strategies": "hi-lo-i18", "ramps": RAMP, "every_cut": True}
     grid |= {"penetrations": ["50%", "75%", "60%"], "rounds": 200_000, "seed": 1}
+    grid |= {"remove_luck": False}
     frame = cutcard.batch(grid, "out")
     assert frame["file"].nunique() == 1
     deep = counter(every_cut=True)
