@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import cutcard
-from cutcard.results import ruin, trips
+from cutcard.results import goals, ruin, trips
 from cutcard.results.result import priced_of
 
 RULES = "6D S17 DAS LS 75%"
@@ -89,6 +89,9 @@ def test_a_jackpot_that_seldom_comes_needs_no_bankroll(in_tmp):
     needed = run.bankroll_for("5%", 100)
     assert_seen_as_often(needed + lowest < 1, 0.05)
     assert ruin.trip_bankroll(run.ev, run.sd, 0.05, 100) > 1.3 * needed
+    # Any one round may bring 1,000 to 1, so a goal that a normal curve never reaches is in reach.
+    jackpots = cutcard.reach_goal(run, 900, bankroll=1000, hours=1)
+    assert jackpots.chance > jackpots.chance_in_time > 1e-4
 
 
 def test_a_jackpot_adds_little_to_the_risk_of_a_lifetime():
@@ -118,6 +121,20 @@ def test_a_long_trip_is_brownian_motion(flat, counter, rounds):
     for run in flat, counter:
         closed = 25 * ruin.trip_bankroll(run.ev, run.sd, 0.1, rounds)
         assert run.bankroll_for(0.1, rounds) == pytest.approx(closed, rel=0.03)
+
+
+@pytest.mark.parametrize(("bankroll", "goal"), [(10**4, 10**7), (10**9, 10**4), (10**7, 10**7)])
+def test_a_far_goal_is_brownian_motion(counter, bankroll, goal):
+    answer = cutcard.reach_goal(counter, goal, bankroll=bankroll, hours=500)
+    terms = counter.win_per_hour, counter.sd_per_hour, bankroll, goal
+    closed = goals.goal_chance(*terms), goals.time_to_goal(*terms)
+    assert (answer.chance, answer.mean_hours) == pytest.approx(closed, rel=0.05)
+    assert answer.chance_in_time == pytest.approx(goals.goal_chance_within(*terms, 500), abs=0.02)
+
+
+def test_a_player_who_never_bets_is_never_ruined():
+    run = cutcard.simulate(RULES, "hi-lo", 2000, 1, ramp="0:0,25:1")
+    assert run.risk_of_ruin(5, 100) == pytest.approx(0)
 
 
 def test_legs_are_played_in_order_from_one_bankroll(flat, counter):

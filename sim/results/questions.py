@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from .. import quantities
 from ..errors import CutcardError, ResultError
-from ..layout import Block, amount, as_html, as_text, chance_text, rounded
+from ..layout import Block, amount, as_html, as_text, chance_text, counted, rounded
 from . import goals, ruin, trips
 from .conditions_text import conditions_table, stakes_rows
 from .describing import estimates_table, pace_row
@@ -84,10 +84,10 @@ class _Spell:
         if rounds is not None:
             self.ev, self.sd = figures["ev"] * result.unit, figures["sd"] * result.unit
             self.length = self.rounds = quantities.whole("rounds", rounds, 1, MAX_ROUNDS)
-            self.words = f"{amount(self.length)} rounds"
+            self.words = counted(int(self.length), "round")
         elif hours is not None:
             self.length = quantities.number("hours", hours, 0.01, _MAX_HOURS)
-            self.words = f"{amount(self.length)} hours"
+            self.words = f"{amount(self.length)} {'hour' if self.length == 1 else 'hours'}"
             self.rounds = self.length * self.pace
 
     @property

@@ -93,30 +93,42 @@ class Goal(NamedTuple):
 
 def reaching_goal(leg: Leg, bankroll: float, goal: float) -> Goal:
     """Play until `goal` ahead or ruined."""
-    least, step = leg.chain.least * leg.unit, _step([leg])
-    if bankroll < least - _SLACK:
+    if bankroll < leg.chain.least * leg.unit - _SLACK:
         return Goal(0, math.nan, 0)
-    # Both ends keep to the steps in which the bankroll moves.
+    ev, sd = leg.chain.ev * leg.unit, leg.chain.sd * leg.unit
+    # An end that is further off than `far` is settled by the drift alone, so it is moved nearer.
+    finest = _finest([leg])
+    far = _SURE_DRIFT**2 / 2 * finest * sd**2 / abs(ev) if ev else math.inf
+    held, wanted = min(bankroll, far), min(goal, far)
+    grid = _between_ends(leg, held, wanted, _POINTS * finest)
+    rounds = grid.rounds_of(leg)
+    with _one_thread():
+        staying = np.eye(len(grid.points)) - rounds.shoe_matrix[1:-1, 1:-1]
+        ever = np.concatenate([[0], np.linalg.solve(staying, rounds.shoe_matrix[1:-1, -1]), [1]])
+        waits = np.linalg.solve(staying, rounds.waiting_for(ever))
+    chance = grid.at(ever, held)
+    wait = grid.between(waits, held) / chance if chance > _SLACK else math.nan
+    if goal > far:
+        chance *= math.exp(2 * min(ev, 0) * (goal - far) / sd**2)
+        wait += (goal - far) / abs(ev)
+    if goal > far and not _points_for([leg], abs(ev) * leg.rounds):
+        in_time = goals.goal_chance_within(ev, sd, bankroll, goal, leg.rounds)
+    else:
+        if goal > far:
+            grid = _between_ends(leg, held, goal, _POINTS * finest)
+            rounds = grid.rounds_of(leg)
+        in_time = grid.at(rounds.before(np.eye(len(grid.points) + 2)[-1], leg.rounds), held)
+    return Goal(chance, wait, min(in_time, chance))
+
+
+def _between_ends(leg: Leg, bankroll: float, goal: float, points: int) -> "_Grid":
+    """Return a grid from ruin to the goal, whose ends keep to the steps of the bankroll."""
+    least, step = leg.chain.least * leg.unit, _step([leg])
     lowest = bankroll - math.floor((bankroll - least) / step + _SLACK) * step
     highest = max(bankroll + math.ceil(goal / step - 1 - _SLACK) * step, lowest + 2 * step)
-    half = _spaced((highest - lowest) / 2, step, _POINTS // 2)
-    points = np.unique(np.concatenate([lowest + half, highest - half]).round(9))
-    grid = _Grid(points, short_purse=True, floor=least, ceiling=bankroll + goal)
-    rounds, (mean, sd) = grid.rounds_of(leg), _mean_and_sd([leg])
-    terms = leg.chain.ev * leg.unit, leg.chain.sd * leg.unit, bankroll, goal
-    if abs(terms[0]) * (bankroll + goal) > (_SURE_DRIFT * terms[1]) ** 2:
-        chance, wait = goals.goal_chance(*terms), goals.time_to_goal(*terms)
-    else:
-        shoe = rounds.shoe_matrix
-        staying = np.eye(len(points)) - shoe[1:-1, 1:-1]
-        ever = np.concatenate([[0], np.linalg.solve(staying, shoe[1:-1, -1]), [1]])
-        waits, chance = np.linalg.solve(staying, rounds.waiting_for(ever)), grid.at(ever, bankroll)
-        wait = grid.between(waits, bankroll) / chance if chance > _SLACK else math.nan
-    if abs(mean) > _SURE_DRIFT * sd:
-        in_time = goals.goal_chance_within(*terms, leg.rounds)
-    else:
-        in_time = grid.at(rounds.before(np.eye(len(points) + 2)[-1], leg.rounds), bankroll)
-    return Goal(chance, wait, min(in_time, chance))
+    half = _spaced((highest - lowest) / 2, step, points // 2)
+    sums = np.unique(np.concatenate([lowest + half, highest - half]).round(9))
+    return _Grid(sums, short_purse=True, floor=least, ceiling=bankroll + goal)
 
 
 def _falls(legs: Sequence[Leg], floor: float, short_purse: bool) -> Falls:
@@ -134,8 +146,11 @@ def _falls(legs: Sequence[Leg], floor: float, short_purse: bool) -> Falls:
 def _points_for(legs: Sequence[Leg], drift: float) -> int:
     """Return the size of a grid that can follow this drift, or 0 to take the trip as normal."""
     finer = max(math.ceil(drift / (_SURE_DRIFT * _mean_and_sd(legs)[1] or math.inf)), 1)
-    most = _FLAT_FINER if all(len(leg.chain.wagers) == 1 for leg in legs) else 1
-    return _POINTS * finer if finer <= most else 0
+    return _POINTS * finer if finer <= _finest(legs) else 0
+
+
+def _finest(legs: Sequence[Leg]) -> int:
+    return _FLAT_FINER if all(len(leg.chain.wagers) == 1 for leg in legs) else 1
 
 
 def _mean_and_sd(legs: Sequence[Leg]) -> tuple[float, float]:
@@ -160,7 +175,7 @@ def _step(legs: Sequence[Leg]) -> float:
 
 def _spaced(reach: float, step: float, points: int) -> Array:
     """Return whole steps from 0 to about `reach`: one apart at first, and then ever further."""
-    places, steps = np.arange(points), max(math.floor(reach / step), 1)
+    places, steps = np.arange(points), max(math.floor(reach / step), 2)
     if steps < points:
         return np.arange(steps + 1) * step
     growth = 1.0
@@ -275,7 +290,8 @@ class _Rounds:
     @cached_property
     def shoe_matrix(self) -> Array:
         with _one_thread():
-            return np.transpose(self._from_shuffle(np.eye(len(self._matrices[0])), self._length))
+            shoe = self._from_shuffle(np.eye(len(self._matrices[0])), self._length)
+        return np.asarray(shoe.T)
 
     def waiting_for(self, chances: Array) -> Array:
         """Return the mean rounds played in one shoe, counting only players who reach an end.
