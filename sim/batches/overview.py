@@ -42,7 +42,17 @@ def describe_batch(table: BatchTable) -> list[Block]:
     if jobs.counting:
         described = {row["strategy"]: given(row, "description") or "" for row in rows}
         blocks += descriptions_table(described)
-    return [*blocks, *standings(jobs), _key(jobs)]
+    return [*_too_small(rows), *blocks, *standings(jobs), _key(jobs)]
+
+
+def _too_small(rows: Sequence[JobRow]) -> list[str]:
+    """Return the sentence that leads a batch if, in any job, no ramp kept to the risk."""
+    if unsafe := sum(given(row, "maximised") == "safety" for row in rows):
+        return [
+            f"The bankroll is too small in {unsafe:,} of {counted(len(rows), 'job')}. No ramp kept"
+            " to the risk of ruin there, so each was chosen for the least risk."
+        ]
+    return []
 
 
 def _describe_forecast(table: BatchTable) -> list[Block]:
