@@ -23,6 +23,15 @@ def test_the_illustrious_18_are_refused_where_they_are_wrong(rule, in_tmp):
             cutcard.simulate(f"6D {rule}", strategy, 100)
 
 
+@pytest.mark.filterwarnings("ignore:In decks of 48 cards")
+def test_indices_that_are_found_for_48_cards_are_played_and_saved(short_searches, in_tmp):
+    game = "2D SP1 48cards"
+    cutcard.indices("hi-lo", game, top=5, workers=1).save("found.toml")
+    assert cutcard.load_strategy("found.toml").count.conversion == "running"
+    for strategy in "found.toml", "hi-lo+top5":
+        assert len(cutcard.simulate(game, strategy, 100).strategy_content["indices"]) >= 4
+
+
 def test_the_illustrious_18_leave_a_charlie_to_basic_strategy():
     cards = "2 T 4 9 4 6 5"  # 16 in four cards against a ten, at a count of 0
     assert cutcard.replay(cards, "6D charlie5 SP1", "hi-lo-i18").net == 1
