@@ -211,7 +211,7 @@ def test_intervals_of_a_long_tailed_mean_cover_it():
 
 def test_one_bet_has_no_error_bar_and_meets_no_precision():
     options = {"rules": "6D DAS 50%", "strategy": "hi-lo", "ramp": "0:0,9:1", "seed": 2}
-    result = cutcard.simulate(**options, rounds=192_461)
+    result = cutcard.simulate(**options, rounds=192_461, remove_luck=False)
     assert (round(result.average_bet * result.rounds), result.advantage) == (1, 1)
     assert result.summary[["se", "low", "high"]].isna().all(axis=None)
     assert "Too few rounds" in repr(result)
