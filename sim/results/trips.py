@@ -285,7 +285,7 @@ class _Rounds:
                 return np.asarray(np.linalg.matrix_power(self.shoe_matrix, shoes) @ values)
             for _ in range(shoes):
                 values = self._from_shuffle(values[None], self._length)[0]
-        return values
+        return np.asarray(values)
 
     @cached_property
     def shoe_matrix(self) -> Array:
