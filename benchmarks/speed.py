@@ -5,6 +5,7 @@ import warnings
 from functools import partial
 
 import click
+import cold_tour
 import gpu_speed
 import intervals
 import llvmlite.binding
@@ -18,7 +19,7 @@ import waiting
 import cutcard
 from cutcard.layout import Table, as_text
 
-PARTS = ("intervals", "throughput", "stages", "waiting", "sweeps", "tactics", "gpu")
+PARTS = ("intervals", "throughput", "stages", "waiting", "cold", "sweeps", "tactics", "gpu")
 
 
 @click.command()
@@ -36,7 +37,8 @@ def main(parts: tuple[str, ...], peer: str | None, gpu_peer: str | None) -> None
     processor, python = llvmlite.binding.get_host_cpu_name(), platform.python_version()
     print(f"cutcard {cutcard.__version__}, numba {numba.__version__}, Python {python}, {processor}")
     beside_peer = partial(intervals.measure, peer), partial(throughput.measure, peer)
-    on_cpu = *beside_peer, stages.measure, waiting.measure, sweeps.measure, table_play.measure
+    waits = waiting.measure, cold_tour.measure
+    on_cpu = *beside_peer, stages.measure, *waits, sweeps.measure, table_play.measure
     measures = *on_cpu, partial(gpu_speed.measure, gpu_peer)
     for part, measure in zip(PARTS, measures, strict=True):
         if part in parts or not parts:

@@ -14,12 +14,6 @@ SESSIONS = "sessions --bankroll 1000 --rounds 1000 --sessions 100k --workers 2 -
 NEW_RULES = ["6D H17", "6D S17 DAS", "6D H17 DAS RSA", "6D S17 D10 LS", "6D H17 DAS ENHC"]
 
 
-def first_run() -> list[str]:
-    with tempfile.TemporaryDirectory() as empty:
-        process = command("run --rounds 1M --no-remove-luck", NUMBA_CACHE_DIR=empty)
-    return ["the first run ever, compiling", f"{process.seconds:.2f}", f"{process.megabytes:.0f}"]
-
-
 def whole_process(line: str, name: str = "", repeats: int = REPEATS) -> list[str]:
     processes = [command(line) for _ in range(repeats)]
     seconds, megabytes = median(p.seconds for p in processes), max(p.megabytes for p in processes)
@@ -67,7 +61,6 @@ def measure() -> Rows:
     playing = "100,000 sessions of 1,000 rounds, two cores"
     return [
         ["", "seconds", "peak MB"],
-        first_run(),
         whole_process("--help"),
         whole_process("run --rounds 1M --no-remove-luck"),
         whole_process("run --rounds 100M --no-remove-luck", repeats=1),
