@@ -4,7 +4,8 @@ A row's play is the best on average over its hands, each weighted by how often i
 weights and the hands' values depend on the other rows, so a column is revised until it settles.
 """
 
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -49,28 +50,39 @@ class _Column(NamedTuple):
     fallback: Integers  # hit or stand
     open: Flags  # some hand of the row has a choice
 
-    def code(self, row: int) -> str:
-        return _code(self.first[row], self.fallback[row])
+    def codes(self) -> list[str]:
+        return list(map(_code, self.first.tolist(), self.fallback.tolist()))
+
+
+class _Rows(NamedTuple):
+    """The rows of totals. A *kind* of holding is a shape of hand and how often it is doubled."""
+
+    rows: list[Row]
+    row_of: Integers  # by kind
+    kind_of: Integers  # by holding
+    example_of: Integers  # by kind: one of its holdings
 
 
 @lru_cache(maxsize=256)
 def _basic_chart(rules: Rules) -> Chart:
-    rows, row_of = _total_rows(rules)
+    totals = _total_rows(rules)
     has_free_hands = rules.free_bets and rules.max_hands > 1
     cells: dict[tuple[Row, int], str] = {}
     for facing in facings(rules, fresh_shoe(rules)):
-        real, values = _settle(facing, Stage.UNSPLIT, row_of, len(rows))
-        free = _settle(facing, Stage.FREE, row_of, len(rows))[0] if has_free_hands else real
-        for number, row in enumerate(rows):
-            if real.open[number] or not row.qualifier:
-                cells[row, facing.upcard] = real.code(number)
-            if free.open[number] and has_free_hands:
-                cells[row._replace(free=True), facing.upcard] = free.code(number)
+        real, values = _settle(facing, Stage.UNSPLIT, totals)
+        free = _settle(facing, Stage.FREE, totals)[0] if has_free_hands else real
+        for row, code, is_open in zip(totals.rows, real.codes(), real.open, strict=True):
+            if is_open or not row.qualifier:
+                cells[row, facing.upcard] = code
+        if has_free_hands:
+            for row, code in compress(zip(totals.rows, free.codes(), strict=True), free.open):
+                cells[row._replace(free=True), facing.upcard] = code
+        legal = facing.legal.take(totals.example_of, axis=1)
         staged = [
-            _actions(free if stage.free else real, facing.legal[stage], row_of)
+            _actions(free if stage.free else real, legal[stage], totals.row_of)
             for stage in facing.stages
         ]
-        plays = facing.without_resplits(as_plays(np.array(staged)))
+        plays = facing.without_resplits(as_plays(np.array(staged)).take(totals.kind_of, axis=1))
         rough = facing.rough_split_values(plays).tolist()
         for (card, pair), split in zip(facing.hands.pairs.items(), rough, strict=True):
             if facing.legal[Stage.UNSPLIT, pair, SPLIT]:
@@ -83,70 +95,73 @@ def _basic_chart(rules: Rules) -> Chart:
 
 def possible_rows(rules: Rules) -> list[Row]:
     """Return every row of totals that these rules tell apart."""
-    rows, _ = _total_rows(playing_rules(rules))
+    rows = _total_rows(playing_rules(rules)).rows
     return rows + [row._replace(free=True) for row in rows if rules.free_bets]
 
 
-def _total_rows(rules: Rules) -> tuple[list[Row], Integers]:
-    """Return the rows of totals, and each holding's place among them."""
+def _total_rows(rules: Rules) -> _Rows:
     tables = tables_for(rules)
+    hands, levels = tables.hands, np.arange(tables.levels)[:, None]
     numbers = {row: number for number, row in enumerate(HARD_ROWS + SOFT_ROWS)}
-    by_shape = [
-        [
-            # Hands of under two cards carry no weight, so any row will do for them.
-            numbers.setdefault(total_row(rules, shape, doubled), len(numbers))
-            if shape.size >= 2
-            else 0
-            for shape in tables.hands.shapes.hands
-        ]
+    row_of = [
+        # Hands of under two cards carry no weight, so any row will do for them.
+        numbers.setdefault(total_row(rules, shape, doubled), len(numbers)) if shape.size >= 2 else 0
         for doubled in range(tables.levels)
+        for shape in hands.shapes.hands
     ]
-    return list(numbers), np.array(by_shape, np.int64)[:, tables.hands.shape_of].ravel()
+    kind_of = levels * len(hands.example_of) + hands.shape_of
+    example_of = levels * hands.size + hands.example_of
+    return _Rows(list(numbers), np.array(row_of), kind_of.ravel(), example_of.ravel())
 
 
-def _settle(facing: Facing, stage: Stage, row_of: Integers, rows: int) -> tuple[_Column, Floats]:
+def _settle(facing: Facing, stage: Stage, totals: _Rows) -> tuple[_Column, Floats]:
     """Return the column and the values under it. Free hands are weighted as unsplit ones are."""
     legal = facing.legal[stage]
     splittable = facing.legal[Stage.UNSPLIT, : facing.hands.size, SPLIT]
     start = np.where(splittable, 0.0, facing.openings)  # such pairs have their own rows
     seldom = _SELDOM * facing.reach(legal, facing.openings)
-    values = facing.values(legal, stage)
+    values, legal_by_kind = facing.values(legal, stage), legal[totals.example_of]
     actions = values.best
+    plays = as_plays(actions)
     for _ in range(_MAX_REVISIONS):
-        weights = facing.reach(as_plays(actions), start) + seldom
-        column = _best_column(values.actions, weights, legal, row_of, rows)
-        previous, actions = actions, _actions(column, legal, row_of)
+        weights = facing.reach(plays, start) + seldom
+        column = _best_column(values.actions, weights, legal_by_kind, totals)
+        previous, actions = actions, _actions(column, legal_by_kind, totals.row_of)[totals.kind_of]
         if np.array_equal(actions, previous):
             break
-        values = facing.values(as_plays(actions), stage)
+        plays = as_plays(actions)
+        values = facing.values(plays, stage)
     return column, values.actions
 
 
-def _best_column(
-    values: Floats, weights: Floats, legal: Flags, row_of: Integers, rows: int
-) -> _Column:
-    def gain(action: int, over: Floats, among: Flags) -> tuple[Floats, Flags]:
-        """Return the mean gain by row over some hands, and whether the row has any of them."""
-        counted = weights * among
-        total = np.bincount(row_of, counted, rows)
-        gained = np.bincount(row_of, counted * (values[:, action] - over), rows)
-        return gained / np.where(total > 0, total, 1.0), total > 0
+def _best_column(values: Floats, weights: Floats, legal: Flags, totals: _Rows) -> _Column:
+    """Return each row's best play, given `values` and `weights` by holding, and `legal` by kind."""
+    row_of, rows = totals.row_of, len(totals.rows)
+    weight = np.bincount(totals.kind_of, weights)
+    sums = {
+        action: np.bincount(totals.kind_of, weights * values[:, action])
+        for action in (HIT, STAND, DOUBLE, SURRENDER)
+    }
+
+    def mean_gain(action: int, over: Floats, among: Flags) -> Floats:
+        total = np.bincount(row_of, weight * among, rows)
+        gained = np.bincount(row_of, (sums[action] - over) * among, rows)
+        return gained / np.where(total > 0, total, 1.0)
 
     # Hands that double or surrender count here too: the fallback is the play for the whole total.
-    hitting, _ = gain(HIT, values[:, STAND], legal[:, HIT])
-    fallback = np.where(hitting > TIE, HIT, STAND)
-    plain = np.where(fallback[row_of] == HIT, values[:, HIT], values[:, STAND])
+    fallback = np.where(mean_gain(HIT, sums[STAND], legal[:, HIT]) > TIE, HIT, STAND)
+    plain = np.where(fallback[row_of] == HIT, sums[HIT], sums[STAND])
     first, most = fallback, np.zeros(rows)
     for action in DOUBLE, SURRENDER:
         # A pair that could be split comes to its total's row only after a split.
-        gained, _ = gain(action, plain, legal[:, action] & ~legal[:, SPLIT])
+        gained = mean_gain(action, plain, legal[:, action] & ~legal[:, SPLIT])
         first, most = np.where(gained > most + TIE, action, first), np.maximum(gained, most)
-    choosing = legal[:, HIT] | legal[:, DOUBLE] | legal[:, SPLIT] | legal[:, SURRENDER]
-    has_choice = np.bincount(row_of, weights * choosing, rows) > 0
+    has_choice = np.bincount(row_of, weight * (legal.sum(axis=1) > 1), rows) > 0
     return _Column(first, fallback, has_choice)
 
 
 def _actions(column: _Column, legal: Flags, row_of: Integers) -> Integers:
+    """Return the column's action on each kind of holding."""
     first = column.first[row_of]
     fallback = np.where(legal[:, HIT], column.fallback[row_of], STAND)
     return np.where(legal[np.arange(len(first)), first], first, fallback)
@@ -155,7 +170,7 @@ def _actions(column: _Column, legal: Flags, row_of: Integers) -> Integers:
 def _pair_code(facing: Facing, card: int, plays: Flags, unsplit: Floats, rough_split: float) -> str:
     """Return a pair's code, given the values of its other actions and a rough one of a split."""
     values = unsplit.tolist()
-    legal = facing.legal[Stage.UNSPLIT, facing.hands.pairs[card]]
+    legal = facing.legal[Stage.UNSPLIT, facing.hands.pairs[card]].tolist()
 
     def best(*actions: int) -> int:
         choice = STAND
@@ -169,13 +184,14 @@ def _pair_code(facing: Facing, card: int, plays: Flags, unsplit: Floats, rough_s
     rivals = best(HIT), best(HIT, DOUBLE, SURRENDER)
     close = any(abs(values[SPLIT] - values[rival]) < margin for rival in rivals)
     # The rough value knows nothing of split aces, of a bonus's cards or of a free split.
-    on_bonus = total_row(facing.rules, hand_of([card, card])).bonus
+    on_bonus = (card, card) in facing.hands.bonus_cards
     if close or card == ACE or on_bonus or splits_free(facing.rules, card):
         values[SPLIT] = facing.resplit_value(card, plays)  # a chart that splits a pair resplits it
     first = best(HIT, DOUBLE, SPLIT, SURRENDER)
     return _code(first, best(HIT) if first == DOUBLE else best(HIT, SPLIT))
 
 
+@cache
 def _code(first: int, fallback: int) -> str:
     actions: tuple[Action, ...] = (ACTIONS[first], ACTIONS[fallback])
     return CODE_FOR[actions[:1] if first == fallback else actions]

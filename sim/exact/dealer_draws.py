@@ -2,6 +2,7 @@
 
 Every order of the same cards is equally likely. So each set of cards that the dealer can draw is
 priced once, as one card more than a smaller set, and multiplied by the orders that can occur.
+Nearly half of the sets are busts, so those are left out, and a bust has the chance that remains.
 """
 
 from dataclasses import dataclass
@@ -14,10 +15,10 @@ from ..game.dealer import DealerResult
 from ..game.game import Game
 from ..game.round import Dealer, Drawing, Round, showing
 from .hands import DIGIT_BASE, DIGITS, Floats, HandTable, Integers
-from .kernels import NO_CARD, ORDERS, RESULTS, UPCARD_ALONE, find_dealer_chances
+from .kernels import BLOCK, NO_CARD, ORDERS, RESULTS, UPCARD_ALONE, find_dealer_chances
 from .shoe import Shoe
 
-_BLOCK = 128  # hands at a time: enough to vectorise, and few enough to stay in the cache
+_CACHE_LINE = 64  # bytes
 
 # Each hand on which the dealer draws, with what each card makes of it.
 _Moves = tuple[tuple[Drawing, tuple[Dealer, ...]], ...]
@@ -34,7 +35,8 @@ class DealerDraws:
     def chances(self, shoes: Integers, depletion: int, counts: Integers, hands: Integers) -> Floats:
         """Return a row of chances by `DealerResult` for each of `shoes` less each of `hands`."""
         chances = np.empty((len(shoes) * len(hands), RESULTS))
-        scratch = np.empty((self.rows, _BLOCK))
+        spare = np.empty(self.rows * BLOCK + _CACHE_LINE // 8)
+        scratch = spare[-spare.ctypes.data % _CACHE_LINE // 8 :]  # so no vector straddles two
         find_dealer_chances(self.draws, shoes, depletion, counts, hands, scratch, chances)
         return chances
 
@@ -43,6 +45,15 @@ class DealerDraws:
 def chances_beside_every_hand(dealer: DealerDraws, shoe: Shoe, hands: HandTable) -> Floats:
     """Return the dealer's chances beside each hand. Games that deal alike share the array."""
     return dealer.chances(np.array([shoe.counts]), shoe.depletion, hands.counts, hands.numbers)
+
+
+@lru_cache(maxsize=128)  # a game has about 60 splits
+def chances_beside_split_hands(
+    dealer: DealerDraws, shoes: bytes, depletion: int, hands: HandTable, held: bytes
+) -> Floats:
+    """Return the dealer's chances in `shoes` beside the hands `held`, given as arrays' bytes."""
+    counts, numbers = (np.frombuffer(each, np.int64).copy() for each in (shoes, held))
+    return dealer.chances(counts.reshape(-1, len(CARDS)), depletion, hands.counts, numbers)
 
 
 def dealer_showing(game: Game, upcard: int) -> DealerDraws:
@@ -82,7 +93,7 @@ def _draws(moves: _Moves, upcard: int) -> DealerDraws:
                     draws.append([source, rows, card, alike, drawn, 1])
                     larger[made] = dealer, rows, orders
                     rows += 1
-                else:
+                elif dealer is not DealerResult.BUST:
                     ended[made] = [source, int(dealer), card, alike, drawn, orders]
                     draws.append(ended[made])
         drawing, drawn = larger, drawn + 1

@@ -5,6 +5,7 @@ Values are in initial bets, and are taken before any peek: they include the deal
 mixed strategy they are the actions' chances. An undoubled hand's holding has the hand's own number.
 """
 
+import operator
 from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeAlias
 
@@ -13,7 +14,7 @@ import numpy as np
 from ..game.cards import CARDS
 from ..game.hand import splits_free
 from ..game.rules import Rules
-from .dealer_draws import chances_beside_every_hand, dealer_showing
+from .dealer_draws import chances_beside_every_hand, chances_beside_split_hands, dealer_showing
 from .hands import EMPTY, Flags, Floats, Integers
 from .kernels import ACTIONS, NATURAL, NO_CARD, SPLIT, Payoffs, find_values, spread_reach
 from .shoe import Shoe
@@ -23,6 +24,7 @@ from .tables import Stage, paired_stage, stage_after_splitting, tables_for
 Plays: TypeAlias = Flags | Floats
 
 _ONE_ACTION = np.eye(len(ACTIONS), dtype=np.bool_)
+_ONE_CARD = np.eye(len(CARDS))
 _NOT_SPLIT = 1.0 - _ONE_ACTION[SPLIT]
 _NO_CHANCES = np.zeros((0, len(ACTIONS)))
 
@@ -81,7 +83,7 @@ class Facing:
     def openings(self) -> Floats:
         """Each hand's chance of being the first two cards."""
         counts = np.array(self.shoe.counts, np.float64)
-        seconds = counts - self.shoe.depletion * np.eye(len(CARDS))
+        seconds = counts - self.shoe.depletion * _ONE_CARD
         chances = counts[:, None] * seconds / (counts.sum() * (counts.sum() - self.shoe.depletion))
         hands = self.hands.successors[self.hands.successors[EMPTY]]
         return np.bincount(hands.ravel(), chances.ravel(), self.hands.size).astype(np.float64)
@@ -95,18 +97,21 @@ class Facing:
         """Return the chance of each holding, given a stage's plays and the chances to `start`."""
         return self._reach(plays, start, self._cards[0])[: len(plays)]
 
-    def values(self, options: Plays, stage: Stage = Stage.UNSPLIT, last: bool = False) -> Values:
-        """Return every holding's values, for a player who takes the best of a stage's `options`.
-
-        A split hand carries the original bet only if it is said to be the `last`.
-        """
-        payoffs = self.tables.payoffs(stage, last or stage is Stage.UNSPLIT)
-        found = self._values(options, payoffs, self._cards, self.hands.numbers, self.dealer_chances)
+    def values(self, options: Plays, stage: Stage = Stage.UNSPLIT) -> Values:
+        """Return every holding's values, for a player who takes the best of a stage's `options`."""
+        payoffs, hands = self.tables.payoffs(stage, stage is Stage.UNSPLIT), self.hands.numbers
+        found = self._values(options, payoffs, self._cards, hands, self.dealer_chances, True)
         return Values(found.actions[0], found.best[0], found.worth[0])
+
+    def worth(self, options: Plays, stage: Stage = Stage.UNSPLIT, last: bool = True) -> Floats:
+        """Return just each hand's worth. Of split hands, the `last` carries the original bet."""
+        payoffs, hands = self.tables.payoffs(stage, last), self.hands.numbers
+        found = self._values(options, payoffs, self._cards, hands, self.dealer_chances, False)
+        return found.worth[0, : self.hands.size]
 
     def expected(self, plays: Plays) -> float:
         """Return the value of a round that is played by `plays`, without insurance."""
-        values = self.values(plays[Stage.UNSPLIT]).worth[: self.hands.size]
+        values = self.worth(plays[Stage.UNSPLIT])
         for card, pair in self.hands.pairs.items():
             if (splits := float(plays[Stage.UNSPLIT, pair, SPLIT])) and self.openings[pair]:
                 values[pair] = (1 - splits) * values[pair] + splits * self.split_value(card, plays)
@@ -115,13 +120,12 @@ class Facing:
     def split_value(self, card: int, plays: Plays) -> float:
         """Return the value of splitting a pair of `card`, over all the hands that it makes."""
         parts, pair = self.split_hands(card, plays), self.hands.pairs[card]
-        shoes, seconds = self.split_shoes(card, parts), self.hands.second_cards(card)
-        start = np.zeros(self.hands.size)
-        start[seconds] = 1
+        shoes, start = self.split_shoes(card, parts), np.zeros(self.hands.size)
+        start[self.hands.second_cards(card)] = 1
         taken = np.logical_or(parts[0].plays, parts[-1].plays)
         taken[pair] |= np.logical_or(parts[0].paired_again, parts[-1].paired_again)
         reach = self._reach(taken, start, shoes.counts[0]).reshape(-1, self.hands.size)
-        held = np.flatnonzero(reach.any(axis=0))
+        held = np.flatnonzero(reach.sum(axis=0) > 0)
         holdings = np.add.outer(np.arange(0, len(taken), self.hands.size), held)
         question = [
             (part.counted, part.paired_again.tobytes(), part.plays.take(holdings, 0).tobytes())
@@ -129,7 +133,18 @@ class Facing:
         ]
         asked, value = self._last_splits.get(card, (None, 0.0))
         if asked != question:
-            value = self._sum_of_terms(card, parts, shoes, self.split_values(parts, shoes, held))
+            dealer = chances_beside_split_hands(
+                self._dealer,
+                shoes.counts.tobytes(),
+                self.shoe.depletion,
+                self.hands,
+                held.tobytes(),
+            )
+            values = [
+                self._values(part.plays, part.payoffs, shoes.counts, held, dealer, False)
+                for part in parts
+            ]
+            value = self._sum_of_terms(card, parts, shoes, values)
             self._last_splits[card] = question, value
         return value
 
@@ -157,53 +172,55 @@ class Facing:
     def split_shoes(self, card: int, parts: list[SplitHands]) -> SplitShoes:
         """Return a shoe for each number of matches that `parts` count and the cards allow."""
         most = max(len(terms) for part in parts for _, terms in part.counted)
-        shoes, chances = [self.shoe.without([card])], [1.0]  # less the other hand's card
-        for _ in range(most):
-            shoes.append(shoes[-1].without([card]))
-            if not shoes[-1].held(card):
-                break
-            chances.append(chances[-1] * shoes[-1].chance(card))
-        counts = np.array([shoe.counts for shoe in shoes], np.int64)
-        return SplitShoes(counts[:-1], counts[1:], chances[: len(counts) - 1])
+        position, held, size = CARDS.index(card), self.shoe.held(card), sum(self.shoe.counts)
+        gone, chances = self.shoe.depletion, [1.0]
+        for out in range(2, most + 1):  # the pair itself is out first
+            if held > gone * out:
+                chances.append(chances[-1] * ((held - gone * out) / (size - gone * out)))
+        counts = self._cards.repeat(len(chances) + 1, axis=0)
+        counts[:, position] -= gone * np.arange(1, len(counts) + 1)
+        return SplitShoes(counts[:-1], counts[1:], chances)
 
     def split_values(
         self, parts: list[SplitHands], shoes: SplitShoes, hands: Integers
     ) -> list[Values]:
-        """Return each part's values in each shoe. Only those of `hands` are filled in."""
+        """Return each part's values of every action in each shoe, filled in only for `hands`."""
         dealer = self._dealer.chances(shoes.counts, self.shoe.depletion, self.hands.counts, hands)
-        return [self._values(it.plays, it.payoffs, shoes.counts, hands, dealer) for it in parts]
+        return [
+            self._values(part.plays, part.payoffs, shoes.counts, hands, dealer, True)
+            for part in parts
+        ]
 
     def _sum_of_terms(
         self, card: int, parts: list[SplitHands], shoes: SplitShoes, values: list[Values]
     ) -> float:
-        position, pair = CARDS.index(card), self.hands.pairs[card]
-        seconds, value = self.hands.second_cards(card), 0.0
-        for matches, (left, chance) in enumerate(zip(shoes.seconds, shoes.chances, strict=True)):
-            matching, size = int(left[position]), int(left.sum())
-            for part, found in zip(parts, values, strict=True):
-                worth = found.worth[matches].take(seconds)
+        """Return a split's value from those of single hands, as splits.py explains."""
+        position, pair, value = CARDS.index(card), self.hands.pairs[card], 0.0
+        for part, found in zip(parts, values, strict=True):
+            worths = found.worth.take(self.hands.second_cards(card), axis=1).tolist()
+            for matches, left in enumerate(shoes.seconds.tolist()):
+                by_card = list(map(operator.mul, left, worths[matches]))
+                paired, chance = by_card.pop(position), shoes.chances[matches] / sum(left)
                 for sign, terms in part.counted:
-                    if matches >= len(terms):
-                        continue
-                    term = terms[matches]
-                    weights = term.unpaired * left
-                    weights[position] = term.paired * matching
-                    total = float((weights * worth).sum())
-                    if term.kept and (unsplit := part.paired_again * _NOT_SPLIT).any():
-                        kept = float(np.average(found.actions[matches, pair], weights=unsplit))
-                        total += term.kept * matching * kept
-                    value += sign * chance * total / size
+                    for term in terms[matches : matches + 1]:
+                        total = term.unpaired * sum(by_card) + term.paired * paired
+                        if term.kept and (unsplit := part.paired_again * _NOT_SPLIT).any():
+                            kept = np.average(found.actions[matches, pair], weights=unsplit)
+                            total += term.kept * left[position] * float(kept)
+                        value += sign * chance * total
         return value
 
     def rough_split_values(self, plays: Flags) -> Floats:
         """Return, by card, the value of two split hands that take no cards from each other."""
         hands = plays[Stage.SPLIT]
-        earlier = last = self.values(hands, Stage.SPLIT).worth
+        earlier = last = self.worth(hands, Stage.SPLIT, last=False)
         if self._dealer.natural_card != NO_CARD:
-            last = self.values(hands, Stage.SPLIT, last=True).worth
-        left = self._cards - 2 * self.shoe.depletion * np.eye(len(CARDS))
+            last = self.worth(hands, Stage.SPLIT)
+        left = self._cards - 2 * self.shoe.depletion * _ONE_CARD
         seconds = self.hands.successors[self.hands.successors[EMPTY]]
-        return np.asarray(np.average(earlier[seconds] + last[seconds], 1, left))
+        return np.asarray(
+            (left * (earlier[seconds] + last[seconds])).sum(axis=1) / left.sum(axis=1)
+        )
 
     def resplit_value(self, card: int, plays: Flags) -> float:
         """Return the value of a split for a player who resplits as often as the rules allow."""
@@ -239,7 +256,13 @@ class Facing:
         return reach
 
     def _values(
-        self, options: Plays, payoffs: Payoffs, shoes: Integers, hands: Integers, dealer: Floats
+        self,
+        options: Plays,
+        payoffs: Payoffs,
+        shoes: Integers,
+        hands: Integers,
+        dealer: Floats,
+        every_action: bool,
     ) -> Values:
         worth = np.zeros((len(shoes), len(payoffs.pays), self.hands.size))
         actions = np.empty((len(shoes), *options.shape))
@@ -256,6 +279,7 @@ class Facing:
             payoffs,
             options.astype(np.bool_, copy=False),
             _NO_CHANCES if options.dtype == np.bool_ else options.astype(np.float64),
+            self.hands.size if every_action else self.hands.first_of_three_cards,
             worth,
             actions,
             best,

@@ -67,8 +67,8 @@ def _cell_style(cell: object) -> str:
 
 def chart_frame(marked: MarkedChart) -> pd.DataFrame:
     header, *lines = chart_lines(marked.chart)
-    codes = ChartFrame(lines, columns=header).set_index(header[0])
-    codes.index, codes.columns = _in_order(codes.index), _in_order(codes.columns)
+    hands = _in_order([line[0] for line in lines], header[0])
+    codes = ChartFrame([line[1:] for line in lines], hands, _in_order(header[1:]))
     codes._marked = marked
     return _under(marked.rules, codes)
 
@@ -145,7 +145,7 @@ def removal_effects(rules: RulesLike = None) -> pd.DataFrame:
     """Return what removing one card adds to the return of optimal play and of insurance."""
     game = as_rules(rules)
     effects = _frame(removals(game), Removal._fields).set_index("card")
-    return _under(game, effects.set_axis(_in_order(effects.index)))
+    return _under(game, effects.set_axis(_in_order(effects.index, "card")))
 
 
 def rule_effects(
@@ -167,8 +167,8 @@ def _frame(records: Sequence[tuple[Any, ...]], columns: Sequence[str]) -> pd.Dat
     return pd.DataFrame(list(records), columns=list(columns))
 
 
-def _in_order(names: "pd.Index[Any]") -> "pd.Index[Any]":
-    return pd.Index(list(map(InGameOrder, names)), dtype=object, name=names.name)
+def _in_order(names: Iterable[str], title: str | None = None) -> "pd.Index[Any]":
+    return pd.Index(list(map(InGameOrder, names)), dtype=object, name=title)
 
 
 def _under(rules: Rules, table: Table) -> Table:

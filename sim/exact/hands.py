@@ -35,7 +35,7 @@ class HandTable:
     """
 
     def __init__(self, outliner: Outliner) -> None:
-        self.shapes = _shapes(outliner)
+        self.shapes, self.bonus_cards = _shapes(outliner), outliner.kept_cards
         digits, moves = np.array(DIGITS, np.int64), np.array(self.shapes.successors, np.int64)
         keys, shapes, successors = [np.zeros(1, np.int64)], [np.full(1, EMPTY, np.int64)], []
         self.size = 0
@@ -53,6 +53,8 @@ class HandTable:
         self.shape_of: Integers = np.concatenate(shapes)
         self.successors: Integers = np.concatenate(successors)
         self.counts: Integers = np.concatenate(keys)[:, None] // digits % DIGIT_BASE
+        self.first_of_three_cards = sum(map(len, keys[:3]))
+        self.example_of: Integers = np.unique(self.shape_of, return_index=True)[1]  # by shape
         self.pairs = {card: self.number((card, card)) for card in CARDS}
 
     def number(self, cards: tuple[int, ...]) -> int:

@@ -10,6 +10,8 @@ are as many levels of them as have choices: one, unless a double can be redouble
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ..compiling import lean_kernel, subroutine
 from ..game.cards import CARDS
 from ..game.dealer import DealerResult
@@ -22,6 +24,7 @@ HIT, STAND, DOUBLE, SPLIT, SURRENDER = (
 )
 VALUES, RESULTS = len(CARDS), len(DealerResult)
 UNPLAYED, NATURAL = int(DealerResult.UNPLAYED), int(DealerResult.NATURAL)
+DEALER_BUST = int(DealerResult.BUST)
 NO_CARD = -1
 
 # A play must gain more than this to displace a plainer one, so that rounding never decides.
@@ -31,8 +34,11 @@ TIE = 1e-11
 SOURCE, TARGET, CARD, ALIKE, DRAWN, ORDERS = range(6)
 MAX_DRAWS = 16
 LEFT = RESULTS
-PER_CARD = LEFT + VALUES
+ALL_LEFT = LEFT + VALUES
+PER_CARD = ALL_LEFT + 1
 UPCARD_ALONE = PER_CARD + MAX_DRAWS
+BLOCK = 128  # hands at a time: enough to vectorise, and few enough to stay in the cache
+_VECTOR = 16  # a loop over a multiple of this many lanes has no slow remainder
 
 
 @subroutine
@@ -60,32 +66,47 @@ def find_dealer_chances(
 ) -> None:
     """Fill `chances` with a row of the dealer's results for each of `shoes` less each of `hands`.
 
-    The rows are worked out a block at a time, one to a column of `scratch`, so that the innermost
-    loop is vectorised.
+    The rows are worked out BLOCK at a time, so that the innermost loops are vectorised. `scratch`
+    is flat, and holds rows of BLOCK lanes. Its places are unsigned, so that numba needn't allow for
+    negative ones. The row of a set that still draws holds the chance of one order of its cards,
+    divided by the number of cards then left.
     """
-    block = scratch.shape[1]
-    for first in range(0, len(chances), block):
-        lanes = block if first + block <= len(chances) else len(chances) - first
-        for row in range(len(scratch)):
-            for lane in range(lanes):
-                scratch[row, lane] = 1.0 if row == UPCARD_ALONE else 0.0
-        for lane in range(lanes):
+    for first in range(0, len(chances), BLOCK):
+        used = min(BLOCK, len(chances) - first)
+        lanes = np.uint64((used + _VECTOR - 1) // _VECTOR * _VECTOR)
+        for place in range(PER_CARD * BLOCK):
+            scratch[place] = 0.0
+        for lane in range(used):
             shoe, hand = shoes[(first + lane) // len(hands)], hands[(first + lane) % len(hands)]
-            left = _cards_left(shoe, depletion, counts, hand)
+            scratch[ALL_LEFT * BLOCK + lane] = _cards_left(shoe, depletion, counts, hand)
             for card in range(VALUES):
-                scratch[LEFT + card, lane] = shoe[card] - depletion * counts[hand, card]
-            for drawn in range(MAX_DRAWS):
-                scratch[PER_CARD + drawn, lane] = _share(1, left - depletion * drawn)
+                scratch[(LEFT + card) * BLOCK + lane] = shoe[card] - depletion * counts[hand, card]
+        for drawn in range(draws[-1, DRAWN] + 1):
+            for lane in range(BLOCK):
+                left = scratch[ALL_LEFT * BLOCK + lane] - depletion * drawn
+                scratch[(PER_CARD + drawn) * BLOCK + lane] = 1 / left if left > 0 else 0.0
+        for lane in range(BLOCK):
+            scratch[UPCARD_ALONE * BLOCK + lane] = scratch[PER_CARD * BLOCK + lane]
         for draw in range(len(draws)):
-            source, target = scratch[draws[draw, SOURCE]], scratch[draws[draw, TARGET]]
-            held = scratch[LEFT + draws[draw, CARD]]
-            per_card = scratch[PER_CARD + draws[draw, DRAWN]]
+            source = np.uint64(draws[draw, SOURCE] * BLOCK)
+            target = np.uint64(draws[draw, TARGET] * BLOCK)
+            held = np.uint64((LEFT + draws[draw, CARD]) * BLOCK)
+            per_card = np.uint64((PER_CARD + draws[draw, DRAWN] + 1) * BLOCK)
             gone, orders = float(depletion * draws[draw, ALIKE]), float(draws[draw, ORDERS])
-            for lane in range(lanes):
-                target[lane] += source[lane] * (held[lane] - gone) * per_card[lane] * orders
-        for lane in range(lanes):
+            if draws[draw, TARGET] < RESULTS:
+                for at in range(lanes):
+                    chance = scratch[source + at] * (scratch[held + at] - gone)
+                    scratch[target + at] += chance * orders
+            else:
+                for at in range(lanes):
+                    chance = scratch[source + at] * (scratch[held + at] - gone)
+                    scratch[target + at] = chance * scratch[per_card + at]
+        for lane in range(used):
+            rest = 1.0
             for result in range(RESULTS):
-                chances[first + lane, result] = scratch[result, lane]
+                chances[first + lane, result] = scratch[result * BLOCK + lane]
+                rest -= chances[first + lane, result]
+            chances[first + lane, DEALER_BUST] = max(rest, 0.0)
 
 
 @lean_kernel
@@ -170,6 +191,7 @@ def find_values(
     payoffs: Payoffs,
     options: Flags,
     chances: Floats,
+    in_full: int,
     worths: Floats,
     values: Floats,
     best: Integers,
@@ -178,39 +200,48 @@ def find_values(
 
     That is done for each of `shoes`, which is the first axis of `worths`, `values` and `best`.
     `dealer` is as `find_dealer_chances` leaves it. `worths[shoe, stake, hand]` becomes the value of
-    the best option or, if the options' `chances` are given, their mean.
+    the best option or, if the options' `chances` are given, their mean. To save time, a hand
+    numbered `in_full` or more whose only option is to stand has its other actions left at 0.
     """
     pays, bust = payoffs.pays, payoffs.pays.shape[1] - 1
     levels = len(options) // len(successors)
-    for position in range(len(dealer) - 1, -1, -1):
-        which, hand = position // len(hands), hands[position % len(hands)]
+    for which in range(len(shoes)):
         shoe, worth = shoes[which], worths[which]
-        shape, left = shape_of[hand], _cards_left(shoe, depletion, counts, hand)
-        for stake in range(len(pays)):
-            worth[stake, hand] = _mean_pay(dealer[position], pays[stake, shape, STAND])
-        for stake in range(levels):
-            holding = stake * len(successors) + hand
-            doubled, hit, double = payoffs.doubling[stake, shape], 0.0, 0.0
-            for card in range(VALUES):
-                chance = _share(shoe[card] - depletion * counts[hand, card], left)
-                following = successors[hand, card]
-                if following != BUST:
-                    hit += chance * worth[stake, following]
-                    double += chance * worth[doubled, following]
+        for position in range(len(hands) - 1, -1, -1):
+            hand, results = np.uint64(hands[position]), dealer[which * len(hands) + position]
+            shape = np.uint64(shape_of[hand])
+            for stake in range(len(pays)):
+                worth[stake, hand] = _mean_pay(results, pays[stake, shape, STAND])
+            for stake in range(levels):
+                holding = np.uint64(stake * len(successors)) + hand
+                own, taken = values[which, holding], options[holding]
+                own[STAND], best[which, holding] = worth[stake, hand], STAND
+                own[HIT] = own[DOUBLE] = own[SPLIT] = own[SURRENDER] = 0.0
+                if hand >= in_full and not (taken[HIT] or taken[DOUBLE] or taken[SURRENDER]):
                     continue
-                # What a bust loses depends on the dealer only through a natural.
-                natural = 0.0
+                doubled = np.uint64(payoffs.doubling[stake, shape])
+                left, busting, hit, double = 0, 0, 0.0, 0.0
+                for card in range(VALUES):
+                    held = max(shoe[card] - depletion * counts[hand, card], 0)
+                    following = successors[hand, card]
+                    live = held if following != BUST else 0
+                    left, busting = left + held, busting + held - live
+                    hit += live * worth[stake, np.uint64(max(following, 0))]
+                    double += live * worth[doubled, np.uint64(max(following, 0))]
+                # What a bust loses depends on the dealer only through a natural. This many of the
+                # cards that bust are, on average, followed by one.
+                naturals = 0.0
                 if natural_card != NO_CARD:
-                    gone = counts[hand, natural_card] + (1 if card == natural_card else 0)
-                    natural = _share(shoe[natural_card] - depletion * gone, left - depletion)
-                    hit += chance * natural * pays[stake, bust, STAND, NATURAL]
-                    double += chance * natural * pays[doubled, bust, STAND, NATURAL]
-                hit += chance * (1 - natural) * pays[stake, bust, STAND, UNPLAYED]
-                double += chance * (1 - natural) * pays[doubled, bust, STAND, UNPLAYED]
-            own = values[which, holding]
-            own[STAND], own[HIT], own[DOUBLE], own[SPLIT] = worth[stake, hand], hit, double, 0.0
-            own[SURRENDER] = _mean_pay(dealer[position], pays[stake, shape, SURRENDER])
-            best[which, holding] = choice = _best_option(options[holding], own)
-            worth[stake, hand] = own[choice]
-            if len(chances) and chances[holding, SPLIT] < 1:
-                worth[stake, hand] = _mean_unless_split(chances[holding], own)
+                    held = shoe[natural_card] - depletion * counts[hand, natural_card]
+                    itself = depletion if successors[hand, natural_card] == BUST else 0
+                    naturals = (busting - itself) * _share(held, left - depletion)
+                hit += naturals * pays[stake, bust, STAND, NATURAL]
+                hit += (busting - naturals) * pays[stake, bust, STAND, UNPLAYED]
+                double += naturals * pays[doubled, bust, STAND, NATURAL]
+                double += (busting - naturals) * pays[doubled, bust, STAND, UNPLAYED]
+                own[HIT], own[DOUBLE] = hit / max(left, 1), double / max(left, 1)
+                own[SURRENDER] = _mean_pay(results, pays[stake, shape, SURRENDER])
+                best[which, holding] = choice = _best_option(taken, own)
+                worth[stake, hand] = own[choice]
+                if len(chances) and chances[holding, SPLIT] < 1:
+                    worth[stake, hand] = _mean_unless_split(chances[holding], own)

@@ -2,6 +2,7 @@
 
 from enum import IntEnum
 from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -86,6 +87,7 @@ class Tables:
         self.levels = 1 + rules.redoubles + rules.rescue  # of holdings
         self.holdings = self.levels * self.hands.size
         self.payoffs, self._pays = cache(self._payoffs), cache(self._mean_pays)
+        self._endings = cache(self._endings_at)
         self._numbers: dict[tuple[object, ...], int] = {}
         # Each different choice that a chart can be asked, after a stand-in for having none.
         self.situations = [situation_at(rules, Turn(Hand(), TEN), frozenset([Action.STAND]))]
@@ -122,27 +124,34 @@ class Tables:
 
     def _payoffs(self, stage: Stage, last: bool) -> Payoffs:
         """Return what a stage's hands pay. Of split hands, the `last` carries the original bet."""
+        endings, places, doubling = self._endings(stage)
+        pays = np.zeros((*places.shape[:2], len(ACTIONS), RESULTS))
+        by_ending = np.array([self._pays(ending, last) for ending in endings])
+        pays[:, :, [STAND, SURRENDER]] = by_ending[places]
+        return Payoffs(pays, doubling)
+
+    def _endings_at(self, stage: Stage) -> tuple[list[Ending], Integers, Integers]:
+        """Return a stage's endings, their places in that list, and `Payoffs.doubling`.
+
+        The places are by stake and shape, for standing and then for surrender.
+        """
         stakes = [(doubled, int(stage.free)) for doubled in range(2 + self.rules.redoubles)]
         stakes += [(1, stage.free + 1)] if self.rules.free_bets else []
         shapes = [*self.hands.shapes.hands, Hand(total=22, size=3)]
-        endings: dict[Ending, int] = {}
-        places = []
-        doubling = np.zeros((self.levels, len(shapes)), np.int64)
+        endings: dict[Any, int] = {}
+        places, doubling = [], np.zeros((self.levels, len(shapes)), np.int64)
         for stake, (doubled, free) in enumerate(stakes):
+            beside_hand = *turn_at(self.rules, stage, Hand(), TEN, doubled)[1:-1], free
             for number, shape in enumerate(shapes):
-                turn = Turn(*turn_at(self.rules, stage, shape, TEN, doubled)[:-1], free)
-                for action in STAND, SURRENDER:
-                    ending = self.steps.act(turn, ACTIONS[action]).outcome
-                    assert isinstance(ending, Ending)
+                turn = Turn._make((shape, *beside_hand))
+                for action in Action.STAND, Action.SURRENDER:
+                    ending = self.steps.act(turn, action).outcome
                     places.append(endings.setdefault(ending, len(endings)))
                 if doubled == stake < self.levels and doubled <= self.rules.redoubles:
                     made = self.steps.act(turn, Action.DOUBLE).outcome
                     assert isinstance(made, Turn)
                     doubling[stake, number] = stakes.index((made.doubled, made.free))
-        pays = np.zeros((len(stakes), len(shapes), len(ACTIONS), RESULTS))
-        by_ending = np.array([self._pays(ending, last) for ending in endings])
-        pays[:, :, [STAND, SURRENDER]] = by_ending[places].reshape(*pays.shape[:2], 2, RESULTS)
-        return Payoffs(pays, doubling)
+        return list(endings), np.reshape(places, (len(stakes), -1, 2)), doubling
 
     def _mean_pays(self, ending: Ending, last: bool) -> list[float]:
         return [float(mean_pays(self.rules, ending, result, last)) for result in DealerResult]
