@@ -28,6 +28,8 @@ WORKING_CALLS = {
     "replay": {"cards": "T 7 T T"},
     "log": {"rounds": 5},
     "edge": {},
+    "edges": {"rules": None, "strategies": ["never-split"]},
+    "hand_values": {},
     "chart": {},
     "audit": {"strategy": "printed"},
     "hand": {"cards": "T 6", "up": "T"},

@@ -92,3 +92,21 @@ def test_the_plots_show_the_frames_figures(values):
     assert hits[8] == pytest.approx(100 * cell(values, "hard 16", "T")["hit"])
     with pytest.raises(CutcardError, match="no values for 'hard 21'"):
         plots.actions(values, 21, ax=actions)
+
+
+def test_rules_alone_give_their_basic_chart():
+    expected = cutcard.chart(rules="6D H17")
+    for rules in "6D H17", cutcard.Rules.parse("6D H17"):
+        assert cutcard.chart(rules).equals(expected)
+        assert cutcard.chart(rules).attrs == expected.attrs
+    with pytest.raises(cutcard.RulesError, match="H71"):
+        cutcard.chart("6D H71")
+    with pytest.raises(cutcard.StrategyError, match="never-split"):
+        cutcard.chart("never-splt")
+
+
+def test_a_charts_frame_makes_a_strategy():
+    chart = cutcard.chart(RULES)
+    assert cutcard.edge(RULES, cutcard.Strategy(chart)) == cutcard.edge(RULES)
+    timid = cutcard.Strategy(chart, overrides=["never split"])
+    assert cutcard.edge(RULES, timid) == cutcard.edge(RULES, "never-split")

@@ -81,6 +81,11 @@ def test_strategies_that_are_more_than_a_chart_are_graded_too():
     )
 
 
+def test_frames_bring_their_rules_where_none_are_named():
+    chart = cutcard.chart("2D H17")
+    assert cutcard.edges(None, [chart])[0] == pytest.approx(cutcard.edge("2D H17"), abs=1e-12)
+
+
 def test_charts_without_names_are_numbered():
     basic = cutcard.chart(rules=RULES)
     assert list(cutcard.edges(RULES, [basic, basic]).index) == [0, 1]

@@ -83,6 +83,11 @@ CLAIMS = {
         ),
         "no one of them costs much": "mistakes.cost[kinds != 'hard'].max() < 0.0005",
     },
+    "8-evolving-a-chart": {
+        "more than a third of every bet": "best[0] > 1 / 3",
+        "within a tenth of a point": "0 < best[-1] - cutcard.edge(rules) < 0.001",
+        "none costs as much as 0.01%": "mistakes.cost.max() < 0.0001",
+    },
 }
 NAMES = sorted(path.stem for path in FOLDER.glob("*.ipynb"))
 

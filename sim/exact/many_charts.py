@@ -24,7 +24,7 @@ from ..game.rules import Rules, RulesLike, as_rules, playing_rules
 from ..strategy.chart import CODES, Chart, Row, play_of
 from ..strategy.files import StrategyLike, load_strategy
 from ..strategy.idle import warn_of_idle_parts
-from ..strategy.strategy import Strategy
+from ..strategy.strategy import Strategy, rules_for
 from .basic import basic_chart, policy_for, possible_rows
 from .edge import edge
 from .facing import Facing, as_plays, facings
@@ -47,7 +47,7 @@ def edges(rules: RulesLike, strategies: Charts) -> "pd.Series[float]":
     """Return the exact house edge of each strategy, as `edge` gives it.
 
     `strategies` is a list or a dict of anything that `edge` takes, or an array of codes shaped
-    charts by rows by upcards, in the layout of `cutcard.chart(rules=rules)`. Charts are graded
+    charts by rows by upcards, in the layout of `cutcard.chart(rules)`. Charts are graded
     together, by the thousand. A strategy with a function, overrides, insurance or mistakes takes
     as long as `edge` does.
 
@@ -57,9 +57,9 @@ def edges(rules: RulesLike, strategies: Charts) -> "pd.Series[float]":
     >>> edges("6D S17 DAS LS", ["basic", "never-split"]).round(4).to_dict()
     {'basic': 0.0033, 'never-split': 0.009}
     """
-    game = as_rules(rules)
-    playing, (labels, sources) = playing_rules(game), _labelled(strategies)
-    found, names = np.empty(len(sources)), []
+    labels, sources = _labelled(strategies)
+    game = as_rules(rules_for(rules, *sources))
+    playing, found, names = playing_rules(game), np.empty(len(sources)), []
     by_layout: dict[Layout, dict[int, Bytes]] = {}
     for place, source in enumerate(sources):
         try:
@@ -113,7 +113,7 @@ def _read(source: Any, rules: Rules) -> _CodedChart | Strategy:
         if cells.shape != (len(layout), len(CARDS)):
             raise StrategyError(
                 f"A chart's codes must be {len(layout)} rows by {len(CARDS)} upcards under these"
-                f" rules, as in cutcard.chart(rules=rules), not {cells.shape}."
+                f" rules, as in cutcard.chart(rules), not {cells.shape}."
             )
         if chart := _coded("chart", layout, cells.ravel().tolist(), rules):
             return chart

@@ -1,12 +1,13 @@
 """`chart`, and all that goes on a card to learn a count from."""
 
+import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..errors import StrategyError, warn
+from ..errors import RulesError, StrategyError, warn
 from ..exact.basic import policy_for
 from ..exact.index_marks import MarkedChart, marked_chart
-from ..game.rules import RulesLike
+from ..game.rules import Rules, RulesLike, as_rules
 from ..layout import Table, amount
 from ..results.bets import bets_among
 from ..results.ramp import times
@@ -28,21 +29,43 @@ if TYPE_CHECKING:
 
 
 def chart(
-    strategy: StrategyLike = "basic",
+    strategy: "StrategyLike | Rules" = "basic",
     rules: RulesLike = None,
     *,
     true_count: TrueCount = "floor",
     deck_estimate: DeckEstimate = "half",
 ) -> "pd.DataFrame":
-    """A strategy's code for each hand and upcard. cutcard reads back what its `to_csv` writes.
+    """Return a strategy's code for each hand and upcard. cutcard reads back its `to_csv`.
+
+    Rules in place of the strategy, as in `chart("6D H17")`, give basic strategy for them.
 
     The codes are those at a count of 0, and a notebook shows the index numbers under them.
     `true_count` and `deck_estimate` are those that `+indices` is found for.
     """
+    strategy, rules = strategy_and_rules(strategy, rules)
     table = Conditions.among(locals())
     from ..exact.frames import chart_frame  # pandas, which the command line goes without
 
     return chart_frame(noted_chart(load_strategy(strategy), table))
+
+
+def strategy_and_rules(
+    strategy: "StrategyLike | Rules", rules: RulesLike
+) -> tuple[StrategyLike, RulesLike]:
+    """Return a chart's two arguments. If the first is rules, the strategy is basic."""
+    if isinstance(strategy, Rules):
+        if rules is not None:
+            raise StrategyError("Both arguments are rules. The strategy comes first.")
+        return "basic", strategy
+    if rules is not None or not isinstance(strategy, str) or not strategy.strip():
+        return strategy, rules
+    try:
+        return load_strategy(strategy), None
+    except StrategyError as no_strategy:
+        try:
+            return "basic", as_rules(strategy)
+        except RulesError as no_rules:
+            raise (no_rules if re.match(r"(?i)\s*[0-9]D ", strategy) else no_strategy) from None
 
 
 def noted_chart(strategy: Strategy, table: Conditions, converts: bool = False) -> MarkedChart:

@@ -16,6 +16,7 @@ from ..results.measures import SCORES
 from ..results.result import Result, priced_of
 from ..results.run import Run
 from ..runs.request import MAX_STRATEGIES
+from .action_values import hand_values, margins
 from .advantage import by_count
 from .comparing import differences, factors, ranking
 from .cover_bars import cover_costs
@@ -43,11 +44,12 @@ def telling_plots(source: object) -> list[Plot]:
         plots = [bankroll_fan, final_bankroll, ruin]
     elif isinstance(source, pd.DataFrame):
         exact = [plot for column, plot in _PLOT_BY_COLUMN.items() if column in source.columns]
+        exact += [hand_values, margins] if {"action", "best"} <= set(source.columns) else []
         plots = exact or _for_jobs(jobs_in(source, "save_plot"))
     else:
         raise ResultError(
-            "save_plot takes the result of simulate, compare, sessions, batch, chart, audit or"
-            f" rule_effects, not a {type(source).__name__}."
+            "save_plot takes the result of simulate, compare, sessions, batch, chart, audit,"
+            f" hand_values or rule_effects, not a {type(source).__name__}."
         )
     results = [source] if isinstance(source, Result) else unedited_results(source)
     if any(priced_of(each).run.lesser_covers for each in results):

@@ -14,8 +14,9 @@ from ..exact.frames import marked_in
 from ..exact.index_marks import MarkedChart, marked_chart
 from ..exact.mistakes import Mistake, mistakes
 from ..game.cards import CARDS, card_name
-from ..game.rules import RulesLike
+from ..game.rules import Rules, RulesLike
 from ..indexing.adding import with_indices
+from ..indexing.cribs import strategy_and_rules
 from ..layout import counted
 from ..results.estimate import NORMAL_95
 from ..results.result import Result
@@ -88,7 +89,7 @@ def by_hand(result: Result | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 
 def chart(
-    strategy: StrategyLike = "basic",
+    strategy: "StrategyLike | Rules" = "basic",
     rules: RulesLike = None,
     *,
     true_count: TrueCount = "floor",
@@ -100,6 +101,7 @@ def chart(
 
     A frame from `cutcard.chart` brings its own rules.
     """
+    strategy, rules = strategy_and_rules(strategy, rules)
     is_frame = isinstance(strategy, pd.DataFrame)
     table, loaded = Conditions.among(locals()), load_strategy(strategy)
     game, marked = table.rules, marked_in(strategy)

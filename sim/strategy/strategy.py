@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from .. import quantities
 from ..errors import StrategyError, warn
@@ -15,6 +15,9 @@ from .chart import Chart
 from .counting import Count
 from .layers import Layer, PlayFunction, Sought
 from .plays import Play, parse_index, parse_override
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Item = TypeVar("Item")
 
@@ -28,8 +31,9 @@ _SETTINGS = "name", "description", "insurance", "insure", "count", "live", "mist
 class Strategy:
     """A way of playing, for any rules.
 
-    play: a `Chart`, or a function from a `Situation` to an action or to a dict of chances, such
-        as `{"hit": 0.8, "stand": 0.2}`. None is basic strategy.
+    play: a chart, such as the frame of `cutcard.chart`, or a function from a `Situation` to an
+        action or to a dict of chances, such as `{"hit": 0.8, "stand": 0.2}`. None is basic
+        strategy.
     overrides: sentences such as "always stand on 16" or "never split". Later ones win.
     insurance: the part of the bet that is insured, up to 0.5. Without an insurance index or
         `insure`, it is taken whenever it is offered.
@@ -57,7 +61,7 @@ class Strategy:
 
     def __init__(
         self,
-        play: PlayFunction | None = None,
+        play: "PlayFunction | pd.DataFrame | None" = None,
         *,
         name: str | None = None,
         description: str = "",
@@ -69,9 +73,11 @@ class Strategy:
         mistakes: float | str = 0,
         live: bool = False,
     ) -> None:
-        for keyword, function in ("play", play), ("insure", insure):
-            if function is not None and not callable(function):
-                raise StrategyError(f"{keyword} must be a function, not {function!r:.80}.")
+        if play is not None and not callable(play):
+            play = _chart_in(play)
+            indices = [*play.indices, *_sentences("indices", indices)]
+        if insure is not None and not callable(insure):
+            raise StrategyError(f"insure must be a function, not {insure!r:.80}.")
         if count is not None and not isinstance(count, Count):
             raise StrategyError(f"count must be a Count, not {count!r:.80}.")
         unnamed = "chart" if isinstance(play, Chart) else getattr(play, "__name__", "custom")
@@ -326,6 +332,20 @@ def _insurance_beneath(lower: Strategy, upper: Strategy) -> Strategy:
 def _uninsured(layer: Layer) -> Layer:
     sought = layer.sought and layer.sought._replace(insures=False)
     return replace(layer.keeping(lambda play: play.action is not None), sought=sought)
+
+
+def _chart_in(frame: object) -> Chart:
+    """Read the chart in a DataFrame, and refuse anything else."""
+    import pandas as pd  # only now, since it is slow to import
+
+    from .files import load_strategy  # which imports this module
+
+    if not isinstance(frame, pd.DataFrame):
+        advice = " load_strategy reads a name or a file." if isinstance(frame, str) else ""
+        raise StrategyError(f"play must be a function or a chart, not {frame!r:.80}.{advice}")
+    chart = load_strategy(frame).play
+    assert isinstance(chart, Chart)
+    return chart
 
 
 def _sentences(keyword: str, sentences: Iterable[str]) -> tuple[str, ...]:
