@@ -51,7 +51,10 @@ def in_mid_run(monkeypatch):
 
 def is_the_start_of_its_seed(result):
     return (
-        result.ev == cutcard.simulate(rounds=result.rounds, seed=result.seed, remove_luck=False).ev
+        result.ev
+        == cutcard.simulate(
+            rounds=result.rounds, seed=result.seed, remove_luck=result.luck_removed
+        ).ev
     )
 
 

@@ -87,7 +87,7 @@ def test_every_command_that_writes_is_tried():
         for name, command in main.commands.items()
         if any(option.opts[0] in ("--out", "--plot") for option in command.params)
     }
-    reads_no_file = {"rule-effects"}
+    reads_no_file = {"hand-values", "rule-effects"}
     assert writing - {line.split()[0] for line in OVER_AN_INPUT} == reads_no_file
 
 
