@@ -153,7 +153,7 @@ def test_errors_of_derived_figures_follow_from_that_of_ev():
     relative = result.ev_se / result.ev
     assert result.score_se / result.score == pytest.approx(2 * relative, rel=0.02)
     assert result.n0_se / result.n0 == pytest.approx(2 * relative, rel=0.02)
-    assert result.win_per_hour_se == pytest.approx(500 * result.ev_se)
+    assert result.win_per_hour_se == pytest.approx(5 * result.rounds_per_hour * result.ev_se)
     ruin = result.lifetime_ruin
     assert result.lifetime_ruin_se == pytest.approx(-ruin * math.log(ruin) * relative, rel=0.02)
     at_the_ends = np.array(result.interval("ev")) / result.ev

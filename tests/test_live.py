@@ -33,7 +33,8 @@ def assert_plays_alike(rules, strategy, live, rounds=600, **table):
     """`live` has the options that make one seat or another live."""
     options = {"rules": rules, "strategy": strategy, "rounds": rounds, "seed": 7, **table}
     runs = [
-        priced_of(cutcard.simulate(**each, detail=True)).run for each in (options, options | live)
+        priced_of(cutcard.simulate(**each, detail=True, remove_luck=False)).run
+        for each in (options, options | live)
     ]
     np.testing.assert_equal(runs[1].tally.arrays, runs[0].tally.arrays)
     assert runs[1].tally.shoes == runs[0].tally.shoes
