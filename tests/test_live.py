@@ -153,7 +153,7 @@ def test_ctrl_c_keeps_what_was_played(monkeypatch):
     with pytest.warns(CutcardWarning, match="Interrupted"):
         result = cutcard.simulate(strategy=Strategy(tires, live=True), seed=1)
     assert result.interrupted
-    assert result.ev == cutcard.simulate(rounds=result.rounds, seed=1).ev
+    assert result.ev == cutcard.simulate(rounds=result.rounds, seed=1).plain_ev
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ MINUS = "\N{MINUS SIGN}"
 
 @pytest.fixture(scope="module")
 def flat():
-    return cutcard.simulate(rounds="300k", seed=1, detail=True)
+    return cutcard.simulate(rounds="300k", seed=1, detail=True, remove_luck=False)
 
 
 @pytest.fixture(scope="module")
@@ -60,6 +60,7 @@ def depths():
 @pytest.fixture(scope="module")
 def crossed():
     grid = {"cross": [["1D", "6D"], ["S17", "H17"], ["3:2", "6:5"]], "rounds": "300k", "seed": 1}
+    grid["remove_luck"] = False
     return cutcard.batch(grid | {"strategies": ["basic", "always-insure"]})
 
 

@@ -37,6 +37,7 @@ def test_a_seed_gives_the_same_result_on_any_processor(processor, tmp_path):
     if processor == "haswell" and not binding.get_host_cpu_features().get("avx2"):
         pytest.skip("needs AVX2")
     options = {"strategy": "printed+hi-lo", "rounds": 10**6, "seed": 1, "ramp": "0:1,2:9"}
+    options["remove_luck"] = False
     target = {
         "NUMBA_CPU_NAME": processor,
         "NUMBA_CPU_FEATURES": "",
@@ -44,7 +45,7 @@ def test_a_seed_gives_the_same_result_on_any_processor(processor, tmp_path):
     }
     code = f"import cutcard; print(cutcard.simulate(**{options}).ev)"
     printed = subprocess.check_output([sys.executable, "-c", code], env=os.environ | target)
-    assert float(printed) == cutcard.simulate(**options, remove_luck=False).ev
+    assert float(printed) == cutcard.simulate(**options).ev
 
 
 def test_a_run_with_no_seed_reports_the_one_it_drew():
@@ -169,7 +170,7 @@ def test_calls_from_several_threads():
 def test_ctrl_c_reports_what_was_played():
     code = (
         "import cutcard; result = cutcard.simulate(rounds=1e12, seed=1, progress=True);"
-        "print(result.interrupted, result.rounds, result.ev)"
+        "print(result.interrupted, result.rounds, result.plain_ev)"
     )
     command = [sys.executable, "-c", code]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
