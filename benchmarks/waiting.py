@@ -4,13 +4,16 @@ import tempfile
 from functools import partial
 from statistics import median
 
+import numpy as np
 from measuring import REPEATS, Rows, command, timed
+from numpy.typing import NDArray
 from throughput import RAMP
 
 import cutcard
 
 SESSIONS = "sessions --bankroll 1000 --rounds 1000 --sessions 100k --workers 2 --seed 1"
 # Each is new to the process, so nothing about it is remembered.
+STANDARD = "6D S17 DAS LS"
 NEW_RULES = ["6D H17", "6D S17 DAS", "6D H17 DAS RSA", "6D S17 D10 LS", "6D H17 DAS ENHC"]
 
 
@@ -27,6 +30,31 @@ def in_this_process(name: str, seconds: list[float]) -> list[str]:
 def chart_and_edge(rules: str) -> None:
     cutcard.chart(rules=rules)
     cutcard.edge(rules)
+
+
+def noisy_charts(charts: int) -> NDArray[np.str_]:
+    """Return an array of charts for the standard game in which every cell is drawn at random."""
+    basic, draw = cutcard.chart(STANDARD), np.random.default_rng(1)
+    choices = np.where(basic.index.str.startswith("pair"), 6, 5)[:, None]
+    codes = np.array(["H", "S", "Dh", "Ds", "Rh", "P"])
+    return codes[draw.integers(choices, size=(charts, *basic.shape))]
+
+
+def many_charts() -> Rows:
+    cutcard.edges("1D", ["basic"])
+    charts = noisy_charts(10_000)
+    grading = [timed(partial(cutcard.edges, STANDARD, charts[:size])) for size in (100, None, None)]
+    new = [cutcard.Strategy(overrides=[f"stand on {total} v 7"]) for total in range(12, 17)]
+    running = [
+        timed(partial(cutcard.simulate, STANDARD, each, rounds=1, workers=1)) for each in new
+    ]
+    valuing = [timed(partial(cutcard.hand_values, rules)) for rules in NEW_RULES]
+    return [
+        in_this_process("edges of the first 100 charts of noise for a game", grading[:1]),
+        in_this_process("  and then of 10,000", grading[1:]),
+        in_this_process("hand_values for new rules", valuing),
+        in_this_process("a run of one round with a new chart", running),
+    ]
 
 
 def tabulation(rules: str) -> float:
@@ -79,6 +107,7 @@ def measure() -> Rows:
         ),
         whole_process("indices hi-lo", repeats=3),
         in_this_process("tabulating hi-lo-i18", [*map(tabulation, NEW_RULES)]),
+        *many_charts(),
         *logging(),
         in_this_process(f"{playing}: play alone", sessions_seconds()),
         in_this_process("  with hi-lo-i18", sessions_seconds(strategy="hi-lo-i18", ramp=RAMP)),

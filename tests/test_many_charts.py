@@ -1,6 +1,7 @@
 """`edges` grades many charts at once, and agrees with `edge`."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,10 +9,12 @@ import pytest
 
 import cutcard
 from cutcard import CutcardWarning, Strategy, StrategyError
+from cutcard.exact.basic import policy_for
 from cutcard.exact.tables import tables_for
 from cutcard.game.cards import CARDS
 from cutcard.game.rules import as_rules, playing_rules
 from cutcard.strategy.chart import CODES
+from cutcard.strategy.charted import charted_actions
 
 RULES = "6D S17 DAS LS"
 
@@ -120,3 +123,17 @@ def test_only_an_ace_changes_what_is_legal(rules):
     tables = tables_for(playing_rules(as_rules(rules)))
     for upcard in CARDS:
         assert np.array_equal(tables._choices_against(upcard)[1], tables.legal(upcard))
+
+
+@pytest.mark.parametrize(
+    ("rules", "strategy"),
+    [("spanish21 redouble1", "basic"), ("freebet", "printed"), (RULES, "hi-lo-i18")],
+)
+def test_reading_a_chart_for_all_upcards_gives_the_policys_own_actions(rules, strategy):
+    policy = policy_for(cutcard.load_strategy(strategy), as_rules(rules))
+    read = 0
+    for situation in tables_for(policy.rules).situations[1:]:
+        for upcard, action in charted_actions(policy, situation).items():
+            assert policy.decision(replace(situation, upcard=upcard)) is action
+            read += 1
+    assert read > 500

@@ -4,6 +4,7 @@ The analyser
     shoe, hands, tables, kernels: a game as arrays, and the loops over them
     dealer_draws, facing, splits: what hands are worth against one upcard
     choices, edge: a strategy's answers, and its house edge
+    many_charts: the edges of thousands of charts at once
 
 Strategies that it finds
     basic, optimal

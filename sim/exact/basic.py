@@ -44,7 +44,7 @@ def policy_for(strategy: Strategy, rules: Rules, tabulated: bool = True) -> Poli
 
 
 class _Column(NamedTuple):
-    """The plays of the rows of totals against one upcard, as arrays by row."""
+    """These arrays hold the play of each row of totals against one upcard."""
 
     first: Integers  # where it is legal
     fallback: Integers  # hit or stand
@@ -55,7 +55,7 @@ class _Column(NamedTuple):
 
 
 class _Rows(NamedTuple):
-    """The rows of totals. A *kind* of holding is a shape of hand and how often it is doubled."""
+    """This gives each *kind* of holding, a shape doubled so many times, its row of totals."""
 
     rows: list[Row]
     row_of: Integers  # by kind

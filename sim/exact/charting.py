@@ -23,7 +23,7 @@ _Answer = tuple[Situation, Action]
 
 
 def chart_of(strategy: Strategy, rules: Rules, count: int = 0) -> Chart:
-    """The strategy's plays under `rules`, at this count.
+    """Return the chart of the strategy's plays under `rules`, at this count.
 
     A code of the strategy's own chart stays as written wherever it still describes the play. The
     chart's `notes` say what it can't show.
@@ -63,13 +63,13 @@ def chart_of(strategy: Strategy, rules: Rules, count: int = 0) -> Chart:
 def code_of(
     decide: Weigh, by_row: dict[Row, list[Choice]], row: Row, written: str | None, rules: Rules
 ) -> str:
-    """It stays as `written` unless another fits the row's choices better."""
+    """Return a row's code, which stays as `written` unless another fits its choices better."""
     supposed = [*_had_it_not_been_allowed(decide, by_row, row, rules)]
     return _closest_code(_codes_for(row, written, rules), by_row.get(row, []), supposed)
 
 
 def choices_by_row(choices: Choices) -> dict[Row, list[Choice]]:
-    """The real choices, between two or more actions, by the row of a chart that makes them."""
+    """Group the choices between two or more actions by the row of a chart that makes them."""
     by_row = defaultdict(list)
     for choice in choices.made:
         if choice.hand.pair and Action.SPLIT in choice.situation.legal:
@@ -81,7 +81,7 @@ def choices_by_row(choices: Choices) -> dict[Row, list[Choice]]:
 
 
 def fits(code: str, choices: Iterable[Choice]) -> bool:
-    """Whether `code` makes every one of these choices."""
+    """Say whether `code` makes every one of these choices."""
     return all(play_of(code, choice.situation) is choice.action for choice in choices)
 
 
@@ -95,7 +95,7 @@ def _own_chart(policy: Policy) -> Chart | None:
 def _had_it_not_been_allowed(
     decide: Weigh, by_row: dict[Row, list[Choice]], row: Row, rules: Rules
 ) -> Iterator[_Answer]:
-    """Plays that these rules may never call for, but that a code must still name."""
+    """Yield the plays that these rules may never call for, but that a code must still name."""
     situations = [
         without(choice.situation, [likeliest(choice.action)])
         for choice in by_row.get(row, [])
@@ -119,7 +119,7 @@ def _codes_for(row: Row, written: str | None, rules: Rules) -> list[str]:
 
 
 def _closest_code(codes: list[str], met: list[Choice], supposed: list[_Answer]) -> str:
-    """The code that makes most of the first two-card choices, and then most of the others."""
+    """Return the code that makes most of the first two-card choices, and then of the others."""
     first: list[_Answer] = []
     later: list[_Answer] = []
     for choice in met:
@@ -138,7 +138,7 @@ def _closest_code(codes: list[str], met: list[Choice], supposed: list[_Answer]) 
 
 
 def _tally(answers: list[_Answer]) -> list[tuple[_Answer, int]]:
-    """One of each kind of answer, with its count. A code sees only what is legal."""
+    """Return one of each kind of answer, with its count. A code sees only what is legal."""
     kinds = [(situation.legal, action) for situation, action in answers]
     examples = dict(zip(kinds, answers, strict=True))
     return [(examples[kind], count) for kind, count in Counter(kinds).items()]
@@ -162,7 +162,7 @@ def _notes(
 
 
 def chart_lines(chart: Chart) -> list[list[str]]:
-    """The header and the rows, as a chart file has them."""
+    """Return the header and the rows, as a chart file has them."""
     return [
         ["hand", *map(card_name, CARDS)],
         *([str(row), *(chart.cells.get((row, up), "") for up in CARDS)] for row in chart.rows),

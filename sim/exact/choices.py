@@ -24,7 +24,7 @@ _NUMBERS: dict[Action | None, int] = {action: number for number, action in enume
 
 
 class Choice(NamedTuple):
-    """One question that was put to a strategy, and its answer."""
+    """This is one question that was put to a strategy, with its answer."""
 
     stage: Stage
     number: int  # of the hand if the situation shows the cards, and otherwise of its shape
@@ -34,7 +34,7 @@ class Choice(NamedTuple):
 
 
 class Choices(NamedTuple):
-    """A strategy's answers against one upcard."""
+    """These are a strategy's answers against one upcard."""
 
     rules: Rules
     by_cards: bool

@@ -26,7 +26,7 @@ _Moves = tuple[tuple[Drawing, tuple[Dealer, ...]], ...]
 
 @dataclass(frozen=True, eq=False)
 class DealerDraws:
-    """Every set of cards that the dealer can draw to one upcard."""
+    """This lists the sets of cards that the dealer can draw to one upcard without busting."""
 
     draws: Integers  # one for each set of cards, in the columns that kernels.py names
     rows: int  # of scratch

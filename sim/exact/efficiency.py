@@ -28,7 +28,7 @@ _RIVALS = [HIT, STAND, DOUBLE]
 
 
 class _Choices(NamedTuple):
-    """Insurance, and the best two of hit, stand and double for each first hand and upcard."""
+    """These are insurance and, for each first hand, the best two of hit, stand and double."""
 
     chances: Floats
     leads: Floats  # of the best, in a full shoe
@@ -36,7 +36,10 @@ class _Choices(NamedTuple):
 
 
 def playing_efficiency(card_tags: Sequence[float], rules: Rules) -> float:
-    """With half of a single deck left, so that it is a figure of the count and not of the shoe."""
+    """Return a count's playing efficiency.
+
+    Half of a single deck is left, so that it is a figure of the count and not of the shoe.
+    """
     chances, leads, effects = _choices(playing_rules(rules.replace(decks=MAX_DECKS)))
     tags = np.array(in_deck(card_tags, rules.deck_size))
     tags = (tags - tags.mean()) / tags.std()
@@ -49,7 +52,7 @@ def playing_efficiency(card_tags: Sequence[float], rules: Rules) -> float:
 
 
 def _gain(chance: float, lead: float, spread: float) -> float:
-    """From taking the rival whenever a normal lead is below zero."""
+    """Return the gain from taking the rival whenever a normally distributed lead is below 0."""
     if spread < 1e-12:
         return 0.0
     normal = NormalDist()
@@ -75,7 +78,7 @@ def _choices(rules: Rules) -> _Choices:
 
 
 def _values(rules: Rules, shoe: Shoe) -> tuple[Floats, Floats]:
-    """Each choice's chance, and the values of its actions."""
+    """Return each choice's chance, and the values of its actions."""
     insured = insurance_value(Fraction(1, 2), shoe.without([ACE]).chance(TEN))
     chances, values = [np.array([shoe.chance(ACE)])], [np.array([[insured, 0, -np.inf]])]
     for facing in facings(rules, shoe):

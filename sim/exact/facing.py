@@ -35,7 +35,7 @@ def as_plays(actions: Integers) -> Flags:
 
 
 class Values(NamedTuple):
-    """What each holding is worth. Where several shoes are valued, they are the first axis."""
+    """This says what each holding is worth. Several shoes, if valued, are the first axis."""
 
     actions: Floats  # by holding and action; a split's is left at 0
     best: Integers  # the best of each hand's options, a split aside
@@ -43,7 +43,7 @@ class Values(NamedTuple):
 
 
 class SplitHands(NamedTuple):
-    """Split hands that are played and paid alike, and how often they count."""
+    """These split hands are played and paid alike, and `counted` says how often they count."""
 
     stage: Stage
     plays: Plays
@@ -53,7 +53,7 @@ class SplitHands(NamedTuple):
 
 
 class SplitShoes(NamedTuple):
-    """The shoes that a split hand is played from, by how many later cards matched the pair."""
+    """A split hand is played from one of these shoes, by how many later cards matched the pair."""
 
     counts: Integers  # by matches and card; the hand's own cards are still in it
     seconds: Integers  # the same, less the hand's first card
@@ -61,7 +61,7 @@ class SplitShoes(NamedTuple):
 
 
 class Facing:
-    """The player's prospects against `upcard`, which has been dealt from `shoe`."""
+    """This values the player's hands against `upcard`, which has been dealt from `shoe`."""
 
     def __init__(self, rules: Rules, shoe: Shoe, upcard: int) -> None:
         self.rules, self.upcard = rules, upcard
@@ -76,12 +76,12 @@ class Facing:
 
     @property
     def legal(self) -> Flags:
-        """Whether each action is legal, by stage, holding and action."""
+        """This says whether each action is legal, by stage, holding and action."""
         return self.tables.legal(self.upcard)
 
     @cached_property
     def openings(self) -> Floats:
-        """Each hand's chance of being the first two cards."""
+        """This is each hand's chance of being the first two cards."""
         counts = np.array(self.shoe.counts, np.float64)
         seconds = counts - self.shoe.depletion * _ONE_CARD
         chances = counts[:, None] * seconds / (counts.sum() * (counts.sum() - self.shoe.depletion))
@@ -90,7 +90,7 @@ class Facing:
 
     @property
     def dealer_chances(self) -> Floats:
-        """The chance of each dealer result, beside each unsplit hand."""
+        """This is the chance of each dealer result, beside each unsplit hand."""
         return chances_beside_every_hand(self._dealer, self.shoe, self.hands)
 
     def reach(self, plays: Flags, start: Floats) -> Floats:

@@ -24,7 +24,7 @@ Table = TypeVar("Table", bound="pd.DataFrame | pd.Series[float]")
 
 
 class ChartFrame(pd.DataFrame):
-    """A chart, which a notebook shows in colour and with its index numbers."""
+    """This frame holds a chart, which a notebook shows in colour and with its index numbers."""
 
     _metadata: ClassVar[list[str]] = ["_marked"]
     _marked: MarkedChart | None = None

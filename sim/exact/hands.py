@@ -22,14 +22,14 @@ DIGITS = tuple(DIGIT_BASE**position for position in range(len(CARDS)))
 
 
 class Graph(NamedTuple):
-    """Hands, the empty one first, and the number of the hand that each card makes of each."""
+    """This lists hands, the empty one first, and the number of what each card makes of each."""
 
     hands: list[Hand]
     successors: list[list[int]]
 
 
 class HandTable:
-    """The sets of cards that haven't bust, in order of size: some 3,000 without a Charlie.
+    """This numbers the sets of cards that haven't bust, by size: some 3,000 without a Charlie.
 
     Hands of one *shape* are alike to the rules. A shape is a hand's outline.
     """
@@ -74,7 +74,7 @@ class HandTable:
 
     @cached_property
     def with_cards(self) -> Graph:
-        """The hands in full, for strategies that look at the cards."""
+        """This graph has the hands in full, for strategies that look at the cards."""
         hands = []
         for shape, counts in zip(self.shape_of.tolist(), self.counts.tolist(), strict=True):
             cards = tuple(

@@ -22,7 +22,7 @@ _SIGNS = {True: "\N{GREATER-THAN OR EQUAL TO}", False: "\N{LESS-THAN OR EQUAL TO
 
 
 class Mark(NamedTuple):
-    """The cell's code from a count up, or from a count down."""
+    """A mark gives the cell's code from a count up, or from a count down."""
 
     code: str
     at: int
@@ -42,7 +42,7 @@ class MarkedChart(NamedTuple):
     rules: Rules
 
     def key(self) -> Iterator[str]:
-        """What a reader needs besides the letters."""
+        """Explain to a reader whatever the chart has besides the letters."""
         yield from key_to(self.chart, self.rules)
         if self.marks:
             up, down = Mark("S", 4, True), Mark("H", -2, False)
@@ -55,7 +55,7 @@ class MarkedChart(NamedTuple):
                 yield f"{hands_words(play).capitalize()}: {counts_words(play)}."
 
     def listed(self) -> list[dict[str, Any]]:
-        """For JSON. Insurance has the codes "insure" and "decline"."""
+        """List the marks for JSON. Insurance has the codes "insure" and "decline"."""
         found = [
             (str(row), upcard, mark)
             for (row, upcard), marks in self.marks.items()
@@ -83,7 +83,7 @@ def hands_words(play: Play) -> str:
 
 
 def counts_words(play: Play) -> str:
-    """Those at which its action is taken."""
+    """Describe the counts at which the play's action is taken."""
     first, stop = play.turns[0], play.turns[-1]
     if not play.excepted:
         return f"{first} to {stop - 1}" if play.turns[1:] else f"{first} or more"
@@ -91,7 +91,7 @@ def counts_words(play: Play) -> str:
 
 
 def marked_chart(strategy: Strategy, rules: Rules, count: int = 0) -> MarkedChart:
-    """Its codes are those at `count`, and its marks say how they change on either side."""
+    """Return the chart at `count`, with marks that say how its codes change on either side."""
     policy, chart = policy_for(strategy, rules), chart_of(strategy, rules, count)
     marks: dict[tuple[Row, int], list[Mark]] = {}
     codes: dict[tuple[Row, int], str] = {}

@@ -141,7 +141,7 @@ def spread_reach(
 
 
 class Payoffs(NamedTuple):
-    """What hands pay with each stake that they can have on them. The levels of holdings come first.
+    """This says what hands pay with each stake that they can have. The levels come first.
 
     `pays[stake, shape, action, result]` is for a hand that stands or surrenders, and its last shape
     is a bust. `doubling[stake, shape]` is the stake that a double makes.

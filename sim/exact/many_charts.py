@@ -83,7 +83,7 @@ def edges(rules: RulesLike, strategies: Charts) -> "pd.Series[float]":
 
 
 class _CodedChart(NamedTuple):
-    """A strategy that is only a chart, with a code for every choice."""
+    """This strategy is only a chart, with a code for every choice."""
 
     name: str
     layout: Layout
@@ -160,7 +160,7 @@ def _layout_named(rules: Rules, labels: tuple[object, ...]) -> Layout:
 
 
 class _Reading(NamedTuple):
-    """How charts of one layout are read. Situations are those of `Tables.situations`."""
+    """This says how charts of one layout answer each of `Tables.situations`."""
 
     rows: Integers  # by situation: the place of the row that answers it
     actions: Bytes  # by situation and code
@@ -214,7 +214,7 @@ def _grade(rules: Rules, layout: Layout, codes: Bytes) -> Floats:
 
 
 class _Tree(NamedTuple):
-    """The holdings that some first two cards can lead to, in ascending order, with their gains.
+    """This lists the holdings that some first two cards lead to, ascending, with their gains.
 
     Holdings that have no choice are left out, since their gains are 0.
     """
@@ -235,7 +235,7 @@ class _Tree(NamedTuple):
 
 
 class _Gains:
-    """The gains of every action against one upcard. Those of a split are found when needed."""
+    """This holds every action's gain against one upcard. A split's are found when needed."""
 
     def __init__(self, facing: Facing) -> None:
         self.facing, hands = facing, facing.hands

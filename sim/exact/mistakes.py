@@ -27,7 +27,7 @@ class Mistake(NamedTuple):
 
 
 def mistakes(strategy: Strategy, rules: Rules) -> list[Mistake]:
-    """Each cell in which the strategy plays some hand otherwise than basic, the dearest first."""
+    """List each cell in which the strategy departs from basic strategy, the dearest first."""
     policy = policy_for(strategy, rules)
     chart = chart_of(strategy, rules)
     found: list[Mistake] = []

@@ -32,7 +32,7 @@ _ROW_LABEL = re.compile(r"(hard|soft|pair)? *([0-9]+|(?<=pair )[a-z]+)", re.IGNO
 
 
 class ActionValues(NamedTuple):
-    """What each legal action is worth on one hand against one upcard."""
+    """This says what each legal action is worth on one hand against one upcard."""
 
     hand: list[int] | Row  # its cards, or the row of a chart over whose cards the mean is taken
     upcard: int
@@ -42,7 +42,7 @@ class ActionValues(NamedTuple):
 
 
 class ActionValue(NamedTuple):
-    """One line of `cutcard.hand_values`."""
+    """This is one line of `cutcard.hand_values`."""
 
     hand: str
     upcard: str
@@ -52,7 +52,7 @@ class ActionValue(NamedTuple):
 
 
 class _Deal(NamedTuple):
-    """The values of the actions on given cards, and how often those cards have the choice."""
+    """This holds the actions' values on given cards, and how often those have the choice."""
 
     values: dict[Action, float]
     peeked: bool

@@ -20,7 +20,7 @@ _NAMES = {
 
 
 def outcome_chances(rules: Rules) -> dict[str, dict[str, float]]:
-    """The chance of each outcome by upcard, and over "all", if the hand is always played out.
+    """Return each outcome's chance by upcard, and over "all", if the hand is always played out.
 
     Where a 22 pushes, it is an outcome of its own, and not among the busts.
     """

@@ -30,7 +30,7 @@ class _Pair(NamedTuple):
 
 
 class Correlations(_Pair):
-    """A count's correlation with the effects of removal. 1 is the best possible.
+    """These are a count's correlations with the effects of removal. 1 is the best possible.
 
     It unpacks as those two. `playing_efficiency` is the count's share of all that varying the play
     with the cards could gain.
@@ -64,7 +64,7 @@ def _insurance_return(shoe: Shoe) -> float:
 
 
 def correlations(count: "Count | StrategyLike", rules: RulesLike = None) -> Correlations:
-    """The correlations and playing efficiency of a `Count`, or of a strategy that keeps one."""
+    """Return the correlations and playing efficiency of a `Count`, or of a counting strategy."""
     if not isinstance(count, Count):
         strategy = load_strategy(count)
         if strategy.count is None:
@@ -82,6 +82,6 @@ def correlations(count: "Count | StrategyLike", rules: RulesLike = None) -> Corr
 
 
 def _correlation(card_tags: Sequence[float], effects: Sequence[float], deck_size: int) -> float:
-    """Pearson's, over the cards of a deck."""
+    """Return Pearson's correlation over the cards of a deck."""
     by_card = [effects[CARDS.index(card.value)] for card in DECK]
     return float(np.corrcoef(in_deck(card_tags, deck_size), in_deck(by_card, deck_size))[0, 1])

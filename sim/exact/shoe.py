@@ -16,11 +16,11 @@ class Shoe(NamedTuple):
         return self.counts[CARDS.index(card)]
 
     def chance(self, card: int) -> float:
-        """The chance that the next card is `card`."""
+        """Return the chance that the next card is `card`."""
         return self.held(card) / sum(self.counts)
 
     def without(self, cards: Iterable[int]) -> "Shoe":
-        """The shoe less `cards`, which it must hold."""
+        """Return the shoe less `cards`, which it must hold."""
         counts = list(self.counts)
         for card in cards:
             counts[CARDS.index(card)] -= self.depletion

@@ -27,7 +27,7 @@ _ALIKE = 1e-9  # effects that are closer differ by rounding
 def side_bet(
     name: SideBetLike, rules: RulesLike = None, *, pays: PaysLike | None = None
 ) -> "SideBetOdds":
-    """The exact odds of a side bet with a fresh shoe.
+    """Return the exact odds of a side bet with a fresh shoe.
 
     name: a built-in such as "21+3", a function of the opening cards, or "file.py:name".
     pays: to one, the best line first, as in "25/12/6". By default, a common table.
@@ -36,7 +36,7 @@ def side_bet(
 
 
 class SideBetOdds:
-    """What `side_bet` returns. Figures are of one unit, and `hit_rate` is the chance of a win."""
+    """`side_bet` returns this. Figures are of one unit, and `hit_rate` is the chance of a win."""
 
     def __init__(self, table: PayTable, rules: Rules) -> None:
         self.rules, self.side_bet, self.pays = str(rules), table.name, table.written
@@ -57,16 +57,16 @@ class SideBetOdds:
 
     @property
     def lines(self) -> "pd.DataFrame":
-        """What each line pays, its chance, and its part of the return."""
+        """This table has what each line pays, its chance, and its part of the return."""
         return _frame(self._lines, ["line", "pays", "chance", "return"])
 
     @property
     def effects(self) -> "pd.DataFrame":
-        """What removing one card adds to the return: by face, or where needed by suit."""
+        """This is what removing one card adds to the return, by face or if need be by suit."""
         return _frame(self._effects, ["card", "effect"])
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         figures = {name: value for name, value in vars(self).items() if not name.startswith("_")}
         return figures | {
             "lines": list(map(dict, self._lines)),
@@ -122,7 +122,7 @@ def _effects_of_removal(table: PayTable, game: Game, fresh: float) -> list[dict[
 
 
 def line_chances(table: PayTable, game: Game, removed: int | None = None) -> Floats:
-    """From the game's pack, less any card of the identity `removed`.
+    """Return each line's chance from the game's pack, less any card of the identity `removed`.
 
     Whatever the players draw, the dealer's cards are as likely to be any as those off the top.
     """
@@ -133,7 +133,7 @@ def line_chances(table: PayTable, game: Game, removed: int | None = None) -> Flo
 
 
 def _opening_chances(game: Game, held: Floats) -> Floats:
-    """By our two cards, the upcard, and whether the dealer has a natural."""
+    """Return the chances by our two cards, the upcard, and whether the dealer has a natural."""
     taken = game.pack.depletion
     first, second, upcard = np.ix_(*[range(len(DECK))] * 3)
     ways = held[first] * (held[second] - taken * (second == first))
@@ -145,13 +145,13 @@ def _opening_chances(game: Game, held: Floats) -> Floats:
 
 
 def _bust_chances(game: Game, held: Floats) -> Floats:
-    """By the number of cards in the dealer's bust. No bust is at 0."""
+    """Return the chances by the number of cards in the dealer's bust, with no bust at 0."""
     drawn, orders = _busts(game)
     by_value = np.bincount(_VALUES, held)[list(CARDS)]
     steps = game.pack.depletion * np.arange(drawn.sum(axis=1).max())
 
     def ways(cards: float) -> Floats:
-        """To draw each number of cards, in order, from so many."""
+        """Count the ways to draw each number of cards, in order, from so many."""
         return np.concatenate([[1], np.cumprod(cards - steps)])
 
     chances = orders / ways(by_value.sum())[drawn.sum(axis=1)]
@@ -163,7 +163,7 @@ def _bust_chances(game: Game, held: Floats) -> Floats:
 
 @lru_cache(maxsize=8)
 def _busts(game: Game) -> tuple[Integers, Integers]:
-    """Each set of cards with which the dealer busts, by value, and how many orders lead to it."""
+    """Find each set of cards with which the dealer busts, and how many orders lead to it."""
     drawing, busts = Counter({EMPTY_HAND.cards: 1}), Counter[tuple[int, ...]]()
     while drawing:
         earlier, drawing = drawing, Counter()

@@ -14,13 +14,13 @@ Cells = Mapping[tuple[Row, int], str]
 
 
 def actions_for(row: Row, rules: Rules) -> frozenset[Action]:
-    """All that a special row's hands could do, were their total the most promising."""
+    """Return all that a special row's hands could do, were their total the most promising."""
     hand, split_card = Hand(10, size=row.size or 2), TEN if row.free else None
     return legal_actions(rules, hand, TEN, split_card, rules.max_hands, row.doubled)
 
 
 def code_at(cells: Cells, row: Row, upcard: int, rules: Rules) -> str:
-    """The row's own code, or else what the row that stands in for it comes to there."""
+    """Return the row's own code, or else what the row that stands in for it comes to there."""
     if code := cells.get((row, upcard)):
         return code
     code = next((cells[other, upcard] for other in fallbacks(row) if (other, upcard) in cells), "S")
@@ -29,7 +29,7 @@ def code_at(cells: Cells, row: Row, upcard: int, rules: Rules) -> str:
 
 
 def with_telling_rows(cells: Cells, rules: Rules) -> Cells:
-    """`cells`, keeping a special row, whole, only if it changes some play.
+    """Return `cells`, keeping a special row, whole, only if it changes some play.
 
     A free hand has a chart of its own, which is kept whole if any of it does.
     """
@@ -45,7 +45,7 @@ def with_telling_rows(cells: Cells, rules: Rules) -> Cells:
 
 
 def key_to(chart: Chart, rules: Rules) -> Iterator[str]:
-    """What a reader needs to know of the special rows."""
+    """Yield what a reader needs to know of the special rows."""
     outliner, rows = outliner_for(rules), chart.special_rows
     if any(row.size == outliner.longest - 1 for row in rows) and not outliner.is_charlie:
         yield f"Rows with {outliner.longest - 1} cards are for longer hands too."

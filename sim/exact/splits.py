@@ -16,7 +16,7 @@ import numpy as np
 
 
 class Term(NamedTuple):
-    """How often one hand counts, when so many further matching cards have gone to the others.
+    """This says how often one hand counts, when so many more matches have gone to the others.
 
     Each is still to be multiplied by the chance that so many given cards all match.
     """
@@ -27,14 +27,14 @@ class Term(NamedTuple):
 
 
 class Resplits(NamedTuple):
-    """The chance that a hand which pairs again is split, where it may be."""
+    """These are the chances that a hand which pairs again is split, where it may be."""
 
     earlier: float
     last: float  # with no hand waiting after it
 
 
 class _Pattern(NamedTuple):
-    """A run of second cards, and of choices. Those hands still `waiting` may take any card."""
+    """This is a run of second cards and of choices. Hands still `waiting` may take any card."""
 
     chance: float = 1  # of the choices
     waiting: int = 2
@@ -46,7 +46,7 @@ class _Pattern(NamedTuple):
 
 @lru_cache(maxsize=256)
 def split_terms(max_hands: int, resplits: Resplits, last_only: bool = False) -> tuple[Term, ...]:
-    """The terms by number of matches from 0. They count every hand, or only the last."""
+    """Return the terms by number of matches from 0. They count every hand, or only the last."""
     terms = np.zeros((2 * max_hands, len(Term._fields)))
     for chance, free, resplit, missed, kept, ends_in_miss in _patterns(
         max_hands, resplits, _Pattern()

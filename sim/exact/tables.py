@@ -33,7 +33,7 @@ NO_CHOICE = 0  # the place in `Tables.situations` of a hand that can only stand
 
 
 class Stage(IntEnum):
-    """Where a hand stands with splitting. The rules and a strategy see no more of it than this."""
+    """This says where a hand stands with splitting. The rules and a strategy see no more of it."""
 
     UNSPLIT = 0
     SPLIT = 1  # from a split, and not to be split again
@@ -72,7 +72,7 @@ def turn_at(rules: Rules, stage: Stage, hand: Hand, upcard: int, doubled: int = 
 
 
 class Tables:
-    """The legal actions and the pays of one game, as arrays.
+    """This holds the legal actions and the pays of one game, as arrays.
 
     A dealer's natural is one more result in these, whether or not the dealer peeks. A peek only
     ends the round sooner: it costs the original bet whatever the player would have done, which is

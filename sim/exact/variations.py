@@ -30,7 +30,7 @@ class Variation(NamedTuple):
 
 
 def variations(base: Rules, changes: str | Iterable[str] | None = None) -> list[Variation]:
-    """Each change made alone, with basic strategy worked out again. None is the usual ones."""
+    """Make each change alone, and work out basic strategy again. None means the usual changes."""
     if changes is None:
         games = dict(_usual_games(base))
     else:
@@ -46,7 +46,7 @@ def variations(base: Rules, changes: str | Iterable[str] | None = None) -> list[
 
 
 def _usual_games(base: Rules) -> Iterator[tuple[str, Rules]]:
-    """And the game without each of its house rules."""
+    """List the usual changes to the game, and the game without each of its house rules."""
     house = (shorthand.write({name: getattr(base, name)}) for name in HOUSE_RULES)
     without = [f"no{token.partition('=')[0]}" for token in house if token]
     implied = ["HSA"] if base.double_split_aces else []

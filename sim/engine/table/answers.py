@@ -13,7 +13,7 @@ Answer = TypeVar("Answer")
 
 
 class Answers(NamedTuple, Generic[Answer]):
-    """The distinct answers, and which of them is given at each count, the short purse last."""
+    """This holds the different answers, and says which is given at each count and purse."""
 
     distinct: tuple[Answer, ...]
     pattern: bytes
@@ -42,7 +42,7 @@ class Asker:
         return self._known[seen]
 
     def openings(self, turn: Turn) -> Answers[tuple[Decision, bool]]:
-        """Each is the first action, and whether insurance is taken."""
+        """Return each first action together with whether insurance is taken."""
         actions = self.actions(turn)
         if not offers_insurance(turn.upcard):
             return Answers(tuple((action, False) for action in actions.distinct), actions.pattern)
@@ -60,7 +60,7 @@ class Asker:
         return self._ask(self._policy.decision, without(situation, dear))
 
     def _ask(self, question: Callable[[Situation], Answer], situation: Situation) -> list[Answer]:
-        """The answer at each count."""
+        """Return the answer at each count."""
         try:
             return [question(situation)] * len(self._counts)
         except CountNeeded:

@@ -47,7 +47,7 @@ class _Memory(NamedTuple):
 
 
 def plain_automaton(counts: range, spots: int) -> Automaton:
-    """For a strategy with no tactics, in a plan that has moves."""
+    """Return the automaton of a strategy that has no tactics, for a plan in which others have."""
     moves = np.zeros((1, 1, len(counts), MOVE_SIZE), np.uint32)
     moves[..., FILED_IN], moves[..., SPOTS] = np.arange(len(counts)), spots
     return Automaton(moves, tuple(TallyRow(count, spots, None) for count in counts))
@@ -56,7 +56,10 @@ def plain_automaton(counts: range, spots: int) -> Automaton:
 def automaton_for(
     tactics: Tactics, counts: range, wanted: Sequence[Wager], watching: int, rules: Rules
 ) -> Automaton:
-    """`wanted` is the ramp's wager at each count. A watched round has `watching` spots."""
+    """Build the tactics' automaton.
+
+    `wanted` is the ramp's wager at each count. A watched round has `watching` spots.
+    """
     for name, point, possible in (
         ("enter_at", tactics.enter_at, counts[1:]),
         ("leave_at", tactics.leave_at, counts[:-1]),
@@ -76,7 +79,7 @@ def automaton_for(
 
 
 class _Explorer:
-    """Explores every memory that the tactics can reach."""
+    """This explores every memory that the tactics can reach."""
 
     def __init__(
         self,
@@ -109,7 +112,7 @@ class _Explorer:
         return Automaton(np.array(moves, np.uint32), tuple(self._rows))
 
     def _count_row(self, count: int) -> TallyRow:
-        """Under cover it stays empty, and only says what the ramp was."""
+        """Return a count's row. Under cover it stays empty, and only says what the ramp was."""
         spots, bet = self._wanted[count]
         return TallyRow(count, spots, bet if self._tactics.cover else None)
 

@@ -28,15 +28,15 @@ class CountBins:
     drift: int = 0
 
     def odd_cards(self) -> Array:
-        """The identities whose tag isn't their rank's."""
+        """Return the identities of the cards whose tag isn't their rank's."""
         return np.flatnonzero(self.card_tags != self.tags[RANK_OF])
 
     def by_seen(self, positions: int) -> Array:
-        """The conversions for so many positions, which may go on beyond the pack."""
+        """Return the conversions for so many positions, which may go on beyond the pack."""
         return self.conversions[np.minimum(np.arange(positions), len(self.conversions) - 1)]
 
     def as_slopes(self, positions: int) -> Array:
-        """For vectors, a slope and two shifts by cards seen, in single precision.
+        """Return a slope and two shifts by cards seen, in single precision for vectors.
 
         A bin is the whole part of tags * slope + shift, with the second shift for negative tags.
         """
@@ -47,7 +47,7 @@ class CountBins:
         return np.array([multiplier / divisor, *shifted], np.float32)
 
     def as_table(self, positions: int, most_seen: int) -> tuple[Array, Array]:
-        """For look-ups: a bin is `bins[zeros[cards seen] + tags]`. Returns the zeros and bins."""
+        """Return `zeros` and `bins`, such that a bin is `bins[zeros[cards seen] + tags]`."""
         largest = np.abs(self.tags if self.card_tags is None else self.card_tags).max()
         reach, seen = (
             int(largest) * most_seen,

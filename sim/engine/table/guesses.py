@@ -54,7 +54,7 @@ class Guesses(NamedTuple):
 
 
 class _Graph(NamedTuple):
-    """A state table as the guessing kernels read it."""
+    """This is a state table as the guessing kernels read it."""
 
     entries: Array  # [row, card]
     order: Array  # of the player's rows, each after all that it leads to

@@ -45,7 +45,7 @@ def _tactics(program: "Program") -> bytes:
 
 
 def _on_the_side(program: "Program") -> bytes:
-    """Nothing, for a program that keeps one count by value and has no side bet."""
+    """Describe suited tags, a betting count and a side bet, if the program has any."""
     parts: list[Any] = []
     if program.count and program.count.card_tags is not None:
         parts.append(program.count.card_tags)
@@ -62,7 +62,7 @@ def _count_in_full(count: CountBins) -> list[Any]:
 
 
 class _Steps(NamedTuple):
-    """What the table says for each row and card. Results are below 0, and the idle row is 0."""
+    """This says what each card does in each row. Results are below 0, and the idle row is 0."""
 
     row: Array  # among the layered rows, if it is one
     layered: Array
@@ -78,19 +78,17 @@ def _steps(program: "Program") -> _Steps:
     table = program.table
     entries = table.entries[encoding.IDLE * encoding.RANKS :].astype(np.int64)
     row = entries & encoding.ROW
-    layered = row >= table.plain_rows
-
-    def neutral(rows: Array) -> Array:
-        return np.where(rows < encoding.FINISHED, -1 - rows, rows - encoding.IDLE)
-
+    rows = np.arange(table.plain_rows + table.layered_rows)
+    neutral = np.where(rows < encoding.FINISHED, -1 - rows, rows - encoding.IDLE)
+    neutral[table.plain_rows :] = np.arange(table.layered_rows)
     return _Steps(
-        row=np.where(layered, row - table.plain_rows, neutral(row)),
-        layered=layered,
+        row=neutral.take(row),
+        layered=row >= table.plain_rows,
         opening=entries & encoding.OPENING > 0,
         resume=entries & encoding.RESUME > 0,
         wager=table.moves[encoding.IDLE * encoding.RANKS :] >> encoding.WAGER_SHIFT,
         insured=entries >> encoding.INSURED_SHIFT & 1,
-        remembered=neutral(entries >> encoding.REMEMBERED_SHIFT & encoding.REMEMBERED),
+        remembered=neutral.take(entries >> encoding.REMEMBERED_SHIFT & encoding.REMEMBERED),
         ending=entries >> encoding.ENDING_SHIFT,
     )
 

@@ -37,7 +37,7 @@ def fresh_mix(pack: Pack, fresh_bin: int) -> Mixes:
 
 
 def uncounted_mixes(pack: Pack, positions: Array) -> Mixes:
-    """Evenly spaced, about as widely as the cards left vary at these positions."""
+    """Return evenly spaced mixes, about as far apart as the cards left vary at `positions`."""
     usual, spread = _moments(pack, _TAGS)
     variances = spread * positions / (pack.size - 1) / (pack.size - positions)
     step = _STEP_IN_DEVIATIONS * math.sqrt(math.fsum(variances) / len(positions))
@@ -50,7 +50,7 @@ def uncounted_mixes(pack: Pack, positions: Array) -> Mixes:
 
 
 def counted_mixes(count: CountBins, pack: Pack, positions: Array, seen: Visits) -> Mixes:
-    """One for each count that isn't very rare or, if those are too many, for each few of them."""
+    """Return a mix for each count that isn't very rare, or for each few if there are many."""
     often = np.array([math.fsum(chances) for chances in seen.chance.T])
     first, last = np.flatnonzero(often >= _RAREST_GUESSED * len(positions))[[0, -1]].tolist()
     width, (usual, _) = (last - first) // _MAX_MIXES + 1, _moments(pack, count.tags)
@@ -68,13 +68,13 @@ def counted_mixes(count: CountBins, pack: Pack, positions: Array, seen: Visits) 
 
 
 def _moments(pack: Pack, tags: Array) -> tuple[float, float]:
-    """The mean and the variance of a card's tag."""
+    """Return the mean and the variance of a card's tag."""
     mean = int((tags * pack.counts).sum()) / pack.size
     return mean, int((tags**2 * pack.counts).sum()) / pack.size - mean * mean
 
 
 def _tilted(pack: Pack, tags: Array, mean: float) -> Array:
-    """The chances of the cards left, on average, when their tags have this mean."""
+    """Return the average chances of the cards left when their tags have this mean."""
     usual, spread = _moments(pack, tags)
     mix = np.maximum(pack.counts * (1 + (mean - usual) * (tags - usual) / spread), 0)
     return np.asarray(mix / math.fsum(mix))

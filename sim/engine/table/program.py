@@ -1,7 +1,7 @@
 """A strategy made ready for any back end: its state table, its payouts and its count, as arrays."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -53,12 +53,12 @@ class Program:
 
     @property
     def counts(self) -> range:
-        """The count that each bin stands for. A strategy that keeps none has one bin."""
+        """This is the count that each bin stands for. A strategy that keeps none has one bin."""
         return self.count.counts if self.count else range(1)
 
     @property
     def side_count(self) -> CountBins | None:
-        """Of a side bet that has one of its own."""
+        """This is the side bet's own count, if it has one."""
         return self.side.count if self.side else None
 
     @property
@@ -69,11 +69,11 @@ class Program:
 
     @property
     def moves_dealer(self) -> bool:
-        """Whether the dealer may have to draw for a side bet alone."""
+        """This says whether the dealer may have to draw for a side bet alone."""
         return self.side is not None and self.side.moves_dealer(self.has_hole_card)
 
     def rows_after_deal(self) -> Array:
-        """By first card, upcard and second card: the row whose card completes the deal."""
+        """Return the row whose card completes the deal, by first card, upcard and second card."""
         rows = self.table.entries.reshape(-1, RANKS) & ROW
         waiting = rows[rows[self.table.start]]
         if self.has_hole_card:
@@ -81,9 +81,13 @@ class Program:
         return np.repeat(waiting[..., None], RANKS, axis=2)
 
 
+_settlement = lru_cache(maxsize=32)(settlement_of)  # it is the same for every chart
+
+
 def compile_program(policy: Policy, counter: Counter | None, short_purse: bool = False) -> Program:
+    """Make a policy ready for the kernels, and refuse any play of it that is illegal."""
     game = game_of(policy.rules)
-    settlement = settlement_of(game, policy.insurance)
+    settlement = _settlement(game, policy.insurance)
     bets_by = counter.betting if counter and counter.betting != counter else None
     return Program(
         table=tabulate(game, policy, counter.counts if counter else range(1), short_purse),

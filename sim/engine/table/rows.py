@@ -17,7 +17,7 @@ _BY_LAYER = _TO_TOSS << 1
 
 
 class StateTable(NamedTuple):
-    """The plain rows, and then the layered rows once for each layer.
+    """The table has its plain rows, and then the layered rows once for each layer.
 
     There is a layer for each count from the `lowest`-th on. Where a short purse was asked for,
     the same layers follow again, for a player who can put up no more money. An entry that leads to
@@ -47,7 +47,7 @@ class StateTable(NamedTuple):
 
 
 class Rows:
-    """States whose rows come out equal share one row."""
+    """This collects a table's rows. States whose rows come out equal share one."""
 
     def __init__(self, purses: int, counts: int) -> None:
         self._shape = purses, counts

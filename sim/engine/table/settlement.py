@@ -72,7 +72,7 @@ def settlement_of(game: Game, insurance: Fraction) -> Settlement:
 
 
 def sums_of(nets: Array, times: int) -> Array:
-    """Every sum of so many of `nets`, in order."""
+    """Return every sum of so many of `nets`, in order."""
     sums = nets = np.unique(nets)
     for _ in range(1, times):
         require_room("sums of net results", len(sums) * len(nets), 1000 * _MAX_NETS)
@@ -82,7 +82,7 @@ def sums_of(nets: Array, times: int) -> Array:
 
 
 def _spot_nets(game: Game, pays: Array, insured: Array) -> Array:
-    """Of any hands against any result of the dealer's, which includes some that can't happen."""
+    """Return every net result that a spot's hands add up to, and some that can't happen."""
     after_split = [game.endings.index(ending) + 1 for ending in game.split_endings]
     hands = np.union1d(pays[1], sums_of(pays[:, [0, *after_split]], game.rules.max_hands))
     return sums_of(np.add.outer(hands, np.union1d([0], insured)), 1)

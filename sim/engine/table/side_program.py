@@ -29,14 +29,14 @@ class SideProgram:
         return not self.on_bust and bool((self.line_of[..., 0] != self.line_of[..., -1]).any())
 
     def moves_dealer(self, has_hole_card: bool) -> bool:
-        """Whether the dealer may have to draw for this bet alone."""
+        """Say whether the dealer may have to draw for this bet alone."""
         return self.on_bust or (self.reads_natural and not has_hole_card)
 
 
 def side_program(
     table: PayTable, stakes: Sequence[Fraction], counts: range, count: CountBins | None, spots: int
 ) -> SideProgram:
-    """`stakes` are in units, for each of the `counts`."""
+    """Prepare a side bet for the kernels. `stakes` are in units, for each of the `counts`."""
     steps = math.lcm(*(stake.denominator for stake in stakes))
     pays, staked = (int(pay * table.ticks) for pay in table.pays), (int(s * steps) for s in stakes)
     scale = SideScale(steps, steps * table.ticks, tuple(staked), tuple(pays), counts)

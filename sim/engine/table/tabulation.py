@@ -74,7 +74,7 @@ def dealer_row(dealer: Dealer) -> int:
 
 
 class _RuleGraph:
-    """The hands and seats of one game, found as they are needed and shared by every strategy."""
+    """This finds one game's hands and seats as they are needed, and every strategy shares it."""
 
     def __init__(self, steps: Round) -> None:
         self.steps = steps
@@ -82,6 +82,10 @@ class _RuleGraph:
         self.seat = cache(lambda seat: _SeatRules(self, seat))
         self.first_hands = cache(self._first_hands)
         self.remembered = cache(self._remembered)
+        self.dealer_rows = {
+            number: tuple(dealer_row(steps.draw(dealer, card)) for card in CARDS)
+            for dealer, number in encoding.DEALER_ROWS.items()
+        }
         self._codes = {ending: code for code, ending in enumerate(steps.game.endings, start=1)}
         self._alike_endings: dict[tuple[Need, Need], Ending] = {}
 
@@ -115,7 +119,7 @@ def _graph_without_cards(game: Game) -> _RuleGraph:
 
 
 class _HandRules:
-    """A hand in play against any upcard, and what each action and each card makes of it."""
+    """This says what each action and each card makes of a hand, against any upcard."""
 
     __slots__ = "_dealt", "_graph", "_moves", "legal", "turn"
 
@@ -153,7 +157,7 @@ class _HandRules:
 
 
 class _SeatRules:
-    """A seat's other hands, against a stand-in upcard, and which hand it plays next."""
+    """This says which hand a seat plays next. Its upcard stands in for those that are alike."""
 
     __slots__ = "_graph", "_next", "drawing_on", "seat"
 
@@ -176,7 +180,7 @@ class _SeatRules:
 
 
 class _Drawing:
-    """A hand that waits for a card. Hands on which every card is played alike share one."""
+    """This hand waits for a card. Hands on which every card is played alike share one."""
 
     __slots__ = ("row_at",)
 
@@ -185,7 +189,7 @@ class _Drawing:
 
 
 class _Toss(NamedTuple):
-    """The moves of a mixed decision, and the bounds by which a coin chooses among them."""
+    """A coin chooses among these moves of a mixed decision, by their bounds."""
 
     moves: tuple["_Move", ...]
     bounds: tuple[int, ...]
@@ -196,7 +200,7 @@ _Move: TypeAlias = tuple[_Outcome, int]
 
 
 class _Choice:
-    """The moves that are made on a hand. `pattern` says which of them is made at each count."""
+    """These moves are made on a hand, and `pattern` says which of them at each count."""
 
     __slots__ = "moves", "pattern"
 
@@ -205,7 +209,7 @@ class _Choice:
 
 
 class _Explorer:
-    """The walk over one strategy's states."""
+    """This walks over one strategy's states, and writes their rows."""
 
     def __init__(self, graph: _RuleGraph, policy: Policy, counts: range, short_purse: bool) -> None:
         self.graph, self.policy, self.short_purse = graph, policy, short_purse
@@ -216,9 +220,8 @@ class _Explorer:
         self._columns = [_Column(self, upcard) for upcard in CARDS]
 
     def table(self) -> StateTable:
-        for dealer, number in encoding.DEALER_ROWS.items():
-            drawn = (self.graph.steps.draw(dealer, card) for card in CARDS)
-            self.rows.write_dealer_row(number, tuple(map(dealer_row, drawn)))
+        for number, row in self.graph.dealer_rows.items():
+            self.rows.write_dealer_row(number, row)
         by_first_card = [
             self.pointer(tuple(column.second_card(first) for column in self._columns))
             for first in CARDS
@@ -255,7 +258,7 @@ class _Explorer:
 
 
 class _Column:
-    """The strategy's play against one upcard."""
+    """This finds the strategy's play against one upcard."""
 
     def __init__(self, explorer: _Explorer, upcard: int) -> None:
         self.explorer, self.upcard, self._stand_in = explorer, upcard, stand_in_upcard(upcard)
@@ -346,7 +349,7 @@ class _Column:
 
 
 class _SeatEntries(dict[_Choice, int]):
-    """At one seat, the entry for a card that leads to a choice. It is found when first needed."""
+    """This maps a choice to the entry that leads to it at one seat, found when first needed."""
 
     __slots__ = "_column", "_explorer", "_pointers", "_rules", "_second_card", "drawing_on"
 

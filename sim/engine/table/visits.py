@@ -13,7 +13,7 @@ from .count_bins import RANK_OF, CountBins
 
 
 class Visits(NamedTuple):
-    """Each is by position and bin, and is summed over the shoes that have that count there."""
+    """Each array is by position and bin, and is summed over the shoes with that count there."""
 
     chance: Array
     tagged: Array  # the count's own tags, of the cards seen, times that chance
@@ -21,7 +21,10 @@ class Visits(NamedTuple):
 
 
 def visits(count: CountBins, other_tags: Array, pack: Pack, positions: Array) -> Visits:
-    """`ways[cards, sum]` counts the sets of cards with that sum of tags, a tag at a time."""
+    """Work out how often each count comes up at each of `positions`.
+
+    `ways[cards, sum]` counts the sets of cards with that sum of tags, a tag at a time.
+    """
     found = Visits(*np.zeros((3, len(positions), len(count.counts))))
     tags, counts = count.tags, np.array(pack.counts)
     if count.card_tags is not None:
