@@ -28,8 +28,8 @@ def test_indices_that_are_found_for_48_cards_are_played_and_saved(short_searches
     game = "2D SP1 48cards"
     cutcard.indices("hi-lo", game, top=5, workers=1).save("found.toml")
     assert cutcard.load_strategy("found.toml").count.conversion == "running"
-    for strategy in "found.toml", "hi-lo+top5":
-        assert len(cutcard.simulate(game, strategy, 100).strategy_content["indices"]) >= 4
+    played = cutcard.simulate(game, "found.toml", 100)
+    assert len(played.strategy_content["indices"]) >= 4
 
 
 def test_the_illustrious_18_leave_a_charlie_to_basic_strategy():

@@ -61,7 +61,7 @@ def depths():
 def crossed():
     grid = {"cross": [["1D", "6D"], ["S17", "H17"], ["3:2", "6:5"]], "rounds": "300k", "seed": 1}
     grid["remove_luck"] = False
-    return cutcard.batch(grid | {"strategies": ["basic", "always-insure"]})
+    return cutcard.batch(grid | {"strategies": ["basic", "always-insure"], "remove_luck": False})
 
 
 @pytest.fixture(scope="module")
