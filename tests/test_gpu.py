@@ -192,7 +192,7 @@ def test_a_seed_gives_the_same_result_on_either_device(goal, launcher):
     "line",
     [
         "compare never-split hi-lo-i18 basic --ramp 0:1,2:4 --remove-luck",
-        "ramp --spread 8",
+        "ramp --spread 8 --strategy hi-lo-i18",
     ],
 )
 def test_the_commands_give_the_same_answers(line, launcher, cli):

@@ -39,7 +39,7 @@ def test_a_run_that_is_precise_at_once_still_plays_enough_rounds_for_its_sd():
 
 @pytest.mark.parametrize(
     "question",
-    [{"detail": True}, {"side_bet": "21+3"}, {"strategy": "hi-lo", "spread": 8, "spots": 2}],
+    [{"detail": True}, {"side_bet": "21+3"}, {"strategy": "hi-lo+top0", "spread": 8, "spots": 2}],
 )
 def test_a_slow_question_stops_by_its_work_and_at_the_same_shoe_on_any_workers(
     question, little_work

@@ -202,7 +202,7 @@ def test_a_batch_takes_its_files_from_its_folder_and_resumes(in_tmp):
         ({"side_bet": None, "side_ramp": "0:1"}, "side_ramp belongs to a side bet"),
         ({"side_ramp": "0:0,7:1"}, "basic keeps none"),
         ({"side_ramp": "0:$5"}, "in units, not money"),
-        ({"side_ramp": "0:0"}, "side_ramp: The ramp never bets"),
+        ({"side_ramp": "0:0,5:0"}, "side_ramp: The ramp never bets"),
         ({"side_ramp": "0:0.123"}, "in hundredths of a unit"),
         ({"side_ramp": "0:1e6"}, "up to 1,000"),
         ({"side_ramp": "0:0,99:1", "side_count": "zen"}, "side_ramp: .* told apart only"),

@@ -73,7 +73,8 @@ def checked_side(options: Mapping[str, Any]) -> dict[str, Any]:
         table = pay_table(bet, pays)
         bet, pays = SideBet.of(table), table.written
     with about("side_ramp"):
-        ramp = ramp if ramp in (None, NEVER_PLACED) else str(_checked_ramp(ramp))
+        is_never = str(ramp) in ("0", NEVER_PLACED)
+        ramp = None if ramp is None else NEVER_PLACED if is_never else str(_checked_ramp(ramp))
     with about("side_count"):
         count = None if count is None else _checked_count(count)
     return dict(zip(SIDE_OPTIONS, (bet, str(pays), ramp, count), strict=True))
