@@ -247,7 +247,7 @@ def test_aversion_to_risk_delays_a_double_and_hastens_a_surrender(found):
         ("indices hi-lo --out list.csv", "must end in .toml"),
         ("indices hi-lo --play 16vT", "named like"),
         ("indices hi-lo --play insurance", "Give --plot"),
-        *((f"run --strategy hi-lo+top{top}", "topN must be") for top in ("", 0, -3, 10**9)),
+        *((f"run --strategy hi-lo+top{top}", "topN must be") for top in ("", 1.5, -3, 10**9)),
         ("run --strategy hi-lo+indice", "Did you mean indices"),
         ("run --strategy basic+indices", "keeps no count"),
         ("run --other-players 1 --other-strategy hi-lo+top3", "our own play"),
