@@ -10,6 +10,7 @@ calls. Users wait for the compiler, so nothing is compiled twice or before it is
 """
 
 import gc
+import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -32,7 +33,7 @@ _RETURNED = {None: types.none, int: types.int64, bool: types.boolean}
 
 def kernel(function: Function, **options: bool) -> Function:
     """Compile a function that Python calls, and cache it on disk where that is possible."""
-    compiled = numba.njit(**_OPTIONS, **options)(function)
+    compiled = numba.njit(pipeline_class=_KernelCompiler, **_OPTIONS, **options)(function)
     cache, load_or_compile = KernelCache(function, compiled.targetoptions), compiled.compile
 
     def compile_once(signature: Any) -> Any:
@@ -152,6 +153,19 @@ def _subroutine(function: Function, **options: Any) -> Function:
     return cast(Function, jit(function))
 
 
+class _Compiler(compiler.Compiler):  # type: ignore[misc]
+    """Leaves out numba's slowest passes where they have nothing to do."""
+
+    def define_pipelines(self) -> list[Any]:
+        (pipeline,) = super().define_pipelines()
+        idle = {"nopython_rewrites"}  # which fuses arithmetic on whole arrays
+        if not any(map(inspect.iscode, self.state.func_id.code.co_consts)):
+            idle.add("inline_closure_likes")
+        pipeline.passes = [step for step in pipeline.passes if step[0].name() not in idle]
+        pipeline.finalize()
+        return [pipeline]
+
+
 class _BareLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     """Holds a subroutine's LLVM code, which is neither optimised nor made into machine code."""
 
@@ -186,7 +200,7 @@ class _BareLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
         return found
 
 
-class _BareCompiler(compiler.Compiler):  # type: ignore[misc]
+class _BareCompiler(_Compiler):
     """Compiles a subroutine into a `_BareLibrary`."""
 
     def compile_extra(self, function: Callable[..., Any]) -> Any:
@@ -199,3 +213,18 @@ class _BareCompiler(compiler.Compiler):  # type: ignore[misc]
         entry = _dynfunc.make_function(module, function.__name__, "", 0, environment, (library,))
         context.insert_user_function(entry, compiled.fndesc, [library])
         return compiled._replace(entry_point=entry)
+
+
+class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Holds a kernel's LLVM code, which is optimised only once its subroutines are linked in."""
+
+    _optimize_functions = _BareLibrary._optimize_functions
+
+
+class _KernelCompiler(_Compiler):
+    """Compiles a kernel into a `_KernelLibrary`."""
+
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _KernelLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)

@@ -22,6 +22,11 @@ from .kernel_cache import cache_folder
 _MOST_COMPILERS = 4  # each holds some hundreds of megabytes, and more would wait for each other
 _PATIENCE_SECONDS = 20  # for another process, which may have been suspended
 _SAME_WAIT_SECONDS, _SAMPLE_SECONDS = 1.0, 0.1
+# Collecting garbage as often as usual, among numba's many objects, would delay the start.
+_PROGRAM = (
+    "import gc, runpy; gc.set_threshold(200_000);"
+    f"runpy.run_module('{__package__}.warming_up', run_name='__main__')"
+)
 # What a kernel is for, by a word in the name of its module. Any other is the simulator's.
 _PURPOSES = {
     "exact": "the exact analyser",
@@ -121,7 +126,7 @@ def _start_compilers() -> None:
         return
     cores = _state.cores_ordered or (min(cores, _idle_cores()) if cores > 1 else 0)
     # -P keeps the working folder, whose files may be anyone's, out of the way of imports.
-    command = [sys.executable, "-P", "-m", f"{__package__}.warming_up", str(os.getpid())]
+    command = [sys.executable, "-P", "-c", _PROGRAM, str(os.getpid())]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, map(str, sys.path)))}
     nothing = subprocess.DEVNULL
     with suppress(OSError):

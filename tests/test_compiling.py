@@ -107,6 +107,7 @@ def test_a_kernel_has_the_same_hash_in_every_process():
         "core.compiler.CompileResult._rebuild",
         "core.compiler.CompileResult._reduce",
         "core.compiler.Compiler.compile_extra",
+        "core.compiler.Compiler.define_pipelines",
         "core.compiler.Flags.no_compile",
         "core.cpu.CPUContext.insert_user_function",
         "core.serialize.dumps",
