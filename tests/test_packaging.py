@@ -115,11 +115,12 @@ def test_the_wheel_runs_with_no_writable_cache_among_a_users_own_names(wheel, tm
     environment = {key: value for key, value in os.environ.items() if "NUMBA" not in key} | places
     code = "import cutcard.cli; assert 'site' in cutcard.cli.__file__; cutcard.cli.main()"
     demo = "compare", "basic", "always-insure", "never-split", "--rounds=1M", "--seed=1", "--json"
+    demo += ("--no-remove-luck",)
     run = subprocess.run(
         [sys.executable, "-c", code, *demo], cwd=work, env=environment, capture_output=True
     )
     assert b"Compiling" in run.stderr
-    assert json.loads(run.stdout)[0]["ev"] == cutcard.simulate(rounds=10**6, seed=1).ev
+    assert json.loads(run.stdout)[0]["ev"] == cutcard.simulate(rounds=10**6, seed=1).plain_ev
 
 
 def test_a_packages_map_names_each_of_its_files():
