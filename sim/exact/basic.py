@@ -29,8 +29,9 @@ _SELDOM = 1e-9
 # Valuing a split exactly takes most of the time, so a rough value settles the clear choices. It
 # leaves out resplits, which can tip only a choice that is closer than this, in bets.
 _CLOSE_SPLIT = 0.05
-# It also leaves the other hand's card in the shoe, which is worth less than this over its size.
-_ONE_CARD_REMOVED = 8.0
+# It also leaves the other hand's card in the shoe, which is worth less than this over the shoe's
+# size. The most found, over nine single-deck games, is 3.9.
+_ONE_CARD_REMOVED = 6.0
 
 
 def basic_chart(rules: Rules) -> Chart:
@@ -138,8 +139,8 @@ def _best_column(values: Floats, weights: Floats, legal: Flags, totals: _Rows) -
     """Return each row's best play, given `values` and `weights` by holding, and `legal` by kind."""
     row_of, rows = totals.row_of, len(totals.rows)
     weight = np.bincount(totals.kind_of, weights)
-    sums = {
-        action: np.bincount(totals.kind_of, weights * values[:, action])
+    sums: dict[int, Floats] = {
+        action: np.asarray(np.bincount(totals.kind_of, weights * values[:, action]), float)
         for action in (HIT, STAND, DOUBLE, SURRENDER)
     }
 
