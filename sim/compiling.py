@@ -76,6 +76,15 @@ def subroutine(function: Function) -> Function:
     return _subroutine(function, forceinline=True)
 
 
+def hot_subroutine(function: Function) -> Function:
+    """Compile a subroutine as numba would, optimising it once by itself and again in each caller.
+
+    That is slower to compile, so it is only for where it was measured to make a kernel faster.
+    """
+    jit = numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
+    return cast(Function, jit(function))
+
+
 def rare_subroutine(function: Function) -> Function:
     """Compile a subroutine that is seldom reached, and so need not be copied into its callers."""
     return _subroutine(function)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...compiling import subroutine
+from ...compiling import hot_subroutine, subroutine
 from ...game.rules import MAX_HANDS
 from ..plan import Plan
 from ..records import Array, Record
@@ -73,7 +73,7 @@ def start_lane(walk: Record, lane: int, state: int) -> None:
     walk.opening[lane] = walk.endings[lane] = walk.rounds[lane] = walk.running[lane] = 0
 
 
-@subroutine
+@hot_subroutine  # which makes a flat bet 4% faster
 def walk_on(
     walk: Record, shoes: Record, player: Record, table: Array, first: int
 ) -> tuple[int, bool]:
