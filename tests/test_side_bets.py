@@ -187,13 +187,21 @@ def test_a_batch_takes_its_files_from_its_folder_and_resumes(in_tmp):
     (folder / "grid.toml").write_text(
         f'{keys}side_count = {{ 5 = 1, A = -1 }}\nside_ramp = "0:0,1:1"'
     )
-    frame = cutcard.batch(folder / "grid.toml", "out")
-    options = {"side_bet": "grids/mine.py:pair", "side_ramp": "0:0,1:1", "side_count": "ace-five"}
+    frame = cutcard.batch(folder / "grid.toml", "out", allow_code=True)
+    options = {
+        "side_bet": "grids/mine.py:pair",
+        "side_ramp": "0:0,1:1",
+        "side_count": {5: 1, "A": -1},
+    }
     alone = cutcard.simulate("6D", rounds=50_000, seed=1, **options, remove_luck=False)
     assert tuple(frame.loc[1, ["side_bet", "side_ev", "ev"]]) == ("pair", alone.side_ev, alone.ev)
-    assert cutcard.batch(folder / "grid.toml", "out")["seconds"].equals(frame["seconds"])
+    assert cutcard.batch(folder / "grid.toml", "out", allow_code=True)["seconds"].equals(
+        frame["seconds"]
+    )
     (folder / "mine.py").write_text(MINE.replace("11", "12"))
-    assert (cutcard.batch(folder / "grid.toml", "out")["side_ev"] > frame["side_ev"]).all()
+    assert (
+        cutcard.batch(folder / "grid.toml", "out", allow_code=True)["side_ev"] > frame["side_ev"]
+    ).all()
 
 
 @pytest.mark.parametrize(

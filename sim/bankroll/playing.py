@@ -97,7 +97,7 @@ def sessions(
             "Sessions place no side bet. For the risk of ruin with one, give a run a bankroll."
         )
     conditions = Conditions.among(locals())
-    if sit_out:
+    if quantities.flag("sit_out", sit_out):
         refuse_mid_shoe_entry(conditions.rules, "sit_out")
     tactics = Tactics.checked(enter_at, leave_at, cover)
     wanted = quantities.whole("sessions", sessions, 1, MAX_SESSIONS)

@@ -65,7 +65,7 @@ class Count:
         ace_side_count: float = 0,
         conversion: CountKind | None = None,
     ) -> None:
-        if conversion not in (None, *get_args(CountKind)):
+        if conversion is not None and str(conversion) not in get_args(CountKind):
             raise StrategyError(f'conversion must be "true" or "running", not {conversion!r:.80}.')
         card_tags = read_tags(tags)
         vars(self).update(
