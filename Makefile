@@ -29,7 +29,7 @@ lint: .venv/.dev
 gpu: .venv/.dev .venv/.$(CUDA)
 	$(BIN)/python benchmarks/gpu_kernels.py
 	$(BIN)/cutcard doctor
-	$(BIN)/pytest tests/test_gpu.py
+	$(BIN)/pytest tests/gpu/test_gpu.py
 
 benchmark: .venv/.dask
 	$(BIN)/python benchmarks/speed.py

@@ -13,12 +13,12 @@ from unittest import mock
 from cuda.pathfinder import find_nvidia_binary_utility
 from numba.cuda.typing.typeof import typeof
 
-from cutcard.engine.gpu.launching import kernel_for
-from cutcard.engine.gpu.packing import Variant, inputs_for, outputs_for
-from cutcard.engine.gpu.toolkit import cuda
+from cutcard.gpu.launching import kernel_for
+from cutcard.gpu.packing import Variant, inputs_for, outputs_for
+from cutcard.gpu.toolkit import cuda
 from cutcard.layout import Table, as_text
-from cutcard.results.run import Conditions
-from cutcard.runs.preparing import plan_for
+from cutcard.runs.planning import plan_for
+from cutcard.statistics.run import Conditions
 from cutcard.strategy.strategy import Strategy
 
 CAPABILITIES = (7, 5), (9, 0)  # of a T4 and an H100

@@ -10,7 +10,7 @@ from measuring import Rows, in_turns, ratio
 from throughput import COUNTING, peer_speed
 
 import cutcard
-from cutcard.engine.gpu.gpu_backend import open_gpu
+from cutcard.gpu.backend import open_gpu
 
 SECONDS, TURNS = 5, 5
 CASES: dict[str, dict[str, Any]] = {

@@ -9,7 +9,7 @@ from measuring import Rows, in_turns, ratio
 from throughput import COUNTING, peer_speed
 
 import cutcard
-from cutcard.results.estimate import NORMAL_95
+from cutcard.statistics.estimate import NORMAL_95
 
 MARGIN = 1e-5
 FLAT = "flat bet"

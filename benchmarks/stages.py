@@ -8,14 +8,14 @@ import numba
 from measuring import Rows, in_turns, timed
 
 import cutcard
+from cutcard.arrays import Array, aligned_zeros
 from cutcard.engine.backend import play_span
 from cutcard.engine.cpu.dealing import LANES, deal_to, new_shoes, shuffle
-from cutcard.engine.cpu.players import side_by_side
+from cutcard.engine.cpu.programs import side_by_side
 from cutcard.engine.cpu.walk import WALK, start_lane, walk_on
 from cutcard.engine.plan import Plan
-from cutcard.engine.records import Array, aligned_zeros
-from cutcard.results.run import Conditions
-from cutcard.runs.preparing import plan_for
+from cutcard.runs.planning import plan_for
+from cutcard.statistics.run import Conditions
 
 SHOES, REPEATS = 2000 * LANES, 21
 

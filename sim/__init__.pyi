@@ -1,10 +1,10 @@
 # The public names. Type checkers read this file, and so does __init__.py.
 
 from . import plots as plots
-from .bankroll.playing import sessions as sessions
-from .bankroll.sessions import Sessions as Sessions
-from .bankroll.state import BettingState as BettingState
-from .batches.running import batch as batch
+from .bankroll.betting_systems import BettingState as BettingState
+from .bankroll.result import Sessions as Sessions
+from .bankroll.sessions import sessions as sessions
+from .batches.batch import batch as batch
 from .errors import CutcardError as CutcardError
 from .errors import CutcardWarning as CutcardWarning
 from .errors import ResultError as ResultError
@@ -18,19 +18,18 @@ from .exact.frames import hand_values as hand_values
 from .exact.frames import removal_effects as removal_effects
 from .exact.frames import rule_effects as rule_effects
 from .exact.many_charts import edges as edges
-from .exact.removal import correlations as correlations
-from .exact.side_odds import SideBetOdds as SideBetOdds
-from .exact.side_odds import side_bet as side_bet
+from .exact.removal_effects import correlations as correlations
+from .exact.side_bets import SideBetOdds as SideBetOdds
+from .exact.side_bets import side_bet as side_bet
+from .game.cards import Card as Card
 from .game.hand import Action as Action
 from .game.rules import Rules as Rules
-from .game.suits import Card as Card
-from .indexing.cribs import chart as chart
-from .indexing.finder import indices as indices
-from .indexing.index_frame import Indices as Indices
+from .index_search.frame import Indices as Indices
+from .index_search.indices import indices as indices
+from .index_search.strategy_card import chart as chart
 from .loading import load as load
-from .reports.page import report as report
+from .reports.report import report as report
 from .results.best_ramp import best_ramp as best_ramp
-from .results.comparison import Comparison as Comparison
 from .results.merging import merge as merge
 from .results.questions import Answer as Answer
 from .results.questions import bankroll_needed as bankroll_needed
@@ -38,17 +37,18 @@ from .results.questions import certainty_equivalent as certainty_equivalent
 from .results.questions import how_unlucky as how_unlucky
 from .results.questions import reach_goal as reach_goal
 from .results.result import Result as Result
-from .runs.replaying import Replay as Replay
-from .runs.replaying import replay as replay
-from .runs.round_log import log as log
-from .runs.simulating import compare as compare
-from .runs.simulating import simulate as simulate
+from .runs.log import log as log
+from .runs.replay import Replay as Replay
+from .runs.replay import replay as replay
+from .runs.simulate import compare as compare
+from .runs.simulate import simulate as simulate
 from .strategy.counting import Count as Count
-from .strategy.cover import CoverState as CoverState
-from .strategy.files import load_strategy as load_strategy
-from .strategy.files import strategies as strategies
+from .strategy.loading import load_strategy as load_strategy
+from .strategy.loading import strategies as strategies
 from .strategy.situation import Situation as Situation
 from .strategy.strategy import Strategy as Strategy
+from .strategy.tactics import CoverState as CoverState
+from .study.frames import Comparison as Comparison
 from .warming_up import warm_up as warm_up
 
 __version__: str

@@ -12,24 +12,22 @@ from typing import Any, NamedTuple, SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
-from .engine.cpu.lone_shoes import LoneShoe, lone_shoes
+from .engine.cpu.card_supply import LoneShoe, lone_shoes
 from .errors import CutcardError, StrategyError
-from .exact.basic import policy_for
+from .exact.basic_strategy import policy_for
 from .game.cards import ACE, CARDS
 from .game.croupier import Answer, Asking, Croupier, Question, Spot, Witness
-from .game.game import game_of
 from .game.hand import Action
-from .game.outlines import USUAL_LONGEST, outliner_for
-from .game.pack import deals_again
 from .game.payouts import MAX_INSURANCE, Ending
-from .game.round import Split, Turn
+from .game.round import USUAL_LONGEST, Split, Turn, game_of, outliner_for
 from .game.rules import MAX_HANDS, RulesLike
-from .results.run import MAX_SEED, Conditions, keeps_no_count
+from .game.shoe import deals_again
 from .runs.notes import warn_of_table
-from .runs.preparing import checked_seed, counter_for, plan_for
+from .runs.planning import checked_seed, counter_for, plan_for
+from .statistics.run import MAX_SEED, Conditions, keeps_no_count
 from .strategy.counting import Count, DeckEstimate, TrueCount
-from .strategy.files import StrategyLike, load_strategy
-from .strategy.player import Onlooker
+from .strategy.loading import StrategyLike, load_strategy
+from .strategy.policy import Onlooker
 from .strategy.situation import Situation, outline_in
 from .strategy.strategy import Strategy
 

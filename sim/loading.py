@@ -3,20 +3,18 @@
 import os
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from .bankroll.played import Played
-from .bankroll.sessions import Sessions, describe_sessions
-from .batches.overview import describe_batch
-from .batches.table import CSV_NAME, JSON_NAME, BatchTable, read_table
+from .bankroll.result import Played, Sessions, describe_sessions
+from .batches.folder import CSV_NAME, JSON_NAME, BatchTable, read_table
+from .batches.text import describe_batch
 from .errors import ResultError
-from .footprint import note_input
+from .files import PathLike, as_path, note_input
 from .layout import Block
-from .results.archive import reading
-from .results.describing import describe_run
-from .results.differences import comparison_rows
-from .results.job_tables import describe_comparison
 from .results.result import Result, priced_of, save_results
-from .results.stored import read_runs
-from .writing import PathLike, as_path
+from .results.text import describe_run
+from .storage.archive import reading
+from .storage.saved_runs import read_runs
+from .study.study import comparison_rows
+from .study.text import describe_comparison
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -67,7 +65,7 @@ def at_penetration(saved: Saved, penetration: str | None) -> Saved:
 def as_returned(saved: Saved) -> Returned:
     """As the Python function that made it returns it."""
     if isinstance(saved, list):
-        from .results.comparison import comparison_of
+        from .study.frames import comparison_of
 
         return comparison_of(saved)
     return saved.frame() if isinstance(saved, BatchTable) else saved

@@ -16,23 +16,24 @@ from typing import Any
 
 import numpy as np
 
-from . import compiling_ahead
-from .compiling import compile_for
-from .engine.cpu import dealing, recorded, seats, seats_luck, shoe_luck
+from .arrays import aligned_zeros
+from .compiling import ahead
+from .compiling.cache import cache_folder
+from .compiling.kernels import compile_for
+from .engine.cpu import dealing, filing, recorded_lockstep, round
+from .engine.cpu import luck as seats_luck
 from .engine.cpu.scalar import ScalarSpan
 from .engine.cpu.walk import WALK
 from .engine.ledger import Ledger
-from .engine.records import aligned_zeros
 from .errors import CutcardError, CutcardWarning
-from .indexing.adding import counter_at, sampling
-from .indexing.sampling import TRIAL_GROUPS, SearchStage, Survey
-from .indexing.search import usual_betting
-from .kernel_cache import cache_folder
-from .results.run import Conditions
-from .runs.cores import usable_cores
-from .runs.preparing import plan_for
-from .runs.simulating import simulate
-from .strategy.files import load_strategy
+from .index_search.own_indices import counter_at, sampling
+from .index_search.questions import TRIAL_GROUPS, SearchStage, Survey
+from .index_search.search import usual_betting
+from .runs.executor import usable_cores
+from .runs.planning import plan_for
+from .runs.simulate import simulate
+from .statistics.run import Conditions
+from .strategy.loading import load_strategy
 from .strategy.strategy import Strategy
 
 Task = Callable[[], object]
@@ -49,7 +50,7 @@ def warm_up() -> None:
     """
     if cache_folder(warm_up) is None:
         raise CutcardError("There is no folder to keep compiled code in. Set NUMBA_CACHE_DIR.")
-    with compiling_ahead.on_all_of(usable_cores()), warnings.catch_warnings():
+    with ahead.on_all_of(usable_cores()), warnings.catch_warnings():
         warnings.simplefilter("ignore", CutcardWarning)  # that so few rounds tell little
         for task in reversed(_tasks()):  # the other processes start from the front
             task()
@@ -61,11 +62,11 @@ def _largest_subroutines() -> list[Task]:
     seating, luck, books, conduct = ScalarSpan(Ledger(plan)).arrays(0)
     walk, shoes, sums = aligned_zeros(1, WALK)[0], seating.shoes[0], books.shoe_luck
     calls: list[tuple[Any, ...]] = [
-        (recorded.walk_recording, walk, seating, luck, books, conduct),
-        (recorded.note_luck, walk, shoes, luck, 0),
+        (recorded_lockstep.walk_recording, walk, seating, luck, books, conduct),
+        (recorded_lockstep.note_luck, walk, shoes, luck, 0),
         (dealing.deal_values, shoes, 0),
-        (shoe_luck.note_shoes, seating, luck.gauge[0], books.desk[0], 0, sums, sums),
-        (seats.play_round, seating, luck),
+        (filing.note_shoes, seating, luck.gauge[0], books.desk[0], 0, sums, sums),
+        (round.play_round, seating, luck),
         (seats_luck.note_draws, seating, luck, 0),
         (seats_luck.note_deal, seating, luck),
     ]
@@ -79,18 +80,17 @@ def _tasks() -> list[Task]:
         simulate(rules or None, strategy, 20_000, workers=1, **_QUIETLY, **options)
 
     def play_sessions(**options: Any) -> None:
-        from .bankroll.playing import sessions
+        from .bankroll.sessions import sessions
 
         sessions(bankroll=5, rounds=100, sessions=20, workers=1, **_QUIETLY, **options)
 
     def write_log(**options: Any) -> None:
-        from .runs.round_log import log
+        from .runs.log import log
 
         log(rounds=1, workers=1, **_QUIETLY, **options)
 
     def betting_systems() -> None:
-        from .bankroll.betting import load_system
-        from .bankroll.progressions import PROGRESSIONS
+        from .bankroll.betting_systems import PROGRESSIONS, load_system
 
         for name in PROGRESSIONS:
             load_system(name)
@@ -136,13 +136,13 @@ def _search_a_little() -> None:
 def _compile_ahead(parent: int) -> None:
     """Do each task that no other process is in the way of, until none is left."""
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
-    compiling_ahead.never_wait()
+    ahead.never_wait()
     waiting = deque([*_largest_subroutines(), *_tasks()])
     while waiting:
         task = waiting.popleft()
         try:
             task()
-        except compiling_ahead.BeingCompiled:
+        except ahead.BeingCompiled:
             waiting.append(task)
             time.sleep(_LOOK_SECONDS)
 

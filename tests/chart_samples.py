@@ -5,10 +5,10 @@ import io
 
 import openpyxl
 
+from cutcard.chart_files import read_chart
 from cutcard.game.cards import CARDS, card_name
 from cutcard.strategy.chart import ROWS, Row
-from cutcard.strategy.files import builtin_files
-from cutcard.strategy.reading import read_chart
+from cutcard.strategy.loading import builtin_files
 
 UPCARDS = [card_name(card) for card in CARDS]
 PRINTED_PATH = builtin_files()["printed-h17"].with_suffix(".csv")

@@ -15,16 +15,16 @@ def pytest_configure():
 @pytest.fixture(scope="module")
 def short_searches(tmp_path_factory):
     """Indices are found from a tenth of the usual trials, and kept apart from the real ones."""
-    from cutcard.indexing import cache, sampling, search
+    from cutcard.index_search import own_indices, questions, search
 
     folder = tmp_path_factory.mktemp("indices")
     with pytest.MonkeyPatch.context() as patch:
         for name in "_GLANCE", "_SURVEY", "_FOCUS", "_PRICING":
             stage = getattr(search, name)
             patch.setattr(search, name, stage._replace(starts=stage.starts // 10))
-        patch.setattr(sampling, "_PILOT_ROUNDS", 400_000)
-        patch.setattr(cache, "_in_memory", {})
-        patch.setattr(cache, "cache_folder", lambda _: folder)
+        patch.setattr(questions, "_PILOT_ROUNDS", 400_000)
+        patch.setattr(own_indices, "_in_memory", {})
+        patch.setattr(own_indices, "cache_folder", lambda _: folder)
         yield
 
 

@@ -8,11 +8,10 @@ from functools import cache
 import numba
 import numpy as np
 
-from cutcard.engine import gpu
-from cutcard.engine.gpu.packing import CELLS, LUCK_CELLS, Outputs
-from cutcard.engine.gpu.resident import Resident, tallies_of
-from cutcard.engine.gpu.scope import obstacle
-from cutcard.engine.tally import GROUPS
+from cutcard import gpu
+from cutcard.gpu.backend import Resident, tallies_of
+from cutcard.gpu.packing import CELLS, LUCK_CELLS, Outputs, obstacle
+from cutcard.tally import GROUPS
 
 THREADS, ROWS = 3, 2
 
@@ -30,7 +29,7 @@ def _add(array, index, amount):
 
 def _compiled_for_the_cpu():
     """A second import of the package, with another toolkit."""
-    package = types.ModuleType("cutcard.engine.twin")
+    package = types.ModuleType("cutcard.twin")
     package.__path__ = gpu.__path__
     sys.modules[package.__name__] = package
     toolkit = types.SimpleNamespace(device_function=_jit, add=_jit(_add))

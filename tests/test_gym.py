@@ -13,9 +13,8 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import cutcard
-from cutcard.game.dealt_shoe import DealtShoe
-from cutcard.game.pack import pack_of
 from cutcard.game.payouts import Ending, Fate
+from cutcard.game.shoe import DealtShoe, pack_of
 from cutcard.gym import ACTIONS
 
 ID = "cutcard.gym:cutcard/Blackjack-v0"

@@ -1,245 +1,237 @@
-"""What `sessions` returns."""
+"""`sessions`: playing many sessions, each from the same bankroll."""
 
-import copy
 import math
-from typing import TYPE_CHECKING, Any
+import time
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
 
-from ..engine.cpu.session_kernel import Departure
-from ..layout import Block, Table, amount, as_html, as_text, counted, plus_minus, rounded
-from ..results.breakdowns import as_frame
-from ..results.conditions_text import conditions_table, stakes_rows
-from ..results.describing import estimates_table
-from ..results.pace import pace_text
-from ..results.tactics_text import tactics_rows
-from ..writing import PathLike
-from . import figures
-from .betting import FLAT
-from .played import Played
+import numpy as np
 
-if TYPE_CHECKING:
-    import pandas as pd
+from .. import quantities
+from ..arrays import Array
+from ..betting.ramp import RampLike
+from ..betting.ramp_search import smoothed_counts
+from ..betting.stakes import AUTO, MINUTES_BETWEEN_TABLES, Pace, bets_by_row
+from ..engine.cpu.seating import seating_for
+from ..engine.cpu.sessions import LIMITS, SESSION, Bettor, logbook_for, play_sessions
+from ..engine.cpu.tactics import conduct_for
+from ..engine.plan import Plan
+from ..errors import CutcardError, StrategyError, warn
+from ..game.rules import RulesLike, refuse_mid_shoe_entry
+from ..index_search.own_indices import with_indices
+from ..runs.driver import Driver, Goal
+from ..runs.executor import Pending, Workers, hired, progress_bar
+from ..runs.notes import warn_of_table
+from ..runs.planning import checked_seed, lone_plan, plan_for, unplayed_runs
+from ..statistics.run import Conditions, Run
+from ..strategy.counting import DeckEstimate, TrueCount
+from ..strategy.loading import StrategyLike, load_strategy
+from ..strategy.strategy import Strategy, content_under, with_usual_indices
+from ..strategy.tactics import CoverLike, Tactics
+from .betting_systems import FLAT, STATE, BettingFunction, System, load_system
+from .result import PATHS_KEPT, Played, Sessions
+from .terms import DEFAULT_SESSIONS, MAX_SESSIONS, Terms
 
-_LABELS = {
-    "ruin": "Ruin",
-    "trip_ruin": "Trip ruin, closed form",
-    "lifetime_ruin": "Lifetime ruin, closed form",
-    "reached_goal": "Reached the win goal",
-    "stopped_out": "Hit the stop-loss",
-    "behind": "Behind at the end",
-    "advantage": "Player advantage",
-    "win_per_hour": "Win per hour",
-    "share_played": "Share of rounds played",
-    "mean_net": "Mean net result",
-    "mean_staked": "Mean money bet",
-    "mean_rounds": "Mean length, in rounds",
-}
-_QUANTILE_LABELS = {
-    "final_bankroll": "final bankroll",
-    "worst_drawdown": "worst drawdown",
-    "rounds_to_ruin": "rounds to ruin, if ruined",
-}
+# A chunk of sessions has a stream of shoes to itself. Changing its size changes every result.
+_CHUNK_ROUNDS, _MAX_CHUNK, _STREAM_BITS = 1 << 19, 4096, 32
+_KELLY_ROUNDS = 30_000_000
 
 
-class Sessions:
-    """Many sessions on the same terms. Every key of `to_dict()` is an attribute.
+def sessions(
+    rules: RulesLike = None,
+    strategy: StrategyLike = "basic",
+    rounds: float | str | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    *,
+    bankroll: float,
+    sessions: float | str = DEFAULT_SESSIONS,
+    hours: float | None = None,
+    unit: float | None = None,
+    ramp: RampLike | None = None,
+    kelly: float | None = None,
+    sit_out: bool = False,
+    betting: str | BettingFunction = FLAT,
+    min_bet: float | None = None,
+    max_bet: float | None = None,
+    win_goal: float | None = None,
+    stop_loss: float | None = None,
+    rounds_per_hour: Pace = AUTO,
+    enter_at: int | None = None,
+    leave_at: int | None = None,
+    minutes_between_tables: float | None = None,
+    cover: CoverLike | None = None,
+    true_count: TrueCount = "floor",
+    deck_estimate: DeckEstimate = "half",
+    spots: int = 1,
+    other_players: int = 0,
+    other_strategy: "StrategyLike | None" = None,
+    seat: int | None = None,
+    mistakes: float | str = 0,
+    side_bet: None = None,
+    progress: bool | None = None,
+) -> Sessions:
+    """Play many sessions of `rounds` or `hours`, each from `bankroll` and a new shoe.
 
-    `ruin`, `reached_goal`, `stopped_out` and `behind` are fractions of the sessions. `trip_ruin`
-    and `lifetime_ruin` are closed forms, or None where `notes` say that they don't apply.
+    The bet is one `unit`, or is sized by one of these:
+    ramp: by the count, as in `simulate`.
+    kelly: this fraction of the Kelly bet for the count and the bankroll of the moment, in whole
+        units. With no edge it is the minimum or, with `sit_out`, nothing.
+    betting: a progression's name, or a function of a `BettingState`.
+
+    min_bet, max_bet: the table's limits. Ruin is being unable to cover the minimum.
+    win_goal, stop_loss: walk away once this far ahead, or behind.
+    side_bet: is refused. A run with a bankroll gives the risk of ruin with one.
+    enter_at, leave_at, cover: as in `simulate`. The time between tables comes out of `hours`.
     """
-
-    rules: str
-    strategy: str
-    seed: int
-    sessions: int
-    rounds: int
-    bankroll: float
-    ruin: float
-    ruin_se: float
-    reached_goal: float
-    reached_goal_se: float
-    stopped_out: float
-    stopped_out_se: float
-    behind: float
-    behind_se: float
-    mean_net: float
-    mean_net_se: float
-    mean_rounds: float
-    mean_rounds_se: float
-    mean_staked: float
-    mean_staked_se: float
-    advantage: float
-    advantage_se: float
-    win_per_hour: float
-    win_per_hour_se: float
-    share_played: float | None = None
-    share_played_se: float | None = None
-    trip_ruin: float | None = None
-    trip_ruin_se: float | None = None
-    lifetime_ruin: float | None = None
-    lifetime_ruin_se: float | None = None
-    notes: list[str]
-    betting: str
-    unit: float
-    ramp: str | None
-    kelly: float | None
-    sit_out: bool
-    min_bet: float
-    max_bet: float | None
-    win_goal: float | None
-    stop_loss: float | None
-    rounds_per_hour: float
-    minutes_between_tables: float | None = None
-    enter_at: int | None = None
-    leave_at: int | None = None
-    cover: str | None = None
-    spots: int
-    other_players: int
-    other_strategy: str | None = None
-    seat: int | None = None
-    mistakes: float | None = None
-    seconds: float
-    interrupted: bool
-
-    def __init__(self, played: Played) -> None:
-        self._played, self._figures = played, figures.figures(played)
-        vars(self).update(played.terms.keywords(), unit=played.terms.stakes.unit)
-        vars(self).update(played.tactics.keywords(), rounds_per_hour=played.terms.pace)
-        self.rules, self.strategy = str(played.conditions.rules), played.strategy["name"]
-        self.seed, self.sessions = played.seed, len(played.sessions)
-        for name, figure in self._figures.items():
-            vars(self).update({name: figure.value, f"{name}_se": figure.se})
-        self.notes = figures.closed_form_notes(played, self._figures)
-        self.spots, self.other_players = played.conditions.spots, played.conditions.other_players
-        vars(self).update(played.conditions.manner)
-        self.seconds, self.interrupted = played.seconds, played.interrupted
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
-        values = {name: getattr(self, name) for name in Sessions.__annotations__}
-        return values | {"quantiles": figures.quantiles(self._played)}
-
-    @property
-    def summary(self) -> "pd.DataFrame":
-        """A row for each figure: its value, standard error and 95% interval, or NaN."""
-        rows = [{"figure": name} | figure._asdict() for name, figure in self._figures.items()]
-        return as_frame(rows).set_index("figure").reindex(list(_LABELS))
-
-    @property
-    def quantiles(self) -> "pd.DataFrame":
-        """Of the final bankroll, the worst drawdown, and the ruined sessions' rounds to ruin."""
-        return as_frame(figures.quantiles(self._played))
-
-    @property
-    def paths(self) -> "pd.DataFrame":
-        """As the rounds go by: the share ruined, and quantiles of the bankroll (q01 to q99)."""
-        return as_frame(figures.paths(self._played))
-
-    @property
-    def by_session(self) -> "pd.DataFrame":
-        """A row for each session."""
-        frame = as_frame(self._played.sessions).drop(columns=["squares", "delay", "rounds_bet"])
-        names = {int(ending): ending.name.lower() for ending in Departure}
-        return frame.assign(ending=frame["ending"].map(names).astype("category"))
-
-    @property
-    def strategy_content(self) -> dict[str, Any]:
-        """The strategy as it was when it was played."""
-        return copy.deepcopy(self._played.strategy)
-
-    @property
-    def versions(self) -> dict[str, str]:
-        """Of the software that played the sessions."""
-        return dict(self._played.versions)
-
-    def save(self, path: PathLike) -> None:
-        """Write a file that `cutcard.load` and `cutcard show` bring back whole."""
-        self._played.save(path)
-
-    def __repr__(self) -> str:
-        return as_text(describe_sessions(self))
-
-    def _repr_html_(self) -> str:
-        return as_html(describe_sessions(self))
-
-
-def played_of(sessions: Sessions) -> Played:
-    """The way in for the rest of the package, which keeps `Sessions`' own names for users."""
-    return sessions._played
-
-
-def describe_sessions(sessions: Sessions) -> list[Block]:
-    played = played_of(sessions)
-    shown = dict(sessions._figures)
-    shown.pop("trip_ruin", None)  # the ruin that was played is the better figure
-    for name, term in ("reached_goal", sessions.win_goal), ("stopped_out", sessions.stop_loss):
-        if term is None:
-            del shown[name]
-    if sessions.share_played == 1:
-        del shown["share_played"]
-    rows = [
-        (label, *shown[name], not name.startswith(("mean", "win")))
-        for name, label in _LABELS.items()
-        if name in shown
-    ]
-    return [
-        conditions_table(played.conditions, played.strategy, *_terms_rows(sessions)),
-        sessions_finding(sessions),
-        estimates_table(rows),
-        _quantile_table(played),
-        *(note for note in sessions.notes if "trip ruin" not in note),
-        *_time_notes(played),
-    ]
-
-
-def _time_notes(played: Played) -> list[str]:
-    if not (played.terms.timed and played.sessions["delay"].any()):
-        return []
-    return [
-        f"A session has the time of {played.terms.rounds:,} rounds. Fewer fit, with the time"
-        " between tables or that of more spots."
-    ]
-
-
-def sessions_finding(sessions: Sessions) -> str:
-    ruin, behind = sessions._figures["ruin"], sessions._figures["behind"]
-    value, low, high = (
-        rounded(x, (ruin.high - ruin.low) / 2, True) for x in (ruin.value, ruin.low, ruin.high)
+    if side_bet is not None:
+        raise CutcardError(
+            "Sessions place no side bet. For the risk of ruin with one, give a run a bankroll."
+        )
+    conditions = Conditions.among(locals())
+    if quantities.flag("sit_out", sit_out):
+        refuse_mid_shoe_entry(conditions.rules, "sit_out")
+    tactics = Tactics.checked(enter_at, leave_at, cover)
+    wanted = quantities.whole("sessions", sessions, 1, MAX_SESSIONS)
+    seed, player, system = checked_seed(seed), load_strategy(strategy), load_system(betting)
+    if tactics.leave_at is not None and minutes_between_tables is None:
+        minutes_between_tables = MINUTES_BETWEEN_TABLES
+    terms = Terms.checked(
+        bankroll=bankroll,
+        rounds=rounds,
+        hours=hours,
+        betting=system.name if system.compiled is None or system.name != FLAT else "custom",
+        kelly=kelly,
+        sit_out=sit_out,
+        min_bet=min_bet,
+        max_bet=max_bet,
+        win_goal=win_goal,
+        stop_loss=stop_loss,
+        ramp=ramp,
+        unit=unit,
+        rounds_per_hour=rounds_per_hour,
+        minutes_between_tables=minutes_between_tables,
+        seats=conditions.spots + conditions.other_players,
     )
-    ruined = f"{value} of sessions end in ruin (95% interval {low} to {high})"
-    if not ruin.value:
-        ruined = f"No session ended in ruin (the 95% interval reaches {high})"
-    return f"{ruined}, and {behind.value:.1%} end behind."
+    if tactics.cover and (terms.kelly is not None or terms.betting != FLAT):
+        raise CutcardError("cover limits a ramp. Drop it, or drop kelly or the betting system.")
+    if terms.bankroll < terms.min_bet * conditions.spots:
+        raise CutcardError(
+            f"A bankroll of {terms.bankroll:g} can't cover the first bet of"
+            f" {terms.min_bet * conditions.spots:g}. Raise it, or lower the bet."
+        )
+    if terms.kelly is not None and not conditions.rules.csm:
+        player = with_usual_indices(player)
+    player = with_indices(player, conditions, workers, progress)
+    with hired(workers) as pool, progress_bar("sessions", progress) as update:
+        plan = lone_plan(conditions, player, terms.stakes, tactics, seed, short_purse=True)
+        warn_of_table([player], conditions)
+        bets = bets_by_row(plan.scale(plan.programs[0]), terms.stakes, plan.spots)
+        bets = bets * terms.stakes.unit
+        if terms.kelly is not None:
+            by_count = _kelly_bets(_edges(conditions, player, seed, pool), terms)
+            bets[: len(by_count)] = by_count
+        limits = _limits(terms, plan, bets, system)
+        pool.on_each(_play_chunk, plan, terms, limits, 0, 0)
+        played = np.zeros(wanted, SESSION)
+        paths = np.zeros((min(wanted, PATHS_KEPT), len(terms.marks)), np.float32)
+        done, started = 0, time.perf_counter()
+        try:
+            for chunk, chunk_paths in _chunks(plan, terms, limits, wanted, pool):
+                played[done : done + len(chunk)] = chunk
+                kept = paths[done : done + len(chunk)]
+                kept[:] = chunk_paths[: len(kept)]
+                done += len(chunk)
+                update(done, wanted)
+        except KeyboardInterrupt:
+            if not done:
+                raise
+            warn(f"Interrupted. These figures are of the {done:,} sessions played.")
+    seconds, content = time.perf_counter() - started, content_under(player, conditions.rules)
+    return Sessions(
+        Played(
+            conditions,
+            content,
+            terms,
+            seed,
+            played[:done],
+            paths[:done],
+            seconds,
+            done < wanted,
+            tactics=tactics,
+        )
+    )
 
 
-def _terms_rows(sessions: Sessions) -> list[list[str]]:
-    terms = played_of(sessions).terms
-    rows = [["Strategy", sessions.strategy], ["Bankroll", amount(terms.bankroll)]]
-    if terms.kelly is not None:
-        kelly = f"{terms.kelly:g} Kelly"
-        rows.append(["Betting", f"{kelly}, sitting out" if terms.sit_out else kelly])
-    elif terms.betting != FLAT or terms.stakes.ramp is None:
-        rows.append(["Betting", terms.betting])
-    rows += stakes_rows(terms.stakes) + tactics_rows(played_of(sessions).tactics, terms.stakes)
-    most = "no maximum" if terms.max_bet is None else f"maximum {amount(terms.max_bet)}"
-    rows.append(["Limits", f"minimum {amount(terms.min_bet)}, {most}"])
-    for label, limit in ("Win goal", terms.win_goal), ("Stop-loss", terms.stop_loss):
-        rows += [] if limit is None else [[label, amount(limit)]]
-    rows.append(["Pace", pace_text(terms.pace)])
-    length = f"{counted(sessions.sessions, 'session')} of {counted(terms.rounds, 'round')}"
-    length += f" in {sessions.seconds:.2f} s, seed {sessions.seed}"
-    return [*rows, ["Played", f"{length}, interrupted" if sessions.interrupted else length]]
+def _edges(conditions: Conditions, strategy: Strategy, seed: int, workers: Workers) -> Run:
+    """A run from which to learn the edge at each count. No session is dealt its shoes."""
+    plan = plan_for(conditions, [strategy], seed)
+    driver = Driver(plan, unplayed_runs(conditions, [strategy], plan), workers)
+    driver.play(Goal(_KELLY_ROUNDS, None, remove_luck=False))
+    return driver.runs[0]
 
 
-def _quantile_table(played: Played) -> Table:
-    def cell(row: dict[str, float], name: str) -> str:
-        low, high = row[f"{name}_low"], row[f"{name}_high"]
-        # The longer side, since far quantiles are lopsided. With one end open there is none.
-        margin = max(row[name] - low, high - row[name]) if low <= high else math.nan
-        return plus_minus(row[name], margin) if margin > 0 else amount(round(row[name], 2))
+def _kelly_bets(run: Run, terms: Terms) -> Array:
+    kelly = smoothed_counts(run).kelly * (terms.kelly or 0)
+    if kelly.max() <= 0:
+        raise CutcardError(
+            f"{run.strategy['name']} has no edge in this game, so Kelly would never bet. Use a"
+            " strategy that counts, or bet flat."
+        )
+    least = 0 if terms.sit_out else np.finfo(float).tiny  # any bet is raised to the minimum
+    return np.maximum(kelly, least)
 
-    quantiles = figures.quantiles(played)
-    names, median = list(_QUANTILE_LABELS), quantiles[len(quantiles) // 2]
-    if math.isnan(median["rounds_to_ruin_se"]):  # too few were ruined to say when
-        names.remove("rounds_to_ruin")
-    rows = [[f"{row['quantile']:.0%}", *(cell(row, name) for name in names)] for row in quantiles]
-    return Table([["quantile", *(_QUANTILE_LABELS[name] for name in names)], *rows])
+
+def _limits(terms: Terms, plan: Plan, bets: Array, system: System) -> Array:
+    block = np.zeros(1, LIMITS)
+    limits, (program,) = block[0], plan.programs
+    most_on_a_hand = program.settlement.staked.max() / program.settlement.ticks
+    limits["most_bets"] = plan.most_spots(program) * (plan.rules.max_hands * most_on_a_hand + 1)
+    limits["bankroll"], limits["rounds"] = terms.bankroll, terms.rounds
+    limits["min_bet"], limits["max_bet"] = terms.min_bet, terms.max_bet or math.inf
+    limits["stop_above"] = terms.bankroll + (terms.win_goal or math.inf)
+    limits["stop_below"] = terms.bankroll - (terms.stop_loss or math.inf)
+    limits["unit"], limits["bets"][: len(bets)] = terms.stakes.unit, bets
+    limits["resized"], limits["lowest_count"] = terms.kelly is not None, program.counts[0]
+    limits["system"] = system.compiled.address if system.compiled else 0
+    limits["spots"], limits["timed"] = plan.spots, terms.timed
+    limits["spot_delay"] = 1 / (plan.seats + 1) if terms.stakes.rounds_per_hour == AUTO else 0
+    limits["leaving_delay"] = (terms.stakes.minutes_between_tables or 0) / 60 * terms.pace
+    limits["burnt"] = plan.burnt
+    return block
+
+
+def _chunks(
+    plan: Plan, terms: Terms, limits: Array, wanted: int, workers: Workers
+) -> Iterator[tuple[Array, Array]]:
+    size = min(max(_CHUNK_ROUNDS // (terms.rounds * plan.seats), 1), _MAX_CHUNK)
+    in_flight: deque[Pending[tuple[Array, Array]]] = deque()
+    for chunk, first in enumerate(range(0, wanted, size), start=1):
+        length = min(size, wanted - first)
+        in_flight.append(workers.submit(_play_chunk, plan, terms, limits, chunk, length))
+        if len(in_flight) > 2 * workers.count:
+            yield in_flight.popleft().result()
+    while in_flight:
+        yield in_flight.popleft().result()
+
+
+def _play_chunk(
+    plan: Plan, terms: Terms, limits: Array, chunk: int, length: int
+) -> tuple[Array, Array]:
+    if plan.rules.csm:  # a shoe's rounds depend on each other, which a session would notice
+        plan = replace(plan, most_rounds=1)
+    seating, state = seating_for(plan, plan.programs[0]), np.zeros(1, STATE)
+    played, paths = np.zeros(length, SESSION), np.zeros((length, len(terms.marks)), np.float32)
+    log, bettor = logbook_for(plan), Bettor(limits, state, terms.marks)
+    conduct = conduct_for(plan, plan.programs[0])
+    if not play_sessions(seating, log, conduct, bettor, chunk << _STREAM_BITS, played, paths):
+        seen = ", ".join(
+            f"{name}={state[name][0]:g}" for name in STATE.names or () if name != "memory"
+        )
+        raise StrategyError(
+            f"{terms.betting} fails, or returns a bet that is negative or not finite, at {seen}."
+        )
+    for name in "final_bankroll", "lowest_bankroll", "worst_drawdown":
+        played[name] = played[name].round(7) + 0.0
+    return played, paths

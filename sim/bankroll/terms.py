@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 
 from .. import quantities
-from ..engine.records import Array
+from ..arrays import Array
+from ..betting.ruin import checked_kelly
+from ..betting.stakes import AUTO, Stakes, bet_size, money, usual_pace
 from ..errors import CutcardError
-from ..results.pace import AUTO, usual_pace
-from ..results.ruin import checked_kelly
-from ..results.stakes import Stakes, bet_size, money
-from .betting import FLAT
+from .betting_systems import FLAT
 
 MAX_SESSIONS, MAX_SESSION_ROUNDS = 2_000_000, 10_000_000
 DEFAULT_SESSIONS = 10_000

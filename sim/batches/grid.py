@@ -3,32 +3,87 @@
 import itertools
 import math
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from .. import quantities
-from ..engine.depths import cuts_within
+from ..betting.ramp_search import RampSearch
+from ..betting.side_bet import side_in_folder
+from ..betting.stakes import Stakes
 from ..errors import CutcardError, about, did_you_mean, warn
-from ..game.rules import Rules, as_rules, playing_rules
-from ..indexing.adding import before_search
-from ..results.bets import Bets, checked_bets, needs_count
-from ..results.ramp_search import RampSearch
-from ..results.run import CONDITIONS, Conditions, keeps_no_count
-from ..results.side_terms import side_in_folder
-from ..results.stakes import Stakes
+from ..files import PathLike, as_path, read_toml
+from ..game.rules import DEFAULT_GAME, Rules, as_rules, dealt_to, playing_rules
+from ..game.shorthand import names_only_dealing
+from ..index_search.own_indices import before_search
+from ..results.best_ramp import Bets, checked_bets, needs_count
 from ..runs.driver import Goal
-from ..runs.lineups import Approach, check_minutes, check_tactics
-from ..runs.preparing import checked_seed, counter_for, plan_for
-from ..runs.request import MAX_STRATEGIES, distinctly_named, for_bets
-from ..strategy.files import loader
-from ..strategy.python_files import code_allowed
-from ..strategy.strategy import Strategy, rules_for
+from ..runs.planning import (
+    Approach,
+    check_minutes,
+    check_tactics,
+    checked_seed,
+    counter_for,
+    plan_for,
+)
+from ..runs.simulate import MAX_STRATEGIES, distinctly_named, for_bets
+from ..statistics.run import CONDITIONS, Conditions, keeps_no_count
+from ..strategy.loading import loader
+from ..strategy.strategy import Strategy, code_allowed, rules_for
 from ..strategy.tactics import TACTICS, Tactics
-from ..text import read_toml
-from ..writing import PathLike, as_path
-from .games import CROSS_EXAMPLE, checked_cross, crossed
+from ..tally import cuts_within
+
+CROSS_EXAMPLE = 'cross = [["2D", "6D"], ["S17", "H17"]]'
+
+
+def checked_cross(cross: object) -> list[list[str]]:
+    """Lists of options, of which a game takes one each. An empty option adds nothing."""
+    if not isinstance(cross, list | tuple) or not cross:
+        raise CutcardError(f"It takes lists of rules, as in {CROSS_EXAMPLE}, not {cross!r:.80}.")
+    for options in cross:
+        listed = isinstance(options, list | tuple) and options
+        if not listed or not all(isinstance(option, str) for option in options):
+            raise CutcardError(f"{options!r:.80} is not a list of rules. Write {CROSS_EXAMPLE}.")
+    return [list(options) for options in cross]
+
+
+def crossed(
+    games: Sequence[Rules | str], cross: Sequence[Sequence[str]], penetrations: Sequence[object]
+) -> list[Rules]:
+    """Without repeats. An option that contradicts its game is refused, never laid over it."""
+    found = []
+    for game, options in itertools.product(games, itertools.product(*cross)):
+        with about("cross"):
+            named = _joined(game if isinstance(game, str) else as_rules(game), options, cross)
+        with about("penetrations"):
+            found += [_dealt_to(named, penetration) for penetration in penetrations]
+    return list(dict.fromkeys(found))
+
+
+def _joined(
+    game: Rules | str, options: Sequence[str], cross: Sequence[Sequence[str]]
+) -> Rules | str:
+    if not options:
+        return game
+    text = " ".join(filter(None, [str(game), *options]))
+    # Rules that name only the dealing are the standard game's, which must hold of all or of none.
+    if game and names_only_dealing(str(game)):
+        text = f"{DEFAULT_GAME} {text}"
+    elif (
+        text
+        and names_only_dealing(text)
+        and not all(map(names_only_dealing, itertools.chain(*cross)))
+    ):
+        text = f"DOA {text}"
+    with about(text or "with no option"):
+        Rules.parse(text)
+    return text
+
+
+def _dealt_to(game: Rules | str, penetration: object) -> Rules:
+    return as_rules(game) if penetration is None else dealt_to(game, penetration)
+
 
 Item = TypeVar("Item")
 

@@ -12,22 +12,12 @@ from typing import Any
 import click
 
 from ..errors import CutcardError, CutcardWarning, WorkersLost
-from ..footprint import one_command
+from ..files import one_command
 from ..signals import Stop
 from ..version import VERSION
-from . import (
-    doctor_command,
-    game_commands,
-    index_commands,
-    log_command,
-    play_commands,
-    question_commands,
-    saved_commands,
-    side_commands,
-    strategy_commands,
-)
-from .help_pages import GroupedCommands
-from .streams import accept_any_text, drop_if_broken, is_closed_pipe, say
+from . import doctor_command, game_commands, play_commands, saved_commands, strategy_commands
+from .options import GroupedCommands
+from .output import accept_any_text, drop_if_broken, is_closed_pipe, say
 
 BAD_INPUT, CLOSED_PIPE = 2, 141
 _PATIENCE_SECONDS = 0.3
@@ -88,13 +78,9 @@ def main() -> None:
 
 COMMANDS: list[click.Command] = [
     *play_commands.COMMANDS,
-    *log_command.COMMANDS,
     *saved_commands.COMMANDS,
-    *question_commands.COMMANDS,
-    *index_commands.COMMANDS,
     *strategy_commands.COMMANDS,
     *game_commands.COMMANDS,
-    *side_commands.COMMANDS,
     *doctor_command.COMMANDS,
 ]
 for _command in COMMANDS:

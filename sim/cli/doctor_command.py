@@ -12,8 +12,7 @@ import click
 from ..errors import CutcardError
 from ..version import VERSION
 from . import options
-from .output import print_json, print_table
-from .streams import say
+from .output import print_json, print_table, say
 
 _PACKAGES = "numba", "numpy", "distributed", "numba-cuda"
 _VECTOR_UNITS = {"avx512bw": "AVX-512", "avx2": "AVX2", "sse4.1": "SSE4", "neon": "NEON"}
@@ -39,7 +38,7 @@ def _cpu_facts() -> dict[str, Any]:
     from llvmlite import binding
 
     from ..engine.cpu.lockstep import play_lockstep
-    from ..runs.cores import usable_cores
+    from ..runs.executor import usable_cores
 
     try:
         features = binding.get_host_cpu_features()
@@ -65,11 +64,11 @@ def _version(package: str) -> str | None:
 
 
 def _gpu_facts() -> dict[str, Any]:
-    from ..engine.gpu.gpu_backend import open_gpu
-    from ..engine.gpu.packing import Variant
-    from ..results.run import Conditions
-    from ..runs.preparing import plan_for
-    from ..strategy.files import load_strategy
+    from ..gpu.backend import open_gpu
+    from ..gpu.packing import Variant
+    from ..runs.planning import plan_for
+    from ..statistics.run import Conditions
+    from ..strategy.loading import load_strategy
 
     try:
         gpu = open_gpu()

@@ -5,8 +5,7 @@ from functools import partial
 import click
 
 from . import options
-from .delivering import check_plot
-from .output import FRESH_SHOE, print_facts, print_json, print_table
+from .output import FRESH_SHOE, check_plot, print_facts, print_json, print_table
 
 
 @click.command("hand")
@@ -31,7 +30,7 @@ def hand_command(
     """The exact value of each legal action for cards such as T,6, or a total such as 16."""
     from ..exact.one_hand import action_values
     from ..game.cards import card_name
-    from ..game.game import game_of
+    from ..game.round import game_of
     from ..game.rules import as_rules
     from ..strategy.situation import DOUBLED, ON_A_FREE_BET
 
@@ -112,7 +111,7 @@ def hand_values_command(
 @options.as_json
 def dealer_outcomes_command(rules: str | None, as_json: bool) -> None:
     """How the dealer's hand ends, by upcard."""
-    from ..exact.outcomes import outcome_chances
+    from ..exact.edge import outcome_chances
     from ..game.rules import as_rules
 
     game = as_rules(rules)
@@ -131,7 +130,7 @@ def dealer_outcomes_command(rules: str | None, as_json: bool) -> None:
 @options.as_json
 def removal_effects_command(rules: str | None, as_json: bool) -> None:
     """What taking one card from the shoe is worth to the player."""
-    from ..exact.removal import removals
+    from ..exact.removal_effects import removals
     from ..game.rules import as_rules
 
     game = as_rules(rules)
@@ -157,8 +156,7 @@ def rule_effects_command(
 
     With no CHANGES named, it tries all the usual ones.
     """
-    from ..exact.edge import edge
-    from ..exact.variations import variations
+    from ..exact.edge import edge, variations
     from ..game.rules import as_rules
 
     check_plot(plot)

@@ -1,16 +1,33 @@
-"""Printing JSON for programs and aligned tables for people."""
+"""What a command does with its result: print it as JSON or as tables, save it and plot it."""
 
+import errno
+import io
 import json
 import math
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+import os
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
+from ..errors import ResultError, warn
+from ..files import (
+    PathLike,
+    as_path,
+    check_writable,
+    fragment_path,
+    keep_copy,
+    note_output,
+    same_file,
+)
 from ..layout import Table, as_text
+from ..signals import uninterrupted
 
 if TYPE_CHECKING:
     from ..game.rules import Rules
+    from ..loading import Saved
 
 FRESH_SHOE = "Exact, with a fresh shoe for every round."
 
@@ -33,6 +50,116 @@ def print_table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> None:
 
 
 def print_facts(rules: "Rules", *facts: tuple[str, str]) -> None:
-    from ..game.penetration import off_rows
+    from ..game.rules import off_rows
 
     print_table([("Rules", str(rules)), *off_rows(rules), *facts], text_columns=2)
+
+
+def check_output(path: str, flag: str) -> None:
+    """Every command calls this for each file that it will write, before it does any work."""
+    check_writable(path)
+    note_output(path, flag)
+    if _is_printed_to(path):
+        raise ResultError(f"{flag} names {path}, where the printed output goes. Give each its own.")
+
+
+def check_plot(path: str | None) -> None:
+    if path is not None:
+        from ..plots.saving import check_plot_path
+
+        check_plot_path(path)
+        check_output(path, "--plot")
+
+
+def _is_printed_to(path: str) -> bool:
+    with suppress(OSError, AttributeError):  # there may be no such file, or no standard output
+        return os.path.samestat(as_path(path).stat(), os.fstat(sys.stdout.fileno()))
+    return False
+
+
+class Delivery:
+    """Takes the output flags from a command's, and checks them before any work is done.
+
+    --out may name one of the saved results that the command starts from. A copy of it is kept.
+    """
+
+    def __init__(self, flags: dict[str, Any], starts_from: Sequence[str] = ()) -> None:
+        self.out, self.plot = flags.pop("out", None), flags.pop("plot", None)
+        self.as_json = flags.pop("as_json")
+        self.updates = self.out is not None and any(same_file(self.out, s) for s in starts_from)
+        if self.updates:
+            check_writable(self.out)
+        elif self.out is not None:
+            check_output(self.out, "--out")
+        check_plot(self.plot)
+        self._destination: Callable[[str], PathLike] = str
+
+    def deliver(self, saved: "Saved", interrupted: bool = False) -> None:
+        """Save, print and draw a result. If saving or printing fails, the next is still tried.
+
+        An interrupted result never takes the place of an earlier file.
+        """
+        self._destination = fragment_path if interrupted else str
+        try:
+            with uninterrupted():
+                self._save(saved)
+        finally:
+            try:
+                self._print(saved)
+            except OSError:
+                self._draw(saved)
+                raise
+        self._draw(saved)
+        if interrupted:
+            raise KeyboardInterrupt
+
+    def _save(self, saved: "Saved") -> None:
+        from ..batches.folder import BatchTable
+        from ..loading import save
+
+        if self.updates and not isinstance(saved, BatchTable):  # which `save` refuses
+            warn(f"What {self.out} held before is kept as {keep_copy(self.out)}.")
+        if self.out is not None:
+            save(saved, self._destination(self.out))
+
+    def _print(self, saved: "Saved") -> None:
+        from ..loading import as_json, describe
+
+        if self.as_json:
+            print_json(as_json(saved))
+        else:
+            click.echo(as_text(describe(saved)))
+
+    def _draw(self, saved: "Saved") -> None:
+        if self.plot is not None:
+            from ..loading import as_returned
+            from ..plots.saving import save_plot
+
+            save_plot(as_returned(saved), self._destination(self.plot))
+
+
+def accept_any_text() -> None:
+    """Print a question mark for any character that the terminal's code page lacks."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    """Windows reports a closed pipe as an invalid argument, with no file's name."""
+    invalid = error.errno == errno.EINVAL and error.filename is None
+    return isinstance(error, BrokenPipeError) or (invalid and sys.platform == "win32")
+
+
+def say(message: str) -> None:
+    """Print to standard error. Having nobody to tell is no reason to lose a run."""
+    with suppress(OSError):
+        click.echo(message, err=True)
+
+
+def drop_if_broken(stream: TextIO | None) -> None:
+    """Send a broken stream nowhere, or Python's last flush would change the exit status."""
+    if stream is not None:
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -1,5 +1,6 @@
 """The commands that deal cards."""
 
+import sys
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -7,17 +8,51 @@ import click
 
 from ..errors import CutcardError
 from . import options
-from .delivering import Delivery
-from .help_pages import GroupedFlags
-from .options import take
-from .output import print_json
-from .side_commands import side_flags
+from .options import GroupedFlags, take
+from .output import Delivery, check_output, print_json, say
 
 if TYPE_CHECKING:
-    from ..results.bets import Bets
+    import pandas as pd
+
+    from ..betting.stakes import Stakes
+    from ..results.best_ramp import Bets
     from ..results.result import Result
-    from ..results.stakes import Stakes
     from ..strategy.strategy import Strategy
+
+side_flags = options.together(
+    click.option("--side-bet", metavar="NAME", help="Also place this, as 21+3 or file.py:name."),
+    click.option("--side-pays", metavar="PAYS", help="Its pays to one, the best first: 25/12/6."),
+    click.option(
+        "--side-ramp",
+        metavar="RAMP",
+        help='Its stake in units: 0.2, or by count "0:0,7:1". [default: 1]',
+    ),
+    click.option(
+        "--side-count",
+        metavar="COUNT",
+        help='Its own count: a strategy, or tags such as "A=-2,T=1". [default: the main one]',
+    ),
+)
+
+
+@click.command("side-bet")
+@click.argument("name")
+@click.option("--pays", metavar="PAYS", help="To one, the best line first, as in 25/12/6.")
+@options.rules
+@options.as_json
+def side_bet_command(name: str, pays: str | None, rules: str | None, as_json: bool) -> None:
+    """A side bet's exact edge, lines and effects of removal.
+
+    NAME is 21+3, perfect-pairs, lucky-ladies, royal-match, lucky-lucky, match-the-dealer, over-13,
+    under-13, buster, or file.py:name for a function of your own.
+    """
+    from ..exact.side_bets import side_bet
+
+    odds = side_bet(name, rules, pays=pays)
+    if as_json:
+        return print_json(odds.to_dict())
+    click.echo(repr(odds))
+
 
 _risk = click.option(
     "--risk",
@@ -95,9 +130,9 @@ def ramp_command(saved: str | None, strategy: str | None, **flags: Any) -> None:
 
     In a new run, --enter-at best and --leave-at best find those counts too.
     """
+    from ..betting.ramp_search import RampSearch
     from ..loading import read_result
     from ..results.best_ramp import best_ramp
-    from ..results.ramp_search import RampSearch
 
     delivery = Delivery(flags, starts_from=[] if saved is None else [saved])
     wishes = take(flags, "spread", "sit_out", "risk", "kelly", "chip")
@@ -150,7 +185,7 @@ def ramp_command(saved: str | None, strategy: str | None, **flags: Any) -> None:
 @options.outputs
 def sessions_command(strategy: str, **flags: Any) -> None:
     """Play many sessions with a bankroll: ruin, swings and betting systems."""
-    from ..bankroll.playing import sessions
+    from ..bankroll.sessions import sessions
 
     delivery, (loaded,) = Delivery(flags), loaded_strategies([strategy], flags)
     played = sessions(strategy=loaded, **take(flags, *flags))
@@ -169,7 +204,7 @@ def sessions_command(strategy: str, **flags: Any) -> None:
 @options.as_json
 def replay_command(strategy: str, as_json: bool, **flags: Any) -> None:
     """Tell the rounds that some cards make, card by card."""
-    from ..runs.replaying import replay
+    from ..runs.replay import replay
 
     (loaded,) = loaded_strategies([strategy], flags)
     told = replay(strategy=loaded, **take(flags, *flags))
@@ -181,7 +216,7 @@ def replay_command(strategy: str, as_json: bool, **flags: Any) -> None:
 
 
 def _stakes(flags: dict[str, Any]) -> "Stakes":
-    from ..results.stakes import Stakes
+    from ..betting.stakes import Stakes
 
     return Stakes.checked(
         **take(flags, "ramp", "unit", "rounds_per_hour", "bankroll", "minutes_between_tables")
@@ -190,7 +225,7 @@ def _stakes(flags: dict[str, Any]) -> "Stakes":
 
 def loaded_strategies(names: list[str], flags: dict[str, Any]) -> list["Strategy"]:
     """The other players' strategies are loaded too, in their place among the flags."""
-    from ..strategy.files import loader
+    from ..strategy.loading import loader
 
     with loader(**take(flags, "legend", "fill")) as load:
         if others := [*map(load, flags.get("other_strategy") or [])]:
@@ -201,11 +236,83 @@ def loaded_strategies(names: list[str], flags: dict[str, Any]) -> list["Strategy
 def _play(
     names: list[str], flags: dict[str, Any], bets: "Bets | None" = None, costs_cover: bool = False
 ) -> list["Result"]:
-    from ..runs.request import Request, play
+    from ..runs.simulate import Request, play
 
     strategies = loaded_strategies(names, flags)
     request = Request.among({name: value for name, value in flags.items() if value is not None})
     return play(replace(request, bets=bets or request.bets), strategies, costs_cover)
 
 
-COMMANDS = [run_command, compare_command, replay_command, ramp_command, sessions_command]
+@click.command("log", cls=GroupedFlags)
+@click.option("--by", metavar="ROW", help="round or decision. [default: round]")
+@click.option("--rounds", metavar="N", help="As in 1e6 or 20k. [default: 10,000]")
+@click.option("--suits", is_flag=True, help="Show faces and suits, as in Qh. Slower.")
+@options.rules
+@options.strategy
+@options.ramp
+@click.option("--unit", metavar="MONEY", help="The money in one betting unit.")
+@options.tactics
+@options.seed
+@options.workers
+@options.scheduler
+@options.table
+@side_flags
+@options.chart_reading
+@click.option("--out", metavar="FILE", help="Stream it to a .csv or .parquet file.")
+@options.as_json
+def log_command(strategy: str, out: str | None, as_json: bool, **flags: Any) -> None:
+    """Every round that run would play, or every decision, as CSV.
+
+    With --out, what is printed is only a summary.
+    """
+    from ..runs.log import LogRequest, csv_writer
+
+    if out is not None:
+        check_output(out, "--out")
+    (loaded,) = loaded_strategies([strategy], flags)
+    request = LogRequest.among({"strategy": loaded, **take(flags, *flags)})
+    if out is not None:
+        about = request.stream(out).attrs
+        out = about.get("out", out)
+    elif as_json:
+        rows = _JsonList()
+        about = request.play(rows.write).attrs
+        rows.close()
+    else:
+        about = request.play(csv_writer(sys.stdout.buffer)).attrs
+    summary = "{rounds:,} rounds of {strategy} under {rules}, seed {seed}".format_map(about)
+    if out is None:
+        say(f"{summary}.")
+    elif as_json:
+        print_json({**about, "out": out})
+    else:
+        click.echo(f"{summary}, are in {out}.")
+    if about["interrupted"]:
+        raise KeyboardInterrupt
+
+
+class _JsonList:
+    """Prints one list of rows, a piece at a time."""
+
+    def __init__(self) -> None:
+        self._before = "["
+
+    def write(self, frame: "pd.DataFrame") -> None:
+        rows = frame.to_json(orient="records", lines=True, double_precision=12).split("\n")
+        for row in filter(None, rows):
+            sys.stdout.write(f"{self._before}\n{row}")
+            self._before = ","
+
+    def close(self) -> None:
+        click.echo("\n]" if self._before == "," else "[]")
+
+
+COMMANDS = [
+    side_bet_command,
+    run_command,
+    compare_command,
+    replay_command,
+    ramp_command,
+    sessions_command,
+    log_command,
+]

@@ -1,13 +1,14 @@
-"""The commands that work with batch folders and saved results."""
+"""The commands that work with batch folders and saved results, and ask questions of them."""
 
+from collections.abc import Callable
 from typing import Any
 
 import click
 
 from ..errors import CutcardError
 from . import options
-from .delivering import Delivery, check_output
 from .options import take
+from .output import Delivery, check_output, print_json
 
 
 @click.command("batch")
@@ -27,9 +28,9 @@ from .options import take
 @options.as_json
 def batch_command(file: str, folder: str | None, dry_run: bool, **flags: Any) -> None:
     """Run a grid of rules, penetrations, strategies and ramps from a TOML FILE."""
+    from ..batches.batch import run_batch
+    from ..batches.folder import make_folder
     from ..batches.grid import read_grid
-    from ..batches.running import run_batch
-    from ..batches.work import make_folder
 
     if dry_run and flags["plot"] is not None:
         raise CutcardError("A dry run has nothing to plot. Drop --plot or --dry-run.")
@@ -77,11 +78,83 @@ def merge_command(saved: tuple[str, ...], **flags: Any) -> None:
 @click.option("--title", metavar="TEXT", help="The heading of the page.")
 def report_command(saved: str, out: str, title: str | None) -> None:
     """Write a SAVED result or batch folder as one HTML page to share."""
-    from ..reports.page import report
+    from ..reports.report import report
 
     check_output(out, "--out")
     report(saved, out, title=title)
     click.echo(f"Wrote {out}.", err=True)
 
 
-COMMANDS = [batch_command, show_command, merge_command, report_command]
+_hours = click.option("--hours", metavar="H", help="The length of the play...")
+_length = options.together(_hours, click.option("--rounds", metavar="N", help="...or its rounds."))
+_bankroll = click.option("--bankroll", metavar="MONEY", help="[default: the run's]")
+
+
+def _question(name: str) -> Callable[[Any], click.Command]:
+    """Each can also price the run at other stakes."""
+    stakes = options.ramp, options.pace, options.minutes
+    shared = options.together(click.argument("saved"), *stakes, options.as_json)
+    return lambda function: click.command(name)(shared(function))
+
+
+@_question("bankroll-needed")
+@click.option("--risk", required=True, metavar="P", help="The chance of ruin to allow, as in 5%.")
+@_length
+def bankroll_needed_command(**flags: Any) -> None:
+    """The bankroll for a risk of ruin, for ever or for a trip."""
+    _answer("bankroll_needed", flags)
+
+
+@_question("reach-goal")
+@click.option("--win-goal", required=True, metavar="MONEY", help="How far ahead to get.")
+@_bankroll
+@click.option("--hours", metavar="H", help="Also give the chance of getting there in this time.")
+def reach_goal_command(**flags: Any) -> None:
+    """The chance of reaching a goal before ruin, and how long it takes."""
+    _answer("reach_goal", flags)
+
+
+@_question("certainty-equivalent")
+@_bankroll
+@click.option("--kelly", metavar="F", help="The fraction of Kelly that you would bet. [default: 1]")
+def certainty_equivalent_command(**flags: Any) -> None:
+    """The sure hourly wage that is worth as much as the play."""
+    _answer("certainty_equivalent", flags)
+
+
+@_question("how-unlucky")
+@click.option("--down", metavar="MONEY", help="How far behind you are...")
+@click.option("--net", metavar="MONEY", help="...or your result, negative for a loss.")
+@_length
+def how_unlucky_command(down: str | None, **flags: Any) -> None:
+    """How many players would do as badly as you have."""
+    from ..betting.stakes import money
+
+    if (down is None) == (flags["net"] is None):
+        raise CutcardError("Give your result either with --down or with --net.")
+    _answer("how_unlucky", flags if down is None else flags | {"net": -money("down", down)})
+
+
+def _answer(question: str, flags: dict[str, Any]) -> None:
+    from ..loading import read_result
+    from ..results import questions
+
+    result, as_json = read_result(flags.pop("saved")), flags.pop("as_json")
+    if stakes := take(flags, "ramp", "unit", "rounds_per_hour", "minutes_between_tables"):
+        result = result.with_ramp(stakes.pop("ramp", result.ramp), **stakes)
+    answer = getattr(questions, question)(result, **take(flags, *flags))
+    if as_json:
+        return print_json(answer.to_dict())
+    click.echo(repr(answer))
+
+
+COMMANDS = [
+    batch_command,
+    show_command,
+    merge_command,
+    report_command,
+    bankroll_needed_command,
+    reach_goal_command,
+    certainty_equivalent_command,
+    how_unlucky_command,
+]

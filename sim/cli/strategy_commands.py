@@ -1,23 +1,71 @@
-"""The commands that list strategies, and analyse one exactly."""
+"""The commands that list strategies, analyse one exactly, and find a count's indices."""
 
+import os
+import textwrap
 from functools import partial
-from typing import Any
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ..errors import CutcardError
 from ..layout import as_text
 from . import options
-from .delivering import check_output, check_plot
-from .output import FRESH_SHOE, print_facts, print_json, print_table
-from .terminal_chart import print_chart
+from .options import GroupedFlags, take
+from .output import FRESH_SHOE, check_output, check_plot, print_facts, print_json, print_table
+
+if TYPE_CHECKING:
+    from ..exact.charting import MarkedChart
+    from ..index_search.found_indices import IndexSet
+
+_CODE_WORDS = (
+    "H hit, S stand, D double, P split, R surrender. A small letter is the play where that\n"
+    "isn't allowed, or after P, where there is no doubling after a split."
+)
+
+
+def print_chart(marked: "MarkedChart") -> None:
+    """A cell's index numbers go on lines under its code."""
+    from ..exact.charting import in_ascii
+    from ..game.cards import CARDS, card_name
+
+    chart, section = marked.chart, None
+    texts = {mark: in_ascii(str(mark)) for marks in marked.marks.values() for mark in marks}
+    width, across = max(len(str(row)) for row in chart.rows), max([3, *map(len, texts.values())])
+    for row in chart.rows:
+        if section != (row.kind, row.qualifier):
+            section = row.kind, row.qualifier
+            upcards = "".join(f" {card_name(upcard):{across}}" for upcard in CARDS)
+            click.echo(f"\n{'':{width}} {upcards.rstrip()}")
+        codes = (chart.cells.get((row, upcard), "") for upcard in CARDS)
+        click.echo(f"{row!s:{width}} " + "".join(_coloured(c, f" {c:{across}}") for c in codes))
+        for line in zip_longest(*(marked.marks.get((row, upcard), ()) for upcard in CARDS)):
+            cells = (_coloured(m and m.code, f" {texts.get(m, ''):{across}}") for m in line)
+            click.echo(f"{'':{width}} {''.join(cells)}".rstrip())
+    click.echo(f"\n{_CODE_WORDS}")
+    for sentence in marked.key():
+        click.echo(textwrap.fill(in_ascii(sentence), 88))
+
+
+def _coloured(code: str | None, cell: str) -> str:
+    from ..exact.charting import CODE_COLOURS
+
+    if code not in CODE_COLOURS or os.environ.get("NO_COLOR"):
+        return cell
+    # The nearest in the cube of 216 colours, which more terminals have than have true colour.
+    levels = (0, 95, 135, 175, 215, 255)
+    red, green, blue = (
+        min((abs(level - part), step) for step, level in enumerate(levels))[1]
+        for part in bytes.fromhex(CODE_COLOURS[code][1:])
+    )
+    return click.style(cell, fg=16, bg=16 + 36 * red + 6 * green + blue)
 
 
 @click.command("strategies")
 @options.as_json
 def strategies_command(as_json: bool) -> None:
     """The built-in strategies, with a line on each."""
-    from ..strategy.files import builtin_descriptions
+    from ..strategy.loading import builtin_descriptions
 
     lines = list(builtin_descriptions().items())
     if as_json:
@@ -45,7 +93,7 @@ def edge_command(
     """The exact house edge of a strategy, for a fresh shoe."""
     from ..exact.edge import edge
     from ..game.rules import as_rules
-    from ..strategy.files import load_strategy
+    from ..strategy.loading import load_strategy
     from ..strategy.strategy import checked_mistakes, mistakes_text
 
     game, loaded = as_rules(rules), load_strategy(strategy, legend=legend, fill=fill)
@@ -83,9 +131,9 @@ def chart_command(
     With a ramp or a spread, --plot card.pdf is a page to print and learn from.
     """
     from ..exact.charting import chart_lines
-    from ..indexing.cribs import crib_among, noted_chart
-    from ..results.run import Conditions
-    from ..strategy.files import load_strategy
+    from ..index_search.strategy_card import crib_among, noted_chart
+    from ..statistics.run import Conditions
+    from ..strategy.loading import load_strategy
 
     if out is not None:
         check_output(out, "--out")
@@ -118,7 +166,7 @@ def chart_command(
 
 
 def _write_csv(path: str, lines: list[list[str]]) -> None:
-    from ..writing import replacing
+    from ..files import replacing
 
     if not path.lower().endswith(".csv"):
         raise CutcardError(f"A chart is written as CSV, so --out must end in .csv, not {path!r}.")
@@ -141,12 +189,12 @@ def audit_command(
     as_json: bool,
 ) -> None:
     """Where a strategy differs from basic, and what each cell costs."""
-    from ..exact.basic import policy_for
+    from ..exact.basic_strategy import policy_for
+    from ..exact.charting import mistakes
     from ..exact.edge import edge, policy_edge
-    from ..exact.mistakes import mistakes
-    from ..exact.shoe import fresh_shoe
+    from ..exact.hands import fresh_shoe
     from ..game.rules import as_rules
-    from ..strategy.files import load_strategy
+    from ..strategy.loading import load_strategy
 
     check_plot(plot)
     game, loaded = as_rules(rules), load_strategy(strategy, legend=legend, fill=fill)
@@ -187,9 +235,9 @@ def correlations_command(
     strategy: str, rules: str | None, legend: str | None, fill: bool, as_json: bool
 ) -> None:
     """A count's betting and insurance correlations, and its playing efficiency."""
-    from ..exact.removal import correlations
+    from ..exact.removal_effects import correlations
     from ..game.rules import as_rules
-    from ..strategy.files import load_strategy
+    from ..strategy.loading import load_strategy
 
     game, loaded = as_rules(rules), load_strategy(strategy, legend=legend, fill=fill)
     found = correlations(loaded, game)
@@ -205,4 +253,74 @@ def correlations_command(
     )
 
 
-COMMANDS = [strategies_command, edge_command, chart_command, audit_command, correlations_command]
+@click.command("indices", cls=GroupedFlags)
+@click.argument("count")
+@options.rules
+@click.option("--top", metavar="N", help="Only the N most valuable.")
+@click.option("--risk-averse", is_flag=True, help="Make the plays best for a Kelly bettor.")
+@options.card_bets
+@click.option(
+    "--bankroll", metavar="MONEY", help="For --risk-averse. [default: the ramp's at full Kelly]"
+)
+@options.conversion
+@click.option("--seed", metavar="K", help="Deals other cards. [default: those of +indices]")
+@options.workers
+@options.device
+@options.chart_reading
+@click.option("--out", metavar="FILE.toml", help="Also write them as a strategy file.")
+@options.plot
+@click.option("--play", metavar="HAND", help='The one that --plot draws: "16 v T", or insurance.')
+@options.as_json
+def indices_command(
+    count: str, out: str | None, plot: str | None, play: str | None, as_json: bool, **flags: Any
+) -> None:
+    """Find a count's index plays, the most valuable first.
+
+    With a ramp or a spread, --plot card.pdf is a page to print and learn from. Otherwise, or with
+    --play, it draws what a play gains at each count.
+    """
+    from ..index_search.found_indices import check_strategy_path, read_play
+    from ..index_search.indices import find_indices
+    from ..strategy.loading import load_strategy
+
+    if out is not None:
+        check_strategy_path(out)
+        check_output(out, "--out")
+    check_plot(plot)
+    if play is not None:
+        read_play(play)
+        if plot is None:
+            raise CutcardError("--play names the play to draw. Give --plot too.")
+    loaded = load_strategy(count, **take(flags, "legend", "fill"))
+    found = find_indices(take(flags, *flags) | {"count": loaded})
+    if out is not None:
+        found.save(out)
+    try:
+        if as_json:
+            print_json(found.rows())
+        else:
+            click.echo(as_text(found.describe()))
+    finally:  # it is drawn even if it can't be printed
+        if plot is not None:
+            _draw(found, play, plot)
+
+
+def _draw(found: "IndexSet", play: str | None, path: str) -> None:
+    from ..index_search.strategy_card import crib_of
+    from ..plots.counting import draw_crossing, first_line
+    from ..plots.saving import save_card, save_side_by_side
+
+    if play is None and not found.is_usual_ramp:
+        return save_card(crib_of(found), path)
+    lines = [first_line(found, play), *(found.lines[1:2] if play is None else ())]
+    save_side_by_side([partial(draw_crossing, found, line) for line in lines], path)
+
+
+COMMANDS = [
+    strategies_command,
+    edge_command,
+    chart_command,
+    audit_command,
+    correlations_command,
+    indices_command,
+]

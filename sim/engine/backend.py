@@ -4,11 +4,11 @@ from typing import Protocol
 
 import numpy as np
 
+from ..tally import GROUPS, ROUNDS, Tally
 from .cpu.lockstep import Lockstep
-from .cpu.recorded import RecordedLockstep
+from .cpu.recorded_lockstep import RecordedLockstep
 from .cpu.scalar import Scalar
 from .plan import Plan
-from .tally import GROUPS, ROUNDS, Tally
 
 
 class Backend(Protocol):

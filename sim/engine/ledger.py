@@ -5,12 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .depths import segments_at
-from .luck import KERNEL_UNIT, luck_tables
-from .plan import Plan
-from .records import Array, aligned_zeros
-from .side_ledger import SideLedger
-from .tally import (
+from ..arrays import Array, aligned_zeros
+from ..tally import (
     DEPTH_GROUPS,
     EVENTS_SHAPE,
     GROUPS,
@@ -21,12 +17,50 @@ from .tally import (
     NET,
     ROUNDS,
     SUMS,
+    Scale,
     Tally,
     arrays_of_lines,
     next_milestone,
     optional_shapes,
+    segments_at,
+    side_shapes,
     stretch_of,
 )
+from .cpu.dealing import LANES
+from .luck import KERNEL_UNIT, luck_tables
+from .plan import Plan
+
+
+class SideLedger:
+    """Its arrays are empty where there is no side bet.
+
+    `sums` has the moments last. Each lane counts its own `lines`, so that none waits for another.
+    """
+
+    def __init__(self, scale: Scale) -> None:
+        shapes = side_shapes(scale, 0)
+        rows, moments, groups = shapes.get("side", (0, 0, 0))
+        self.sums = np.zeros((rows, groups, moments), np.int64)
+        self.lines = np.zeros((*shapes.get("side_lines", (0, 0)), LANES), np.int64)
+        self._nets: dict[int, Array] = {}  # so far, by the end of each stretch of shoes
+
+    def note(self, stretch: int) -> None:
+        if self.lines.size:
+            self._nets[stretch] = self.sums[..., NET].sum(axis=1)
+
+    def arrays(self) -> dict[str, Array]:
+        if not self.lines.size:
+            return {}
+        history = np.zeros((max(self._nets, default=0) + 1, len(self.sums)), np.int64)
+        if self._nets:
+            history[list(self._nets)] = np.diff(list(self._nets.values()), axis=0, prepend=0)
+        sums = self.sums.transpose(0, 2, 1).copy()
+        return {
+            "side": sums,
+            "side_lines": self.lines.sum(axis=2),
+            "side_history": history[..., None],
+        }
+
 
 _FINER = LUCK_UNIT // KERNEL_UNIT
 _BY_DEPTH = "depth_sums", "depth_cells", "depth_shoe_luck"

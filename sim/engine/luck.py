@@ -1,8 +1,8 @@
 """What the kernels need to measure a plan's luck, so that it can be taken from the result.
 
 Luck has two parts, and each has a mean of zero whatever is guessed. The *cards'* part is how each
-card changed its own round's prospects (see table/guesses.py). The *shoe's* part is how good the
-cards left were at some fixed positions, less the exact mean of that over all shuffles. For a
+card changed its own round's prospects (see tables/luck_guesses.py). The *shoe's* part is how good
+the cards left were at some fixed positions, less the exact mean of that over all shuffles. For a
 counter it is kept by count, and so also says how often the good counts came.
 
 It is a control variate, as in AIVAT (Burch, Schmid, Moravcik, Morrill and Bowling, 2018).
@@ -14,15 +14,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..game.pack import Pack
+from ..arrays import Array
+from ..game.shoe import Pack
+from ..tables.counts import Mixes, Visits, counted_mixes, fresh_mix, uncounted_mixes, visits
+from ..tables.encoding import RANKS
+from ..tables.luck_guesses import GUESS_UNIT, Guesses, guesses_for
+from ..tables.program import Program
+from ..tally import LUCK_UNIT
 from .plan import USUAL_CARDS_A_HAND, Plan
-from .records import Array
-from .table.encoding import RANKS
-from .table.guesses import GUESS_UNIT, Guesses, guesses_for
-from .table.mixes import Mixes, counted_mixes, fresh_mix, uncounted_mixes
-from .table.program import Program
-from .table.visits import Visits, visits
-from .tally import LUCK_UNIT
 
 WEIGHT_UNIT = 1 << 16
 KERNEL_UNIT = GUESS_UNIT * WEIGHT_UNIT  # to a bet. A round's luck fits in 32 bits of these.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .records import Array
+from ..arrays import Array
 
 LINE = np.dtype(
     [

@@ -1,24 +1,172 @@
-"""The house edge off the top of a fresh shoe."""
+"""The house edge of a strategy off the top of a fresh shoe, and what one rule changes."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations_with_replacement
+from typing import NamedTuple
+
+import numpy as np
 
 from .. import quantities
-from ..errors import CutcardError, StrategyError
-from ..game.cards import CARDS
-from ..game.dealer import DealerResult
-from ..game.hand import hand_of, legal_actions, offers_insurance
-from ..game.payouts import insurance_pays
+from ..errors import CutcardError, RulesError, StrategyError
+from ..game import shorthand
+from ..game.cards import CARDS, card_name
+from ..game.hand import Action, Hand, hand_of, legal_actions, offers_insurance, splits_free
+from ..game.payouts import DealerResult, insurance_pays, results_under
 from ..game.rules import Rules, RulesLike, as_rules, playing_rules
-from ..strategy.files import StrategyLike, load_strategy
-from ..strategy.policy import Policy
-from ..strategy.situation import CountNeeded, situation_of
+from ..game.shorthand import HOUSE_RULES
+from ..strategy.layers import Decision, Mix, Weigh, chances_of
+from ..strategy.loading import StrategyLike, load_strategy
+from ..strategy.policy import Policy, charted_actions
+from ..strategy.purity import ImpureFunctionError
+from ..strategy.situation import CardsNeeded, CountNeeded, Situation, situation_at, situation_of
 from ..strategy.strategy import checked_mistakes, rules_for, with_mistakes
-from .basic import policy_for
-from .choices import counting_error, plays_by_upcard
-from .facing import Facing, facings
-from .optimal import best_return
-from .shoe import Shoe, fresh_shoe
+from ..strategy.unused_plays import warn_of_idle_parts
+from .basic_strategy import policy_for
+from .hand_values import Facing, Plays, as_plays, best_return, facings
+from .hands import BUST, EMPTY, Graph, Shoe, fresh_shoe
+from .kernels import ACTIONS, STAND
+from .rule_tables import Stage, Tables, paired_stage, stage_after_splitting, tables_for, turn_at
+
+_NUMBERS: dict[Action | None, int] = {action: number for number, action in enumerate(ACTIONS)}
+
+
+class Choice(NamedTuple):
+    """This is one question that was put to a strategy, with its answer."""
+
+    stage: Stage
+    number: int  # of the hand if the situation shows the cards, and otherwise of its shape
+    hand: Hand
+    situation: Situation
+    action: Decision
+
+
+class Choices(NamedTuple):
+    """These are a strategy's answers against one upcard."""
+
+    rules: Rules
+    by_cards: bool
+    made: list[Choice]
+
+    def plays(self) -> Plays:
+        """Return the answers as `Facing` takes them. A hand never asked about stands."""
+        tables = tables_for(self.rules)
+        standing = np.full((len(tables.stages), tables.holdings), STAND)
+        return self.laid_over(as_plays(standing), self.made)
+
+    def laid_over(self, plays: Plays, choices: Iterable[Choice]) -> Plays:
+        """Return `plays`, with some of these choices in place of its own."""
+        tables = tables_for(self.rules)
+        actions = np.full((len(tables.stages), tables.levels, tables.hands.size), -1)
+        places: dict[Decision, int] = {action: place for place, action in enumerate(ACTIONS)}
+        for stage, number, _, situation, action in choices:
+            actions[stage, situation.doubled, number] = places.setdefault(action, len(places))
+        if not self.by_cards:
+            actions = actions.take(tables.hands.shape_of, axis=2)
+        chosen = actions.reshape(plays.shape[:2])
+        chances = np.array([[chances_of(each).get(act, 0.0) for act in ACTIONS] for each in places])
+        if not any(isinstance(decision, Mix) for decision in places):
+            chances = chances > 0
+        return np.where(chosen[..., None] < 0, plays, chances.take(chosen, axis=0))
+
+
+def counting_error(policy: Policy) -> StrategyError:
+    return StrategyError(
+        f"{policy.strategy.name} plays by the count, and exact analysis knows only a fresh shoe."
+        " Simulate it, or name a strategy that has no index plays and doesn't read the count."
+    )
+
+
+@lru_cache(maxsize=1)  # an audit asks for each upcard
+def uncounted(policy: Policy) -> Weigh:
+    """Return the policy's play, which must not read the count, and warn of any idle part."""
+    if policy.indices:
+        raise counting_error(policy)
+    warn_of_idle_parts(policy)
+
+    def decide(situation: Situation) -> Decision:
+        try:
+            return policy.decision(situation)
+        except CountNeeded:
+            raise counting_error(policy) from None
+
+    return decide
+
+
+def plays_by_upcard(policy: Policy, upcards: Iterable[int]) -> Iterator[Plays]:
+    """Yield the policy's plays against each upcard. Play that depends on a count is refused."""
+    decide, tables = uncounted(policy), tables_for(policy.rules)
+    charted = [charted_actions(policy, situation) for situation in tables.situations[1:]]
+    for upcard in upcards:
+        numbers = np.array([STAND, *(_NUMBERS.get(each.get(upcard), -1) for each in charted)])
+        actions = numbers.take(tables.choices(upcard))
+        yield as_plays(actions) if actions.min() >= 0 else ask(decide, policy.rules, upcard).plays()
+
+
+def attempt(decide: Weigh, situation: Situation) -> Decision | None:
+    """Return the strategy's play, or None if it has no legal one."""
+    try:
+        return decide(situation)
+    except ImpureFunctionError:
+        raise
+    except StrategyError:
+        return None
+
+
+def ask(decide: Weigh, rules: Rules, upcard: int, everywhere: bool = False) -> Choices:
+    """Return the choices that `decide` leads itself to, or those that any play can lead to.
+
+    A strategy need have no play for a hand that it never makes, so `everywhere` passes over those
+    that it fails on.
+    """
+    tables = tables_for(rules)
+    try:
+        made = _explore(decide, tables, upcard, tables.hands.shapes, everywhere)
+    except CardsNeeded:
+        made = _explore(decide, tables, upcard, tables.hands.with_cards, everywhere)
+        return Choices(rules, True, made)
+    return Choices(rules, False, made)
+
+
+def _explore(
+    decide: Weigh, tables: Tables, upcard: int, graph: Graph, everywhere: bool
+) -> list[Choice]:
+    rules, (hands, successors) = tables.rules, graph
+    singles = {hands[number].total: number for number in successors[EMPTY]}
+    openings = (number for single in singles.values() for number in successors[single])
+    pending = list(dict.fromkeys((Stage.UNSPLIT, 0, number) for number in openings))
+    seen, made = set(pending), []
+    for stage, doubled, number in pending:  # it grows as hands are reached
+        hand = hands[number]
+        turn = turn_at(rules, stage, hand, upcard, doubled)
+        situation = situation_at(rules, turn, tables.steps.legal(turn))
+        action = attempt(decide, situation) if everywhere else decide(situation)
+        if action:
+            made.append(Choice(stage, number, hand, situation, action))
+
+        taken, reached = situation.legal if everywhere or not action else chances_of(action), []
+        onward = stage
+        if hand.pair and stage.paired_again:
+            onward = stage_after_splitting(hand.pair, stage.free)
+        for drawing, level in (Action.HIT, doubled), (Action.DOUBLE, doubled + 1):
+            if drawing in taken and level < tables.levels:
+                reached += [(onward, level, drawn) for drawn in successors[number] if drawn != BUST]
+        if Action.SPLIT in taken and stage.paired_again:
+            reached.append(
+                (onward, 0, number)
+            )  # the pair that comes when no more hands may be made
+        elif Action.SPLIT in taken and hand.pair:
+            for free in {False, splits_free(rules, hand.pair)}:
+                paired, other = paired_stage(free), stage_after_splitting(hand.pair, free)
+                seconds = successors[singles[hand.pair]]
+                reached += [(paired if drawn == number else other, 0, drawn) for drawn in seconds]
+        for place in reached:
+            if place not in seen:
+                seen.add(place)
+                pending.append(place)
+    return made
 
 
 def edge(
@@ -85,3 +233,87 @@ def insurance_value(amount: Fraction, natural: float) -> float:
     won = float(insurance_pays(amount, DealerResult.NATURAL))
     lost = float(insurance_pays(amount, DealerResult.UNPLAYED))
     return natural * won + (1 - natural) * lost
+
+
+USUAL_CHANGES = (
+    *("1D", "2D", "4D", "6D", "8D", "infinite"),
+    *("S17", "H17"),
+    *("2:1", "3:2", "6:5", "1:1"),
+    *("DOA", "D9", "D10", "DAS", "NDAS"),
+    *("SP1", "SP2", "SP3", "SP4", "RSA", "NRSA", "HSA", "NHSA"),
+    *("LS", "ES", "ES10", "noSurrender"),
+    *("peek", "ENHC", "OBO"),
+    *("charlie5", "charlie6", "charlie7", "noCharlie"),
+)
+
+
+class Variation(NamedTuple):
+    change: str
+    rules: str
+    house_edge: float
+    effect: float  # on the player's return
+
+
+def variations(base: Rules, changes: str | Iterable[str] | None = None) -> list[Variation]:
+    """Make each change alone, and work out basic strategy again. None means the usual changes."""
+    if changes is None:
+        games = dict(_usual_games(base))
+    else:
+        texts = [changes] if isinstance(changes, str) else changes
+        if not isinstance(texts, Iterable):
+            raise RulesError(f'changes must be a list such as ["H17", "6:5"], not {changes!r}.')
+        games = {change: _changed(base, change) for change in texts}
+    before, edges = edge(base), {change: edge(game) for change, game in games.items()}
+    return [
+        Variation(change, str(games[change]), after, before - after)
+        for change, after in edges.items()
+    ]
+
+
+def _usual_games(base: Rules) -> Iterator[tuple[str, Rules]]:
+    """List the usual changes to the game, and the game without each of its house rules."""
+    house = (shorthand.write({name: getattr(base, name)}) for name in HOUSE_RULES)
+    without = [f"no{token.partition('=')[0]}" for token in house if token]
+    implied = ["HSA"] if base.double_split_aces else []
+    for change in (change for change in (*USUAL_CHANGES, *without) if change not in implied):
+        with suppress(RulesError):  # such as RSA where there are no resplits
+            game = _changed(base, change)
+            if playing_rules(game) != playing_rules(base):
+                yield change, game
+
+
+def _changed(base: Rules, change: str) -> Rules:
+    keywords = shorthand.read(change)
+    if keywords.keys() & {"cut", "penetration", "csm", "burn"}:
+        raise RulesError(
+            f"{change} changes how the shoe is dealt, and exact analysis knows only a fresh shoe."
+            " Simulate both games."
+        )
+    return base.replace(**keywords)
+
+
+_NAMES = {
+    **{
+        result: str(result.total)
+        for result in DealerResult
+        if DealerResult.SEVENTEEN <= result <= DealerResult.TWENTY_ONE
+    },
+    DealerResult.NATURAL: "natural",
+    DealerResult.TWENTY_TWO: "22",
+    DealerResult.BUST: "bust",
+}
+
+
+def outcome_chances(rules: Rules) -> dict[str, dict[str, float]]:
+    """Return each outcome's chance by upcard, and over "all", if the hand is always played out.
+
+    Where a 22 pushes, it is an outcome of its own, and not among the busts.
+    """
+    names = {result: name for result, name in _NAMES.items() if result in results_under(rules)}
+    by_upcard, overall = {}, dict.fromkeys(names.values(), 0.0)
+    for facing in facings(playing_rules(rules), fresh_shoe(rules)):
+        chances = {name: float(facing.dealer_chances[EMPTY, end]) for end, name in names.items()}
+        by_upcard[card_name(facing.upcard)] = chances
+        for name, chance in chances.items():
+            overall[name] += facing.chance * chance
+    return by_upcard | {"all": overall}

@@ -6,19 +6,15 @@ from typing import Any, ClassVar, TypeVar
 import pandas as pd
 
 from ..game.cards import card_name
-from ..game.ordering import InGameOrder, in_game_order
+from ..game.hand_names import InGameOrder, in_game_order
 from ..game.rules import Rules, RulesLike, as_rules
 from ..layout import as_html
-from ..strategy.files import StrategyLike, load_strategy
+from ..strategy.loading import StrategyLike, load_strategy
 from ..strategy.strategy import rules_for
-from .charting import chart_lines
-from .colours import CODE_COLOURS
-from .index_marks import Mark, MarkedChart
-from .mistakes import Mistake, mistakes
+from .charting import CODE_COLOURS, Mark, MarkedChart, Mistake, chart_lines, mistakes
+from .edge import Variation, outcome_chances, variations
 from .one_hand import ActionValue, CardsLike, action_values, two_card_values
-from .outcomes import outcome_chances
-from .removal import Removal, removals
-from .variations import Variation, variations
+from .removal_effects import Removal, removals
 
 Table = TypeVar("Table", bound="pd.DataFrame | pd.Series[float]")
 

@@ -1,5 +1,6 @@
-"""Every hand that a player can hold, numbered so that arrays can describe them."""
+"""Every hand that a player can hold, and the cards left to deal, numbered for arrays."""
 
+from collections.abc import Iterable
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..game.cards import CARDS
 from ..game.hand import Hand
-from ..game.outlines import Outliner, outliner_for
+from ..game.round import Outliner, game_of, outliner_for
 from ..game.rules import Rules
 
 Floats = NDArray[np.float64]
@@ -105,3 +106,27 @@ def _shapes(outliner: Outliner) -> Graph:
                 graph.hands.append(following)
         graph.successors.append(row)
     return graph
+
+
+class Shoe(NamedTuple):
+    counts: tuple[int, ...]  # in the order of CARDS
+    depletion: int = 1  # what dealing a card takes from its count: nothing, with infinite decks
+
+    def held(self, card: int) -> int:
+        return self.counts[CARDS.index(card)]
+
+    def chance(self, card: int) -> float:
+        """Return the chance that the next card is `card`."""
+        return self.held(card) / sum(self.counts)
+
+    def without(self, cards: Iterable[int]) -> "Shoe":
+        """Return the shoe less `cards`, which it must hold."""
+        counts = list(self.counts)
+        for card in cards:
+            counts[CARDS.index(card)] -= self.depletion
+        assert min(counts) >= 0
+        return Shoe(tuple(counts), self.depletion)
+
+
+def fresh_shoe(rules: Rules) -> Shoe:
+    return Shoe(*game_of(rules).pack)

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiling import lean_kernel, subroutine
+from ..compiling.kernels import lean_kernel, subroutine
 from ..game.cards import CARDS
-from ..game.dealer import DealerResult
 from ..game.hand import Action
+from ..game.payouts import DealerResult
 from .hands import BUST, Flags, Floats, Integers
 
 ACTIONS = tuple(Action)

@@ -16,22 +16,21 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..compiling import lean_kernel
+from ..compiling.kernels import lean_kernel
 from ..errors import StrategyError
 from ..game.cards import CARDS, card_name
 from ..game.hand import Action
 from ..game.rules import Rules, RulesLike, as_rules, playing_rules
 from ..strategy.chart import CODES, Chart, Row, play_of
-from ..strategy.files import StrategyLike, load_strategy
-from ..strategy.idle import warn_of_idle_parts
+from ..strategy.loading import StrategyLike, load_strategy
 from ..strategy.strategy import Strategy, rules_for
-from .basic import basic_chart, policy_for, possible_rows
+from ..strategy.unused_plays import warn_of_idle_parts
+from .basic_strategy import basic_chart, policy_for, possible_rows
 from .edge import edge
-from .facing import Facing, as_plays, facings
-from .hands import BUST, EMPTY, Flags, Floats, Integers
+from .hand_values import Facing, as_plays, facings
+from .hands import BUST, EMPTY, Flags, Floats, Integers, fresh_shoe
 from .kernels import ACTIONS, DOUBLE, HIT, SPLIT, STAND, SURRENDER, VALUES
-from .shoe import fresh_shoe
-from .tables import NO_CHOICE, Stage, tables_for
+from .rule_tables import NO_CHOICE, Stage, tables_for
 
 Bytes: TypeAlias = NDArray[np.int8]
 Layout: TypeAlias = tuple[Row, ...]  # a chart's rows, in the order that it lists them

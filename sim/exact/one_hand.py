@@ -10,17 +10,15 @@ from typing import NamedTuple, TypeAlias
 from .. import quantities
 from ..errors import CutcardError
 from ..game.cards import ACE, CARDS, TEN, card_name, card_value, card_words, parse_card, parse_cards
-from ..game.dealer import DealerResult
 from ..game.hand import Action, Hand, hand_of
-from ..game.payouts import mean_pays, surrenders_early
+from ..game.payouts import DealerResult, mean_pays, surrenders_early
 from ..game.rules import MAX_REDOUBLES, Rules, playing_rules
 from ..strategy.chart import Row, total_row
 from ..strategy.situation import DOUBLED
-from .facing import Facing, facings
+from .hand_values import Facing, best_split_plays, best_split_value, facings
+from .hands import Shoe, fresh_shoe
 from .kernels import ACTIONS
-from .optimal import best_split_plays, best_split_value
-from .shoe import Shoe, fresh_shoe
-from .tables import Stage, turn_at
+from .rule_tables import Stage, turn_at
 
 CardsLike: TypeAlias = str | Iterable[object]
 

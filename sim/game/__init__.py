@@ -1,11 +1,4 @@
-"""The game in plain Python: cards, rules, hands, payouts and the round.
+"""The game in plain Python: its rules, cards, hands and payouts, and the order of a round.
 
-rules: `Rules`
-shorthand, tokens, phrases, penetration: rules as players write them
-game: what a `Rules` comes to
-cards, suits, pack, ordering: cards, and the shoe that holds them
-hand, outlines, dealer: what a hand may do, and how the dealer plays
-payouts, bonuses, side_offers: what it wins
-round: one seat's round, as pure steps
-croupier, dealt_shoe: a whole table's, card by card
+Each rule is written here once. The engine, the exact analyser and `replay` all ask `round.Game`.
 """

@@ -9,13 +9,10 @@ from fractions import Fraction
 from functools import cache, partial
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from .bonuses import suiting_of
-from .dealer import DealerResult
-from .dealt_shoe import DealtShoe
-from .game import Game
 from .hand import Action, offers_insurance
-from .payouts import Ending, Fate, insurance_pays, suited_cards
-from .round import Dealer, Drawing, Playing, Resume, Round, Seat, Split, State, Turn
+from .payouts import DealerResult, Ending, Fate, insurance_pays, suited_cards, suiting_of
+from .round import Dealer, Drawing, Game, Playing, Resume, Round, Seat, Split, State, Turn
+from .shoe import DealtShoe
 
 Outcome = TypeVar("Outcome")
 

@@ -1,22 +1,122 @@
-"""How a player's hand can end, and what that wins, in units of the initial bet."""
+"""How the dealer plays, how a player's hand can end, and what each ending wins."""
 
-from enum import StrEnum
+from collections.abc import Collection
+from enum import IntEnum, StrEnum
 from fractions import Fraction
+from math import perm
 from typing import NamedTuple
 
-from .bonuses import (
-    BONUS_CARDS,
-    Bonus,
-    Suiting,
-    bonus_of,
-    bonus_pays,
-    bonuses_under,
-    suiting_chances,
-)
-from .cards import ACE, TEN
-from .dealer import DealerResult
-from .hand import Hand, is_charlie, is_natural
-from .rules import Rules
+from .cards import ACE, SUITS, TEN
+from .hand import LONG_21, Hand, is_charlie, is_natural, pays_long_21
+from .rules import LEAST_SPANISH_BONUS, Rules
+
+
+class DealerResult(IntEnum):
+    UNPLAYED = 0  # no natural that mattered, and no hand left to draw against
+    SEVENTEEN = 1
+    EIGHTEEN = 2
+    NINETEEN = 3
+    TWENTY = 4
+    TWENTY_ONE = 5
+    BUST = 6
+    NATURAL = 7
+    TWENTY_TWO = 8  # where it pushes. Otherwise it is a bust like any other.
+
+    @property
+    def total(self) -> int:
+        """The total of a dealer who stood on 17 to 21."""
+        return 16 + self
+
+
+def results_under(rules: Rules) -> tuple[DealerResult, ...]:
+    return tuple(DealerResult)[: None if rules.push_22 else DealerResult.TWENTY_TWO]
+
+
+def dealer_result(rules: Rules, hand: Hand) -> DealerResult | None:
+    """How the dealer's hand has ended, or None while it must draw."""
+    if is_natural(hand):
+        return DealerResult.NATURAL
+    if hand.total == 22 and rules.push_22:
+        return DealerResult.TWENTY_TWO
+    if hand.total > 21:
+        return DealerResult.BUST
+    if hand.total < 17 or (hand.total == 17 and hand.soft and rules.hit_soft_17):
+        return None
+    return DealerResult(hand.total - 16)
+
+
+class Bonus(StrEnum):
+    FIVE_CARDS = "a five-card 21"
+    SIX_CARDS = "a six-card 21"
+    SEVEN_CARDS = "a 21 of seven cards or more"
+    SIX_SEVEN_EIGHT = "6-7-8"
+    THREE_SEVENS = "7-7-7"
+
+
+class Suiting(IntEnum):
+    MIXED = 0
+    SUITED = 1
+    SPADES = 2
+
+
+_BY_SIZE = Bonus.FIVE_CARDS, Bonus.SIX_CARDS, Bonus.SEVEN_CARDS
+BONUS_CARDS = {Bonus.SIX_SEVEN_EIGHT: (6, 7, 8), Bonus.THREE_SEVENS: (7, 7, 7)}
+_SPANISH_PAYS = LEAST_SPANISH_BONUS, Fraction(2), Fraction(3)  # by size, or by suiting
+
+
+def bonuses_under(rules: Rules) -> tuple[Bonus, ...]:
+    if rules.spanish_bonuses:
+        return tuple(Bonus)
+    offered = {
+        Bonus.FIVE_CARDS: rules.five_card_21_pays,
+        Bonus.THREE_SEVENS: rules.three_sevens_pay,
+    }
+    return tuple(bonus for bonus, pays in offered.items() if pays)
+
+
+def bonus_of(rules: Rules, hand: Hand) -> Bonus | None:
+    """Of an undoubled hand. Outside Spanish 21, five cards stand for five or more."""
+    if hand.total != 21:
+        return None
+    if hand.size >= LONG_21 and pays_long_21(rules):
+        return _BY_SIZE[min(hand.size - LONG_21, 2) if rules.spanish_bonuses else 0]
+    made = (bonus for bonus in bonuses_under(rules) if BONUS_CARDS.get(bonus, ()) == hand.cards)
+    return next(made, None)
+
+
+def bonus_pays(rules: Rules, bonus: Bonus, suiting: Suiting) -> Fraction:
+    """Where two rules pay for one hand, it gets the better."""
+    if bonus in _BY_SIZE:
+        step, own = _BY_SIZE.index(bonus), rules.five_card_21_pays
+    else:
+        step, own = suiting, rules.three_sevens_pay if bonus is Bonus.THREE_SEVENS else None
+    return max(own or Fraction(0), _SPANISH_PAYS[step] if rules.spanish_bonuses else Fraction(0))
+
+
+def suiting_of(suits: Collection[str]) -> Suiting:
+    if len(set(suits)) > 1:
+        return Suiting.MIXED
+    return Suiting.SPADES if "spades" in suits else Suiting.SUITED
+
+
+def suiting_chances(rules: Rules, cards: tuple[int, ...]) -> dict[Suiting, Fraction]:
+    """Of cards with these values, whatever other cards of unknown suit have been dealt.
+
+    Tens need no case of their own, as no bonus has two of them.
+    """
+    one_suit = Fraction(1)
+    for card in set(cards):
+        alike, decks = cards.count(card), rules.decks
+        if rules.infinite:
+            one_suit /= len(SUITS) ** alike
+        else:
+            one_suit *= Fraction(perm(int(decks), alike), perm(len(SUITS) * int(decks), alike))
+    return {
+        Suiting.MIXED: 1 - len(SUITS) * one_suit,
+        Suiting.SUITED: (len(SUITS) - 1) * one_suit,
+        Suiting.SPADES: one_suit,
+    }
+
 
 MAX_INSURANCE = Fraction(1, 2)
 

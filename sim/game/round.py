@@ -1,19 +1,108 @@
-"""One seat's round as pure steps, on two levels: the hand in play, and the seat's other hands.
+"""What a set of rules comes to, and one seat's round as pure steps through it.
 
 The dealer's hole card is kept out of the player's states, which keeps them few. The deal says what
 to `remember`, and the step that ends the last hand says when to resume from that.
 """
 
 from enum import Enum, IntEnum
-from functools import cache
+from fractions import Fraction
+from functools import cache, lru_cache, partial
+from itertools import combinations
 from typing import NamedTuple
 
 from .cards import ACE, TEN
-from .dealer import DealerResult
-from .game import Game
-from .hand import EMPTY_HAND, Action, Hand, add_card, can_hide_natural, doubles_free, splits_free
-from .outlines import outliner_for
-from .payouts import SURRENDER, Ending, Fate
+from .hand import (
+    EMPTY_HAND,
+    LONG_21,
+    Action,
+    Hand,
+    add_card,
+    can_hide_natural,
+    doubles_free,
+    legal_actions,
+    pays_long_21,
+    splits_free,
+)
+from .payouts import (
+    BONUS_CARDS,
+    SURRENDER,
+    DealerResult,
+    Ending,
+    Fate,
+    bonuses_under,
+    dealer_result,
+    ending_of,
+    endings_under,
+    hand_pays,
+    results_under,
+    surrenders_early,
+)
+from .rules import Rules, playing_rules
+from .shoe import pack_of
+
+USUAL_LONGEST, MOST_LONGEST = 3, 7
+
+
+class Outliner(NamedTuple):
+    longest: int  # a size of this many stands for any more too
+    is_charlie: bool  # such a hand is over
+    kept_cards: frozenset[tuple[int, ...]]  # those that make a bonus, or are on the way to one
+
+    @property
+    def empty(self) -> Hand:
+        return EMPTY_HAND if self.kept_cards else Hand()
+
+    def outline(self, hand: Hand) -> Hand:
+        if hand.size <= self.longest and (hand.cards is None or hand.cards in self.kept_cards):
+            return hand
+        return Hand(hand.total, hand.soft, min(hand.size, self.longest), hand.pair)
+
+    def add_card(self, hand: Hand, card: int) -> Hand:
+        return self.outline(add_card(hand, card))
+
+
+@lru_cache(maxsize=128)
+def outliner_for(rules: Rules, doubled: bool = False) -> Outliner:
+    """A doubled hand has no bonus."""
+    longest, bonuses = USUAL_LONGEST, () if doubled else bonuses_under(rules)
+    if pays_long_21(rules) and not doubled:
+        longest = MOST_LONGEST if rules.spanish_bonuses else LONG_21
+    made = [BONUS_CARDS[bonus] for bonus in bonuses if bonus in BONUS_CARDS]
+    parts = (part for cards in made for size in range(4) for part in combinations(cards, size))
+    return Outliner(rules.charlie or longest, rules.charlie is not None, frozenset(parts))
+
+
+class Game:
+    """The pack, the actions, the endings, the dealer's results and the pays.
+
+    `legal`, `ending` and `dealer_result` are the functions of hand.py, payouts.py and dealer.py,
+    less their first argument. They remember their answers, as they are asked very often.
+    """
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules, self.pack = rules, pack_of(rules)
+        self.has_hole_card = rules.hole_card == "peek"
+        self.surrenders_before_peek = self.has_hole_card and surrenders_early(rules)
+        self.results = results_under(rules)
+        self.endings = endings_under(rules)
+        self.split_endings = tuple(
+            ending for ending in self.endings if ending.fate not in (Fate.NATURAL, Fate.SURRENDERED)
+        )
+        self.reads_suits = any(ending.suiting for ending in self.endings)
+        self.legal = cache(partial(legal_actions, rules))
+        self.ending = cache(partial(ending_of, rules))
+        self.dealer_result = cache(partial(dealer_result, rules))
+
+    def pays(self, ending: Ending, dealer: DealerResult, last: bool = True) -> Fraction:
+        return hand_pays(self.rules, ending, dealer, last)
+
+
+def game_of(rules: Rules) -> Game:
+    """How deep the shoe is dealt is no part of it."""
+    return _game(playing_rules(rules))
+
+
+_game = lru_cache(maxsize=32)(Game)
 
 
 class Need(IntEnum):

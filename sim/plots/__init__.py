@@ -4,19 +4,14 @@ Each takes a result or its frame, draws on `ax` or in a new pyplot figure, and r
 """
 
 from .action_values import actions, hand_values, margins
-from .advantage import by_count
-from .comparing import differences, factors, ranking
-from .cover_bars import cover_costs
-from .cuts import by_penetration
-from .effects import audit, rule_effects
-from .hand_grids import by_hand, chart
-from .heat_maps import heat_map
-from .index_gains import crossing
-from .money import bankroll_fan, final_bankroll, ruin
-from .printed_card import card
+from .bankroll import bankroll_fan, final_bankroll, ruin
+from .charts import audit, by_hand, chart, rule_effects
+from .comparisons import by_penetration, cover_costs, differences, factors, ranking
+from .counting import by_count, crossing
 from .rounds import convergence, distribution
 from .saving import save_plot
-from .sweeping import sweep
+from .strategy_card import card
+from .sweeps import heat_map, sweep
 
 __all__ = [
     "actions",

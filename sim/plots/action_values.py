@@ -10,15 +10,32 @@ from matplotlib.patches import Patch
 
 from ..errors import CutcardError
 from ..exact import frames
-from ..exact.colours import ACTION_COLOURS
+from ..exact.charting import ACTION_COLOURS
 from ..exact.one_hand import hand_label
 from ..game.cards import CARDS, card_name
 from ..game.hand import Action
 from ..game.rules import Rules, RulesLike
-from .canvas import NARROW, axes_for, heading, legend, name_axis, room, scale, true_minus
-from .hand_grids import cell_edges, hand_grid, write_in_cell
+from .canvas import (
+    ACCENT,
+    DASHES,
+    GAIN,
+    LOSS,
+    MARKERS,
+    NARROW,
+    axes_for,
+    heading,
+    ink,
+    legend,
+    legible_on,
+    loss_to_gain,
+    name_axis,
+    paper,
+    room,
+    scale,
+    true_minus,
+)
+from .charts import cell_edges, hand_grid, write_in_cell
 from .inputs import frame_with
-from .palette import ACCENT, DASHES, GAIN, LOSS, MARKERS, ink, legible_on, loss_to_gain, paper
 
 _UPCARDS = [card_name(card) for card in CARDS]
 _LETTERS = dict(zip(Action, "HSDPR", strict=True))

@@ -3,11 +3,15 @@
 import math
 import textwrap
 from collections.abc import Sequence
-from typing import Any
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, NamedTuple
 
+import matplotlib as mpl
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.colors import Colormap, LinearSegmentedColormap, to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.gridspec import GridSpecBase
@@ -18,7 +22,63 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
 from ..errors import CutcardError
-from .palette import NEUTRAL, faint_ink
+
+# Good for the player, bad for the player, and can't be told from zero. They mean nothing else.
+# The first two are Okabe and Ito's, for colour-blind readers.
+GAIN, LOSS, NEUTRAL = "#0072B2", "#D55E00", "#A6A6A6"
+ACCENT = "#009E73"  # for a curve or a band that is neither good nor bad
+
+# Lines that stand side by side differ in their markers and dashes too, so that one shows under
+# another that covers it.
+MARKERS, DASHES = "osD^vP", ("-", "--", "-.", ":", "--", "-.")
+MOST_LINES = len(MARKERS)
+
+
+def series() -> list[str]:
+    return [ACCENT, "#AA4499", "#C9A400", ink(), "#8877EE", "#EE99AA"]
+
+
+def colour_of(gain: float, margin: float) -> str:
+    return GAIN if gain > margin else LOSS if gain < -margin else NEUTRAL
+
+
+def ink(strength: float = 0.87) -> str:
+    """The colour of the current style's text."""
+    return tint(mpl.rcParams["text.color"], strength)
+
+
+def faint_ink() -> str:
+    return ink(0.67)
+
+
+def paper() -> str:
+    return "black" if _lightness(mpl.rcParams["text.color"]) > 0.5 else "white"
+
+
+def tint(colour: str, strength: float) -> str:
+    """`colour`, faded into the page."""
+    mixed = strength * np.array(to_rgb(colour)) + (1 - strength) * np.array(to_rgb(paper()))
+    return to_hex(tuple(mixed))
+
+
+def on_white() -> AbstractContextManager[object]:
+    """For a page of our own: matplotlib's own colours, with the rest of the current style."""
+    if paper() == "white":
+        return nullcontext()
+    return mpl.rc_context({key: at for key, at in mpl.rcParamsDefault.items() if "color" in key})
+
+
+def loss_to_gain() -> Colormap:
+    return LinearSegmentedColormap.from_list("", [LOSS, ink(0.02), GAIN])
+
+
+def legible_on(colour: str) -> str:
+    return "black" if _lightness(colour) > 0.45 else "white"
+
+
+def _lightness(colour: str) -> float:
+    return float(np.dot(to_rgb(colour), (0.299, 0.587, 0.114)))
+
 
 WIDTH, NARROW = 7.0, 5.0  # inches
 TITLE_SIZE, TEXT_SIZE, SMALL_SIZE = 12.0, 9.0, 8.0  # points
@@ -215,3 +275,45 @@ def _reach_up(ax: Axes) -> float:
     key = ax.get_legend()
     box = key.get_window_extent() if key else ax.xaxis.get_tightbbox()
     return max(box.y1 - ax.bbox.y1, 0) / ax.figure.dpi if box else 0
+
+
+_NAME_SHARE = 0.38  # of the width, at most
+_LINE_HEIGHT, _GAP = 0.15, 0.09  # inches
+
+
+class Bar(NamedTuple):
+    name: str
+    value: float
+    margin: float  # 0 if it is exact
+    text: str
+    colour: str
+    topic: str = ""  # a line above the name
+
+
+def draw_bars(
+    ax: Axes | None, bars: Sequence[Bar], axis: str, suffix: str = "", signed: bool = True
+) -> Axes:
+    ax = axes_for(ax, 1.6)
+    narrow = room(ax) < NARROW
+    size = SMALL_SIZE if narrow else TEXT_SIZE
+    width, most_lines = _NAME_SHARE * room(ax), 4 if narrow else 3
+    names = [wrapped(bar.name, width, size, most_lines) for bar in bars]
+    names = [f"{bar.topic}\n{name}".lstrip("\n") for bar, name in zip(bars, names, strict=True)]
+    texts = [true_minus(bar.text).replace(" ± ", "\n± " if narrow else " ± ") for bar in bars]
+    lines = max(len(text.splitlines()) for text in names + texts)
+    axes_for(ax, 0.7 + len(bars) * max(lines * _LINE_HEIGHT + _GAP, min(2 / len(bars), 0.45)))
+
+    places, values = range(len(bars)), [bar.value for bar in bars]
+    ax.barh(places, values, 0.62, color=[bar.colour for bar in bars])
+    if any(margins := [bar.margin for bar in bars]):
+        ax.errorbar(values, places, xerr=margins, fmt="none", ecolor=ink(), elinewidth=1, capsize=3)
+    ax.axvline(0, color=ink(), linewidth=0.8)
+    ax.set_yticks(places, names, size=size, parse_math=False)
+    ax.set_ylim(len(bars) - 0.4, -0.6)
+    ax.tick_params(axis="y", length=0)
+    ax.spines["left"].set_visible(False)
+    for place, text in zip(places, texts, strict=True):
+        beside = ax.get_yaxis_transform()
+        ax.annotate(text, (1, place), (8, 0), beside, "offset points", va="center", size=size)
+    scale(ax.xaxis, axis, suffix, signed, ticks=3 if narrow else 5)
+    return ax

@@ -9,33 +9,30 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from .. import quantities
-from ..results.contrasts import Gap
-from ..results.estimate import NORMAL_95
-from ..results.job_tables import texts
-from ..results.measures import EV, ev_measure
 from ..results.result import Result
-from ..results.run import MAX_ROUNDS
+from ..statistics.estimate import NORMAL_95
+from ..statistics.measures import EV, ev_measure
+from ..statistics.run import MAX_ROUNDS
+from ..study.contrasts import Gap
+from ..study.text import texts
 from .canvas import (
+    ACCENT,
+    GAIN,
+    LOSS,
     NARROW,
+    NEUTRAL,
     SMALL_SIZE,
     axes_for,
     briefly,
     heading,
+    ink,
     legend,
     name_axis,
     room,
     scale,
     true_minus,
 )
-from .captions import axis_of
-from .inputs import NO_INTERVALS, conditions_of, main_bet_alone, table_of, titled
-from .palette import (
-    ACCENT,
-    GAIN,
-    LOSS,
-    NEUTRAL,
-    ink,
-)
+from .inputs import NO_INTERVALS, axis_of, conditions_of, main_bet_alone, table_of, titled
 
 _RAREST_BAR, _RAREST_STEM, _MOST_BARS = 5e-4, 1e-5, 13
 

@@ -1,15 +1,29 @@
-"""`best_ramp`, and the result of a search."""
+"""The bets of a run: set stakes, or the best ramp and side-bet stakes that a search finds.
 
+That depends on nothing but the question and the tallies, so a seed stops at the same shoe on any
+machine.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
-from ..errors import ResultError, warn
-from . import ruin
-from .pace import Pace
-from .ramp import times
-from .ramp_search import RampSearch
+import numpy as np
+
+from .. import quantities
+from ..arrays import Array
+from ..betting import ruin
+from ..betting.ramp import Ramp, times
+from ..betting.ramp_search import RampSearch, smoothed_side_bet
+from ..betting.side_bet import LARGEST_STAKE, NEVER_PLACED
+from ..betting.stakes import Pace, Stakes
+from ..errors import CutcardError, ResultError, warn
+from ..statistics.estimate import NORMAL_95
+from ..statistics.pricing import price, side_sums
+from ..statistics.run import Run
+from ..tally import CROSS
 from .result import Result, priced_of
-from .run import Run
-from .stakes import Stakes
 
 _ROUNDING = 1.001  # a search works out the variance a little differently
 
@@ -77,3 +91,190 @@ def advised(run: Run, stakes: Stakes) -> Result:
             f" {result.unit * ruin.lifetime_bankroll(result.ev, result.sd, risk):,.0f}."
         )
     return result
+
+
+Bets = Stakes | RampSearch
+Judged = Sequence[Sequence[Bets]]  # for each run, the bets that a precision applies to
+
+
+def checked_bets(
+    stakes: Stakes, spread: object = None, sit_out: object = False, risk: object = None
+) -> Bets:
+    if spread is not None:
+        return RampSearch.checked(spread, stakes, sit_out, risk)
+    if risk is not None:
+        raise CutcardError("risk limits the ramp that a spread chooses. Give a spread, or drop it.")
+    if quantities.flag("sit_out", sit_out):
+        raise CutcardError("sit_out belongs to a spread. In a ramp, a bet of 0 sits out.")
+    return stakes
+
+
+def bets_among(options: Mapping[str, Any]) -> Bets:
+    """From a public function's arguments, or from the flags that a command was given."""
+    stakes = quantities.given_to(Stakes.checked, options)
+    return quantities.given_to(checked_bets, {**options, "stakes": stakes})
+
+
+def needs_count(bets: Bets) -> bool:
+    return isinstance(bets, RampSearch) or bool(bets.ramp and len(bets.ramp.steps) > 1)
+
+
+def most_spots(bets: Bets) -> int:
+    """That they name. The table's own `spots` are apart from these."""
+    return bets.spots if isinstance(bets, RampSearch) else bets.ramp.most_spots if bets.ramp else 1
+
+
+def stakes_of(bets: Bets) -> Stakes:
+    return bets.stakes if isinstance(bets, RampSearch) else bets
+
+
+def stakes_for(run: Run, bets: Bets, quick: bool = False) -> Stakes:
+    """A strategy that keeps no count bets one unit where others follow a ramp."""
+    if run.counts or not (needs_count(bets) or most_spots(bets) > 1):
+        return bets.best(run, quick) if isinstance(bets, RampSearch) else bets
+    stakes = stakes_of(bets)
+    return replace(
+        stakes, ramp=None, given_unit=stakes.unit, objective=None, minutes_between_tables=None
+    )
+
+
+def result_of(run: Run, bets: Bets) -> Result:
+    return advised(run, stakes_for(run, bets))
+
+
+def edge_margin(run: Run, bets: Bets, quick: bool) -> float:
+    """Half the width of the edge's interval, which is infinite while it is unknown."""
+    if isinstance(bets, RampSearch) and not run.has_bets:
+        return math.inf
+    margin = price(run, stakes_for(run, bets, quick), edge_only=True)["house_edge"].margin
+    return math.inf if math.isnan(margin) else margin
+
+
+def widest_interval(runs: Sequence[Run], all_bets: Judged) -> float:
+    """Closely enough for a forecast."""
+    jobs = zip(runs, all_bets, strict=True)
+    return max(edge_margin(run, bets, quick=True) for run, own in jobs for bets in own)
+
+
+_LEAST_OF_IDEAL = 0.8  # an error from the groups is within a few percent of that from the rounds
+_QUICK_IS_WITHIN = 1.05
+
+# Where no precision is given, these are the half-widths of the edge's 95% interval. The first
+# tells apart the smallest rules of a game, and the second gives a counter's SCORE to about 1%.
+_FLAT_BET, _COUNTER, _LUCK_LEFT_IN, _SIDE_BET = 2e-5, 5e-5, 2e-4, 5e-4
+_FEWEST_ROUNDS = 10**6  # for the figures that keep their luck, such as the SD
+_MOST_WORK = 250 * 10**6  # in plain rounds of a flat bet at one seat: a second or two on two cores
+
+
+def are_precise(runs: Sequence[Run], all_bets: Judged, precision: float | None) -> bool:
+    """Return whether every edge is known to `precision` or, with None, well enough by default.
+
+    This is asked often and is seldom so, so the cheapest tests come first.
+    """
+    if precision is None:
+        if min(run.tally.rounds for run in runs) < _FEWEST_ROUNDS:
+            return False
+        if _share_of_most_work(runs) >= 1:
+            return True
+        if any(run.conditions.detail for run in runs):  # each cell of a breakdown keeps its luck
+            return False
+        precision = _suitable_precision(runs, all_bets)
+    jobs = [(run, bets) for run, own in zip(runs, all_bets, strict=True) for bets in own]
+    return (
+        all(_LEAST_OF_IDEAL * _ideal_margin(run) <= precision for run in runs)
+        and all(edge_margin(*job, quick=True) <= _QUICK_IS_WITHIN * precision for job in jobs)
+        and all(edge_margin(*job, quick=False) <= precision for job in jobs)
+    )
+
+
+def rounds_by_default(runs: Sequence[Run], all_bets: Judged) -> int:
+    """Forecast from their first rounds how many these runs will play, if no precision is given."""
+    growth = 1 / _share_of_most_work(runs)
+    if not any(run.conditions.detail for run in runs):
+        too_wide = widest_interval(runs, all_bets) / _suitable_precision(runs, all_bets)
+        growth = min(growth, too_wide**2)
+    return max(int(growth * runs[0].tally.rounds), _FEWEST_ROUNDS)
+
+
+def _suitable_precision(runs: Sequence[Run], all_bets: Judged) -> float:
+    """Return the precision for runs on the same shoes. The roughest question among them sets it."""
+    return max(_suited(run, own) for run, own in zip(runs, all_bets, strict=True))
+
+
+def _suited(run: Run, bets: Sequence[Bets]) -> float:
+    if run.scale.side:
+        return _SIDE_BET
+    if not run.luck_removed:
+        return _LUCK_LEFT_IN
+    return _COUNTER if run.scale.rows or any(map(needs_count, bets)) else _FLAT_BET
+
+
+def _share_of_most_work(runs: Sequence[Run]) -> float:
+    """Return how much these runs have used of the work that is spent on a question by default."""
+    # A shuffle takes about as long as a round.
+    work = sum((run.tally.rounds + run.tally.shoes) * _work_of_a_round(run) for run in runs)
+    return work / _MOST_WORK
+
+
+def _work_of_a_round(run: Run) -> float:
+    """Return a round's time over a plain one's, roughly as docs/performance.md has measured it."""
+    table = run.conditions
+    seats = int(run.spots.max()) + table.other_players
+    is_slow = seats > 1 or table.detail or table.side_bet or table.mistakes
+    dealing = 2 * (seats + 1) if is_slow else 1
+    luck = 2 * (seats + 1) if run.luck_removed else 0
+    tactics = 1.5 if run.scale.rows or run.scale.cuts else 1
+    return (dealing + luck) * (2 if run.counts and seats == 1 else 1) * tactics
+
+
+def _ideal_margin(run: Run) -> float:
+    """Return the margin of a flat bet on independent rounds. No ramp knows its edge sooner."""
+    if run.luck_removed or run.scale.side:
+        return 0
+    rounds, nets = run.tally.histogram.sum(axis=0), np.array(run.scale.nets) / run.scale.ticks
+    variance = float(np.cov(nets, aweights=rounds, ddof=0))
+    return NORMAL_95 * math.sqrt(variance / run.tally.rounds) / int(run.spots.max())
+
+
+_STEPS_IN_A_UNIT = 5  # so that beside a smallest bet of $25, the stakes go by $5
+_KELLY_BANKROLLS = np.geomspace(10, 1e5, 200)  # in units
+
+
+def best_side_ramp(trial: Run, bets: Bets) -> str:
+    """Return the side ramp that gives the best SCORE or, where none wins, the least loss.
+
+    The `trial` placed one unit on the side bet at every count. Each candidate is the Kelly stake
+    for some bankroll, given the main bet beside it, and is never more than that bet. The side bet
+    is never placed unless the trial shows that those stakes gain by more than their error.
+    """
+    side, spots = trial.scale.side, trial.conditions.spots
+    assert side
+    main = replace(trial, scale=trial.scale._replace(side=None))
+    stakes = stakes_for(main, bets)
+    figures, by_count = price(main, stakes), smoothed_side_bet(trial)
+    # By a count of its own, the side bet may come beside the smallest main bet.
+    main_bets = stakes.bets(side.counts) if not trial.conditions.side_count else np.ones(1)
+    covariance = side_sums(trial)[:, CROSS].sum() / trial.tally.rounds / spots
+    kelly = (
+        np.outer(_KELLY_BANKROLLS, by_count.ev) - covariance * main_bets
+    ) / by_count.mean_square
+    steps = np.minimum(
+        np.round(kelly * _STEPS_IN_A_UNIT),
+        np.floor(np.minimum(main_bets, LARGEST_STAKE) * _STEPS_IN_A_UNIT + 1e-9),
+    )
+    candidates = np.where(by_count.ev > 0, np.maximum(steps, 0), 0) / _STEPS_IN_A_UNIT
+    hands = by_count.frequency * spots
+    ev = figures["ev"].value + candidates @ (hands * by_count.ev)
+    added = candidates**2 * by_count.mean_square + 2 * candidates * main_bets * covariance
+    variance = figures["variance"].value + added @ hands
+    best = candidates[np.argmax(ev / np.sqrt(variance) if ev.max() > 0 else ev)]
+    if not _surely_gains(trial, best, by_count.mean_square):
+        return NEVER_PLACED
+    return str(Ramp.of(side.counts, best, np.ones(len(best), int)))
+
+
+def _surely_gains(trial: Run, stakes: Array, mean_square: Array) -> bool:
+    side, lines = trial.scale.side, trial.tally.optional["side_lines"]
+    assert side
+    won = stakes @ lines @ np.array(side.pays) * side.steps / side.ticks
+    return bool(won > NORMAL_95 * np.sqrt(stakes**2 * mean_square @ lines.sum(axis=1)))

@@ -4,11 +4,10 @@ from typing import Any
 
 from ..errors import ResultError
 from ..layout import Block, Table, plus_minus
-from .breakdowns import Rows
-from .estimate import Estimate
-from .measures import SCORE, SCORE_PER_HOUR, Measure, score_between
-from .priced import Priced
-from .pricing import table_pace
+from ..statistics.breakdowns import Rows
+from ..statistics.estimate import Estimate
+from ..statistics.measures import SCORE, SCORE_PER_HOUR, Measure, score_between
+from ..statistics.pricing import Priced, table_pace
 
 NO_COVER = "none"
 _COSTED = "ev", "win_per_hour", "score", "score_per_hour"

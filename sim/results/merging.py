@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..engine.tally import BY_GROUP, NET, ROUNDS, Tally
 from ..errors import ResultError, warn
-from .estimate import ENOUGH_EVENTS
+from ..statistics.estimate import ENOUGH_EVENTS
+from ..statistics.run import Run
+from ..statistics.winnings import best_plain_weight
+from ..tally import BY_GROUP, NET, ROUNDS, Tally
 from .result import Result, priced_of
-from .run import Run
-from .winnings import best_plain_weight
 
 
 def merge(*results: Result) -> Result:

@@ -6,17 +6,17 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from .. import quantities
+from ..betting import ruin, trip_risk
+from ..betting import ruin as goals
+from ..betting.stakes import LARGEST_BANKROLL, money
 from ..errors import CutcardError, ResultError
 from ..layout import Block, amount, as_html, as_text, chance_text, counted, rounded
-from . import goals, ruin, trips
-from .conditions_text import conditions_table, stakes_rows
-from .describing import estimates_table, pace_row
-from .estimate import Estimate
+from ..statistics.estimate import Estimate
+from ..statistics.pricing import felt_sd
+from ..statistics.run import MAX_ROUNDS
+from .heading import conditions_table, stakes_rows, table_play_notes, tactics_rows
 from .result import Result, priced_of
-from .run import MAX_ROUNDS
-from .side_figures import felt_sd
-from .stakes import LARGEST_BANKROLL, money
-from .tactics_text import table_play_notes, tactics_rows
+from .text import estimates_table, pace_row
 
 _MAX_HOURS = 10**9
 _IN_UNITS = "These sums are in betting units. For money, give --unit."
@@ -95,8 +95,8 @@ class _Spell:
         return self._result.rounds_dealt_per_hour or self._result.rounds_per_hour
 
     @cached_property
-    def leg(self) -> trips.Leg:
-        return trips.Leg.of(priced_of(self._result), self.rounds)
+    def leg(self) -> trip_risk.Leg:
+        return trip_risk.Leg.of(priced_of(self._result), self.rounds)
 
     def figure(self, formula: Callable[..., float], *terms: float) -> Estimate:
         return ruin.through(formula, self.ev, self.sd, *terms)
@@ -123,7 +123,7 @@ def bankroll_needed(
     """The `bankroll` that keeps the chance of ruin down to `risk`, for a trip or else for ever."""
     spell, chance = _Spell(result, hours, rounds), ruin.checked_risk(risk)
     if spell.length:
-        amount_needed = trips.ruin_by_bankroll([spell.leg]).amount(chance)
+        amount_needed = trip_risk.ruin_by_bankroll([spell.leg]).amount(chance)
         needed = spell.like(amount_needed, ruin.trip_bankroll, chance, spell.length)
     elif doubt := ruin.lacking_edge(spell.ev):
         raise CutcardError(f"{doubt} For a trip, give its hours.")
@@ -144,7 +144,7 @@ def reach_goal(
     """
     spell = _Spell(result, hours)
     sums = spell.bankroll(bankroll), money("win_goal", win_goal)
-    goal = trips.reaching_goal(spell.leg, *sums)
+    goal = trip_risk.reaching_goal(spell.leg, *sums)
     chance = spell.chance("Reaching the goal before ruin", goal.chance, goals.goal_chance, *sums)
     mean_hours = spell.like(goal.mean_rounds / spell.pace, goals.time_to_goal, *sums)
     time = _Figure("Mean hours, for those who do", mean_hours)
@@ -205,7 +205,7 @@ def how_unlucky(
         raise CutcardError("Say how long you have played, in hours or in rounds.")
     made = quantities.number("net", net, -LARGEST_BANKROLL, LARGEST_BANKROLL)
     expected, away = spell.ev * spell.length, spell.figure(ruin.deviations, made, spell.length)
-    as_low = trips.ending_at_most([spell.leg], made)
+    as_low = trip_risk.ending_at_most([spell.leg], made)
     chance = spell.chance("Ending there or lower", as_low, ruin.ending_below, made, spell.length)
     figures = {
         "chance": chance,
@@ -214,13 +214,13 @@ def how_unlucky(
     }
     share, side = chance.estimate.value, "worse"
     if away.value > 0:
-        share, side = trips.ending_at_least([spell.leg], made), "better"
+        share, side = trip_risk.ending_at_least([spell.leg], made), "better"
     text = (
         f"After {spell.words} you would expect {_sum(expected, '+')}. A result of"
         f" {made:+,.10g} or {side} comes to {chance_text(share)} of players."
     )
     if made < 0:
-        as_far = trips.ever_behind([spell.leg]).chance(-made)
+        as_far = trip_risk.ever_behind([spell.leg]).chance(-made)
         on_the_way = spell.chance(
             "Being that far down on the way", as_far, ruin.trip_ruin, -made, spell.length
         )

@@ -6,23 +6,22 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from .. import quantities
+from ..betting import ruin, trip_risk
+from ..betting.ramp import RampLike, largest_in_units
+from ..betting.stakes import Pace, Stakes, money
 from ..errors import CutcardError, ResultError, did_you_mean, warn
-from ..game.ordering import in_game_order
+from ..files import PathLike
+from ..game.hand_names import in_game_order
 from ..layout import as_html, as_text
-from ..writing import PathLike
-from . import breakdowns, ruin, trips
-from .breakdowns import as_frame
-from .conditions_text import starting_count
+from ..statistics import breakdowns
+from ..statistics.breakdowns import as_frame
+from ..statistics.pricing import Priced, side_summary, without_side_bet
+from ..statistics.run import MAX_ROUNDS, Run
+from ..storage.saved_runs import save_runs
 from .cover_costs import cost_rows
-from .describing import describe_run
-from .pace import Pace
-from .penetrations import cut_at, nearest_cut, penetration_rows, stakes_at
-from .priced import Priced
-from .ramp import RampLike, largest_in_units
-from .run import MAX_ROUNDS, Run
-from .side_figures import side_summary, without_side_bet
-from .stakes import Stakes, money
-from .stored import save_runs
+from .every_cut import cut_at, nearest_cut, penetration_rows, stakes_at
+from .heading import starting_count
+from .text import describe_run
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -326,9 +325,9 @@ class Result:
                 f" alone use `main_bet.{table}`, and for both take `net` from `cutcard.log`."
             )
 
-    def _trip_ruin(self, rounds: object) -> trips.Falls:
+    def _trip_ruin(self, rounds: object) -> trip_risk.Falls:
         length = quantities.whole("rounds", rounds, 1, MAX_ROUNDS)
-        return trips.ruin_by_bankroll([trips.Leg.of(self._priced, length)])
+        return trip_risk.ruin_by_bankroll([trip_risk.Leg.of(self._priced, length)])
 
     def _warn_without_edge(self) -> None:
         if doubt := ruin.lacking_edge(self._priced.figures["ev"]):

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from .. import version
 from ..errors import CutcardError, WorkersLost
-from .devices import AskedGpu
+from .executor import AskedGpu
 
 Outcome = TypeVar("Outcome")
 

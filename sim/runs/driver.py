@@ -11,12 +11,11 @@ from functools import partial
 from .. import quantities
 from ..engine.backend import Backend, backend_for, play_span, play_until, warm_up
 from ..engine.plan import Plan
-from ..engine.tally import GROUPS, Tally, next_milestone
 from ..errors import CutcardError, warn
-from ..results.bets import Judged, widest_interval
-from ..results.precision import are_precise, rounds_by_default
-from ..results.run import MAX_ROUNDS, Run
-from .workers import Pending, Workers
+from ..results.best_ramp import Judged, are_precise, rounds_by_default, widest_interval
+from ..statistics.run import MAX_ROUNDS, Run
+from ..tally import GROUPS, Tally, next_milestone
+from .executor import Pending, Workers
 
 FINEST_PRECISION = 1e-6
 SETTLED_ROUNDS = 10**7  # before which an interval is too rough to forecast from

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
+from ..betting.side_bet import moves_with_count
 from ..errors import warn
-from ..exact.basic import policy_for
+from ..exact.basic_strategy import policy_for
 from ..game.cards import DECK_SIZE
 from ..game.hand import Action
-from ..results.run import Conditions
-from ..results.side_terms import moves_with_count
+from ..statistics.run import Conditions
 from ..strategy.chart import Row
+from ..strategy.count_range import MOST_BEYOND, share_beyond
 from ..strategy.counting import Counter
-from ..strategy.idle import idle_notes
 from ..strategy.plays import Play
 from ..strategy.policy import Policy
 from ..strategy.strategy import Strategy
-from ..strategy.window import MOST_BEYOND, share_beyond
-from .preparing import counter_for, reach_at
+from ..strategy.unused_plays import idle_notes
+from .planning import counter_for, reach_at
 
 
 def warn_of_table(strategies: Sequence[Strategy], conditions: Conditions) -> None:

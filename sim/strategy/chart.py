@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, get_args
 from ..errors import StrategyError
 from ..game.cards import CARDS, card_name
 from ..game.hand import Action, Hand
-from ..game.outlines import outliner_for
+from ..game.round import outliner_for
 from ..game.rules import Rules
 from .situation import DOUBLED, ON_A_FREE_BET, Situation, outline_in, without
 

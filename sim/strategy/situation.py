@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from ..errors import StrategyError
 from ..game.cards import CARDS, card_name, card_value
 from ..game.hand import Action, Hand
-from ..game.outlines import USUAL_LONGEST, outliner_for
-from ..game.round import Turn
+from ..game.round import USUAL_LONGEST, Turn, outliner_for
 from ..game.rules import Rules
 
 DOUBLED = "", " doubled", " doubled twice", " doubled 3 times"

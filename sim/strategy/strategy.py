@@ -2,13 +2,20 @@
 
 import copy
 import inspect
-from collections.abc import Callable, Iterable
+import os
+import runpy
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from .. import quantities
-from ..errors import StrategyError, warn
+from ..errors import StrategyError, did_you_mean, warn
+from ..files import note_input
 from ..game.payouts import MAX_INSURANCE
 from ..game.rules import Rules, RulesLike
 from .chart import Chart
@@ -338,7 +345,7 @@ def _chart_in(frame: object) -> Chart:
     """Read the chart in a DataFrame, and refuse anything else."""
     import pandas as pd  # only now, since it is slow to import
 
-    from .files import load_strategy  # which imports this module
+    from .loading import load_strategy  # which imports this module
 
     if not isinstance(frame, pd.DataFrame):
         advice = " load_strategy reads a name or a file." if isinstance(frame, str) else ""
@@ -375,3 +382,45 @@ def _source(function: PlayFunction | None) -> str | None:
         return inspect.getsource(function)
     except (OSError, TypeError):
         return f"# no source for {getattr(function, '__qualname__', type(function).__name__)}"
+
+
+_may_run = ContextVar("may_run_code", default=True)
+
+
+@contextmanager
+def code_allowed(allowed: bool) -> Iterator[None]:
+    """Within the block, refuse every `file.py:name` unless code is allowed."""
+    token = _may_run.set(allowed)
+    try:
+        yield
+    finally:
+        _may_run.reset(token)
+
+
+def defined_in(file: str, name: str, folder: Path = Path(), kind: str = "strategy") -> Any:
+    """Run a Python file, and return the function or `Strategy` of that name in it."""
+    if not _may_run.get():
+        raise StrategyError(
+            f"{file}:{name} is Python code, which could do anything on this computer. If you trust"
+            f" {file}, give --allow-code, or allow_code=True in Python."
+        )
+    path = folder / os.path.expanduser(file)  # noqa: PTH111 (Path raises for an unknown user)
+    # It may import its neighbours. They come last, so that they shadow no installed module.
+    neighbours = [str(path.parent.absolute()), str(folder.absolute())]
+    note_input(path)
+    imported = set(sys.modules)
+    sys.path.extend(neighbours)
+    try:
+        # Under its own name, a file such as random.py would stand in for that module meanwhile.
+        defined = runpy.run_path(str(path), run_name="cutcard_strategy_file")
+    except (Exception, SystemExit) as error:
+        raise StrategyError(f"Can't run {path}: {type(error).__name__}: {error}") from error
+    finally:
+        sys.path[:] = [place for place in sys.path if all(place is not n for n in neighbours)]
+    for module in set(sys.modules) - imported:
+        if source := getattr(sys.modules.get(module), "__dict__", {}).get("__file__"):
+            note_input(source)
+    usable = [key for key, value in defined.items() if callable(value) or type(value) is Strategy]
+    if name not in usable:
+        raise StrategyError(f"{path} has no {kind} {name!r}.{did_you_mean(name, usable)}")
+    return defined[name]

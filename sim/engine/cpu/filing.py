@@ -9,24 +9,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...compiling import lazy_subroutine, subroutine
+from ...arrays import Array, Record, aligned_zeros
+from ...compiling.kernels import lazy_subroutine, subroutine
+from ...tables.encoding import ENDING, ENDING_BITS, INSURED_SHIFT
+from ...tally import CROSS, DEPTH_GROUPS, GROUPS, LUCK, NET, ROUNDS, SQUARES, SUMS, Event
 from ..ledger import Ledger
-from ..records import Array, Record, aligned_zeros
-from ..table.encoding import ENDING, ENDING_BITS, INSURED_SHIFT
-from ..tally import DEPTH_GROUPS, GROUPS, LUCK, NET, ROUNDS, SQUARES, SUMS, Event
-from .card_luck import Luck, fill_shoes
-from .conduct import TALLY_ROW, Conduct, follows_moves
-from .dealing import LANES
+from .card_supply import bins_before, bins_of, deal_and_count, enqueue, start_shoes, tags_of
+from .dealing import LANE_NUMBERS, LANES
+from .luck import Luck, fill_shoes
+from .round import first_cards
 from .seating import US, Seating
-from .seats import first_cards
-from .shoe_luck import note_shoes
-from .side_filing import file_side_bets
-from .supply import enqueue, start_shoes
+from .side_bets import SIDE_SUMS, find_lines
+from .tactics import TALLY_ROW, Conduct, follows_moves
 from .vectors import (
     WIDTH,
     Vector,
     as_bits,
     convert,
+    fill,
     gather,
     gather_listed,
     index_of,
@@ -34,6 +34,81 @@ from .vectors import (
     store,
     where,
 )
+
+
+@lazy_subroutine
+def note_shoes(
+    seating: Seating, gauge: Record, desk: Record, lanes: int, sums: Array, by_depth: Array
+) -> None:
+    """Add to `sums`, by bin and group, and to any `by_depth`. The ledger takes off the mean."""
+    shoes, counts = seating.shoes[0], seating.players[US].bins > 1
+    deal_and_count(seating, gauge.positions[gauge.samples - 1])
+    running, position = fill(convert(load(shoes.cards, 0, LANES), np.int16), 0), 0
+    total = convert(running, np.int64)
+    for sample in range(gauge.samples):
+        while position < gauge.positions[sample]:
+            running, position = running + tags_of(shoes, position, gauge.tags), position + 1
+        worth = convert(running, np.int32) * gauge.slopes[sample]
+        if not counts and not len(by_depth):
+            total = total + convert(worth, np.int64)
+            continue
+        store(desk.worth, 0, worth)
+        for lane in range(0, LANES, WIDTH):
+            bins = bins_before(seating, load(LANE_NUMBERS, lane, WIDTH) + position * LANES)
+            store(desk.cell, lane, bins)
+        for lane in range(lanes):
+            own = desk.cell[index_of(lane)]
+            place = index_of(own * GROUPS + desk.group[index_of(lane)])
+            sums[place] += desk.worth[index_of(lane)] + gauge.levels[own]
+        first_line = gauge.segments[sample] * seating.players[US].bins
+        for lane in range(lanes if len(by_depth) else 0):
+            own, group = desk.cell[index_of(lane)], desk.group[index_of(lane)] % DEPTH_GROUPS
+            place = index_of((first_line + own) * DEPTH_GROUPS + group)
+            by_depth[place] += desk.worth[index_of(lane)] + gauge.levels[own]
+    store(desk.totals, 0, total)
+    for lane in range(lanes):
+        sums[desk.group[lane]] += desk.totals[lane]
+
+
+_PARTS = np.arange(SIDE_SUMS)
+
+
+@subroutine
+def note_cells(seating: Seating) -> None:
+    """A cell is a bin of the count that sized the side bet, and a line."""
+    bet, record = seating.side_bet[0], seating.record[0]
+    for lane in range(record.first_lane, record.stop_lane, WIDTH):
+        bins = load(record.bin, lane, WIDTH)
+        if bet.count:
+            bins = bins_of(seating, bet.count, load(record.first_at, lane, WIDTH))
+        cells = bins * bet.lines + load(bet.made, lane, WIDTH)
+        store(bet.terms_at, lane, cells * SIDE_SUMS)
+        store(bet.count_at, lane, cells * LANES + load(LANE_NUMBERS, lane, WIDTH))
+
+
+@lazy_subroutine
+def file_side_bets(seating: Seating, desk: Record, queued: int, sums: Array, lines: Array) -> None:
+    """Of the lanes in the desk's queue."""
+    bet, record, shoes = seating.side_bet[0], seating.record[0], seating.shoes[0]
+    several, is_cross = record.ours_stop - record.others > 1, load(_PARTS, 0, SIDE_SUMS) == CROSS
+    if several:
+        store(bet.won, 0, fill(load(bet.won, 0, LANES), 0))
+    for seat in range(record.others, record.ours_stop):
+        # In one pass, each addition would wait to learn where the one before it went.
+        find_lines(bet, record, shoes, seat, desk.queue, queued)
+        note_cells(seating)
+        for place in range(queued):
+            lane = desk.queue[index_of(place)]
+            row, terms = desk.row[lane], load(bet.terms, bet.terms_at[lane], SIDE_SUMS)
+            terms = where(is_cross, terms * record.net[lane], terms)
+            lines[bet.count_at[lane]] += 1
+            store(sums, row, load(sums, row, SIDE_SUMS) + terms)
+        for place in range(queued if several else 0):  # a sum's square has each pair's product too
+            lane = desk.queue[index_of(place)]
+            net = bet.terms[index_of(bet.terms_at[lane] + NET)]
+            sums[index_of(desk.row[lane] + SQUARES)] += 2 * net * bet.won[lane]
+            bet.won[lane] += net
+
 
 _SPLIT, _INSURANCE = int(Event.SPLIT), int(Event.INSURANCE)
 

@@ -5,17 +5,17 @@ It is kept narrow, for speed: one seat, and nothing but each round's net result 
 
 import numpy as np
 
-from ...compiling import lean_kernel, rare_subroutine, subroutine
+from ...arrays import Array, Record, aligned_zeros
+from ...compiling.kernels import lean_kernel, rare_subroutine, subroutine
+from ...tables.encoding import ENDING, ENDING_BITS, FINISHED, IDLE
+from ...tables.settlement import Settlement
+from ...tally import GROUPS, NET, ROUNDS, SQUARES, Tally
 from ..ledger import Ledger
 from ..plan import Plan
-from ..records import Array, Record, aligned_zeros
-from ..table.encoding import ENDING, ENDING_BITS, FINISHED, IDLE
-from ..table.settlement import Settlement
-from ..tally import GROUPS, NET, ROUNDS, SQUARES, Tally
 from .dealing import LANES, new_shoes, shuffle
-from .players import side_by_side, spot_nets
+from .programs import side_by_side, spot_nets
 from .scalar import ScalarSpan
-from .suiting import is_unfinished, stopping_at_suits
+from .suited_pays import is_unfinished, stopping_at_suits
 from .vectors import WIDTH, as_bits, first_lane, load, store
 from .walk import (
     SUMMARY_CODES,

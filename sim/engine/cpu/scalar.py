@@ -4,17 +4,17 @@ from functools import cache, partial
 
 import numpy as np
 
-from ...compiling import lean_kernel
+from ...arrays import Array
+from ...compiling.kernels import lean_kernel
+from ...tally import Tally
 from ..ledger import Ledger
 from ..plan import Plan
-from ..records import Array
-from ..tally import Tally
-from .card_luck import Luck, luck_for
-from .conduct import Conduct, conduct_for, first_round, follows_moves, next_round
 from .dealing import LANES
 from .filing import Books, books_for, by_groups, file_leavings, file_record, start_block
+from .luck import Luck, luck_for
+from .round import play_round
 from .seating import Seating, seating_for
-from .seats import play_round
+from .tactics import Conduct, conduct_for, first_round, follows_moves, next_round
 
 MOST_SHOES_A_CALL = 1 << 18
 _SPAN_HANDS = 8_000_000

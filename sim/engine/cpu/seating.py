@@ -9,17 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..coins import coin_key
-from ..plan import MAX_SEATS, Plan
-from ..records import Array, aligned_zeros
-from ..table.count_bins import CountBins
-from ..table.encoding import RANKS
-from ..table.program import Program
+from ...arrays import Array, aligned_zeros
+from ...tables.counts import CountBins
+from ...tables.encoding import RANKS
+from ...tables.program import Program
+from ..plan import MAX_SEATS, Plan, coin_key
 from ..transcript import STEP
 from .dealing import LANES, MAX_POSITIONS, new_shoes
-from .players import side_by_side
+from .programs import TAGS, side_by_side, write_tags
 from .side_bets import side_bet_for
-from .tagging import TAGS, write_tags
 
 US, OTHERS = range(2)
 AMPLE = 1 << 40  # a purse that covers any round

@@ -2,19 +2,18 @@
 
 import numpy as np
 
-from ...compiling import lazy_subroutine, subroutine
-from ...game.cards import CARDS
-from ...game.dealer import DealerResult
+from ...arrays import Array, Record, aligned_zeros
+from ...compiling.kernels import lazy_subroutine, subroutine
+from ...game.cards import CARDS, DECK
 from ...game.hand import can_hide_natural
+from ...game.payouts import DealerResult
 from ...game.round import Need, showing
-from ...game.side_offers import MOST_BUST_CARDS
-from ...game.suits import DECK
+from ...game.side_bets import MOST_BUST_CARDS
 from ...strategy.counting import COUNT_BINS
-from ...strategy.pay_tables import MAX_LINES
-from ..records import Array, Record, aligned_zeros
-from ..table.encoding import DEALER_ROWS, FINISHED, RANKS, REMEMBERED, REMEMBERED_SHIFT
-from ..table.side_program import SideProgram
-from ..tally import CROSS, NET, SQUARES, STAKED
+from ...strategy.side_bets import MAX_LINES
+from ...tables.encoding import DEALER_ROWS, FINISHED, RANKS, REMEMBERED, REMEMBERED_SHIFT
+from ...tables.program import SideProgram
+from ...tally import CROSS, NET, SQUARES, STAKED
 from .dealing import LANE_BITS, LANES
 from .vectors import WIDTH, gather, index_of, load, store, where
 

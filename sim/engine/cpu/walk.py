@@ -7,15 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ...compiling import hot_subroutine, subroutine
+from ...arrays import Array, Record
+from ...compiling.kernels import hot_subroutine, subroutine
 from ...game.rules import MAX_HANDS
+from ...tables import encoding
+from ...tables.encoding import ENDING_BITS, ENDING_SHIFT, FINISHED, IDLE, RANKS
 from ..plan import Plan
-from ..records import Array, Record
-from ..table import encoding
-from ..table.encoding import ENDING_BITS, ENDING_SHIFT, FINISHED, IDLE, RANKS
 from .dealing import LANES, deal_to
-from .players import deals_again
-from .tagging import tags_at
+from .programs import deals_again, tags_at
 from .vectors import (
     WIDTH,
     Vector,

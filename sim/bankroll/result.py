@@ -1,0 +1,466 @@
+"""What `sessions` returns: the sessions as played and saved, and what they add up to."""
+
+import copy
+import math
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from .. import quantities
+from ..arrays import Array
+from ..betting import ruin
+from ..betting.stakes import pace_text
+from ..engine.cpu.sessions import SESSION, Departure
+from ..files import PathLike
+from ..layout import Block, Table, amount, as_html, as_text, counted, plus_minus, rounded
+from ..results.best_ramp import most_spots
+from ..results.heading import conditions_table, stakes_rows, tactics_rows
+from ..results.text import estimates_table
+from ..statistics.breakdowns import Rows, as_frame
+from ..statistics.estimate import NORMAL_95, Estimate
+from ..statistics.run import MAX_SEED, Conditions, current_versions
+from ..storage.archive import Archive, write_archive
+from ..storage.saved_runs import read_provenance
+from ..strategy.tactics import Tactics
+from ..tally import GROUPS
+from .betting_systems import FLAT
+from .terms import MAX_SESSIONS, Terms
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PATHS_KEPT = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Played:
+    conditions: Conditions
+    strategy: dict[str, Any]  # its content
+    terms: Terms
+    seed: int
+    sessions: Array  # of SESSION
+    paths: Array  # [one of the first sessions, mark]
+    seconds: float
+    interrupted: bool
+    versions: dict[str, str] = field(default_factory=current_versions)
+    tactics: Tactics = field(default_factory=Tactics)
+
+    def save(self, path: PathLike) -> None:
+        manifest = {
+            "kind": "sessions",
+            "conditions": self.conditions.keywords(),
+            "penetration_assumed": self.conditions.rules.penetration_assumed,
+            "strategy": self.strategy,
+            "terms": self.terms.keywords(),
+            "tactics": self.tactics.keywords(),
+            "seed": self.seed,
+            "sessions": len(self.sessions),
+            "paths": len(self.paths),
+            "seconds": self.seconds,
+            "interrupted": self.interrupted,
+            "versions": self.versions,
+        }
+        columns = {name: self.sessions[name] for name in SESSION.names or ()}
+        write_archive(path, manifest, columns | {"paths": self.paths})
+
+    @classmethod
+    def read(cls, archive: Archive) -> "Played":
+        entry = archive.manifest
+        provenance = read_provenance(entry)
+        seats = provenance["conditions"].spots + provenance["conditions"].other_players
+        terms = Terms.checked(**entry["terms"], seats=seats)
+        sessions = np.zeros(
+            quantities.whole("sessions", entry["sessions"], 1, MAX_SESSIONS), SESSION
+        )
+        names = set(SESSION.names or ())
+        if "tactics" not in entry:  # as in format 1
+            names, sessions["rounds_bet"] = names - {"delay", "rounds_bet"}, np.nan
+        for name in sorted(names):
+            sessions[name] = archive.array(name, sessions.shape, SESSION[name].str)
+        shape = quantities.whole("paths", entry["paths"], 1, len(sessions)), len(terms.marks)
+        if not np.isin(sessions["ending"], list(Departure)).all() or sessions["rounds"].min() < 1:
+            raise ValueError("its sessions are impossible")
+        return cls(
+            terms=terms,
+            seed=quantities.whole("seed", entry["seed"], 0, MAX_SEED),
+            sessions=sessions,
+            paths=archive.array("paths", shape, "<f4"),
+            **provenance,
+        )
+
+
+QUANTILES = (0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99)
+
+
+class Figure(NamedTuple):
+    value: float
+    se: float
+    low: float
+    high: float
+
+
+def figures(played: Played) -> dict[str, Figure]:
+    sessions, terms = played.sessions, played.terms
+    totals = _Totals(played)
+    length = _figure(totals.rounds / totals.sessions)
+    found = {
+        "ruin": _share(sessions["ending"] == Departure.RUIN),
+        "reached_goal": _share(sessions["ending"] == Departure.WIN_GOAL),
+        "stopped_out": _share(sessions["ending"] == Departure.STOP_LOSS),
+        "behind": _share(sessions["final_bankroll"] < round(terms.bankroll, 7)),
+        "mean_net": _figure(totals.net / totals.sessions),
+        "mean_rounds": length._replace(high=min(length.high, terms.rounds)),
+        "mean_staked": _figure(totals.staked / totals.sessions),
+        "advantage": _figure(totals.net / totals.staked),
+        "win_per_hour": _figure(totals.net / totals.time * terms.pace),
+    }
+    if not math.isnan(totals.rounds_bet.value):
+        found["share_played"] = _figure(totals.rounds_bet / totals.rounds)
+    if _bets_are_fixed(played):
+        ev = totals.net / totals.rounds
+        sd = (totals.squares / totals.rounds - ev * ev).sqrt()
+        if terms.win_goal is None and terms.stop_loss is None:
+            fitting = totals.rounds.value / totals.time.value if terms.timed else 1
+            trip = ruin.estimated(ruin.trip_ruin, ev, sd, terms.bankroll, terms.rounds * fitting)
+            found["trip_ruin"] = _figure(trip)
+        if not ruin.lacking_edge(ev):
+            lifetime = ruin.estimated(ruin.lifetime_ruin, ev, sd, terms.bankroll)
+            found["lifetime_ruin"] = _figure(lifetime)
+    return found
+
+
+def closed_form_notes(played: Played, found: dict[str, Figure]) -> list[str]:
+    """Why a closed form is missing."""
+    if not _bets_are_fixed(played):
+        return ["The closed forms for ruin don't apply: these bets depend on past results."]
+    notes = []
+    if "trip_ruin" not in found:
+        notes.append("The closed form for trip ruin doesn't apply with a win goal or a stop-loss.")
+    if "lifetime_ruin" not in found:
+        notes.append(ruin.NO_EDGE if found["advantage"].high < 0 else ruin.UNSURE_EDGE)
+    return notes
+
+
+def quantiles(played: Played) -> Rows:
+    sessions = played.sessions
+    samples = {
+        "final_bankroll": sessions["final_bankroll"],
+        "worst_drawdown": sessions["worst_drawdown"],
+        "rounds_to_ruin": sessions["rounds"][sessions["ending"] == Departure.RUIN],
+    }
+    rows: Rows = [{"quantile": level} for level in QUANTILES]
+    for name, sample in samples.items():
+        ordered = np.sort(sample)
+        for row in rows:
+            value, se, low, high = _quantile(ordered, row["quantile"])
+            row |= {name: value, f"{name}_se": se, f"{name}_low": low, f"{name}_high": high}
+    return rows
+
+
+def paths(played: Played) -> Rows:
+    sessions = played.sessions
+    ruined_at = np.sort(sessions["rounds"][sessions["ending"] == Departure.RUIN])
+    rows = []
+    for mark, ordered in zip(played.terms.marks.tolist(), np.sort(played.paths.T), strict=True):
+        ruined = wilson(int(np.searchsorted(ruined_at, mark, side="right")), len(sessions))
+        row = {"round": mark, "ruin": ruined.value, "ruin_se": ruined.se}
+        for level in QUANTILES:
+            name, figure = f"q{round(100 * level):02}", _quantile(ordered, level)
+            row |= {name: figure.value, f"{name}_se": figure.se}
+        rows.append(row)
+    return rows
+
+
+def _bets_are_fixed(played: Played) -> bool:
+    return played.terms.kelly is None and played.terms.betting == FLAT
+
+
+class _Totals:
+    def __init__(self, played: Played) -> None:
+        sessions = played.sessions
+        group = np.arange(len(sessions)) % GROUPS
+
+        def total(values: Array, unseen: tuple[float, float]) -> Estimate:
+            groups = min(len(sessions), GROUPS)
+            return Estimate.total(np.bincount(group, values), groups, {None: np.array(unseen)})
+
+        # What may not have come yet: a session that ends at once, a whole swing up or down.
+        swing = _largest_swing(played)
+        self.sessions = total(np.ones(len(sessions)), (1, 1))
+        self.rounds = total(sessions["rounds"], (0, 0))
+        self.time = total(sessions["rounds"] + sessions["delay"], (0, 0))  # in rounds
+        self.rounds_bet = total(sessions["rounds_bet"], (0, 0))
+        self.staked = total(sessions["staked"], (0, 0))
+        self.net = total(sessions["final_bankroll"] - played.terms.bankroll, (swing, -swing))
+        self.squares = total(sessions["squares"], (swing**2, swing**2))
+
+
+def _largest_swing(played: Played) -> float:
+    """That of the wildest session, even if it won all back, or else the ramp's largest bet."""
+    terms = played.terms
+    bet = min(terms.stakes.largest_bet, terms.max_bet or math.inf) * max(
+        played.conditions.spots, most_spots(terms.stakes)
+    )
+    return max(math.sqrt(played.sessions["squares"].max()), min(bet, terms.bankroll))
+
+
+def _figure(estimate: Estimate) -> Figure:
+    return Figure(estimate.value, estimate.se, *estimate.interval)
+
+
+def _share(happened: Array) -> Figure:
+    return wilson(int(happened.sum()), len(happened))
+
+
+def wilson(times: int, trials: int) -> Figure:
+    """Wilson's interval, which stays honest about what was never seen."""
+    share, z_squared = times / trials, NORMAL_95**2
+    variance = share * (1 - share) / trials
+    centre = (times + z_squared / 2) / (trials + z_squared)
+    margin = NORMAL_95 * math.sqrt(variance * trials**2 + z_squared / 4) / (trials + z_squared)
+    low, high = centre - margin if times else 0.0, centre + margin if times < trials else 1.0
+    return Figure(share, math.sqrt(variance), low, high)
+
+
+def _quantile(ordered: Array, level: float) -> Figure:
+    """The interval is between two of the sample's own values, and is open where it has too few."""
+    size = len(ordered)
+    if not size:
+        return Figure(*[math.nan] * 4)
+    reach = NORMAL_95 * math.sqrt(size * level * (1 - level))
+    ranks = (
+        math.ceil(size * level),
+        math.floor(size * level - reach),
+        math.ceil(size * level + reach) + 1,
+    )
+    value, low, high = (
+        float(ordered[rank - 1]) if 1 <= rank <= size else math.nan for rank in ranks
+    )
+    return Figure(value, (high - low) / (2 * NORMAL_95), low, high)
+
+
+_LABELS = {
+    "ruin": "Ruin",
+    "trip_ruin": "Trip ruin, closed form",
+    "lifetime_ruin": "Lifetime ruin, closed form",
+    "reached_goal": "Reached the win goal",
+    "stopped_out": "Hit the stop-loss",
+    "behind": "Behind at the end",
+    "advantage": "Player advantage",
+    "win_per_hour": "Win per hour",
+    "share_played": "Share of rounds played",
+    "mean_net": "Mean net result",
+    "mean_staked": "Mean money bet",
+    "mean_rounds": "Mean length, in rounds",
+}
+_QUANTILE_LABELS = {
+    "final_bankroll": "final bankroll",
+    "worst_drawdown": "worst drawdown",
+    "rounds_to_ruin": "rounds to ruin, if ruined",
+}
+
+
+class Sessions:
+    """Many sessions on the same terms. Every key of `to_dict()` is an attribute.
+
+    `ruin`, `reached_goal`, `stopped_out` and `behind` are fractions of the sessions. `trip_ruin`
+    and `lifetime_ruin` are closed forms, or None where `notes` say that they don't apply.
+    """
+
+    rules: str
+    strategy: str
+    seed: int
+    sessions: int
+    rounds: int
+    bankroll: float
+    ruin: float
+    ruin_se: float
+    reached_goal: float
+    reached_goal_se: float
+    stopped_out: float
+    stopped_out_se: float
+    behind: float
+    behind_se: float
+    mean_net: float
+    mean_net_se: float
+    mean_rounds: float
+    mean_rounds_se: float
+    mean_staked: float
+    mean_staked_se: float
+    advantage: float
+    advantage_se: float
+    win_per_hour: float
+    win_per_hour_se: float
+    share_played: float | None = None
+    share_played_se: float | None = None
+    trip_ruin: float | None = None
+    trip_ruin_se: float | None = None
+    lifetime_ruin: float | None = None
+    lifetime_ruin_se: float | None = None
+    notes: list[str]
+    betting: str
+    unit: float
+    ramp: str | None
+    kelly: float | None
+    sit_out: bool
+    min_bet: float
+    max_bet: float | None
+    win_goal: float | None
+    stop_loss: float | None
+    rounds_per_hour: float
+    minutes_between_tables: float | None = None
+    enter_at: int | None = None
+    leave_at: int | None = None
+    cover: str | None = None
+    spots: int
+    other_players: int
+    other_strategy: str | None = None
+    seat: int | None = None
+    mistakes: float | None = None
+    seconds: float
+    interrupted: bool
+
+    def __init__(self, played: Played) -> None:
+        self._played, self._figures = played, figures(played)
+        vars(self).update(played.terms.keywords(), unit=played.terms.stakes.unit)
+        vars(self).update(played.tactics.keywords(), rounds_per_hour=played.terms.pace)
+        self.rules, self.strategy = str(played.conditions.rules), played.strategy["name"]
+        self.seed, self.sessions = played.seed, len(played.sessions)
+        for name, figure in self._figures.items():
+            vars(self).update({name: figure.value, f"{name}_se": figure.se})
+        self.notes = closed_form_notes(played, self._figures)
+        self.spots, self.other_players = played.conditions.spots, played.conditions.other_players
+        vars(self).update(played.conditions.manner)
+        self.seconds, self.interrupted = played.seconds, played.interrupted
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        values = {name: getattr(self, name) for name in Sessions.__annotations__}
+        return values | {"quantiles": quantiles(self._played)}
+
+    @property
+    def summary(self) -> "pd.DataFrame":
+        """A row for each figure: its value, standard error and 95% interval, or NaN."""
+        rows = [{"figure": name} | figure._asdict() for name, figure in self._figures.items()]
+        return as_frame(rows).set_index("figure").reindex(list(_LABELS))
+
+    @property
+    def quantiles(self) -> "pd.DataFrame":
+        """Of the final bankroll, the worst drawdown, and the ruined sessions' rounds to ruin."""
+        return as_frame(quantiles(self._played))
+
+    @property
+    def paths(self) -> "pd.DataFrame":
+        """As the rounds go by: the share ruined, and quantiles of the bankroll (q01 to q99)."""
+        return as_frame(paths(self._played))
+
+    @property
+    def by_session(self) -> "pd.DataFrame":
+        """A row for each session."""
+        frame = as_frame(self._played.sessions).drop(columns=["squares", "delay", "rounds_bet"])
+        names = {int(ending): ending.name.lower() for ending in Departure}
+        return frame.assign(ending=frame["ending"].map(names).astype("category"))
+
+    @property
+    def strategy_content(self) -> dict[str, Any]:
+        """The strategy as it was when it was played."""
+        return copy.deepcopy(self._played.strategy)
+
+    @property
+    def versions(self) -> dict[str, str]:
+        """Of the software that played the sessions."""
+        return dict(self._played.versions)
+
+    def save(self, path: PathLike) -> None:
+        """Write a file that `cutcard.load` and `cutcard show` bring back whole."""
+        self._played.save(path)
+
+    def __repr__(self) -> str:
+        return as_text(describe_sessions(self))
+
+    def _repr_html_(self) -> str:
+        return as_html(describe_sessions(self))
+
+
+def played_of(sessions: Sessions) -> Played:
+    """The way in for the rest of the package, which keeps `Sessions`' own names for users."""
+    return sessions._played
+
+
+def describe_sessions(sessions: Sessions) -> list[Block]:
+    played = played_of(sessions)
+    shown = dict(sessions._figures)
+    shown.pop("trip_ruin", None)  # the ruin that was played is the better figure
+    for name, term in ("reached_goal", sessions.win_goal), ("stopped_out", sessions.stop_loss):
+        if term is None:
+            del shown[name]
+    if sessions.share_played == 1:
+        del shown["share_played"]
+    rows = [
+        (label, *shown[name], not name.startswith(("mean", "win")))
+        for name, label in _LABELS.items()
+        if name in shown
+    ]
+    return [
+        conditions_table(played.conditions, played.strategy, *_terms_rows(sessions)),
+        sessions_finding(sessions),
+        estimates_table(rows),
+        _quantile_table(played),
+        *(note for note in sessions.notes if "trip ruin" not in note),
+        *_time_notes(played),
+    ]
+
+
+def _time_notes(played: Played) -> list[str]:
+    if not (played.terms.timed and played.sessions["delay"].any()):
+        return []
+    return [
+        f"A session has the time of {played.terms.rounds:,} rounds. Fewer fit, with the time"
+        " between tables or that of more spots."
+    ]
+
+
+def sessions_finding(sessions: Sessions) -> str:
+    ruin, behind = sessions._figures["ruin"], sessions._figures["behind"]
+    value, low, high = (
+        rounded(x, (ruin.high - ruin.low) / 2, True) for x in (ruin.value, ruin.low, ruin.high)
+    )
+    ruined = f"{value} of sessions end in ruin (95% interval {low} to {high})"
+    if not ruin.value:
+        ruined = f"No session ended in ruin (the 95% interval reaches {high})"
+    return f"{ruined}, and {behind.value:.1%} end behind."
+
+
+def _terms_rows(sessions: Sessions) -> list[list[str]]:
+    terms = played_of(sessions).terms
+    rows = [["Strategy", sessions.strategy], ["Bankroll", amount(terms.bankroll)]]
+    if terms.kelly is not None:
+        kelly = f"{terms.kelly:g} Kelly"
+        rows.append(["Betting", f"{kelly}, sitting out" if terms.sit_out else kelly])
+    elif terms.betting != FLAT or terms.stakes.ramp is None:
+        rows.append(["Betting", terms.betting])
+    rows += stakes_rows(terms.stakes) + tactics_rows(played_of(sessions).tactics, terms.stakes)
+    most = "no maximum" if terms.max_bet is None else f"maximum {amount(terms.max_bet)}"
+    rows.append(["Limits", f"minimum {amount(terms.min_bet)}, {most}"])
+    for label, limit in ("Win goal", terms.win_goal), ("Stop-loss", terms.stop_loss):
+        rows += [] if limit is None else [[label, amount(limit)]]
+    rows.append(["Pace", pace_text(terms.pace)])
+    length = f"{counted(sessions.sessions, 'session')} of {counted(terms.rounds, 'round')}"
+    length += f" in {sessions.seconds:.2f} s, seed {sessions.seed}"
+    return [*rows, ["Played", f"{length}, interrupted" if sessions.interrupted else length]]
+
+
+def _quantile_table(played: Played) -> Table:
+    def cell(row: dict[str, float], name: str) -> str:
+        low, high = row[f"{name}_low"], row[f"{name}_high"]
+        # The longer side, since far quantiles are lopsided. With one end open there is none.
+        margin = max(row[name] - low, high - row[name]) if low <= high else math.nan
+        return plus_minus(row[name], margin) if margin > 0 else amount(round(row[name], 2))
+
+    found = quantiles(played)
+    names, median = list(_QUANTILE_LABELS), found[len(found) // 2]
+    if math.isnan(median["rounds_to_ruin_se"]):  # too few were ruined to say when
+        names.remove("rounds_to_ruin")
+    rows = [[f"{row['quantile']:.0%}", *(cell(row, name) for name in names)] for row in found]
+    return Table([["quantile", *(_QUANTILE_LABELS[name] for name in names)], *rows])

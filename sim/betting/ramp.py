@@ -1,0 +1,166 @@
+"""A bet ramp: the bet from each count up, and on how many spots."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+import numpy as np
+
+from .. import quantities
+from ..arrays import Array
+from ..engine.plan import MAX_SEATS
+from ..errors import CutcardError
+from ..game.rules import Rules, refuse_mid_shoe_entry
+
+RampLike: TypeAlias = str | Mapping[int, float | str]
+
+SMALLEST_BET, LARGEST_BET = 1e-3, 1e9
+_MAX_LENGTH = 4000
+_FORM = 'Write each count with the bet from that count up, as in "0:1,1:2,2:4".'
+_TIMES = re.compile("(.*?)[xX\N{MULTIPLICATION SIGN}](.*)")
+_QUOTES = "In a shell, put a ramp with $ in single quotes."
+
+
+@dataclass(frozen=True)
+class Ramp:
+    """The first bet also holds below its count. With a `currency`, bets are money, not units."""
+
+    steps: tuple[tuple[int, float], ...]
+    currency: str = ""
+    # At each step, unless they are all 1. Not in the repr, by which a batch knows stored work.
+    spots: tuple[int, ...] = field(default=(), repr=False)
+
+    @classmethod
+    def parse(cls, ramp: RampLike, unit: float = 1) -> "Ramp":
+        """Beside bets in money, one with no currency sign is still in units, each worth `unit`."""
+        pairs = _pairs(ramp)
+        currencies = {
+            sign for _, bet in pairs for sign in quantities.CURRENCIES if sign in str(bet)
+        }
+        steps: dict[int, float] = {}
+        spots: dict[int, int] = {}
+        for count, written in pairs:
+            at = quantities.whole("A ramp's count", count, -10_000, 10_000)
+            if at in steps:
+                raise CutcardError(f"The ramp has two bets at a count of {at}. Keep one.")
+            spots[at], bet = on_spots(written)
+            steps[at] = _bet(at, bet)
+            if spots[at] > 1 and not steps[at]:
+                raise CutcardError(f"The ramp has {written} at {at}. To sit out, write a plain 0.")
+            if currencies and not is_money(bet):
+                steps[at] = _bet(at, steps[at] * unit)
+        if not any(steps.values()):
+            raise CutcardError(f"The ramp never bets. {_FORM} {_QUOTES}")
+        if len(currencies) > 1:
+            raise CutcardError("The ramp mixes currencies. Keep one.")
+        several = tuple(spots[at] for at in sorted(spots)) if max(spots.values()) > 1 else ()
+        return cls(tuple(sorted(steps.items())), "".join(currencies), several)
+
+    @classmethod
+    def of(cls, counts: range, bets: Array, spots: Array, currency: str = "") -> "Ramp":
+        """The shortest ramp that makes these bets."""
+        changes = (np.flatnonzero((np.diff(bets) != 0) | (np.diff(spots) != 0)) + 1).tolist()
+        places = [changes[0] - 1, *changes] if changes else [0]
+        steps = tuple((counts[place] if changes else 0, float(bets[place])) for place in places)
+        return cls(steps, currency, tuple(spots[places].tolist()) if spots.max() > 1 else ())
+
+    @property
+    def smallest(self) -> float:
+        return min(bet for _, bet in self.steps if bet)
+
+    @property
+    def largest(self) -> float:
+        return max(bet for _, bet in self.steps)
+
+    @property
+    def most_spots(self) -> int:
+        return max(self.spots, default=1)
+
+    @property
+    def spread_at(self) -> int | None:
+        """The count from which it plays more spots than at first."""
+        more = (step[0] for step, spots in self._with_spots() if spots > self.spots[0])
+        return next(more, None) if self.spots else None
+
+    def check_entry(self, rules: Rules) -> None:
+        """Refuse a ramp that joins a shoe part-way, at a table that forbids it."""
+        if not all(bet for _, bet in self.steps):
+            refuse_mid_shoe_entry(rules, "A ramp that sits out")
+        if len(set(self.spots)) > 1:
+            refuse_mid_shoe_entry(rules, "Adding a spot")
+
+    def bets(self, counts: range) -> Array:
+        """On each spot."""
+        return np.array([bet for _, bet in self.steps])[self._steps_at(counts)]
+
+    def spots_at(self, counts: range) -> Array:
+        return np.array([spots for _, spots in self._with_spots()])[self._steps_at(counts)]
+
+    def _with_spots(self) -> list[tuple[tuple[int, float], int]]:
+        return list(zip(self.steps, self.spots or [1] * len(self.steps), strict=True))
+
+    def _steps_at(self, counts: range) -> Array:
+        starts = [start for start, _ in self.steps[1:]]
+        for start in starts:
+            if start not in counts[1:]:
+                raise CutcardError(
+                    f"The ramp changes its bet at {start}, but counts are told apart only from"
+                    f" {counts[0]} to {counts[-1]}."
+                )
+        return np.searchsorted(starts, counts, side="right")
+
+    def __str__(self) -> str:
+        return ",".join(
+            f"{count}:{times(spots)}{self.currency}{bet:.15g}"
+            for (count, bet), spots in self._with_spots()
+        )
+
+
+def times(spots: float) -> str:
+    """What is written before a bet on so many spots."""
+    return f"{spots:g}x" if spots > 1 else ""
+
+
+def on_spots(written: object) -> tuple[int, object]:
+    """The spots and the bet on each, of a bet such as 2x$100."""
+    if isinstance(written, str) and (parts := _TIMES.fullmatch(written)):
+        name = f"The number of spots in {written:.40}"
+        return quantities.whole(name, parts[1], 1, MAX_SEATS), parts[2]
+    return 1, written
+
+
+def is_money(bet: object) -> bool:
+    return isinstance(bet, str) and any(sign in bet for sign in quantities.CURRENCIES)
+
+
+def largest_in_units(ramp: RampLike) -> float:
+    """The largest bet that is written without a currency sign, or 0."""
+    in_units = (_bet(at, on_spots(bet)[1]) for at, bet in _pairs(ramp) if not is_money(bet))
+    return max(in_units, default=0)
+
+
+def _bet(count: object, bet: object) -> float:
+    plain = bet.rstrip(quantities.CURRENCIES) if isinstance(bet, str) else bet
+    size = quantities.number(f"The ramp's bet at {count}", plain, 0, LARGEST_BET)
+    if 0 < size < SMALLEST_BET:
+        raise CutcardError(f"A ramp's bet must be 0 or at least {SMALLEST_BET}, not {plain}.")
+    return size
+
+
+def _pairs(ramp: RampLike) -> list[tuple[object, object]]:
+    if isinstance(ramp, Mapping):
+        return list(ramp.items())
+    if not isinstance(ramp, str) or len(ramp) > _MAX_LENGTH:
+        raise CutcardError(f"{ramp!r:.80} is not a ramp. {_FORM}")
+    plain = ramp.strip("'").replace("\N{MINUS SIGN}", "-")  # tables may quote it so
+    tidy = ":".join(part.strip() for part in plain.split(":"))
+    pairs: list[tuple[object, object]] = []
+    for step in re.findall(r"[^\s,;]+", tidy):
+        count, _, bet = step.partition(":")
+        each = _TIMES.sub(r"\2", bet)
+        if not each or re.match("0[0-9]", each):  # what a shell leaves of $5 and of $300
+            shell = f" {_QUOTES}" if count != step else ""
+            raise CutcardError(f"{step!r:.80} is not a step of a ramp. {_FORM}{shell}")
+        pairs.append((count, bet))
+    return pairs

@@ -1,0 +1,455 @@
+"""The best ramp for a spread, by SCORE or by its win within a risk, in units or in real chips.
+
+A ramp is a rung at each count, on a ladder of the allowed bets. Its mean and mean square are sums
+over the counts, so only `Ladder` and `Candidates._sums` need to know what a rung stands for.
+"""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import quantities
+from ..arrays import Array
+from ..errors import CutcardError, ResultError
+from ..statistics.pricing import side_sums
+from ..statistics.run import Run
+from ..statistics.winnings import by_group, variance_left
+from ..tally import CROSS, NET, ROUNDS, SQUARES
+from . import ruin
+from .ramp import LARGEST_BET, Ramp, is_money, on_spots
+from .stakes import SENSIBLE_RISK, USUAL_RISK, Objective, Stakes, Wishes, bet_size, spots_text
+
+# How far a count's true figures may stray from a smooth curve, at one unit.
+_STRAY_EV, _STRAY_MEAN_SQUARE = 0.0005, 0.01
+_ROUNDS_FOR_A_CURVE = 10**7  # with fewer, a straight line
+_RAREST_FITTED = 1e-4
+# Of two spots, roughly. It only shapes the curve: a count keeps its own figures.
+_CORRELATION = 0.37
+
+
+class Counts(NamedTuple):
+    frequency: Array
+    ev: Array
+    mean_square: Array
+    kelly: Array  # the part of a bankroll to bet; on as many spots it never turns back
+
+
+def smoothed_counts(run: Run) -> Counts:
+    """Of the rounds that were entered, at one unit on each spot.
+
+    Where the ramp adds spots, their figures are smoothed as those of the run's usual number.
+    """
+    bins, spots = len(run.scale.counts), run.conditions.spots
+    sums, more = run.tally.moments[:bins].sum(axis=2, dtype=float), run.spots[:bins] / spots
+    swing = more * (1 + _CORRELATION * (more - 1))
+    rounds, ticks, squares = sums[:, ROUNDS], run.scale.ticks, sums[:, SQUARES] / swing
+    typical = max(squares.sum() / rounds.sum() / ticks**2, 0.25)
+    won, left = by_group(run), variance_left(run, ramped=True) if run.luck_removed else 1
+    nets = won.net[:bins].sum(axis=1) if run.luck_removed else sums[:, NET] / ticks
+    weights = won.rounds[:bins].sum(axis=1) / left
+    ev = _shrunk(nets / more / left, weights, typical, _STRAY_EV * spots)
+    # The square of a net result varies about three times as much as its mean, squared.
+    squares, stray = squares / ticks**2, _STRAY_MEAN_SQUARE * typical
+    least = ev**2 + typical / 2  # a few rounds that ended alike don't make a sure thing
+    mean_square = np.maximum(_shrunk(squares, rounds, 3 * typical**2, stray), least)
+    kelly, commonest = ev / mean_square, int(rounds.argmax())
+    rising = 1 if kelly[-1] >= kelly[0] else -1  # a count may be tagged either way round
+    above = np.maximum.accumulate(rising * kelly[commonest:])
+    below = np.minimum.accumulate(rising * kelly[commonest::-1])[:0:-1]
+    kelly = rising * np.concatenate([below, above]) * (more / swing)
+    return Counts(rounds / run.tally.rounds, ev * more, mean_square * swing, kelly)
+
+
+def smoothed_side_bet(run: Run) -> Counts:
+    """Return the figures of one unit on the side bet, by the count that sizes it.
+
+    Its rare, large pays make any one count's figures too rough, so they all come from a curve.
+    """
+    side, lines = run.scale.side, run.tally.optional["side_lines"]
+    assert side
+    nets, hands = np.array(side.pays) * side.steps / side.ticks, lines.sum(axis=1, dtype=float)
+    typical = float(lines.sum(axis=0) @ nets**2 / hands.sum())
+    ev = _shrunk(lines @ nets, hands, typical, stray=0)
+    mean_square = np.maximum(_shrunk(lines @ nets**2, hands, typical, stray=0), typical)
+    return Counts(hands / hands.sum(), ev, mean_square, ev / mean_square)
+
+
+def _shrunk(sums: Array, rounds: Array, variance: float, stray: float) -> Array:
+    """Each count's mean, drawn towards a fitted curve the more, the fewer its rounds."""
+    seen, means = np.flatnonzero(rounds), sums / np.where(rounds > 0, rounds, 1)
+    degree = min(2 if rounds.sum() >= _ROUNDS_FOR_A_CURVE else 1, len(seen) - 1)
+    fit = np.polyfit(seen - seen.mean(), means[seen], degree, w=np.sqrt(rounds[seen]))
+    # The curve isn't carried beyond the counts that shaped it.
+    fitted = np.flatnonzero(rounds >= _RAREST_FITTED * rounds.sum())
+    curve = np.polyval(fit, np.clip(np.arange(len(rounds)), fitted[0], fitted[-1]) - seen.mean())
+    trust = rounds * stray**2 / (rounds * stray**2 + variance)
+    return np.asarray(curve + trust * (means - curve))
+
+
+_SLOPES_TRIED, _SLOPES_TRIED_QUICKLY = 2000, 250
+_RUNGS_TRIED = 3  # each way, around the best slope's
+_RAREST_TUNED = 1e-4
+_FINEST_GAIN = 2e-4  # of the win
+
+
+class Ladder(NamedTuple):
+    """Bets in units. Rung 0 sits out, rung 1 is one unit, and the rest are multiples of `step`."""
+
+    step: float
+    spread: float
+    sit_out: bool
+
+    @property
+    def top(self) -> int:
+        return 1 + self._steps_in(self.spread) - self._steps_in(1)
+
+    def bets(self, rungs: Array) -> Array:
+        return np.where(rungs > 1, (rungs - 1 + self._steps_in(1)) * self.step, rungs)
+
+    def nearest(self, bets: Array) -> Array:
+        above = np.maximum(np.round(bets / self.step) + 1 - self._steps_in(1), 2)
+        rungs = np.where(bets > (1 + self.bets(np.array(2))) / 2, np.minimum(above, self.top), 1)
+        return np.where(bets < 0.5, 0, rungs) if self.sit_out else rungs
+
+    def _steps_in(self, bet: float) -> int:
+        return math.floor(bet / self.step + 1e-9)
+
+
+class Ramps(NamedTuple):
+    rungs: Array  # [ramp, count]
+    sums: Array  # [ramp, smoothed | as played, mean | mean square]
+
+    @property
+    def ev(self) -> Array:
+        """Smoothed."""
+        return self.sums[:, 0, 0]
+
+    def bankrolls(self, risk: float) -> Array:
+        """In units, by the figures as played.
+
+        Smoothing finds a ramp's shape, but runs some percent low at high counts. Near the limit,
+        a risk judged by it would cost more than that of the win.
+        """
+        ev, mean_square = self.sums[:, 1].T
+        least = self.sums[:, 0, 1] / 2  # a few rounds that ended alike don't make a sure thing
+        sd = np.sqrt(np.maximum(mean_square - ev**2, least))
+        needed = np.vectorize(ruin.lifetime_bankroll, [float])(ev, sd, risk)
+        return np.where(self.ev > 0, needed, np.inf)
+
+    def taken(self, which: Array | list[int]) -> "Ramps":
+        return Ramps(self.rungs[which], self.sums[which])
+
+    def best_score(self) -> "Ramps":
+        """Where none wins, the one that loses least."""
+        sd = np.sqrt(self.sums[:, 0, 1] - self.ev**2)
+        return self.taken([int(np.argmax(self.ev / sd if self.ev.max() > 0 else self.ev))])
+
+    def most_win(self, bankroll: float, risk: float) -> "Ramps":
+        """Within the risk or, where none keeps to it, the safest."""
+        shortfall = np.maximum(self.bankrolls(risk) - bankroll, 0)
+        return self.taken(np.lexsort((-self.ev, shortfall))[:1])
+
+
+class Candidates:
+    """The ramps on one ladder, judged by one run."""
+
+    def __init__(self, run: Run, ladder: Ladder, spots: Array, quick: bool = False) -> None:
+        """`spots` is by count, as a ramp would write them."""
+        self._spots, self._quick, bins = spots, quick, len(spots)
+        self._counts = counts = smoothed_counts(run)
+        self._ladder = ladder._replace(sit_out=ladder.sit_out and counts.kelly.max() > 0)
+        sums, ticks = run.tally.moments.sum(axis=2) / run.tally.rounds, run.scale.ticks
+        won = by_group(run)
+        played = won.total().sum(axis=1) / won.rounds.sum(), sums[:, SQUARES] / ticks**2
+        smoothed = counts.frequency * counts.ev, counts.frequency * counts.mean_square
+        self._at_one_unit = np.array([smoothed, np.array(played)[:, :bins]])
+        self._side = None
+        if run.scale.side:
+            self._side = side_sums(run)[:bins].sum(axis=2) / run.tally.rounds
+
+    def _sums(self, rungs: Array, counts: slice = slice(None)) -> Array:
+        """What these counts add to each ramp's sums, at its rungs there."""
+        bets = self._ladder.bets(rungs)
+        powers = np.stack([bets, bets**2], axis=1)
+        sums = np.einsum("rpc,kpc->rkp", powers, self._at_one_unit[..., counts])
+        if self._side is not None:  # it is placed wherever the main bet is, and isn't smoothed
+            sums += ((bets > 0) @ self._side[counts][:, [NET, SQUARES]])[:, None]
+            sums[..., 1] += 2 * (bets @ self._side[counts, CROSS])[:, None]
+        return np.asarray(sums)
+
+    def bets(self, chosen: Ramps) -> Array:
+        return self._ladder.bets(chosen.rungs[0])
+
+    def most_win(self, bankroll: float, risk: float) -> Ramps:
+        best = self.proportional.most_win(bankroll, risk)
+        if self._quick or best.ev[0] <= 0:
+            return best
+        return self._around(best).most_win(bankroll, risk)
+
+    @cached_property
+    def proportional(self) -> Ramps:
+        """The Kelly bet times each slope, on the nearest rung. The best SCORE is among these."""
+        tried = _SLOPES_TRIED_QUICKLY if self._quick else _SLOPES_TRIED
+        slopes = np.geomspace(1, 1e4 * self._ladder.spread, tried)
+        rungs = self._ladder.nearest(np.outer(slopes, self._counts.kelly))
+        rungs = np.maximum(rungs, self._spots > 1)  # sitting out would change those rounds' cards
+        new = np.diff(rungs, axis=0, prepend=-1).any(axis=1)
+        rungs = rungs[new & (rungs @ self._counts.frequency > 0)]
+        return Ramps(rungs, self._sums(rungs))
+
+    def _around(self, ramp: Ramps) -> Ramps:
+        """It, and of the rising ramps near it, those that no other beats in both win and swing.
+
+        One more chip at a common count is a big step, so a limit on the risk can fall in a wide
+        gap between two proportional ramps. These fill it. They are built up a count at a time.
+        """
+        (middle,), order = ramp.rungs, np.arange(ramp.rungs.shape[1])
+        if self._counts.kelly[-1] < self._counts.kelly[0]:
+            order = order[::-1]
+        partial = Ramps(np.zeros_like(ramp.rungs), np.zeros_like(ramp.sums))
+        for count in order.tolist():
+            highest, extended = (self._ladder.bets(partial.rungs) * self._spots).max(axis=1), []
+            for rung in self._rungs_near(int(middle[count]), count):
+                rises = highest <= self._ladder.bets(np.array(rung)) * self._spots[count]
+                below = _unbeaten(partial, rises, _FINEST_GAIN * float(ramp.ev[0]))
+                below.rungs[:, count] = rung
+                added = self._sums(np.array([[rung]]), slice(count, count + 1))
+                extended.append(Ramps(below.rungs, below.sums + added))
+            partial = _joined(extended)
+        return _joined([ramp, partial])
+
+    def _rungs_near(self, rung: int, count: int) -> range:
+        reach = _RUNGS_TRIED if self._counts.frequency[count] >= _RAREST_TUNED else 0
+        lowest = 0 if self._ladder.sit_out and self._spots[count] == 1 else 1
+        return range(max(rung - reach, lowest), min(rung + reach, self._ladder.top) + 1)
+
+
+def _unbeaten(ramps: Ramps, among: Array, finest_gain: float) -> Ramps:
+    """A copy of those that win more than every one with a smaller mean square."""
+    places = np.flatnonzero(among)
+    places = places[np.argsort(ramps.sums[places, 0, 1], kind="stable")]
+    best_so_far = np.maximum.accumulate(np.floor(ramps.ev[places] / finest_gain))
+    return ramps.taken(places[np.diff(best_so_far, prepend=-np.inf) > 0])
+
+
+def _joined(parts: list[Ramps]) -> Ramps:
+    return Ramps(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+MAX_SPREAD = 1000
+_USUAL_CHIP = 5.0
+_STEP_IN_UNITS = 0.1
+_IDLE = 1.05  # a bankroll is idle if it could win this many times as much
+
+
+@dataclass(frozen=True)
+class RampSearch:
+    """What the ramp must be like. The unit, which is its smallest bet, is among the stakes."""
+
+    spread: float
+    stakes: Stakes
+    sit_out: bool = False
+    risk: float | None = None
+    chip: float | None = None
+    # Not in the repr, by which a batch knows the stakes that its stored work was judged at.
+    spots: int = field(default=1, repr=False)  # to which it may spread
+
+    @classmethod
+    def checked(
+        cls,
+        spread: object,
+        stakes: Stakes,
+        sit_out: object = False,
+        risk: object = None,
+        kelly: object = None,
+        chip: object = None,
+    ) -> "RampSearch":
+        if stakes.ramp is not None:
+            raise CutcardError("A spread asks for the best ramp. Give a spread or a ramp.")
+        spots = 1
+        if isinstance(spread, str):
+            spots, spread = _read_spots(spread)
+            spread, unit = _read_spread(spread, stakes.given_unit)
+            stakes = replace(stakes, given_unit=unit)
+        if risk is not None and kelly is not None:
+            raise CutcardError("A risk and a Kelly fraction set the same thing. Give one.")
+        if stakes.bankroll is None and (risk, kelly) != (None, None):
+            raise CutcardError("A risk or a Kelly fraction needs a bankroll.")
+        if chip is not None and (stakes.given_unit, stakes.bankroll) == (None, None):
+            raise CutcardError("A chip needs a unit or a bankroll.")
+        chance = None if risk is None else ruin.checked_risk(risk)
+        search = cls(
+            quantities.number("spread", spread, 1, MAX_SPREAD),
+            stakes,
+            quantities.flag("sit_out", sit_out),
+            chance if kelly is None else ruin.kelly_risk(ruin.checked_kelly(kelly)),
+            None if chip is None else bet_size("chip", chip),
+            spots,
+        )
+        bet_size("The largest bet", search.spread * (stakes.given_unit or search.chip or 1))
+        return search
+
+    @classmethod
+    def behind(cls, stakes: Stakes) -> "RampSearch | None":
+        """The search that chose these stakes, if it is known."""
+        if stakes.objective is None or (wishes := stakes.objective.wishes) is None:
+            return None
+        unit = None if wishes.chooses_unit else stakes.given_unit
+        asked = replace(stakes, ramp=None, given_unit=unit, objective=None)
+        return cls(wishes.spread, asked, wishes.sit_out, wishes.risk, wishes.chip, wishes.spots)
+
+    @property
+    def seeks_most_win(self) -> bool:
+        """With the unit fixed, a given risk is there to be used. Otherwise SCORE is the aim."""
+        return self.risk is not None and self.stakes.given_unit is not None
+
+    def best(self, run: Run, quick: bool = False) -> Stakes:
+        """At the counts where the run has more spots. A `quick` search comes close."""
+        run.require_count()
+        stakes = self._best(run, self._spots_in(run), quick)
+        chooses_unit = self.stakes.given_unit is None
+        wishes = Wishes(self.spread, self.spots, self.sit_out, self.risk, self.chip, chooses_unit)
+        assert stakes.objective
+        return replace(stakes, objective=replace(stakes.objective, wishes=wishes))
+
+    def _spots_in(self, run: Run) -> Array:
+        """By count, as its ramp would write them."""
+        if run.scale.covered:
+            raise ResultError(
+                "Under cover each bet followed from the last, so no other ramp can be tried on"
+                " this run. Give the spread and the cover to a new one."
+            )
+        if not run.has_bets:
+            raise ResultError("No round of this run was entered, so it can't say what to bet.")
+        spots = run.spots[: len(run.scale.counts)] // run.conditions.spots
+        if spots.max() != self.spots:
+            played = spots_text(run.scale, run.conditions.spots)
+            raise ResultError(
+                f"The number of spots changes the cards, and this run {played}. Give a spread with"
+                " as many spots, or give this one to a new run."
+            )
+        return spots
+
+    def _best(self, run: Run, spots: Array, quick: bool) -> Stakes:
+        stakes = self.stakes
+
+        def candidates(step: float) -> Candidates:
+            return Candidates(run, Ladder(step, self.spread, self.sit_out), spots, quick)
+
+        if stakes.given_unit is None and stakes.bankroll is None:
+            in_tenths = candidates(_STEP_IN_UNITS)
+            best = in_tenths.proportional.best_score()
+            ramp = Ramp.of(run.scale.counts, in_tenths.bets(best).round(9), spots)
+            return replace(stakes, ramp=ramp, objective=_by_score(best))
+        risk = self.risk or USUAL_RISK
+        if stakes.given_unit is None:
+            chip = self.chip or _USUAL_CHIP
+            unit = self._largest_unit(candidates, chip, risk)
+        else:
+            unit, chip = stakes.unit, self.chip or stakes.unit
+        table = _InChips(candidates(chip / unit), run.scale.counts, spots, unit, stakes.bankroll)
+        if self.seeks_most_win:
+            ramp, objective = table.by_win(risk)
+        else:
+            ramp, objective = table.by_score(risk, self.risk or SENSIBLE_RISK)
+        return replace(stakes, ramp=ramp, given_unit=unit, objective=objective)
+
+    def _largest_unit(
+        self, candidates: Callable[[float], Candidates], chip: float, risk: float
+    ) -> float:
+        """In whole chips, at which the ramp by SCORE keeps to the risk. It is at least one."""
+
+        def most_chips(step: float) -> int:
+            needed = candidates(step).proportional.best_score().bankrolls(risk)[0]
+            unit = (self.stakes.bankroll or 0) / float(needed)
+            return math.floor(min(unit, LARGEST_BET / self.spread) / chip)
+
+        chips = max(most_chips(_STEP_IN_UNITS), 1)
+        while chips > 1 and (allowed := most_chips(1 / chips)) < chips:
+            chips = max(allowed, 1)
+        return chips * chip
+
+
+class _InChips(NamedTuple):
+    """A search whose unit and chip are settled."""
+
+    candidates: Candidates
+    counts: range
+    spots: Array
+    unit: float
+    bankroll: float | None
+
+    def by_score(self, risk: float, idle_below: float) -> tuple[Ramp, Objective]:
+        """Choose the best SCORE if the bankroll bears it, and otherwise the most win that it does.
+
+        An alternative that wins more may take the risk `idle_below`.
+        """
+        best = self.candidates.proportional.best_score()
+        if self.bankroll is None:
+            return self._ramp(best), _by_score(best)
+        if self._needed(best, risk) > self.bankroll:
+            return self.by_win(risk)
+        objective = Objective("score", risk)
+        if self._needed(best, idle_below) <= self.bankroll:
+            bolder = self.candidates.most_win(self.bankroll / self.unit, idle_below)
+            if bolder.ev[0] > _IDLE * best.ev[0]:
+                objective = replace(objective, alternative=(self._ramp(bolder), idle_below))
+        return self._ramp(best), objective
+
+    def by_win(self, risk: float) -> tuple[Ramp, Objective]:
+        assert self.bankroll is not None
+        best = self.candidates.most_win(self.bankroll / self.unit, risk)
+        needed = self._needed(best, risk)
+        if needed <= self.bankroll:
+            return self._ramp(best), Objective("win", risk)
+        return self._ramp(best), Objective("safety" if needed < math.inf else "win")
+
+    def _needed(self, chosen: Ramps, risk: float) -> float:
+        return float(chosen.bankrolls(risk)[0]) * self.unit
+
+    def _ramp(self, chosen: Ramps) -> Ramp:
+        bets = (self.candidates.bets(chosen) * self.unit).round(6)
+        return Ramp.of(self.counts, bets, self.spots, "$")
+
+
+def _by_score(best: Ramps) -> Objective:
+    return Objective("score" if best.ev[0] > 0 else "win")
+
+
+def _read_spots(spread: str) -> tuple[int, str]:
+    """The spots at its high end, and the spread without them."""
+    low, high = re.findall(r"(?s)^(.*[-:])?(.*)", spread)[0]
+    if on_spots(low) != (1, low):
+        raise CutcardError(
+            f"A spread starts on one spot, as in 25-2x200, and {spread:.80} doesn't. For several"
+            " spots at every count, give spots."
+        )
+    spots, bet = on_spots(high)
+    return spots, f"{low}{bet}"
+
+
+def _read_spread(spread: str, unit: float | None) -> tuple[float | str, float | None]:
+    """The largest bet over the smallest, and the unit. A bare 1 at the low end is one unit."""
+    ends = re.fullmatch(r"([^-:]+)[-:]([^-:]+)", spread)
+    if not ends and not is_money(spread):
+        return spread, unit
+    lowest, highest = ends.groups() if ends else ("1", spread)
+    low, high = bet_size("The smallest bet", lowest), bet_size("The largest bet", highest)
+    if low != 1 or is_money(lowest):
+        if unit not in (None, low):
+            raise CutcardError(f"A spread of {spread} sets the unit. Drop the other unit.")
+        unit = low
+    elif is_money(highest):
+        if unit is None:
+            raise CutcardError(
+                f"A spread of {spread} needs a unit, or its smallest bet in money: 25-300."
+            )
+        low = unit
+    if low > high:
+        raise CutcardError(f"Put a spread's smallest bet first: {high:g}-{low:g}.")
+    return high / low, unit

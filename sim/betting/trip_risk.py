@@ -1,0 +1,322 @@
+"""The chances of a trip, worked out round by round from the results that a run's rounds had.
+
+A normal curve misjudges a short trip: a counter's large bets come in streaks, and a side bet's
+variance is mostly a jackpot that seldom comes. So the chance of each end is carried backwards
+through the rounds of a `RoundChain`, for every bankroll at once. Nothing here is random.
+
+A trip is a list of `Leg`s, played in order from one bankroll. All sums are in money.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from ..arrays import Array
+from ..statistics.pricing import Priced
+from . import ruin
+from . import ruin as goals
+from .round_chain import RoundChain, Wager, chain_of
+
+_POINTS = 128  # the bankrolls at which a chance is known. It is interpolated between them.
+_DEVIATIONS = 8  # beyond so many, nothing is likely enough to matter
+_SURE_DRIFT = 4  # standard deviations. A trip that drifts further is long enough to be normal.
+_FLAT_FINER = 4  # a bet that follows no count is cheap enough for a grid so many times finer
+_NATURAL = 1.5  # the most that a spot wins without a further bet, near enough
+_SLACK = 1e-9  # payouts such as 6:5 aren't exact in binary
+
+
+class Leg(NamedTuple):
+    """Some rounds of one game, from a new shoe."""
+
+    chain: RoundChain
+    unit: float  # the money in a betting unit
+    rounds: int
+
+    @classmethod
+    def of(cls, priced: Priced, rounds: float, ev: float | None = None) -> "Leg":
+        """Play so many rounds of a run, at its stakes and, unless one is given, its EV."""
+        return cls(chain_of(priced, ev), priced.stakes.unit, max(round(rounds), 1))
+
+
+class Falls(NamedTuple):
+    """The chance of falling by each of some rising `amounts`."""
+
+    amounts: Array
+    logarithms: Array  # of the chances, which are nearly a straight line between two amounts
+
+    def chance(self, amount: float) -> float:
+        amount += _SLACK
+        return math.exp(np.interp(amount, self.amounts, self.logarithms, left=0, right=-np.inf))
+
+    def amount(self, chance: float) -> float:
+        return float(np.interp(-math.log(chance), -self.logarithms, self.amounts))
+
+
+def ruin_by_bankroll(legs: Sequence[Leg]) -> Falls:
+    """The chance of ruin as `sessions` knows it: of being left with less than the smallest bet."""
+    return _falls(legs, min(leg.chain.least * leg.unit for leg in legs), short_purse=True)
+
+
+def ever_behind(legs: Sequence[Leg]) -> Falls:
+    """The chance of being at least so far behind at some moment, with money to play on."""
+    return _falls(legs, _step(legs), short_purse=False)
+
+
+def ending_at_most(legs: Sequence[Leg], net: float) -> float:
+    """The chance of ending with this result or a lower one, with money to play on."""
+    mean, sd = _mean_and_sd(legs)
+    if not (points := _points_for(legs, abs(mean))):
+        return ruin.ending_below(mean, sd, net, 1)
+    jackpot = max(wager.side.max() * leg.unit for leg in legs for wager in leg.chain.wagers)
+    reach, step = abs(mean) + _reach(legs) + min(abs(net), jackpot), _step(legs)
+    # The sum in hand is the result less `net`. It keeps to the results' own steps, so that ties
+    # count, and a point of the grid is on each side of the end that matters.
+    start, half = -math.floor(net / step + _SLACK) * step, _spaced(reach, step, points // 2)
+    grid = _Grid(np.concatenate([-half[::-1], half + step]), short_purse=False)
+    values = grid.before(legs, np.concatenate([[1.0], grid.points <= 0, [0.0]]))
+    return grid.at(values, start)
+
+
+def ending_at_least(legs: Sequence[Leg], net: float) -> float:
+    """The chance of ending with this result or a higher one, with money to play on."""
+    return 1 - ending_at_most(legs, net - _step(legs) / 1000)
+
+
+class Goal(NamedTuple):
+    chance: float  # of reaching the goal before ruin, however long it takes
+    mean_rounds: float  # of those who do
+    chance_in_time: float  # within the leg's rounds
+
+
+def reaching_goal(leg: Leg, bankroll: float, goal: float) -> Goal:
+    """Play until `goal` ahead or ruined."""
+    if bankroll < leg.chain.least * leg.unit - _SLACK:
+        return Goal(0, math.nan, 0)
+    ev, sd = leg.chain.ev * leg.unit, leg.chain.sd * leg.unit
+    # An end that is further off than `far` is settled by the drift alone, so it is moved nearer.
+    finest = _finest([leg])
+    far = _SURE_DRIFT**2 / 2 * finest * sd**2 / abs(ev) if ev else math.inf
+    held, wanted = min(bankroll, far), min(goal, far)
+    grid = _between_ends(leg, held, wanted, _POINTS * finest)
+    rounds = grid.rounds_of(leg)
+    with _one_thread():
+        staying = np.eye(len(grid.points)) - rounds.shoe_matrix[1:-1, 1:-1]
+        ever = np.concatenate([[0], np.linalg.solve(staying, rounds.shoe_matrix[1:-1, -1]), [1]])
+        waits = np.linalg.solve(staying, rounds.waiting_for(ever))
+    chance = grid.at(ever, held)
+    wait = grid.between(waits, held) / chance if chance > _SLACK else math.nan
+    if goal > far:
+        chance *= math.exp(2 * min(ev, 0) * (goal - far) / sd**2)
+        wait += (goal - far) / abs(ev)
+    if goal > far and not _points_for([leg], abs(ev) * leg.rounds):
+        in_time = goals.goal_chance_within(ev, sd, bankroll, goal, leg.rounds)
+    else:
+        if goal > far:
+            grid = _between_ends(leg, held, goal, _POINTS * finest)
+            rounds = grid.rounds_of(leg)
+        in_time = grid.at(rounds.before(np.eye(len(grid.points) + 2)[-1], leg.rounds), held)
+    return Goal(chance, wait, min(in_time, chance))
+
+
+def _between_ends(leg: Leg, bankroll: float, goal: float, points: int) -> "_Grid":
+    """Return a grid from ruin to the goal, whose ends keep to the steps of the bankroll."""
+    least, step = leg.chain.least * leg.unit, _step([leg])
+    lowest = bankroll - math.floor((bankroll - least) / step + _SLACK) * step
+    highest = max(bankroll + math.ceil(goal / step - 1 - _SLACK) * step, lowest + 2 * step)
+    half = _spaced((highest - lowest) / 2, step, points // 2)
+    sums = np.unique(np.concatenate([lowest + half, highest - half]).round(9))
+    return _Grid(sums, short_purse=True, floor=least, ceiling=bankroll + goal)
+
+
+def _falls(legs: Sequence[Leg], floor: float, short_purse: bool) -> Falls:
+    mean, sd = _mean_and_sd(legs)
+    if not (points := _points_for(legs, -mean)):
+        amounts = np.linspace(0, _DEVIATIONS * sd - mean, 100 * _POINTS)
+        chances = np.array([ruin.trip_ruin(mean, sd, amount, 1) for amount in amounts.tolist()])
+    else:
+        amounts = floor + _spaced(max(-mean, 0) + _reach(legs, lifetime=True), _step(legs), points)
+        grid = _Grid(amounts, short_purse, floor=floor if short_purse else 2 * _SLACK)
+        chances = grid.before(legs, np.eye(len(amounts) + 2)[0])[1:-1]
+    return Falls(amounts, np.log(np.minimum.accumulate(np.clip(chances, 1e-300, 1))))
+
+
+def _points_for(legs: Sequence[Leg], drift: float) -> int:
+    """Return the size of a grid that can follow this drift, or 0 to take the trip as normal."""
+    finer = max(math.ceil(drift / (_SURE_DRIFT * _mean_and_sd(legs)[1] or math.inf)), 1)
+    return _POINTS * finer if finer <= _finest(legs) else 0
+
+
+def _finest(legs: Sequence[Leg]) -> int:
+    return _FLAT_FINER if all(len(leg.chain.wagers) == 1 for leg in legs) else 1
+
+
+def _mean_and_sd(legs: Sequence[Leg]) -> tuple[float, float]:
+    mean = sum(leg.chain.ev * leg.unit * leg.rounds for leg in legs)
+    return mean, math.sqrt(sum((leg.chain.sd * leg.unit) ** 2 * leg.rounds for leg in legs))
+
+
+def _reach(legs: Sequence[Leg], lifetime: bool = False) -> float:
+    """Return a swing too large to matter. A winner's falls are bounded for a `lifetime` too."""
+    mean, sd = _mean_and_sd(legs)
+    swing = _DEVIATIONS * sd
+    if lifetime and all(leg.chain.ev > 0 for leg in legs):
+        swing = min(swing, ruin.lifetime_bankroll(mean, sd, 1e-12))
+    largest = max(wager.bet * wager.spots * leg.unit for leg in legs for wager in leg.chain.wagers)
+    return swing + 3 * _DEVIATIONS * largest  # a streak of the largest bets
+
+
+def _step(legs: Sequence[Leg]) -> float:
+    """Return half the smallest bet, of which most results are a whole number."""
+    return min(leg.chain.smallest_bet * leg.unit for leg in legs) / 2
+
+
+def _spaced(reach: float, step: float, points: int) -> Array:
+    """Return whole steps from 0 to about `reach`: one apart at first, and then ever further."""
+    places, steps = np.arange(points), max(math.floor(reach / step), 2)
+    if steps < points:
+        return np.arange(steps + 1) * step
+    growth = 1.0
+    for _ in range(40):  # until sinh(growth * place) / growth ends at `steps`
+        growth = math.asinh(growth * steps) / places[-1]
+    whole = np.minimum(np.rint(np.sinh(growth * places) / growth), steps)
+    return np.unique(whole * step)
+
+
+class _Grid:
+    """The sums in hand at which chances are kept.
+
+    A vector of values has one for falling below the `floor`, one for each of the `points`, and one
+    for reaching the `ceiling`. Play stops at those two.
+    """
+
+    def __init__(
+        self,
+        points: Array,
+        short_purse: bool,
+        floor: float | None = None,
+        ceiling: float | None = None,
+    ) -> None:
+        self.points, self.short_purse = points, short_purse
+        self.floor = points[0] if floor is None else floor
+        self.ceiling = points[-1] + 2 * _SLACK if ceiling is None else ceiling
+
+    def before(self, legs: Sequence[Leg], values: Array) -> Array:
+        """Turn the values at the end of a trip into those at its start."""
+        for leg in reversed(legs):
+            values = self.rounds_of(leg).before(values, leg.rounds)
+        return values
+
+    def rounds_of(self, leg: Leg) -> "_Rounds":
+        return _Rounds(leg.chain, [self._matrix(wager, leg) for wager in leg.chain.wagers])
+
+    def at(self, chances: Array, amount: float) -> float:
+        if not self.floor - _SLACK <= amount < self.ceiling:
+            return float(chances[0 if amount < self.floor else -1])
+        return min(max(self.between(chances[1:-1], amount), 0), 1)
+
+    def between(self, values: Array, amount: float) -> float:
+        places, weights = self._parabola(np.array(amount))
+        return float(values[places] @ weights)
+
+    def _parabola(self, amounts: Array) -> tuple[Array, Array]:
+        """Return three points near each amount, and weights that keep its mean and its square.
+
+        Sharing an amount between only two points would add to the variance of every round.
+        """
+        points = self.points
+        nearest = np.searchsorted((points[1:] + points[:-1]) / 2, amounts)
+        middle = np.clip(nearest, 1, len(points) - 2)
+        places = np.array([middle - 1, middle, middle + 1])
+        own, second, third = (points[np.roll(places, turn, axis=0)] for turn in range(3))
+        return places, (amounts - second) * (amounts - third) / ((own - second) * (own - third))
+
+    def _matrix(self, wager: Wager, leg: Leg) -> Array:
+        """Return the chances of going from each value of the vector to each, in one such round.
+
+        Beside them are the same chances, weighted by the `fortunes` of the results.
+        """
+        size, chances = len(self.points) + 2, wager.chances.ravel()
+        both = np.array([np.eye(size), np.zeros((size, size))])
+        swaying = (wager.chances * wager.fortunes[:, None]).ravel()
+        for place, held in enumerate(self.points.tolist(), start=1):
+            main = wager.bet * wager.main
+            if self.short_purse and wager.bet:
+                main = _within_purse(wager, held / leg.unit)
+            after = held + np.add.outer(main, wager.side).ravel() * leg.unit
+            below, above = after < self.floor - _SLACK, after >= self.ceiling - _SLACK
+            inside = ~below & ~above
+            places, weights = self._parabola(after[inside])
+            for row, own in zip(both[:, place], (chances, swaying), strict=True):
+                row[:] = np.bincount(places.ravel() + 1, (weights * own[inside]).ravel(), size)
+                row[[0, -1]] = own[below].sum(), own[above].sum()
+        return np.hstack(list(both))
+
+
+def _within_purse(wager: Wager, held: float) -> Array:
+    """Return the main bet's results for a player who has only `held` units.
+
+    The bet is cut to what is left, and a double or a split that can't be paid for isn't made.
+    """
+    bet = min(wager.bet, held / wager.spots)
+    bets = math.floor(held / bet + _SLACK)
+    return np.asarray(bet * np.clip(wager.main, -bets, bets + (_NATURAL - 1) * wager.spots))
+
+
+def _one_thread() -> Any:
+    """The matrices are small, and on a busy machine BLAS's threads make them many times slower."""
+    return threadpool_limits(1, "blas")
+
+
+class _Rounds:
+    """Carries values on a grid back through the rounds of one game."""
+
+    def __init__(self, chain: RoundChain, matrices: list[Array]) -> None:
+        self._chain, self._matrices = chain, matrices
+        self._length, self._levels = chain.placed.shape[:2]
+
+    def before(self, values: Array, rounds: int) -> Array:
+        shoes, rest = divmod(rounds, self._length)
+        with _one_thread():
+            values = self._from_shuffle(values[None], rest)[0]
+            if shoes > len(values) // 2:  # the matrix of a whole shoe is then the quicker way
+                return np.asarray(np.linalg.matrix_power(self.shoe_matrix, shoes) @ values)
+            for _ in range(shoes):
+                values = self._from_shuffle(values[None], self._length)[0]
+        return np.asarray(values)
+
+    @cached_property
+    def shoe_matrix(self) -> Array:
+        with _one_thread():
+            shoe = self._from_shuffle(np.eye(len(self._matrices[0])), self._length)
+        return np.asarray(shoe.T)
+
+    def waiting_for(self, chances: Array) -> Array:
+        """Return the mean rounds played in one shoe, counting only players who reach an end.
+
+        `chances` are those of reaching that end, from a shuffle.
+        """
+        both = np.tile([chances, np.zeros_like(chances)], (self._levels, 1, 1))
+        for place in reversed(range(self._length)):
+            both = self._round(place, both)
+            both[:, 1, 1:-1] += both[:, 0, 1:-1]
+        return np.asarray(self._chain.moves[-1, 0] @ both[:, 1, 1:-1])
+
+    def _from_shuffle(self, vectors: Array, rounds: int) -> Array:
+        by_level = np.tile(vectors, (self._levels, 1, 1))
+        for place in reversed(range(rounds)):
+            by_level = self._round(place, by_level)
+        return np.tensordot(self._chain.moves[-1, 0], by_level, 1)
+
+    def _round(self, place: int, by_level: Array) -> Array:
+        chain, before = self._chain, np.zeros_like(by_level)
+        moves = chain.moves[place], chain.swayed[place]
+        after = np.concatenate([np.tensordot(each, by_level, 1) for each in moves], axis=2)
+        for placed, matrix in zip(chain.placed[place].T, self._matrices, strict=True):
+            if len(levels := np.flatnonzero(placed)):
+                moved = np.tensordot(after[levels], matrix.T, 1)
+                before[levels] += placed[levels, None, None] * moved
+        return before

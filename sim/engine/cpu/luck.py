@@ -1,0 +1,240 @@
+"""Measuring the luck of each card in the CPU's kernels, by the method of engine/luck.py."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Array, Record, aligned_zeros
+from ...compiling.kernels import lazy_subroutine, subroutine
+from ...tables import encoding
+from ...tables.counts import SLOPE_BITS
+from ...tables.encoding import (
+    ENDING,
+    ENDING_BITS,
+    FINISHED,
+    FIRST_PLAYER_ROW,
+    RANKS,
+    REMEMBERED,
+    ROW,
+)
+from ...tables.luck_guesses import DEALER_KEYS, EARLIER_HAND, LAST_HAND, SPARE
+from ...tables.program import Program
+from ...tally import segments_at
+from ..luck import luck_tables
+from ..plan import MAX_SEATS, Plan
+from .dealing import LANE_BITS, LANES, MAX_DEPTH, MAX_POSITIONS
+from .seating import MAX_BINS, US, Seating
+from .vectors import (
+    WIDTH,
+    Vector,
+    as_bits,
+    convert,
+    dot_rows,
+    fill,
+    gather,
+    gather_rows,
+    load,
+    repeat,
+    store,
+    where,
+)
+from .walk import clamp
+
+NO_CARD = SPARE  # it is no rank, and takes nothing from the cards left
+_ROWS = WIDTH * SPARE
+_RANKS_BY_LANE = np.tile(np.arange(SPARE, dtype=np.int16), WIDTH)
+
+GAUGE = np.dtype(
+    [
+        ("owed", "i2", LANES * SPARE),  # by lane and rank: minus the cards that are left
+        ("cards", "i2", LANES),  # the next card, or NO_CARD...
+        ("cards_left", "i2", LANES),  # ...and how many it is one of
+        ("guide", "i2", LANES),  # the tags, of the cards before it, that choose its mix
+        ("starts", "u4", LANES),  # of that mix's guesses
+        ("places", "u4", LANES),
+        ("luck", "i4", LANES),  # of the round so far
+        ("rows", "u4", (MAX_SEATS, LANES)),  # of each seat, while it is being dealt
+        ("weights", "i4", MAX_POSITIONS),
+        ("guide_lines", "i4", (3, MAX_POSITIONS)),
+        ("guide_tags", "i4", SPARE),
+        ("slopes", "i4", MAX_DEPTH),  # the fields of a ShoeLuck
+        ("positions", "i4", MAX_DEPTH),
+        ("segments", "i4", MAX_DEPTH),  # of those positions
+        ("levels", "i4", MAX_BINS),
+        ("tags", "i4", SPARE),
+        ("samples", "i8"),
+        ("measures", "i8"),  # whether luck is wanted at all
+        ("depletes", "i8"),
+        ("mixes", "i8"),
+        ("mix_size", "i8"),
+    ]
+)
+
+
+class Luck(NamedTuple):
+    gauge: Array  # one GAUGE
+    places: Array
+    guesses: Array
+
+
+def unmeasured_luck() -> Luck:
+    return Luck(aligned_zeros(1, GAUGE), np.zeros(0, np.uint32), np.zeros(0, np.int16))
+
+
+def luck_for(plan: Plan, program: Program) -> Luck:
+    if not plan.remove_luck:
+        return unmeasured_luck()
+    block = aligned_zeros(1, GAUGE)
+    gauge, (mixes, guesses, weights, shoe) = block[0], luck_tables(plan, program)
+    parts = {name: getattr(shoe, name) for name in ("slopes", "positions", "levels", "tags")}
+    parts |= {"weights": weights, "guide_lines": mixes.lines, "guide_tags": mixes.tags}
+    parts["segments"] = segments_at(plan.scale(program).cuts, plan.rules.burn, shoe.positions)
+    for name, part in parts.items():
+        gauge[name][..., : part.shape[-1]] = part
+    gauge["samples"], gauge["measures"] = len(shoe.positions), True
+    gauge["mixes"], gauge["mix_size"] = len(mixes.chances), guesses.size
+    gauge["depletes"] = plan.pack.depletion
+    return Luck(block, guesses.places, guesses.values)
+
+
+@subroutine
+def fill_shoes(gauge: Record, shoes: Record) -> None:
+    for rank in range(RANKS):
+        gauge.owed[rank] = -shoes.full[rank]
+    for lane in range(LANES):
+        store(gauge.owed, lane * SPARE, load(gauge.owed, 0, SPARE))
+        gauge.luck[lane] = gauge.guide[lane] = 0
+
+
+@subroutine
+def choose_mixes(gauge: Record, lane: int, slope: Vector, shift: Vector, below: Vector) -> Vector:
+    """Note where their guesses start. The last three are the guide's line, and may be numbers."""
+    guide = convert(load(gauge.guide, lane, WIDTH), np.int32)
+    mix = where(guide < 0, guide * slope + below, guide * slope + shift) >> SLOPE_BITS
+    starts = clamp(mix, gauge.mixes) * gauge.mix_size
+    store(gauge.starts, lane, starts)
+    return starts
+
+
+@subroutine
+def _came(gauge: Record, lane: int) -> Vector:
+    """For each lane and rank, whether that is the next card."""
+    return repeat(load(gauge.cards, lane, WIDTH), SPARE) == load(_RANKS_BY_LANE, 0, _ROWS)
+
+
+@subroutine
+def take_cards(gauge: Record, lane: int) -> None:
+    owed = load(gauge.owed, lane * SPARE, _ROWS)
+    store(gauge.owed, lane * SPARE, where(_came(gauge, lane), owed + gauge.depletes, owed))
+
+
+@subroutine
+def player_keys(rows: Vector, opening: Vector) -> Vector:
+    remembered = opening >> encoding.REMEMBERED_SHIFT & REMEMBERED
+    return rows * (REMEMBERED + 1) + remembered + DEALER_KEYS
+
+
+@subroutine
+def last_hand_keys(dealer: Vector, opening: Vector, endings: Vector) -> Vector:
+    kind = (opening >> encoding.INSURED_SHIFT & 1) + LAST_HAND
+    return (kind * (ENDING + 1) + (endings & ENDING)) * FIRST_PLAYER_ROW + dealer
+
+
+@subroutine
+def guessed_at(luck: Luck, places: Array, lane: int, cards_left: Vector) -> Vector:
+    """The next cards' luck times `cards_left`, given the places of their guesses."""
+    owed = load(luck.gauge[0].owed, lane * SPARE, _ROWS)
+    surprise = where(_came(luck.gauge[0], lane), owed + cards_left, owed)
+    return dot_rows(gather_rows(luck.guesses, places, lane, WIDTH, SPARE), surprise, SPARE)
+
+
+@subroutine
+def guessed(luck: Luck, lane: int, keys: Vector) -> Vector:
+    """The same, given their keys."""
+    gauge = luck.gauge[0]
+    store(gauge.places, lane, load(gauge.starts, lane, WIDTH) + gather(luck.places, keys))
+    return guessed_at(luck, gauge.places, lane, repeat(load(gauge.cards_left, lane, WIDTH), SPARE))
+
+
+@subroutine
+def guessed_for_earlier_hands(luck: Luck, lane: int, dealer: Vector, endings: Vector) -> Vector:
+    """For the split hands before the last. `endings` is 0 where the dealer isn't drawing."""
+    total = fill(convert(dealer, np.int32), 0)
+    while as_bits(endings > ENDING):
+        endings = endings >> ENDING_BITS
+        keys = ((endings & ENDING) + EARLIER_HAND * (ENDING + 1)) * FIRST_PLAYER_ROW + dealer
+        total = total + where(endings != 0, guessed(luck, lane, keys), 0)
+    return total
+
+
+DEALER = -1  # in place of a seat
+
+
+@subroutine
+def _draw(
+    seating: Seating, luck: Luck, lane: int, at: Vector, drawing: Vector
+) -> tuple[Vector, ...]:
+    """Show the gauge the lanes' next cards, and return them with their weights."""
+    shoes, gauge, position = seating.shoes[0], luck.gauge[0], at >> LANE_BITS
+    cards, cards_left = gather(shoes.cards, at), fill(at, shoes.size) - position * shoes.depletes
+    store(gauge.cards, lane, convert(where(drawing, cards, NO_CARD), np.int16))
+    store(gauge.cards_left, lane, convert(cards_left, np.int16))
+    slope, shift, below = (
+        convert(gather(gauge.guide_lines[0], position), np.int32),
+        convert(gather(gauge.guide_lines[1], position), np.int32),
+        convert(gather(gauge.guide_lines[2], position), np.int32),
+    )
+    choose_mixes(gauge, lane, slope, shift, below)
+    tags = convert(where(drawing, gather(gauge.guide_tags, cards), 0), np.int16)
+    store(gauge.guide, lane, load(gauge.guide, lane, WIDTH) + tags)
+    return cards, convert(where(drawing, gather(gauge.weights, position), 0), np.int32)
+
+
+@lazy_subroutine
+def note_deal(seating: Seating, luck: Luck) -> None:
+    """The upcard and the hole card matter to all our seats, and any other card to one."""
+    record, gauge, us = seating.record[0], luck.gauge[0], seating.players[US]
+    for lane in range(record.first_lane, record.stop_lane, WIDTH):
+        at, playing = load(record.first_at, lane, WIDTH), load(record.playing, lane, WIDTH) != 0
+        total = fill(load(record.luck, lane, WIDTH), 0)
+        for seat in range(record.others, record.ours_stop):
+            store(gauge.rows, seat * LANES + lane, fill(at, us.start))
+        for dealt in range(2 * record.seats + 1 + us.has_hole_card):
+            cards, weights = _draw(seating, luck, lane, at + dealt * LANES, playing)
+            taker = dealt % (record.seats + 1)
+            for seat in range(record.others, record.ours_stop):
+                if taker in (seat, record.seats):
+                    rows = load(gauge.rows, seat * LANES + lane, WIDTH)
+                    keys = player_keys(rows, fill(rows, 0))
+                    total = total + guessed(luck, lane, keys) * weights
+                    following = gather(seating.entries, rows * RANKS + cards) & ROW
+                    store(gauge.rows, seat * LANES + lane, following)
+            take_cards(gauge, lane)
+        store(record.luck, lane, total)
+
+
+@lazy_subroutine
+def note_draws(seating: Seating, luck: Luck, seat: int) -> None:
+    """Of the cards that a seat's hands, or the DEALER's, are waiting for."""
+    record = seating.record[0]
+    for lane in range(record.first_lane, record.stop_lane, WIDTH):
+        if seat == DEALER:
+            rows = load(record.dealer, lane, WIDTH)
+        else:
+            rows = load(seating.workings[0].entry, lane, WIDTH) & ROW
+        drawing = rows > (FINISHED if seat == DEALER else FIRST_PLAYER_ROW) - 1
+        if not as_bits(drawing):
+            continue
+        at, total = load(record.at, lane, WIDTH), fill(load(record.luck, lane, WIDTH), 0)
+        _, weights = _draw(seating, luck, lane, at, drawing)
+        for spot in range(record.others, record.ours_stop):
+            if seat in (spot, DEALER):
+                opening = load(record.opening, spot * LANES + lane, WIDTH)
+                keys = player_keys(rows, opening)
+                if seat == DEALER:
+                    endings = where(drawing, load(record.endings, spot * LANES + lane, WIDTH), 0)
+                    keys = last_hand_keys(rows, opening, endings)
+                    total = total + guessed_for_earlier_hands(luck, lane, rows, endings)
+                total = total + guessed(luck, lane, keys)
+        take_cards(luck.gauge[0], lane)
+        store(record.luck, lane, load(record.luck, lane, WIDTH) + total * weights)

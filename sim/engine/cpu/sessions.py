@@ -1,0 +1,361 @@
+"""The session kernel: rounds from real shoes, played against a bankroll.
+
+The cards depend on the bankroll only when it can't cover a double, split or insurance. Until then
+a session reads its rounds from this log, which is many times quicker than playing one lane alone.
+"""
+
+import math
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic
+
+from ...arrays import Array, Record, aligned_zeros
+from ...compiling.kernels import lazy_subroutine, lean_kernel, rare_subroutine, subroutine
+from ...tables import encoding
+from ..plan import Plan
+from .card_supply import resume_lane, start_shoes
+from .dealing import LANE_BITS, LANES, MAX_DEPTH
+from .luck import Luck, unmeasured_luck
+from .recorded_lockstep import record_stride, start_walk
+from .round import play_round
+from .seating import AMPLE, US, Seating
+from .tactics import (
+    TALLY_ROW,
+    Conduct,
+    first_round,
+    follows_moves,
+    next_round,
+    resume_round,
+    spots_in,
+    with_spots,
+)
+from .vectors import WIDTH, Vector, as_bits, fill, gather, index_of, load, store
+from .walk import WALK, can_walk
+
+LINE = np.dtype([("bin", "u4"), ("at", "u4"), ("net", "i4"), ("wagered", "i4")])
+LEFT_TABLE, END_OF_SHOE = (1 << 32) - 2, (1 << 32) - 1  # in place of a bin
+
+
+class Logbook(NamedTuple):
+    lines: Array  # [lane, rounds played before]
+    moves: Array  # likewise, under tactics
+    walk: Array  # one WALK, or none where the lockstep walk can't play the game
+    luck: Luck  # which is not measured
+
+
+def logbook_for(plan: Plan) -> Logbook:
+    lines = np.zeros((LANES, MAX_DEPTH // 3 + 3), LINE)
+    walks = can_walk(plan) and not plan.pays_by_suits  # a shoe left to one lane is too slow
+    moves = np.zeros(lines.shape, np.uint32)
+    return Logbook(lines, moves, aligned_zeros(walks, WALK), unmeasured_luck())
+
+
+@subroutine
+def move_of(log: Logbook, lane: int, played: int) -> int:
+    return int(np.int64(log.moves[index_of(lane), index_of(played)]))
+
+
+@lazy_subroutine
+def log_block(seating: Seating, log: Logbook, conduct: Conduct, first: int) -> None:
+    """Of the shoes numbered from `first`."""
+    shoes, record = seating.shoes[0], seating.record[0]
+    for lane in range(LANES):
+        shoes.number[lane] = first + lane
+    start_shoes(seating, LANES)
+    if follows_moves(conduct) or not len(log.walk):
+        first_round(seating, conduct)
+        _log_on(seating, log, conduct)
+        return
+    walk, position, busy = log.walk[0], 0, True
+    start_walk(walk, seating)
+    while busy and position < shoes.depth:
+        position, busy = record_stride(walk, seating, log.luck, position)
+        _log_rounds(seating, log.lines)
+    for lane in range(LANES if busy else 0):
+        if walk.state[lane] != encoding.IDLE:  # its shoe ran out
+            resume_lane(seating, lane, record.at[lane], walk.rounds[lane])
+            _log_on(seating, log, conduct)
+
+
+@rare_subroutine
+def log_again(
+    seating: Seating, log: Logbook, conduct: Conduct, lane: int, played: int, purse: int
+) -> None:
+    """Play a round with a purse too short for what was logged, and the rest of its shoe."""
+    seating.workings[0].purse = purse
+    resume_lane(seating, lane, log.lines[lane, played].at, played)
+    if follows_moves(conduct):
+        resume_round(seating, conduct, move_of(log, lane, played))
+    _log_on(seating, log, conduct)
+
+
+@lazy_subroutine
+def _log_on(seating: Seating, log: Logbook, conduct: Conduct) -> None:
+    record = seating.record[0]
+    while record.count:
+        play_round(seating, log.luck)
+        seating.workings[0].purse = AMPLE
+        _log_rounds(seating, log.lines)
+        if follows_moves(conduct):
+            for lane in record.lanes[: record.count]:
+                log.moves[lane, record.played[lane]] = conduct.bearing[0].move[lane]
+        next_round(seating, conduct)
+    if follows_moves(conduct):
+        for lane in range(LANES):
+            if conduct.bearing[0].left[lane]:
+                log.lines[lane, conduct.bearing[0].played[lane]].bin = LEFT_TABLE
+
+
+@subroutine
+def _log_rounds(seating: Seating, lines: Array) -> None:
+    record, wagered = seating.record[0], seating.workings[0].index
+    for lane in range(record.first_lane, record.stop_lane, WIDTH):
+        store(wagered, lane, _wagered(record, seating.players[US], lane))
+    for place in range(record.count):
+        lane = record.lanes[index_of(place)]
+        played = record.played[lane]
+        line, following = lines[lane, played], lines[lane, index_of(played + 1)]
+        line.bin, line.at, line.net = record.bin[lane], record.first_at[lane], record.net[lane]
+        line.wagered, following.bin = wagered[lane], END_OF_SHOE
+
+
+@subroutine
+def _wagered(record: Record, us: Record, lane: int) -> Vector:
+    """What our spots put up beyond their first bets, in ticks."""
+    wagered = fill(load(record.at, lane, WIDTH), 0)
+    for own in range(record.others * LANES + lane, record.ours_stop * LANES, LANES):
+        insured = load(record.opening, own, WIDTH) >> encoding.INSURED_SHIFT & 1
+        endings = load(record.endings, own, WIDTH)
+        wagered = wagered + insured * us.insurance - us.ticks
+        while as_bits(endings != 0):
+            wagered = wagered + gather(us.staked, endings & encoding.ENDING)
+            endings = endings >> encoding.ENDING_BITS
+    return wagered
+
+
+class Departure(IntEnum):
+    """Why a session ended."""
+
+    TIME = 0
+    RUIN = 1
+    WIN_GOAL = 2
+    STOP_LOSS = 3
+
+
+LIMITS = np.dtype(
+    [
+        ("bankroll", "f8"),
+        ("min_bet", "f8"),
+        ("max_bet", "f8"),
+        ("stop_above", "f8"),
+        ("stop_below", "f8"),
+        ("most_bets", "f8"),  # that a round can call for
+        ("unit", "f8"),
+        ("bets", "f8", TALLY_ROW + 1),  # by row: money or, when resized, parts of the bankroll
+        ("resized", "i8"),
+        ("lowest_count", "i8"),
+        ("rounds", "i8"),
+        ("spots", "i8"),  # unless a move has others
+        ("spot_delay", "f8"),  # the time of a further spot, in rounds...
+        ("leaving_delay", "f8"),  # ...and that between tables
+        ("timed", "i8"),  # whether delays count against `rounds`
+        ("burnt", "i8"),
+        ("system", "i8"),  # the address of a betting function, or 0
+    ]
+)
+SESSION = np.dtype(
+    [
+        ("final_bankroll", "<f8"),
+        ("lowest_bankroll", "<f8"),
+        ("worst_drawdown", "<f8"),
+        ("staked", "<f8"),
+        ("squares", "<f8"),  # of the rounds' net results
+        ("rounds", "<i8"),
+        ("ending", "<i8"),  # a Departure
+        ("delay", "<f8"),  # the time taken beyond its rounds' usual, in rounds
+        ("rounds_bet", "<f8"),
+    ]
+)
+ROUNDING = 1e-6  # of a bet; payouts such as 6:5 aren't exact in binary
+_NO_BET = -1
+
+
+class Bettor(NamedTuple):
+    limits: Array  # one LIMITS
+    state: Array  # one record with the fields of a BettingState
+    marks: Array  # the rounds after which a path notes the bankroll
+
+
+class _Course(NamedTuple):
+    """A session so far."""
+
+    bankroll: float
+    peak: float
+    lowest: float
+    drawdown: float
+    staked: float
+    squares: float
+
+
+@intrinsic
+def _call(_: Any, address: Any, state: Any) -> Any:
+    """By address, so that one cached kernel serves every betting system."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        function = ir.FunctionType(ir.DoubleType(), [values[1].type])
+        return builder.call(builder.inttoptr(values[0], function.as_pointer()), [values[1]])
+
+    return numba.float64(address, state), emit
+
+
+_call_system: Any = _call
+
+
+@subroutine
+def _wanted_bet(bettor: Bettor, bankroll: float, rounds: int, count: int, row: int) -> float:
+    limits, state = bettor.limits[0], bettor.state[0]
+    bet: float = limits.bets[np.uint64(row)]
+    if limits.system and bet:
+        state.unit, state.bankroll, state.profit = limits.unit, bankroll, bankroll - limits.bankroll
+        state.round, state.count = rounds, limits.lowest_count + count
+        wanted = _call_system(limits.system, state)
+        return float(wanted if 0 <= wanted < math.inf else _NO_BET)
+    if limits.resized and bet:
+        return float(max(np.rint(bet * bankroll / limits.unit), 1) * limits.unit)
+    return bet
+
+
+@subroutine
+def _afford(
+    seating: Seating,
+    log: Logbook,
+    conduct: Conduct,
+    limits: Record,
+    lane: int,
+    played: int,
+    bet: float,
+    bankroll: float,
+) -> tuple[float, int]:
+    """The bet and the spots that a short bankroll covers. The round may have to be played again."""
+    spots = limits.spots
+    if follows_moves(conduct):
+        move = move_of(log, lane, played)
+        spots = min(spots_in(move), int(bankroll / limits.min_bet + ROUNDING))
+        if spots < spots_in(move):
+            log.moves[lane, played] = with_spots(move, spots)
+            log_again(seating, log, conduct, lane, played, AMPLE)
+    bet = min(bet, bankroll / spots)
+    purse = int((bankroll / bet - spots + ROUNDING) * seating.players[US].ticks)
+    if purse < log.lines[lane, played].wagered:
+        log_again(seating, log, conduct, lane, played, purse)
+    return bet, spots
+
+
+@subroutine
+def _after_round(course: _Course, staked: float, won: float) -> _Course:
+    bankroll = course.bankroll + won
+    peak, lowest = max(course.peak, bankroll), min(course.lowest, bankroll)
+    drawdown = max(course.drawdown, peak - bankroll)
+    return _Course(
+        bankroll, peak, lowest, drawdown, course.staked + staked, course.squares + won * won
+    )
+
+
+@subroutine
+def _departure(limits: Record, bankroll: float, spots: int) -> int:
+    slack = ROUNDING * limits.min_bet
+    if bankroll < limits.min_bet * spots - slack:
+        return Departure.RUIN.value
+    if bankroll > limits.stop_above - slack:
+        return Departure.WIN_GOAL.value
+    if bankroll < limits.stop_below + slack:
+        return Departure.STOP_LOSS.value
+    return Departure.TIME.value
+
+
+@subroutine
+def _play_session(
+    seating: Seating,
+    log: Logbook,
+    conduct: Conduct,
+    bettor: Bettor,
+    shoe: int,
+    session: Record,
+    path: Array,
+) -> int:
+    """From the start of this `shoe`. Returns the next unused one, or _NO_BET."""
+    limits, state, ticks = bettor.limits[0], bettor.state[0], seating.players[US].ticks
+    per_tick, per_card, delay = 1 / ticks, 1 / seating.shoes[0].size, 0.0
+    course = _Course(limits.bankroll, limits.bankroll, limits.bankroll, 0.0, 0.0, 0.0)
+    rounds = rounds_bet = mark = departure = lane = played = 0
+    while rounds < limits.rounds and not departure:
+        if rounds == bettor.marks[np.uint64(mark)]:
+            path[mark], mark = course.bankroll, mark + 1
+        if not rounds or log.lines[np.uint64(lane), np.uint64(played)].bin >= LEFT_TABLE:
+            if shoe % LANES == 0:
+                log_block(seating, log, conduct, shoe)
+            lane, played, shoe = shoe % LANES, 0, shoe + 1
+        line = log.lines[np.uint64(lane), np.uint64(played)]
+        row, spots = int(np.int64(line.bin)), limits.spots
+        if follows_moves(conduct):
+            move = move_of(log, lane, played)
+            row, spots = move & TALLY_ROW, spots_in(move)
+        if limits.system:
+            state.shuffled = played == 0
+            state.depth = (np.int64(line.at >> LANE_BITS) + limits.burnt) * per_card
+        bet = _wanted_bet(bettor, course.bankroll, rounds, line.bin, row)
+        if bet < 0:
+            return _NO_BET
+        if bet:
+            bet, rounds_bet = min(max(bet, limits.min_bet), limits.max_bet), rounds_bet + 1
+            if course.bankroll < bet * limits.most_bets:
+                bet, spots = _afford(
+                    seating, log, conduct, limits, lane, played, bet, course.bankroll
+                )
+        won = bet * line.net * per_tick
+        course, rounds, played = _after_round(course, bet * spots, won), rounds + 1, played + 1
+        if limits.bets[np.uint64(row)]:  # a system isn't asked about a round that is only watched
+            state.last_bet, state.last_net = bet if bet else state.last_bet, won
+        departure = _departure(limits, course.bankroll, limits.spots)
+        if follows_moves(conduct):
+            delay += (spots - limits.spots) * limits.spot_delay
+            if log.lines[np.uint64(lane), np.uint64(played)].bin == LEFT_TABLE:
+                delay += limits.leaving_delay
+            if limits.timed and rounds + delay >= limits.rounds:
+                break
+    for later in range(mark, len(path)):
+        path[later] = course.bankroll
+    session.final_bankroll, session.lowest_bankroll = course.bankroll, course.lowest
+    session.worst_drawdown, session.staked = course.drawdown, course.staked
+    session.squares, session.rounds, session.ending = course.squares, rounds, departure
+    session.delay, session.rounds_bet = delay, rounds_bet
+    return shoe
+
+
+@lean_kernel
+def play_sessions(
+    seating: Seating,
+    log: Logbook,
+    conduct: Conduct,
+    bettor: Bettor,
+    shoe: int,
+    sessions: Array,
+    paths: Array,
+) -> bool:
+    """Fill in `sessions` and their `paths`, from consecutive shoes, each session from a new one.
+
+    Returns False, with the state left as it was, if the betting function gives no bet.
+    """
+    state = bettor.state[0]
+    for number in range(len(sessions)):
+        state.last_bet = state.last_net = 0.0
+        for place in range(len(state.memory)):
+            state.memory[place] = 0
+        shoe = _play_session(seating, log, conduct, bettor, shoe, sessions[number], paths[number])
+        if shoe == _NO_BET:
+            return False
+    return True

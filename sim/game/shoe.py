@@ -1,0 +1,92 @@
+"""The cards in a shoe, how far it is dealt, and one shoe as it is dealt card by card."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple, cast
+
+from .cards import CARDS, Card, deck_of
+from .rules import MAX_DECKS, Rules
+
+
+class Pack(NamedTuple):
+    counts: tuple[int, ...]  # in the order of CARDS
+    depletion: int  # what dealing a card takes from its count: nothing, with infinite decks
+
+    @property
+    def size(self) -> int:
+        return sum(self.counts)
+
+
+def pack_of(rules: Rules) -> Pack:
+    decks, deck = int(min(rules.decks, MAX_DECKS)), deck_of(rules.deck_size)
+    return Pack(tuple(decks * cards for cards in deck.values()), int(not rules.infinite))
+
+
+def deals_again(dealt: Any, cut: Any, rounds: Any, round_limit: Any) -> Any:
+    """Whether another round starts from a shoe. The kernels compile this very function."""
+    return (rounds < round_limit) & (dealt < cut)
+
+
+class DealtShoe:
+    """A *position* is a card's place in the order of dealing.
+
+    The first `depth` cards are the shoe's own. Any more come from the discards, and then the
+    players forget all but the cards on the table.
+    """
+
+    def __init__(self, pack: Pack, depth: int) -> None:
+        self.pack, self.depth, self.cards = pack, depth, bytearray()
+        self.dealt = self.round_start = self.seen_from = 0
+        self.face_down: int | None = None
+        self._left: dict[int, int] = {}  # of the pack, after the cards at these positions:
+        self._first_counted = self._counted = -1
+        self._size = pack.size
+
+    def extend(self) -> None:
+        """Add the next card to `cards`, which have all been dealt."""
+        raise NotImplementedError
+
+    def card_at(self, position: int) -> Card | int:
+        """With its suit, where that is known."""
+        return self.cards[position]
+
+    def suits_at(self, positions: Iterable[int]) -> list[str]:
+        """For a game that pays by suits, whose shoe must know them."""
+        return [cast(Card, self.card_at(position)).suit for position in positions]
+
+    def start_round(self, cards: int) -> bytearray:
+        """Draw its first so many cards."""
+        self.round_start = start = self.dealt
+        if start + cards <= len(self.cards) and start + cards <= self.depth:
+            self.dealt += cards
+            return self.cards[start : start + cards]
+        return bytearray(self.draw() for _ in range(cards))
+
+    def draw(self) -> int:
+        position = self.dealt
+        if position == len(self.cards):
+            self.extend()
+        if position == self.depth:
+            self.seen_from = self.round_start
+        self.dealt = position + 1
+        return self.cards[position]
+
+    @property
+    def seen(self) -> int:
+        """How many cards are."""
+        return self.dealt - self.seen_from - (self.face_down is not None)
+
+    def unseen(self) -> dict[int, int]:
+        """How many of each value."""
+        first = self.seen_from
+        if first != self._first_counted:
+            self._left = dict(zip(CARDS, self.pack.counts, strict=True))
+            self._first_counted = self._counted = first
+        if self.pack.depletion:
+            for position in range(self._counted, self.dealt):
+                if position - first == self._size:  # a round that takes every card gets a new pack
+                    self._left = dict(zip(CARDS, self.pack.counts, strict=True))
+                self._left[self.cards[position]] -= 1
+        unseen, self._counted = self._left.copy(), self.dealt
+        if self.face_down is not None:
+            unseen[self.cards[self.face_down]] += self.pack.depletion
+        return unseen

@@ -1,0 +1,229 @@
+"""The GPU back end: one thread launches its kernels, after checking them against the CPU."""
+
+import textwrap
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import cache
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+
+from ..engine.backend import play_span
+from ..engine.cpu.scalar import ScalarSpan
+from ..engine.ledger import Ledger
+from ..engine.plan import Plan
+from ..errors import CutcardError, WorkersLost
+from ..signals import Interruptible
+from ..tally import GROUPS, Tally
+from .detection import find_gpu
+from .packing import (
+    MOST_UNFINISHED,
+    THREADS,
+    WARP,
+    Inputs,
+    Outputs,
+    Variant,
+    inputs_for,
+    obstacle,
+    outputs_for,
+)
+
+# A desktop's GPU also draws the screen, so a launch must stay under a quarter of a second.
+LAUNCH_SECONDS = 0.1
+FEWEST_SHOES = GROUPS * WARP  # fewer take as long. It is less than MOST_UNFINISHED.
+MOST_SHOES = 1 << 30  # a block then has 2^20 shoes at most, whose rounds fit a cell's 32 bits
+_GROWTH = 4
+
+
+class Launcher(Protocol):
+    def upload(self, inputs: Inputs) -> Inputs: ...
+
+    def launch(
+        self, variant: Variant, uploaded: Inputs, first: int, stop: int, zeros: Outputs
+    ) -> Outputs:
+        """The outputs, once shoes `first` to `stop` have been added to them."""
+
+
+class Launch(NamedTuple):
+    stop: int  # the shoe that a launch got to
+    outputs: Outputs
+
+
+class Resident:
+    """`plan` has one program. `pace` is how many shoes its next launch may have."""
+
+    def __init__(self, launcher: Launcher, plan: Plan, pace: int = FEWEST_SHOES) -> None:
+        self._launcher, self._plan, self.pace = launcher, plan, pace
+        self._uploaded = launcher.upload(inputs_for(plan))
+
+    def launch(self, first: int, stop: int) -> Launch:
+        """Play as many of these shoes as the pace allows, and set the next pace by their time."""
+        while True:
+            shoes, started = min(stop - first, self.pace), time.perf_counter()
+            zeros, variant = outputs_for(self._plan, shoes), Variant.of(self._plan)
+            outputs = self._launcher.launch(variant, self._uploaded, first, first + shoes, zeros)
+            ran_out = int(outputs.unfinished[0])
+            self.pace = next_pace(self.pace, shoes, time.perf_counter() - started, ran_out)
+            if ran_out <= MOST_UNFINISHED:  # or some weren't noted, and fewer are played afresh
+                return Launch(first + shoes, outputs)
+
+
+def next_pace(pace: int, shoes: int, seconds: float, ran_out: int) -> int:
+    """A small launch is slower for its size, so it can only understate how many shoes would fit."""
+    load = max(seconds / LAUNCH_SECONDS, ran_out / (MOST_UNFINISHED / 2), 1e-9)
+    fit = int(shoes / load)
+    wanted = fit if load > 1 else min(max(fit, pace), _GROWTH * pace)
+    return min(max(wanted, FEWEST_SHOES), MOST_SHOES)
+
+
+def tallies_of(
+    plan: Plan, first: int, stop: int, launch: Callable[[Plan, int, int], Launch]
+) -> list[Tally]:
+    """`launch` is given a plan of one program. The CPU finishes the shoes that run out."""
+    ledger = Ledger(plan)
+    scalar = ScalarSpan(ledger)
+
+    def play(first: int, stop: int) -> None:
+        for who in range(len(plan.programs)):
+            reached = first
+            while reached < stop:
+                reached, outputs = launch(plan.only([who]), reached, stop)
+                _enter(ledger, who, outputs)
+                left = outputs.shoes_left()
+                scalar.finish(np.column_stack([np.full(len(left), who), left]))
+
+    return ledger.filled(play, first, stop, MOST_SHOES)
+
+
+def _enter(ledger: Ledger, who: int, outputs: Outputs) -> None:
+    bins, nets = outputs.histogram.shape
+    ledger.sums[who, :bins] += outputs.sums
+    ledger.histograms[who, :bins, :nets] += outputs.histogram
+    if ledger.plan.remove_luck:
+        ledger.shoe_luck[who, :bins] += outputs.shoe_luck
+
+
+_FIRST = (1 << 32) + 777  # both words of the number count, and it is not in the first group
+FEW_SHOES = 8 * GROUPS + 99
+# Enough for two rows of blocks, in which some threads play a second shoe.
+MANY_SHOES, _ROUNDS_OF_MANY = 2 * GROUPS * THREADS + 50_001, 4
+
+
+def prove_kernel(launcher: Launcher, plan: Plan) -> None:
+    """Try what a few of this plan's shoes might not: a full grid, and shoes that run out."""
+    short = replace(plan, most_rounds=_ROUNDS_OF_MANY)
+    _compare(Resident(launcher, short, pace=MANY_SHOES), short, MANY_SHOES)
+    if not plan.rules.csm:
+        deep = replace(plan, rules=plan.rules.replace(penetration=1))
+        _compare(Resident(launcher, deep), deep, FEW_SHOES)
+
+
+def proven(launcher: Launcher, plan: Plan) -> Resident:
+    """The plan's one program, once the very arrays that will be played from have passed."""
+    resident = Resident(launcher, plan)
+    _compare(resident, plan, FEW_SHOES)
+    return resident
+
+
+def _compare(resident: Resident, plan: Plan, shoes: int) -> None:
+    span = _FIRST, _FIRST + shoes
+    (ours,) = tallies_of(plan, *span, lambda _, first, stop: resident.launch(first, stop))
+    (right,) = play_span(plan, *span)
+    for name, array in right.arrays.items():
+        if not np.array_equal(array, ours.arrays.get(name, [])):
+            raise CutcardError(
+                f"The GPU is refused. It played {shoes:,} shoes that the CPU played too, and their"
+                f" tallies differ in the {name} ({Variant.of(plan)}; {plan.rules}). Use the CPU, or"
+                " try another driver or another version of numba-cuda."
+            )
+
+
+Outcome = TypeVar("Outcome")
+
+_MOST_SHARING = 8  # with more programs a span takes longer, so that launches don't get tiny
+_opening = threading.Lock()
+
+
+class Gpu:
+    def __init__(self, name: str, new_launcher: Callable[[], Launcher]) -> None:
+        self.name, self._owner = name, ThreadPoolExecutor(1, thread_name_prefix="gpu")
+        self._launcher = self._as_owner(CutcardError, new_launcher)
+        self._proven: set[Variant] = set()
+        self._residents: dict[Plan, Resident] = {}
+
+    def supports(self, plan: Plan) -> bool:
+        return obstacle(plan) is None
+
+    def span(self, plan: Plan) -> int:
+        """It grows as the launches show how fast this GPU is."""
+        residents = [self._residents.get(own) for own in _one_by_one(plan)]
+        pace = min(resident.pace if resident else FEWEST_SHOES for resident in residents)
+        return pace // min(len(residents), _MOST_SHARING)
+
+    def warm_up(self, plan: Plan) -> None:
+        self._as_owner(CutcardError, self._forget_all_but, plan)
+        for own in _one_by_one(plan):
+            self._as_owner(CutcardError, self._resident, own)
+
+    def play(self, plan: Plan, first: int, stop: int) -> list[Tally]:
+        def launch(own: Plan, first: int, stop: int) -> Launch:
+            return self._as_owner(WorkersLost, lambda: self._resident(own).launch(first, stop))
+
+        return tallies_of(plan, first, stop, launch)
+
+    def _forget_all_but(self, plan: Plan) -> None:
+        for old in self._residents.keys() - _one_by_one(plan):
+            del self._residents[old]
+
+    def _resident(self, plan: Plan) -> Resident:
+        if plan not in self._residents:
+            if (variant := Variant.of(plan)) not in self._proven:
+                prove_kernel(self._launcher, plan)
+                self._proven.add(variant)
+            self._residents[plan] = proven(self._launcher, plan)
+        return self._residents[plan]
+
+    def _as_owner(
+        self, failure: type[CutcardError], task: Callable[..., Outcome], *arguments: Any
+    ) -> Outcome:
+        try:
+            return Interruptible(self._owner.submit(_tidily, task, *arguments)).result()
+        except CutcardError:
+            raise
+        except Exception as error:  # the driver, the bindings and the compiler each have their own
+            cause = textwrap.shorten(f"{type(error).__name__}: {error}", 300, placeholder="...")
+            raise failure(f"The GPU failed, with {cause}") from error
+
+
+def _tidily(task: Callable[..., Outcome], *arguments: Any) -> Outcome:
+    """An error's frames hold arrays on the GPU, which no other thread should be left to free."""
+    try:
+        return task(*arguments)
+    except Exception as error:
+        traceback.clear_frames(error.__traceback__)
+        raise
+
+
+def _one_by_one(plan: Plan) -> list[Plan]:
+    return [plan.only([who]) for who in range(len(plan.programs))]
+
+
+def open_gpu() -> Gpu:
+    """The process has one. The error says what is missing."""
+    with _opening:
+        return _the_gpu()
+
+
+@cache
+def _the_gpu() -> Gpu:
+    return Gpu(find_gpu().name, _cuda_launcher)
+
+
+def _cuda_launcher() -> Launcher:
+    from .launching import CudaLauncher
+
+    return CudaLauncher()

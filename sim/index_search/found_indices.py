@@ -1,0 +1,201 @@
+"""What a search found: for a program, for a person, and as a strategy file."""
+
+import json
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from ..betting.stakes import Stakes
+from ..errors import CutcardError, ResultError, StrategyError
+from ..files import PathLike, as_path, replacing
+from ..game.cards import card_name
+from ..game.hand import Action
+from ..game.rules import off_rows, with_percentage
+from ..layout import Block, Table, amount, fixed
+from ..results.heading import for_a_shell
+from ..statistics.estimate import NORMAL_95
+from ..statistics.run import Conditions
+from ..strategy.counting import Count, Counter, conversion_text
+from ..strategy.plays import INSURE, Play, parse_override, read_hands
+from ..strategy.strategy import Strategy
+from .crossings import standard_error
+from .index_list import IndexLine, by_play
+from .search import Finding
+
+BY_COUNT_COLUMNS = "count", "mean_count", "advantage", "advantage_se", "share"
+NOT_PINNED = "not pinned down"
+_PLAY = re.compile(rf"(?:take )?insur(?:e|ance)|(?:(?P<verb>{'|'.join(Action)}) )?(?P<hands>.+)")
+
+
+@dataclass(frozen=True, eq=False)
+class IndexSet:
+    name: str  # of the count
+    table: Conditions
+    counter: Counter
+    stakes: Stakes
+    is_usual_ramp: bool
+    bankroll: float | None  # in units, if the plays are averse to risk
+    seed: int
+    lines: list[IndexLine]  # those that were asked for
+    every_line: list[IndexLine]
+    counts: range
+    findings: Mapping[tuple[str, str, str], Finding]  # by the subject of a line
+
+    @property
+    def strategy(self) -> Strategy:
+        name, plays = f"{self.name} with {len(self.lines)} indices", list(by_play(self.lines))
+        return Strategy(name=name, count=self._count, indices=plays)
+
+    @property
+    def _count(self) -> Count:
+        return self.counter.count.as_played_in(self.counter.deck_size)
+
+    @property
+    def counted_by(self) -> str:
+        start = "" if self.counter.is_true else f", from {self.counter.start}"
+        return counted_by(self.counter, self.table) + start
+
+    def rows(self) -> list[dict[str, Any]]:
+        ramp = str(self.stakes.ramp)
+        return [line._asdict() | {"ramp": ramp} for line in self.lines]
+
+    def named(self, play: str) -> list[IndexLine]:
+        """The lines of a play such as "16 v T", "double 10 v A" or "insurance"."""
+        verb, named = read_play(play)
+        lines = [line for line in self.every_line if _is_named(line, verb, named)]
+        if not lines:
+            raise ResultError(
+                f"{self.name} has no index for {play!r:.80} under {self.table.rules}."
+            )
+        return lines
+
+    def by_count(self, line: IndexLine) -> list[tuple[float, ...]]:
+        """In BY_COUNT_COLUMNS: what `at_or_above` gains on `below`, in bets on that one hand."""
+        evidence = self.findings[line.subject].evidence
+        advantages, by_group = evidence.advantages()
+        columns = (
+            evidence.seen + self.counts[0],
+            evidence.places(),
+            advantages if line.at_or_above == line.action else -advantages,
+            standard_error(by_group),
+            evidence.met.mean(axis=0)[evidence.seen],
+        )
+        return list(zip(*(column.tolist() for column in columns), strict=True))
+
+    def describe(self) -> list[Block]:
+        facts = [
+            ("Rules", with_percentage(self.table.rules)),
+            *off_rows(self.table.rules),
+            ("Count", f"{self.name}, {self.counted_by}"),
+            ("Ramp", for_a_shell(str(self.stakes.ramp))),
+            ("Seed", str(self.seed)),
+        ]
+        if self.stakes.unit != 1:
+            facts.append(("Unit", amount(self.stakes.unit)))
+        if self.bankroll:
+            facts.append(("Risk-averse", f"for a Kelly bankroll of {self.bankroll:,.0f} units"))
+        if not self.lines:
+            return [Table(facts, 2, headed=False), "No index can be shown to beat basic strategy."]
+        return [Table(facts, 2, headed=False), self._table(), *self._remarks()]
+
+    def _table(self) -> Table:
+        rows = [["hand", "upcard", "at or above", "below", "index", "crossing", "gain", "so far"]]
+        so_far = 0.0
+        for line in self.lines:
+            so_far += line.gain
+            sides = (side or "decline" for side in (line.at_or_above, line.below))
+            index = f"{line.index} " if line.pinned else f"{line.index}?"
+            gains = fixed(line.gain, 5), fixed(so_far, 4)
+            rows.append([line.hand, line.upcard, *sides, index, _crossing(line), *gains])
+        return Table(rows, text_columns=4)
+
+    def _remarks(self) -> list[str]:
+        worth = "certainty equivalent" if self.bankroll else "units won"
+        remarks = [
+            "The crossing is the count, before rounding, at which the two plays are worth the same,"
+            f" with its 95% interval. The gain is in {worth} per 100 rounds over basic strategy, at"
+            " that ramp."
+        ]
+        if self.is_usual_ramp:
+            remarks[0] += " It is a usual one: give a ramp or a spread to rank the plays for yours."
+        if self.stakes.ramp and self.stakes.ramp.spots:
+            remarks.append(
+                "The gains are those of one spot, scaled to the ramp's spots. More spots also show"
+                " more cards before each play, so with one or two decks the real gains are larger."
+            )
+        if not all(line.pinned for line in self.lines):
+            remarks.append(
+                f"An index with a ? is {NOT_PINNED} to within one count. The two plays are close"
+                " at all the counts around it, or the hand is rare there."
+            )
+        if rest := self.every_line[len(self.lines) :]:
+            gain = fixed(sum(line.gain for line in rest), 4)
+            remarks.append(f"The {len(rest)} others would gain {gain} more.")
+        return remarks
+
+    def save(self, path: PathLike) -> None:
+        check_strategy_path(path)
+        with replacing(path) as file:
+            file.write(self._as_toml().encode())
+
+    def _as_toml(self) -> str:
+        averse = "Risk-averse indices" if self.bankroll else "Indices"
+        description = f"{averse} for {self.table.rules}, {self.counted_by}."
+        text = [
+            f"# Each has its gain, in units per 100 rounds at the ramp {self.stakes.ramp}.",
+            f"description = {json.dumps(description)}",
+            "indices = [",
+        ]
+        for play, lines in by_play(self.lines).items():
+            gain = fixed(sum(line.gain for line in lines), 5)
+            doubt = "" if all(line.pinned for line in lines) else f", {NOT_PINNED}"
+            text.append(f'    "{play}",  # {gain}{doubt}')
+        settings = self._count.keywords()
+        tags = ", ".join(f"{_key(card)} = {tag:g}" for card, tag in settings.pop("tags").items())
+        text += ["]", "", "[count]", f"tags = {{ {tags} }}"]
+        text += [
+            f'{key} = "{value}"' if isinstance(value, str) else f"{key} = {value:g}"
+            for key, value in settings.items()
+            if value
+        ]
+        return "\n".join([*text, ""])
+
+
+def counted_by(counter: Counter, table: Conditions) -> str:
+    if counter.is_true:
+        return f"by the {conversion_text(table.conversion)}"
+    return "by the running count"
+
+
+def check_strategy_path(path: PathLike) -> None:
+    if as_path(path).suffix.lower() != ".toml":
+        raise CutcardError(f"Indices are saved as a strategy file, so {path} must end in .toml.")
+
+
+def read_play(play: object) -> tuple[str | None, Play | None]:
+    """The action, if one is named, and the hands and upcards. Insurance has none of those."""
+    match = _PLAY.fullmatch(play.strip().lower()) if isinstance(play, str) else None
+    if match and not match["hands"]:
+        return INSURE, None
+    with suppress(StrategyError):
+        if match and (named := parse_override(f"stand {match['hands']}")).kind:
+            return match["verb"], named
+    raise ResultError(f'A play is named like "16 v T" or "insurance", not {play!r:.80}.')
+
+
+def _is_named(line: IndexLine, verb: str | None, named: Play | None) -> bool:
+    if named is None or line.action == INSURE:
+        return verb == line.action
+    own = read_hands(line.hand.lower())
+    is_cell = named.hands in (own, own.plain) and line.upcard in map(card_name, named.upcards)
+    return is_cell and (verb is None or verb in (line.at_or_above, line.below))
+
+
+def _crossing(line: IndexLine) -> str:
+    return f"{fixed(line.crossing, 2)} ± {fixed(NORMAL_95 * line.crossing_se, 2)}"
+
+
+def _key(card: str) -> str:
+    return card if card.isalnum() else f'"{card}"'

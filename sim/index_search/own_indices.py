@@ -1,0 +1,133 @@
+"""`+indices` and `+top20`: a count's own indices for the table at hand, kept once they are found.
+
+A file is named by all that its list depends on, the package's own code included, and holds a
+checksum. So a list that is read is the very one that a search would find.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from ..compiling.cache import cache_folder
+from ..errors import CutcardError, ResultError, StrategyError, warn
+from ..files import replacing
+from ..runs.executor import hired, progress_bar
+from ..runs.planning import counter_for
+from ..statistics.run import Conditions, keeps_no_count
+from ..strategy.counting import Counter
+from ..strategy.strategy import Strategy, with_found
+from .index_list import IndexLine, by_play
+from .questions import Sampler
+from .search import PRICING_STARTS, SEARCH_STARTS, priced, search, usual_betting
+
+_MOST_IN_MEMORY = 256
+_in_memory: dict[str, list[IndexLine]] = {}  # for when no folder can be written to
+
+
+def remembered(key: object, find: Callable[[], list[IndexLine]]) -> list[IndexLine]:
+    """`key` must be plain data."""
+    name = f"{_version()}-{_digest(json.dumps(key, sort_keys=True))}.indices"
+    if (lines := _in_memory.get(name)) is None:
+        folder = cache_folder(remembered)
+        if (lines := _read(folder / name) if folder else None) is None:
+            lines = find()
+            if folder:
+                _write(folder / name, lines)
+        if len(_in_memory) >= _MOST_IN_MEMORY:
+            _in_memory.clear()
+        _in_memory[name] = lines
+    return lines
+
+
+def _read(path: Path) -> list[IndexLine] | None:
+    with suppress(OSError):
+        checksum, _, text = path.read_text("ascii", errors="replace").partition("\n")
+        if checksum == _digest(path.name + text):
+            return [IndexLine(*fields) for fields in json.loads(text)]
+    return None
+
+
+def _write(path: Path, lines: list[IndexLine]) -> None:
+    text = json.dumps(lines)
+    with suppress(OSError, ResultError):
+        with replacing(path) as file:
+            file.write(f"{_digest(path.name + text)}\n{text}".encode())
+        for other in path.parent.glob(f"*{path.suffix}"):
+            if not other.name.startswith(_version()):
+                other.unlink()
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+@cache
+def _version() -> str:
+    digest = hashlib.sha256()
+    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:10]
+
+
+USUAL_SEED = 0
+NOTHING_TO_COUNT = "Under CSM every round has a fresh shoe, so a count has no indices."
+
+
+def with_indices(
+    strategy: Strategy, table: Conditions, workers: object = None, progress: bool | None = None
+) -> Strategy:
+    """With the index plays that it asks to have found. They don't depend on who else is seated."""
+    if not strategy.seeks_indices:
+        return strategy
+    counter = counter_at(strategy, table)
+    if table.rules.csm:
+        warn(f"{NOTHING_TO_COUNT} {strategy.name} plays without them.")
+        return with_found(strategy, lambda _: [])
+
+    def find() -> list[IndexLine]:
+        with sampling(table, counter, USUAL_SEED, workers, progress) as sampler:
+            return priced(sampler, search(sampler), usual_betting(sampler))
+
+    conversion = table.conversion if counter.is_true else None
+    lines = remembered([counter.count.keywords(), str(table.rules), conversion], find)
+    return with_found(strategy, lambda top: list(by_play(lines[:top])))
+
+
+def before_search(strategy: Strategy, table: Conditions) -> Strategy:
+    """Less the indices that it seeks, so that the rest of it can be checked at once."""
+    if strategy.seeks_indices:
+        counter_at(strategy, table)
+    return with_found(strategy, lambda _: [])
+
+
+def counter_at(strategy: Strategy, table: Conditions) -> Counter:
+    counter = counter_for(Strategy(name=strategy.name, count=strategy.count), table)
+    if counter is None:
+        raise StrategyError(f"Indices are found for a count, and {keeps_no_count(strategy.name)}")
+    return replace(counter, window=None)
+
+
+@contextmanager
+def sampling(
+    table: Conditions,
+    counter: Counter,
+    seed: int,
+    workers: object,
+    progress: bool | None,
+    searches: int = 1,
+) -> Iterator[Sampler]:
+    if table.rules.csm:
+        raise CutcardError(f"{NOTHING_TO_COUNT} Name a game that is dealt to a cut card.")
+    with hired(workers) as pool, progress_bar("shoes", progress) as update:
+        done = 0
+
+        def report(starts: int) -> None:
+            nonlocal done
+            done += starts
+            update(done, searches * SEARCH_STARTS + PRICING_STARTS)
+
+        yield Sampler(table.rules, counter, seed, pool, report)

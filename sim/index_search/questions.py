@@ -1,0 +1,311 @@
+"""The questions that an index can answer, and trials of rival plays sorted by question.
+
+They are put in the order in which index plays decide: surrender, split, double, and stand or hit.
+Each is weighed against what the player would otherwise do, over the hands that get as far as it.
+"""
+
+import math
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cache, lru_cache, partial
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array
+from ..engine.plan import USUAL_CARDS_A_HAND
+from ..exact.basic_strategy import basic_chart, policy_for
+from ..game.cards import ACE, card_name
+from ..game.hand import Action
+from ..game.round import game_of, outliner_for
+from ..game.rules import Rules, playing_rules
+from ..runs.executor import Workers
+from ..strategy.chart import Row, total_row
+from ..strategy.count_range import reach_of
+from ..strategy.counting import COUNT_BINS, Count, Counter
+from ..strategy.plays import INSURE, SIZES, NamedHands
+from ..strategy.policy import Policy
+from ..strategy.situation import Situation, at_count, outline_in, situation_of, without
+from ..strategy.strategy import Strategy, seeking, with_found
+from .choice_graph import ACTIONS, HIT, INSURANCE, STAND, choice_graph
+from .crossings import Evidence
+from .index_list import DECIDED
+from .shoe_sampling import AveragedShoe, Sorts, bins_at, sample_starts
+from .trials import COUNTED, MET, Plays, Weighed, try_rivals
+
+_PLACES = np.array([DECIDED.index(act if act in DECIDED else Action.STAND) for act in ACTIONS])
+
+
+class IndexQuestion(NamedTuple):
+    action: Action | None  # None for insurance
+    hands: NamedHands
+    upcard: int
+
+    @property
+    def subject(self) -> tuple[str, str, str]:
+        return str(self.action or INSURE), str(self.hands), card_name(self.upcard)
+
+
+WHETHER_TO_INSURE = IndexQuestion(None, NamedHands(), ACE)
+
+
+class Rivals(NamedTuple):
+    """A line for each choice that a question is put to. The last two are by line and bin."""
+
+    questions: Array  # its place among those asked
+    choices: Array
+    yes: Array  # the question's action
+    is_basic: Array  # whether basic strategy takes that
+    no: Array  # the action that is taken otherwise
+    is_put: Array  # whether no earlier question has settled the choice
+
+
+class Questionnaire:
+    """A game's choices, and the questions that are put to each."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules, self._chart = rules, basic_chart(rules)
+        self._special_rows = cache(self._special_rows_of)
+        self.graph, situations = choice_graph(game_of(rules), self._likeness)
+        self._situations = dict(enumerate(situations, start=INSURANCE + 1))
+        self.basic = np.array([HIT, *(ACTIONS.index(self._chart(seen)) for seen in situations)])
+        self._put_to = {WHETHER_TO_INSURE: [(INSURANCE, False)]}
+        for choice, situation in self._situations.items():
+            for question, is_basic in self._questions_of(situation):
+                self._put_to.setdefault(question, []).append((choice, is_basic))
+        for question, lines in list(self._put_to.items()):
+            # An index for standing would also overrule basic strategy's double.
+            if question.action is Action.DOUBLE and any(is_basic for _, is_basic in lines):
+                self._put_to.pop(question._replace(action=Action.STAND), None)
+        self.questions = list(self._put_to)
+
+    def preferences(self, count: Count, sentences: Sequence[str], counts: range) -> Array:
+        """By bin and choice, the action that these index plays take, and the next in line."""
+        policy = policy_for(playing_found(Strategy(count=count), sentences), self.rules)
+        preferred = np.zeros((len(counts), len(self.basic), 2), np.int8)
+        offered = self._situations[INSURANCE + 1]
+        offered = situation_of(self.rules, outline_in(offered), ACE, offered.legal)
+        for own, at in enumerate(counts):
+            insures = policy.insures(at_count(offered, at))
+            preferred[own, INSURANCE] = STAND if insures else HIT, HIT
+        for choice, situation in self._situations.items():
+            turns = policy.turning_counts(situation, counts)
+            for own, at in enumerate(counts):
+                if not own or at in turns:
+                    preferred[own:, choice] = _two_best(policy, at_count(situation, at))
+        return preferred
+
+    def rivals(self, questions: Sequence[IndexQuestion], preferred: Array) -> Rivals:
+        lines = [
+            (place, choice, ACTIONS.index(question.action or Action.STAND), is_basic)
+            for place, question in enumerate(questions)
+            for choice, is_basic in self._put_to[question]
+        ]
+        places, choices, yes, is_basic = np.array(lines, np.int64).reshape(-1, 4).T
+        first, second = preferred[:, choices].T
+        no = np.where(first == yes[:, None], second, first)
+        is_put = _PLACES[first] >= _PLACES[yes, None]
+        return Rivals(places, choices, yes, is_basic.astype(bool), no, is_put)
+
+    def otherwise(self, question: IndexQuestion, preferred: Array) -> str | None:
+        """What is done in place of its action, at one bin, with the hands that have most choice."""
+        if question.action in (None, Action.STAND):
+            return question.action and str(Action.HIT)
+        choices = (choice for choice, _ in self._put_to[question])
+        first, second = preferred[max(choices, key=self._typicality)]
+        is_declined = _PLACES[first] > DECIDED.index(question.action)
+        return str(ACTIONS[first if is_declined else second])
+
+    def _typicality(self, choice: int) -> tuple[bool, int]:
+        """A pair may be split at this count, which says nothing of the rest of its total."""
+        legal = self._situations[choice].legal
+        return Action.SPLIT not in legal, len(legal)
+
+    def _questions_of(self, situation: Situation) -> Iterator[tuple[IndexQuestion, bool]]:
+        """Each with basic strategy's answer. A pair that isn't split is played as its total."""
+        total = self._hands_of(situation)
+        pair = NamedHands("pair", frozenset([situation.pair or 0]))
+        splits = self._chart(without(situation, [Action.SURRENDER])) is Action.SPLIT
+        for action in DECIDED:
+            if action in situation.legal and (
+                action != Action.STAND or Action.HIT in situation.legal
+            ):
+                as_pair = action is Action.SPLIT or (action is Action.SURRENDER and splits)
+                is_basic = self._chart(situation) is action
+                yield IndexQuestion(action, pair if as_pair else total, situation.upcard), is_basic
+                situation = without(situation, [action] if is_basic else [])
+
+    def _likeness(self, situation: Situation) -> Hashable:
+        row = self._chart.row_for(situation)
+        return self._hands_of(situation), row, situation.upcard, situation.legal
+
+    def _hands_of(self, situation: Situation) -> NamedHands:
+        """All of its total, but as far as basic strategy's chart tells them apart."""
+        doubled, outliner = situation.doubled > 0, outliner_for(self.rules, situation.doubled > 0)
+        row = total_row(self.rules, outline_in(situation), situation.doubled, situation.free)
+        hands = NamedHands(row.kind, frozenset([row.value]), doubled=doubled)
+        special = self._special_rows(row.plain, doubled)
+        if any(other.free for other in special):
+            hands = hands._replace(free=row.free)
+        if not any(other.size or other.bonus for other in special):
+            return hands
+        if row.bonus:
+            return hands._replace(bonus=True)
+        own_rows = {other.size for other in special}.difference([0])
+        runs = groupby(SIZES, lambda size: own_rows & {min(size, outliner.longest - 1)})
+        sizes = (frozenset(run) for _, run in runs)
+        return hands._replace(sizes=next(run for run in sizes if (row.size or 2) in run))
+
+    def _special_rows_of(self, plain: Row, doubled: bool) -> list[Row]:
+        rows = self._chart.special_rows
+        return [row for row in rows if row.plain == plain and (row.doubled > 0) == doubled]
+
+
+def _two_best(policy: Policy, situation: Situation) -> tuple[int, int]:
+    best = policy.action(situation)
+    if best in (Action.HIT, Action.STAND):
+        return ACTIONS.index(best), HIT
+    return ACTIONS.index(best), ACTIONS.index(policy.action(without(situation, [best])))
+
+
+def questionnaire_for(rules: Rules) -> Questionnaire:
+    return _questionnaire(playing_rules(rules))
+
+
+_questionnaire = lru_cache(maxsize=4)(Questionnaire)
+
+
+def playing_found(counter: Strategy, sentences: Sequence[str]) -> Strategy:
+    """Add index plays that were found at this table, and so escape the checks on a fixed list."""
+    return with_found(counter + seeking(None), lambda _: list(sentences)).replace(name=counter.name)
+
+
+TRIAL_GROUPS = 16
+_RAREST = 1e-4  # the counts beyond this share of the rounds, at either end, are taken together
+_PILOT_ROUNDS = 4_000_000
+_STARTS_A_TASK = 500  # about a tenth of a second, which is as long as Ctrl-C waits
+_CARDS_A_ROUND = 2 * USUAL_CARDS_A_HAND
+
+
+class Betting(NamedTuple):
+    """By the count that sizes the bet, at the start of the round."""
+
+    counts: range
+    weights: Array  # what a result is multiplied by
+    aversions: Array  # the part of its square that is first taken from it
+
+
+class SearchStage(NamedTuple):
+    number: int  # from 1. Each stage is dealt its own cards.
+    starts: int
+    rounds_a_start: int = 400  # that it is chosen from. They also say how often each count comes.
+    is_even: bool = True  # or else the common counts get more starts than the rare
+
+
+class Survey(NamedTuple):
+    """What is tried: the `questions`, each at its `wanted` bins, followed by the `sentences`."""
+
+    stage: SearchStage
+    questions: Sequence[IndexQuestion]
+    wanted: Array
+    sentences: Sequence[str]
+    betting: Betting | None
+
+
+class Sampler:
+    """Its results depend on the seed, and not on the workers."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        counter: Counter,
+        seed: int,
+        workers: Workers,
+        report: Callable[[int], None],
+    ) -> None:
+        self.counter, self.questionnaire = counter, questionnaire_for(rules)
+        self._rules, self._sorts = rules, Sorts(rules, counter)
+        self._seed, self._workers, self._report = seed, workers, report
+        usual, shares = self.usual_counts()
+        self._leaning = np.sqrt(np.pad(shares, 1) + _RAREST)
+        self.counts = range(usual[0] - 1, usual[-1] + 2)  # with a bin at each end for the rest
+        self._tagging = self._sorts.tagging(self.counts)
+
+    def usual_counts(self, betting: bool = False) -> tuple[range, Array]:
+        """Those that aren't very rare at the start of a round, and the share of rounds at each."""
+        counts = reach_of(self.counter.betting if betting else self.counter, self._rules, seats=1)
+        tagging, shoes = self._sorts.tagging(counts, betting), self._shoes_for(_PILOT_ROUNDS)
+        none, key = np.zeros(len(counts), np.int64), self._keys(0)[0]
+        pilot = self._workers.submit(sample_starts, self._sorts, tagging, key, shoes, none)
+        shares = pilot.result().by_count
+        tails = np.minimum(np.cumsum(shares), np.cumsum(shares[::-1])[::-1])
+        commonest = np.argsort(-tails, kind="stable")[: COUNT_BINS - 2]
+        usual = commonest[tails[commonest] >= _RAREST]
+        kept = slice(int(usual.min()), int(usual.max()) + 1)
+        return counts[kept], shares[kept]
+
+    def preferences(self, sentences: Sequence[str]) -> Array:
+        return self.questionnaire.preferences(self.counter.count, sentences, self.counts)
+
+    def run(self, survey: Survey) -> Array:
+        """By question, field of `Evidence`, group and bin. Bins that weren't wanted hold zeros."""
+        preferred = self.preferences(survey.sentences)
+        rivals = self.questionnaire.rivals(survey.questions, preferred)
+        rivals = rivals._replace(is_put=rivals.is_put & survey.wanted[rivals.questions])
+        tried = np.zeros((len(self.questionnaire.basic), len(self.counts)), np.int8)
+        actions = np.where(rivals.is_put, 1 << rivals.yes[:, None] | 1 << rivals.no, 0)
+        np.bitwise_or.at(tried, rivals.choices, actions.astype(np.int8))
+        plays = Plays(self.questionnaire.basic, preferred[..., 0].copy(), tried.T.copy())
+        each = math.ceil(survey.stage.starts / (TRIAL_GROUPS * _STARTS_A_TASK))
+        share = survey.stage._replace(starts=survey.stage.starts // (TRIAL_GROUPS * each))
+        task = partial(self._try, survey._replace(stage=share), plays, rivals)
+        found = np.zeros(
+            (len(survey.questions), len(Evidence._fields), TRIAL_GROUPS, len(self.counts))
+        )
+        tasks = [self._workers.submit(task, number) for number in range(TRIAL_GROUPS * each)]
+        while tasks:
+            found[:, :, len(tasks) % TRIAL_GROUPS] += tasks.pop(0).result() / each
+            self._report(share.starts)
+        return found
+
+    def _try(self, survey: Survey, plays: Plays, rivals: Rivals, task: int) -> Array:
+        sorts, stage = self._sorts, survey.stage
+        dealing, playing = self._keys(stage.number, task)
+        parts = np.ones(len(self.counts)) if stage.is_even else self._leaning
+        each = np.ceil(stage.starts * parts / math.fsum(parts)).astype(np.int64)
+        shoes = self._shoes_for(stage.starts * stage.rounds_a_start)
+        starts = sample_starts(sorts, self._tagging, dealing, shoes, each)
+        weighed = Weighed(starts.unseen, starts.shares, np.zeros(len(starts.shares)))
+        tags = [self._tagging.tags]
+        if betting := survey.betting:
+            bet_tagging = sorts.tagging(betting.counts, betting=True)
+            bins = bins_at(starts, sorts, bet_tagging)
+            weights = starts.shares * betting.weights[bins]
+            weighed = Weighed(starts.unseen, weights, betting.aversions[bins])
+            tags.append(bet_tagging.tags)
+        groups = np.unique(tags, return_inverse=True, axis=1)[1].ravel()
+        shoe = AveragedShoe(sorts.ranks, sorts.copies, groups, self._tagging)
+        sums = try_rivals(self.questionnaire.graph, shoe, plays, weighed, playing)
+        return _by_question(sums, rivals, len(survey.questions))
+
+    def _keys(self, *task: int) -> list[int]:
+        words = np.random.SeedSequence(self._seed, spawn_key=task).generate_state(2, np.uint64)
+        return list((words // 2).tolist())
+
+    def _shoes_for(self, rounds: int) -> int:
+        return round(rounds / (1 + self._sorts.cut / _CARDS_A_ROUND))
+
+
+def _by_question(sums: Array, rivals: Rivals, questions: int) -> Array:
+    bins, choices = np.arange(len(sums)), rivals.choices[:, None]
+    lead = sums[bins, choices, rivals.yes[:, None]] - sums[bins, choices, rivals.no]
+    is_basic = rivals.is_basic[:, None]
+    lines = Evidence(
+        met=sums[bins, choices, MET],
+        counted=sums[bins, choices, COUNTED],
+        taking=np.where(is_basic, 0, lead),
+        declining=np.where(is_basic, -lead, 0),
+    )
+    found = np.zeros((questions, len(lines), len(bins)))
+    np.add.at(found, rivals.questions, np.stack(lines, axis=1) * rivals.is_put[:, None])
+    return found

@@ -1,0 +1,275 @@
+"""The unseen cards at the start of a trial: sampled by count, and averaged within each group.
+
+The cards that a count tags alike are a group. The count can't tell which of them have gone, so the
+next card is a fair draw from all that aren't on the table. Dealing so gives exactly the mean over
+the shoes with those numbers, without the noise of picking one of them.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array, Record
+from ..compiling.kernels import lean_kernel, subroutine
+from ..game.cards import CARDS, DECK, copies_in
+from ..game.rules import MAX_HANDS, Rules
+from ..game.shoe import deals_again, pack_of
+from ..strategy.counting import Counter
+
+# A round is taken to end once its cards have so many points, with an ace as 8. Like one seat's real
+# rounds, these take 5.4 cards, and more when the cards are small, which makes high counts rarer.
+_ROUND_POINTS, _POINTS = 35, np.array([*CARDS[:-1], 8])
+_deals_again = subroutine(deals_again)
+
+
+class Tagging(NamedTuple):
+    """A count over the *sorts* of card in a shoe: those that differ in value or in a tag."""
+
+    tags: Array  # by sort, scaled to whole numbers
+    conversions: Array  # by cards unseen: the fields of a `Conversion`
+    origins: Array  # by cards unseen: the count before rounding, where the tags add up to 0
+    lowest: int  # the count of the first bin. Any beyond the bins is taken as the nearest.
+    bins: int
+
+
+class Sorts:
+    """In order of value."""
+
+    def __init__(self, rules: Rules, counter: Counter) -> None:
+        assert rules.cut is not None
+        self._counter, self.cut = counter, rules.cut - rules.burn
+        cards = np.repeat(range(len(DECK)), copies_in(pack_of(rules).counts))
+        marks = [(CARDS.index(DECK[card].value), counter.card_tags[card]) for card in cards]
+        sorts, firsts, self.copies = np.unique(marks, True, return_counts=True, axis=0)
+        self.ranks, self._examples = sorts[:, 0].astype(np.int64), cards[firsts].tolist()
+
+    def tagging(self, counts: range, betting: bool = False) -> Tagging:
+        counter = self._counter.betting if betting else self._counter
+        tags = [round(counter.card_tags[card] * counter.scale) for card in self._examples]
+        conversions = np.array([*map(counter.conversion, range(counter.cards + 1))], np.int64)
+        origins = np.array([*map(counter.origin, range(counter.cards + 1))], float)
+        return Tagging(np.array(tags, np.int64), conversions, origins, counts[0], len(counts))
+
+
+class Starts(NamedTuple):
+    unseen: Array  # by start and sort
+    shares: Array  # by start: how many of all rounds it stands for
+    by_count: Array  # by bin: the share of all rounds
+
+
+class _Stack(NamedTuple):
+    cards: Array  # each is its sort
+    copies: Array  # by sort, as are `points` and `unseen`
+    points: Array
+    cut: int
+    unseen: Array
+
+
+class _Kept(NamedTuple):
+    """By bin, a fair sample of the rounds that have `met` it."""
+
+    room: Array
+    met: Array
+    unseen: Array
+
+
+def sample_starts(sorts: Sorts, tagging: Tagging, key: int, shoes: int, each: Array) -> Starts:
+    """Of the rounds of so many shoes, up to `each`, by bin."""
+    kept = np.zeros((tagging.bins, each.max(), len(sorts.copies)), np.int64)
+    met, cards = np.zeros(tagging.bins, np.int64), np.repeat(range(len(sorts.copies)), sorts.copies)
+    shoe = _Stack(cards, sorts.copies, _POINTS[sorts.ranks], sorts.cut, sorts.copies.copy())
+    _deal(shoe, tagging, key, shoes, _Kept(each, met, kept))
+    taken, by_count = np.minimum(met, each), met / met.sum()
+    shares = np.repeat(by_count / np.maximum(taken, 1), taken)
+    return Starts(kept[np.arange(each.max()) < taken[:, None]], shares, by_count)
+
+
+def bins_at(starts: Starts, sorts: Sorts, tagging: Tagging) -> Array:
+    tagged = ((sorts.copies - starts.unseen) * tagging.tags).sum(axis=1)
+    bins = np.zeros(len(tagged), np.int64)
+    _find_bins(tagging, tagged, starts.unseen.sum(axis=1), bins)
+    return bins
+
+
+@subroutine
+def scrambled(key: int, step: int) -> int:
+    """63 random bits for each step, by SplitMix64 (Steele, Lea and Flood, 2014)."""
+    word = np.uint64(key) + np.uint64(step) * np.uint64(0x9E3779B97F4A7C15)
+    word = (word ^ word >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    word = (word ^ word >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return np.int64((word ^ word >> np.uint64(31)) >> np.uint64(1))  # type: ignore[return-value]
+
+
+@subroutine
+def _below(key: int, step: int, bound: int) -> int:
+    return (scrambled(key, step) >> 31) * bound >> 32
+
+
+@subroutine
+def bin_of(tagging: Tagging, tagged: int, unseen: int) -> int:
+    conversion = tagging.conversions[unseen]
+    shift = conversion[3] if tagged < 0 else conversion[2]
+    count = (tagged * conversion[0] + shift) // conversion[1]
+    return int(min(max(count - tagging.lowest, 0), tagging.bins - 1))
+
+
+@subroutine
+def unrounded(tagging: Tagging, tagged: int, unseen: int) -> float:
+    conversion = tagging.conversions[unseen]
+    return float(tagged * conversion[0] / conversion[1] + tagging.origins[unseen])
+
+
+@lean_kernel
+def _find_bins(tagging: Tagging, tagged: Array, unseen: Array, bins: Array) -> None:
+    for start in range(len(bins)):
+        bins[start] = bin_of(tagging, tagged[start], unseen[start])
+
+
+@lean_kernel
+def _deal(shoe: _Stack, tagging: Tagging, key: int, shoes: int, reservoirs: _Kept) -> None:
+    cards, copies, points, cut, unseen = shoe
+    step, (room, met, kept) = 0, reservoirs
+    for _ in range(shoes):
+        for sort in range(len(copies)):
+            unseen[sort] = copies[sort]
+        dealt = tagged = 0
+        while _deals_again(dealt, cut, 0, 1):
+            own = bin_of(tagging, tagged, len(cards) - dealt)
+            met[own] += 1
+            place = met[own] - 1 if met[own] <= room[own] else _below(key, step, met[own])
+            for sort in range(len(copies) if place < room[own] else 0):
+                kept[own, place, sort] = unseen[sort]
+            step, needed = step + 1, _ROUND_POINTS
+            while needed > 0 and dealt < len(cards):
+                pick = dealt + _below(key, step, len(cards) - dealt)
+                sort = cards[pick]
+                cards[pick], cards[dealt] = cards[dealt], sort
+                unseen[sort] -= 1
+                needed -= points[sort]
+                tagged, dealt, step = tagged + tagging.tags[sort], dealt + 1, step + 1
+
+
+# A round under way.
+DEAL = np.dtype(
+    [
+        ("off_table", np.float64, len(DECK)),  # by sort: those that this round hasn't shown
+        ("pool", np.float64, len(DECK)),  # by group: the sum of those
+        ("left", np.float64, len(DECK)),  # by group: the cards still unseen
+        ("part_left", np.float64, len(DECK)),  # by group: `left` over `pool`
+        ("unseen", np.int64),
+        ("tagged", np.int64),
+        ("key", np.int64),
+        ("step", np.int64),  # which of the key's random words is next
+        ("seat", np.int64),
+        ("bets", np.int64),
+        ("bet_nodes", np.int64, MAX_HANDS + 1),  # the finished hands, and any insurance
+        ("luck", np.float64),
+    ],
+    align=True,
+)
+
+
+class AveragedShoe(NamedTuple):
+    ranks: Array  # by sort
+    copies: Array
+    groups: Array
+    tagging: Tagging
+
+
+@subroutine
+def begin(shoe: AveragedShoe, deal: Record, unseen: Array) -> None:
+    deal.unseen = deal.tagged = deal.bets = 0
+    for sort in range(len(shoe.ranks)):
+        deal.off_table[sort], deal.pool[sort], deal.left[sort] = shoe.copies[sort], 0, 0
+    for sort in range(len(shoe.ranks)):
+        group = shoe.groups[sort]
+        deal.pool[group] += shoe.copies[sort]
+        deal.left[group] += unseen[sort]
+        deal.part_left[group] = deal.left[group] / deal.pool[group]
+        deal.unseen += unseen[sort]
+        deal.tagged += (shoe.copies[sort] - unseen[sort]) * shoe.tagging.tags[sort]
+
+
+@subroutine
+def copy(shoe: AveragedShoe, deal: Record, into: Record) -> None:
+    for place in range(len(shoe.ranks)):
+        into.off_table[place], into.pool[place] = deal.off_table[place], deal.pool[place]
+        into.left[place], into.part_left[place] = deal.left[place], deal.part_left[place]
+    for bet in range(deal.bets):
+        into.bet_nodes[bet] = deal.bet_nodes[bet]
+    into.unseen, into.tagged, into.key, into.step = deal.unseen, deal.tagged, deal.key, deal.step
+    into.seat, into.bets, into.luck = deal.seat, deal.bets, 0
+
+
+@subroutine
+def _expected(shoe: AveragedShoe, deal: Record, sort: int) -> float:
+    """How many of the unseen cards are of this sort."""
+    return float(deal.off_table[sort] * deal.part_left[shoe.groups[sort]])
+
+
+@subroutine
+def chance_of(shoe: AveragedShoe, deal: Record, rank: int) -> float:
+    cards = 0.0
+    for sort in range(len(shoe.ranks)):
+        cards += _expected(shoe, deal, sort) if shoe.ranks[sort] == rank else 0
+    return float(cards / deal.unseen)
+
+
+@subroutine
+def mean_after(shoe: AveragedShoe, deal: Record, links: Array, values: Array) -> float:
+    """Over the next card, of the value of the node that it links to."""
+    total = 0.0
+    for sort in range(len(shoe.ranks)):
+        total += _expected(shoe, deal, sort) * values[links[shoe.ranks[sort]]]
+    return float(total / deal.unseen)
+
+
+@subroutine
+def _uniform(deal: Record) -> float:
+    deal.step += 1
+    return (scrambled(deal.key, deal.step) >> 31) / (1 << 32)
+
+
+@subroutine
+def draw(shoe: AveragedShoe, deal: Record) -> int:
+    """Deal a card, and return its rank."""
+    target, passed, sort = _uniform(deal) * deal.unseen, 0.0, 0
+    for earlier in range(len(shoe.ranks) - 1):
+        passed += _expected(shoe, deal, earlier)
+        sort += passed <= target
+    _take(shoe, deal, sort)
+    return int(shoe.ranks[sort])
+
+
+@subroutine
+def draw_rank(shoe: AveragedShoe, deal: Record, rank: int, chance: float) -> None:
+    """Deal a card of this rank, whose `chance` it was to come."""
+    target, passed, sort = _uniform(deal) * chance * deal.unseen, 0.0, 0
+    for other in range(len(shoe.ranks)):
+        if shoe.ranks[other] == rank and passed <= target:
+            passed, sort = passed + _expected(shoe, deal, other), other
+    _take(shoe, deal, sort)
+
+
+@subroutine
+def _take(shoe: AveragedShoe, deal: Record, sort: int) -> None:
+    group = shoe.groups[sort]
+    deal.off_table[sort] -= 1
+    deal.pool[group] -= 1
+    deal.left[group] -= 1
+    deal.part_left[group] = deal.left[group] / max(deal.pool[group], 1)
+    deal.unseen -= 1
+    deal.tagged += shoe.tagging.tags[sort]
+    if not deal.unseen:
+        _shuffle_discards(shoe, deal)
+
+
+@subroutine
+def _shuffle_discards(shoe: AveragedShoe, deal: Record) -> None:
+    """The count starts again from the cards on the table."""
+    deal.tagged = 0
+    for sort in range(len(shoe.ranks)):
+        group, off_table = shoe.groups[sort], int(deal.off_table[sort])
+        deal.left[group], deal.part_left[group] = deal.pool[group], 1
+        deal.unseen += off_table
+        deal.tagged += (shoe.copies[sort] - off_table) * shoe.tagging.tags[sort]

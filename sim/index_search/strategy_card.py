@@ -1,0 +1,137 @@
+"""`chart`, and all that goes on a card to learn a count from."""
+
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ..betting.ramp import times
+from ..betting.ramp_search import RampSearch
+from ..betting.stakes import Stakes
+from ..errors import RulesError, StrategyError, warn
+from ..exact.basic_strategy import policy_for
+from ..exact.charting import MarkedChart, marked_chart
+from ..game.rules import Rules, RulesLike, as_rules
+from ..layout import Table, amount
+from ..results.best_ramp import bets_among
+from ..results.result import priced_of
+from ..runs.simulate import for_bets
+from ..statistics.run import Conditions, keeps_no_count
+from ..strategy.counting import Counter, DeckEstimate, TrueCount
+from ..strategy.loading import StrategyLike, load_strategy
+from ..strategy.strategy import Strategy
+from ..strategy.unused_plays import warn_of_idle_parts
+from .found_indices import IndexSet, counted_by
+from .indices import check_ramp, run_at
+from .own_indices import USUAL_SEED, counter_at, with_indices
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def chart(
+    strategy: "StrategyLike | Rules" = "basic",
+    rules: RulesLike = None,
+    *,
+    true_count: TrueCount = "floor",
+    deck_estimate: DeckEstimate = "half",
+) -> "pd.DataFrame":
+    """Return a strategy's code for each hand and upcard. cutcard reads back its `to_csv`.
+
+    Rules in place of the strategy, as in `chart("6D H17")`, give basic strategy for them.
+
+    The codes are those at a count of 0, and a notebook shows the index numbers under them.
+    `true_count` and `deck_estimate` are those that `+indices` is found for.
+    """
+    strategy, rules = strategy_and_rules(strategy, rules)
+    table = Conditions.among(locals())
+    from ..exact.frames import chart_frame  # pandas, which the command line goes without
+
+    return chart_frame(noted_chart(load_strategy(strategy), table))
+
+
+def strategy_and_rules(
+    strategy: "StrategyLike | Rules", rules: RulesLike
+) -> tuple[StrategyLike, RulesLike]:
+    """Return a chart's two arguments. If the first is rules, the strategy is basic."""
+    if isinstance(strategy, Rules):
+        if rules is not None:
+            raise StrategyError("Both arguments are rules. The strategy comes first.")
+        return "basic", strategy
+    if rules is not None or not isinstance(strategy, str) or not strategy.strip():
+        return strategy, rules
+    try:
+        return load_strategy(strategy), None
+    except StrategyError as no_strategy:
+        try:
+            return "basic", as_rules(strategy)
+        except RulesError as no_rules:
+            raise (no_rules if re.match(r"(?i)\s*[0-9]D ", strategy) else no_strategy) from None
+
+
+def noted_chart(strategy: Strategy, table: Conditions, converts: bool = False) -> MarkedChart:
+    """With a note on whatever it can't show, or that changes nothing.
+
+    `converts` says that the way of working out the count has some other use.
+    """
+    converts |= strategy.seeks_indices
+    if table.conversion != Conditions(table.rules).conversion and not converts:
+        warn("true_count and deck_estimate change no chart but that of +indices or +top20.")
+    found = with_indices(strategy, table)
+    marked = marked_chart(found, table.rules)
+    warn_of_idle_parts(policy_for(found, table.rules))
+    for note in marked.chart.notes:
+        warn(f"{strategy.name}: {note}")
+    return marked
+
+
+class Crib(NamedTuple):
+    name: str
+    marked: MarkedChart  # at the count of a fresh shoe
+    counter: Counter
+    counted_by: str
+    stakes: Stakes
+
+    def bets(self) -> Table:
+        """A column for each step of the ramp."""
+        stakes, ramp = self.stakes, self.stakes.ramp
+        steps = ramp.steps if ramp else ((0, 1.0),)
+        sign, size = (ramp.currency, 1.0) if ramp and ramp.currency else ("", stakes.unit)
+        stops = [count for count, _ in steps[1:]]
+        counts = map(_span, [None, *stops], [*stops, None])
+        spots = ramp.spots if ramp and ramp.spots else [1] * len(steps)
+        bets = (
+            f"{times(ours)}{sign}{amount(round(bet * size, 2))}" if bet else "sit out"
+            for (_, bet), ours in zip(steps, spots, strict=True)
+        )
+        in_units = not sign and stakes.given_unit is None
+        return Table([["count", *counts], ["units" if in_units else "bet", *bets]])
+
+
+def _span(first: int | None, stop: int | None) -> str:
+    if stop is None:
+        return "any" if first is None else f"{first} or more"
+    if first is None:
+        return f"{stop - 1} or less"
+    return str(first) if stop == first + 1 else f"{first} to {stop - 1}"
+
+
+def crib_among(strategy: Strategy, options: Mapping[str, Any]) -> Crib:
+    """From a public function's arguments, or from the flags that a command was given."""
+    table, bets = Conditions.among(options), bets_among(options)
+    if strategy.count is None:
+        raise StrategyError(f"A card has bets by the count, and {keeps_no_count(strategy.name)}")
+    found = with_indices(for_bets([strategy], [bets], [table])[0], table)
+    check_ramp(bets, found, table)
+    if isinstance(bets, RampSearch):
+        bets = priced_of(run_at(found, table, bets, USUAL_SEED, None)).stakes
+    return _crib(found, table, bets)
+
+
+def crib_of(found: IndexSet) -> Crib:
+    return _crib(found.strategy, found.table, found.stakes)
+
+
+def _crib(strategy: Strategy, table: Conditions, stakes: Stakes) -> Crib:
+    counter = counter_at(strategy, table)
+    marked = marked_chart(strategy, table.rules, counter.start)
+    return Crib(strategy.name, marked, counter, counted_by(counter, table), stakes)

@@ -1,0 +1,241 @@
+"""What becomes of a bankroll."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterable
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch
+
+from .. import quantities
+from ..arrays import Array
+from ..bankroll.result import Sessions, sessions_finding, wilson
+from ..betting import ruin as closed_form
+from ..betting.trip_risk import Leg, ruin_by_bankroll
+from ..engine.cpu.sessions import ROUNDING
+from ..errors import CutcardError, ResultError
+from ..layout import amount, counted, plus_minus
+from ..results.result import Result, priced_of
+from ..statistics.run import MAX_ROUNDS
+from .canvas import (
+    ACCENT,
+    DASHES,
+    GAIN,
+    LOSS,
+    NEUTRAL,
+    across_scale,
+    axes_for,
+    faint_ink,
+    heading,
+    ink,
+    legend,
+    scale,
+    series,
+    tint,
+    true_minus,
+)
+from .inputs import NO_INTERVALS, conditions_of, frame_with, titled
+
+_BANDS = (("q01", "q99", 98, 0.22), ("q05", "q95", 90, 0.42), ("q25", "q75", 50, 0.68))
+_USUAL_TRIPS, _MOST_TRIPS = (1_000, 10_000), 7
+_BINS, _CURVE_POINTS = 40, 200
+
+
+def bankroll_fan(sessions: Sessions | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """The range of bankrolls as the rounds go by, from `cutcard.sessions` or its `.paths`."""
+    paths = frame_with(
+        sessions.paths if isinstance(sessions, Sessions) else sessions,
+        ["round", "q50", *(name for band in _BANDS for name in band[:2])],
+        "bankroll_fan takes the result of cutcard.sessions, or its .paths",
+    )
+    ax, rounds = axes_for(ax), paths["round"]
+    key = []
+    for low, high, share, strength in _BANDS:
+        band = ax.fill_between(rounds, paths[low], paths[high], color=tint(ACCENT, strength), lw=0)
+        key.append((band, f"middle {share}%"))
+    (median,) = ax.plot(rounds, paths["q50"], color=ink(), linewidth=1.6)
+    start = ax.axhline(paths["q50"].iloc[0], color=ink(), linewidth=1, linestyle="--")
+    across_scale(ax, "Rounds played", rounds.max())
+    scale(ax.yaxis, f"Bankroll ({_money(sessions)})")
+    ax.margins(x=0)
+    ax.set_ylim(bottom=max(ax.get_ylim()[0], 0))
+    legend(ax, [(median, "median session"), *key[::-1], (start, "start")])
+    note = "A session that has ended stays at its last bankroll."
+    return heading(
+        ax,
+        titled(sessions, "where the bankroll goes"),
+        conditions_of(sessions),
+        f"{_outcome(sessions)} {note}".strip(),
+    )
+
+
+def final_bankroll(sessions: Sessions | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """How the sessions end, from `cutcard.sessions` or its `.by_session`."""
+    ended = frame_with(
+        sessions.by_session if isinstance(sessions, Sessions) else sessions,
+        ["final_bankroll", "ending"],
+        "final_bankroll takes the result of cutcard.sessions, or its .by_session",
+    )
+    final, ruined = ended["final_bankroll"].to_numpy(), (ended["ending"] == "ruin").to_numpy()
+    start, bet = (sessions.bankroll, sessions.min_bet) if isinstance(sessions, Sessions) else (0, 0)
+    top = max(np.quantile(final, 0.998, method="higher"), start)
+    width = _bin_width(top - final.min(), bet or np.diff(np.unique(final)).min(initial=1), start)
+    bins = np.floor((np.append(final, top) - start) / width + 1e-9)
+    places = np.arange(bins.min(), bins[-1] + 1)
+    in_bin = [bins[:-1] == place for place in places]
+    share, low, high = _shares([int(inside.sum()) for inside in in_bin], len(final))
+    broke = np.array([100 * (inside & ruined).mean() for inside in in_bin])
+    middles = start + (places + 0.5) * width
+
+    ax = axes_for(ax)
+    colours = np.where(places < 0, LOSS, GAIN).tolist() if start else NEUTRAL
+    ax.bar(middles, share, 0.92 * width, color=colours)
+    ax.bar(middles, broke, 0.92 * width, color=faint_ink())
+    ax.vlines(middles, low, high, color=ink(), linewidth=0.7)
+    across_scale(ax, f"Bankroll at the end ({_money(sessions)})", top)
+    scale(ax.yaxis, "Share of sessions", "%")
+    ax.set_ylim(bottom=0)
+    key: list[tuple[object, str]] = [(Patch(color=faint_ink()), "ruined")] if ruined.any() else []
+    if start:
+        key += [(Patch(color=LOSS), "behind"), (Patch(color=GAIN), "even or ahead")]
+        key.append((ax.axvline(start, color=ink(), linewidth=1, linestyle="--"), "start"))
+    if key:
+        legend(ax, key)
+    notes = [_outcome(sessions), "Whiskers are 95% intervals."]
+    if beyond := int((bins[:-1] > places[-1]).sum()):
+        notes.append(f"Off to the right: {counted(beyond, 'session')}, up to {final.max():,.0f}.")
+    title = titled(sessions, "how sessions end")
+    return heading(ax, title, conditions_of(sessions), " ".join(notes).strip())
+
+
+def _bin_width(span: float, bet: float, start: float) -> float:
+    """Whole bets, or bins would hold unequal numbers of results. If it can, with an edge at 0."""
+    least = max(math.ceil(span / _BINS / bet), 1)
+    widths = [bet * bets for bets in range(least, least + min(least, 1000))]
+    return next((width for width in widths if start % width == 0), widths[0])
+
+
+def _shares(counts: list[int], sessions: int) -> Array:
+    """Three rows of percentages: the shares, and the ends of their 95% intervals."""
+    figures = [wilson(count, sessions) for count in counts]
+    return np.transpose([(100 * it.value, 100 * it.low, 100 * it.high) for it in figures])
+
+
+def ruin(
+    result: Result | Sessions | pd.DataFrame,
+    rounds: float | str | Iterable[float | str] | None = None,
+    *,
+    ax: Axes | None = None,
+) -> Axes:
+    """The risk of ruin against the size of the bankroll.
+
+    For a run, it is the risk within each number of `rounds` (1,000 and 10,000 by default), and for
+    a lifetime if there is a clear edge. Its `.summary` has only an EV and an SD, from which the
+    curves are closed forms. For sessions, it is how many of them were ever behind by each amount.
+    """
+    if isinstance(result, Sessions):
+        if rounds is not None:
+            raise CutcardError("Sessions were played for a set number of rounds. Drop rounds.")
+        return _deepest_falls(result, ax)
+    wanted = "ruin takes the result of simulate or its .summary, or the result of sessions"
+    summary = result.summary if isinstance(result, Result) else result
+    figures = frame_with(summary, ["value", "low", "high"], wanted).to_dict("index")
+    if not {"ev", "sd"} <= figures.keys():
+        raise ResultError(f"{wanted}. This frame has no rows for ev and sd.")
+    unit = result.unit if isinstance(result, Result) else 1
+    ev, low, high = (unit * figures["ev"][name] for name in ("value", "low", "high"))
+    sd, trips = unit * figures["sd"]["value"], _trips(rounds)
+    means = (ev,) if math.isnan(low) else (ev, low, high)
+    curves = {
+        f"within {counted(trip, 'round')}": [_trip_curve(result, mean, sd, trip) for mean in means]
+        for trip in trips
+    }
+    reach = closed_form.trip_bankroll(ev, sd, 0.005, max(trips))
+    if low > 0:
+        swing = unit * priced_of(result).ruinous_sd.value if isinstance(result, Result) else sd
+        curves["ever"] = [partial(closed_form.lifetime_ruin, mean, swing) for mean in means]
+        reach = max(reach, closed_form.lifetime_bankroll(ev, swing, 0.01))
+
+    ax, key = axes_for(ax), []
+    bankrolls = np.linspace(0, reach or unit, _CURVE_POINTS)
+    for (label, chances), colour, dashes in zip(
+        reversed(curves.items()), itertools.cycle(series()), itertools.cycle(DASHES[:4])
+    ):
+        percents = [[100 * chance(held) for held in bankrolls.tolist()] for chance in chances]
+        middle, worst, best = (percents * 3)[:3]
+        ax.fill_between(bankrolls, best, worst, color=colour, alpha=0.22, linewidth=0)
+        key.append((ax.plot(bankrolls, middle, color=colour, linestyle=dashes)[0], label))
+    _chance_axes(ax, f"Starting bankroll ({_money(result)})", "Chance of losing it all", bankrolls)
+    legend(ax, key[::-1])
+    notes = ["The bets are never resized. Bands are from the EV's 95% interval."]
+    if not isinstance(result, Result):
+        notes.append("These are normal curves. Plot the run itself for a short trip.")
+    if math.isnan(low):
+        notes = [NO_INTERVALS]
+    elif low <= 0:
+        notes.append(closed_form.NO_EDGE if high < 0 else closed_form.UNSURE_EDGE)
+    return heading(ax, titled(result, "risk of ruin"), conditions_of(result), " ".join(notes))
+
+
+def _trip_curve(
+    result: Result | pd.DataFrame, ev: float, sd: float, rounds: int
+) -> Callable[[float], float]:
+    """Return ruin as a function of the bankroll, had a round this `ev`. All are in money."""
+    if not isinstance(result, Result):
+        return partial(closed_form.trip_ruin, ev, sd, rounds=rounds)
+    return ruin_by_bankroll([Leg.of(priced_of(result), rounds, ev / result.unit)]).chance
+
+
+def _trips(rounds: float | str | Iterable[float | str] | None) -> list[int]:
+    if rounds is None:
+        return list(_USUAL_TRIPS)
+    given = (
+        list(rounds) if isinstance(rounds, Iterable) and not isinstance(rounds, str) else [rounds]
+    )
+    if not 1 <= len(given) <= _MOST_TRIPS:
+        raise CutcardError(f"rounds takes from 1 to {_MOST_TRIPS} lengths, not {len(given)}.")
+    return sorted({quantities.whole("rounds", trip, 1, MAX_ROUNDS) for trip in given})
+
+
+def _deepest_falls(sessions: Sessions, ax: Axes | None) -> Axes:
+    falls = np.sort(sessions.bankroll - sessions.by_session["lowest_bankroll"].to_numpy())
+    # Play stops within a bet of nothing, or at the stop-loss, so the curve means nothing beyond.
+    limit = min(
+        sessions.bankroll - sessions.min_bet * sessions.spots, sessions.stop_loss or math.inf
+    )
+    depths = np.linspace(0, min(limit, falls[-1]) or sessions.min_bet, _CURVE_POINTS)
+    as_deep = len(falls) - np.searchsorted(falls, depths - ROUNDING)
+    share, low, high = _shares(as_deep.tolist(), len(falls))
+    ax = axes_for(ax)
+    ax.fill_between(depths, low, high, color=ACCENT, alpha=0.2, linewidth=0)
+    ax.plot(depths, share, color=ACCENT)
+    _chance_axes(ax, f"Amount behind ({_money(sessions)})", "Sessions ever this far behind", depths)
+    notes = [f"Each starts with {amount(sessions.bankroll)}. The band is a 95% interval."]
+    if sessions.betting == "flat" and sessions.kelly is None:
+        notes.append("A bankroll of each amount would be lost about this often.")
+    title = titled(sessions, "how far behind sessions fall")
+    return heading(ax, title, conditions_of(sessions), " ".join(notes))
+
+
+def _chance_axes(ax: Axes, across: str, up: str, amounts: Array) -> None:
+    across_scale(ax, across, amounts[-1])
+    scale(ax.yaxis, up, "%")
+    ax.set(xlim=(0, amounts[-1]), ylim=(0, 101))
+
+
+def _money(source: object) -> str:
+    if not isinstance(source, Result | Sessions):
+        return "units" if isinstance(source, pd.DataFrame) and "value" in source else "money"
+    return "units" if source.unit == 1 else f"money, at {amount(source.unit)} a unit"
+
+
+def _outcome(sessions: Sessions | pd.DataFrame) -> str:
+    """With the mean, because a progression's median session wins while its mean loses."""
+    if not isinstance(sessions, Sessions):
+        return ""
+    mean = sessions.summary.to_dict("index")["mean_net"]
+    net = true_minus(plus_minus(mean["value"], mean["high"] - mean["value"], sign="+"))
+    return f"{sessions_finding(sessions)} The mean result is {net}."

@@ -1,0 +1,323 @@
+"""Grids of the player's hand against the dealer's upcard, and what rules and mistakes cost."""
+
+import itertools
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import Normalize, to_hex, to_rgb
+from matplotlib.patches import Patch, Rectangle
+
+from .. import quantities
+from ..exact.basic_strategy import code_at, possible_rows
+from ..exact.charting import ACTION_COLOURS, Mark, MarkedChart, Mistake, marked_chart, mistakes
+from ..exact.frames import marked_in
+from ..game.cards import CARDS, card_name
+from ..game.hand import Action
+from ..game.rules import Rules, RulesLike
+from ..game.shorthand import in_words
+from ..index_search.own_indices import with_indices
+from ..index_search.strategy_card import strategy_and_rules
+from ..layout import counted
+from ..results.result import Result
+from ..statistics.estimate import NORMAL_95
+from ..statistics.run import Conditions
+from ..strategy.chart import CODES, WITHOUT_DAS, Row
+from ..strategy.counting import DeckEstimate, TrueCount
+from ..strategy.loading import StrategyLike, load_strategy
+from ..strategy.strategy import Strategy
+from .canvas import (
+    GAIN,
+    LOSS,
+    NARROW,
+    SMALL_SIZE,
+    TEXT_SIZE,
+    Bar,
+    axes_for,
+    draw_bars,
+    heading,
+    ink,
+    legend,
+    legible_on,
+    loss_to_gain,
+    name_axis,
+    paper,
+    room,
+    true_minus,
+)
+from .inputs import EXACT, conditions_of, frame_with, main_bet_alone, table_of, titled
+
+CODE_WORDS = (
+    "H hit, S stand, D double, P split, R surrender. A small letter is the play where that isn't"
+    " allowed."
+)
+
+
+class ChartCell(NamedTuple):
+    code: str
+    basic: str  # basic strategy's code, if that is to be shown
+    marks: Sequence[Mark]
+
+
+def merged_lines(
+    marked: MarkedChart, basic: Mapping[tuple[str, str], str]
+) -> dict[str, list[ChartCell]]:
+    """By label. Like totals share a line, as on a card."""
+    shown, game = marked.chart, marked.rules
+
+    def cells(row: Row) -> list[ChartCell]:
+        return [
+            ChartCell(
+                code_at(shown.cells, row, up, game),
+                basic.get((str(row), card_name(up)), ""),
+                marked.marks.get((row, up), ()),
+            )
+            for up in CARDS
+        ]
+
+    def run_of(numbered: tuple[int, Row]) -> tuple[object, ...]:
+        number, row = numbered
+        place = row.value if row.kind == "pair" else row.value - number
+        return row.kind, row.qualifier, place, cells(row)
+
+    # A special hand may be played wrongly without having a row in this chart.
+    wrong = {hand for hand, _ in basic}
+    rows = {*shown.rows, *(row for row in possible_rows(game) if str(row) in wrong)}
+    lines = {}
+    for _, alike in itertools.groupby(enumerate(sorted(rows, key=lambda row: row.place)), run_of):
+        first, *others = (row for _, row in alike)
+        label = str(first.plain) + (f"-{others[-1].value}" if others else "")
+        special = re.sub("^ (with |on a )?", ", ", first.qualifier)
+        lines[label + special] = cells(first)
+    return lines
+
+
+def most_marks(line: Sequence[ChartCell]) -> int:
+    return max(len(cell.marks) for cell in line)
+
+
+def section_of(label: str) -> tuple[str, str]:
+    return label.split()[0], label.partition(",")[2]
+
+
+def code_colour(code: str, game: Rules, label: str) -> str:
+    """Of what the code comes to where the rules have no surrender, or no DAS."""
+    actions = CODES[code if game.double_after_split else WITHOUT_DAS.get(code, code)]
+    offered = game.rescue if "doubled" in label else game.surrender != "none"
+    barred = actions[0] is Action.SURRENDER and not offered
+    return ACTION_COLOURS[actions[barred]]
+
+
+_UPCARDS = [card_name(card) for card in CARDS]
+_ROW_HEIGHT = 0.215  # inches
+_STRIP = 0.8  # the height of an index, in rows
+
+
+def by_hand(result: Result | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """A heat map of EV by starting hand and upcard. It needs a run with `detail=True`."""
+    table = table_of(result, "by_hand", ["hand", "upcard", "ev", "ev_se"], "by_hand")
+    hands, cells = list(dict.fromkeys(table["hand"])), table.astype({"upcard": str})
+    ev, se = (
+        100
+        * cells.pivot(index="hand", columns="upcard", values=name)
+        .reindex(index=hands, columns=_UPCARDS)
+        .to_numpy(float)
+        for name in ("ev", "ev_se")
+    )
+    heights = [1.0] * len(hands)
+    margins, ax = NORMAL_95 * se, hand_grid(ax, hands, heights)
+    colours, norm = loss_to_gain(), Normalize(-80, 80)
+    ax.pcolormesh(*cell_edges(heights), ev, cmap=colours, norm=norm, ec=paper(), lw=0.5)
+    unsure = np.abs(ev) <= margins
+    for (row, column), value in np.ndenumerate(ev):
+        if not np.isnan(value):
+            text = true_minus(f"{value:+.0f}") if round(value) else "0"
+            text = f"({text})" if unsure[row, column] else text
+            write_in_cell(ax, row, column, text, color=legible_on(to_hex(colours(norm(value)))))
+    legend(ax, [(Patch(color=GAIN), "the player wins"), (Patch(color=LOSS), "the player loses")])
+    typical, widest = np.nanmedian(margins), np.nanmax(margins)
+    notes = [
+        "Mean result in % of the initial bet, before the dealer checks for blackjack.",
+        f"The 95% interval is typically ±{typical:.1f} and at most ±{widest:.1f}.",
+    ]
+    if unsure.any():
+        notes.append("A figure in brackets can't be told from 0.")
+    if np.isnan(ev).any():
+        notes.append("A blank was never dealt.")
+    notes += main_bet_alone(result)
+    title = titled(result, "what each starting hand is worth")
+    return heading(ax, title, conditions_of(result), " ".join(notes))
+
+
+def chart(
+    strategy: "StrategyLike | Rules" = "basic",
+    rules: RulesLike = None,
+    *,
+    true_count: TrueCount = "floor",
+    deck_estimate: DeckEstimate = "half",
+    ax: Axes | None = None,
+) -> Axes:
+    """A strategy's chart, with any index numbers. A cell that otherwise differs from basic strategy
+    is boxed, with basic's code.
+
+    A frame from `cutcard.chart` brings its own rules.
+    """
+    strategy, rules = strategy_and_rules(strategy, rules)
+    is_frame = isinstance(strategy, pd.DataFrame)
+    table, loaded = Conditions.among(locals()), load_strategy(strategy)
+    game, marked = table.rules, marked_in(strategy)
+    if marked is None or marked.rules != game:
+        marked = marked_chart(with_indices(loaded, table), game)
+    indexed = {(str(row), card_name(upcard)) for row, upcard in marked.marks}
+    found = mistakes(Strategy(marked.chart) if loaded.count else loaded, game)
+    found = [mistake for mistake in found if (mistake.hand, mistake.upcard) not in indexed]
+    lines = merged_lines(marked, {(each.hand, each.upcard): each.basic for each in found})
+
+    heights = [1 + _STRIP * most_marks(line) for line in lines.values()]
+    ax, (across, down) = hand_grid(ax, list(lines), heights), cell_edges(heights)
+    colours = [
+        [to_rgb(code_colour(cell.code, game, label)) for cell in line]
+        for label, line in lines.items()
+    ]
+    ax.pcolormesh(across, down, np.array(colours), ec="white", lw=0.5)
+    for (label, line), edges in zip(lines.items(), itertools.pairwise(down), strict=True):
+        for column, cell in enumerate(line):
+            strips = [code_colour(mark.code, game, label) for mark in cell.marks]
+            _draw_cell(ax, cell, column, edges, strips)
+    key = [(Patch(color=colour), action.value) for action, colour in ACTION_COLOURS.items()]
+    legend(ax, key)
+    title = "Strategy chart" if is_frame else f"{loaded.name}: strategy chart"
+    return heading(ax, title, str(game), _chart_notes(marked, found))
+
+
+def _draw_cell(
+    ax: Axes, cell: ChartCell, column: int, edges: tuple[float, float], colours: list[str]
+) -> None:
+    top, bottom = edges[0], edges[1] - _STRIP * len(cell.marks)
+    if cell.basic:
+        box = (column - 0.47, top + 0.05), 0.94, bottom - top - 0.1
+        ax.add_patch(Rectangle(*box, fill=False, edgecolor="black", linewidth=1.4, zorder=3))
+        both = f"{cell.code}/{cell.basic}" if room(ax) < NARROW else f"{cell.code} ({cell.basic})"
+        write_in_cell(ax, (top + bottom) / 2, column, both, color="black", weight="bold")
+    else:
+        write_in_cell(ax, (top + bottom) / 2, column, cell.code, color="black")
+    for number, (mark, colour) in enumerate(zip(cell.marks, colours, strict=True)):
+        start = bottom + number * _STRIP
+        ax.add_patch(Rectangle((column - 0.47, start), 0.94, _STRIP - 0.08, color=colour, lw=0))
+        text = true_minus(str(mark))
+        write_in_cell(ax, start + _STRIP / 2 - 0.04, column, text, color="black", weight="bold")
+
+
+def _chart_notes(marked: MarkedChart, found: list[Mistake]) -> str:
+    shown, game = marked.chart, marked.rules
+    codes = set(shown.cells.values())
+    notes = [CODE_WORDS, *marked.key()]
+    if codes & WITHOUT_DAS.keys():
+        allowed = "allow" if game.double_after_split else "don't allow"
+        notes.append(f"Ph, Pd and Ps split only with DAS, which these rules {allowed}.")
+    if boxed := sum(mistake.hand != "insurance" for mistake in found):
+        differ = f"{counted(boxed, 'play')} {'differs' if boxed == 1 else 'differ'}"
+        notes.append(f"{differ} from basic strategy: these are boxed, with basic's code second.")
+    if boxed < len(found):
+        notes.append("It takes insurance, which basic strategy declines.")
+    return " ".join([*notes, *shown.notes])
+
+
+def hand_grid(ax: Axes | None, hands: Sequence[str], heights: Sequence[float]) -> Axes:
+    """A row for each hand. The upcards are repeated on top, since the grid is tall."""
+    ax, (_, down) = axes_for(ax, 0.5 + _ROW_HEIGHT * (sum(heights) + 1)), cell_edges(heights)
+    middles = [(top + bottom) / 2 for top, bottom in itertools.pairwise(down)]
+    ax.set_yticks(middles, hands, size=SMALL_SIZE if room(ax) < NARROW else TEXT_SIZE)
+    ax.set_xticks(range(len(CARDS)), _UPCARDS, weight="bold")
+    for column, upcard in enumerate(_UPCARDS):
+        ax.text(column, -1, upcard, ha="center", va="center", size=TEXT_SIZE, weight="bold")
+    for row in range(1, len(hands)):
+        if section_of(hands[row]) != section_of(hands[row - 1]):
+            ax.axhline(down[row], color=ink(), linewidth=1.2)
+    ax.set(xlim=(-0.5, len(CARDS) - 0.5), ylim=(down[-1], -1.6))
+    ax.tick_params(length=0)
+    ax.grid(False)
+    ax.spines[:].set_visible(False)
+    name_axis(ax.xaxis, "Dealer's upcard (T is any ten-value card)")
+    return ax
+
+
+def cell_edges(heights: Sequence[float]) -> tuple[list[float], list[float]]:
+    across = [n - 0.5 for n in range(len(CARDS) + 1)]
+    return across, list(itertools.accumulate(heights, initial=-0.5))
+
+
+def write_in_cell(
+    ax: Axes, row: float, column: int, text: str, color: str, weight: str = "normal"
+) -> None:
+    size = SMALL_SIZE - (room(ax) < NARROW) * (1 + (weight == "bold") * 1.5) - (len(text) > 6)
+    ax.text(
+        column,
+        row,
+        text,
+        ha="center",
+        va="center_baseline",
+        size=size,
+        color=color,
+        weight=weight,
+        in_layout=False,
+    )
+
+
+_MOST_BARS = 100
+
+
+def rule_effects(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """What each change of rule is worth to the player, from `cutcard.rule_effects`."""
+    wanted = "rule_effects takes the frame of cutcard.rule_effects"
+    effects = frame_with(frame, ["effect", "house_edge"], wanted).sort_values("effect")[::-1]
+    bars = [
+        Bar(_in_words(str(change)), 100 * gain, 0, f"{gain:+z.3%}", GAIN if gain > 0 else LOSS)
+        for change, gain in effects["effect"].items()
+    ]
+    ax = draw_bars(ax, bars, "Gain or loss to the player (% of money bet)", "%")
+    before = effects["house_edge"].iloc[0] + effects["effect"].iloc[0]
+    game = frame.attrs.get("rules", "a game")
+    return heading(
+        ax,
+        "What each rule is worth to the player",
+        f"One change at a time to {game}, where basic strategy faces a house edge of {before:.3%}.",
+        EXACT,
+    )
+
+
+def audit(frame: pd.DataFrame, *, top: int = 20, ax: Axes | None = None) -> Axes:
+    """The `top` dearest departures from basic strategy, from `cutcard.audit`."""
+    most = quantities.whole("top", top, 1, _MOST_BARS)
+    title, rules = "What each departure from basic costs", ""
+    if isinstance(frame, pd.DataFrame):
+        rules = frame.attrs.get("rules", "")
+        if frame.empty and "cost" in frame.columns:
+            ax = axes_for(ax, 0.5)
+            ax.set_axis_off()
+            return heading(ax, title, rules, "Nothing: it plays every hand as basic strategy does.")
+    columns = ["hand", "upcard", "play", "basic", "cost"]
+    found = frame_with(frame, columns, "audit takes the frame of cutcard.audit")
+    bars = [
+        Bar(
+            f"{row['hand']} v {row['upcard']}: {row['play']}, not {row['basic']}",
+            100 * row["cost"],
+            0,
+            f"{row['cost']:z.4%}",
+            LOSS if row["cost"] > 0 else GAIN,
+        )
+        for row in found.nlargest(most, "cost").to_dict("records")
+    ]
+    ax = draw_bars(ax, bars, "Added to the house edge (% of money bet)", "%", signed=False)
+    some = (
+        f"The dearest {len(bars)} of {counted(len(found), 'play')}. " if found[most:].size else ""
+    )
+    return heading(ax, title, rules, f"{some}Each cost is of that play alone. {EXACT}", CODE_WORDS)
+
+
+def _in_words(change: str) -> str:
+    words = in_words(change) or change
+    return words if words.replace(" ", "").lower() == change.lower() else f"{words} ({change})"

@@ -1,0 +1,218 @@
+"""One page to print, and learn a count from: tags, bets, chart and indices."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from ..betting.ramp import RampLike
+from ..exact.charting import counts_words, hands_words
+from ..game.cards import CARDS, card_name
+from ..game.rules import Rules, RulesLike, with_percentage
+from ..index_search.strategy_card import Crib, crib_among
+from ..strategy.counting import DeckEstimate, TrueCount
+from ..strategy.loading import StrategyLike, load_strategy
+from ..strategy.plays import Play
+from .canvas import POINTS_PER_INCH, inches, true_minus, wrapped
+from .charts import CODE_WORDS, ChartCell, code_colour, merged_lines, most_marks, section_of
+
+PAGE = 8.27, 11.0  # inches: it fits both A4 and US Letter
+_MARGIN, _GAP = 0.45, 0.2
+_WIDTH = PAGE[0] - 2 * _MARGIN
+_LIST_WIDTH, _LIST_LINE = 2.3, 0.165
+_STRIP = 0.8  # an index's height, in lines of the chart
+_TALLEST_LINE, _SHORTEST_LINE = 0.24, 0.125  # with less, the chart takes two columns
+
+_Lines = Sequence[tuple[str, list[ChartCell]]]
+
+
+def card(
+    strategy: StrategyLike,
+    rules: RulesLike = None,
+    *,
+    ramp: RampLike | None = None,
+    spread: float | str | None = None,
+    sit_out: bool = False,
+    unit: float | None = None,
+    true_count: TrueCount = "floor",
+    deck_estimate: DeckEstimate = "half",
+) -> Figure:
+    """A counter's card: the tags, the starting count, the bets, the chart and the indices.
+
+    The bets are those of the `ramp`, or of the best one for a `spread`. Unlike the other plots it
+    is a whole page, and so returns its figure: `card(...).savefig("card.pdf")`.
+    """
+    crib = crib_among(load_strategy(strategy), dict(locals()))
+    import matplotlib.pyplot as plt  # only here, so that saving a plot needs no display
+
+    return draw_card(crib, plt.figure(figsize=PAGE))
+
+
+def draw_card(crib: Crib, figure: Figure) -> Figure:
+    page, rules = _Page(figure), with_percentage(crib.marked.rules)
+    page.write(0, 0.12, wrapped(crib.name, _WIDTH, 15, 1, bold=True), 15, weight="bold")
+    top = page.paragraph(0.3, f"{rules}. Bet and play {crib.counted_by}.{_remarks(crib)}", 9)
+    tags = crib.counter.count.keywords()["tags"]
+    signed = (f"{tag:+g}" if tag else "0" for tag in tags.values())
+    top = page.table(top + 0.08, [["card", *tags], ["tag", *signed]])
+    top = page.table(top + 0.1, crib.bets().rows) + _GAP
+    key = wrapped(" ".join([CODE_WORDS, *crib.marked.key()]), _WIDTH, 7.5)
+    bottom = PAGE[1] - 2 * _MARGIN - 0.13 * len(key.splitlines())
+    page.write(0, bottom, key, 7.5, va="top")
+    _draw_body(page, crib, top, bottom - 0.1)
+    return figure
+
+
+def _remarks(crib: Crib) -> str:
+    counter = crib.counter
+    start = true_minus(f" A shuffle sets the running count to {counter.start}.")
+    if not (each := counter.count.ace_side_count):
+        return start
+    return (
+        f"{start} For the bet alone, first add {each:g} to it for each ace left"
+        " beyond the usual share."
+    )
+
+
+def _draw_body(page: "_Page", crib: Crib, top: float, bottom: float) -> None:
+    """The chart, with the list of indices beside it, or under the rest of a long one."""
+    lines, plays = list(merged_lines(crib.marked, {}).items()), crib.marked.plays
+    rules, heights = crib.marked.rules, _running_heights(lines)
+    line = min((bottom - top) / heights[-1], _TALLEST_LINE)
+    if line >= _SHORTEST_LINE:
+        width = _WIDTH - _LIST_WIDTH - _GAP if plays else _WIDTH
+        _draw_chart(page, lines, rules, (0, top, width), line)
+        return _draw_list(page, plays, (width + _GAP, top, _LIST_WIDTH), bottom)
+    listed = _LIST_LINE * min(len(plays) + 2, 14) + _GAP
+    line = min((2 * (bottom - top) - listed) / (heights[-1] + 6), _TALLEST_LINE)
+    first, width = sum(height * line <= bottom - top for height in heights), (_WIDTH - _GAP) / 2
+    _draw_chart(page, lines[:first], rules, (0, top, width), line)
+    top = _draw_chart(page, lines[first:], rules, (width + _GAP, top, width), line)
+    _draw_list(page, plays, (width + _GAP, top + _GAP, width), bottom)
+
+
+def _running_heights(lines: _Lines) -> list[float]:
+    """In lines of text, down to the end of each. The upcards head each plain section."""
+    heights = (
+        1 + _STRIP * most_marks(cells) + _is_headed(lines, place)
+        for place, (_, cells) in enumerate(lines)
+    )
+    return list(itertools.accumulate(heights))
+
+
+def _is_headed(lines: _Lines, place: int) -> bool:
+    section, before = section_of(lines[place][0]), section_of(lines[place - 1][0])
+    return not place or (section != before and (not section[1] or section[1] != before[1]))
+
+
+def _draw_chart(
+    page: "_Page", lines: _Lines, rules: Rules, place: tuple[float, float, float], line: float
+) -> float:
+    """Returns where it ends."""
+    left, top, width = place
+    size = min(0.68 * line * POINTS_PER_INCH, 9.5)
+    labelled = max((inches(label, 0.9 * size) for label, _ in lines), default=0) + 0.08
+    across = (width - labelled) / len(CARDS)
+    lefts = [left + labelled + column * across for column in range(len(CARDS))]
+    for number, (label, cells) in enumerate(lines):
+        if _is_headed(lines, number):
+            for at, upcard in zip(lefts, CARDS, strict=True):
+                page.cell((at, top, across, line), card_name(upcard), size, weight="bold")
+            top += line
+        height = line * (1 + _STRIP * most_marks(cells))
+        page.write(lefts[0] - 0.06, top + height / 2, label, 0.9 * size, ha="right")
+        for at, (code, _, marks) in zip(lefts, cells, strict=True):
+            below = top + height - line * _STRIP * len(marks)
+            page.cell((at, top, across, below - top), code, size, code_colour(code, rules, label))
+            for strip, mark in enumerate(marks):
+                box = at, below + strip * line * _STRIP, across, line * _STRIP
+                colour = code_colour(mark.code, rules, label)
+                page.cell(box, true_minus(str(mark)), 0.82 * size, colour, "bold")
+            page.frame((at, top, across, height))
+        top += height
+    return top
+
+
+def _draw_list(
+    page: "_Page", plays: Sequence[Play], place: tuple[float, float, float], bottom: float
+) -> None:
+    left, top, width = place
+    room = int((bottom - top) / _LIST_LINE) - 1
+    shown = plays if len(plays) <= room else plays[: max(room - 1, 0)]
+    rows = [("Indices", "play", "at counts of")] if plays else []
+    rows += [(hands_words(play), _verb(play), counts_words(play)) for play in shown]
+    widest = [max((inches(row[at], 1, bold=True) for row in rows), default=1) for at in range(3)]
+    size = min((width - 0.16) / sum(widest), 9)
+    for number, (hands, verb, counts) in enumerate(rows):
+        middle, weight = top + (number + 0.5) * _LIST_LINE, "normal" if number else "bold"
+        page.cell(
+            (left, middle - _LIST_LINE / 2, width, _LIST_LINE), "", 1, ("w", "0.93")[number % 2]
+        )
+        page.write(left + 0.02, middle, hands, size, weight=weight)
+        page.write(left + widest[0] * size + 0.08, middle, verb, size, weight=weight)
+        page.write(left + width - 0.02, middle, true_minus(counts), size, weight=weight, ha="right")
+    if rest := len(plays) - len(shown):
+        middle = top + (len(rows) + 0.5) * _LIST_LINE
+        page.write(left + 0.02, middle, f"The chart has these and {rest} more.", size)
+
+
+def _verb(play: Play) -> str:
+    after_a_double = {"double": "redouble", "surrender": "rescue"} if play.doubled else {}
+    return after_a_double.get(str(play.action), str(play.action or "take"))
+
+
+class _Page:
+    """Black on white in any style. Places are in inches, across and down from the margins."""
+
+    def __init__(self, figure: Figure) -> None:
+        figure.set(facecolor="white", layout_engine="none")
+        self._ax = figure.add_axes((0, 0, 1, 1))
+        self._ax.set(xlim=(-_MARGIN, PAGE[0] - _MARGIN), ylim=(PAGE[1] - _MARGIN, -_MARGIN))
+        self._ax.set_axis_off()
+
+    def write(self, left: float, down: float, text: str, size: float, **style: Any) -> None:
+        style.setdefault("va", "center_baseline")
+        self._ax.text(left, down, text, size=size, color="black", parse_math=False, **style)
+
+    def paragraph(self, top: float, text: str, size: float) -> float:
+        lines = wrapped(text, _WIDTH, size)
+        self.write(0, top, lines, size, va="top")
+        return top + len(lines.splitlines()) * 1.25 * size / POINTS_PER_INCH
+
+    def cell(
+        self,
+        box: Sequence[float],
+        text: str,
+        size: float,
+        colour: str = "w",
+        weight: str = "normal",
+    ) -> None:
+        """The text shrinks to fit."""
+        left, top, width, height = box
+        self._ax.add_artist(Rectangle((left, top), width, height, color=colour, linewidth=0))
+        if text:
+            size = min(size, 0.94 * width / inches(text, 1, weight == "bold"))
+            self.write(left + width / 2, top + height / 2, text, size, ha="center", weight=weight)
+
+    def frame(self, box: Sequence[float], colour: str = "white") -> None:
+        left, top, width, height = box
+        outline = Rectangle((left, top), width, height, fill=False, ec=colour, lw=0.8, zorder=2)
+        self._ax.add_artist(outline)
+
+    def table(self, top: float, rows: Sequence[Sequence[str]], most: int = 13) -> float:
+        """Of a heading and a line of figures. A long one goes on below. Returns where it ends."""
+        (name, *heads), (kind, *figures) = rows
+        across = min((_WIDTH - 0.55) / min(len(heads), most), 0.95)
+        for first in range(0, len(heads), most):
+            columns = zip(heads[first : first + most], figures[first:], strict=False)
+            for label, down in (name, 0.09), (kind, 0.3):
+                self.write(0, top + down, label, 9)
+            for column, (head, figure) in enumerate(columns):
+                left = 0.55 + column * across
+                self.cell((left, top, across, 0.18), true_minus(head), 8.5, "0.93")
+                self.cell((left, top + 0.18, across, 0.24), true_minus(figure), 11, weight="bold")
+                self.frame((left, top, across, 0.42), "0.6")
+            top += 0.42
+        return top

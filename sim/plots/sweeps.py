@@ -1,0 +1,390 @@
+"""A batch's results against what it varies, as lines or as a heat map."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import Normalize, to_hex
+from matplotlib.lines import Line2D
+
+from ..errors import ResultError
+from ..layout import even_decimals
+from ..statistics.estimate import Estimate
+from ..statistics.measures import HOUSE_EDGE, SCORES, Measure
+from ..study.contrasts import worths
+from ..study.factors import Level, factor_name, label_of
+from ..study.study import Job, Jobs
+from ..study.text import number
+from .canvas import (
+    DASHES,
+    MARKERS,
+    MOST_LINES,
+    NARROW,
+    SMALL_SIZE,
+    TEXT_SIZE,
+    axes_for,
+    heading,
+    inches,
+    ink,
+    legend,
+    legible_on,
+    loss_to_gain,
+    name_axis,
+    paper,
+    room,
+    scale,
+    series,
+    subgrid,
+    tidied,
+    true_minus,
+    wrapped,
+)
+from .inputs import (
+    EXACT,
+    NO_INTERVALS,
+    axis_of,
+    capitalised,
+    direction_of,
+    jobs_in,
+    shared_conditions,
+    varied_factor,
+)
+
+_NUMERIC = ("penetration", "decks", "spread")
+_AXES = {
+    "penetration": "Penetration (% of the shoe dealt)",
+    "decks": "Decks in the shoe",
+    "spread": "Spread (largest bet over smallest)",
+}
+_FLAT = Level(-math.inf, "flat bet")  # the level of a strategy that keeps no count
+_FEW_PANELS, _MOST_PANELS = 6, 24
+_PANEL_WIDTH, _PANEL_HEIGHT = 1.75, 2.1  # inches, at least
+
+
+class _Sweep(NamedTuple):
+    factor: str
+    by: Measure
+    places: dict[Level, float]  # along the x axis
+    line_factors: list[str]
+    lines: list[str]  # a line has the same colour and marker in every panel
+
+
+def sweep(
+    frame: pd.DataFrame, x: str | None = None, measure: str | None = None, *, ax: Axes | None = None
+) -> Axes:
+    """A batch's results against `x`, with a named line for each mix of whatever else it varies.
+
+    More than six lines are shared out among panels on one scale. Those are new axes, under `ax`.
+
+    x: "penetration", "decks", "spread", "strategy", "ramp", or a rule's column such as
+        "hit_soft_17". None picks one that the batch varies.
+    measure: "ev", "house_edge", "advantage", "score", "score_per_hour" or "win_per_hour".
+        None picks the fairest.
+    """
+    jobs = jobs_in(frame, "sweep")
+    by, factor = jobs.measure(measure), _checked_factor(jobs, x)
+    line_factors, panel_factors = _shared_out(jobs, factor)
+    lines = list(jobs.by_label(line_factors))
+    plan = _Sweep(factor, by, _places(jobs, factor), line_factors, lines)
+    panels, notes = jobs.by_label(panel_factors), [_intervals(jobs, by), direction_of(by)]
+    if len(panels) > _MOST_PANELS:
+        best = dict.fromkeys(label_of(job.levels, panel_factors) for job in jobs.best_first(by))
+        panels = {name: panels[name] for name in list(best)[:_MOST_PANELS]}
+        notes.append(f"These are the best {_MOST_PANELS} of {len(best):,} panels.")
+    if jobs.factors.bets in panel_factors:
+        panels = {_with_bets(jobs, name, members[0]): members for name, members in panels.items()}
+
+    ax = axes_for(ax)
+    if len(panels) == 1:
+        first = ax
+        _draw_panel(ax, jobs.distinct, plan, room(ax))
+        name_axis(ax.xaxis, _AXES.get(factor, capitalised(factor_name(factor))))
+        name_axis(ax.yaxis, axis_of(by).replace(" (", "\n("))
+    else:
+        first = _draw_panels(ax, panels, plan)
+        notes.insert(0, f"{axis_of(by)}, on one scale.")
+    if by in SCORES:
+        first.set_ylim(bottom=-0.03 * first.get_ylim()[1])  # a whisker may reach where none can
+    if line_factors:
+        marks = [Line2D([], [], **_style(number)) for number in range(len(lines))]
+        legend(ax, list(zip(marks, [name or _FLAT.label for name in lines], strict=True)))
+    title = f"{capitalised(by.name)} by {factor_name(factor)}"
+    return heading(ax, title, shared_conditions(jobs), " ".join(notes), flush_with=first)
+
+
+def swept_factor(jobs: Jobs) -> str | None:
+    """The quantity that the batch steps through with all else held, if there is one."""
+
+    def points_a_line(factor: str) -> float:
+        lines = jobs.alike_but_for(factor)
+        return sum(math.isfinite(level.place) for line in lines for level in line) / len(lines)
+
+    steps = {factor: points_a_line(factor) for factor in _NUMERIC if factor in jobs.varied}
+    return max((name for name in steps if steps[name] >= 2), key=steps.__getitem__, default=None)
+
+
+def _checked_factor(jobs: Jobs, x: object) -> str:
+    if not jobs.varied:
+        raise ResultError("sweep needs a batch that varies something, and these jobs are alike.")
+    if x is not None:
+        return varied_factor(jobs, x)
+    return swept_factor(jobs) or min(jobs.varied, key=lambda name: len(jobs.alike_but_for(name)))
+
+
+def _shared_out(jobs: Jobs, factor: str) -> tuple[list[str], list[str]]:
+    """The other factors: those that tell lines apart, and those that tell panels apart."""
+    panels = [name for name in jobs.varied if name != factor]
+    if len(jobs.by_label(panels)) <= MOST_LINES:
+        return panels, []
+    lines: list[str] = []
+    for name in list(panels):
+        wanted = not lines or len(jobs.by_label(panels)) > _FEW_PANELS
+        if wanted and len(jobs.by_label([*lines, name])) <= MOST_LINES:
+            lines.append(name)
+            panels.remove(name)
+    return lines, panels
+
+
+def _with_bets(jobs: Jobs, name: str, job: Job) -> str:
+    return name if job.levels[jobs.factors.bets] else f"{name}, {_FLAT.label}".removeprefix(", ")
+
+
+def _places(jobs: Jobs, factor: str) -> dict[Level, float]:
+    levels = jobs.factors.in_order(factor)
+    if _FLAT not in levels and not all(job.levels[factor] for job in jobs.every):
+        levels.insert(0, _FLAT)
+    finite = [level.place for level in levels if math.isfinite(level.place)]
+    if not _is_a_scale(factor, levels):
+        return {level: place for place, level in enumerate(levels)}
+    aside = (finite[-1] - finite[0]) / 4 or 1
+    return {at: min(max(at.place, finite[0] - aside), finite[-1] + aside) for at in levels}
+
+
+def _is_a_scale(factor: str, levels: Sequence[Level]) -> bool:
+    """There is room for one level off each end of a scale, such as CSM or infinite decks."""
+    places = {level.place for level in levels}
+    return factor in _NUMERIC and len(places) == len(levels) and any(map(math.isfinite, places))
+
+
+def _draw_panels(ax: Axes, panels: dict[str, list[Job]], plan: _Sweep) -> Axes:
+    """`ax` shrinks to a line above them, which carries the heading. Returns the first panel."""
+    most_across = min(max(int(room(ax) / _PANEL_WIDTH), 1), 2 if len(panels) == 4 else 3)
+    down = math.ceil(len(panels) / most_across)
+    across = math.ceil(len(panels) / down)
+    width = (room(ax) - 0.7) / across
+    axes_for(ax, 0.5 + down * max(_PANEL_HEIGHT, 3 / down))
+    grid = subgrid(ax, [0.001, *[1] * down], across)
+    ax.set_subplotspec(grid[0, :])
+    ax.set_axis_off()
+    drawn: list[Axes] = []
+    for place, (name, members) in enumerate(panels.items()):
+        row, column = divmod(place, across)
+        panel = ax.figure.add_subplot(grid[row + 1, column], sharey=drawn[0] if drawn else None)
+        _draw_panel(tidied(panel), members, plan, width)
+        panel.tick_params(labelleft=column == 0)
+        if column == 0:
+            name_axis(panel.yaxis, capitalised(plan.by.name))
+        if place + across >= len(panels):  # none is under it
+            name_axis(panel.xaxis, capitalised(factor_name(plan.factor)))
+        name = wrapped(name, width - 0.25, TEXT_SIZE, 3, bold=True)
+        panel.set_title(name, size=TEXT_SIZE, weight="bold", parse_math=False)
+        drawn.append(panel)
+    return drawn[0]
+
+
+def _draw_panel(ax: Axes, members: Sequence[Job], plan: _Sweep, width: float) -> None:
+    lines: dict[str, dict[Level, Job]] = defaultdict(dict)
+    for job in members:
+        lines[label_of(job.levels, plan.line_factors)][job.levels[plan.factor] or _FLAT] = job
+    on_a_scale = _is_a_scale(plan.factor, list(plan.places))
+    # A small step aside keeps one line's whiskers from hiding another's.
+    aside = np.diff(sorted(plan.places.values())).min() * (0.02 if on_a_scale else 0.08)
+    for label, line in lines.items():
+        number, levels = plan.lines.index(label), sorted(line, key=plan.places.__getitem__)
+        across = np.array([plan.places[level] for level in levels], float)
+        across += (number - (len(plan.lines) - 1) / 2) * aside
+        figures = [line[level].figure(plan.by) for level in levels]
+        values, margins = plan.by.times * np.array([(at.value, at.margin) for at in figures]).T
+        joined = [on_a_scale and math.isfinite(level.place) for level in levels]
+        ax.plot(across[joined], values[joined], linewidth=1.6, **_style(number, marker=""))
+        ax.errorbar(across, values, margins, linewidth=1, **_style(number, linestyle=""))
+    ax.axhline(0, color=ink(), linewidth=0.8)
+    scale(ax.yaxis, "", plan.by.suffix, plan.by not in (HOUSE_EDGE, *SCORES), ticks=5)
+    if on_a_scale:
+        _mark_scale(ax, plan, width)
+    else:
+        _mark_levels(ax, plan.places, width)
+
+
+def _style(number: int, **changes: str) -> dict[str, Any]:
+    marker = {"marker": MARKERS[number], "markersize": 5, "fillstyle": "none"}
+    return marker | {"color": series()[number], "linestyle": DASHES[number], "zorder": 3} | changes
+
+
+def _mark_levels(ax: Axes, places: dict[Level, float], width: float) -> None:
+    each = 0.75 * width / len(places)
+    crowded = each < 0.6
+    labels = [wrapped(level.label, 1.3 if crowded else each, TEXT_SIZE, 3) for level in places]
+    ax.set_xticks([*places.values()], labels, parse_math=False, rotation=90 * crowded)
+    ax.set_xlim(-0.5, len(places) - 0.5)
+
+
+def _mark_scale(ax: Axes, plan: _Sweep, width: float) -> None:
+    low, high = min(plan.places.values()), max(plan.places.values())
+    ticks: dict[float, str] = {}
+    reached = -math.inf  # by the last label
+    for level, place in plan.places.items():
+        label = f"{place:g}%" if plan.factor == "penetration" else f"{place:g}"
+        label = label if math.isfinite(level.place) else level.label
+        half = (0.055 * len(label) + 0.02) * (high - low) / (0.8 * width)
+        if place - half >= reached:
+            ticks[place], reached = label, place + half
+    ax.set_xticks(list(ticks), list(ticks.values()))
+    ax.set_xlim(low - 0.07 * (high - low), high + 0.07 * (high - low))
+
+
+def _intervals(jobs: Jobs, by: Measure) -> str:
+    if jobs.are_exact:
+        return EXACT
+    unknown = any(math.isnan(job.figure(by).margin) for job in jobs.distinct)
+    return NO_INTERVALS if unknown else "Whiskers are 95% intervals."
+
+
+_MOST_ROWS, _MOST_COLUMNS = 100, 12
+_NAME_SHARE = 0.36  # of the width, at most
+_LINE_HEIGHT, _GAP = 0.14, 0.1  # inches
+
+
+def heat_map(
+    frame: pd.DataFrame,
+    measure: str | None = None,
+    *,
+    columns: str | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """A batch as a grid, with a row for each game and a column for each strategy.
+
+    measure: "ev", "house_edge", "advantage", "score", "score_per_hour" or "win_per_hour".
+        None picks the fairest.
+    columns: another factor to put across, such as "decks". The rest go down.
+    """
+    jobs = jobs_in(frame, "heat_map")
+    by = jobs.measure(measure)
+    across = _across(jobs) if columns is None else [varied_factor(jobs, columns)]
+    down = _largest_first(jobs, [name for name in jobs.varied if name not in across])
+    rows, heads = jobs.by_label(down), jobs.by_label(across)
+    if len(rows) > _MOST_ROWS or len(heads) > _MOST_COLUMNS:
+        raise ResultError(
+            f"A heat map has room for {_MOST_ROWS} rows by {_MOST_COLUMNS} columns, not"
+            f" {len(rows):,} by {len(heads):,}. Select some rows, or name other columns."
+        )
+    column_of = {job: column for column, members in enumerate(heads.values()) for job in members}
+    cells = {
+        (row, column_of[job]): job.figure(by)
+        for row, members in enumerate(rows.values())
+        for job in members
+    }
+    ax = _grid(ax, list(rows), [label or jobs.every[0].strategy for label in heads])
+    _fill(ax, cells, by)
+    blocks = [job.levels[down[0]] for job, *_ in rows.values()] if down[1:] else []
+    for row in range(1, len(blocks)):
+        if blocks[row] != blocks[row - 1]:
+            ax.axhline(row - 0.5, color=ink(), linewidth=1.2)
+    notes = [f"{axis_of(by)}.", direction_of(by), _cell_intervals(jobs, list(cells.values()), by)]
+    notes += ["A blank was not played."] if len(cells) < len(rows) * len(heads) else []
+    title = f"{capitalised(by.name)} of each job"
+    return heading(ax, title, shared_conditions(jobs), " ".join(notes))
+
+
+def has_a_heat_map(jobs: Jobs) -> bool:
+    """Whether the jobs fill most of a grid that there is room for."""
+    across = _across(jobs)
+    rows = len(jobs.by_label([name for name in jobs.varied if name not in across]))
+    columns = len(jobs.by_label(across))
+    fits = 1 < rows <= _MOST_ROWS and 1 < columns <= _MOST_COLUMNS
+    return fits and len(jobs.distinct) > 0.6 * rows * columns
+
+
+def _across(jobs: Jobs) -> list[str]:
+    """The ways of playing and betting or, if they don't vary, the factor with the fewest blanks."""
+    if ways := [name for name in ("strategy", jobs.factors.bets) if name in jobs.varied]:
+        return ways
+
+    def merit(name: str) -> tuple[bool, int, int]:
+        levels, sets = len(jobs.factors.in_order(name)), len(jobs.alike_but_for(name))
+        return levels <= _MOST_COLUMNS, -levels * sets, levels
+
+    return [max(jobs.varied, key=merit)] if jobs.varied[1:] else []
+
+
+def _largest_first(jobs: Jobs, factors: list[str]) -> list[str]:
+    """So that what matters most divides the grid into blocks."""
+    valued = [worth.factor for worth in worths(jobs, jobs.judged_by) if worth.factor in factors]
+    return list(dict.fromkeys([*valued, *factors]))
+
+
+def _grid(ax: Axes | None, rows: Sequence[str], heads: Sequence[str]) -> Axes:
+    ax = axes_for(ax, 1)
+    size = SMALL_SIZE if room(ax) < NARROW else TEXT_SIZE
+    names = [wrapped(row, _NAME_SHARE * room(ax), size, 3) for row in rows]
+    names_width = max(inches(line, size) for name in names for line in name.split("\n"))
+    each = (room(ax) - names_width) / len(heads) - 0.08
+    upright = each < 0.55
+    heads = [wrapped(head, 1.3 if upright else each, size, 2 if upright else 4) for head in heads]
+    row_height = _LINE_HEIGHT * max(name.count("\n") + 1 for name in names) + _GAP
+    heads_height = 1.3 if upright else _LINE_HEIGHT * max(head.count("\n") + 1 for head in heads)
+    axes_for(ax, 0.3 + heads_height + len(rows) * max(row_height, min(1.5 / len(rows), 0.45)))
+    ax.set_yticks(range(len(rows)), names, size=size, parse_math=False)
+    ax.set_xticks(range(len(heads)), heads, size=size, parse_math=False, rotation=90 * upright)
+    ax.set(xlim=(-0.5, len(heads) - 0.5), ylim=(len(rows) - 0.5, -0.5))
+    ax.xaxis.tick_top()
+    ax.tick_params(length=0)
+    ax.grid(False)
+    ax.spines[:].set_visible(False)
+    return ax
+
+
+def _fill(ax: Axes, cells: dict[tuple[int, int], Estimate], by: Measure) -> None:
+    gains = np.full((len(ax.get_yticks()), len(ax.get_xticks())), np.nan)
+    for place, figure in cells.items():
+        gains[place] = by.better * figure.value
+    reach = np.abs(gains[np.isfinite(gains)]).max(initial=0) or 1
+    colours, norm = loss_to_gain(), Normalize(-reach, reach)
+    edges = (np.arange(length + 1) - 0.5 for length in gains.shape[::-1])
+    ax.pcolormesh(*edges, gains, cmap=colours, norm=norm, ec=paper(), lw=0.8)
+    crowded = room(ax) / gains.shape[1] < 0.8
+    decimals, sign = _decimals(list(cells.values()), by), "" if by in (HOUSE_EDGE, *SCORES) else "+"
+    for (row, column), figure in cells.items():
+        text = true_minus(number(by, figure.value, decimals, sign))
+        text = text.removesuffix(by.suffix) if crowded else text
+        text = f"({text})" if 0 < abs(figure.value) <= figure.margin else text
+        ax.text(
+            column,
+            row,
+            text,
+            ha="center",
+            va="center_baseline",
+            size=min(TEXT_SIZE, 70 * room(ax) / gains.shape[1] / max(len(text), 5)),
+            color=legible_on(to_hex(colours(norm(np.nan_to_num(gains[row, column]))))),
+            in_layout=False,
+        )
+
+
+def _decimals(figures: Sequence[Estimate], by: Measure) -> int:
+    """A cell has no room for its ±, so it stops at the first digit in doubt."""
+    return max(even_decimals([by.times * max(each.margin for each in figures)], exact=5) - 1, 0)
+
+
+def _cell_intervals(jobs: Jobs, figures: Sequence[Estimate], by: Measure) -> str:
+    if jobs.are_exact:
+        return EXACT
+    if any(math.isnan(figure.margin) for figure in figures):
+        return NO_INTERVALS
+    widest = number(by, max(figure.margin for figure in figures), _decimals(figures, by) + 1)
+    note = f"Each 95% interval is within ±{widest}."
+    unsure = any(0 < abs(figure.value) <= figure.margin for figure in figures)
+    return f"{note} A figure in brackets can't be told from 0." if unsure else note

@@ -1,0 +1,297 @@
+"""A run in words and tables, for people."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from ..betting import ruin
+from ..betting.ramp import times
+from ..betting.stakes import AUTO, Stakes, pace_text
+from ..layout import Block, Table, amount, chance_text, counted, plus_minus, rounded
+from ..statistics import breakdowns
+from ..statistics.breakdowns import Rows
+from ..statistics.estimate import NORMAL_95, Estimate, student_95
+from ..statistics.measures import EV, ev_measure
+from ..statistics.pricing import Priced, groups_of, has_side_counts, price, side_by_count
+from ..statistics.run import Run
+from .every_cut import describe_depths
+from .heading import (
+    bankroll_too_small,
+    conditions_table,
+    for_a_shell,
+    purpose,
+    stakes_rows,
+    table_play_notes,
+    tactics_rows,
+)
+
+RAREST_COUNT_SHOWN = 0.002
+
+
+def count_table(by_count: Rows, counts: range, stakes: Stakes) -> Table:
+    shown = [row for row in by_count if row["frequency"] >= RAREST_COUNT_SHOWN]
+    ends = {counts[0]: " or less", counts[-1]: " or more"}
+    watches = any(0 < row.get("share_played", 0) < 1 for row in shown)
+    # Every row gets the decimals that show a digit of the narrowest interval.
+    narrowest = min([0.001, *(10 * NORMAL_95 * row["advantage_se"] for row in shown)])
+    rows = [
+        [
+            str(row["count"]) + ends.get(row["count"], ""),
+            _bet_text(row, stakes),
+            *([f"{row['share_played']:.0%}"] if watches else []),
+            f"{row['frequency']:.2%}",
+            f"{rounded(row['advantage'], narrowest, True, '+')}"
+            f" ± {rounded(NORMAL_95 * row['advantage_se'], narrowest, True)}",
+            f"{row['variance']:.3f}",
+        ]
+        for row in shown
+    ]
+    bet = "bet" if stakes.ramp and stakes.ramp.currency else "units bet"
+    header = ["count", bet, *(["played"] if watches else []), "frequency", "advantage ± 95%"]
+    return Table([[*header, "variance"], *rows], text_columns=0)
+
+
+def _bet_text(row: dict[str, Any], stakes: Stakes) -> str:
+    """As the ramp writes it. Under cover it is a mean."""
+    ramp, spots = stakes.ramp, round(row.get("spots", 1), 1)
+    size = f"{row['bet']:.4g}"
+    if ramp and ramp.currency:
+        size = ramp.currency + amount(round(row["bet"] * stakes.unit, 2))
+    return times(spots) + size if ramp and ramp.spots else size
+
+
+LABELS = {
+    "house_edge": "House edge",
+    "advantage": "Player advantage",
+    "ev": "EV per round",
+    "plain_ev": "The same, with luck left in",
+    "sd": "SD per round, in units",
+    "variance": "Variance per round",
+    "average_bet": "Average bet, in units",
+    "share_played": "Share of rounds played",
+    "average_bet_when_playing": "Average bet when playing, in units",
+    "leavings_per_hour": "Tables left per hour",
+    "win_per_100": "Win per 100 rounds",
+    "sd_per_100": "SD per 100 rounds",
+    "win_per_hour": "Win per hour",
+    "sd_per_hour": "SD per hour",
+    "score": "SCORE",
+    "score_per_hour": "SCORE per hour",
+    "n0": "N0, in rounds",
+    "lifetime_ruin": "Lifetime risk of ruin",
+}
+PERCENTAGES = ("house_edge", "advantage", "ev", "plain_ev", "share_played", "lifetime_ruin")
+_SIDE_LABELS = {  # and whether each is a percentage
+    "side_advantage": ("Side bet's advantage", True),
+    "side_ev": ("Its EV per round, in units", False),
+    "side_average_bet": ("Its average stake, in units", False),
+    "side_variance": ("Its variance per round", False),
+    "side_covariance": ("Its covariance with the main bet", False),
+}
+
+
+def describe_run(priced: Priced) -> list[Block]:
+    run, stakes, bets, figures = priced.run, priced.stakes, priced.bets, priced.figures
+    played = (
+        ["Strategy", run.strategy["name"]],
+        *stakes_rows(stakes),
+        *tactics_rows(run.tactics, stakes),
+        *([pace_row(priced)] if _shows_hours(priced) else []),
+        ["Played", _played(run)],
+    )
+    blocks: list[Block] = [
+        *bankroll_too_small([(run.strategy["name"], stakes)]),
+        conditions_table(run.conditions, run.strategy, *played),
+        finding(priced),
+        *_alternative(priced),
+        _figures_table(priced),
+        *_notes(run, stakes, figures),
+    ]
+    if run.scale.side:
+        blocks += _side_bet(run, figures)
+    if run.counts:
+        blocks += (
+            ["Under cover, the bet at a count is the mean of those placed:"]
+            if run.scale.covered
+            else []
+        )
+        blocks.append(count_table(breakdowns.by_count(run, bets), run.scale.counts, stakes))
+    if run.scale.cuts:
+        blocks += describe_depths([priced])
+    if run.conditions.detail:
+        blocks.append(Table(_frequencies(breakdowns.outcomes(run, bets), "outcome", "rounds")))
+        blocks.append(Table(_frequencies(breakdowns.events(run), "event", "hands")))
+    return blocks
+
+
+def _alternative(priced: Priced) -> list[Block]:
+    stakes = priced.stakes.alternative
+    if stakes is None or stakes.objective is None:
+        return []
+    both = priced.figures, price(priced.run, stakes)
+    rows = [["", "best SCORE", "most win"]]
+    for name in "win_per_hour", "sd_per_hour", "score":
+        cells = (plus_minus(figures[name].value, figures[name].margin) for figures in both)
+        rows.append([LABELS[name], *cells])
+    risks = (chance_text(figures["lifetime_ruin"].value) for figures in both)
+    return [
+        f"This ramp leaves the bankroll idle. For {purpose(stakes.objective)}, bet as below."
+        " Give a risk to set your own limit.",
+        Table([["Ramp", for_a_shell(str(stakes.ramp))]], text_columns=2, headed=False),
+        Table([*rows, [LABELS["lifetime_ruin"], *risks]]),
+    ]
+
+
+def descriptions_table(descriptions: dict[str, str]) -> list[Block]:
+    """A count's figures depend much on whether it has index plays, which its name may not say."""
+    rows = [[name, text] for name, text in descriptions.items() if text]
+    return [Table([["strategy", "plays"], *rows], text_columns=2)] if rows else []
+
+
+def finding(priced: Priced) -> str:
+    """The result in one plain sentence."""
+    stakes, figures = priced.stakes, priced.figures
+    name, advantage = priced.run.strategy["name"], figures["advantage"]
+    if len(priced.run.seeds) > 2 and groups_of(priced.run) < 2:
+        return (
+            "There is no error bar, since cutcard 1.0.0 merged these short runs into one group of"
+            " shoes. Merge the original runs again to get one."
+        )
+    if math.isnan(advantage.margin):
+        return f"Too few rounds were played, or bet on, to say what {name} wins or loses."
+    size = plus_minus(abs(advantage.value), advantage.margin, percent=True)
+    text = f"{name} {'wins' if advantage.value > 0 else 'loses'} {size} of the money bet"
+    if stakes.unit != 1:
+        hourly = figures["win_per_hour"]
+        text += f", or {plus_minus(abs(hourly.value), hourly.margin)} an hour"
+    text += " (95% interval)."
+    if abs(advantage.value) <= advantage.margin:
+        text += " That can't be told apart from breaking even."
+    if "lifetime_ruin" in figures and not ruin.lacking_edge(figures["ev"]):
+        risk = figures["lifetime_ruin"]
+        text += f" The risk of ever losing the bankroll is {chance_text(risk.value)}."
+    return text
+
+
+def seeds_text(run: Run) -> str:
+    return f"{'seeds' if len(run.seeds) > 1 else 'seed'} {', '.join(map(str, run.seeds))}"
+
+
+def _played(run: Run) -> str:
+    cut_short = ", interrupted" if run.interrupted else ""
+    return (
+        f"{counted(run.tally.rounds, 'round')} in {run.seconds:.2f} s, {seeds_text(run)}{cut_short}"
+    )
+
+
+def pace_row(priced: Priced) -> list[str]:
+    return ["Pace", pace_text(priced.pace, priced.rounds_dealt_per_hour)]
+
+
+def _shows_hours(priced: Priced) -> bool:
+    """A flat bet's hours matter only once money or a pace is given."""
+    return priced.run.counts or priced.stakes.unit != 1 or priced.stakes.rounds_per_hour != AUTO
+
+
+def _figures_table(priced: Priced) -> Table:
+    run, stakes, figures = priced.run, priced.stakes, priced.figures
+    hidden = {"house_edge"} if run.counts else {"advantage", "score", "score_per_hour", "n0"}
+    if figures["ev"].value <= 0:
+        hidden.add("n0")
+    if figures["share_played"].value == 1:
+        hidden |= {"share_played", "average_bet_when_playing"}
+    if priced.rounds_dealt_per_hour == 100:  # these would repeat other rows
+        hidden |= {"win_per_100", "sd_per_100", "score_per_hour"}
+    if not _shows_hours(priced):
+        hidden |= {name for name in figures if "_per_" in name}
+    rows = []
+    for name, label in LABELS.items():
+        if name in hidden or name not in figures:
+            continue
+        figure, percent = figures[name], name in PERCENTAGES
+        if name.startswith("average_bet") and stakes.ramp and stakes.ramp.currency:
+            label, figure = label.replace("units", stakes.ramp.currency), figure * stakes.unit
+        if name.endswith("ev") and ev_measure(figures["average_bet"].value, stakes.ramp) == EV:
+            label = f"EV, in {EV.unit}" if name == "ev" else label
+            figure, percent = figure * EV.times, False
+        rows.append((label, figure.value, figure.se, *figure.interval, percent))
+    return estimates_table(rows)
+
+
+def estimates_table(estimates: Iterable[tuple[str, float, float, float, float, bool]]) -> Table:
+    """Each has a label, a value, an error, an interval, and whether it is a percentage."""
+    rows = [["", "estimate", "std. error", "95% interval"]]
+    for label, *numbers, percent in estimates:
+        width = 4 * numbers[1] if math.isinf(numbers[3]) else numbers[3] - numbers[2]
+        value, se, low, high = (rounded(number, width / 4, percent) for number in numbers)
+        rows.append([label, value, *((se, f"{low} to {high}") if width > 1e-12 else ("", ""))])
+    return Table(rows)
+
+
+def _notes(run: Run, stakes: Stakes, figures: dict[str, Estimate]) -> list[str]:
+    notes = []
+    if run.exact_house_edge is not None and (stakes.ramp is None or not run.counts):
+        exact = f"The exact house edge with a fresh shoe is {run.exact_house_edge:.4%}."
+        cut = " The cut card accounts for any difference beyond the simulated figure's error."
+        notes.append(exact if run.conditions.rules.csm else exact + cut)
+    if run.counts and stakes.ramp is None:
+        notes.append("The bet is flat. Give a ramp to bet by the count.")
+    if stakes.bankroll is not None:
+        if doubt := ruin.lacking_edge(figures["ev"]):
+            notes.append(doubt)
+        elif figures["lifetime_ruin"].value > (kelly := ruin.kelly_risk(1)):
+            notes.append(f"These bets are above full Kelly, whose risk of ruin is {kelly:.1%}.")
+    return [*notes, *table_play_notes(run, stakes), *luck_notes(run)]
+
+
+def luck_removed_note(has_side_bet: bool) -> str:
+    taken = "the main bet's edge, but stays in the side bet's" if has_side_bet else "the edge"
+    return f"The luck of the cards is taken out of {taken}. The SD is of the real swings."
+
+
+def luck_notes(*runs: Run) -> list[str]:
+    """Say that luck was removed, if it was."""
+    if not all(run.luck_removed for run in runs):
+        return []
+    return [luck_removed_note(any(run.scale.side for run in runs))]
+
+
+def _side_bet(run: Run, figures: dict[str, Estimate]) -> list[Block]:
+    if not figures["side_average_bet"].value:
+        return ["The side bet was never placed.", *_side_count_table(run)]
+    own = estimates_table(
+        (label, figures[name].value, figures[name].se, *figures[name].interval, percent)
+        for name, (label, percent) in _SIDE_LABELS.items()
+    )
+    more = ["The main bet alone:"] if run.counts or run.conditions.detail else []
+    return ["Those figures include the side bet. On its own:", own, *_side_count_table(run), *more]
+
+
+def _side_count_table(run: Run) -> list[Block]:
+    if not has_side_counts(run):
+        return []
+    rows = [
+        [
+            str(row["count"]),
+            f"{row['bet']:.4g}",
+            f"{row['frequency']:.2%}",
+            f"{row['advantage']:+z.2%} ± {NORMAL_95 * row['advantage_se']:.2%}",
+        ]
+        for row in side_by_count(run)
+        if row["frequency"] >= RAREST_COUNT_SHOWN
+    ]
+    count = "side count" if run.conditions.side_count else "count"
+    return [Table([[count, "side stake", "frequency", "its advantage ± 95%"], *rows], 0)]
+
+
+def _frequencies(rows: breakdowns.Rows, key: str, counted_in: str) -> list[list[str]]:
+    def cell(share: float, se: float, seen: int) -> str:
+        if share in (0, 1):
+            return "all" if share else "none"
+        events = round(seen * min(1, (1 - share) / share))  # of it or its opposite, the rarer
+        return plus_minus(share, se * student_95(events), percent=True)
+
+    cells = [
+        [row[key], cell(row["frequency"], row["frequency_se"], row[counted_in])] for row in rows
+    ]
+    return [["", f"of {counted_in}"], *cells]

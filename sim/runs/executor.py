@@ -1,0 +1,287 @@
+"""Who does the work: threads or processes on this machine, or its GPU, with a progress bar."""
+
+import gc
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+import warnings
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, Generic, Protocol, TypeVar
+
+import loky
+import psutil
+
+from .. import quantities
+from ..compiling import ahead
+from ..engine.backend import Backend
+from ..engine.plan import Plan
+from ..errors import CutcardError, warn
+from ..signals import Interruptible
+
+
+def wants_gpu(device: object) -> bool:
+    if not isinstance(device, str) or device.strip().lower() not in ("cpu", "gpu"):
+        raise CutcardError(f"device must be cpu or gpu, not {device!r:.80}.")
+    return device.strip().lower() == "gpu"
+
+
+class AskedGpu:
+    """The GPU, for one call that asked for it. Each reason for passing it over is noted once."""
+
+    def __init__(self) -> None:
+        from ..gpu.backend import open_gpu
+
+        self._gpu = open_gpu()
+        self._noted: set[str] = set()
+
+    def backend_for(self, plan: Plan) -> Backend | None:
+        """None leaves the plan to the CPU."""
+        from ..gpu.packing import obstacle
+
+        if (cause := obstacle(plan)) is None:
+            return self._gpu
+        self.pass_over(cause)
+        return None
+
+    def pass_over(self, cause: str) -> None:
+        if cause not in self._noted:
+            self._noted.add(cause)
+            warn(f"The GPU can't play {cause}. The CPU plays those rounds.")
+
+
+# A container's own limit, in versions 2 and 1 of cgroups. psutil gives only its host's memory.
+_CONTAINER_LIMITS = "/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"
+
+
+def usable_cores() -> int:
+    """Count the cores that this process may run on, within any container's quota."""
+    return int(loky.cpu_count())
+
+
+def usable_memory() -> int:
+    """Return the bytes of memory that there are, within any container's limit."""
+    limits = [psutil.virtual_memory().total]
+    for path in _CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):
+            limits.append(int(Path(path).read_bytes()))
+    return min(limits)
+
+
+Outcome = TypeVar("Outcome", covariant=True)
+
+MAX_WORKERS = 1024
+
+
+class Pending(Protocol[Outcome]):
+    def result(self) -> Outcome:
+        """Waits for it. Raises `WorkersLost` if it will never come."""
+
+    def cancel(self) -> object: ...
+
+
+class Workers(Protocol):
+    is_cluster: bool
+    span_length: int  # relative to a thread's; more where a task costs more to send
+    gpu: AskedGpu | None
+
+    @property
+    def count(self) -> int:
+        """Of threads. A cluster's may change at any time."""
+
+    def submit(self, task: Callable[..., Outcome], *arguments: Any) -> Pending[Outcome]: ...
+
+    def on_each(self, task: Callable[..., object], *arguments: Any) -> None:
+        """Run `task` once in every process, and wait for it."""
+
+
+class _Threads:
+    """Even one worker is a thread: Ctrl-C can't reach the main thread while it is in a kernel."""
+
+    is_cluster, span_length = False, 1
+
+    def __init__(self, pool: ThreadPoolExecutor, count: int, gpu: AskedGpu | None) -> None:
+        self._pool, self.count, self.gpu = pool, count, gpu
+
+    def submit(self, task: Callable[..., Outcome], *arguments: Any) -> Pending[Outcome]:
+        return Interruptible(self._pool.submit(task, *arguments))
+
+    def on_each(self, task: Callable[..., object], *arguments: Any) -> None:
+        self.submit(task, *arguments).result()
+
+
+class InTurn:
+    """The calling thread does each task when its result is asked for."""
+
+    is_cluster, span_length, count = False, 1, 1
+    gpu: AskedGpu | None = None
+
+    def submit(self, task: Callable[..., Outcome], *arguments: Any) -> Pending[Outcome]:
+        return _PutOff(partial(task, *arguments))
+
+    def on_each(self, task: Callable[..., object], *arguments: Any) -> None:
+        task(*arguments)
+
+
+class _PutOff(Generic[Outcome]):
+    def __init__(self, work: Callable[[], Outcome]) -> None:
+        self._work = work
+
+    def result(self) -> Outcome:
+        return self._work()
+
+    def cancel(self) -> None:
+        """It was never started."""
+
+
+@contextmanager
+def hired(
+    workers: object = None, scheduler: object = None, device: object = "cpu"
+) -> Iterator[Workers]:
+    on_gpu = wants_gpu(device)
+    if scheduler is not None:
+        if on_gpu:
+            raise CutcardError("A cluster plays on its CPUs. Give device gpu or a scheduler.")
+        if workers is not None:
+            raise CutcardError("A cluster has its own workers. Give workers or a scheduler.")
+        from .cluster import connected
+
+        with connected(scheduler) as cluster:
+            yield cluster
+        return
+    asked = MAX_WORKERS if workers is None else quantities.whole("workers", workers, 1, MAX_WORKERS)
+    # Threads beyond the cores would only hold memory and delay Ctrl-C. Results are the same.
+    count = min(asked, usable_cores() * (1 if workers is None else 2))
+    gpu = AskedGpu() if on_gpu else None
+    pool = ThreadPoolExecutor(count, thread_name_prefix="cutcard")
+    try:
+        with ahead.on_idle_among(min(count, usable_cores())):
+            yield _Threads(pool, count, gpu)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+Item = TypeVar("Item")
+Returned = TypeVar("Returned")
+
+_AHEAD_A_WORKER = 3
+# A process is started only for so many items. A fresh one spends a second or two on imports.
+_ITEMS_A_FORKED, _ITEMS_A_FRESH = 2, 6
+_MOST_PROCESSES = 32  # each holds some hundreds of megabytes, and more would only wait on the first
+_LOOK_SECONDS = 0.1
+
+
+def shared_out(
+    task: Callable[[Item], Returned], items: Sequence[Item], workers: Workers
+) -> Generator[Returned | None, None, None]:
+    """Each item's outcome in order, or None for one that is left to the caller.
+
+    The first is done here, so that nothing has to be compiled by several processes at once.
+    """
+    if workers.is_cluster:
+        sent: Iterator[Returned] = _in_order(workers.submit, task, items, lambda: workers.count)
+        yield from sent
+        return
+    forks = sys.platform == "linux" and threading.active_count() == 1
+    worth = len(items) // (_ITEMS_A_FORKED if forks else _ITEMS_A_FRESH)
+    count, done = min(workers.count, worth, _MOST_PROCESSES), 0
+    if count > 1 and not multiprocessing.current_process().daemon:
+        first = task(items[0])
+        # A sandbox may allow no processes, and one may be killed for its memory.
+        with (
+            suppress(BrokenExecutor, OSError, NotImplementedError),
+            _processes(count, forks) as pool,
+        ):
+
+            def submit(*call: Any) -> Pending[Returned]:
+                return Interruptible(pool.submit(*call))
+
+            for outcome in _in_order(submit, task, items[1:], lambda: count, [first]):
+                done += 1
+                yield outcome
+    for _ in items[done:]:
+        yield None
+
+
+def _in_order(
+    submit: Callable[..., Pending[Returned]],
+    task: Callable[[Item], Returned],
+    items: Sequence[Item],
+    count: Callable[[], int],
+    ready: Sequence[Returned] = (),
+) -> Iterator[Returned]:
+    waiting, sent, outcomes = deque(items), deque[Pending[Returned]](), deque(ready)
+    while waiting or sent or outcomes:
+        while waiting and len(sent) < _AHEAD_A_WORKER * count():
+            sent.append(submit(task, waiting.popleft()))
+        yield outcomes.popleft() if outcomes else sent.popleft().result()
+
+
+@contextmanager
+def _processes(count: int, forks: bool) -> Iterator[Any]:
+    """Forking is safe only with no other thread. loky's fresh ones don't run a user's script."""
+    context = multiprocessing.get_context("fork") if forks else None
+    pool = loky.ProcessPoolExecutor(
+        count, context=context, initializer=_serve, initargs=(os.getpid(),)
+    )
+    try:
+        yield pool
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _serve(parent: int) -> None:
+    """Ctrl-C is the parent's to answer, and however the parent ends, this process ends too."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(_LOOK_SECONDS)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for name in "SIGTERM", "SIGHUP":
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.SIG_DFL)
+    gc.freeze()
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
+
+
+_QUIET_SECONDS = 1.0
+_MOST_IN_FULL = 10_000  # longer counts are written as in 1.25M
+
+
+@contextmanager
+def progress_bar(unit: str, shown: bool | None) -> Iterator[Callable[[int, int], None]]:
+    """Yields a function of how many are done and expected. By default a log file gets no bar."""
+    watched = (sys.stderr is not None and sys.stderr.isatty()) or "ipykernel" in sys.modules
+    wanted = watched if shown is None else quantities.flag("progress", shown)
+    due, bars = time.monotonic() + _QUIET_SECONDS * (shown is None), list[Any]()
+
+    def update(done: int, expected: int) -> None:
+        if wanted and time.monotonic() >= due:
+            if not bars:
+                bars.append(_new_bar(unit, done, max(expected, done)))
+            bars[0].total = max(expected, done)
+            bars[0].update(max(done - bars[0].n, 0))  # a forecast may have been too hopeful
+
+    try:
+        yield update
+    finally:
+        for bar in bars:
+            bar.close()
+
+
+def _new_bar(unit: str, done: int, expected: int) -> Any:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # that a notebook has no widgets; it falls back to text
+        from tqdm.auto import tqdm
+    is_long = expected > _MOST_IN_FULL
+    return tqdm(initial=done, total=expected, unit=f" {unit}", unit_scale=is_long, leave=False)

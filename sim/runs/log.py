@@ -1,0 +1,300 @@
+"""`log`: the rounds of a run, one by one."""
+
+import itertools
+import os
+import shutil
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.util import find_spec
+from typing import Any, BinaryIO, Literal, get_args
+
+import numpy as np
+import pandas as pd
+
+from .. import quantities
+from ..betting.ramp import RampLike
+from ..betting.side_bet import SideCountLike
+from ..betting.stakes import Stakes, bets_by_row
+from ..engine.cpu.transcripts import transcribe
+from ..engine.plan import Plan
+from ..engine.transcript import Transcript
+from ..errors import CutcardError, ResultError, WorkersLost, warn
+from ..files import PathLike, as_path, check_writable, fragment_path, replacing
+from ..game.round import game_of
+from ..game.rules import RulesLike
+from ..index_search.own_indices import with_indices
+from ..signals import uninterrupted
+from ..statistics.run import MAX_ROUNDS, Conditions
+from ..strategy.counting import DeckEstimate, TrueCount
+from ..strategy.loading import StrategyLike, load_strategy
+from ..strategy.strategy import Strategy
+from ..strategy.tactics import CoverLike, Tactics
+from .executor import Pending, Workers, hired, progress_bar, usable_memory
+from .live import LiveTable, check_live_workers, is_live, transcribe_live
+from .log_frames import HandReader, LogContext, by_decision, by_round
+from .notes import warn_of_table
+from .planning import Approach, checked_seed, counter_for, lone_plan
+
+Write = Callable[[pd.DataFrame], None]
+
+_LINES_A_WRITE = 5000
+
+
+def check_log_path(path: PathLike) -> None:
+    suffix = as_path(path).suffix.lower()
+    if suffix not in (".csv", ".parquet"):
+        raise ResultError(f"A log is written as .csv or .parquet, and {path} ends in neither.")
+    if suffix == ".parquet" and not find_spec("pyarrow"):
+        raise ResultError(
+            "Parquet needs pyarrow. Write a .csv, or install it: pip install 'cutcard[parquet]'"
+        )
+
+
+@contextmanager
+def log_file(path: PathLike, instead: Callable[[], PathLike]) -> Iterator[Write]:
+    """Yield a function that adds rows to the file. `instead` is as in `replacing`."""
+    with replacing(path, instead) as file, ExitStack() as closers:
+        is_csv = as_path(path).suffix.lower() == ".csv"
+        yield csv_writer(file) if is_csv else _parquet_writer(file, closers)
+
+
+def csv_writer(file: BinaryIO) -> Write:
+    """Several times as fast as `to_csv`. No text in a log has a comma or a quotation mark."""
+    headed = False
+
+    def write(frame: pd.DataFrame) -> None:
+        nonlocal headed
+        if not headed:
+            file.write(f"{','.join(frame.columns)}\n".encode())
+        lines = map(",".join, zip(*(_as_text(frame[name]) for name in frame), strict=True))
+        while some := list(itertools.islice(lines, _LINES_A_WRITE)):
+            file.write("\n".join([*some, ""]).encode())
+        headed = True
+
+    return write
+
+
+def _as_text(column: "pd.Series[Any]") -> list[str]:
+    which, distinct = pd.factorize(column)
+    texts: list[str] = np.array(list(map(str, distinct.tolist())), object)[which].tolist()
+    return texts
+
+
+def _parquet_writer(file: BinaryIO, closers: ExitStack) -> Write:
+    import pyarrow.parquet
+
+    writers: list[Any] = []
+
+    def write(frame: pd.DataFrame) -> None:
+        table = pyarrow.Table.from_pandas(frame, preserve_index=False)
+        if not writers:
+            writers.append(closers.enter_context(pyarrow.parquet.ParquetWriter(file, table.schema)))
+        writers[0].write_table(table.cast(writers[0].schema))
+
+    return write
+
+
+By = Literal["round", "decision"]
+
+LOGGED_ROUNDS = 10_000  # by default
+_PIECE_SPOTS, _LIVE_PIECE_ROUNDS = 125_000, 5_000
+_BYTES_A_SPOT = 400  # in memory, while the pieces are being joined
+_LEAST_BYTES_ON_DISK = {".csv": 50, ".parquet": 4}  # for a round
+
+
+def log(
+    rules: RulesLike = None,
+    strategy: StrategyLike = "basic",
+    rounds: float | str = LOGGED_ROUNDS,
+    seed: int | None = None,
+    workers: int | None = None,
+    *,
+    by: By = "round",
+    suits: bool = False,
+    out: PathLike | None = None,
+    ramp: RampLike | None = None,
+    unit: float | None = None,
+    enter_at: int | None = None,
+    leave_at: int | None = None,
+    cover: CoverLike | None = None,
+    true_count: TrueCount = "floor",
+    deck_estimate: DeckEstimate = "half",
+    spots: int = 1,
+    other_players: int = 0,
+    other_strategy: "StrategyLike | None" = None,
+    seat: int | None = None,
+    mistakes: float | str = 0,
+    side_bet: str | Callable[..., float] | None = None,
+    side_pays: str | Sequence[float] | None = None,
+    side_ramp: RampLike | None = None,
+    side_count: "SideCountLike | None" = None,
+    scheduler: Any = None,
+    progress: bool | None = None,
+) -> pd.DataFrame:
+    """The very rounds that `simulate` plays with these arguments, a row for each.
+
+    by: "round", or "decision" for a row for each choice that our spots made.
+    suits: show each card with its face and suit, as in Qh. It is slower.
+    out: a .csv or .parquet file to stream the rows to, in flat memory. The frame returned then has
+        no rows.
+
+    Its `attrs` have the rules, the strategy, the seed and the number of rounds.
+    """
+    request = LogRequest.among(locals())
+    if out is not None:
+        return request.stream(out)
+    request.refuse_if_too_large()
+    pieces: list[pd.DataFrame] = []
+    described = request.play(pieces.append)
+    frame = pd.concat(pieces, ignore_index=True)
+    frame.attrs = described.attrs
+    return frame
+
+
+@dataclass(frozen=True)
+class LogRequest:
+    conditions: Conditions
+    strategy: Strategy
+    stakes: Stakes
+    tactics: Tactics
+    rounds: int
+    seed: int
+    by: By
+    suits: bool
+    workers: object
+    scheduler: object
+    progress: bool | None
+
+    @classmethod
+    def among(cls, options: Mapping[str, Any]) -> "LogRequest":
+        by, strategy = options.get("by", "round"), load_strategy(options["strategy"])
+        if not isinstance(by, str) or by not in get_args(By):
+            raise CutcardError(f"by must be round or decision, not {by!r:.80}.")
+        stakes = quantities.given_to(Stakes.checked, options)
+        table, tactics = Conditions.among(options), quantities.given_to(Tactics.checked, options)
+        Approach(stakes, tactics).check_strategies([strategy], table)
+        return cls(
+            table,
+            with_indices(strategy, table, options.get("workers"), options.get("progress")),
+            stakes,
+            tactics,
+            quantities.whole("rounds", options.get("rounds", LOGGED_ROUNDS), 1, MAX_ROUNDS),
+            checked_seed(options.get("seed")),
+            "round" if by == "round" else "decision",
+            quantities.flag("suits", options.get("suits", False)),
+            *map(options.get, ("workers", "scheduler", "progress")),
+        )
+
+    @cached_property
+    def _plan(self) -> Plan:
+        """The plan of a strategy that is not live."""
+        return lone_plan(self.conditions, self.strategy, self.stakes, self.tactics, self.seed)
+
+    def refuse_if_too_large(self) -> None:
+        spots = self.conditions.spots
+        if not is_live(self.strategy, self.conditions):  # a ramp or a cover may play more
+            spots = self._plan.most_spots(self._plan.programs[0])
+        needed, memory = self.rounds * spots * _BYTES_A_SPOT, usable_memory()
+        if needed > memory / 2:
+            raise CutcardError(
+                f"A log of {self.rounds:,} rounds would take about {needed / 1e9:,.1f} GB, and"
+                f" there are {memory / 1e9:,.1f} GB of memory in all. Stream it to a file, with"
+                ' out="log.parquet" or --out log.csv.'
+            )
+
+    def stream(self, out: PathLike) -> pd.DataFrame:
+        check_log_path(out)
+        check_writable(out)
+        needed = self.rounds * _LEAST_BYTES_ON_DISK[as_path(out).suffix.lower()]
+        if needed > (free := shutil.disk_usage(as_path(out).resolve().parent).free):
+            raise CutcardError(
+                f"A log of {self.rounds:,} rounds would take over {needed / 1e9:,.1f} GB, and the"
+                f" disk has {free / 1e9:,.1f} GB free. Log fewer."
+            )
+        with log_file(out, lambda: described.attrs.get("out", out)) as write:
+            described = self.play(write)
+            if described.attrs["interrupted"]:
+                described.attrs["out"] = os.fspath(fragment_path(out))
+        return described
+
+    def play(self, write: Write) -> pd.DataFrame:
+        """Passes on the log in pieces, and returns a frame that has its columns and `attrs`."""
+        done, empty = 0, pd.DataFrame()
+        if is_live(self.strategy, self.conditions):
+            check_live_workers(self.workers, self.scheduler)
+        with (
+            hired(self.workers, self.scheduler) as pool,
+            progress_bar("rounds", self.progress) as update,
+        ):
+            try:
+                for rounds, frame in self._pieces(pool):
+                    with uninterrupted():
+                        write(frame)
+                        done, empty = done + rounds, frame[:0].copy()
+                    update(done, self.rounds)
+            except (KeyboardInterrupt, WorkersLost) as cause:
+                if not done:
+                    raise
+                if isinstance(cause, WorkersLost):
+                    warn(str(cause))
+                warn(f"Interrupted. The log has the first {done:,} rounds.")
+        about: dict[Hashable, Any]
+        about = {"rules": str(self.conditions.rules), "strategy": self.strategy.name}
+        empty.attrs = {
+            **about,
+            "seed": self.seed,
+            "rounds": done,
+            "interrupted": done < self.rounds,
+        }
+        return empty
+
+    def _pieces(self, pool: Workers) -> Iterator[tuple[int, pd.DataFrame]]:
+        conditions, strategy = self.conditions, self.strategy
+        if is_live(strategy, conditions):
+            table = LiveTable(conditions, strategy, self.seed, self.suits)
+            plan, transcripts = table.plan, _live_transcripts(table, self.rounds, self.suits)
+        else:
+            plan = self._plan
+            transcripts = _transcripts(plan, self.rounds, self.suits, pool)
+        warn_of_table([strategy], conditions)
+        scale = plan.scale(plan.programs[0])
+        context = LogContext(
+            HandReader(game_of(plan.rules)),
+            scale,
+            counter_for(strategy, conditions),
+            bets_by_row(scale, self.stakes, plan.spots),
+            plan.burnt,
+            several_spots=plan.most_spots(plan.programs[0]) > 1,
+        )
+        for transcript in transcripts:
+            frame = (by_round if self.by == "round" else by_decision)(transcript, context)
+            if self.stakes.unit != 1:
+                frame["money"] = frame["net"] * self.stakes.unit
+            yield len(transcript.lines), frame
+
+
+def _live_transcripts(table: LiveTable, rounds: int, suits: bool) -> Iterator[Transcript]:
+    while rounds > 0:
+        yield (transcript := transcribe_live(table, min(rounds, _LIVE_PIECE_ROUNDS), suits))
+        rounds -= len(transcript.lines)
+
+
+def _transcripts(plan: Plan, rounds: int, suits: bool, pool: Workers) -> Iterator[Transcript]:
+    """Each is played while the one before is being read."""
+
+    def start(first: int) -> tuple[range, Pending[Transcript]]:
+        wanted = min(rounds + rounds // 8, _PIECE_SPOTS // plan.most_spots(plan.programs[0]))
+        stop = first + wanted // plan.usual_rounds(plan.programs[0]) + 1
+        return range(first, stop), pool.submit(transcribe, plan, first, stop, suits)
+
+    shoes, pending = start(0)
+    while rounds > 0:
+        transcript = pending.result()
+        reached = np.bincount(transcript.lines["shoe"] - shoes.start).cumsum()
+        if (last := shoes.start + int(np.searchsorted(reached, rounds))) < shoes[-1]:
+            transcript = pool.submit(transcribe, plan, shoes.start, last + 1, suits).result()
+        if (rounds := rounds - len(transcript.lines)) > 0:
+            shoes, pending = start(shoes.stop)
+        yield transcript

@@ -1,0 +1,367 @@
+"""From strategies, bets and tactics to a plan for the kernels, with every play checked."""
+
+import hashlib
+import json
+import secrets
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import quantities
+from ..betting.ramp_search import RampSearch
+from ..betting.side_bet import moves_with_count, side_stakes
+from ..betting.stakes import Stakes
+from ..engine.plan import MAX_SEATS, Plan
+from ..errors import CutcardError, StrategyError, about, warn
+from ..exact.basic_strategy import policy_for
+from ..game.round import game_of
+from ..game.rules import Rules, choosing_rules, playing_rules, refuse_mid_shoe_entry
+from ..game.shoe import pack_of
+from ..results.best_ramp import Bets, most_spots, needs_count, stakes_of
+from ..statistics.run import MAX_SEED, Conditions, Run, keeps_no_count
+from ..strategy.count_range import fitted, reach_of, turns_beyond
+from ..strategy.counting import Counter
+from ..strategy.strategy import Strategy, content_under, layer_sizes, layers_of, with_mistakes
+from ..strategy.tactics import Tactics, Wager
+from ..tables.counts import CountBins, count_bins
+from ..tables.program import Program, compile_program, side_program
+from ..tables.settlement import settlement_of
+from ..tables.tactics import Automaton, automaton_for
+from ..tally import DEPTH_GROUPS, GROUPS, SUMS, Scale, Tally
+from .executor import InTurn, Workers, usable_memory
+
+_DRAWN_SEED_BITS = 40  # short enough to type, and for a spreadsheet to keep whole
+
+
+def checked_seed(seed: object) -> int:
+    if seed is None:
+        return secrets.randbits(_DRAWN_SEED_BITS)
+    return quantities.whole("seed", seed, 0, MAX_SEED)
+
+
+def counter_for(
+    strategy: Strategy, conditions: Conditions, turns: Collection[int] = ()
+) -> Counter | None:
+    """It tells apart the counts that the indices need, and any more `turns`."""
+    if strategy.count is None:
+        return None
+    if conditions.rules.infinite:
+        raise CutcardError(
+            f"{strategy.name} counts cards, and infinite decks have no count. Use 1D to 8D."
+        )
+    decks, size = int(conditions.rules.decks), conditions.rules.deck_size
+    counter = Counter(strategy.count, decks, **conditions.conversion, deck_size=size)
+    if counter.is_true and (counter.count.start or counter.count.start_per_deck):
+        raise CutcardError(
+            f"{strategy.name} is balanced in decks of {size} cards, and a balanced count starts at"
+            ' 0. Drop the start value, or give conversion = "running".'
+        )
+    indices = {at for play in policy_for(strategy, conditions.rules).indices for at in play.turns}
+    return fitted(counter, indices.union(turns), reach_at(counter, conditions), strategy.name)
+
+
+def reach_at(counter: Counter, conditions: Conditions) -> range:
+    return reach_of(counter, conditions.rules, conditions.spots + conditions.other_players)
+
+
+def plan_for(
+    conditions: Conditions, strategies: Sequence[Strategy], seed: int, short_purse: bool = False
+) -> Plan:
+    rules, others = conditions.rules, conditions.other_players
+    erring = (with_mistakes(strategy, conditions.mistakes) for strategy in strategies)
+    programs = tuple(_program(strategy, conditions, short_purse) for strategy in erring)
+    programs = tuple(map(partial(_with_side_bet, conditions), strategies, programs))
+    others_program = _program(conditions.others, conditions, False) if others else None
+    plan = Plan(rules, seed, programs, conditions.spots, others, others_program, conditions.detail)
+    seated_after = others + 1 - conditions.seat if conditions.seat else 0
+    return replace(plan, seated_after=seated_after, every_cut=conditions.every_cut)
+
+
+def _with_side_bet(conditions: Conditions, strategy: Strategy, program: Program) -> Program:
+    if conditions.side_bet is None:
+        return program
+    own, count = conditions.side_count, None
+    if own and (counter := counter_for(Strategy(name=own.name, count=own.count), conditions)):
+        count = count_bins(counter.betting, pack_of(conditions.rules))
+    elif moves_with_count(conditions.side_ramp) and not strategy.count:
+        raise CutcardError(
+            f"side_ramp bets by a count, and {strategy.name} keeps none. Give the side bet one of"
+            " its own with side_count, or use a strategy that counts."
+        )
+    return with_side_stakes(program, conditions, count)
+
+
+def with_side_stakes(program: Program, conditions: Conditions, count: CountBins | None) -> Program:
+    """Have a program bet the conditions' side ramp, by `count` or else by its own count."""
+    table = conditions.side_bet and conditions.side_bet.table
+    assert table
+    counts = count.counts if count else program.counts
+    stakes = side_stakes(conditions.side_ramp, counts)
+    return replace(program, side=side_program(table, stakes, counts, count, conditions.spots))
+
+
+def unplayed_runs(conditions: Conditions, strategies: Sequence[Strategy], plan: Plan) -> list[Run]:
+    runs = []
+    for strategy, program in zip(strategies, plan.programs, strict=True):
+        scale, content = plan.scale(program), content_under(strategy, conditions.rules)
+        fingerprint = program.fingerprint
+        if conditions.other_strategy and plan.others_program:  # its name doesn't say how it plays
+            both = fingerprint + plan.others_program.fingerprint
+            fingerprint = hashlib.sha256(both.encode()).hexdigest()
+        runs.append(Run(conditions, content, fingerprint, scale, (plan.seed,), Tally.empty(scale)))
+    return runs
+
+
+def _program(strategy: Strategy, conditions: Conditions, short_purse: bool) -> Program:
+    rules, counter = playing_rules(conditions.rules), counter_for(strategy, conditions)
+    if strategy.has_function:  # it is asked afresh each time, as what it reads may have changed
+        return _function_program(strategy, conditions, counter, short_purse)
+    unnamed = strategy.content() | {"name": "", "description": "", "layers": layer_sizes(strategy)}
+    unnamed["classic"] = [layer.classic for layer in layers_of(strategy)]
+    return _remembered(_Content(json.dumps(unnamed), strategy), rules, counter, short_purse)
+
+
+def _function_program(
+    strategy: Strategy, conditions: Conditions, counter: Counter | None, short_purse: bool
+) -> Program:
+    """Only tabulation finds where a function reads the count, and so which counts it needs."""
+    turns: set[int] = set()
+    while True:
+        policy = policy_for(strategy, conditions.rules)
+        program = compile_program(policy, counter, short_purse)
+        if not counter:
+            return program
+        beyond = turns_beyond(policy, counter.counts, reach_at(counter, conditions))
+        if beyond <= turns:
+            return program
+        turns |= beyond
+        counter = counter_for(strategy, conditions, turns)
+
+
+@dataclass(frozen=True)
+class _Content:
+    text: str
+    strategy: Strategy = field(compare=False)
+
+
+@lru_cache(maxsize=64)
+def _remembered(
+    content: _Content, rules: Rules, counter: Counter | None, short_purse: bool
+) -> Program:
+    """Games that differ only in a natural's pay share a table, unless a play names that pay."""
+    policy, usual = (policy_for(content.strategy, own) for own in (rules, choosing_rules(rules)))
+    plays_alike = (usual.overrides, usual.indices) == (policy.overrides, policy.indices)
+    if usual.rules == rules or not plays_alike:
+        return compile_program(policy, counter, short_purse)
+    program = _remembered(content, usual.rules, counter, short_purse)
+    return replace(program, settlement=settlement_of(game_of(rules), policy.insurance))
+
+
+class Approach(NamedTuple):
+    """How a counter bets, and plays the table."""
+
+    bets: Bets
+    tactics: Tactics = Tactics()
+    spread_at: int | None = None  # once it is found, for a search that spreads to more spots
+    side_ramp: str | None = None  # once it is found, for a search at a table that gives none
+
+    @property
+    def named(self) -> list[str]:
+        """Whatever of it the kernels must follow, for messages."""
+        return [
+            *self.tactics.keywords(),
+            *(["spots by count"] if most_spots(self.bets) > 1 else []),
+        ]
+
+    @property
+    def needs_count(self) -> bool:
+        return needs_count(self.bets) or bool(self.named)
+
+    def check(self, conditions: Conditions) -> None:
+        spots, others = most_spots(self.bets), conditions.other_players
+        if conditions.rules.csm and self.named:
+            raise CutcardError(
+                f"Under CSM every round has a fresh shoe, so {self.named[0]} means nothing."
+            )
+        if self.tactics.enter_at is not None:
+            refuse_mid_shoe_entry(conditions.rules, "enter_at")
+        if isinstance(self.bets, RampSearch):
+            if self.bets.sit_out or spots > 1:
+                refuse_mid_shoe_entry(conditions.rules, "Adding a spot" if spots > 1 else "sit_out")
+        elif self.bets.ramp:
+            self.bets.ramp.check_entry(conditions.rules)
+        if self.tactics.cover and not needs_count(self.bets):
+            raise CutcardError(
+                "cover limits how a ramp's bets move, and this bet is flat. Give a ramp."
+            )
+        if spots > 1 and conditions.spots > 1:
+            raise CutcardError(
+                f"spots is {conditions.spots}, and the bets name theirs too. Drop one."
+            )
+        if spots + others > MAX_SEATS:
+            raise CutcardError(
+                f"A table has {MAX_SEATS} seats, too few for {spots} spots and {others} other"
+                " players."
+            )
+        if spots > 1 and conditions.side_bet:
+            raise CutcardError("side_bet can't be played with spots by count. Give spots instead.")
+
+    def check_strategies(self, strategies: Sequence[Strategy], conditions: Conditions) -> None:
+        if self.needs_count and not any(each.count for each in strategies):
+            what = "A ramp bets" if needs_count(self.bets) else f"{self.named[0]} goes"
+            raise StrategyError(f"{what} by the count, and {keeps_no_count(strategies[0].name)}")
+        for asked in [*self.named, *(["every_cut"] if conditions.every_cut else [])]:
+            if conditions.others.live or any(strategy.live for strategy in strategies):
+                raise StrategyError(f"A live strategy can't be played with {asked}. Drop one.")
+
+    def require_points(self) -> None:
+        """For a command that makes no search."""
+        if sought := self.tactics.sought:
+            raise CutcardError(
+                f"Here {sought[0]} takes a count. To find the best, use run or ramp."
+            )
+
+
+def check_minutes(approaches: Sequence[Approach]) -> None:
+    lost = any(stakes_of(each.bets).minutes_between_tables is not None for each in approaches)
+    if lost and all(each.tactics.leave_at is None for each in approaches):
+        raise CutcardError("minutes_between_tables is lost on leaving. Give leave_at too.")
+
+
+def following(program: Program, approach: Approach, conditions: Conditions) -> Program:
+    """Return the program with these tactics. One that keeps no count has none."""
+    if not program.count or not approach.named:
+        return program
+    return replace(program, tactics=_automaton(program.counts, approach, conditions))
+
+
+def check_tactics(counts: range, approach: Approach, conditions: Conditions) -> None:
+    """Refuse tactics that can't be followed at this table, as far as that takes no search."""
+    unknown: dict[str, Any] = dict.fromkeys(approach.tactics.sought)
+    if isinstance(approach.bets, RampSearch):  # cover needs the ramp
+        unknown["cover"] = None
+    _automaton(counts, approach._replace(tactics=replace(approach.tactics, **unknown)), conditions)
+
+
+def _automaton(counts: range, approach: Approach, conditions: Conditions) -> Automaton:
+    bets = approach.bets
+    spots, sizes = np.full(len(counts), conditions.spots), np.ones(len(counts))
+    if isinstance(bets, RampSearch):
+        if approach.spread_at is not None:
+            spots[approach.spread_at - counts[0] :] = bets.spots
+    else:
+        sizes = bets.bets(counts)
+        spots = bets.ramp.spots_at(counts) if bets.ramp and bets.ramp.spots else spots
+    wanted = list(map(Wager, spots.tolist(), sizes.tolist()))
+    automaton = automaton_for(approach.tactics, counts, wanted, conditions.spots, conditions.rules)
+    if automaton.most_spots + conditions.other_players > MAX_SEATS:
+        raise StrategyError(f"That cover asks for {automaton.most_spots} spots, too many to seat.")
+    covered = [row for row in automaton.rows if row.at_count is None and approach.tactics.cover]
+    if len({row.spots for row in covered}) > 1 or any(row.bet == 0 for row in covered):
+        refuse_mid_shoe_entry(conditions.rules, "A cover that sits out or adds a spot")
+    if conditions.side_bet and {row.spots for row in automaton.rows} != {conditions.spots}:
+        raise StrategyError("side_bet can't be played with a cover that changes the spots.")
+    return automaton
+
+
+def lone_plan(
+    conditions: Conditions,
+    strategy: Strategy,
+    stakes: Stakes,
+    tactics: Tactics,
+    seed: int,
+    short_purse: bool = False,
+) -> Plan:
+    """For sessions and logs."""
+    approach = Approach(stakes, tactics)
+    approach.check(conditions)
+    approach.require_points()
+    check_minutes([approach])
+    if approach.named:
+        approach.check_strategies([strategy], conditions)
+    lineup = Lineup(conditions, [strategy], plan_for(conditions, [strategy], seed, short_purse))
+    lineup.add(0, approach)
+    for note in lineup.notes:
+        warn(note)
+    return lineup.plan
+
+
+def _point_notes(strategy: Strategy, tactics: Tactics, conditions: Conditions) -> Iterator[str]:
+    if not tactics or (counter := counter_for(strategy, conditions)) is None:
+        return
+    starts = f"{strategy.name} starts each shoe at {counter.start:g}"
+    if isinstance(tactics.enter_at, int) and tactics.enter_at <= counter.start:
+        yield f"enter_at = {tactics.enter_at} changes nothing, since {starts}."
+    if isinstance(tactics.leave_at, int) and tactics.leave_at > counter.start:
+        yield f"leave_at = {tactics.leave_at} leaves most shoes after one round, since {starts}."
+
+
+def check_memory(runs: Sequence[Run], workers: Workers) -> None:
+    """Refuse tallies that won't fit. Each thread has its own, beside the totals and their sum."""
+    cells = sum(_cells(run.scale) for run in runs if run.scale.rows or run.scale.cuts)
+    threads = 1 if workers.is_cluster else workers.count
+    needed, memory = 8 * cells * (threads + 2), usable_memory()
+    if needed > memory:
+        raise CutcardError(
+            f"The tallies at this table would take over {needed / 1e9:,.1f} GB of memory, and there"
+            f" are {memory / 1e9:,.1f} GB in all. Play fewer strategies and tactics at a time,"
+            f"{' give fewer workers,' if threads > 1 else ''} or drop every_cut."
+        )
+
+
+def _cells(scale: Scale) -> int:
+    by_group = (GROUPS + DEPTH_GROUPS * len(scale.cuts)) * SUMS
+    return scale.lines * (by_group + (1 + len(scale.cuts)) * scale.cells)
+
+
+class Lineup:
+    """The runs at one table. Approaches that differ only in what is priced afterwards share one."""
+
+    def __init__(self, conditions: Conditions, strategies: Sequence[Strategy], plain: Plan) -> None:
+        """`plain` has each strategy's program, with no tactics."""
+        self.conditions, self.strategies, self.plain = conditions, strategies, plain
+        self.runs: list[Run] = []
+        self.judged: list[list[Bets]] = []
+        self.notes: list[str] = []
+        self._places: dict[tuple[int, Program, Tactics], int] = {}
+
+    @property
+    def plan(self) -> Plan:
+        return replace(self.plain, programs=tuple(program for _, program, _ in self._places))
+
+    def add(self, who: int, approach: Approach) -> int:
+        """Returns the place of its run."""
+        strategy, program = self.strategies[who], self.plain.programs[who]
+        conditions = self.conditions
+        if approach.side_ramp and program.side:
+            conditions = replace(conditions, side_ramp=approach.side_ramp)
+            program = with_side_stakes(program, conditions, program.side.count)
+        with about(strategy.name) if self.strategies[1:] else nullcontext():
+            program = following(program, approach, conditions)
+        tactics = approach.tactics if program.tactics else Tactics()
+        place = self._places.setdefault((who, program, tactics), len(self.runs))
+        if place == len(self.runs):
+            (run,) = unplayed_runs(conditions, [strategy], replace(self.plain, programs=(program,)))
+            self.runs.append(replace(run, tactics=tactics))
+            self.judged.append([])
+            if run.scale.rows or run.scale.cuts:
+                check_memory(self.runs, InTurn())  # now, before yet more are made
+            notes = _point_notes(strategy, tactics, self.conditions)
+            self.notes += [note for note in notes if note not in self.notes]
+        self.judged[place].append(approach.bets)
+        return place
+
+    def add_lesser_covers(self, who: int, approach: Approach) -> list[int]:
+        """No cover, and each kind alone where there are several."""
+        cover = approach.tactics.cover
+        if cover is None or not self.strategies[who].count:
+            return []
+        lesser = [None, *(cover.kinds if cover.kinds[1:] else [])]
+        return [
+            self.add(who, approach._replace(tactics=replace(approach.tactics, cover=each)))
+            for each in lesser
+        ]

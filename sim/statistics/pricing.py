@@ -1,0 +1,299 @@
+"""The figures of a run at given stakes. Each is defined here, once."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array
+from ..betting.ruin import estimated, lifetime_ruin
+from ..betting.side_bet import SIDE_OPTIONS
+from ..betting.stakes import AUTO, Stakes, bets_by_row, hours_a_round, usual_pace
+from ..tally import CROSS, NET, ROUNDS, SQUARES, STAKED, side_shapes
+from . import winnings
+from .estimate import ENOUGH_EVENTS, EVENTS_EASILY_MISSED, Estimate, Unseen
+from .measures import n0, score
+from .run import Run
+
+_MAIN_BETS_TABLES = "by_count", "outcomes", "distribution", "events", "by_hand"
+_LEAST_FELT, _MOST_PASSES = 1e-3, 50
+
+
+def side_sums(run: Run) -> Array:
+    """[bin, STAKED | NET | SQUARES | CROSS, group] in units, with one unit on the main bet."""
+    side = run.scale.side
+    assert side
+    per_unit = np.zeros(4)
+    per_unit[[STAKED, NET]] = side.steps, side.ticks
+    per_unit[[SQUARES, CROSS]] = side.ticks**2, side.ticks * run.scale.ticks
+    return np.asarray(run.tally.optional["side"] / per_unit[:, None])
+
+
+def side_figures(run: Run, bets: Array, rounds: Estimate, main_ev: Estimate) -> dict[str, Estimate]:
+    """Per round dealt, over all our spots. `main_ev` has its luck in, as the swings do."""
+    sums = side_sums(run)[bets > 0]
+    sums[:, CROSS] *= bets[bets > 0, None]
+    by_group, (wins, missing) = sums.sum(axis=0), _easily_missed(run)
+
+    def mean(part: int) -> Estimate:
+        unseen: Unseen = {}
+        if part == STAKED:  # a round more would have had the usual stake
+            usual = by_group[part].sum() / rounds.value
+            unseen = {source: pulls * usual for source, pulls in rounds.unseen.items()}
+        elif part in (NET, SQUARES):
+            unseen = {(run.fingerprint, "side"): wins**part * missing}
+        return Estimate.total(by_group[part], rounds.groups, unseen) / rounds
+
+    ev, average_bet = mean(NET), mean(STAKED)
+    return {
+        "side_ev": ev,
+        "side_average_bet": average_bet,
+        "side_advantage": ev / average_bet,
+        "side_variance": mean(SQUARES) - ev * ev,
+        "side_covariance": mean(CROSS) - ev * main_ev,
+    }
+
+
+def felt_sd(run: Run, bets: Array, sd: Estimate, wariness: float) -> Estimate:
+    """Return the SD of a normal round that is as risky to a player of this `wariness`.
+
+    A jackpot is much of a side bet's variance, but it ruins nobody. So a win of x units counts by
+    the utility -exp(-wariness * x), where the variance has its square.
+    """
+    side = run.scale.side
+    if side is None or not sd.value > 0 or not wariness > 0:
+        return sd
+    nets, lines = np.outer(side.stakes, side.pays) / side.ticks, run.tally.optional["side_lines"]
+    # The lines are counted in rounds that are sat out too.
+    placed = min(side_sums(run)[bets > 0, SQUARES].sum() / ((lines * nets**2).sum() or 1), 1)
+    wins = wariness * np.maximum(nets, 0)
+    spared = (lines * (wins**2 - 2 * (np.expm1(-wins) + wins))).sum() / wariness**2
+    return sd * math.sqrt(max(1 - placed * spared / run.tally.rounds / sd.value**2, _LEAST_FELT))
+
+
+def ruinous_sd(run: Run, bets: Array, ev: Estimate, sd: Estimate) -> Estimate:
+    """Return the SD that gives the right lifetime ruin, which falls as exp(-wariness * bankroll).
+
+    That wariness is the one at which a round is worth nothing (Lundberg's coefficient).
+    """
+    felt = sd
+    for _ in range(_MOST_PASSES if run.scale.side and sd.value > 0 else 0):
+        before, felt = felt, felt_sd(run, bets, sd, 2 * ev.value / felt.value**2)
+        if math.isclose(felt.value, before.value, rel_tol=1e-6):
+            break
+    return felt
+
+
+def without_side_bet(run: Run) -> Run:
+    """Return the same rounds with only their main bets."""
+    side_arrays = side_shapes(run.scale, 0)
+    optional = {name: each for name, each in run.tally.optional.items() if name not in side_arrays}
+    unset: dict[str, Any] = dict.fromkeys(SIDE_OPTIONS)
+    return replace(
+        run,
+        conditions=replace(run.conditions, **unset),
+        scale=run.scale._replace(side=None),
+        tally=replace(run.tally, optional=optional),
+        lesser_covers=tuple(map(without_side_bet, run.lesser_covers)),
+    )
+
+
+def side_history(run: Run, bets: Array) -> Array:
+    """What it won in each stretch of shoes, in units."""
+    if run.scale.side is None:
+        return np.zeros(len(run.tally.history))
+    return np.asarray(
+        run.tally.optional["side_history"][..., 0] @ (bets > 0) / run.scale.side.ticks
+    )
+
+
+def _easily_missed(run: Run) -> tuple[Array, Array]:
+    """By line: what it wins at the mean stake, and how much of one such win may be missing.
+
+    A jackpot that is due far less than once can't be missing by a whole one.
+    """
+    side, bet = run.scale.side, run.conditions.side_bet
+    assert side
+    assert bet
+    hands, stakes = run.tally.optional["side_lines"].sum(axis=1), np.array(side.stakes)
+    placed = int(hands[stakes > 0].sum())
+    wins = np.array(side.pays) * float(hands @ stakes.astype(float)) / max(placed, 1) / side.ticks
+    return wins, np.minimum(np.array(bet.rough_chances) * placed / EVENTS_EASILY_MISSED, 1)
+
+
+def side_summary(run: Run, figures: dict[str, Estimate]) -> dict[str, Any]:
+    """A result's `side_bet`."""
+    summary = {name.removeprefix("side_"): run.conditions.manner[name] for name in SIDE_OPTIONS}
+    summary = {"name": summary.pop("bet"), **summary}
+    for name, figure in figures.items():
+        if (own := name.removeprefix("side_")) != name:
+            summary |= figure.columns(own)
+    summary |= {"luck_removed": False, "left_out_of": list(_MAIN_BETS_TABLES)}
+    return summary | ({"by_count": side_by_count(run)} if has_side_counts(run) else {})
+
+
+def has_side_counts(run: Run) -> bool:
+    return run.scale.side is not None and len(run.scale.side.counts) > 1
+
+
+def side_by_count(run: Run) -> list[dict[str, Any]]:
+    """What one unit on one spot would do at each count, whether it was placed or not."""
+    side, spots = run.scale.side, run.conditions.spots
+    assert side
+    lines, nets = run.tally.optional["side_lines"], np.array(side.pays) * side.steps / side.ticks
+    pooled, rows = float(lines.sum(axis=0) @ nets**2 / lines.sum()), []
+    for count, stake, made in zip(side.counts, side.stakes, lines, strict=True):
+        if not (rounds := int(made.sum()) // spots):
+            continue
+        advantage = float(made @ nets / made.sum())
+        # A thin count has seldom seen the best lines, so its own spread is too small. A round's
+        # spots share the dealer's cards, and are taken as one.
+        variance = max(float(made @ nets**2 / made.sum()), pooled)
+        rows.append(
+            {
+                "count": count,
+                "bet": stake / side.steps,
+                "rounds": rounds,
+                "frequency": rounds / run.tally.rounds,
+                "advantage": advantage,
+                "advantage_se": math.sqrt(variance / rounds),
+            }
+        )
+    return rows
+
+
+# What would add to a count's moments: a win, a loss, and a streak of rounds that ends even.
+_UNSEEN = {ROUNDS: (1, 1, 4), NET: (1, -1, 0), SQUARES: (1, 1, 4)}
+_UNSEEN_WITHOUT_LUCK = 0.25  # what is left of an odd round's win or loss
+
+
+def total(run: Run, weights: Array, moment: int) -> Estimate:
+    """A moment's sum over the bins with these weights, in units."""
+    used, unseen = np.flatnonzero(weights), _unseen(run, weights, moment)
+    by_group = (weights[used, None] * run.tally.moments[used, moment]).sum(axis=0)
+    return Estimate.total(by_group / run.scale.ticks**moment, groups_of(run), unseen)
+
+
+def mean_net(run: Run, nets: Array, weights: Array, rounds: Array, among: Array) -> Estimate:
+    """Per round in some bins, from the `nets` and the `rounds` of the run's `Winnings`."""
+    shrunk = _UNSEEN_WITHOUT_LUCK if run.luck_removed else 1
+    won = _weighted(run, nets, weights, _unseen(run, weights * shrunk, NET))
+    return won / _weighted(run, rounds, among, _unseen(run, among, ROUNDS))
+
+
+def _weighted(run: Run, by_bin: Array, weights: Array, unseen: Unseen) -> Estimate:
+    used = np.flatnonzero(weights)
+    return Estimate.total((weights[used, None] * by_bin[used]).sum(axis=0), groups_of(run), unseen)
+
+
+def _unseen(run: Run, weights: Array, moment: int) -> Unseen:
+    """Events that could come at each count. Another strategy may fare otherwise in them."""
+    possible = run.tally.histogram.any(axis=1) if run.conditions.rules.csm else 1
+    sizes = weights * possible * run.spots**moment
+    return {(run.fingerprint, run.conditions): np.outer(sizes, _UNSEEN[moment])}
+
+
+def groups_of(run: Run) -> int:
+    """How many groups of shoes the errors can come from."""
+    if len(run.seeds) == 1:
+        return run.tally.groups
+    # Merged runs share groups, and a few full ones are worth no more for some near-empty ones.
+    rounds = run.tally.moments[:, ROUNDS].sum(axis=0)
+    as_if_even = round(1 / ((rounds / rounds.sum()) ** 2).sum())
+    return as_if_even if as_if_even < ENOUGH_EVENTS else int(np.count_nonzero(rounds))
+
+
+def price(run: Run, stakes: Stakes, edge_only: bool = False) -> dict[str, Estimate]:
+    """A check of the precision is made often, and wants the `edge_only`."""
+    bets = bets_by_row(run.scale, stakes, run.conditions.spots)
+    rounds = total(run, np.ones_like(bets), ROUNDS)
+    if run.tally.histogram[bets > 0].sum() < ENOUGH_EVENTS:
+        rounds = replace(rounds, groups=0)  # too few bets for any figure to have an error
+    ev = plain_ev = total(run, bets, NET) / rounds
+    if run.luck_removed:
+        won = winnings.by_group(run)
+        ev = mean_net(run, won.total(), bets, won.rounds, np.ones_like(bets))
+        ev = replace(ev, groups=min(ev.groups, rounds.groups))
+    average_bet = total(run, bets * run.spots, ROUNDS) / rounds
+    side = side_figures(run, bets, rounds, plain_ev) if run.scale.side else {}
+    if side:
+        ev, average_bet = ev + side["side_ev"], average_bet + side["side_average_bet"]
+    advantage = ev / average_bet
+    house_edge = advantage * -1
+    if edge_only:
+        return {"house_edge": house_edge}
+    variance = total(run, bets**2, SQUARES) / rounds - plain_ev * plain_ev
+    if side:
+        plain_ev = plain_ev + side["side_ev"]
+        variance = variance + side["side_variance"] + side["side_covariance"] * 2
+    sd, share_played = variance.sqrt(), total(run, (bets > 0) * 1.0, ROUNDS) / rounds
+    figures = {
+        "ev": ev,
+        "sd": sd,
+        "variance": variance,
+        "average_bet": average_bet,
+        "share_played": share_played,
+        "average_bet_when_playing": average_bet / share_played,
+        "house_edge": house_edge,
+        "advantage": advantage,
+        "score": score(ev, variance),
+        "n0": n0(ev, variance),
+    }
+    if run.luck_removed:
+        figures["plain_ev"] = plain_ev
+    hourly = _hourly(run, stakes, rounds)
+    for period, length in ("100", rounds.mapped(100, 0)), ("hour", hourly["rounds_dealt_per_hour"]):
+        figures[f"win_per_{period}"] = ev * (length * stakes.unit)
+        figures[f"sd_per_{period}"] = sd * (length.sqrt() * stakes.unit)
+    figures["score_per_hour"] = score(
+        ev * (hourly["rounds_dealt_per_hour"] * 0.01).sqrt(), variance
+    )
+    if stakes.bankroll is not None:
+        swing, held = ruinous_sd(run, bets, ev, sd), stakes.bankroll / stakes.unit
+        figures["lifetime_ruin"] = estimated(lifetime_ruin, ev, swing, held)
+    return figures | (hourly if run.scale.leaves else {}) | side
+
+
+def table_pace(run: Run, stakes: Stakes) -> float:
+    """Rounds an hour, while at a table."""
+    if stakes.rounds_per_hour != AUTO:
+        return stakes.rounds_per_hour
+    return usual_pace(run.mean_spots + run.conditions.other_players)
+
+
+def _hourly(run: Run, stakes: Stakes, rounds: Estimate) -> dict[str, Estimate]:
+    """An hour includes the time between tables."""
+    is_steady = stakes.rounds_per_hour != AUTO or len(set(run.spots)) == 1
+    if is_steady and not run.scale.leaves:
+        return {"rounds_dealt_per_hour": rounds.mapped(table_pace(run, stakes), 0)}
+    seats = run.spots + run.conditions.other_players
+    hours = total(run, hours_a_round(stakes.rounds_per_hour, seats), ROUNDS)
+    if not run.scale.leaves:
+        return {"rounds_dealt_per_hour": rounds / hours}
+    leavings = Estimate.total(run.tally.optional["leavings"][0], rounds.groups)
+    hours = hours + leavings * ((stakes.minutes_between_tables or 0) / 60)
+    return {"rounds_dealt_per_hour": rounds / hours, "leavings_per_hour": leavings / hours}
+
+
+class Priced:
+    """The package's own view of a result. Users get the plain numbers of `Result`."""
+
+    def __init__(self, run: Run, stakes: Stakes) -> None:
+        if stakes.ramp:
+            stakes.ramp.check_entry(run.conditions.rules)
+        self.run, self.stakes = run, stakes
+        self.bets: Array = bets_by_row(run.scale, stakes, run.conditions.spots)
+        self.pace = table_pace(run, stakes)
+        self.figures: dict[str, Estimate] = price(run, stakes)
+
+    @property
+    def rounds_dealt_per_hour(self) -> float:
+        """The rounds in an hour by the clock, which includes any time between tables."""
+        dealt = self.figures.get("rounds_dealt_per_hour")
+        return self.pace if dealt is None else dealt.value
+
+    @property
+    def ruinous_sd(self) -> Estimate:
+        """The SD by which to work out lifetime ruin. It is `sd` unless there is a side bet."""
+        return ruinous_sd(self.run, self.bets, self.figures["ev"], self.figures["sd"])

@@ -1,0 +1,4 @@
+"""Saving runs and opening them again, whichever release saved them.
+
+docs/saved-results.md describes the format.
+"""

@@ -1,0 +1,100 @@
+"""The container of saved results: a zip file of one JSON manifest and some .npy arrays."""
+
+import io
+import json
+import math
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import ResultError
+from ..files import PathLike, as_path, replacing
+
+FORMAT, FORMAT_VERSION = "cutcard", 2
+MAX_MANIFEST_BYTES, MAX_UNPACKED_BYTES = 20_000_000, 500_000_000
+_ARRAY_HEADER_BYTES = 128
+_MANIFEST = "manifest.json"
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
+    *(LookupError, TypeError, ValueError, ArithmeticError, AttributeError),
+)
+
+
+def write_archive(path: PathLike, manifest: dict[str, Any], arrays: Mapping[str, Array]) -> None:
+    text = json.dumps({"format": FORMAT, "version": FORMAT_VERSION} | manifest, indent=1)
+    size = len(text) + sum(array.nbytes + _ARRAY_HEADER_BYTES for array in arrays.values())
+    if size > MAX_UNPACKED_BYTES:  # it could never be opened
+        raise ResultError(
+            f"This result is too large to save: {size / 1e6:,.0f} MB, where the limit is"
+            f" {MAX_UNPACKED_BYTES / 1e6:,.0f}. Play fewer strategies at a time, or drop every_cut."
+        )
+    with (
+        replacing(path) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        archive.writestr(_MANIFEST, text)
+        for name, array in arrays.items():
+            content = io.BytesIO()
+            np.save(content, np.ascontiguousarray(array, array.dtype.newbyteorder("<")))
+            archive.writestr(f"{name}.npy", content.getvalue())
+
+
+class Archive:
+    def __init__(self, file: zipfile.ZipFile) -> None:
+        self._file = file
+        if sum(member.file_size for member in file.infolist()) > MAX_UNPACKED_BYTES:
+            raise ValueError(f"it unpacks to more than {MAX_UNPACKED_BYTES:,} bytes")
+        if _MANIFEST not in file.namelist():
+            raise ValueError("it is some other kind of zip file")
+        with file.open(_MANIFEST) as member:
+            self.manifest: dict[str, Any] = json.loads(member.read(MAX_MANIFEST_BYTES))
+
+    def array(self, name: str, shape: tuple[int, ...], dtype: str = "<i8") -> Array:
+        """The header is checked, never trusted, so a file can't ask for memory or run code."""
+        with self._file.open(f"{name}.npy") as member:
+            np.lib.format.read_magic(member)
+            if np.lib.format.read_array_header_1_0(member) != (shape, False, np.dtype(dtype)):
+                raise ValueError(f"{name} has the wrong shape or type")
+            # Asking for a byte more reads to the end, where zipfile checks the CRC.
+            content = member.read(math.prod(shape) * np.dtype(dtype).itemsize + 1)
+        return np.frombuffer(content, dtype).reshape(shape).copy()
+
+
+@contextmanager
+def reading(path: PathLike) -> Iterator[Archive]:
+    with reporting_damage(path):
+        if not as_path(path).is_file():
+            raise ResultError(f"{path} is not a file. Save one with --out, or with .save().")
+        with zipfile.ZipFile(as_path(path)) as file:
+            archive = Archive(file)
+            check_format(path, archive.manifest)
+            yield archive
+
+
+def check_format(path: PathLike, manifest: dict[str, Any]) -> None:
+    if manifest["format"] != FORMAT or not manifest["version"] >= 1:
+        raise ValueError("it is in another format")
+    if manifest["version"] > FORMAT_VERSION:
+        raise ResultError(
+            f"{path} was saved by a newer cutcard, in format version {manifest['version']}. This"
+            f" one reads up to {FORMAT_VERSION}. Upgrade cutcard."
+        )
+
+
+@contextmanager
+def reporting_damage(path: PathLike) -> Iterator[None]:
+    """Whatever goes wrong while a file is being understood is put down to the file."""
+    try:
+        yield
+    except ResultError:
+        raise
+    except PermissionError:
+        raise ResultError(f"Can't read {path}: permission denied.") from None
+    except _DAMAGE as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
+        raise ResultError(f"{path} is damaged, or isn't a saved result: {cause}.") from None

@@ -1,0 +1,271 @@
+"""Runs to and from an archive. docs/saved-results.md describes the format."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from .. import quantities
+from ..betting.ramp import LARGEST_BET
+from ..betting.side_bet import restored_side
+from ..betting.stakes import Objective, Stakes
+from ..engine.plan import MAX_SEATS
+from ..files import PathLike
+from ..game.rules import has_usual_cut
+from ..statistics.run import MAX_ROUNDS, MAX_SEED, USUAL_PLAIN_WEIGHT, Conditions, Run
+from ..strategy.counting import COUNT_BINS, Count
+from ..strategy.side_bets import MAX_LINES
+from ..strategy.tactics import Tactics
+from ..tally import (
+    NET,
+    ROUNDS,
+    SQUARES,
+    Scale,
+    SideScale,
+    Tally,
+    TallyRow,
+    array_shapes,
+    optional_shapes,
+    tally_to,
+)
+from .archive import Archive, write_archive
+
+_MAX_STRETCHES = 256
+_LONGEST = max(_MAX_STRETCHES, 2 * COUNT_BINS)
+
+
+def save_runs(path: PathLike, kind: str, runs: Sequence[tuple[Run, Stakes]], **extra: Any) -> None:
+    tallied = {
+        f"{folder}/{name}": array
+        for number, (main, _) in enumerate(runs)
+        for folder, run in _in_folders(str(number), main)
+        for name, array in run.tally.arrays.items()
+    }
+    manifest = {"kind": kind, "runs": [_entry(*run) for run in runs], **extra}
+    write_archive(path, manifest, tallied)
+
+
+def read_runs(archive: Archive) -> list[tuple[Run, Stakes]]:
+    return [
+        (_whole_run(archive, str(number), entry), _stakes(entry))
+        for number, entry in enumerate(archive.manifest["runs"])
+    ]
+
+
+def _in_folders(folder: str, run: Run) -> Iterator[tuple[str, Run]]:
+    """Yield a run and those that go with it, each with the folder of its arrays."""
+    yield folder, run
+    for number, lesser in enumerate(run.lesser_covers):
+        yield f"{folder}.{number}", lesser
+    for number, shallower in enumerate(run.shallower):
+        yield from _in_folders(f"{folder}-{number}", shallower)
+
+
+def _whole_run(archive: Archive, folder: str, entry: dict[str, Any]) -> Run:
+    """Read a run, with its lesser covers and its shallower cuts."""
+    main = _run(archive, folder, entry)
+    lesser = enumerate(entry.get("lesser_covers", ()))
+    shallower = enumerate(entry.get("shallower", ()))
+    run = replace(
+        main,
+        lesser_covers=tuple(_run(archive, f"{folder}.{at}", own) for at, own in lesser),
+        shallower=tuple(_whole_run(archive, f"{folder}-{at}", own) for at, own in shallower),
+    )
+    in_order = run.cuts == tuple(sorted({*run.cuts} & {*run.scale.cuts}))
+    if not in_order or any(each.scale.cuts != run.scale.cuts for each in run.lesser_covers):
+        raise ValueError("its runs have different cuts")
+    return run
+
+
+def _entry(run: Run, stakes: Stakes) -> dict[str, Any]:
+    return {
+        "conditions": run.conditions.keywords(),
+        "penetration_assumed": run.conditions.rules.penetration_assumed,
+        "strategy": run.strategy,
+        "fingerprint": run.fingerprint,
+        "stakes": stakes.keywords(),
+        "objective": stakes.objective and stakes.objective.to_dict(),
+        "seeds": run.seeds,
+        "shoes": run.tally.shoes,
+        "stretches": len(run.tally.history),
+        "optional": {name: len(array) for name, array in run.tally.optional.items()},
+        **({"side": _side_entry(run.scale.side)} if run.scale.side else {}),
+        **({"plain_weight": run.plain_weight} if "plain" in run.tally.optional else {}),
+        **_tactics_entry(run, stakes),
+        "ticks": run.scale.ticks,
+        "nets": run.scale.nets,
+        "lowest_count": run.scale.counts[0],
+        "bins": len(run.scale.counts),
+        "seconds": run.seconds,
+        "interrupted": run.interrupted,
+        "exact_house_edge": run.exact_house_edge,
+        "versions": run.versions,
+    }
+
+
+def _tactics_entry(run: Run, stakes: Stakes) -> dict[str, Any]:
+    """Whatever of it is used."""
+    entry = {"tactics": run.tactics.keywords(), "rows": run.scale.rows, "leaves": run.scale.leaves}
+    entry |= {
+        "cuts": run.scale.cuts,
+        "lesser_covers": [_entry(each, stakes) for each in run.lesser_covers],
+        "shallower": [_entry(each, stakes) for each in run.shallower],
+    }
+    return {name: value for name, value in entry.items() if value}
+
+
+def _with_tactics(scale: Scale, entry: dict[str, Any]) -> Scale:
+    rows = tuple(
+        TallyRow(
+            None if count is None else quantities.whole("A count", count, -(10**6), 10**6),
+            quantities.whole("spots", spots, 1, MAX_SEATS),
+            None if bet is None else quantities.number("A bet", float(bet), 0, LARGEST_BET**2),
+        )
+        for count, spots, bet in entry.get("rows", ())
+    )
+    counted, others = rows[: len(scale.counts)], rows[len(scale.counts) :]
+    if (rows and [row.at_count for row in counted] != list(scale.counts)) or None in (
+        row.bet for row in others
+    ):
+        raise ValueError("its rows don't match its counts")
+    cuts = tuple(quantities.whole("A cut", cut, 1, 10**4) for cut in entry.get("cuts", ()))
+    return scale._replace(rows=rows, leaves=bool(entry.get("leaves")), cuts=cuts)
+
+
+def _side_entry(side: SideScale) -> dict[str, Any]:
+    counted = {"steps": side.steps, "ticks": side.ticks, "stakes": side.stakes, "pays": side.pays}
+    return counted | {"lowest_count": side.counts[0]}
+
+
+def _side_scale(entry: dict[str, Any]) -> SideScale | None:
+    if (side := entry.get("side")) is None:
+        return None
+
+    def whole(value: object, low: int) -> int:
+        return quantities.whole("A side bet's number", value, low, 2**31)
+
+    stakes = tuple(whole(stake, 0) for stake in side["stakes"][:COUNT_BINS])
+    pays = tuple(whole(pay, -(2**31)) for pay in side["pays"][:MAX_LINES])
+    lowest = whole(side["lowest_count"], -(10**6))
+    counts = range(lowest, lowest + len(stakes))
+    return SideScale(whole(side["steps"], 1), whole(side["ticks"], 1), stakes, pays, counts)
+
+
+def _stakes(entry: dict[str, Any]) -> Stakes:
+    stakes, objective = Stakes.checked(**entry["stakes"]), entry.get("objective")
+    if objective is None:
+        return stakes
+    if objective["alternative"] and stakes.bankroll is None:
+        raise ValueError("its ramp is for a bankroll, and it has none")
+    return replace(stakes, objective=Objective.from_dict(objective))
+
+
+def _run(archive: Archive, folder: str, entry: dict[str, Any]) -> Run:
+    def whole(key: str, low: int, high: int) -> int:
+        return quantities.whole(key, entry[key], low, high)
+
+    lowest, bins = whole("lowest_count", -(10**6), 10**6), whole("bins", 1, COUNT_BINS)
+    nets = tuple(quantities.whole("A net", net, -(2**31), 2**31) for net in entry["nets"])
+    scale = Scale(whole("ticks", 1, 10**6), nets, range(lowest, lowest + bins), _side_scale(entry))
+    scale = _with_tactics(scale, entry)
+    shapes = array_shapes(scale, whole("stretches", 1, _MAX_STRETCHES))
+    for name, length in entry.get("optional", {}).items():  # a history may be the shorter
+        shapes[name] = optional_shapes(scale, quantities.whole(name, length, 1, _LONGEST))[name]
+    arrays = {name: archive.array(f"{folder}/{name}", shape) for name, shape in shapes.items()}
+    tally = Tally.of(whole("shoes", 1, MAX_ROUNDS), arrays)
+    provenance, exact = read_provenance(entry), entry["exact_house_edge"]
+    if not entry["seeds"] or (bins > 1) != (entry["strategy"]["count"] is not None):
+        raise ValueError("its seed or its count is missing")
+    _check_sums(tally, scale, provenance["conditions"])
+    return Run(
+        fingerprint=str(entry["fingerprint"]),
+        scale=scale,
+        seeds=tuple(quantities.whole("seed", seed, 0, MAX_SEED) for seed in entry["seeds"]),
+        tally=tally,
+        plain_weight=quantities.number(
+            "plain_weight", entry.get("plain_weight", USUAL_PLAIN_WEIGHT), 0, 1
+        ),
+        exact_house_edge=None if exact is None else quantities.number("An edge", exact, -10, 10),
+        **provenance,
+    )
+
+
+def read_provenance(entry: dict[str, Any]) -> dict[str, Any]:
+    """What every kind of saved result says about how it was made."""
+    strategy = entry["strategy"]
+    if not isinstance(strategy["name"], str):
+        raise ValueError("its strategy has no name")
+    if strategy["count"] is not None:
+        Count(**strategy["count"])
+    conditions = Conditions.checked(**entry["conditions"] | restored_side(entry["conditions"]))
+    if entry.get("penetration_assumed") and has_usual_cut(conditions.rules):
+        conditions = replace(conditions, rules=conditions.rules.replace(penetration=None))
+    return {
+        "conditions": conditions,
+        "strategy": strategy,
+        "tactics": Tactics.stored(entry.get("tactics", {})),
+        "seconds": quantities.number("seconds", entry["seconds"], 0, 1e12),
+        "interrupted": quantities.flag("interrupted", entry["interrupted"]),
+        "versions": {str(name): str(version) for name, version in entry["versions"].items()},
+    }
+
+
+def _check_sums(tally: Tally, scale: Scale, conditions: Conditions) -> None:
+    """The arrays count the same rounds in different ways, so they must agree."""
+    nets, sums = np.array(scale.nets), tally.moments.sum(axis=2)
+    detailed = (sums[:, ROUNDS] * scale.spots(conditions.spots)).sum() * conditions.detail
+    agree = (
+        all(
+            (sums[:, power] == tally.histogram @ nets**power).all()
+            for power in (ROUNDS, NET, SQUARES)
+        )
+        and (tally.history.sum(axis=0) == sums[:, :SQUARES]).all()
+        and tally.events.sum() == tally.hands[..., ROUNDS].sum() == detailed
+        and all(_history_agrees(tally, name) for name in ("luck", "plain"))
+        and _side_agrees(tally, scale.side, conditions)
+        and _tactics_agree(tally, scale, conditions)
+    )
+    if not agree or tally.histogram.min() < 0 or not tally.history[0, :, ROUNDS].any():
+        raise ValueError("its tallies don't add up")
+
+
+def _history_agrees(tally: Tally, name: str) -> bool:
+    by_group, history = (tally.optional.get(each) for each in (name, f"{name}_history"))
+    if by_group is None or history is None:
+        return by_group is history
+    return len(history) <= len(tally.history) and (by_group.sum(2) == history.sum(0)).all().item()
+
+
+def _tactics_agree(tally: Tally, scale: Scale, conditions: Conditions) -> bool:
+    optional, sums = tally.optional, tally.moments.sum(axis=2)
+    if scale.leaves and not 0 <= optional["leavings"].sum() <= tally.shoes:
+        return False
+    if scale.covered and (
+        (optional["census"][:, : SQUARES + 1].sum(axis=(0, 2)) != sums.sum(axis=0)).any()
+        or (optional["census_rows"].sum(axis=0) != sums[len(scale.counts) :, ROUNDS]).any()
+    ):
+        return False
+    if not scale.cuts or not conditions.every_cut:
+        return not scale.cuts and not conditions.every_cut
+    whole = tally_to(tally, scale, conditions.rules.cut or 0)
+    return bool(
+        scale.cuts == tuple(sorted({*scale.cuts, conditions.rules.cut or 0}))
+        and (whole.moments.sum(axis=2) == sums).all()
+        and (whole.histogram == tally.histogram).all()
+        and ("luck" in whole.optional) == ("luck" in optional)
+    )
+
+
+def _side_agrees(tally: Tally, side: SideScale | None, conditions: Conditions) -> bool:
+    if side is None or conditions.side_bet is None:
+        return side is None and conditions.side_bet is None
+    sums, lines = tally.optional["side"].sum(axis=2), tally.optional["side_lines"]
+    history = tally.optional["side_history"]
+    return bool(
+        len(conditions.side_bet.rough_chances) == len(side.pays)
+        and lines.sum() == tally.rounds * conditions.spots
+        and sums[:, NET].sum() == np.array(side.stakes) @ lines @ side.pays
+        and len(history) == len(tally.history)
+        and (history.sum(axis=(0, 2)) == sums[:, NET]).all()
+    )

@@ -1,0 +1,274 @@
+"""What sets the rows of a comparison or a batch apart: their factors, and each row's levels."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from fractions import Fraction
+from numbers import Real
+from typing import Any, NamedTuple, TypeAlias
+
+from ..betting.ramp import times
+from ..betting.stakes import Stakes
+from ..game import shorthand
+from ..game.rules import Rules, every_keyword, has_usual_cut
+from ..game.shorthand import BUNDLES, HOUSE_RULES
+from ..statistics.run import CONDITIONS
+from ..strategy.tactics import TACTICS
+
+JobRow: TypeAlias = Mapping[str, Any]
+
+RULES = tuple(name for name in every_keyword(Rules()) if name not in ("penetration", "csm"))
+TABLE_OPTIONS = tuple(name for name in CONDITIONS if name != "rules")
+_STAKES = tuple(Stakes(minutes_between_tables=0).keywords())
+REPEAT = "repeat"
+_NAMES = {
+    "decks": "number of decks",
+    "hit_soft_17": "soft 17 rule",
+    "blackjack_pays": "blackjack payout",
+    "double_on": "doubling rule",
+    "double_after_split": "doubling after a split",
+    "max_hands": "splitting limit",
+    "resplit_aces": "resplitting of aces",
+    "hit_split_aces": "hitting of split aces",
+    "charlie": "Charlie rule",
+    "spanish_bonuses": "game of Spanish 21",
+    "free_bets": "game of Free Bet",
+    "deck_size": "removal of the pip tens",
+    "push_22": "push on 22",
+    "ties_lose": "loss of ties",
+    "twenty_one_wins": "sure win with 21",
+    "blackjack_wins": "sure win with a blackjack",
+    "double_any_number": "doubling on any number of cards",
+    "double_split_aces": "doubling of split aces",
+    "redoubles": "redoubling",
+    "suited_blackjack_pays": "suited blackjack bonus",
+    "three_sevens_pay": "7-7-7 bonus",
+    "five_card_21_pays": "five-card 21 bonus",
+    "spots": "number of spots",
+    "other_players": "number of other players",
+    "spread": "bet spread",
+    "enter_at": "point of entering",
+    "leave_at": "point of leaving",
+}
+_WITHOUT = dict(zip(TACTICS, ("playing from the top", "never leaving", "no cover"), strict=True))
+
+
+class Level(NamedTuple):
+    """One value of a factor. An infinite `place` is off the end of a numeric factor's scale."""
+
+    place: float
+    label: str
+    is_off: bool = False  # a rule that the shorthand leaves unsaid
+
+
+Levels: TypeAlias = dict[str, Level | None]  # None where a factor doesn't apply, as a ramp to basic
+
+
+class Factors:
+    """`levels` has an entry for each row. `varied` names the factors that differ among them."""
+
+    def __init__(self, rows: Sequence[JobRow]) -> None:
+        games = {text: Rules.parse(text) for text in dict.fromkeys(row["rules"] for row in rows)}
+        self._games, self._any_exact = list(games), any(map(is_exact, rows))
+        self._differ: dict[str, bool] = {}
+        by_game = dict(zip(games, _rule_levels(list(games.values())), strict=True))
+        self.bets = "spread" if any(given(row, "spread") for row in rows) else "ramp"
+        self.levels = [self._row_levels(row, by_game[row["rules"]]) for row in rows]
+        # A count may have a ramp and a unit of its own. They are factors only between rows
+        # that are otherwise alike.
+        stakes = [name for name in _STAKES if name != "ramp" or self.bets == "ramp"]
+        stakes += [*TACTICS, "side_ramp"]  # since a search may have found each count its own
+        stakes.sort(key=lambda name: name == "rounds_per_hour")  # last, as it follows the spots
+        self.varied = [name for name in self.levels[0] if name not in stakes and self.differ(name)]
+        self.varied = [name for name in self.varied if not self._comes_with_a_bundle(name)]
+        for name in stakes:
+            if self._tells_more_apart(name):
+                self.varied.append(name)
+        self._number_repeats(rows)
+
+    def differ(self, factor: str) -> bool:
+        """Tell whether the rows have several levels of a factor. It may be asked for each row."""
+        if factor not in self._differ:
+            self._differ[factor] = len({levels[factor] for levels in self.levels} - {None}) > 1
+        return self._differ[factor]
+
+    def in_order(self, factor: str) -> list[Level]:
+        found = dict.fromkeys(levels[factor] for levels in self.levels)
+        return sorted(filter(None, found), key=lambda level: level.place)
+
+    @property
+    def vary_the_game(self) -> bool:
+        return any(name in self.varied for name in (*RULES, "penetration"))
+
+    def shared_game(self) -> str:
+        """What the rules of all the rows have in common, in shorthand where it can be."""
+        if len(self._games) == 1 and not self._any_exact:
+            return str(self._games[0])
+        rules = _shorthand(self.levels[0], [name for name in RULES if not self.differ(name)])
+        dealt = "" if "penetration" in self.varied else label_of(self.levels[0], ["penetration"])
+        return ", ".join(filter(None, [rules, dealt]))
+
+    def _row_levels(self, row: JobRow, game: Levels) -> Levels:
+        levels: Levels = {"strategy": Level(0, str(row["strategy"])), **game}
+        if is_exact(row):
+            levels |= {"penetration": Level(-math.inf, "fresh shoe"), "burn": None}
+        for name in (*TABLE_OPTIONS, *_STAKES):
+            if name != "ramp":
+                levels[name] = _plain_level(name, given(row, name))
+        if str(row["strategy"]).endswith(beside("", given(row, "other_strategy"))):
+            levels["other_strategy"] = None  # the name has said it
+        for name, without in _WITHOUT.items():
+            counts = any(given(row, key) is not None for key in ("score", "ramp", "spread"))
+            off = Level(-math.inf, without) if counts else None
+            levels[name] = _plain_level(name, given(row, name)) or off
+        return levels | {self.bets: _bets_level(row)}
+
+    def _comes_with_a_bundle(self, rule: str) -> bool:
+        """Whether the rows have it just when they have Spanish 21, or Free Bet."""
+        with_bundles = (
+            level.label == parts[rule] if rule in parts else level.is_off
+            for level, parts in ((levels[rule], _bundled(levels)) for levels in self.levels)
+            if level
+        )
+        return rule in RULES and all(with_bundles)
+
+    def _cell(self, levels: Levels, *more: str) -> tuple[Level | None, ...]:
+        return tuple(levels[name] for name in (*self.varied, *more))
+
+    def _tells_more_apart(self, factor: str) -> bool:
+        without = {self._cell(levels) for levels in self.levels}
+        cells = {self._cell(levels, factor) for levels in self.levels}
+        return self.differ(factor) and len(cells) > len(without)
+
+    def _number_repeats(self, rows: Sequence[JobRow]) -> None:
+        """Rows that are otherwise alike, as from two seeds, still need names of their own."""
+        seen: dict[object, list[object]] = defaultdict(list)
+        for row, levels in zip(rows, self.levels, strict=True):
+            runs, run = seen[self._cell(levels)], (given(row, "seed"), given(row, "ev"))
+            if run not in runs:
+                runs.append(run)
+            levels[REPEAT] = Level(runs.index(run), f"run {runs.index(run) + 1}")
+        if self.differ(REPEAT):
+            self.varied.append(REPEAT)
+
+
+def given(row: JobRow, key: str) -> Any:
+    """None for what doesn't apply to a row, which a DataFrame turns into NaN."""
+    value = row.get(key)
+    return None if isinstance(value, float) and math.isnan(value) else value
+
+
+def beside(strategy: str, other_strategy: object) -> str:
+    """A row's name, in a comparison of what the other players play."""
+    return f"{strategy} beside {other_strategy}"
+
+
+def is_exact(row: JobRow) -> bool:
+    """Whether it was worked out for a fresh shoe, and not played."""
+    return given(row, "rounds") is None and given(row, "exact_house_edge") is not None
+
+
+def rule_columns(rules: Rules) -> dict[str, Any]:
+    plain = {
+        name: float(value) if isinstance(value, Fraction) else value
+        for name, value in rules.keywords().items()
+    }
+    return plain | {"charlie": rules.charlie or 0, "cut": rules.cut}
+
+
+def with_house_rules(rows: Sequence[JobRow]) -> list[dict[str, Any]]:
+    """A house rule has a column once some row has it, and is then off in the others."""
+    used = {name: off for name, off in HOUSE_RULES.items() if any(name in row for row in rows)}
+    return [{**row, **{name: row.get(name, off) for name, off in used.items()}} for row in rows]
+
+
+def factor_name(factor: str) -> str:
+    return _NAMES.get(factor, factor.replace("_", " "))
+
+
+def label_of(levels: Levels, factors: Collection[str]) -> str:
+    """A row's levels of these factors in words, with its rules as one piece of shorthand."""
+    shown = {name: level for name in factors if (level := levels[name])}
+    rules = [shown.pop(name) for name in RULES if name in shown]
+    on = _shorthand(levels, [name for name in RULES if name in factors])
+    strategy = [shown.pop("strategy")] if "strategy" in shown else []
+    parts = [level.label for level in strategy]
+    parts += [on] if on else [level.label for level in rules]
+    return ", ".join([*parts, *(level.label for level in shown.values())])
+
+
+def _bundled(levels: Levels) -> dict[str, str]:
+    """The token of each rule that a row's bundle brings."""
+    return {
+        name: shorthand.write({name: value})
+        for bundle, parts in BUNDLES.items()
+        if (level := levels.get(bundle)) and not level.is_off
+        for name, value in parts.items()
+    }
+
+
+def _shorthand(levels: Levels, rules: Iterable[str]) -> str:
+    """Those that are on. Of a bundle's parts, only those that have been changed."""
+    parts = _bundled(levels)
+    return " ".join(
+        level.label
+        for name in rules
+        if (level := levels[name])
+        and (level.label != parts[name] if name in parts else not level.is_off)
+    )
+
+
+def _rule_levels(games: Sequence[Rules]) -> list[Levels]:
+    columns = {name: _levels_of_rule(name, [getattr(g, name) for g in games]) for name in RULES}
+    columns["penetration"] = _penetration_levels(games)
+    return [dict(zip(columns, game, strict=True)) for game in zip(*columns.values(), strict=True)]
+
+
+def _levels_of_rule(name: str, values: Sequence[Any]) -> list[Level]:
+    tokens = {value: shorthand.write({name: value}) for value in values}
+    on = [token for token in tokens.values() if token]
+    off = f"no {on[0] if len(on) == 1 else factor_name(name)}"
+    usual = getattr(Rules(), name)
+    # Sizes go in order. Of other options, the usual one comes first.
+    places = {value: value if type(value) in (int, float) else value != usual for value in tokens}
+    if name in ("deck_size", "redoubles"):  # options, though they are numbers
+        places = {value: value != usual for value in tokens}
+    return [Level(places[value], tokens[value] or off, not tokens[value]) for value in values]
+
+
+def _penetration_levels(games: Sequence[Rules]) -> list[Level]:
+    """The roundest percentage that gives each cut, so that 70% is one level at any size of shoe."""
+    levels, named = {}, list[float]()
+    for game in sorted(games, key=lambda game: -game.decks):  # a large shoe tells the most
+        if game.cut is None:
+            levels[game] = Level(-math.inf, "CSM")
+            continue
+        size = game.decks * game.deck_size
+        rounder = (round(step * round(100 * game.cut / size / step), 1) for step in (5, 1, 0.1))
+        percent = next(
+            at for at in (*named, *rounder) if math.floor(at * size / 100 + 0.5 + 1e-9) == game.cut
+        )
+        named += [] if percent in named else [percent]
+        levels[game] = Level(percent, f"{percent:g}% dealt")
+    if len(named) > 1 and all(map(has_usual_cut, games)):
+        # The depth then comes with the number of decks, and is no factor of its own.
+        depths = {game.decks: f"{levels[game].place:g}% of {game.decks}D" for game in games}
+        label = f"dealt as usual ({', '.join(depths[decks] for decks in sorted(depths))})"
+        return [Level(0, label)] * len(games)
+    return [levels[game] for game in games]
+
+
+def _bets_level(row: JobRow) -> Level | None:
+    if spread := given(row, "spread"):
+        spots = given(row, "spread_spots") or 1
+        return Level(spread * spots, f"spread 1-{times(spots)}{spread:g}")
+    if ramp := given(row, "ramp"):
+        return Level(-math.inf, f"ramp {ramp}")
+    return None if given(row, "score") is None else Level(-math.inf, "flat bet")
+
+
+def _plain_level(name: str, value: Any) -> Level | None:
+    if value is None:
+        return None
+    text = f"{value:,.10g}" if isinstance(value, float) else value
+    return Level(float(value) if isinstance(value, Real) else 0, f"{name.replace('_', ' ')} {text}")

@@ -1,0 +1,58 @@
+"""The layout of the state table, which tabulation writes and the kernels read.
+
+The table has a row for each state and a 32-bit entry for each card that can come next. Nothing that
+is stored depends on this layout: see identity.py.
+"""
+
+from itertools import accumulate
+
+from ..errors import RulesError
+from ..game.cards import ACE, CARDS, TEN
+from ..game.hand import Action, Hand
+from ..game.round import Drawing, Need, showing
+
+RANKS = len(CARDS)  # in the engine a card is its rank: 0 for a two, 9 for an ace
+
+# An entry's fields, from its lowest bit up. The row has the bits that the others leave.
+REMEMBERED_BITS, ENDING_BITS = 5, 7
+_WIDTHS = 1, 1, 1, REMEMBERED_BITS, ENDING_BITS
+_OPENING_SHIFT, _RESUME_SHIFT, INSURED_SHIFT, REMEMBERED_SHIFT, ENDING_SHIFT, ENTRY_BITS = (
+    accumulate(_WIDTHS, initial=32 - sum(_WIDTHS))
+)
+ROW = (1 << _OPENING_SHIFT) - 1  # the next row
+OPENING = 1 << _OPENING_SHIFT  # that row's card completes the deal
+NEXT = ROW | OPENING
+RESUME = 1 << _RESUME_SHIFT  # go instead to the row remembered at the opening
+# Only an opening's entries say whether insurance is taken, and which dealer's row to remember.
+REMEMBERED = (1 << REMEMBERED_BITS) - 1
+ENDING = (1 << ENDING_BITS) - 1  # how a hand has just ended, from 1 up, or 0
+
+# Beside each entry is a byte, its move: the action's place in ACTIONS, and its wager in bets.
+ACTIONS = tuple(Action)
+WAGER_SHIFT = (len(ACTIONS) - 1).bit_length()
+ACTION, MAX_WAGER = (1 << WAGER_SHIFT) - 1, 255 >> WAGER_SHIFT
+OUTCOMES = len(ACTIONS)  # the most that a toss can have
+
+# The dealer's rows are the same for every strategy. Those that draw more come later, so at a table
+# of several seats the dealer goes on from the highest that any of them asks for.
+_REMEMBERED_STATES = (
+    *(showing(card, Need.NATURAL) for card in (TEN, ACE)),
+    *(Drawing(Hand(total, False, 2), Need.TOTAL) for total in range(4, 17)),
+    *(Drawing(Hand(total, True, 2), Need.TOTAL) for total in range(12, 18)),
+)
+# Rows below FINISHED are not states: they are the dealer's results, and end the round.
+FINISHED = REMEMBERED - len(_REMEMBERED_STATES)
+IDLE = FINISHED  # where a lane waits once its shoe is done
+DEALER_ROWS = {
+    state: row for row, state in enumerate((*_REMEMBERED_STATES, *map(showing, CARDS)), IDLE + 1)
+}
+FIRST_SHOWING_ROW = DEALER_ROWS[showing(CARDS[0])]
+FIRST_PLAYER_ROW = FIRST_SHOWING_ROW + RANKS
+
+
+def require_room(what: str, needed: int, room: int) -> None:
+    if needed > room:
+        raise RulesError(
+            f"These rules need {needed:,} {what}, and the engine has room for {room:,}. Drop a"
+            " rule, or use plainer payouts."
+        )

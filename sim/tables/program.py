@@ -1,0 +1,136 @@
+"""A strategy made ready for any back end: its state table, its payouts and its count, as arrays."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import CutcardError
+from ..game.payouts import SURRENDER
+from ..game.round import game_of
+from ..strategy.counting import Counter
+from ..strategy.policy import Policy
+from ..strategy.side_bets import PayTable
+from ..tally import SideScale
+from .counts import CountBins, count_bins
+from .encoding import RANKS, ROW
+from .fingerprint import fingerprint
+from .settlement import Settlement, settlement_of
+from .tabulation import StateTable, tabulate
+from .tactics import Automaton
+
+_LARGEST_NET = 10**7  # in ticks, so that a span's squares fit in 64 bits
+
+
+@dataclass(frozen=True, eq=False)
+class SideProgram:
+    scale: SideScale
+    line_of: Array  # as in a PayTable
+    on_bust: bool
+    count: CountBins | None  # None where it is bet by the count that sizes the main bet
+
+    @cached_property
+    def reads_natural(self) -> bool:
+        return not self.on_bust and bool((self.line_of[..., 0] != self.line_of[..., -1]).any())
+
+    def moves_dealer(self, has_hole_card: bool) -> bool:
+        """Say whether the dealer may have to draw for this bet alone."""
+        return self.on_bust or (self.reads_natural and not has_hole_card)
+
+
+def side_program(
+    table: PayTable, stakes: Sequence[Fraction], counts: range, count: CountBins | None, spots: int
+) -> SideProgram:
+    """Prepare a side bet for the kernels. `stakes` are in units, for each of the `counts`."""
+    steps = math.lcm(*(stake.denominator for stake in stakes))
+    pays, staked = (int(pay * table.ticks) for pay in table.pays), (int(s * steps) for s in stakes)
+    scale = SideScale(steps, steps * table.ticks, tuple(staked), tuple(pays), counts)
+    if int(np.abs(scale.pays).max()) * max(scale.stakes) * spots > _LARGEST_NET:
+        raise CutcardError(
+            f"The pays and the stakes of {table.name} are too large, or too finely divided, to"
+            " count exactly. Use rounder or smaller ones."
+        )
+    return SideProgram(scale, table.line_of, table.on_bust, count)
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """Programs that play and count alike are equal, so a worker can keep what it made of one."""
+
+    table: StateTable
+    settlement: Settlement
+    count: CountBins | None
+    has_hole_card: bool
+    declared_at_deal: int | None  # the code of an ending that is chosen before any seat plays
+    bet_count: CountBins | None = None  # where another count than `count` sizes the bet
+    side: SideProgram | None = None
+    tactics: Automaton | None = None
+
+    @property
+    def without_tactics(self) -> "Program":
+        return self._stripped if self.tactics else self
+
+    @cached_property
+    def _stripped(self) -> "Program":
+        return replace(self, tactics=None)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(self)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Program) and self.fingerprint == other.fingerprint
+
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
+
+    @property
+    def counts(self) -> range:
+        """This is the count that each bin stands for. A strategy that keeps none has one bin."""
+        return self.count.counts if self.count else range(1)
+
+    @property
+    def side_count(self) -> CountBins | None:
+        """This is the side bet's own count, if it has one."""
+        return self.side.count if self.side else None
+
+    @property
+    def reads_suits(self) -> bool:
+        if self.side and not self.side.on_bust:
+            return True
+        return any(kept.card_tags is not None for kept in (self.count, self.side_count) if kept)
+
+    @property
+    def moves_dealer(self) -> bool:
+        """This says whether the dealer may have to draw for a side bet alone."""
+        return self.side is not None and self.side.moves_dealer(self.has_hole_card)
+
+    def rows_after_deal(self) -> Array:
+        """Return the row whose card completes the deal, by first card, upcard and second card."""
+        rows = self.table.entries.reshape(-1, RANKS) & ROW
+        waiting = rows[rows[self.table.start]]
+        if self.has_hole_card:
+            return np.asarray(rows[waiting])
+        return np.repeat(waiting[..., None], RANKS, axis=2)
+
+
+_settlement = lru_cache(maxsize=32)(settlement_of)  # it is the same for every chart
+
+
+def compile_program(policy: Policy, counter: Counter | None, short_purse: bool = False) -> Program:
+    """Make a policy ready for the kernels, and refuse any play of it that is illegal."""
+    game = game_of(policy.rules)
+    settlement = _settlement(game, policy.insurance)
+    bets_by = counter.betting if counter and counter.betting != counter else None
+    return Program(
+        table=tabulate(game, policy, counter.counts if counter else range(1), short_purse),
+        settlement=settlement,
+        count=count_bins(counter, game.pack) if counter else None,
+        has_hole_card=game.has_hole_card,
+        declared_at_deal=game.endings.index(SURRENDER) + 1 if game.surrenders_before_peek else None,
+        bet_count=count_bins(bets_by, game.pack) if bets_by else None,
+    )

@@ -1,0 +1,315 @@
+import csv
+import json
+import os
+import random
+import shutil
+import signal
+import subprocess
+import sys
+import time
+import warnings
+from pathlib import Path
+
+import pytest
+from damage import damaged
+from naive_players import ROOT
+
+import cutcard
+from cutcard import CutcardError, CutcardWarning, ResultError
+from cutcard.batches.folder import BatchTable, opened
+from cutcard.batches.grid import read_grid
+from cutcard.batches.text import describe_batch
+from cutcard.runs.driver import Driver
+
+GRID = {"rules": "6D S17 DAS LS", "strategies": ["basic", "hi-lo"], "rounds": 300_000, "seed": 1}
+GRID |= {"remove_luck": False}
+
+pytestmark = pytest.mark.usefixtures("in_tmp")
+
+
+def numbers(frame):
+    return frame.drop(columns=["seconds", "file"], errors="ignore")
+
+
+def needs_das(hand):
+    return "stand" if hand.rules.double_after_split else "split"
+
+
+@pytest.fixture
+def played(monkeypatch):
+    """The rounds that each strategy has really played."""
+    rounds, add = {}, Driver._add
+
+    def counting(driver, active, tallies):
+        for who, tally in zip(active, tallies, strict=True):
+            name = driver.runs[who].strategy["name"]
+            rounds[name] = rounds.get(name, 0) + tally.rounds
+        add(driver, active, tallies)
+
+    monkeypatch.setattr(Driver, "_add", counting)
+    return rounds
+
+
+def test_each_job_is_the_run_that_it_names():
+    ramps = ["0:1,2:4", "0:0,1:1"]
+    frame = cutcard.batch(GRID | {"penetrations": ["50%", 0.8], "ramps": ramps}, "out")
+    assert frame["strategy"].tolist() == ["basic", "hi-lo", "hi-lo"] * 2
+    assert frame["cut"].tolist() == [156] * 3 + [250] * 3
+    assert set(cutcard.Rules().keywords()) < set(frame.columns)
+    last = frame.iloc[-1]
+    alone = cutcard.compare(
+        GRID["strategies"], last["rules"], 300_000, 1, ramp=ramps[1], remove_luck=False
+    ).iloc[1]
+    columns = ["rounds", "ev", "ev_se", "score", "difference", "difference_se"]
+    assert last[columns].tolist() == alone[columns].tolist()
+    assert cutcard.load("out").equals(frame)
+    assert cutcard.load(Path("out", last["file"])).with_ramp(ramps[1]).ev == last["ev"]
+    with Path("out/results.csv").open() as file:
+        assert [float(row["ev"]) for row in csv.DictReader(file)] == frame["ev"].tolist()
+
+
+def test_only_what_is_new_is_played(played):
+    first = cutcard.batch(GRID, "out")
+    played.clear()
+    assert cutcard.batch(GRID, "out").equals(first)
+    assert not played
+    more = GRID | {"strategies": ["basic", "hi-lo", "never-split"], "rounds": 2_000_000}
+    frame = cutcard.batch(more, "out")
+    assert [played[name] for name in more["strategies"]] == (
+        frame["rounds"] - [*first["rounds"], 0]
+    ).tolist()
+    assert numbers(frame).equals(numbers(cutcard.batch(more)))
+    fewer = GRID | {"rounds": 1_000_000}
+    assert numbers(cutcard.batch(fewer, "out")).equals(numbers(cutcard.batch(fewer)))
+
+
+def test_a_precision_ends_in_the_same_place_whatever_was_stored(played):
+    grid = {key: value for key, value in GRID.items() if key not in ("rounds", "remove_luck")}
+    fine = grid | {"precision": "0.015%", "ramps": ["0:1,2:8"]}
+    cutcard.batch(GRID | {"rounds": 10**7}, "out")
+    rough = cutcard.batch(grid | {"precision": "0.02%", "strategies": ["basic"]}, "out")
+    played.clear()
+    frame = cutcard.batch(fine, "out")
+    assert played["basic"] == frame["rounds"][0] - rough["rounds"][0]
+    assert numbers(frame).equals(numbers(cutcard.batch(fine)))
+    assert 0.000135 < 1.96 * frame["house_edge_se"].max() <= 0.00015
+
+
+def test_an_edited_chart_is_never_answered_from_old_results():
+    Path("grids").mkdir()
+    chart = Path(shutil.copy(ROOT / "strategies" / "printed-s17.csv", "grids/mine.csv"))
+    Path("grids/grid.toml").write_text('strategies = ["mine.csv"]\nrounds = 1e5\n')
+    before = cutcard.batch("grids/grid.toml", "out")
+    chart.write_text(chart.read_text().replace("hard 19,S,S", "hard 19,H,H"))
+    after = cutcard.batch("grids/grid.toml", "out")
+    assert after["seed"][0] == before["seed"][0]
+    assert after["ev"][0] < before["ev"][0]
+
+
+@pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL])
+def test_the_same_command_resumes_to_exactly_the_undisturbed_numbers(blow, played):
+    Path("grid.toml").write_text('strategies = ["printed"]\nrounds = 1e12\nseed = 1\n')
+    command = [sys.executable, "-m", "cutcard", "batch", "grid.toml", "--out", "out"]
+    with subprocess.Popen([*command, "--workers", "1"], stderr=subprocess.PIPE) as process:
+        while not (stored := list(Path("out/work").glob("*.cutcard"))):
+            assert process.poll() is None, process.stderr.read()
+            time.sleep(0.02)
+        with pytest.raises(ResultError, match="Another batch is running"):
+            cutcard.batch(GRID, "out")
+        process.send_signal(blow)
+        process.communicate()
+    assert process.returncode == (130 if blow == signal.SIGINT else -blow)
+    # The goal was out of reach, so that no machine could finish before the blow.
+    done = cutcard.load(stored[0]).rounds
+    grid = {"strategies": ["printed"], "rounds": done + 10**6, "seed": 1}
+    resumed = cutcard.batch(grid, "out")
+    assert played["printed"] == resumed["rounds"][0] - done
+    assert numbers(resumed).equals(numbers(cutcard.batch(grid)))
+
+
+def test_a_full_disk_loses_no_finished_work(monkeypatch, played):
+    grid, room, sync = GRID | {"penetrations": ["50%", "60%"]}, iter(range(3)), os.fsync
+
+    def filling(descriptor):
+        if next(room, None) is None:
+            raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", filling)
+    with pytest.raises(ResultError, match="No space left"):
+        cutcard.batch(grid, "out")
+    monkeypatch.setattr(os, "fsync", sync)
+    played.clear()
+    frame = cutcard.batch(grid, "out")
+    assert played == {"hi-lo": frame["rounds"][3]}
+    assert numbers(frame).equals(numbers(cutcard.batch(grid)))
+
+
+def test_damaged_work_is_played_again():
+    first = cutcard.batch(GRID, "out")
+    Path("out", first["file"][0]).write_bytes(b"PK")
+    with pytest.warns(CutcardWarning, match="played again"):
+        assert numbers(cutcard.batch(GRID, "out")).equals(numbers(first))
+    assert cutcard.load(Path("out", first["file"][0])).ev == first["ev"][0]
+
+
+def test_a_changed_digit_in_the_results_is_noticed_and_mended(played):
+    frame, path = cutcard.batch(GRID, "out"), Path("out/batch.json")
+    path.write_text(json.dumps(json.loads(path.read_text()), indent=2), encoding="utf-16")
+    assert cutcard.load("out").equals(frame)
+    path.write_text(path.read_text("utf-16").replace('"sd": 1.', '"sd": 2.'))
+    with pytest.raises(ResultError, match="its rows have changed"):
+        cutcard.load("out")
+    played.clear()
+    cutcard.batch(GRID, "out")
+    assert cutcard.load("out").equals(frame)
+    assert not played
+
+
+def test_a_folder_is_free_again_after_its_batch():
+    with opened("out"), pytest.raises(ResultError, match="Another batch"):
+        cutcard.batch(GRID, "out")
+    assert len(cutcard.batch(GRID, "out")) == 2
+
+
+def test_an_unwritable_destination_is_found_before_the_run(played):
+    Path("out/results.csv").mkdir(parents=True)
+    with pytest.raises(ResultError, match=r"results\.csv"):
+        cutcard.batch(GRID, "out")
+    assert not played
+
+
+@pytest.mark.parametrize("name", ["=1+1", "+A1", "-2", "\t=1", "1-3", "Mar-1"])
+def test_users_names_stay_text_in_the_csv(name):
+    strategies = [cutcard.Strategy(name=name), cutcard.Strategy(name='Zoë, "plain"')]
+    frame = cutcard.batch(GRID | {"strategies": strategies, "rounds": 100}, "out")
+    with Path("out/results.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert [row["strategy"] for row in csv.DictReader(file)] == [f"'{name}", 'Zoë, "plain"']
+    assert frame["strategy"][0] == cutcard.load("out")["strategy"][0] == name
+
+
+def test_a_dry_run_lists_the_jobs_and_writes_nothing():
+    grid = {"rules": ["1D", "2D"], "strategies": ["basic", "hi-lo+top0"], "spreads": [4, 8]}
+    frame = cutcard.batch(GRID | grid, "out", dry_run=True)
+    assert frame["spread"].fillna(0).tolist() == [0, 4, 8] * 2
+    assert (frame["estimated_seconds"] > 0).all()
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize(
+    ("change", "fault"),
+    [
+        ({"rule": "6D"}, "'rule' is not a key of a batch. Did you mean rules"),
+        ({"rules": ["6D", "6D H18"]}, "rules, entry 2: 'H18'"),
+        ({"rules": []}, "rules has 0 entries"),
+        ({"strategies": ["basic", "basik"]}, "strategies, entry 2: .*Did you mean basic"),
+        ({"rules": ["6D", "infinite"]}, "strategies, under infinite.*no count"),
+        ({"rules": ["6D DAS", "6D D9"], "strategies": [needs_das]}, "under 6D S17 3:2 D9.*split"),
+        ({"penetrations": [75]}, "penetrations: A penetration must be"),
+        ({"penetrations": ["H17"]}, "penetrations: 'H17' is not like"),
+        ({"rules": "6D 50%", "penetrations": ["80%"]}, "penetrations: .*contradicts"),
+        ({"ramps": ["0:1,99:2"]}, "ramps: The ramp changes its bet at 99"),
+        ({"ramps": ["0:1,1:2"], "strategies": ["basic"]}, "ramps: basic keeps no count"),
+        ({"spreads": [0]}, "spreads, entry 1"),
+        ({"precision": "1%"}, "rounds and precision"),
+        ({"rounds": float("nan")}, "rounds must be"),
+        ({"seed": -1}, "seed must be"),
+        ({"rules": ["6D"] * 101, "penetrations": ["50%"] * 50}, "10,100 jobs.*limit is 10,000"),
+    ],
+)
+def test_the_whole_file_is_checked_before_any_work(change, fault):
+    with pytest.raises(CutcardError, match=fault):
+        cutcard.batch(GRID | change, "out")
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("docs/batches/*.toml")), ids=lambda p: p.name)
+def test_the_example_files_are_sound(path):
+    grid = read_grid(path)
+    assert len(grid.tables) * len(grid.jobs) > 10
+
+
+def test_damaged_files_are_read_or_refused():
+    text = (ROOT / "docs/batches/counts.toml").read_text() + 'ramps = ["0:1,2:4"]\nspots = 2\n'
+    draw, refused = random.Random(1), 0
+    for _ in range(300):
+        Path("grid.toml").write_text(damaged(text, draw), errors="replace")
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                read_grid("grid.toml")
+        except CutcardError:
+            refused += 1
+    assert 100 < refused < 290
+
+
+def test_work_is_not_reused_at_another_point_of_leaving(in_tmp):
+    grid = {"strategies": "hi-lo", "rounds": 2000, "seed": 1}
+    first, second = (cutcard.batch(grid | {"leave_at": at}, "out") for at in (-1, -3))
+    assert first["ev"][0] != second["ev"][0] == cutcard.batch(grid | {"leave_at": -3})["ev"][0]
+
+
+@pytest.mark.parametrize(
+    ("key", "others"),
+    [
+        ("strategies", ""),
+        ("other_strategy", "other_players = 1"),
+        ("side_bet", ""),
+        ("side_count", 'side_bet = "21+3"'),
+        ("cover", 'strategies = "hi-lo"\nramps = "0:1,2:4"'),
+    ],
+)
+def test_a_batch_file_runs_code_only_when_that_is_allowed(key, others, cli):
+    Path("theirs.py").write_text("open('ran', 'w').close()")
+    text = f'rounds = 100\n{others}\n{key} = "theirs.py:name"\n'
+    Path("grid.toml").write_text(text)
+    Path("granting.toml").write_text(f"{text}allow_code = true")
+    refusal = cli("batch", "grid.toml", "--dry-run", status=2).stderr
+    assert refusal.startswith(f"Error: grid.toml: {key}")
+    assert "--allow-code" in refusal
+    for file in "grid.toml", "granting.toml":
+        with pytest.raises(CutcardError, match="allow_code=True"):
+            cutcard.batch(file)
+    assert not Path("ran").exists()
+    cli("batch", "grid.toml", "--dry-run", "--allow-code", status=2)  # it defines no such name
+    assert Path("ran").exists()
+
+
+def test_a_batch_file_with_allowed_code_is_played():
+    Path("mine.py").write_text("def timid(hand):\n    return 'stand'")
+    Path("grid.toml").write_text('exact = true\nstrategies = "mine.py:timid"')
+    assert cutcard.batch("grid.toml", allow_code=True)["strategy"].tolist() == ["timid"]
+
+
+@pytest.mark.parametrize("dry_run", [True, False])
+@pytest.mark.parametrize(
+    ("tactics", "fault"),
+    [
+        ({"leave_at": -35}, "leave_at is -35"),
+        ({"cover": lambda state: 1 if state.count < 30 else -1}, ".* returns -1"),
+    ],
+)
+def test_tactics_that_fail_in_a_later_game_are_refused_at_once(tactics, fault, dry_run, played):
+    grid = {"rules": ["8D", "1D"], "strategies": "ko", "ramps": "0:1,2:4", "rounds": 1000}
+    with pytest.raises(CutcardError, match=f"ko, under 1D.*: {fault}"):
+        cutcard.batch(grid | tactics, dry_run=dry_run)
+    assert not played
+
+
+def test_printing_a_batch_takes_steps_in_proportion_to_its_jobs():
+    (row,) = cutcard.batch({"exact": True}).to_dict("records")
+
+    def lines_run(strategies):
+        rows, lines = [row | {"strategy": f"chart {n}"} for n in range(strategies)], [0]
+
+        def trace(*_):
+            lines[0] += 1
+            return trace
+
+        before = sys.gettrace()
+        sys.settrace(trace)
+        try:
+            describe_batch(BatchTable("Many", rows, {}))
+        finally:
+            sys.settrace(before)
+        return lines[0]
+
+    assert lines_run(400) < 4 * lines_run(100)

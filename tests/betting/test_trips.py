@@ -1,0 +1,152 @@
+"""A short trip's chances from a saved run, against trips that are really played."""
+
+import math
+
+import numpy as np
+import pytest
+
+import cutcard
+from cutcard.betting import ruin, trip_risk
+from cutcard.betting import ruin as goals
+from cutcard.results.result import priced_of
+
+RULES = "6D S17 DAS LS 75%"
+FLAT = {"rules": RULES, "unit": 25}
+COUNTER = FLAT | {"strategy": "hi-lo-i18", "ramp": "0:1,1:2,2:4,3:8,4:12"}
+
+
+def saved_run(folder, **game):
+    cutcard.simulate(**game, rounds="8M", seed=1, remove_luck=True).save(folder / "run.cutcard")
+    return cutcard.load(folder / "run.cutcard")
+
+
+@pytest.fixture(scope="module")
+def flat(tmp_path_factory):
+    return saved_run(tmp_path_factory.mktemp("flat"), **FLAT)
+
+
+@pytest.fixture(scope="module")
+def counter(tmp_path_factory):
+    return saved_run(tmp_path_factory.mktemp("counter"), **COUNTER)
+
+
+def assert_seen_as_often(happened, chance):
+    assert abs(np.mean(happened) - chance) < 4 * math.sqrt(chance * (1 - chance) / len(happened))
+
+
+def ruined(game, bankroll, rounds):
+    played = cutcard.sessions(**game, bankroll=bankroll, rounds=rounds, sessions=20_000, seed=2)
+    return played.by_session["ending"] == "ruin"
+
+
+@pytest.mark.parametrize(("units", "rounds"), [(3, 10), (25, 100)])
+def test_a_flat_bettors_ruin(flat, units, rounds):
+    assert_seen_as_often(ruined(FLAT, 25 * units, rounds), flat.risk_of_ruin(25 * units, rounds))
+
+
+@pytest.mark.parametrize(("units", "rounds"), [(15, 30), (40, 100), (100, 100)])
+def test_a_counters_ruin_allows_for_streaks_of_large_bets(counter, units, rounds):
+    chance = counter.risk_of_ruin(25 * units, rounds)
+    assert_seen_as_often(ruined(COUNTER, 25 * units, rounds), chance)
+    assert not 0.7 < ruin.trip_ruin(counter.ev, counter.sd, units, rounds) / chance < 1.4
+
+
+def test_the_bankroll_for_a_short_trip_is_lost_as_often_as_was_asked(counter):
+    needed = cutcard.bankroll_needed(counter, "1%", rounds=200).bankroll
+    assert_seen_as_often(ruined(COUNTER, needed, 200), 0.01)
+
+
+def test_a_counters_good_and_bad_luck(counter):
+    free = cutcard.sessions(**COUNTER, bankroll=10**6, rounds=100, sessions=20_000, seed=3)
+    final, lowest = (free.by_session[f"{each}_bankroll"] - 10**6 for each in ("final", "lowest"))
+    for net in -500, -2500:
+        answer = cutcard.how_unlucky(counter, net, rounds=100)
+        assert_seen_as_often(final <= net, answer.chance)
+        assert_seen_as_often(lowest <= net, answer.chance_on_the_way)
+    leg = trip_risk.Leg.of(priced_of(counter), 100)
+    assert_seen_as_often(final >= 2500, trip_risk.ending_at_least([leg], 2500))
+
+
+def test_a_near_goal(counter):
+    terms = {"bankroll": 1000, "win_goal": 500}
+    answer = cutcard.reach_goal(counter, **terms, hours=1)
+    played = cutcard.sessions(**COUNTER, **terms, rounds=10**4, seed=4).by_session
+    won, pace = played["ending"] == "win_goal", counter.rounds_per_hour
+    assert_seen_as_often(won, answer.chance)
+    assert_seen_as_often(won & (played["rounds"] <= pace), answer.chance_in_time)
+    took = played["rounds"][won] / pace
+    assert abs(took.mean() - answer.mean_hours) < 4 * took.sem()
+
+
+def test_a_jackpot_that_seldom_comes_needs_no_bankroll(in_tmp):
+    game = {"rules": RULES, "side_bet": "lucky-ladies"}
+    run = saved_run(in_tmp, **game)
+    nets = cutcard.log(**game, rounds=400_000, seed=2)["net"].to_numpy()[:400_000]
+    lowest = nets.reshape(-1, 100).cumsum(axis=1).min(axis=1)
+    for down in 40, 80:
+        assert_seen_as_often(
+            lowest <= -down, cutcard.how_unlucky(run, -down, rounds=100).chance_on_the_way
+        )
+    needed = run.bankroll_for("5%", 100)
+    assert_seen_as_often(needed + lowest < 1, 0.05)
+    assert ruin.trip_bankroll(run.ev, run.sd, 0.05, 100) > 1.3 * needed
+    # Any one round may bring 1,000 to 1, so a goal that a normal curve never reaches is in reach.
+    jackpots = cutcard.reach_goal(run, 900, bankroll=1000, hours=1)
+    assert jackpots.chance > jackpots.chance_in_time > 1e-4
+
+
+def test_a_jackpot_adds_little_to_the_risk_of_a_lifetime():
+    """The closed form is checked by a very long trip, which shares none of its steps."""
+    ladies = {"side_bet": "lucky-ladies", "side_ramp": "0:0,7:4", "bankroll": 20_000}
+    run = cutcard.simulate(**COUNTER, **ladies, rounds="30M", seed=1, remove_luck=True)
+    needed = run.bankroll_for("5%")
+    assert needed == pytest.approx(run.bankroll_for("5%", 10**8), rel=0.05)
+    assert needed == pytest.approx(cutcard.bankroll_needed(run, "5%").bankroll)
+    assert run.lifetime_ruin == pytest.approx(run.risk_of_ruin(20_000))
+    assert 25 * ruin.lifetime_bankroll(run.ev, run.sd, 0.05) > 1.1 * needed
+    kelly = run.bankroll_for(math.exp(-2))
+    sure = cutcard.certainty_equivalent(run, bankroll=kelly / 2).per_hour
+    assert sure == pytest.approx(0, abs=1e-4 * run.win_per_hour)
+
+
+def test_one_round_is_the_runs_own_distribution():
+    run = cutcard.simulate(RULES, rounds="100k", seed=1, remove_luck=False)
+    table = run.distribution
+    for net in -2, -1, -0.5, 0, 1.2:
+        as_low = table["frequency"][table["net"] <= net].sum()
+        assert cutcard.how_unlucky(run, net, rounds=1).chance == pytest.approx(as_low)
+
+
+@pytest.mark.parametrize("rounds", [10**5, 10**7, 10**13])
+def test_a_long_trip_is_brownian_motion(flat, counter, rounds):
+    for run in flat, counter:
+        closed = 25 * ruin.trip_bankroll(run.ev, run.sd, 0.1, rounds)
+        assert run.bankroll_for(0.1, rounds) == pytest.approx(closed, rel=0.03)
+
+
+@pytest.mark.parametrize(("bankroll", "goal"), [(10**4, 10**7), (10**9, 10**4), (10**7, 10**7)])
+def test_a_far_goal_is_brownian_motion(counter, bankroll, goal):
+    answer = cutcard.reach_goal(counter, goal, bankroll=bankroll, hours=500)
+    terms = counter.win_per_hour, counter.sd_per_hour, bankroll, goal
+    closed = goals.goal_chance(*terms), goals.time_to_goal(*terms)
+    assert (answer.chance, answer.mean_hours) == pytest.approx(closed, rel=0.05)
+    assert answer.chance_in_time == pytest.approx(goals.goal_chance_within(*terms, 500), abs=0.02)
+
+
+def test_a_player_who_never_bets_is_never_ruined():
+    run = cutcard.simulate(RULES, "hi-lo", 2000, 1, ramp="0:0,25:1")
+    assert run.risk_of_ruin(5, 100) == pytest.approx(0)
+
+
+def test_legs_are_played_in_order_from_one_bankroll(flat, counter):
+    level, spread = (trip_risk.Leg.of(priced_of(run), 100) for run in (flat, counter))
+    twice = trip_risk.ruin_by_bankroll([level, level]).chance(400)
+    assert twice == pytest.approx(flat.risk_of_ruin(400, 200))
+    options = {"bankroll": 10**6, "rounds": 100, "sessions": 20_000}
+    first, second = (
+        cutcard.sessions(**game, **options, seed=seed).by_session.filter(like="_bankroll") - 10**6
+        for seed, game in enumerate((FLAT, COUNTER))
+    )
+    later = first["final_bankroll"] + second["lowest_bankroll"]
+    lowest = np.minimum(first["lowest_bankroll"], later)
+    assert_seen_as_often(lowest <= -400, trip_risk.ever_behind([level, spread]).chance(400))

@@ -1,0 +1,491 @@
+"""What the plots draw, and that it stays legible."""
+
+import io
+import itertools
+import math
+import subprocess
+import sys
+from functools import partial
+
+import matplotlib as mpl
+import matplotlib.pyplot as plt
+import matplotlib.style
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_hex, to_rgb
+from matplotlib.container import BarContainer, ErrorbarContainer
+from matplotlib.figure import Figure
+
+import cutcard
+from cutcard import CutcardError, plots
+from cutcard.cli import main
+from cutcard.plots.canvas import GAIN, LOSS, NEUTRAL
+from cutcard.plots.saving import side_by_side, telling_plots
+
+ODD_NAMES = ["$5 to $10 \\frac", "_hidden", "<b>bold</b>", "my uncle's long system " * 6, "x" * 150]
+MINUS = "\N{MINUS SIGN}"
+
+
+@pytest.fixture(scope="module")
+def flat():
+    return cutcard.simulate(rounds="300k", seed=1, detail=True, remove_luck=False)
+
+
+@pytest.fixture(scope="module")
+def counter():
+    return cutcard.simulate(strategy="hi-lo", rounds="3M", seed=1, ramp="-1:0,0:1,2:8", spots=2)
+
+
+@pytest.fixture(scope="module")
+def habits():
+    return cutcard.compare(["never-split", "basic", "always-stand"], rounds="1M", seed=1)
+
+
+@pytest.fixture(scope="module")
+def twelve():
+    names = [*ODD_NAMES, *"abcdefg"]
+    return cutcard.compare([cutcard.Strategy(name=name) for name in names], rounds="20k", seed=1)
+
+
+@pytest.fixture(scope="module")
+def depths():
+    grid = {"rules": ["1D H17", "6D H17"], "penetrations": ["70%", "50%", "CSM"], "seed": 1}
+    return cutcard.batch(grid | {"strategies": "hi-lo", "ramps": "0:1,2:8", "rounds": "500k"})
+
+
+@pytest.fixture(scope="module")
+def crossed():
+    grid = {"cross": [["1D", "6D"], ["S17", "H17"], ["3:2", "6:5"]], "rounds": "300k", "seed": 1}
+    grid["remove_luck"] = False
+    return cutcard.batch(grid | {"strategies": ["basic", "always-insure"], "remove_luck": False})
+
+
+@pytest.fixture(scope="module")
+def evenings():
+    return cutcard.sessions(bankroll=200, unit=10, rounds=200, sessions=2000, seed=1)
+
+
+def drawn(plot, *arguments, **keywords):
+    ax = Figure(figsize=(9, 6)).add_subplot()
+    assert plot(*arguments, ax=ax, **keywords) is ax
+    return ax
+
+
+def words(text):
+    return " ".join(text.get_text().split())
+
+
+def notes(ax):
+    return words(ax.texts[-1])
+
+
+def bars(ax):
+    return next(found for found in ax.containers if isinstance(found, BarContainer))
+
+
+def whiskers(ax):
+    (found,) = (found for found in ax.containers if isinstance(found, ErrorbarContainer))
+    return np.array(found.lines[2][0].get_segments())
+
+
+def names(ax):
+    return [words(label) for label in ax.get_yticklabels()]
+
+
+def cells(ax):
+    hands, upcards = names(ax), [label.get_text() for label in ax.get_xticklabels()]
+    places = {text.get_position(): text.get_text() for text in ax.texts[len(upcards) : -1]}
+    return {(hands[int(row)], upcards[column]): text for (column, row), text in places.items()}
+
+
+def test_ranking_puts_the_best_first_with_its_interval(habits):
+    ax = drawn(plots.ranking, habits)
+    ordered = [habits.results[place] for place in (1, 0, 2)]
+    assert names(ax) == ["basic", "never-split", "always-stand"]
+    assert ax.yaxis_inverted()
+    assert bars(ax).datavalues == pytest.approx([100 * result.ev for result in ordered])
+    intervals = np.array([result.interval() for result in ordered])
+    assert whiskers(ax)[:, :, 0] == pytest.approx(100 * intervals)
+    assert "units" in ax.get_xlabel()
+    assert habits.rules[0] in notes(ax)
+
+
+def test_a_house_edge_ranks_lowest_first_and_is_coloured_as_a_loss(habits):
+    ax = drawn(plots.ranking, habits[habits.strategy != "basic"], "house_edge")
+    assert names(ax) == ["never-split", "always-stand"]
+    assert bars(ax).datavalues == pytest.approx(100 * habits.house_edge[[0, 2]].to_numpy())
+    assert {to_hex(bar.get_facecolor()).upper() for bar in bars(ax)} == {LOSS}
+
+
+def test_differences_are_paired_and_from_the_first_however_the_frame_is_sorted(habits):
+    ax = drawn(plots.differences, habits.sort_values("strategy"))
+    assert ax.get_title().endswith("than never-split")
+    assert names(ax) == ["basic", "always-stand"]
+    assert bars(ax).datavalues == pytest.approx(100 * habits.difference[1:].to_numpy())
+    widths = np.ptp(whiskers(ax)[:, :, 0], axis=1)
+    assert widths == pytest.approx(392 * habits.difference_se[1:].to_numpy(), rel=0.01)
+    assert [to_hex(bar.get_facecolor()).upper() for bar in bars(ax)] == [GAIN, LOSS]
+
+
+def test_differences_keep_their_baselines_when_rows_are_dropped_or_joined(habits):
+    assert drawn(plots.differences, habits[1:]).get_title().endswith("than never-split")
+    other = cutcard.compare(["basic", "always-stand"], rounds="1M", seed=1)
+    ax = drawn(plots.differences, pd.concat([other, habits[::-1]]))
+    shown = dict(zip(names(ax), bars(ax).datavalues / 100, strict=True))
+    assert shown == pytest.approx(
+        {
+            "basic, against never-split": habits.difference[1],
+            "always-stand, against never-split": habits.difference[2],
+            "always-stand, against basic": other.difference[1],
+        }
+    )
+
+
+def test_a_difference_within_its_error_is_grey(habits):
+    ax = drawn(plots.differences, habits.assign(difference_se=[0, 0.1, 0.001]))
+    assert to_hex(bars(ax)[0].get_facecolor()).upper() == NEUTRAL
+    assert "Grey can't be told from never-split" in notes(ax)
+
+
+def test_counts_with_their_own_ramps_are_ranked_by_score():
+    counts = cutcard.compare(["hi-lo+top0", "zen+top0"], "1D S17 75%", "1M", 1, spread=8)
+    ax = drawn(plots.ranking, counts)
+    assert bars(ax).datavalues == pytest.approx(sorted(counts.score, reverse=True))
+    ax = drawn(plots.differences, counts)
+    assert bars(ax).datavalues == pytest.approx([counts.score_difference[1]])
+
+
+def test_a_counters_advantage_is_never_called_a_house_edge(counter, depths):
+    for plot in [*telling_plots(counter), *telling_plots(depths)]:
+        ax = drawn(plot)
+        assert "house edge" not in f"{ax.get_title()}{ax.get_xlabel()}{ax.get_ylabel()}".lower()
+    with pytest.raises(CutcardError, match="not a house edge"):
+        drawn(plots.sweep, depths, measure="house_edge")
+
+
+def test_sweep_draws_a_line_for_each_game_and_leaves_csm_off_it(depths):
+    ax = drawn(plots.sweep, depths, measure="advantage")
+    assert [words(label) for label in ax.get_xticklabels()] == ["CSM", "50%", "70%"]
+    assert [words(text) for text in ax.get_legend().get_texts()] == ["1D", "6D"]
+    joined = [line.get_ydata() for line in ax.lines if line.get_linewidth() == 1.6]
+    assert np.array(joined) == pytest.approx(100 * depths.advantage.to_numpy()[[[1, 0], [4, 3]]])
+
+
+def test_a_penetration_is_one_line_across_shoes_that_round_it_differently(depths):
+    ax = drawn(plots.sweep, depths, "decks")
+    labels = [words(text) for text in ax.get_legend().get_texts()]
+    assert labels == ["CSM", "50% dealt", "70% dealt"]
+
+
+def test_a_large_batch_shows_its_best(depths):
+    many = pd.concat(depths.assign(strategy=f"s{n}", score=depths.score + n) for n in range(84))
+    ax = drawn(plots.ranking, many)
+    assert ax.get_title() == "The best 20 of 504, by SCORE"
+    assert bars(ax).datavalues == pytest.approx(many.score.nlargest(20).to_numpy())
+    ax = drawn(plots.sweep, many)
+    assert ax.figure.axes[1].get_title() == "s83"
+    assert "best 24 of 84 panels" in notes(ax)
+
+
+def test_a_sweep_of_many_lines_names_each_in_panels_on_one_scale(crossed):
+    ax = drawn(plots.sweep, crossed.sample(frac=1, random_state=1), "decks")
+    key = ax.get_legend()
+    colours = dict(zip(map(words, key.get_texts()), key.get_lines(), strict=True))
+    _, *panels = ax.figure.axes
+    assert [panel.get_title() for panel in panels] == ["S17 3:2", "S17 6:5", "H17 3:2", "H17 6:5"]
+    assert len({panel.get_ylim() for panel in panels}) == 1
+    joined = {line.get_color(): line for line in panels[2].lines if line.get_linewidth() == 1.6}
+    assert not {GAIN, LOSS, NEUTRAL} & set(joined)
+    for name, rows in crossed.query("hit_soft_17 and blackjack_pays == 1.5").groupby("strategy"):
+        edges = joined[colours[name].get_color()].get_ydata()
+        assert edges == pytest.approx(100 * rows.house_edge.to_numpy())
+
+
+def test_a_heat_map_has_each_job_in_its_cell_in_blocks_of_the_largest_factor(crossed):
+    ax = drawn(plots.heat_map, crossed[1:])
+    rows, heads = names(ax), [words(label) for label in ax.get_xticklabels()]
+    assert [row[-3:] for row in rows] == ["3:2"] * 4 + ["6:5"] * 4
+    shown = {(rows[y], heads[x]): words(t) for t in ax.texts[:-1] for x, y in [t.get_position()]}
+    assert len(shown) == len(crossed) - 1
+    assert shown["6D H17 6:5", "always-insure"] == f"{crossed.house_edge.iloc[-1]:.1%}"
+    assert "A blank was not played" in notes(ax)
+    ax = drawn(plots.heat_map, crossed.query("strategy == 'basic'"), columns="decks")
+    assert [words(label) for label in ax.get_xticklabels()] == ["1D", "6D"]
+
+
+def test_factors_are_drawn_largest_first(crossed):
+    ax = drawn(plots.factors, crossed)
+    assert names(ax)[0] == "Blackjack payout: 6:5, against 3:2"
+    means = crossed.groupby("blackjack_pays").ev.mean()
+    assert bars(ax).datavalues[0] == pytest.approx(100 * (means[1.2] - means[1.5]))
+    assert list(bars(ax).datavalues) == sorted(bars(ax).datavalues)
+
+
+def test_a_dark_style_has_no_dark_lines_or_text(crossed, counter, evenings):
+    for plot in *telling_plots(crossed)[:2], telling_plots(counter)[0], telling_plots(evenings)[0]:
+        with mpl.style.context("dark_background"):
+            ax = drawn(plot)
+        for artist in *ax.lines, *ax.texts, ax.title:
+            assert max(to_rgb(artist.get_color())) > 0.55, artist
+
+
+def test_a_batch_that_varies_nothing_is_ranked_but_not_swept(depths):
+    (plot, *_) = telling_plots(depths[:1])
+    assert bars(drawn(plot)).datavalues == pytest.approx([depths.score[0]])
+    with pytest.raises(CutcardError, match="these jobs are alike"):
+        drawn(plots.sweep, depths[:1])
+
+
+def test_convergence_follows_the_history(flat):
+    history = flat.history.query("rounds >= 5000")
+    for source in flat, flat.history:
+        ax = drawn(plots.convergence, source, start="5k")
+        assert ax.lines[0].get_xydata() == pytest.approx(
+            history[["rounds", "ev"]].values * [1, 100]
+        )
+        band = ax.collections[0].get_paths()[0].vertices[:, 1]
+        assert band.min() == pytest.approx(100 * history.ev_low.min())
+        assert band.max() == pytest.approx(100 * history.ev_high.max())
+
+
+def test_distribution_labels_each_net_result(flat, counter):
+    ax = drawn(plots.distribution, flat)
+    shown = dict(zip(map(words, ax.get_xticklabels()), bars(ax).datavalues, strict=True))
+    frequency = 100 * flat.distribution.set_index("net").frequency
+    assert (shown[f"{MINUS}1"], shown["+1.5"]) == pytest.approx((frequency[-1], frequency[1.5]))
+    ax = drawn(plots.distribution, counter)
+    assert "log scale" in ax.get_ylabel()
+    assert "sat out count as 0" in notes(ax)
+
+
+def test_by_hand_puts_each_value_in_its_cell(flat):
+    shown = cells(drawn(plots.by_hand, flat))
+    assert shown["natural", "6"] == "+150"
+    for row in flat.by_hand.itertuples():
+        text = shown[row.hand, row.upcard]
+        assert int(text.strip("()").replace(MINUS, "-")) == round(100 * row.ev)
+        assert text.startswith("(") == (abs(row.ev) <= 1.959964 * row.ev_se)
+
+
+def test_by_count_shows_the_advantage_per_spot_with_frequency_and_ramp(counter):
+    top, often, bets = drawn(plots.by_count, counter).figure.axes
+    table = counter.by_count.query("frequency >= 0.002")
+    assert [bar.get_center()[0] for bar in bars(top)] == pytest.approx(table["count"].tolist())
+    assert bars(top).datavalues == pytest.approx(100 * table.ev.to_numpy() / 2)
+    assert bars(often).datavalues == pytest.approx(100 * table.frequency.to_numpy())
+    assert bars(bets).datavalues == pytest.approx(table.bet.to_numpy())
+    assert [words(text) for text in bets.texts] == ["sit out", "1", "8"]
+    assert [text.xy[0] for text in bets.texts[1:]] == [0, 2]  # where each bet starts
+    assert bets.get_xlabel().startswith("True count")
+
+
+def test_an_unbalanced_count_is_a_running_count_on_axes_placed_by_hand():
+    ax = Figure().add_axes((0.2, 0.3, 0.6, 0.5))
+    plots.by_count(cutcard.simulate(strategy="ko", rounds="100k", seed=1), ax=ax)
+    bets = ax.figure.axes[-1]
+    assert bets.get_xlabel().startswith("Running count")
+    assert (bets.get_position().y0, ax.get_position().y1) == pytest.approx((0.3, 0.8))
+
+
+def test_chart_boxes_just_the_plays_that_differ_from_basic():
+    mine = cutcard.Strategy(overrides=["always stand on 16 v 7"])
+    wrong = set(cutcard.audit(mine).set_index(["hand", "upcard"]).index)
+    for source in mine, cutcard.chart(mine):
+        ax = drawn(plots.chart, source)
+        marked = {spot: text for spot, text in cells(ax).items() if "(" in text}
+        assert marked["hard 16", "7"] == "S (H)"
+        assert set(marked) == wrong
+        assert len(ax.patches) == len(marked)
+    assert cells(ax)["hard 17-21", "A"] == "S"
+
+
+def test_a_charts_frame_brings_its_rules():
+    ax = drawn(plots.chart, cutcard.chart(rules="1D H17"))
+    assert notes(ax).startswith("1D H17")
+    assert not ax.patches
+
+
+def test_chart_adds_the_charlie_rows_that_a_printed_chart_lacks():
+    shown = cells(drawn(plots.chart, "printed-s17", "6D S17 DAS LS charlie5"))
+    long_hands = [text for (hand, up), text in shown.items() if "4 cards" in hand and up == "6"]
+    assert "S (H)" in long_hands
+
+
+def test_exact_effects_are_sorted_and_spelled_out():
+    effects = cutcard.rule_effects(changes=["6:5", "RSA"])
+    ax = drawn(plots.rule_effects, effects)
+    assert names(ax) == ["resplit aces (RSA)", "blackjack payout (6:5)"]
+    assert bars(ax).datavalues == pytest.approx(100 * effects.effect.to_numpy()[::-1])
+    assert f"house edge of {cutcard.edge():.3%}" in notes(ax)
+    mistakes = cutcard.audit("printed-h17")
+    ax = drawn(plots.audit, mistakes, top=3)
+    assert bars(ax).datavalues == pytest.approx(100 * mistakes.cost.to_numpy()[:3])
+    assert "Nothing" in notes(drawn(plots.audit, cutcard.audit("basic")))
+
+
+def test_the_fan_is_of_the_quantiles(evenings):
+    ax, paths = drawn(plots.bankroll_fan, evenings), evenings.paths
+    assert ax.lines[0].get_xydata() == pytest.approx(paths[["round", "q50"]].to_numpy())
+    tops = [band.get_paths()[0].vertices[:, 1].max() for band in ax.collections]
+    assert tops == paths[["q99", "q95", "q75"]].max().tolist()
+    assert "at 10 a unit" in ax.get_ylabel()
+
+
+def test_final_bankrolls_add_up_to_the_shares_behind_and_ruined(evenings):
+    everyone, ruined = drawn(plots.final_bankroll, evenings).containers
+    behind = [bar for bar in everyone if to_hex(bar.get_facecolor()).upper() == LOSS]
+    assert sum(bar.get_height() for bar in behind) == pytest.approx(100 * evenings.behind)
+    assert sum(ruined.datavalues) == pytest.approx(100 * evenings.ruin)
+    assert everyone[0].get_x() >= 0
+    everyone, _ = drawn(plots.final_bankroll, evenings.by_session).containers
+    assert sum(everyone.datavalues) == pytest.approx(100, abs=0.2)
+
+
+def test_ruin_is_the_results_own_in_money(counter):
+    priced = counter.with_ramp(counter.ramp, unit=25)
+    ax = drawn(plots.ruin, priced, 2000)
+    assert [words(text) for text in ax.get_legend().get_texts()] == ["within 2,000 rounds", "ever"]
+    for line, rounds in zip(ax.lines, (None, 2000), strict=True):
+        bankroll, percent = line.get_xydata()[20]
+        assert percent == pytest.approx(100 * priced.risk_of_ruin(bankroll, rounds))
+
+
+def test_ruin_promises_no_lifetime_to_a_losing_game(habits):
+    ax = drawn(plots.ruin, habits.results[0].summary)
+    assert "ever" not in map(words, ax.get_legend().get_texts())
+    assert "ruin is certain" in notes(ax)
+
+
+def test_ruin_of_sessions_counts_their_deepest_falls(evenings):
+    depth, percent = drawn(plots.ruin, evenings).lines[0].get_xydata()[100]
+    assert percent == pytest.approx(
+        100 * (evenings.by_session.lowest_bankroll <= 200 - depth).mean()
+    )
+
+
+def test_a_run_too_short_for_error_bars_says_so():
+    short = cutcard.compare(["hi-lo", "always-stand"], rounds=1, seed=1)
+    assert math.isnan(short.ev_se[0])
+    run = short.results[0]
+    for plot in *telling_plots(short), *telling_plots(run)[:3]:
+        ax = drawn(plot)
+        ax.figure.savefig(io.BytesIO(), format="svg")
+        assert "Too few rounds" in notes(ax)
+
+
+def test_names_are_drawn_as_typed(twelve, depths):
+    renamed = pd.concat(depths[:2].assign(strategy=name) for name in ODD_NAMES[:3])
+    for ax in drawn(plots.ranking, twelve), drawn(plots.sweep, renamed, "penetration"):
+        drawing = io.StringIO()
+        with mpl.rc_context({"svg.fonttype": "none"}):
+            ax.figure.savefig(drawing, format="svg")
+        for name in "$5 to $10 \\frac", "_hidden", "&lt;b&gt;bold&lt;/b&gt;":
+            assert f">{name}</text>" in drawing.getvalue()
+
+
+@pytest.mark.parametrize("width", [4, 7])
+def test_no_label_is_clipped_or_overlaps_another(width, twelve, depths, counter, evenings, crossed):
+    named = twelve.results[3]
+    chosen = [*telling_plots(twelve), telling_plots(depths)[0], telling_plots(counter)[0]]
+    chosen += telling_plots(crossed)[:3]
+    for plot in [*chosen, telling_plots(evenings)[0], partial(plots.ruin, named)]:
+        sheet = side_by_side([plot], width)
+        FigureCanvasAgg(sheet).draw()
+        ax, *panels = sheet.axes
+        labels = [ax.title, *ax.texts, ax.xaxis.label, ax.yaxis.label, ax.get_legend()]
+        labels += [panel.title for panel in panels]
+        labels += ax.get_yticklabels() if ax.yaxis_inverted() else []
+        boxes = [label.get_window_extent() for label in labels if label]
+        boxes = [box for box in boxes if box.width > 1]
+        assert all(sheet.bbox.contains(*corner) for box in boxes for corner in box.corners())
+        assert not any(one.overlaps(other) for one, other in itertools.combinations(boxes, 2))
+
+
+def test_a_new_title_takes_the_place_of_the_old(flat):
+    ax = drawn(plots.convergence, flat)
+    ax.set_title("Mine")
+    FigureCanvasAgg(ax.figure).draw()
+    title, below = ax.title.get_window_extent(), ax.texts[-1].get_window_extent()
+    assert title.x0 == pytest.approx(below.x0, abs=2)
+    assert title.y0 > below.y1
+
+
+@pytest.mark.parametrize(
+    "name",
+    sorted({*plots.__all__} - {"save_plot", "chart", "card", "crossing", "cover_costs"}),
+)
+def test_the_wrong_input_is_named(name):
+    with pytest.raises(CutcardError, match=f"^{name} takes .* not a list"):
+        drawn(getattr(plots, name), [1])
+    with pytest.raises(CutcardError, match=f"^{name} takes .* no column"):
+        drawn(getattr(plots, name), pd.DataFrame({"a": [1]}))
+
+
+def test_other_refusals_say_what_to_change(flat, counter, habits, depths, evenings):
+    for plot, arguments, message in [
+        (plots.by_count, [flat], "keeps no count"),
+        (plots.by_hand, [counter], "detail=True"),
+        (plots.ranking, [habits, "scor"], "Did you mean score"),
+        (plots.ranking, [habits, "score"], "strategies that count"),
+        (plots.ranking, [habits[:0]], "no rows"),
+        (plots.differences, [habits[:1]], "two strategies"),
+        (plots.sweep, [depths, "surrender"], "varies decks, penetration, but not"),
+        (plots.ruin, [evenings, 100], "Drop rounds"),
+    ]:
+        with pytest.raises(CutcardError, match=message):
+            drawn(plot, *arguments)
+    with pytest.raises(CutcardError, match="one matplotlib Axes"):
+        plots.convergence(flat, ax=Figure().subplots(2))
+
+
+def test_a_new_figure_fits_its_plot_and_leaves_the_style_alone(habits, twelve):
+
+    plt.switch_backend("agg")
+    before = dict(mpl.rcParams)
+    few, many = (plots.ranking(frame).figure for frame in (habits, twelve))
+    assert plt.gcf() is many
+    assert many.get_figheight() > 2 * few.get_figheight()
+    assert dict(mpl.rcParams) == before
+    plt.close("all")
+
+
+@pytest.mark.parametrize(
+    ("command", "titles"),
+    [
+        ("run --rounds 100k", ["how the estimate settles", "what one round wins or loses"]),
+        ("compare basic never-split --rounds 100k", ["Ranked by EV", "than basic"]),
+        ("sessions --bankroll 9 --rounds 9 --sessions 9", ["bankroll goes", "how sessions end"]),
+        ("chart", ["basic: strategy chart"]),
+        ("audit printed-h17 --json", ["printed-h17: strategy chart", "departure from basic costs"]),
+        ("rule-effects H17", ["dealer hits soft 17 (H17)"]),
+    ],
+)
+def test_commands_write_their_plots(command, titles, tmp_path):
+    path = tmp_path / "plot.svg"
+    with mpl.rc_context({"svg.fonttype": "none"}):
+        ended = CliRunner().invoke(main, [*command.split(), "--plot", str(path)])
+    assert ended.exit_code == 0, ended.output
+    assert all(title in path.read_text(encoding="utf-8") for title in titles)
+
+
+@pytest.mark.parametrize("command", ["run --rounds 1e13", "chart", "audit basic", "rule-effects"])
+def test_a_bad_plot_path_is_refused_before_the_work(command, tmp_path):
+    for name, message in ("plot.jpg", "must end in .png"), ("no/plot.png", "doesn't exist"):
+        ended = CliRunner().invoke(main, [*command.split(), "--plot", str(tmp_path / name)])
+        assert (ended.exit_code, ended.stdout) == (2, "")
+        assert message in ended.stderr
+
+
+def test_saving_needs_no_pyplot_and_a_run_no_matplotlib(tmp_path):
+    script = """if True:
+        import sys, cutcard, cutcard.cli
+        cutcard.cli.main(["run", "--rounds", "10k", "--out", "run"], standalone_mode=False)
+        assert not {"matplotlib", "pandas"} & set(sys.modules)
+        cutcard.plots.save_plot(cutcard.load("run"), "plot.PNG")
+        assert "matplotlib.pyplot" not in sys.modules
+    """
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    assert (tmp_path / "plot.PNG").read_bytes().startswith(b"\x89PNG")
