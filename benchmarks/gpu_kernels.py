@@ -18,7 +18,7 @@ from cutcard.gpu.packing import Variant, inputs_for, outputs_for
 from cutcard.gpu.toolkit import cuda
 from cutcard.layout import Table, as_text
 from cutcard.runs.planning import plan_for
-from cutcard.statistics.run import Conditions
+from cutcard.spec.conditions import Conditions
 from cutcard.strategy.strategy import Strategy
 
 CAPABILITIES = (7, 5), (9, 0)  # of a T4 and an H100

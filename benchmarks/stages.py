@@ -15,7 +15,7 @@ from cutcard.engine.cpu.programs import side_by_side
 from cutcard.engine.cpu.walk import WALK, start_lane, walk_on
 from cutcard.engine.plan import Plan
 from cutcard.runs.planning import plan_for
-from cutcard.statistics.run import Conditions
+from cutcard.spec.conditions import Conditions
 
 SHOES, REPEATS = 2000 * LANES, 21
 

@@ -22,9 +22,12 @@ from .game.payouts import MAX_INSURANCE, Ending
 from .game.round import USUAL_LONGEST, Split, Turn, game_of, outliner_for
 from .game.rules import MAX_HANDS, RulesLike
 from .game.shoe import deals_again
+from .quantities import MAX_SEED
 from .runs.notes import warn_of_table
-from .runs.planning import checked_seed, counter_for, plan_for
-from .statistics.run import MAX_SEED, Conditions, keeps_no_count
+from .runs.planning import counter_for, plan_for
+from .spec.conditions import Conditions
+from .spec.spec import checked_seed
+from .statistics.run import keeps_no_count
 from .strategy.counting import Count, DeckEstimate, TrueCount
 from .strategy.loading import StrategyLike, load_strategy
 from .strategy.policy import Onlooker
@@ -98,7 +101,8 @@ class BlackjackEnv(gymnasium.Env[Observation, int]):
         deck_estimate: DeckEstimate = "half",
         render_mode: None = None,
     ) -> None:
-        conditions, self._counting = Conditions.among(locals()), _counting(count)
+        conditions = Conditions.checked(rules, true_count=true_count, deck_estimate=deck_estimate)
+        self._counting = _counting(count)
         if render_mode is not None:
             raise _NoRendering(f"The environment draws nothing. Drop render_mode={render_mode!r}.")
         warn_of_table([self._counting], conditions)

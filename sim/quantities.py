@@ -1,16 +1,12 @@
 """Numbers as people type them (100M, 1e9, $5,000, 0.01%), checked against their limits."""
 
-import inspect
 import math
 import re
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable
 from decimal import Decimal
 from numbers import Real
-from typing import Any, TypeVar
 
 from .errors import CutcardError
-
-Made = TypeVar("Made")
 
 _SUFFIXES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
 _GROUPED = r"[1-9]\d{0,2}(?:,\d{3})+|\d[\d_]{0,40}"
@@ -18,6 +14,7 @@ _NUMBER = re.compile(
     rf"([+-]?(?:(?:{_GROUPED})(?:\.\d{{0,20}})?|\.\d{{1,20}})(?:e[+-]?\d{{1,2}})?) ?([kmbg]?)",
     re.ASCII,
 )
+MAX_SEED, MAX_ROUNDS = 2**63 - 1, 10**13
 CURRENCIES = "$€£¥"
 
 
@@ -69,13 +66,3 @@ def fraction(name: str, value: object, low: float, high: float) -> float:
             f" or a fraction, not {value!r}."
         )
     return float(read)
-
-
-def given_to(function: Callable[..., Made], options: Mapping[str, Any]) -> Made:
-    """Call `function` with those of the `options` that it names.
-
-    A public function passes on its `locals()`, and a command its flags. So an option is listed in
-    each signature that offers it and where it is checked, and nowhere in between.
-    """
-    named = inspect.signature(function).parameters
-    return function(**{name: value for name, value in options.items() if name in named})

@@ -32,7 +32,7 @@ from .index_search.search import usual_betting
 from .runs.executor import usable_cores
 from .runs.planning import plan_for
 from .runs.simulate import simulate
-from .statistics.run import Conditions
+from .spec.conditions import Conditions
 from .strategy.loading import load_strategy
 from .strategy.strategy import Strategy
 
@@ -125,9 +125,11 @@ def _tasks() -> list[Task]:
 
 
 def _search_a_little() -> None:
+    from .spec.spec import Hardware
+
     table = Conditions.checked()
     counter = counter_at(load_strategy("hi-lo"), table)
-    with sampling(table, counter, seed=1, workers=1, progress=False) as sampler:
+    with sampling(table, counter, seed=1, hardware=Hardware(workers=1, progress=False)) as sampler:
         questions, stage = sampler.questionnaire.questions, SearchStage(1, TRIAL_GROUPS)
         everywhere = np.ones((len(questions), len(sampler.counts)), bool)
         sampler.run(Survey(stage, questions, everywhere, [], usual_betting(sampler)))

@@ -10,16 +10,18 @@ import numpy as np
 from .. import quantities
 from ..arrays import Array
 from ..betting import ruin
+from ..betting.ramp_search import most_spots
 from ..betting.stakes import pace_text
 from ..engine.cpu.sessions import SESSION, Departure
 from ..files import PathLike
 from ..layout import Block, Table, amount, as_html, as_text, counted, plus_minus, rounded
-from ..results.best_ramp import most_spots
+from ..quantities import MAX_SEED
 from ..results.heading import conditions_table, stakes_rows, tactics_rows
 from ..results.text import estimates_table
+from ..spec.conditions import Conditions
 from ..statistics.breakdowns import Rows, as_frame
 from ..statistics.estimate import NORMAL_95, Estimate
-from ..statistics.run import MAX_SEED, Conditions, current_versions
+from ..statistics.run import current_versions
 from ..storage.archive import Archive, write_archive
 from ..storage.saved_runs import read_provenance
 from ..strategy.tactics import Tactics

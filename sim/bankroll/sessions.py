@@ -2,33 +2,43 @@
 
 import math
 import time
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
+from typing import Unpack
 
 import numpy as np
 
 from .. import quantities
 from ..arrays import Array
-from ..betting.ramp import RampLike
 from ..betting.ramp_search import smoothed_counts
-from ..betting.stakes import AUTO, MINUTES_BETWEEN_TABLES, Pace, bets_by_row
+from ..betting.stakes import AUTO, MINUTES_BETWEEN_TABLES, bets_by_row
 from ..engine.cpu.seating import seating_for
 from ..engine.cpu.sessions import LIMITS, SESSION, Bettor, logbook_for, play_sessions
 from ..engine.cpu.tactics import conduct_for
 from ..engine.plan import Plan
-from ..errors import CutcardError, StrategyError, warn
-from ..game.rules import RulesLike, refuse_mid_shoe_entry
+from ..errors import CutcardError, StrategyError
+from ..game.rules import RulesLike
 from ..index_search.own_indices import with_indices
-from ..runs.driver import Driver, Goal
-from ..runs.executor import Pending, Workers, hired, progress_bar
+from ..runs.driver import Driver
+from ..runs.executor import Workers, in_order, keeping_work, open_workers, progress_bar
 from ..runs.notes import warn_of_table
-from ..runs.planning import checked_seed, lone_plan, plan_for, unplayed_runs
-from ..statistics.run import Conditions, Run
-from ..strategy.counting import DeckEstimate, TrueCount
-from ..strategy.loading import StrategyLike, load_strategy
+from ..runs.planning import lone_plan, plan_for, unplayed_runs
+from ..spec.conditions import Conditions, TableOptions
+from ..spec.keywords import takes_options
+from ..spec.spec import (
+    Goal,
+    Hardware,
+    PaceOptions,
+    ProgressOptions,
+    RampOptions,
+    TacticOptions,
+    read_spec,
+    run_options,
+)
+from ..statistics.run import Run
+from ..strategy.loading import StrategyLike
 from ..strategy.strategy import Strategy, content_under, with_usual_indices
-from ..strategy.tactics import CoverLike, Tactics
 from .betting_systems import FLAT, STATE, BettingFunction, System, load_system
 from .result import PATHS_KEPT, Played, Sessions
 from .terms import DEFAULT_SESSIONS, MAX_SESSIONS, Terms
@@ -38,6 +48,13 @@ _CHUNK_ROUNDS, _MAX_CHUNK, _STREAM_BITS = 1 << 19, 4096, 32
 _KELLY_ROUNDS = 30_000_000
 
 
+class SessionOptions(
+    RampOptions, PaceOptions, TacticOptions, TableOptions, ProgressOptions, total=False
+):
+    """These are the options of a run that sessions take too."""
+
+
+@takes_options
 def sessions(
     rules: RulesLike = None,
     strategy: StrategyLike = "basic",
@@ -48,8 +65,6 @@ def sessions(
     bankroll: float,
     sessions: float | str = DEFAULT_SESSIONS,
     hours: float | None = None,
-    unit: float | None = None,
-    ramp: RampLike | None = None,
     kelly: float | None = None,
     sit_out: bool = False,
     betting: str | BettingFunction = FLAT,
@@ -57,20 +72,7 @@ def sessions(
     max_bet: float | None = None,
     win_goal: float | None = None,
     stop_loss: float | None = None,
-    rounds_per_hour: Pace = AUTO,
-    enter_at: int | None = None,
-    leave_at: int | None = None,
-    minutes_between_tables: float | None = None,
-    cover: CoverLike | None = None,
-    true_count: TrueCount = "floor",
-    deck_estimate: DeckEstimate = "half",
-    spots: int = 1,
-    other_players: int = 0,
-    other_strategy: "StrategyLike | None" = None,
-    seat: int | None = None,
-    mistakes: float | str = 0,
-    side_bet: None = None,
-    progress: bool | None = None,
+    **options: Unpack[SessionOptions],
 ) -> Sessions:
     """Play many sessions of `rounds` or `hours`, each from `bankroll` and a new shoe.
 
@@ -82,19 +84,17 @@ def sessions(
 
     min_bet, max_bet: the table's limits. Ruin is being unable to cover the minimum.
     win_goal, stop_loss: walk away once this far ahead, or behind.
-    side_bet: is refused. A run with a bankroll gives the risk of ruin with one.
-    enter_at, leave_at, cover: as in `simulate`. The time between tables comes out of `hours`.
+    Any time between tables comes out of `hours`.
+
+    >>> weekend = cutcard.sessions(bankroll=2000, unit=25, hours=16, sessions=1000, seed=1)
+    >>> 0 < weekend.ruin < 0.5
+    True
     """
-    if side_bet is not None:
-        raise CutcardError(
-            "Sessions place no side bet. For the risk of ruin with one, give a run a bankroll."
-        )
-    conditions = Conditions.among(locals())
-    if quantities.flag("sit_out", sit_out):
-        refuse_mid_shoe_entry(conditions.rules, "sit_out")
-    tactics = Tactics.checked(enter_at, leave_at, cover)
-    wanted = quantities.whole("sessions", sessions, 1, MAX_SESSIONS)
-    seed, player, system = checked_seed(seed), load_strategy(strategy), load_system(betting)
+    run = run_options(**options)
+    spec, hardware = read_spec(strategy, rules, None, seed, run), Hardware.read(workers, run)
+    wanted, system = quantities.whole("sessions", sessions, 1, MAX_SESSIONS), load_system(betting)
+    conditions, tactics = spec.table, spec.approach.tactics
+    minutes_between_tables = options.get("minutes_between_tables")
     if tactics.leave_at is not None and minutes_between_tables is None:
         minutes_between_tables = MINUTES_BETWEEN_TABLES
     terms = Terms.checked(
@@ -108,14 +108,19 @@ def sessions(
         max_bet=max_bet,
         win_goal=win_goal,
         stop_loss=stop_loss,
-        ramp=ramp,
-        unit=unit,
-        rounds_per_hour=rounds_per_hour,
+        ramp=options.get("ramp"),
+        unit=options.get("unit"),
+        rounds_per_hour=options.get("rounds_per_hour", AUTO),
         minutes_between_tables=minutes_between_tables,
         seats=conditions.spots + conditions.other_players,
     )
-    if tactics.cover and (terms.kelly is not None or terms.betting != FLAT):
-        raise CutcardError("cover limits a ramp. Drop it, or drop kelly or the betting system.")
+    used = {
+        "sit_out": terms.sit_out,
+        "kelly": terms.kelly,
+        "a betting system": terms.betting != FLAT,
+    }
+    spec.check("sessions", *(name for name, is_used in used.items() if is_used))
+    player, seed = spec.strategy, spec.seed
     if terms.bankroll < terms.min_bet * conditions.spots:
         raise CutcardError(
             f"A bankroll of {terms.bankroll:g} can't cover the first bet of"
@@ -123,9 +128,9 @@ def sessions(
         )
     if terms.kelly is not None and not conditions.rules.csm:
         player = with_usual_indices(player)
-    player = with_indices(player, conditions, workers, progress)
-    with hired(workers) as pool, progress_bar("sessions", progress) as update:
-        plan = lone_plan(conditions, player, terms.stakes, tactics, seed, short_purse=True)
+    player = with_indices(player, conditions, hardware)
+    with open_workers(hardware) as pool, progress_bar("sessions", hardware.progress) as update:
+        plan = lone_plan(replace(spec, strategy=player), short_purse=True)
         warn_of_table([player], conditions)
         bets = bets_by_row(plan.scale(plan.programs[0]), terms.stakes, plan.spots)
         bets = bets * terms.stakes.unit
@@ -137,17 +142,15 @@ def sessions(
         played = np.zeros(wanted, SESSION)
         paths = np.zeros((min(wanted, PATHS_KEPT), len(terms.marks)), np.float32)
         done, started = 0, time.perf_counter()
-        try:
+        with keeping_work(
+            lambda: f"These figures are of the {done:,} sessions played." if done else None
+        ):
             for chunk, chunk_paths in _chunks(plan, terms, limits, wanted, pool):
                 played[done : done + len(chunk)] = chunk
                 kept = paths[done : done + len(chunk)]
                 kept[:] = chunk_paths[: len(kept)]
                 done += len(chunk)
                 update(done, wanted)
-        except KeyboardInterrupt:
-            if not done:
-                raise
-            warn(f"Interrupted. These figures are of the {done:,} sessions played.")
     seconds, content = time.perf_counter() - started, content_under(player, conditions.rules)
     return Sessions(
         Played(
@@ -206,14 +209,9 @@ def _chunks(
     plan: Plan, terms: Terms, limits: Array, wanted: int, workers: Workers
 ) -> Iterator[tuple[Array, Array]]:
     size = min(max(_CHUNK_ROUNDS // (terms.rounds * plan.seats), 1), _MAX_CHUNK)
-    in_flight: deque[Pending[tuple[Array, Array]]] = deque()
-    for chunk, first in enumerate(range(0, wanted, size), start=1):
-        length = min(size, wanted - first)
-        in_flight.append(workers.submit(_play_chunk, plan, terms, limits, chunk, length))
-        if len(in_flight) > 2 * workers.count:
-            yield in_flight.popleft().result()
-    while in_flight:
-        yield in_flight.popleft().result()
+    lengths = (min(size, wanted - first) for first in range(0, wanted, size))
+    play = partial(_play_chunk, plan, terms, limits)
+    return in_order(workers, (partial(play, *chunk) for chunk in enumerate(lengths, start=1)))
 
 
 def _play_chunk(

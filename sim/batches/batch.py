@@ -4,24 +4,28 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import closing, nullcontext
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from .. import quantities
 from ..betting.ramp_search import RampSearch
 from ..betting.stakes import Stakes
 from ..engine.backend import backend_for
 from ..engine.plan import Plan
-from ..errors import CutcardError, WorkersLost, about, warn
+from ..errors import about, warn
 from ..files import PathLike, check_writable, note_output, one_command
 from ..game.rules import playing_rules
 from ..results.best_ramp import result_of, rounds_by_default, stakes_for, widest_interval
 from ..results.every_cut import cut_at
 from ..results.result import priced_of
-from ..runs.driver import Driver, Goal
-from ..runs.executor import Workers, hired, progress_bar, wants_gpu
-from ..runs.planning import check_memory, checked_seed, plan_for
+from ..runs.driver import Driver
+from ..runs.executor import Workers, keeping_work, open_workers, progress_bar
+from ..runs.planning import check_memory, plan_for
+from ..spec.conditions import Conditions
+from ..spec.conflicts import refuse_conflicts
+from ..spec.keywords import takes_options
+from ..spec.spec import Goal, Hardware, HardwareOptions, checked_seed
 from ..statistics.breakdowns import Rows
-from ..statistics.run import Conditions, Run
+from ..statistics.run import Run
 from ..study.factors import rule_columns
 from ..study.study import Pairing, compared, pairing_of
 from .folder import (
@@ -106,18 +110,17 @@ _CHECKPOINT_SECONDS = 2.0
 _PLAY_TO_SAVING = 20  # where saving is slow, checkpoints are spaced out to keep this ratio
 
 
+@takes_options
 def batch(
     grid: PathLike | Mapping[str, Any],
     out: PathLike | None = None,
     *,
     workers: int | None = None,
-    scheduler: Any = None,
-    device: str = "cpu",
     dry_run: bool = False,
     allow_code: bool = False,
-    progress: bool | None = None,
+    **options: Unpack[HardwareOptions],
 ) -> "pd.DataFrame":
-    """Run a batch file, or a dict of its keys. A DataFrame with a row for each job.
+    """Run a batch file, or a dict of its keys, and return a DataFrame with a row for each job.
 
     out: a folder for results.csv and for the work, from which the same call resumes.
     dry_run: only list the jobs, each with `estimated_seconds`.
@@ -125,29 +128,20 @@ def batch(
     """
     with one_command():
         checked = read_grid(grid, allow_code)
-        return run_batch(checked, out, workers, scheduler, dry_run, progress, device).frame()
+        return run_batch(checked, out, Hardware.read(workers, options), dry_run).frame()
 
 
-def run_batch(
-    grid: Grid,
-    out: PathLike | None,
-    workers: object = None,
-    scheduler: object = None,
-    dry_run: bool = False,
-    progress: bool | None = None,
-    device: object = "cpu",
-) -> BatchTable:
-    if grid.goal is None and wants_gpu(device):
-        raise CutcardError("Exact edges are worked out on the CPU. Drop the device.")
+def run_batch(grid: Grid, out: PathLike | None, hardware: Hardware, dry_run: object) -> BatchTable:
+    refuse_conflicts({*hardware.features, *([] if grid.goal else ["exact edges"])})
     if quantities.flag("dry_run", dry_run):
-        with hired(workers, scheduler, device) as pool:
+        with open_workers(hardware) as pool:
             return BatchTable(grid.title, forecast(grid, pool), {})
     rows: Rows = []
     pairing: Pairing = {}
     with (
-        hired(workers, scheduler, device) as pool,
+        open_workers(hardware) as pool,
         nullcontext() if out is None else opened(out) as work,
-        progress_bar("jobs", progress) as update,
+        progress_bar("jobs", hardware.progress) as update,
     ):
         for name in (CSV_NAME, JSON_NAME) if work else ():
             path = work.folder / name  # type: ignore[union-attr]
@@ -159,25 +153,26 @@ def run_batch(
         def report(part: float) -> None:
             update(len(rows) + int(part * len(grid.jobs)), jobs)
 
-        try:
-            with closing(started(grid, seed, pool, resumes=bool(work and work.has_runs))) as starts:
-                for tables, start in zip(grid.sharing_runs, starts, strict=True):
-                    _warn_once(start.notes, tables[0], noted)
-                    if start.lined_up and grid.goal:
-                        playing = _Table(grid, grid.goal, start.lined_up, work)
-                        with about(f"Under {deepest(tables).rules}"):
-                            playing.play(pool, report)
-                        for table in tables:
-                            rows += playing.rows(table.rules.cut, pairing)
-                    rows += start.exact
-                    report(0)
-        except (KeyboardInterrupt, WorkersLost) as cause:
-            again = " Run it again to resume." if work and grid.goal else ""
-            warn(f"Interrupted after {len(rows):,} of {jobs:,} jobs.{again}")
-            if work or not rows:
-                raise
-            if isinstance(cause, WorkersLost):
-                warn(str(cause))
+        def kept() -> str | None:
+            """A folder's work is kept in the folder, and no table is written until it is whole."""
+            done = f"{len(rows):,} of {jobs:,} jobs were done."
+            if rows and not work:
+                return done
+            warn(f"{done} Run it again to resume." if work and grid.goal else done)
+            return None
+
+        starts = started(grid, seed, pool, resumes=bool(work and work.has_runs))
+        with keeping_work(kept), closing(starts):
+            for tables, start in zip(grid.sharing_runs, starts, strict=True):
+                _warn_once(start.notes, tables[0], noted)
+                if start.lined_up and grid.goal:
+                    playing = _Table(grid, grid.goal, start.lined_up, work)
+                    with about(f"Under {deepest(tables).rules}"):
+                        playing.play(pool, report)
+                    for table in tables:
+                        rows += playing.rows(table.rules.cut, pairing)
+                rows += start.exact
+                report(0)
         finished = BatchTable(grid.title, with_every_column(rows), pairing)
         if work:
             write_table(work.folder, finished)

@@ -19,8 +19,7 @@ from ..engine.plan import Plan
 from ..errors import ResultError, warn
 from ..files import PathLike, as_csv, as_path, check_writable, read_bytes, replacing
 from ..results.every_cut import cut_at
-from ..runs.driver import Goal
-from ..runs.planning import checked_seed
+from ..spec.spec import Goal, checked_seed
 from ..statistics.breakdowns import Rows
 from ..statistics.pricing import Priced, table_pace
 from ..statistics.run import Run, current_versions

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from .. import quantities
-from ..betting.ramp_search import RampSearch
+from ..betting.ramp_search import Bets, RampSearch, needs_count
 from ..betting.side_bet import side_in_folder
 from ..betting.stakes import Stakes
 from ..errors import CutcardError, about, did_you_mean, warn
@@ -17,18 +17,21 @@ from ..files import PathLike, as_path, read_toml
 from ..game.rules import DEFAULT_GAME, Rules, as_rules, dealt_to, playing_rules
 from ..game.shorthand import names_only_dealing
 from ..index_search.own_indices import before_search
-from ..results.best_ramp import Bets, checked_bets, needs_count
-from ..runs.driver import Goal
-from ..runs.planning import (
+from ..runs.planning import check_tactics, counter_for, plan_for
+from ..spec.conditions import CONDITIONS, Conditions
+from ..spec.conflicts import refuse_conflicts
+from ..spec.spec import (
+    MAX_STRATEGIES,
     Approach,
-    check_minutes,
-    check_tactics,
+    Goal,
+    Spec,
+    check_together,
     checked_seed,
-    counter_for,
-    plan_for,
+    distinctly_named,
+    for_bets,
+    read_bets,
 )
-from ..runs.simulate import MAX_STRATEGIES, distinctly_named, for_bets
-from ..statistics.run import CONDITIONS, Conditions, keeps_no_count
+from ..statistics.run import keeps_no_count
 from ..strategy.loading import loader
 from ..strategy.strategy import Strategy, code_allowed, rules_for
 from ..strategy.tactics import TACTICS, Tactics
@@ -180,14 +183,14 @@ def _grid(keys: Mapping[str, Any], folder: Path, title: str) -> Grid:
     seed = None if keys.get("seed") is None else checked_seed(keys["seed"])
     (strategies, others), bets = _strategies(keys, folder), _bets(keys)
     conditions = {key: keys[key] for key in _CONDITIONS if key in keys}
-    seating = Conditions.among(conditions | others | side_in_folder(conditions, folder))
+    seating = Conditions.checked(**conditions | others | side_in_folder(conditions, folder))
     one_table = Grid(title, [seating], strategies, _approaches(keys, bets, folder), goal, seed)
     games = _games(keys, strategies, len(one_table.jobs))
     tables = [replace(seating, rules=rules) for rules in games]
     strategies = distinctly_named(for_bets(strategies, bets, tables))
     if any(strategy.seeks_indices for strategy in strategies):  # each cut has indices of its own
-        for table in tables:
-            table.check_every_cut()
+        if seating.every_cut and any(table.rules.csm for table in tables):
+            refuse_conflicts({"CSM", "every_cut"})
         tables = [replace(table, every_cut=False) for table in tables]
     grid = replace(one_table, tables=tables, strategies=strategies)
     if goal is None:
@@ -204,7 +207,7 @@ def _goal(keys: Mapping[str, Any]) -> Goal | None:
                 f" Drop it, or drop {', '.join(played)}."
             )
         return None
-    return quantities.given_to(Goal.checked, keys)
+    return Goal.checked(keys.get("rounds"), keys.get("precision"), keys.get("remove_luck"))
 
 
 def _games(keys: Mapping[str, Any], strategies: list[Strategy], jobs_a_table: int) -> list[Rules]:
@@ -259,7 +262,7 @@ def _bets(keys: Mapping[str, Any]) -> list[Bets]:
     if "spreads" in keys:
         bets += _each(keys, "spreads", lambda spread: RampSearch.checked(spread, flat, *wishes))
     else:
-        checked_bets(flat, None, *wishes)
+        read_bets({"sit_out": wishes[0], "risk": wishes[1]})  # which refuses either
     return list(dict.fromkeys(bets)) or [flat]
 
 
@@ -275,9 +278,7 @@ def _approaches(keys: Mapping[str, Any], all_bets: list[Bets], folder: Path) -> 
     for cover in filter(None, covers):
         if cover.function and covers.count(cover) > 1:  # rows tell them apart only by name
             raise CutcardError(f"cover has two functions named {cover.name}. Rename one.")
-    approaches = [*dict.fromkeys(itertools.starmap(Approach, itertools.product(all_bets, tactics)))]
-    check_minutes(approaches)
-    return approaches
+    return [*dict.fromkeys(itertools.starmap(Approach, itertools.product(all_bets, tactics)))]
 
 
 def _check_cuts(tables: list[Conditions]) -> None:
@@ -311,13 +312,11 @@ def _check_together(grid: Grid) -> None:
     if any(map(needs_count, all_bets)) and not any(strategy.count for strategy in grid.strategies):
         key = "spreads" if isinstance(all_bets[-1], RampSearch) else "ramps"
         raise CutcardError(f"{key}: {keeps_no_count(grid.strategies[0].name)}")
-    for table in grid.tables:
-        table.check_every_cut()
     kinds = {(table.rules.csm, table.rules.no_mid_shoe_entry): table for table in grid.tables}
     for table in kinds.values():
-        for approach in grid.approaches:
-            approach.check(table)
-            approach.check_strategies(grid.strategies, table)
+        mixes = itertools.product(grid.strategies, grid.approaches)
+        goal = grid.goal or Goal(None, None)
+        check_together([Spec(table, *mix, goal, seed=0) for mix in mixes], "batches")
     for tables in grid.sharing_runs if grid.tables[0].every_cut else ():
         _check_cuts(tables)
     games: dict[object, list[Conditions]] = {}

@@ -11,20 +11,22 @@ from functools import partial
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from ..betting.ramp_search import RampSearch
+from ..betting.ramp_search import Bets, RampSearch
 from ..engine.plan import Plan
 from ..errors import CutcardError, about
 from ..exact.edge import edge
 from ..game.rules import Rules, choosing_rules, playing_rules
 from ..index_search.own_indices import with_indices
-from ..results.best_ramp import Bets, Judged
-from ..runs.driver import SETTLED_ROUNDS, Driver, Goal
+from ..results.best_ramp import Judged
+from ..runs.driver import SETTLED_ROUNDS, Driver
 from ..runs.executor import InTurn, Workers, shared_out
 from ..runs.notes import table_notes
 from ..runs.planning import Lineup, check_memory, plan_for
 from ..runs.tactics_search import settled
+from ..spec.conditions import Conditions
+from ..spec.spec import Goal, Hardware
 from ..statistics.breakdowns import Rows
-from ..statistics.run import Conditions, Run
+from ..statistics.run import Run
 from ..strategy.strategy import Strategy
 from ..study.contrasts import EXACT_DECIMALS
 from ..study.factors import rule_columns
@@ -142,7 +144,7 @@ def _lots(tables: list[Conditions], workers: int) -> list[list[int]]:
 def strategies_at(grid: Grid, table: Conditions, workers: Workers) -> list[Strategy]:
     """Indices are found on this machine, which keeps them for the next batch."""
     threads = None if workers.is_cluster else workers.count
-    return [with_indices(strategy, table, threads) for strategy in grid.strategies]
+    return [with_indices(strategy, table, Hardware(threads)) for strategy in grid.strategies]
 
 
 def _holds_users_code(grid: Grid) -> bool:

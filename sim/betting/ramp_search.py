@@ -453,3 +453,19 @@ def _read_spread(spread: str, unit: float | None) -> tuple[float | str, float | 
     if low > high:
         raise CutcardError(f"Put a spread's smallest bet first: {high:g}-{low:g}.")
     return high / low, unit
+
+
+Bets = Stakes | RampSearch
+
+
+def needs_count(bets: Bets) -> bool:
+    return isinstance(bets, RampSearch) or bool(bets.ramp and len(bets.ramp.steps) > 1)
+
+
+def most_spots(bets: Bets) -> int:
+    """Return the most spots that the bets name. The table's own `spots` are apart from these."""
+    return bets.spots if isinstance(bets, RampSearch) else bets.ramp.most_spots if bets.ramp else 1
+
+
+def stakes_of(bets: Bets) -> Stakes:
+    return bets.stakes if isinstance(bets, RampSearch) else bets

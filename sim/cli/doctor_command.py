@@ -67,7 +67,7 @@ def _gpu_facts() -> dict[str, Any]:
     from ..gpu.backend import open_gpu
     from ..gpu.packing import Variant
     from ..runs.planning import plan_for
-    from ..statistics.run import Conditions
+    from ..spec.conditions import Conditions
     from ..strategy.loading import load_strategy
 
     try:

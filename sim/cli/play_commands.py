@@ -1,8 +1,7 @@
 """The commands that deal cards."""
 
 import sys
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
@@ -14,8 +13,8 @@ from .output import Delivery, check_output, print_json, say
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ..betting.ramp_search import Bets
     from ..betting.stakes import Stakes
-    from ..results.best_ramp import Bets
     from ..results.result import Result
     from ..strategy.strategy import Strategy
 
@@ -180,7 +179,7 @@ def ramp_command(saved: str | None, strategy: str | None, **flags: Any) -> None:
 @options.seed
 @options.workers
 @options.table
-@click.option("--side-bet", hidden=True)  # so that it is refused with advice
+@side_flags
 @options.chart_reading
 @options.outputs
 def sessions_command(strategy: str, **flags: Any) -> None:
@@ -236,11 +235,16 @@ def loaded_strategies(names: list[str], flags: dict[str, Any]) -> list["Strategy
 def _play(
     names: list[str], flags: dict[str, Any], bets: "Bets | None" = None, costs_cover: bool = False
 ) -> list["Result"]:
-    from ..runs.simulate import Request, play
+    from ..runs.simulate import play
+    from ..spec.spec import Hardware, RunOptions, read_specs
 
     strategies = loaded_strategies(names, flags)
-    request = Request.among({name: value for name, value in flags.items() if value is not None})
-    return play(replace(request, bets=bets or request.bets), strategies, costs_cover)
+    rules, rounds, seed, workers = (
+        flags.pop(name) for name in ("rules", "rounds", "seed", "workers")
+    )
+    given = cast(RunOptions, take(flags, *flags))  # A test checks that each flag is an option.
+    specs = read_specs(strategies, rules, rounds, seed, given, bets)
+    return play(specs, Hardware.read(workers, given), costs_cover)
 
 
 @click.command("log", cls=GroupedFlags)
@@ -265,12 +269,12 @@ def log_command(strategy: str, out: str | None, as_json: bool, **flags: Any) -> 
 
     With --out, what is printed is only a summary.
     """
-    from ..runs.log import LogRequest, csv_writer
+    from ..runs.log import Log, csv_writer
 
     if out is not None:
         check_output(out, "--out")
     (loaded,) = loaded_strategies([strategy], flags)
-    request = LogRequest.among({"strategy": loaded, **take(flags, *flags)})
+    request = Log.read(strategy=loaded, **take(flags, *flags))
     if out is not None:
         about = request.stream(out).attrs
         out = about.get("out", out)

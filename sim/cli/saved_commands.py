@@ -1,7 +1,7 @@
 """The commands that work with batch folders and saved results, and ask questions of them."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import click
 
@@ -31,6 +31,7 @@ def batch_command(file: str, folder: str | None, dry_run: bool, **flags: Any) ->
     from ..batches.batch import run_batch
     from ..batches.folder import make_folder
     from ..batches.grid import read_grid
+    from ..spec.spec import Hardware, HardwareOptions
 
     if dry_run and flags["plot"] is not None:
         raise CutcardError("A dry run has nothing to plot. Drop --plot or --dry-run.")
@@ -39,7 +40,9 @@ def batch_command(file: str, folder: str | None, dry_run: bool, **flags: Any) ->
     grid = read_grid(file, flags.pop("allow_code"))
     if folder is not None and not dry_run:
         make_folder(folder)  # the plot may be meant to go in it
-    Delivery(flags).deliver(run_batch(grid, folder, dry_run=dry_run, **take(flags, *flags)))
+    delivery, workers = Delivery(flags), flags.pop("workers")
+    hardware = Hardware.read(workers, cast(HardwareOptions, take(flags, *flags)))
+    delivery.deliver(run_batch(grid, folder, hardware, dry_run))
 
 
 @click.command("show")

@@ -4,7 +4,7 @@ import os
 import textwrap
 from functools import partial
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
@@ -131,25 +131,27 @@ def chart_command(
     With a ramp or a spread, --plot card.pdf is a page to print and learn from.
     """
     from ..exact.charting import chart_lines
-    from ..index_search.strategy_card import crib_among, noted_chart
-    from ..statistics.run import Conditions
+    from ..index_search.strategy_card import CardOptions, noted_chart, read_card
+    from ..spec.conditions import Conditions
+    from ..spec.spec import run_options
     from ..strategy.loading import load_strategy
 
     if out is not None:
         check_output(out, "--out")
     check_plot(plot)
     loaded = load_strategy(strategy, **options.take(flags, "legend", "fill"))
-    given = options.take(flags, *flags)
+    rules, given = flags.pop("rules"), cast(CardOptions, options.take(flags, *flags))
     has_bets = given["sit_out"] or given.keys() & {"ramp", "spread", "unit"}
-    table, crib = Conditions.among(given), crib_among(loaded, given) if has_bets else None
-    marked = noted_chart(loaded, table, converts=crib is not None)
+    table = Conditions.read(rules, run_options(**given))
+    card = read_card(loaded, rules, given) if has_bets else None
+    marked = noted_chart(loaded, table, converts=card is not None)
     if out is not None:
         _write_csv(out, chart_lines(marked.chart))
     if plot is not None:
         from .. import plots
 
-        if crib:
-            plots.saving.save_card(crib, plot)
+        if card:
+            plots.saving.save_card(card, plot)
         else:
             drawn = partial(plots.chart, loaded, table.rules, **table.conversion)
             plots.saving.save_side_by_side([drawn], plot)
@@ -157,12 +159,12 @@ def chart_command(
         keys = {**marked.chart.to_dict(), "rules": str(table.rules)}
         indices = {"indices": marked.listed()} if marked.plays else {}
         return print_json(
-            keys | indices | ({"ramp": crib.stakes.keywords()["ramp"]} if crib else {})
+            keys | indices | ({"ramp": card.stakes.keywords()["ramp"]} if card else {})
         )
     print_facts(table.rules, ("Strategy", loaded.name))
     print_chart(marked)
-    if crib:
-        click.echo(f"\n{as_text([crib.bets()])}")
+    if card:
+        click.echo(f"\n{as_text([card.bets()])}")
 
 
 def _write_csv(path: str, lines: list[list[str]]) -> None:
@@ -292,7 +294,7 @@ def indices_command(
         if plot is None:
             raise CutcardError("--play names the play to draw. Give --plot too.")
     loaded = load_strategy(count, **take(flags, "legend", "fill"))
-    found = find_indices(take(flags, *flags) | {"count": loaded})
+    found = find_indices(loaded, **take(flags, *flags))
     if out is not None:
         found.save(out)
     try:
@@ -306,12 +308,12 @@ def indices_command(
 
 
 def _draw(found: "IndexSet", play: str | None, path: str) -> None:
-    from ..index_search.strategy_card import crib_of
+    from ..index_search.strategy_card import card_of
     from ..plots.counting import draw_crossing, first_line
     from ..plots.saving import save_card, save_side_by_side
 
     if play is None and not found.is_usual_ramp:
-        return save_card(crib_of(found), path)
+        return save_card(card_of(found), path)
     lines = [first_line(found, play), *(found.lines[1:2] if play is None else ())]
     save_side_by_side([partial(draw_crossing, found, line) for line in lines], path)
 

@@ -15,8 +15,8 @@ from ..game.hand import Action
 from ..game.rules import off_rows, with_percentage
 from ..layout import Block, Table, amount, fixed
 from ..results.heading import for_a_shell
+from ..spec.conditions import Conditions
 from ..statistics.estimate import NORMAL_95
-from ..statistics.run import Conditions
 from ..strategy.counting import Count, Counter, conversion_text
 from ..strategy.plays import INSURE, Play, parse_override, read_hands
 from ..strategy.strategy import Strategy

@@ -1,27 +1,37 @@
 """`indices`."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
 from .. import quantities
-from ..betting.ramp import RampLike
-from ..betting.ramp_search import RampSearch
+from ..betting.ramp_search import Bets, RampSearch, most_spots
 from ..betting.stakes import Stakes
 from ..errors import CutcardError, warn
 from ..game.rules import RulesLike
-from ..results.best_ramp import Bets, bets_among, most_spots
 from ..results.result import Result, priced_of
-from ..runs.driver import Goal
-from ..runs.executor import AskedGpu, wants_gpu
+from ..runs.executor import AskedGpu
 from ..runs.notes import warn_of_table
-from ..runs.planning import checked_seed, counter_for
-from ..runs.simulate import Request, play
-from ..statistics.run import Conditions
-from ..strategy.counting import Count, DeckEstimate, TrueCount
+from ..runs.planning import counter_for
+from ..runs.simulate import play
+from ..spec.conditions import Conditions, ConversionOptions
+from ..spec.keywords import takes_options
+from ..spec.spec import (
+    Approach,
+    DeviceOptions,
+    Goal,
+    Hardware,
+    Spec,
+    SpreadOptions,
+    checked_seed,
+    distinctly_named,
+    for_bets,
+    read_bets,
+    run_options,
+)
+from ..strategy.counting import Count
 from ..strategy.loading import StrategyLike, load_strategy
 from ..strategy.strategy import MAX_PLAYS, Strategy, layers_of
 from .found_indices import IndexSet
@@ -44,67 +54,83 @@ _RAMP_ROUNDS = 20_000_000  # with luck removed, enough for a ramp and its Kelly 
 _SPOTS_ROUNDS = 8_000_000  # enough for the gain of all the indices to within a few percent
 
 
+class IndexOptions(SpreadOptions, ConversionOptions, DeviceOptions, total=False):
+    """These options give the bets and the count that indices are found for."""
+
+
+@takes_options
 def indices(
     count: "Count | StrategyLike",
     rules: RulesLike = None,
     *,
     top: int | None = None,
     risk_averse: bool = False,
-    ramp: RampLike | None = None,
-    spread: float | str | None = None,
-    sit_out: bool = False,
-    unit: float | None = None,
     bankroll: float | None = None,
-    true_count: TrueCount = "floor",
-    deck_estimate: DeckEstimate = "half",
     seed: int | None = None,
     workers: int | None = None,
-    device: str = "cpu",
-    progress: bool | None = None,
+    **options: Unpack[IndexOptions],
 ) -> "Indices":
-    """Find every index of a `Count`, or of a strategy's count. A DataFrame, the best play first.
+    """Find every index of a `Count` or of a strategy's count, as a DataFrame with the best first.
 
     top: keep only so many.
     ramp, or a `spread` for the best one: the bets at which each index is priced. Without either, it
         is a usual ramp from 1 to 12 units, by which `+top20` chooses too.
     risk_averse: make the plays that have the best certainty equivalent for a Kelly bettor, and not
         the best mean. The `bankroll` is by default the one for which the ramp is full Kelly.
-    true_count, deck_estimate: how a true count is worked out.
     seed: without one, the indices are those that `+indices` plays.
     device: "gpu" plays any run that finds a best ramp or a Kelly bankroll. The CPU searches.
     """
-    options = dict(locals())
     from .frame import index_frame  # pandas, which the command line goes without
 
-    return index_frame(find_indices(options))
+    found = find_indices(
+        count,
+        rules,
+        top=top,
+        risk_averse=risk_averse,
+        bankroll=bankroll,
+        seed=seed,
+        workers=workers,
+        **options,
+    )
+    return index_frame(found)
 
 
-def find_indices(options: Mapping[str, Any]) -> IndexSet:
-    """From the arguments of `indices`, or from the flags that the command was given."""
-    table, bets = Conditions.among(options), bets_among(options)
-    top, seed = options.get("top"), options.get("seed")
+def find_indices(
+    count: "Count | StrategyLike",
+    rules: RulesLike = None,
+    *,
+    top: int | None = None,
+    risk_averse: bool = False,
+    bankroll: float | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    **options: Unpack[IndexOptions],
+) -> IndexSet:
+    """Make the search that `indices` describes, and return what it found without pandas."""
+    given = run_options(bankroll=bankroll, **options)
+    table, bets = Conditions.read(rules, given), read_bets(given)
+    hardware = Hardware.read(workers, given)
     top = None if top is None else quantities.whole("top", top, 1, MAX_PLAYS)
     seed = USUAL_SEED if seed is None else checked_seed(seed)
-    is_averse = quantities.flag("risk_averse", options.get("risk_averse", False))
+    is_averse = quantities.flag("risk_averse", risk_averse)
     if is_averse and most_spots(bets) > 1:
         raise CutcardError(
             "Risk-averse indices are for one spot. Drop the spots from the ramp or spread."
         )
-    system = _counting_system(options["count"])
-    counter, workers = counter_at(system, table), options.get("workers")
+    system = _counting_system(count)
+    counter = counter_at(system, table)
     check_ramp(bets, system, table)
     warn_of_table([system], table)
     _warn_of_idle_bankroll(bets, is_averse)
-    device = options.get("device", "cpu")
-    if wants_gpu(device):
+    if hardware.gpu:
         AskedGpu().pass_over("the trials of a search for indices")
-    with sampling(table, counter, seed, workers, options.get("progress"), 1 + is_averse) as sampler:
+    with sampling(table, counter, seed, hardware, 1 + is_averse) as sampler:
         is_usual = isinstance(bets, Stakes) and bets.ramp is None
         if isinstance(bets, Stakes) and is_usual:
             bets = replace(bets, ramp=usual_stakes(sampler).ramp)
         found = search(sampler)
         player = playing_found(system, sentences_of(sampler, found))
-        run = cache(partial(run_at, player, table, bets, seed, workers, device))
+        run = cache(partial(run_at, player, table, bets, seed, hardware))
         stakes = priced_of(run()).stakes if isinstance(bets, RampSearch) else bets
         bankroll = np.inf
         if is_averse:
@@ -115,7 +141,7 @@ def find_indices(options: Mapping[str, Any]) -> IndexSet:
             lines = priced(sampler, found, betting_at(stakes, bankroll))
         else:
             # The trials are of one spot. Beside another it sees more cards, and so gains more.
-            both = _played([player, system], table, stakes, seed, workers, device, _SPOTS_ROUNDS)
+            both = _played([player, system], table, stakes, seed, hardware, _SPOTS_ROUNDS)
             indexed, basic = map(priced_of, both)
             lines = priced(sampler, found, on_all_spots(sampler, stakes, indexed.run))
             lines = adding_up_to(lines, indexed.figures["ev"] - basic.figures["ev"])
@@ -145,10 +171,9 @@ def run_at(
     table: Conditions,
     bets: Bets,
     seed: int,
-    workers: object = None,
-    device: object = "cpu",
+    hardware: Hardware,
 ) -> Result:
-    return _played([player], table, bets, seed, workers, device, _RAMP_ROUNDS)[0]
+    return _played([player], table, bets, seed, hardware, _RAMP_ROUNDS)[0]
 
 
 def _played(
@@ -156,13 +181,13 @@ def _played(
     table: Conditions,
     bets: Bets,
     seed: int,
-    workers: object,
-    device: object,
+    hardware: Hardware,
     rounds: int,
 ) -> list[Result]:
     goal = Goal(rounds, None, remove_luck=True)
-    request = Request([table], goal, bets, seed=seed, workers=workers, device=device)
-    results = play(replace(request, progress=False), players)
+    named = distinctly_named(for_bets(players, [bets], [table]))
+    specs = [Spec(table, player, Approach(bets), goal, seed) for player in named]
+    results = play(specs, replace(hardware, progress=False))
     if results[0].interrupted:
         raise KeyboardInterrupt
     return results

@@ -15,9 +15,11 @@ from pathlib import Path
 from ..compiling.cache import cache_folder
 from ..errors import CutcardError, ResultError, StrategyError, warn
 from ..files import replacing
-from ..runs.executor import hired, progress_bar
+from ..runs.executor import open_workers, progress_bar
 from ..runs.planning import counter_for
-from ..statistics.run import Conditions, keeps_no_count
+from ..spec.conditions import Conditions
+from ..spec.spec import ALL_CORES, Hardware
+from ..statistics.run import keeps_no_count
 from ..strategy.counting import Counter
 from ..strategy.strategy import Strategy, with_found
 from .index_list import IndexLine, by_play
@@ -77,10 +79,8 @@ USUAL_SEED = 0
 NOTHING_TO_COUNT = "Under CSM every round has a fresh shoe, so a count has no indices."
 
 
-def with_indices(
-    strategy: Strategy, table: Conditions, workers: object = None, progress: bool | None = None
-) -> Strategy:
-    """With the index plays that it asks to have found. They don't depend on who else is seated."""
+def with_indices(strategy: Strategy, table: Conditions, hardware: Hardware = ALL_CORES) -> Strategy:
+    """Find the index plays that a strategy seeks, which don't depend on who else is seated."""
     if not strategy.seeks_indices:
         return strategy
     counter = counter_at(strategy, table)
@@ -89,7 +89,7 @@ def with_indices(
         return with_found(strategy, lambda _: [])
 
     def find() -> list[IndexLine]:
-        with sampling(table, counter, USUAL_SEED, workers, progress) as sampler:
+        with sampling(table, counter, USUAL_SEED, hardware) as sampler:
             return priced(sampler, search(sampler), usual_betting(sampler))
 
     conversion = table.conversion if counter.is_true else None
@@ -116,13 +116,12 @@ def sampling(
     table: Conditions,
     counter: Counter,
     seed: int,
-    workers: object,
-    progress: bool | None,
+    hardware: Hardware,
     searches: int = 1,
 ) -> Iterator[Sampler]:
     if table.rules.csm:
         raise CutcardError(f"{NOTHING_TO_COUNT} Name a game that is dealt to a cut card.")
-    with hired(workers) as pool, progress_bar("shoes", progress) as update:
+    with open_workers(hardware.local) as pool, progress_bar("shoes", hardware.progress) as update:
         done = 0
 
         def report(starts: int) -> None:

@@ -19,7 +19,7 @@ from ..game.cards import ACE, card_name
 from ..game.hand import Action
 from ..game.round import game_of, outliner_for
 from ..game.rules import Rules, playing_rules
-from ..runs.executor import Workers
+from ..runs.executor import Workers, in_order
 from ..strategy.chart import Row, total_row
 from ..strategy.count_range import reach_of
 from ..strategy.counting import COUNT_BINS, Count, Counter
@@ -262,9 +262,9 @@ class Sampler:
         found = np.zeros(
             (len(survey.questions), len(Evidence._fields), TRIAL_GROUPS, len(self.counts))
         )
-        tasks = [self._workers.submit(task, number) for number in range(TRIAL_GROUPS * each)]
-        while tasks:
-            found[:, :, len(tasks) % TRIAL_GROUPS] += tasks.pop(0).result() / each
+        tasks = [partial(task, number) for number in range(TRIAL_GROUPS * each)]
+        for done, evidence in enumerate(in_order(self._workers, tasks)):
+            found[:, :, (-done - 1) % TRIAL_GROUPS] += evidence / each
             self._report(share.starts)
         return found
 

@@ -1,8 +1,7 @@
 """`chart`, and all that goes on a card to learn a count from."""
 
 import re
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 from ..betting.ramp import times
 from ..betting.ramp_search import RampSearch
@@ -12,13 +11,14 @@ from ..exact.basic_strategy import policy_for
 from ..exact.charting import MarkedChart, marked_chart
 from ..game.rules import Rules, RulesLike, as_rules
 from ..layout import Table, amount
-from ..results.best_ramp import bets_among
 from ..results.result import priced_of
-from ..runs.simulate import for_bets
-from ..statistics.run import Conditions, keeps_no_count
-from ..strategy.counting import Counter, DeckEstimate, TrueCount
+from ..spec.conditions import Conditions, ConversionOptions
+from ..spec.keywords import takes_options
+from ..spec.spec import ALL_CORES, SpreadOptions, for_bets, read_bets, run_options
+from ..statistics.run import keeps_no_count
+from ..strategy.counting import Counter
 from ..strategy.loading import StrategyLike, load_strategy
-from ..strategy.strategy import Strategy
+from ..strategy.strategy import Strategy, rules_for
 from ..strategy.unused_plays import warn_of_idle_parts
 from .found_indices import IndexSet, counted_by
 from .indices import check_ramp, run_at
@@ -28,12 +28,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+@takes_options
 def chart(
     strategy: "StrategyLike | Rules" = "basic",
     rules: RulesLike = None,
-    *,
-    true_count: TrueCount = "floor",
-    deck_estimate: DeckEstimate = "half",
+    **options: Unpack[ConversionOptions],
 ) -> "pd.DataFrame":
     """Return a strategy's code for each hand and upcard. cutcard reads back its `to_csv`.
 
@@ -43,7 +42,7 @@ def chart(
     `true_count` and `deck_estimate` are those that `+indices` is found for.
     """
     strategy, rules = strategy_and_rules(strategy, rules)
-    table = Conditions.among(locals())
+    table = Conditions.checked(rules_for(rules, strategy), **options)
     from ..exact.frames import chart_frame  # pandas, which the command line goes without
 
     return chart_frame(noted_chart(load_strategy(strategy), table))
@@ -84,7 +83,7 @@ def noted_chart(strategy: Strategy, table: Conditions, converts: bool = False) -
     return marked
 
 
-class Crib(NamedTuple):
+class StrategyCard(NamedTuple):
     name: str
     marked: MarkedChart  # at the count of a fresh shoe
     counter: Counter
@@ -115,23 +114,28 @@ def _span(first: int | None, stop: int | None) -> str:
     return str(first) if stop == first + 1 else f"{first} to {stop - 1}"
 
 
-def crib_among(strategy: Strategy, options: Mapping[str, Any]) -> Crib:
-    """From a public function's arguments, or from the flags that a command was given."""
-    table, bets = Conditions.among(options), bets_among(options)
+class CardOptions(SpreadOptions, ConversionOptions, total=False):
+    """These options give the bets and the count that a card is made for."""
+
+
+def read_card(source: StrategyLike, rules: RulesLike, options: CardOptions) -> StrategyCard:
+    """Check the arguments of a card, find its indices and bets, and return all that it shows."""
+    strategy, run = load_strategy(source), run_options(**options)
+    table, bets = Conditions.read(rules_for(rules, strategy), run), read_bets(run)
     if strategy.count is None:
         raise StrategyError(f"A card has bets by the count, and {keeps_no_count(strategy.name)}")
     found = with_indices(for_bets([strategy], [bets], [table])[0], table)
     check_ramp(bets, found, table)
     if isinstance(bets, RampSearch):
-        bets = priced_of(run_at(found, table, bets, USUAL_SEED, None)).stakes
-    return _crib(found, table, bets)
+        bets = priced_of(run_at(found, table, bets, USUAL_SEED, ALL_CORES)).stakes
+    return _card(found, table, bets)
 
 
-def crib_of(found: IndexSet) -> Crib:
-    return _crib(found.strategy, found.table, found.stakes)
+def card_of(found: IndexSet) -> StrategyCard:
+    return _card(found.strategy, found.table, found.stakes)
 
 
-def _crib(strategy: Strategy, table: Conditions, stakes: Stakes) -> Crib:
+def _card(strategy: Strategy, table: Conditions, stakes: Stakes) -> StrategyCard:
     counter = counter_at(strategy, table)
     marked = marked_chart(strategy, table.rules, counter.start)
-    return Crib(strategy.name, marked, counter, counted_by(counter, table), stakes)
+    return StrategyCard(strategy.name, marked, counter, counted_by(counter, table), stakes)

@@ -18,8 +18,8 @@ from ..betting.trip_risk import Leg, ruin_by_bankroll
 from ..engine.cpu.sessions import ROUNDING
 from ..errors import CutcardError, ResultError
 from ..layout import amount, counted, plus_minus
+from ..quantities import MAX_ROUNDS
 from ..results.result import Result, priced_of
-from ..statistics.run import MAX_ROUNDS
 from .canvas import (
     ACCENT,
     DASHES,

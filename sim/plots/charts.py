@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 import numpy as np
 import pandas as pd
@@ -23,12 +23,12 @@ from ..index_search.own_indices import with_indices
 from ..index_search.strategy_card import strategy_and_rules
 from ..layout import counted
 from ..results.result import Result
+from ..spec.conditions import Conditions, ConversionOptions
+from ..spec.keywords import takes_options
 from ..statistics.estimate import NORMAL_95
-from ..statistics.run import Conditions
 from ..strategy.chart import CODES, WITHOUT_DAS, Row
-from ..strategy.counting import DeckEstimate, TrueCount
 from ..strategy.loading import StrategyLike, load_strategy
-from ..strategy.strategy import Strategy
+from ..strategy.strategy import Strategy, rules_for
 from .canvas import (
     GAIN,
     LOSS,
@@ -152,13 +152,13 @@ def by_hand(result: Result | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     return heading(ax, title, conditions_of(result), " ".join(notes))
 
 
+@takes_options
 def chart(
     strategy: "StrategyLike | Rules" = "basic",
     rules: RulesLike = None,
     *,
-    true_count: TrueCount = "floor",
-    deck_estimate: DeckEstimate = "half",
     ax: Axes | None = None,
+    **options: Unpack[ConversionOptions],
 ) -> Axes:
     """A strategy's chart, with any index numbers. A cell that otherwise differs from basic strategy
     is boxed, with basic's code.
@@ -167,7 +167,10 @@ def chart(
     """
     strategy, rules = strategy_and_rules(strategy, rules)
     is_frame = isinstance(strategy, pd.DataFrame)
-    table, loaded = Conditions.among(locals()), load_strategy(strategy)
+    table, loaded = (
+        Conditions.checked(rules_for(rules, strategy), **options),
+        load_strategy(strategy),
+    )
     game, marked = table.rules, marked_in(strategy)
     if marked is None or marked.rules != game:
         marked = marked_chart(with_indices(loaded, table), game)

@@ -11,7 +11,7 @@ from .. import quantities
 from ..errors import ResultError
 from ..results.cover_costs import NO_COVER, costed_figures, cover_label, score_under_cover
 from ..results.result import Result, priced_of
-from ..runs.simulate import MAX_STRATEGIES
+from ..spec.spec import MAX_STRATEGIES
 from ..statistics.estimate import NORMAL_95, Estimate
 from ..statistics.measures import HOUSE_EDGE, SCORE, SCORES, Measure, score_between
 from ..study.contrasts import Gap, from_baseline, worths

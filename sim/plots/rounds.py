@@ -9,10 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from .. import quantities
+from ..quantities import MAX_ROUNDS
 from ..results.result import Result
 from ..statistics.estimate import NORMAL_95
 from ..statistics.measures import EV, ev_measure
-from ..statistics.run import MAX_ROUNDS
 from ..study.contrasts import Gap
 from ..study.text import texts
 from .canvas import (

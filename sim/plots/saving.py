@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 from ..bankroll.result import Sessions
 from ..errors import CutcardError, ResultError
 from ..files import PathLike, as_path, check_writable, replacing
-from ..index_search.strategy_card import Crib
+from ..index_search.strategy_card import StrategyCard
 from ..results.result import Result, priced_of
-from ..runs.simulate import MAX_STRATEGIES
+from ..spec.spec import MAX_STRATEGIES
 from ..statistics.measures import SCORES
 from ..statistics.run import Run
 from ..study.contrasts import from_baseline, worths
@@ -109,8 +109,8 @@ def save_side_by_side(plots: Sequence[Plot], path: PathLike) -> None:
     _save(_format_of(path), side_by_side(plots), path)
 
 
-def save_card(crib: Crib, path: PathLike) -> None:
-    _save(_format_of(path), draw_card(crib, Figure(figsize=PAGE)), path)
+def save_card(card: StrategyCard, path: PathLike) -> None:
+    _save(_format_of(path), draw_card(card, Figure(figsize=PAGE)), path)
 
 
 def _save(file_format: str, figure: Figure, path: PathLike) -> None:

@@ -2,18 +2,17 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Unpack
 
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from ..betting.ramp import RampLike
 from ..exact.charting import counts_words, hands_words
 from ..game.cards import CARDS, card_name
 from ..game.rules import Rules, RulesLike, with_percentage
-from ..index_search.strategy_card import Crib, crib_among
-from ..strategy.counting import DeckEstimate, TrueCount
-from ..strategy.loading import StrategyLike, load_strategy
+from ..index_search.strategy_card import CardOptions, StrategyCard, read_card
+from ..spec.keywords import takes_options
+from ..strategy.loading import StrategyLike
 from ..strategy.plays import Play
 from .canvas import POINTS_PER_INCH, inches, true_minus, wrapped
 from .charts import CODE_WORDS, ChartCell, code_colour, merged_lines, most_marks, section_of
@@ -28,45 +27,36 @@ _TALLEST_LINE, _SHORTEST_LINE = 0.24, 0.125  # with less, the chart takes two co
 _Lines = Sequence[tuple[str, list[ChartCell]]]
 
 
-def card(
-    strategy: StrategyLike,
-    rules: RulesLike = None,
-    *,
-    ramp: RampLike | None = None,
-    spread: float | str | None = None,
-    sit_out: bool = False,
-    unit: float | None = None,
-    true_count: TrueCount = "floor",
-    deck_estimate: DeckEstimate = "half",
-) -> Figure:
+@takes_options
+def card(strategy: StrategyLike, rules: RulesLike = None, **options: Unpack[CardOptions]) -> Figure:
     """A counter's card: the tags, the starting count, the bets, the chart and the indices.
 
     The bets are those of the `ramp`, or of the best one for a `spread`. Unlike the other plots it
     is a whole page, and so returns its figure: `card(...).savefig("card.pdf")`.
     """
-    crib = crib_among(load_strategy(strategy), dict(locals()))
+    content = read_card(strategy, rules, options)
     import matplotlib.pyplot as plt  # only here, so that saving a plot needs no display
 
-    return draw_card(crib, plt.figure(figsize=PAGE))
+    return draw_card(content, plt.figure(figsize=PAGE))
 
 
-def draw_card(crib: Crib, figure: Figure) -> Figure:
-    page, rules = _Page(figure), with_percentage(crib.marked.rules)
-    page.write(0, 0.12, wrapped(crib.name, _WIDTH, 15, 1, bold=True), 15, weight="bold")
-    top = page.paragraph(0.3, f"{rules}. Bet and play {crib.counted_by}.{_remarks(crib)}", 9)
-    tags = crib.counter.count.keywords()["tags"]
+def draw_card(content: StrategyCard, figure: Figure) -> Figure:
+    page, rules = _Page(figure), with_percentage(content.marked.rules)
+    page.write(0, 0.12, wrapped(content.name, _WIDTH, 15, 1, bold=True), 15, weight="bold")
+    top = page.paragraph(0.3, f"{rules}. Bet and play {content.counted_by}.{_remarks(content)}", 9)
+    tags = content.counter.count.keywords()["tags"]
     signed = (f"{tag:+g}" if tag else "0" for tag in tags.values())
     top = page.table(top + 0.08, [["card", *tags], ["tag", *signed]])
-    top = page.table(top + 0.1, crib.bets().rows) + _GAP
-    key = wrapped(" ".join([CODE_WORDS, *crib.marked.key()]), _WIDTH, 7.5)
+    top = page.table(top + 0.1, content.bets().rows) + _GAP
+    key = wrapped(" ".join([CODE_WORDS, *content.marked.key()]), _WIDTH, 7.5)
     bottom = PAGE[1] - 2 * _MARGIN - 0.13 * len(key.splitlines())
     page.write(0, bottom, key, 7.5, va="top")
-    _draw_body(page, crib, top, bottom - 0.1)
+    _draw_body(page, content, top, bottom - 0.1)
     return figure
 
 
-def _remarks(crib: Crib) -> str:
-    counter = crib.counter
+def _remarks(content: StrategyCard) -> str:
+    counter = content.counter
     start = true_minus(f" A shuffle sets the running count to {counter.start}.")
     if not (each := counter.count.ace_side_count):
         return start
@@ -76,10 +66,10 @@ def _remarks(crib: Crib) -> str:
     )
 
 
-def _draw_body(page: "_Page", crib: Crib, top: float, bottom: float) -> None:
+def _draw_body(page: "_Page", content: StrategyCard, top: float, bottom: float) -> None:
     """The chart, with the list of indices beside it, or under the rest of a long one."""
-    lines, plays = list(merged_lines(crib.marked, {}).items()), crib.marked.plays
-    rules, heights = crib.marked.rules, _running_heights(lines)
+    lines, plays = list(merged_lines(content.marked, {}).items()), content.marked.plays
+    rules, heights = content.marked.rules, _running_heights(lines)
     line = min((bottom - top) / heights[-1], _TALLEST_LINE)
     if line >= _SHORTEST_LINE:
         width = _WIDTH - _LIST_WIDTH - _GAP if plays else _WIDTH

@@ -5,20 +5,25 @@ machine.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from .. import quantities
 from ..arrays import Array
 from ..betting import ruin
 from ..betting.ramp import Ramp, times
-from ..betting.ramp_search import RampSearch, smoothed_side_bet
+from ..betting.ramp_search import (
+    Bets,
+    RampSearch,
+    most_spots,
+    needs_count,
+    smoothed_side_bet,
+    stakes_of,
+)
 from ..betting.side_bet import LARGEST_STAKE, NEVER_PLACED
 from ..betting.stakes import Pace, Stakes
-from ..errors import CutcardError, ResultError, warn
+from ..errors import ResultError, warn
 from ..statistics.estimate import NORMAL_95
 from ..statistics.pricing import price, side_sums
 from ..statistics.run import Run
@@ -93,39 +98,7 @@ def advised(run: Run, stakes: Stakes) -> Result:
     return result
 
 
-Bets = Stakes | RampSearch
 Judged = Sequence[Sequence[Bets]]  # for each run, the bets that a precision applies to
-
-
-def checked_bets(
-    stakes: Stakes, spread: object = None, sit_out: object = False, risk: object = None
-) -> Bets:
-    if spread is not None:
-        return RampSearch.checked(spread, stakes, sit_out, risk)
-    if risk is not None:
-        raise CutcardError("risk limits the ramp that a spread chooses. Give a spread, or drop it.")
-    if quantities.flag("sit_out", sit_out):
-        raise CutcardError("sit_out belongs to a spread. In a ramp, a bet of 0 sits out.")
-    return stakes
-
-
-def bets_among(options: Mapping[str, Any]) -> Bets:
-    """From a public function's arguments, or from the flags that a command was given."""
-    stakes = quantities.given_to(Stakes.checked, options)
-    return quantities.given_to(checked_bets, {**options, "stakes": stakes})
-
-
-def needs_count(bets: Bets) -> bool:
-    return isinstance(bets, RampSearch) or bool(bets.ramp and len(bets.ramp.steps) > 1)
-
-
-def most_spots(bets: Bets) -> int:
-    """That they name. The table's own `spots` are apart from these."""
-    return bets.spots if isinstance(bets, RampSearch) else bets.ramp.most_spots if bets.ramp else 1
-
-
-def stakes_of(bets: Bets) -> Stakes:
-    return bets.stakes if isinstance(bets, RampSearch) else bets
 
 
 def stakes_for(run: Run, bets: Bets, quick: bool = False) -> Stakes:

@@ -7,7 +7,8 @@ from typing import Any
 from ..betting.stakes import Objective, Stakes
 from ..game.rules import Rules, off_rows, with_percentage
 from ..layout import Table, amount, counted
-from ..statistics.run import Conditions, Run
+from ..spec.conditions import Conditions
+from ..statistics.run import Run
 from ..strategy.counting import Count, Counter, conversion_text
 from ..strategy.strategy import mistakes_text
 from ..strategy.tactics import Tactics

@@ -11,9 +11,9 @@ from ..betting import ruin as goals
 from ..betting.stakes import LARGEST_BANKROLL, money
 from ..errors import CutcardError, ResultError
 from ..layout import Block, amount, as_html, as_text, chance_text, counted, rounded
+from ..quantities import MAX_ROUNDS
 from ..statistics.estimate import Estimate
 from ..statistics.pricing import felt_sd
-from ..statistics.run import MAX_ROUNDS
 from .heading import conditions_table, stakes_rows, table_play_notes, tactics_rows
 from .result import Result, priced_of
 from .text import estimates_table, pace_row

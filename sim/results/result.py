@@ -13,10 +13,11 @@ from ..errors import CutcardError, ResultError, did_you_mean, warn
 from ..files import PathLike
 from ..game.hand_names import in_game_order
 from ..layout import as_html, as_text
+from ..quantities import MAX_ROUNDS
 from ..statistics import breakdowns
 from ..statistics.breakdowns import as_frame
 from ..statistics.pricing import Priced, side_summary, without_side_bet
-from ..statistics.run import MAX_ROUNDS, Run
+from ..statistics.run import Run
 from ..storage.saved_runs import save_runs
 from .cover_costs import cost_rows
 from .every_cut import cut_at, nearest_cut, penetration_rows, stakes_at

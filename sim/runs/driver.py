@@ -2,62 +2,30 @@
 
 import math
 import time
-from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
-from .. import quantities
 from ..engine.backend import Backend, backend_for, play_span, play_until, warm_up
 from ..engine.plan import Plan
 from ..errors import CutcardError, warn
+from ..quantities import MAX_ROUNDS
 from ..results.best_ramp import Judged, are_precise, rounds_by_default, widest_interval
-from ..statistics.run import MAX_ROUNDS, Run
+from ..spec.spec import Goal
+from ..statistics.run import Run
 from ..tally import GROUPS, Tally, next_milestone
-from .executor import Pending, Workers
+from .executor import Workers, in_order
 
-FINEST_PRECISION = 1e-6
 SETTLED_ROUNDS = 10**7  # before which an interval is too rough to forecast from
 
-_IN_FLIGHT_A_WORKER = 2
+_AHEAD_ON_A_GPU = 2  # spans
 _LONG_RUN = 5 * 10**10  # rounds: some minutes, at the least
 _HOPELESS_ROUNDS = 10**8  # with too few bets for an interval
 _FIRST_PRECISION_CHECK = 4 * GROUPS
 _CHECK_BITS, _DEFAULT_CHECK_BITS = 5, 3  # 16 checks each time that the shoes double, or 4
 # With luck removed, a run is so short that checking more often would take longer than playing.
 _SHOES_A_LUCKLESS_CHECK = 8 * GROUPS
-
-
-@dataclass(frozen=True)
-class Goal:
-    """When to stop: at a number of rounds, or at a half-width of the edge's 95% interval.
-
-    With neither, a run stops at a precision that suits the question, as `are_precise` judges it.
-    """
-
-    rounds: int | None
-    precision: float | None
-    remove_luck: bool | None = None  # None removes it wherever that can be done
-
-    @classmethod
-    def checked(
-        cls, rounds: object = None, precision: object = None, remove_luck: object = None
-    ) -> "Goal":
-        wish = None if remove_luck is None else quantities.flag("remove_luck", remove_luck)
-        if rounds is not None and precision is not None:
-            raise CutcardError("rounds and precision both say when to stop. Give one of them.")
-        if precision is not None:
-            return cls(
-                None, quantities.fraction("precision", precision, FINEST_PRECISION, 0.1), wish
-            )
-        if rounds is None:
-            return cls(None, None, wish)
-        return cls(quantities.whole("rounds", rounds, 1, MAX_ROUNDS), None, wish)
-
-    @property
-    def removes_luck(self) -> bool:
-        return self.remove_luck is not False
 
 
 class Driver:
@@ -229,28 +197,21 @@ class Driver:
     ) -> Generator[list[Tally], None, None]:
         """The tallies of the next spans, in order. `limit` is asked again as they come in."""
         plan, first = self._plan.only(active), self.runs[active[0]].tally.shoes
-        backend = self._gpu or backend_for(plan)
+        span = (self._gpu or backend_for(plan)).span(plan)
         play = self._gpu.play if self._gpu else play_span
-        in_flight: deque[Pending[list[Tally]]] = deque()
-        try:
-            while True:
+
+        def tasks() -> Iterator[Callable[[], list[Tally]]]:
+            start = first
+            while (left := limit() - start) >= shortest:
                 workers = 1 if self._gpu else self._workers.count
-                longest = backend.span(plan) * self._workers.span_length
-                while len(in_flight) < _IN_FLIGHT_A_WORKER * workers:
-                    left = limit() - first
-                    if left < shortest:
-                        break
-                    # Spans shorten towards the limit, so that the workers finish together.
-                    length = min(longest, max(left // workers, longest // 8), left)
-                    stop = min(first + length, next_cut(first))
-                    in_flight.append(self._workers.submit(play, plan, first, stop))
-                    first = stop
-                if not in_flight:
-                    return
-                yield in_flight.popleft().result()
-        finally:
-            for future in in_flight:
-                future.cancel()
+                longest = span * self._workers.span_length
+                # Spans shorten towards the limit, so that the workers finish together.
+                length = min(longest, max(left // workers, longest // 8), left)
+                stop = min(start + length, next_cut(start))
+                yield partial(play, plan, start, stop)
+                start = stop
+
+        return in_order(self._workers, tasks(), _AHEAD_ON_A_GPU if self._gpu else None)
 
     def _add(self, active: list[int], tallies: list[Tally]) -> None:
         now, runs = time.perf_counter(), list(self.runs)

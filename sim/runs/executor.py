@@ -1,4 +1,8 @@
-"""Who does the work: threads or processes on this machine, or its GPU, with a progress bar."""
+"""The executor: who does the work, in what order, and what is kept when it is interrupted.
+
+`open_workers` gives threads or a Dask cluster, `in_order` keeps them busy, `progress_bar` shows how
+far they are, and `keeping_work` turns Ctrl-C or a lost cluster into a shorter result.
+"""
 
 import gc
 import multiprocessing
@@ -9,28 +13,24 @@ import threading
 import time
 import warnings
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
 import loky
 import psutil
 
-from .. import quantities
 from ..compiling import ahead
 from ..engine.backend import Backend
 from ..engine.plan import Plan
-from ..errors import CutcardError, warn
+from ..errors import WorkersLost, warn
 from ..signals import Interruptible
-
-
-def wants_gpu(device: object) -> bool:
-    if not isinstance(device, str) or device.strip().lower() not in ("cpu", "gpu"):
-        raise CutcardError(f"device must be cpu or gpu, not {device!r:.80}.")
-    return device.strip().lower() == "gpu"
+from ..spec.spec import Hardware
 
 
 class AskedGpu:
@@ -76,8 +76,10 @@ def usable_memory() -> int:
 
 
 Outcome = TypeVar("Outcome", covariant=True)
+Returned = TypeVar("Returned")
+Progress = Callable[[int, int], None]  # takes how many are done, and how many are expected
 
-MAX_WORKERS = 1024
+_AHEAD_A_WORKER = 2
 
 
 class Pending(Protocol[Outcome]):
@@ -102,12 +104,15 @@ class Workers(Protocol):
         """Run `task` once in every process, and wait for it."""
 
 
-class _Threads:
-    """Even one worker is a thread: Ctrl-C can't reach the main thread while it is in a kernel."""
+class _Pool:
+    """This is a pool of threads or processes.
+
+    Even one worker is a thread, since Ctrl-C can't reach the main thread while it is in a kernel.
+    """
 
     is_cluster, span_length = False, 1
 
-    def __init__(self, pool: ThreadPoolExecutor, count: int, gpu: AskedGpu | None) -> None:
+    def __init__(self, pool: Executor, count: int, gpu: AskedGpu | None = None) -> None:
         self._pool, self.count, self.gpu = pool, count, gpu
 
     def submit(self, task: Callable[..., Outcome], *arguments: Any) -> Pending[Outcome]:
@@ -142,36 +147,74 @@ class _PutOff(Generic[Outcome]):
 
 
 @contextmanager
-def hired(
-    workers: object = None, scheduler: object = None, device: object = "cpu"
-) -> Iterator[Workers]:
-    on_gpu = wants_gpu(device)
-    if scheduler is not None:
-        if on_gpu:
-            raise CutcardError("A cluster plays on its CPUs. Give device gpu or a scheduler.")
-        if workers is not None:
-            raise CutcardError("A cluster has its own workers. Give workers or a scheduler.")
+def open_workers(hardware: Hardware) -> Iterator[Workers]:
+    """Start the threads, or connect to the cluster, for as long as the block runs."""
+    if hardware.scheduler is not None:
         from .cluster import connected
 
-        with connected(scheduler) as cluster:
+        with connected(hardware.scheduler) as cluster:
             yield cluster
         return
-    asked = MAX_WORKERS if workers is None else quantities.whole("workers", workers, 1, MAX_WORKERS)
     # Threads beyond the cores would only hold memory and delay Ctrl-C. Results are the same.
-    count = min(asked, usable_cores() * (1 if workers is None else 2))
-    gpu = AskedGpu() if on_gpu else None
+    count = min(hardware.workers or usable_cores(), 2 * usable_cores())
+    gpu = AskedGpu() if hardware.gpu else None
     pool = ThreadPoolExecutor(count, thread_name_prefix="cutcard")
     try:
         with ahead.on_idle_among(min(count, usable_cores())):
-            yield _Threads(pool, count, gpu)
+            yield _Pool(pool, count, gpu)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-Item = TypeVar("Item")
-Returned = TypeVar("Returned")
+def in_order(
+    workers: Workers, tasks: Iterable[Callable[[], Returned]], most_ahead: int | None = None
+) -> Generator[Returned, None, None]:
+    """Yield the outcome of each task in turn, while the workers are kept busy with the next ones.
 
-_AHEAD_A_WORKER = 3
+    A task is taken from `tasks` only when there is room for it, so later tasks may depend on
+    earlier outcomes. Closing the generator cancels those that are under way.
+    """
+    waiting, sent = iter(tasks), deque[Pending[Returned]]()
+    try:
+        while True:
+            room = (most_ahead or _AHEAD_A_WORKER * workers.count) - len(sent)
+            for task in islice(waiting, max(room, 0)):
+                sent.append(workers.submit(task))
+            if not sent:
+                return
+            yield sent.popleft().result()
+    finally:
+        for pending in sent:
+            pending.cancel()
+
+
+@dataclass
+class Stopped:
+    """This tells, once a `keeping_work` block is over, whether it ended early."""
+
+    interrupted: bool = False
+
+
+@contextmanager
+def keeping_work(kept: Callable[[], str | None]) -> Iterator[Stopped]:
+    """End the block quietly on Ctrl-C or on losing the workers, if there is work to keep.
+
+    `kept` then says in a sentence what the result holds. If it returns None, the error goes on.
+    """
+    stopped = Stopped()
+    try:
+        yield stopped
+    except (KeyboardInterrupt, WorkersLost) as cause:
+        if (sentence := kept()) is None:
+            raise
+        if isinstance(cause, WorkersLost):
+            warn(str(cause))
+        warn(f"Interrupted. {sentence}")
+        stopped.interrupted = True
+
+
+Item = TypeVar("Item")
+
 # A process is started only for so many items. A fresh one spends a second or two on imports.
 _ITEMS_A_FORKED, _ITEMS_A_FRESH = 2, 6
 _MOST_PROCESSES = 32  # each holds some hundreds of megabytes, and more would only wait on the first
@@ -181,13 +224,13 @@ _LOOK_SECONDS = 0.1
 def shared_out(
     task: Callable[[Item], Returned], items: Sequence[Item], workers: Workers
 ) -> Generator[Returned | None, None, None]:
-    """Each item's outcome in order, or None for one that is left to the caller.
+    """Share work that holds Python's lock among processes, and yield each outcome in order.
 
+    An item that is left to the caller yields None.
     The first is done here, so that nothing has to be compiled by several processes at once.
     """
     if workers.is_cluster:
-        sent: Iterator[Returned] = _in_order(workers.submit, task, items, lambda: workers.count)
-        yield from sent
+        yield from in_order(workers, (partial(task, item) for item in items))
         return
     forks = sys.platform == "linux" and threading.active_count() == 1
     worth = len(items) // (_ITEMS_A_FORKED if forks else _ITEMS_A_FRESH)
@@ -199,29 +242,12 @@ def shared_out(
             suppress(BrokenExecutor, OSError, NotImplementedError),
             _processes(count, forks) as pool,
         ):
-
-            def submit(*call: Any) -> Pending[Returned]:
-                return Interruptible(pool.submit(*call))
-
-            for outcome in _in_order(submit, task, items[1:], lambda: count, [first]):
+            rest = in_order(_Pool(pool, count), (partial(task, item) for item in items[1:]))
+            for outcome in chain([first], rest):
                 done += 1
                 yield outcome
     for _ in items[done:]:
         yield None
-
-
-def _in_order(
-    submit: Callable[..., Pending[Returned]],
-    task: Callable[[Item], Returned],
-    items: Sequence[Item],
-    count: Callable[[], int],
-    ready: Sequence[Returned] = (),
-) -> Iterator[Returned]:
-    waiting, sent, outcomes = deque(items), deque[Pending[Returned]](), deque(ready)
-    while waiting or sent or outcomes:
-        while waiting and len(sent) < _AHEAD_A_WORKER * count():
-            sent.append(submit(task, waiting.popleft()))
-        yield outcomes.popleft() if outcomes else sent.popleft().result()
 
 
 @contextmanager
@@ -259,10 +285,10 @@ _MOST_IN_FULL = 10_000  # longer counts are written as in 1.25M
 
 
 @contextmanager
-def progress_bar(unit: str, shown: bool | None) -> Iterator[Callable[[int, int], None]]:
-    """Yields a function of how many are done and expected. By default a log file gets no bar."""
+def progress_bar(unit: str, shown: bool | None) -> Iterator[Progress]:
+    """Yield a function that moves the bar. By default a log file gets no bar."""
     watched = (sys.stderr is not None and sys.stderr.isatty()) or "ipykernel" in sys.modules
-    wanted = watched if shown is None else quantities.flag("progress", shown)
+    wanted = watched if shown is None else shown
     due, bars = time.monotonic() + _QUIET_SECONDS * (shown is None), list[Any]()
 
     def update(done: int, expected: int) -> None:

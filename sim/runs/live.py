@@ -10,8 +10,8 @@ from operator import or_
 
 import numpy as np
 
-from .. import quantities
 from ..arrays import Array
+from ..betting.ramp_search import Bets
 from ..engine.cpu.card_supply import lone_shoes
 from ..engine.ledger import Ledger
 from ..engine.plan import coin, coin_key
@@ -24,44 +24,23 @@ from ..game.hand import Action
 from ..game.payouts import Ending
 from ..game.round import Split, Turn, game_of
 from ..game.shoe import deals_again
-from ..results.best_ramp import Bets, are_precise, widest_interval
-from ..statistics.run import Conditions, Run, StrategyName
+from ..results.best_ramp import are_precise, widest_interval
+from ..spec.conditions import Conditions, StrategyName
+from ..spec.spec import Goal, Hardware
+from ..statistics.run import Run
 from ..strategy.layers import Mix
 from ..strategy.policy import Player
 from ..strategy.strategy import Strategy, content_under, with_mistakes
 from ..tables.encoding import ACTIONS
 from ..tally import GROUPS, Event, Tally
-from .driver import Goal
-from .executor import MAX_WORKERS
 from .planning import counter_for, plan_for, unplayed_runs
 
-# A live table has its own order of play, so each option must be thought about before it is let in.
-_KNOWN_OPTIONS = frozenset(
-    {
-        *("rules", "spots", "other_players", "other_strategy", "seat", "mistakes"),
-        *("true_count", "deck_estimate", "detail"),
-    }
-)
 _UNNAMED = {"name": "", "description": ""}
 
 
-def is_live(strategy: Strategy, conditions: Conditions) -> bool:
-    return strategy.live or conditions.others.live
-
-
-def check_live_workers(workers: object, scheduler: object) -> None:
-    if scheduler is not None:
-        raise CutcardError(
-            "A live strategy may keep state, so it plays in this process alone. Drop the scheduler."
-        )
-    if workers is not None and quantities.whole("workers", workers, 1, MAX_WORKERS) > 1:
+def warn_of_idle_workers(hardware: Hardware) -> None:
+    if (hardware.workers or 1) > 1:
         warn("A live strategy may keep state, so it plays in one thread, whatever the workers.")
-
-
-def _refuse_unknown(conditions: Conditions) -> None:
-    for option in conditions.keywords():
-        if option not in _KNOWN_OPTIONS:
-            raise CutcardError(f"A live strategy can't be played with {option}. Drop one.")
 
 
 class LiveTable:
@@ -74,7 +53,6 @@ class LiveTable:
     def __init__(
         self, conditions: Conditions, strategy: Strategy, seed: int, with_suits: bool = False
     ) -> None:
-        _refuse_unknown(conditions)
         self._conditions, self._strategy = conditions, strategy
         standing_in = conditions
         if conditions.others.live:
@@ -145,11 +123,6 @@ _FIRST_CHECK, _CHECK_GROWTH = 64, 1.05  # in shoes
 
 def live_goal(goal: Goal) -> Goal:
     """Return the goal for a run that has a live strategy, whose luck must be left in."""
-    if goal.remove_luck:
-        raise CutcardError(
-            "Removing luck needs to know every play beforehand, and a live strategy's can't be"
-            " known. Drop remove_luck, or live."
-        )
     by_default = goal.rounds is None and goal.precision is None
     return Goal(LIVE_ROUNDS if by_default else goal.rounds, goal.precision, remove_luck=False)
 

@@ -3,39 +3,46 @@
 import itertools
 import os
 import shutil
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.util import find_spec
-from typing import Any, BinaryIO, Literal, get_args
+from typing import Any, BinaryIO, Literal, Unpack, get_args
 
 import numpy as np
 import pandas as pd
 
 from .. import quantities
-from ..betting.ramp import RampLike
-from ..betting.side_bet import SideCountLike
-from ..betting.stakes import Stakes, bets_by_row
+from ..betting.ramp_search import stakes_of
+from ..betting.stakes import bets_by_row
 from ..engine.cpu.transcripts import transcribe
 from ..engine.plan import Plan
 from ..engine.transcript import Transcript
-from ..errors import CutcardError, ResultError, WorkersLost, warn
+from ..errors import CutcardError, ResultError
 from ..files import PathLike, as_path, check_writable, fragment_path, replacing
 from ..game.round import game_of
 from ..game.rules import RulesLike
 from ..index_search.own_indices import with_indices
+from ..quantities import MAX_ROUNDS
 from ..signals import uninterrupted
-from ..statistics.run import MAX_ROUNDS, Conditions
-from ..strategy.counting import DeckEstimate, TrueCount
-from ..strategy.loading import StrategyLike, load_strategy
-from ..strategy.strategy import Strategy
-from ..strategy.tactics import CoverLike, Tactics
-from .executor import Pending, Workers, hired, progress_bar, usable_memory
-from .live import LiveTable, check_live_workers, is_live, transcribe_live
+from ..spec.conditions import TableOptions
+from ..spec.keywords import takes_options
+from ..spec.spec import (
+    ClusterOptions,
+    Hardware,
+    RampOptions,
+    Spec,
+    TacticOptions,
+    read_spec,
+    run_options,
+)
+from ..strategy.loading import StrategyLike
+from .executor import Pending, Workers, keeping_work, open_workers, progress_bar, usable_memory
+from .live import LiveTable, transcribe_live, warn_of_idle_workers
 from .log_frames import HandReader, LogContext, by_decision, by_round
 from .notes import warn_of_table
-from .planning import Approach, checked_seed, counter_for, lone_plan
+from .planning import counter_for, lone_plan
 
 Write = Callable[[pd.DataFrame], None]
 
@@ -104,6 +111,11 @@ _BYTES_A_SPOT = 400  # in memory, while the pieces are being joined
 _LEAST_BYTES_ON_DISK = {".csv": 50, ".parquet": 4}  # for a round
 
 
+class LogOptions(RampOptions, TacticOptions, TableOptions, ClusterOptions, total=False):
+    """These are the options of a run that choose the cards and the bets."""
+
+
+@takes_options
 def log(
     rules: RulesLike = None,
     strategy: StrategyLike = "basic",
@@ -114,26 +126,9 @@ def log(
     by: By = "round",
     suits: bool = False,
     out: PathLike | None = None,
-    ramp: RampLike | None = None,
-    unit: float | None = None,
-    enter_at: int | None = None,
-    leave_at: int | None = None,
-    cover: CoverLike | None = None,
-    true_count: TrueCount = "floor",
-    deck_estimate: DeckEstimate = "half",
-    spots: int = 1,
-    other_players: int = 0,
-    other_strategy: "StrategyLike | None" = None,
-    seat: int | None = None,
-    mistakes: float | str = 0,
-    side_bet: str | Callable[..., float] | None = None,
-    side_pays: str | Sequence[float] | None = None,
-    side_ramp: RampLike | None = None,
-    side_count: "SideCountLike | None" = None,
-    scheduler: Any = None,
-    progress: bool | None = None,
+    **options: Unpack[LogOptions],
 ) -> pd.DataFrame:
-    """The very rounds that `simulate` plays with these arguments, a row for each.
+    """Return the very rounds that `simulate` plays with these arguments, with a row for each.
 
     by: "round", or "decision" for a row for each choice that our spots made.
     suits: show each card with its face and suit, as in Qh. It is slower.
@@ -141,8 +136,12 @@ def log(
         no rows.
 
     Its `attrs` have the rules, the strategy, the seed and the number of rounds.
+
+    >>> rounds = cutcard.log(rounds=100, seed=1)
+    >>> len(rounds) >= 100
+    True
     """
-    request = LogRequest.among(locals())
+    request = Log.read(rules, strategy, rounds, seed, workers, by=by, suits=suits, **options)
     if out is not None:
         return request.stream(out)
     request.refuse_if_too_large()
@@ -154,47 +153,46 @@ def log(
 
 
 @dataclass(frozen=True)
-class LogRequest:
-    conditions: Conditions
-    strategy: Strategy
-    stakes: Stakes
-    tactics: Tactics
+class Log:
+    """A log is a spec whose rounds are written down, by round or by decision."""
+
+    spec: Spec
+    hardware: Hardware
     rounds: int
-    seed: int
     by: By
     suits: bool
-    workers: object
-    scheduler: object
-    progress: bool | None
 
     @classmethod
-    def among(cls, options: Mapping[str, Any]) -> "LogRequest":
-        by, strategy = options.get("by", "round"), load_strategy(options["strategy"])
+    def read(
+        cls,
+        rules: RulesLike = None,
+        strategy: StrategyLike = "basic",
+        rounds: object = LOGGED_ROUNDS,
+        seed: object = None,
+        workers: object = None,
+        *,
+        by: By = "round",
+        suits: object = False,
+        **options: Unpack[LogOptions],
+    ) -> "Log":
+        """Check the arguments of `log`, or the flags of its command."""
         if not isinstance(by, str) or by not in get_args(By):
             raise CutcardError(f"by must be round or decision, not {by!r:.80}.")
-        stakes = quantities.given_to(Stakes.checked, options)
-        table, tactics = Conditions.among(options), quantities.given_to(Tactics.checked, options)
-        Approach(stakes, tactics).check_strategies([strategy], table)
-        return cls(
-            table,
-            with_indices(strategy, table, options.get("workers"), options.get("progress")),
-            stakes,
-            tactics,
-            quantities.whole("rounds", options.get("rounds", LOGGED_ROUNDS), 1, MAX_ROUNDS),
-            checked_seed(options.get("seed")),
-            "round" if by == "round" else "decision",
-            quantities.flag("suits", options.get("suits", False)),
-            *map(options.get, ("workers", "scheduler", "progress")),
-        )
+        wanted = quantities.whole("rounds", rounds, 1, MAX_ROUNDS)
+        run = run_options(**options)
+        spec, hardware = read_spec(strategy, rules, wanted, seed, run), Hardware.read(workers, run)
+        spec.check(*hardware.features)
+        spec = replace(spec, strategy=with_indices(spec.strategy, spec.table, hardware))
+        return cls(spec, hardware, wanted, by, quantities.flag("suits", suits))
 
     @cached_property
     def _plan(self) -> Plan:
-        """The plan of a strategy that is not live."""
-        return lone_plan(self.conditions, self.strategy, self.stakes, self.tactics, self.seed)
+        """This is the plan of a strategy that is not live."""
+        return lone_plan(self.spec)
 
     def refuse_if_too_large(self) -> None:
-        spots = self.conditions.spots
-        if not is_live(self.strategy, self.conditions):  # a ramp or a cover may play more
+        spots = self.spec.table.spots
+        if not self.spec.is_live:  # a ramp or a cover may play more
             spots = self._plan.most_spots(self._plan.programs[0])
         needed, memory = self.rounds * spots * _BYTES_A_SPOT, usable_memory()
         if needed > memory / 2:
@@ -220,58 +218,52 @@ class LogRequest:
         return described
 
     def play(self, write: Write) -> pd.DataFrame:
-        """Passes on the log in pieces, and returns a frame that has its columns and `attrs`."""
+        """Pass on the log in pieces, and return a frame that has its columns and `attrs`."""
         done, empty = 0, pd.DataFrame()
-        if is_live(self.strategy, self.conditions):
-            check_live_workers(self.workers, self.scheduler)
+        if self.spec.is_live:
+            warn_of_idle_workers(self.hardware)
         with (
-            hired(self.workers, self.scheduler) as pool,
-            progress_bar("rounds", self.progress) as update,
+            open_workers(self.hardware) as pool,
+            progress_bar("rounds", self.hardware.progress) as update,
+            keeping_work(lambda: f"The log has the first {done:,} rounds." if done else None),
         ):
-            try:
-                for rounds, frame in self._pieces(pool):
-                    with uninterrupted():
-                        write(frame)
-                        done, empty = done + rounds, frame[:0].copy()
-                    update(done, self.rounds)
-            except (KeyboardInterrupt, WorkersLost) as cause:
-                if not done:
-                    raise
-                if isinstance(cause, WorkersLost):
-                    warn(str(cause))
-                warn(f"Interrupted. The log has the first {done:,} rounds.")
+            for rounds, frame in self._pieces(pool):
+                with uninterrupted():
+                    write(frame)
+                    done, empty = done + rounds, frame[:0].copy()
+                update(done, self.rounds)
         about: dict[Hashable, Any]
-        about = {"rules": str(self.conditions.rules), "strategy": self.strategy.name}
+        about = {"rules": str(self.spec.table.rules), "strategy": self.spec.strategy.name}
         empty.attrs = {
             **about,
-            "seed": self.seed,
+            "seed": self.spec.seed,
             "rounds": done,
             "interrupted": done < self.rounds,
         }
         return empty
 
     def _pieces(self, pool: Workers) -> Iterator[tuple[int, pd.DataFrame]]:
-        conditions, strategy = self.conditions, self.strategy
-        if is_live(strategy, conditions):
-            table = LiveTable(conditions, strategy, self.seed, self.suits)
+        conditions, strategy = self.spec.table, self.spec.strategy
+        if self.spec.is_live:
+            table = LiveTable(conditions, strategy, self.spec.seed, self.suits)
             plan, transcripts = table.plan, _live_transcripts(table, self.rounds, self.suits)
         else:
             plan = self._plan
             transcripts = _transcripts(plan, self.rounds, self.suits, pool)
         warn_of_table([strategy], conditions)
-        scale = plan.scale(plan.programs[0])
+        scale, stakes = plan.scale(plan.programs[0]), stakes_of(self.spec.approach.bets)
         context = LogContext(
             HandReader(game_of(plan.rules)),
             scale,
             counter_for(strategy, conditions),
-            bets_by_row(scale, self.stakes, plan.spots),
+            bets_by_row(scale, stakes, plan.spots),
             plan.burnt,
             several_spots=plan.most_spots(plan.programs[0]) > 1,
         )
         for transcript in transcripts:
             frame = (by_round if self.by == "round" else by_decision)(transcript, context)
-            if self.stakes.unit != 1:
-                frame["money"] = frame["net"] * self.stakes.unit
+            if stakes.unit != 1:
+                frame["money"] = frame["net"] * stakes.unit
             yield len(transcript.lines), frame
 
 

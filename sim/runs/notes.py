@@ -7,7 +7,7 @@ from ..errors import warn
 from ..exact.basic_strategy import policy_for
 from ..game.cards import DECK_SIZE
 from ..game.hand import Action
-from ..statistics.run import Conditions
+from ..spec.conditions import Conditions
 from ..strategy.chart import Row
 from ..strategy.count_range import MOST_BEYOND, share_beyond
 from ..strategy.counting import Counter

@@ -2,27 +2,25 @@
 
 import hashlib
 import json
-import secrets
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from .. import quantities
-from ..betting.ramp_search import RampSearch
+from ..betting.ramp_search import Bets, RampSearch
 from ..betting.side_bet import moves_with_count, side_stakes
-from ..betting.stakes import Stakes
 from ..engine.plan import MAX_SEATS, Plan
 from ..errors import CutcardError, StrategyError, about, warn
 from ..exact.basic_strategy import policy_for
 from ..game.round import game_of
 from ..game.rules import Rules, choosing_rules, playing_rules, refuse_mid_shoe_entry
 from ..game.shoe import pack_of
-from ..results.best_ramp import Bets, most_spots, needs_count, stakes_of
-from ..statistics.run import MAX_SEED, Conditions, Run, keeps_no_count
+from ..spec.conditions import Conditions
+from ..spec.spec import Approach, Spec
+from ..statistics.run import Run
 from ..strategy.count_range import fitted, reach_of, turns_beyond
 from ..strategy.counting import Counter
 from ..strategy.strategy import Strategy, content_under, layer_sizes, layers_of, with_mistakes
@@ -33,14 +31,6 @@ from ..tables.settlement import settlement_of
 from ..tables.tactics import Automaton, automaton_for
 from ..tally import DEPTH_GROUPS, GROUPS, SUMS, Scale, Tally
 from .executor import InTurn, Workers, usable_memory
-
-_DRAWN_SEED_BITS = 40  # short enough to type, and for a spreadsheet to keep whole
-
-
-def checked_seed(seed: object) -> int:
-    if seed is None:
-        return secrets.randbits(_DRAWN_SEED_BITS)
-    return quantities.whole("seed", seed, 0, MAX_SEED)
 
 
 def counter_for(
@@ -161,77 +151,6 @@ def _remembered(
     return replace(program, settlement=settlement_of(game_of(rules), policy.insurance))
 
 
-class Approach(NamedTuple):
-    """How a counter bets, and plays the table."""
-
-    bets: Bets
-    tactics: Tactics = Tactics()
-    spread_at: int | None = None  # once it is found, for a search that spreads to more spots
-    side_ramp: str | None = None  # once it is found, for a search at a table that gives none
-
-    @property
-    def named(self) -> list[str]:
-        """Whatever of it the kernels must follow, for messages."""
-        return [
-            *self.tactics.keywords(),
-            *(["spots by count"] if most_spots(self.bets) > 1 else []),
-        ]
-
-    @property
-    def needs_count(self) -> bool:
-        return needs_count(self.bets) or bool(self.named)
-
-    def check(self, conditions: Conditions) -> None:
-        spots, others = most_spots(self.bets), conditions.other_players
-        if conditions.rules.csm and self.named:
-            raise CutcardError(
-                f"Under CSM every round has a fresh shoe, so {self.named[0]} means nothing."
-            )
-        if self.tactics.enter_at is not None:
-            refuse_mid_shoe_entry(conditions.rules, "enter_at")
-        if isinstance(self.bets, RampSearch):
-            if self.bets.sit_out or spots > 1:
-                refuse_mid_shoe_entry(conditions.rules, "Adding a spot" if spots > 1 else "sit_out")
-        elif self.bets.ramp:
-            self.bets.ramp.check_entry(conditions.rules)
-        if self.tactics.cover and not needs_count(self.bets):
-            raise CutcardError(
-                "cover limits how a ramp's bets move, and this bet is flat. Give a ramp."
-            )
-        if spots > 1 and conditions.spots > 1:
-            raise CutcardError(
-                f"spots is {conditions.spots}, and the bets name theirs too. Drop one."
-            )
-        if spots + others > MAX_SEATS:
-            raise CutcardError(
-                f"A table has {MAX_SEATS} seats, too few for {spots} spots and {others} other"
-                " players."
-            )
-        if spots > 1 and conditions.side_bet:
-            raise CutcardError("side_bet can't be played with spots by count. Give spots instead.")
-
-    def check_strategies(self, strategies: Sequence[Strategy], conditions: Conditions) -> None:
-        if self.needs_count and not any(each.count for each in strategies):
-            what = "A ramp bets" if needs_count(self.bets) else f"{self.named[0]} goes"
-            raise StrategyError(f"{what} by the count, and {keeps_no_count(strategies[0].name)}")
-        for asked in [*self.named, *(["every_cut"] if conditions.every_cut else [])]:
-            if conditions.others.live or any(strategy.live for strategy in strategies):
-                raise StrategyError(f"A live strategy can't be played with {asked}. Drop one.")
-
-    def require_points(self) -> None:
-        """For a command that makes no search."""
-        if sought := self.tactics.sought:
-            raise CutcardError(
-                f"Here {sought[0]} takes a count. To find the best, use run or ramp."
-            )
-
-
-def check_minutes(approaches: Sequence[Approach]) -> None:
-    lost = any(stakes_of(each.bets).minutes_between_tables is not None for each in approaches)
-    if lost and all(each.tactics.leave_at is None for each in approaches):
-        raise CutcardError("minutes_between_tables is lost on leaving. Give leave_at too.")
-
-
 def following(program: Program, approach: Approach, conditions: Conditions) -> Program:
     """Return the program with these tactics. One that keeps no count has none."""
     if not program.count or not approach.named:
@@ -268,23 +187,15 @@ def _automaton(counts: range, approach: Approach, conditions: Conditions) -> Aut
     return automaton
 
 
-def lone_plan(
-    conditions: Conditions,
-    strategy: Strategy,
-    stakes: Stakes,
-    tactics: Tactics,
-    seed: int,
-    short_purse: bool = False,
-) -> Plan:
-    """For sessions and logs."""
-    approach = Approach(stakes, tactics)
-    approach.check(conditions)
-    approach.require_points()
-    check_minutes([approach])
-    if approach.named:
-        approach.check_strategies([strategy], conditions)
-    lineup = Lineup(conditions, [strategy], plan_for(conditions, [strategy], seed, short_purse))
-    lineup.add(0, approach)
+def lone_plan(spec: Spec, short_purse: bool = False) -> Plan:
+    """Return the plan of one spec for sessions or a log, which make no search for tactics."""
+    if sought := spec.approach.tactics.sought:
+        raise CutcardError(f"Here {sought[0]} takes a count. To find the best, use run or ramp.")
+    strategies = [spec.strategy]
+    lineup = Lineup(
+        spec.table, strategies, plan_for(spec.table, strategies, spec.seed, short_purse)
+    )
+    lineup.add(0, spec.approach)
     for note in lineup.notes:
         warn(note)
     return lineup.plan

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 from ..betting.ramp import RampLike
 from ..betting.stakes import Stakes
@@ -18,12 +18,12 @@ from ..game.round import Split, Turn, game_of
 from ..game.rules import RulesLike
 from ..game.shoe import DealtShoe, Pack, deals_again
 from ..index_search.own_indices import with_indices
-from ..statistics.run import Conditions
-from ..strategy.counting import DeckEstimate, TrueCount
+from ..spec.conditions import Conditions, ConversionOptions
+from ..spec.keywords import takes_options
 from ..strategy.layers import Mix
 from ..strategy.loading import StrategyLike, load_strategy
 from ..strategy.policy import Player
-from ..strategy.strategy import Strategy
+from ..strategy.strategy import Strategy, rules_for
 from .notes import warn_of_table
 from .planning import counter_for
 
@@ -65,20 +65,20 @@ class Replay:
         return "\n".join(self.story)
 
 
+@takes_options
 def replay(
     cards: str | Iterable[object],
     rules: RulesLike = None,
     strategy: StrategyLike = "basic",
     *,
     ramp: RampLike | None = None,
-    true_count: TrueCount = "floor",
-    deck_estimate: DeckEstimate = "half",
+    **options: Unpack[ConversionOptions],
 ) -> Replay:
     """Play one seat with `cards`, in the order dealt from a new shoe. None is burnt.
 
     A card may have its suit, as in Qh. Cards left over after the last whole round are not used.
     """
-    conditions = Conditions.among(locals())
+    conditions = Conditions.checked(rules_for(rules, strategy), **options)
     played = with_indices(load_strategy(strategy), conditions)
     teller = _Teller(card_words(cards), conditions, played, Stakes.checked(ramp))
     # A function may be keeping a record of the replay, so no note is worth asking it more.

@@ -12,18 +12,20 @@ from dataclasses import replace
 import numpy as np
 
 from ..betting import ruin
-from ..betting.ramp_search import RampSearch, smoothed_counts
+from ..betting.ramp_search import Bets, RampSearch, most_spots, smoothed_counts, stakes_of
 from ..betting.side_bet import NEVER_PLACED
 from ..betting.stakes import Maximised, Objective, Stakes
 from ..errors import CutcardError
-from ..results.best_ramp import Bets, best_side_ramp, most_spots, stakes_for, stakes_of
+from ..quantities import MAX_SEED
+from ..results.best_ramp import best_side_ramp, stakes_for
+from ..spec.spec import Approach, Goal
 from ..statistics.estimate import Estimate
 from ..statistics.pricing import price
-from ..statistics.run import MAX_SEED, Run
+from ..statistics.run import Run
 from ..strategy.tactics import POINTS
-from .driver import Driver, Goal
+from .driver import Driver
 from .executor import Workers
-from .planning import Approach, Lineup, counter_for
+from .planning import Lineup, counter_for
 
 _FEWEST_ROUNDS, _MOST_ROUNDS = 100_000, 4_000_000  # in a trial
 _LONGER_FOR_A_RAMP = 4

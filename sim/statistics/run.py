@@ -1,144 +1,21 @@
 """What was played and what came of it, before any bet is put on it."""
 
 import platform
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numba
 import numpy as np
 
-from .. import quantities
 from ..arrays import Array
-from ..betting.side_bet import SIDE_OPTIONS, SideBet, SideCount, checked_side
-from ..engine.plan import MAX_SEATS
-from ..errors import CutcardError, ResultError
-from ..game.rules import Rules, RulesLike, as_rules
-from ..strategy.counting import CONVERSION_OPTIONS, DeckEstimate, TrueCount, check_conversion
-from ..strategy.loading import load_strategy
-from ..strategy.strategy import Strategy, checked_mistakes, rules_for
+from ..errors import ResultError
+from ..spec.conditions import Conditions
 from ..strategy.tactics import Tactics
 from ..tally import Scale, Tally
 from ..version import ENGINE_VERSION, VERSION
 
-MAX_SEED = 2**63 - 1
-MAX_ROUNDS = 10**13
 USUAL_PLAIN_WEIGHT = 1 / 200
-
-
-class StrategyName(str):
-    """A name that carries its strategy along. It compares, prints and is stored as plain text."""
-
-    strategy: Strategy
-
-    @classmethod
-    def of(cls, strategy: Strategy) -> "StrategyName":
-        name = cls(strategy.name)
-        name.strategy = strategy
-        return name
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A user's function may not pickle, and is never sent to another process."""
-        return (str, (str(self),)) if self.strategy.has_function else (self.of, (self.strategy,))
-
-
-@dataclass(frozen=True)
-class Conditions:
-    """The options that decide which rounds are played and tallied, each declared here alone.
-
-    Public functions, commands and batch files offer them by these names.
-    """
-
-    rules: Rules
-    spots: int = 1
-    other_players: int = 0
-    true_count: TrueCount = "floor"
-    deck_estimate: DeckEstimate = "half"
-    detail: bool = False
-    mistakes: float = 0
-    other_strategy: str | None = None  # a `StrategyName`, unless the run is over
-    seat: int | None = None  # our first, from 1. None is after all the other players.
-    side_bet: SideBet | None = None
-    side_pays: str | None = None
-    side_ramp: str | None = None  # None is one unit
-    side_count: SideCount | None = None  # None is the count that sizes the main bet
-    every_cut: bool = False
-
-    @classmethod
-    def checked(cls, rules: RulesLike = None, **options: Any) -> "Conditions":
-        given = cls(as_rules(rules), **options)
-        check_conversion(vars(given))
-        ours = quantities.whole("spots", given.spots, 1, MAX_SEATS)
-        others = quantities.whole("other_players", given.other_players, 0, MAX_SEATS - 1)
-        if ours + others > MAX_SEATS:
-            raise CutcardError(
-                f"A table has {MAX_SEATS} seats, too few for {ours} spots and {others} other"
-                " players."
-            )
-        detail = quantities.flag("detail", given.detail)
-        for name in "other_strategy", "seat":
-            if getattr(given, name) is not None and not others:
-                raise CutcardError(f"{name} needs other players. Give other_players too.")
-        if not isinstance(given.other_strategy, str | None):
-            raise CutcardError(f"other_strategy must be a name, not {given.other_strategy!r:.80}.")
-        seat = None if given.seat is None else quantities.whole("seat", given.seat, 1, others + 1)
-        given = replace(given, mistakes=checked_mistakes(given.mistakes))
-        given = replace(given, seat=None if seat == others + 1 else seat)
-        given = replace(given, **checked_side(vars(given)))
-        given = replace(given, every_cut=quantities.flag("every_cut", given.every_cut))
-        given.check_every_cut()
-        return replace(given, spots=ours, other_players=others, detail=detail)
-
-    def check_every_cut(self) -> None:
-        if self.every_cut and self.rules.csm:
-            raise CutcardError(f"every_cut needs a cut card, and {self.rules} has none. Drop one.")
-        if self.every_cut and self.side_bet:
-            raise CutcardError("A side bet isn't tallied by depth. Drop every_cut, or side_bet.")
-
-    @classmethod
-    def among(cls, options: Mapping[str, Any]) -> "Conditions":
-        given = {name: options[name] for name in CONDITIONS if name in options}
-        several = options.get("strategies")
-        several = several.values() if isinstance(several, Mapping) else several
-        sources = several if isinstance(several, Collection) else [options.get("strategy")]
-        given["rules"] = rules_for(options.get("rules"), *sources)
-        if given.get("other_strategy") is not None:
-            given["other_strategy"] = StrategyName.of(load_strategy(given["other_strategy"]))
-        return cls.checked(**given)
-
-    @property
-    def others(self) -> Strategy:
-        """What the other players play."""
-        if self.other_strategy is None:
-            return Strategy()
-        assert isinstance(self.other_strategy, StrategyName)
-        return self.other_strategy.strategy
-
-    @property
-    def conversion(self) -> dict[str, Any]:
-        """How a true count is worked out, as the keywords of a `Counter`."""
-        return {name: getattr(self, name) for name in CONVERSION_OPTIONS}
-
-    @property
-    def manner(self) -> dict[str, Any]:
-        """How the seats play and any side bet, as results show them: None for what is usual."""
-        others = None if self.other_strategy is None else str(self.other_strategy)
-        seats = {"other_strategy": others, "seat": self.seat, "mistakes": self.mistakes or None}
-        return seats | {name: vars(self)[name] and str(vars(self)[name]) for name in SIDE_OPTIONS}
-
-    def keywords(self) -> dict[str, Any]:
-        """Stored work is known by these. So a newer option is left out until it is used."""
-        usual = Conditions(self.rules)
-        return {
-            name: value.keywords() if isinstance(value, SideBet | SideCount) else value
-            for name, value in (vars(self) | {"rules": str(self.rules)}).items()
-            if name in _OF_FORMAT_1 or value != getattr(usual, name)
-        }
-
-
-CONDITIONS = tuple(option.name for option in fields(Conditions))
-_OF_FORMAT_1 = CONDITIONS[:6]
 
 
 def current_versions() -> dict[str, str]:

@@ -8,12 +8,13 @@ import numpy as np
 
 from .. import quantities
 from ..betting.ramp import LARGEST_BET
-from ..betting.side_bet import restored_side
 from ..betting.stakes import Objective, Stakes
 from ..engine.plan import MAX_SEATS
 from ..files import PathLike
 from ..game.rules import has_usual_cut
-from ..statistics.run import MAX_ROUNDS, MAX_SEED, USUAL_PLAIN_WEIGHT, Conditions, Run
+from ..quantities import MAX_ROUNDS, MAX_SEED
+from ..spec.conditions import Conditions
+from ..statistics.run import USUAL_PLAIN_WEIGHT, Run
 from ..strategy.counting import COUNT_BINS, Count
 from ..strategy.side_bets import MAX_LINES
 from ..strategy.tactics import Tactics
@@ -198,7 +199,7 @@ def read_provenance(entry: dict[str, Any]) -> dict[str, Any]:
         raise ValueError("its strategy has no name")
     if strategy["count"] is not None:
         Count(**strategy["count"])
-    conditions = Conditions.checked(**entry["conditions"] | restored_side(entry["conditions"]))
+    conditions = Conditions.stored(entry["conditions"])
     if entry.get("penetration_assumed") and has_usual_cut(conditions.rules):
         conditions = replace(conditions, rules=conditions.rules.replace(penetration=None))
     return {

@@ -12,7 +12,7 @@ from ..betting.stakes import Stakes
 from ..game import shorthand
 from ..game.rules import Rules, every_keyword, has_usual_cut
 from ..game.shorthand import BUNDLES, HOUSE_RULES
-from ..statistics.run import CONDITIONS
+from ..spec.conditions import CONDITIONS
 from ..strategy.tactics import TACTICS
 
 JobRow: TypeAlias = Mapping[str, Any]

@@ -16,9 +16,10 @@ import cutcard
 from cutcard.batches import setup
 from cutcard.exact.basic_strategy import policy_for
 from cutcard.runs import executor
-from cutcard.runs.executor import hired
+from cutcard.runs.executor import open_workers
 from cutcard.runs.planning import plan_for
-from cutcard.statistics.run import Conditions
+from cutcard.spec.conditions import Conditions
+from cutcard.spec.spec import Hardware
 from cutcard.tables.program import compile_program
 
 GAMES = ["6D S17 SP2", "6D H17 LS SP2", "6D H17 DAS SP2", "6D S17 SP3"]
@@ -93,13 +94,13 @@ def test_an_error_in_another_process_is_raised_here_in_its_turn(monkeypatch):
 
 
 def test_work_goes_on_here_when_a_process_dies(fresh_processes):
-    with hired(2) as workers:
+    with open_workers(Hardware(2)) as workers:
         outcomes = list(executor.shared_out(eval, ["1", "__import__('os')._exit(1)"], workers))
     assert outcomes == [1, None]
 
 
 def test_the_work_is_done_in_other_processes(fresh_processes):
-    with hired(2) as workers:
+    with open_workers(Hardware(2)) as workers:
         ids = list(executor.shared_out(eval, ["__import__('os').getpid()"] * 3, workers))
     assert ids[0] == os.getpid()
     assert not {os.getpid(), None} & set(ids[1:])

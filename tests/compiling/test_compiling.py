@@ -22,6 +22,7 @@ from cutcard.compiling import ahead, cache, kernels
 from cutcard.engine.cpu import vectors
 from cutcard.engine.cpu.scalar import play_scalar
 from cutcard.runs import executor
+from cutcard.spec.spec import Hardware
 
 SOURCE = """
 from typing import NamedTuple
@@ -272,13 +273,13 @@ def launched(monkeypatch):
 
 def test_compilers_start_once_for_a_cold_cache_and_may_fail(start, launched):
     assert start() == "compiled"
-    with executor.hired(1):
+    with executor.open_workers(Hardware(1)):
         assert start(factor=3) == "compiled"
-    with executor.hired():
+    with executor.open_workers(Hardware()):
         assert start(factor=3) == "cached"
     assert not launched
     for factor in 4, 5:
-        with executor.hired(3):
+        with executor.open_workers(Hardware(3)):
             assert start(factor) == "compiled"
         assert len(launched) == 2
 
@@ -290,7 +291,7 @@ def test_compilers_start_once_for_a_cold_cache_and_may_fail(start, launched):
 )
 def test_no_compiler_starts(patch, start, launched, monkeypatch):
     monkeypatch.setattr(*patch)
-    with executor.hired():
+    with executor.open_workers(Hardware()):
         assert start() == "compiled"
     assert not launched
 

@@ -18,7 +18,7 @@ from cutcard.engine import backend as engine
 from cutcard.exact.basic_strategy import basic_chart
 from cutcard.game.rules import every_keyword
 from cutcard.runs.planning import plan_for
-from cutcard.statistics.run import Conditions
+from cutcard.spec.conditions import Conditions
 from cutcard.tally import NET, ROUNDS, Event
 
 pytestmark = [

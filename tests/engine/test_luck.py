@@ -18,7 +18,7 @@ from cutcard.engine.plan import Plan
 from cutcard.game.shoe import Pack
 from cutcard.results.result import priced_of
 from cutcard.runs.planning import plan_for
-from cutcard.statistics.run import Conditions
+from cutcard.spec.conditions import Conditions
 from cutcard.statistics.winnings import variance_left
 from cutcard.tally import CARDS_LUCK, GROUPS, SHOE_LUCK
 

@@ -13,7 +13,7 @@ from naive_players import Player
 import cutcard
 from cutcard.engine.backend import BACKENDS
 from cutcard.runs.planning import plan_for
-from cutcard.statistics.run import Conditions
+from cutcard.spec.conditions import Conditions
 
 pytestmark = pytest.mark.kernel
 

@@ -14,7 +14,7 @@ from naive_players import HI_LO, Greedy, Player
 import cutcard
 from cutcard.engine.backend import BACKENDS
 from cutcard.runs.planning import plan_for
-from cutcard.statistics.run import Conditions
+from cutcard.spec.conditions import Conditions
 from cutcard.tally import CROSS, NET, ROUNDS, SQUARES, STAKED
 
 pytestmark = [

@@ -23,7 +23,8 @@ from naive_tactics import LEAVES, Habits, Visit
 import cutcard
 from cutcard.betting.stakes import Stakes, bets_by_row
 from cutcard.runs.planning import lone_plan
-from cutcard.statistics.run import Conditions
+from cutcard.spec.conditions import Conditions
+from cutcard.spec.spec import Approach, Goal, Spec
 from cutcard.strategy.tactics import LIMITS, Tactics
 from cutcard.tally import DEPTH_GROUPS, NET, ROUNDS, tally_to
 
@@ -85,7 +86,8 @@ def naive_visit(rules, player, habits, number, others=0):
 
 
 def plan_of(conditions, strategy, ramp, **tactics):
-    return lone_plan(conditions, strategy, Stakes.checked(ramp), Tactics.checked(**tactics), SEED)
+    approach = Approach(Stakes.checked(ramp), Tactics.checked(**tactics))
+    return lone_plan(Spec(conditions, strategy, approach, Goal(None, None), SEED))
 
 
 def check_agreement(rules, player, habits, others=0, hands=2000):

@@ -18,7 +18,8 @@ from cutcard.errors import ResultError, WorkersLost
 from cutcard.files import check_writable, keep_copy, replacing
 from cutcard.runs import log
 from cutcard.runs.driver import Driver
-from cutcard.runs.executor import hired
+from cutcard.runs.executor import open_workers
+from cutcard.spec.spec import Hardware
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
 
@@ -136,5 +137,5 @@ def test_a_worker_is_never_waited_for_in_a_way_that_windows_cant_interrupt(monke
         return result(future)
 
     monkeypatch.setattr(Future, "result", only_when_done)
-    with hired(1) as workers:
+    with open_workers(Hardware(1)) as workers:
         assert workers.submit(threading.Event().wait, 0.2).result() is False

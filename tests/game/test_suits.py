@@ -8,7 +8,7 @@ from cutcard import CutcardError
 from cutcard.engine.cpu.card_supply import lone_shoes
 from cutcard.game.cards import Card, suited_card
 from cutcard.runs.planning import plan_for
-from cutcard.statistics.run import Conditions
+from cutcard.spec.conditions import Conditions
 
 
 @pytest.mark.kernel

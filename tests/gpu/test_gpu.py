@@ -31,7 +31,7 @@ from cutcard.gpu import packing as scope
 from cutcard.gpu.backend import Gpu
 from cutcard.index_search import indices
 from cutcard.runs.planning import plan_for
-from cutcard.statistics.run import Conditions
+from cutcard.spec.conditions import Conditions
 from cutcard.tally import GROUPS, ROUNDS, SQUARES
 
 pytestmark = pytest.mark.xdist_group("gpu")  # so that the twin is compiled once

@@ -17,7 +17,8 @@ from cutcard.index_search.crossings import (
     standard_error,
 )
 from cutcard.index_search.questions import Sampler, SearchStage, Survey
-from cutcard.runs.executor import hired
+from cutcard.runs.executor import open_workers
+from cutcard.spec.spec import Hardware
 from cutcard.strategy.counting import Counter
 from cutcard.strategy.plays import parse_override
 
@@ -88,7 +89,7 @@ class TestHiLo:
 def test_what_a_play_gains_off_the_top_is_what_the_analyser_says(rules, plays):
     game = Rules.parse(f"{rules} cut=1")
     overrides = [parse_override(text) for text in plays]
-    with hired() as workers:
+    with open_workers(Hardware()) as workers:
         counter = Counter(HI_LO, int(game.decks), deck_size=game.deck_size)
         sampler = Sampler(game, counter, 1, workers, lambda _: None)
         questions = [(play.action, play.hands, *play.upcards) for play in overrides]

@@ -10,13 +10,8 @@ import pytest
 
 import cutcard
 from cutcard import CutcardError
-from cutcard.betting.stakes import Stakes
 from cutcard.cli import main
-from cutcard.results.best_ramp import checked_bets
-from cutcard.runs.driver import Goal
-from cutcard.runs.simulate import Request
-from cutcard.statistics.run import Conditions
-from cutcard.strategy.tactics import Tactics
+from cutcard.spec.conditions import Conditions
 
 NONSENSE = [-7.5, math.nan, -math.inf, [None], {"T": 4.25}, np.array([1.5, 2]), pd.NA, object()]
 FREE_TEXT = {"name", "description"}
@@ -84,7 +79,13 @@ def test_flags_and_arguments_are_the_same_options_with_the_same_defaults(functio
     }
     for option in dataclasses.fields(Conditions)[1:]:
         assert option.name not in arguments or arguments[option.name].default == option.default
-    if command in ("run", "compare"):
-        takers = Conditions, Tactics.checked, Stakes.checked, Goal.checked, checked_bets, Request
-        taken = {name for taker in takers for name in inspect.signature(taker).parameters}
-        assert set(arguments) - {"strategy", "strategies"} <= taken
+
+
+def test_help_lists_each_option_and_a_misspelt_one_is_named():
+    assert "other_players: This many other people" in cutcard.simulate.__doc__
+    with pytest.raises(TypeError, match=r"'other_player'\. Did you mean other_players"):
+        cutcard.simulate(other_player=2)
+
+
+def test_minus_one_worker_is_all_cores():
+    assert cutcard.simulate(rounds=100, seed=1, workers=-1).rounds >= 100

@@ -23,7 +23,7 @@ LAYERS = [
     {"tables", "exact"},
     {"engine"},
     {"gpu"},
-    {"betting", "statistics"},
+    {"spec", "betting", "statistics"},
     {"storage"},
     {"results"},
     {"study"},

@@ -11,7 +11,8 @@ from distributed import Client, LocalCluster
 import cutcard
 from cutcard.runs.cluster import _Cluster
 from cutcard.runs.driver import Driver
-from cutcard.runs.executor import hired
+from cutcard.runs.executor import open_workers
+from cutcard.spec.spec import Hardware
 
 pytestmark = pytest.mark.xdist_group("cluster")
 
@@ -123,7 +124,7 @@ class NeedsAnotherNumpy:
 
 def test_a_task_that_a_worker_cannot_unpickle_is_an_error_that_it_survives(client):
     processes = client.run(os.getpid)
-    with hired(scheduler=client) as workers:
+    with open_workers(Hardware(scheduler=client)) as workers:
         sent = workers.submit(str, NeedsAnotherNumpy())
         with pytest.raises(cutcard.CutcardError, match=r"No module named 'numpy.*same numpy"):
             sent.result()

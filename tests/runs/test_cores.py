@@ -4,12 +4,13 @@ import psutil
 import pytest
 
 from cutcard.runs import executor
-from cutcard.runs.executor import hired
+from cutcard.runs.executor import open_workers
+from cutcard.spec.spec import Hardware
 
 
 def test_a_cpu_quota_limits_the_threads(monkeypatch):
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # loky takes it as it does a container's quota
-    with hired() as workers:
+    with open_workers(Hardware()) as workers:
         assert workers.count == 1
 
 

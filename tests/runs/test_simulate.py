@@ -15,7 +15,7 @@ from cutcard.engine.backend import play_span
 from cutcard.results.result import Result, priced_of
 from cutcard.runs import driver
 from cutcard.runs.planning import plan_for
-from cutcard.statistics.run import Conditions
+from cutcard.spec.conditions import Conditions
 
 
 def numbers(result):

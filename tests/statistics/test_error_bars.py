@@ -13,9 +13,9 @@ from cutcard.betting.stakes import Stakes
 from cutcard.engine.backend import play_span
 from cutcard.results.result import Result, priced_of
 from cutcard.runs.planning import plan_for, unplayed_runs
+from cutcard.spec.conditions import Conditions
 from cutcard.statistics import breakdowns
 from cutcard.statistics.estimate import Estimate, student_95
-from cutcard.statistics.run import Conditions
 
 SEEDS = 500
 

@@ -5,7 +5,7 @@ import pytest
 import cutcard
 from cutcard import Count, CutcardError, CutcardWarning, Strategy, StrategyError, load_strategy
 from cutcard.runs.planning import counter_for, plan_for
-from cutcard.statistics.run import Conditions
+from cutcard.spec.conditions import Conditions
 from cutcard.strategy.count_range import reach_of, share_beyond
 from cutcard.strategy.counting import Counter
 from cutcard.strategy.loading import builtin_files

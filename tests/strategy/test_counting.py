@@ -13,7 +13,7 @@ from cutcard.betting.ramp import Ramp
 from cutcard.exact.basic_strategy import policy_for
 from cutcard.game.hand import hand_of, legal_actions
 from cutcard.runs.planning import plan_for
-from cutcard.statistics.run import Conditions
+from cutcard.spec.conditions import Conditions
 from cutcard.strategy.counting import Counter
 from cutcard.strategy.situation import at_count, situation_of
 

@@ -14,7 +14,7 @@ from cutcard.game.hand import hand_of, legal_actions
 from cutcard.game.rules import as_rules
 from cutcard.runs.notes import table_notes
 from cutcard.runs.planning import plan_for
-from cutcard.statistics.run import Conditions
+from cutcard.spec.conditions import Conditions
 from cutcard.strategy.loading import builtin_files
 from cutcard.strategy.situation import at_count, situation_of
 

@@ -11,7 +11,7 @@ import pytest
 import cutcard
 from cutcard import CutcardError, CutcardWarning, Strategy, StrategyError
 from cutcard.engine.plan import coin, coin_key
-from cutcard.statistics.run import Conditions
+from cutcard.spec.conditions import Conditions
 
 GAME = "6D S17 DAS LS cut=234"
 
@@ -201,7 +201,9 @@ def test_the_other_players_strategy_is_kept_by_name_and_checked_by_play(in_tmp):
         cutcard.merge(saved, run(2, 12))
     grid = {"rules": "SP1", "rounds": 500, "seed": 1, "other_players": 2}
     assert cutcard.batch(grid | {"other_strategy": "mimic-dealer"}, "out").ev[0] == saved.ev
-    sent = pickle.loads(pickle.dumps(Conditions.among(grid | {"other_strategy": "mimic-dealer"})))
+    sent = pickle.loads(
+        pickle.dumps(Conditions.checked(other_players=1, other_strategy="mimic-dealer"))
+    )
     assert sent.others.name == "mimic-dealer"  # as a batch's other processes need
 
 

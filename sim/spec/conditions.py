@@ -1,0 +1,211 @@
+"""The options that decide which rounds are played and tallied, as given and as checked."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Annotated, Any, TypedDict, Unpack
+
+from .. import quantities
+from ..betting.ramp import RampLike
+from ..betting.side_bet import (
+    SIDE_OPTIONS,
+    SideBet,
+    SideCount,
+    SideCountLike,
+    checked_side,
+    restored_side,
+)
+from ..engine.plan import MAX_SEATS
+from ..errors import CutcardError, StrategyError
+from ..game.rules import Rules, RulesLike, as_rules
+from ..strategy.counting import CONVERSION_OPTIONS, DeckEstimate, TrueCount, check_conversion
+from ..strategy.loading import StrategyLike, load_strategy
+from ..strategy.side_bets import PaysLike, SideBetLike
+from ..strategy.strategy import Strategy, checked_mistakes
+from .keywords import Keyword
+
+
+class ConversionOptions(TypedDict, total=False):
+    """These options say how a running count becomes a true count."""
+
+    true_count: Annotated[
+        TrueCount, Keyword("floor", 'A true count is rounded by "floor", "truncate" or "round".')
+    ]
+    deck_estimate: Annotated[
+        DeckEstimate,
+        Keyword("half", 'The decks left are judged "exact", or to a "quarter", "half" or "whole".'),
+    ]
+
+
+class TableOptions(ConversionOptions, total=False):
+    """These options say who sits at the table, how they play, and what is bet on the side."""
+
+    spots: Annotated[int, Keyword(1, "We play this many seats, each with the same bet.")]
+    other_players: Annotated[int, Keyword(0, "This many other people play at the table.")]
+    other_strategy: Annotated[
+        "StrategyLike | list[StrategyLike] | None",
+        Keyword(None, "The others play this, or basic strategy. `compare` takes a list."),
+    ]
+    seat: Annotated[
+        int | None,
+        Keyword(None, "This is our first seat, from 1. By default we play after the others."),
+    ]
+    mistakes: Annotated[
+        float | str,
+        Keyword(0, 'With this chance, as in "2%", we make the play of a neighbouring cell.'),
+    ]
+    side_bet: Annotated[
+        SideBetLike | None,
+        Keyword(None, 'This side bet, such as "21+3", is placed on each of our spots.'),
+    ]
+    side_pays: Annotated[
+        PaysLike | None,
+        Keyword(None, 'The side bet pays these odds, the best line first, as in "25/12/6".'),
+    ]
+    side_ramp: Annotated[
+        RampLike | None,
+        Keyword(
+            None,
+            "This is the side bet's stake from each count up. It is one unit by default, and"
+            " with a spread it is chosen too.",
+        ),
+    ]
+    side_count: Annotated[
+        "SideCountLike | None",
+        Keyword(None, "The side bet follows this count, in place of the strategy's."),
+    ]
+
+
+class ConditionOptions(TableOptions, total=False):
+    """These options add what a run may tally beyond its results."""
+
+    detail: Annotated[
+        bool, Keyword(False, "This also tallies `events` and `by_hand`, and is slower.")
+    ]
+    every_cut: Annotated[
+        bool,
+        Keyword(False, "This also tallies by depth, for `at_penetration` and `by_penetration`."),
+    ]
+
+
+class StrategyName(str):
+    """This name carries its strategy along. It compares, prints and is stored as plain text."""
+
+    strategy: Strategy
+
+    @classmethod
+    def of(cls, strategy: Strategy) -> "StrategyName":
+        name = cls(strategy.name)
+        name.strategy = strategy
+        return name
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A user's function may not pickle, and is never sent to another process."""
+        return (str, (str(self),)) if self.strategy.has_function else (self.of, (self.strategy,))
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """The conditions of a table decide which rounds are played there, and what is tallied."""
+
+    rules: Rules
+    spots: int = 1
+    other_players: int = 0
+    true_count: TrueCount = "floor"
+    deck_estimate: DeckEstimate = "half"
+    detail: bool = False
+    mistakes: float = 0
+    other_strategy: str | None = None  # a `StrategyName`, unless the run is over
+    seat: int | None = None  # our first, from 1. None is after all the other players.
+    side_bet: SideBet | None = None
+    side_pays: str | None = None
+    side_ramp: str | None = None  # None is one unit
+    side_count: SideCount | None = None  # None is the count that sizes the main bet
+    every_cut: bool = False
+
+    @classmethod
+    def read(cls, rules: RulesLike, options: ConditionOptions) -> "Conditions":
+        """Check the conditions among a function's options. Any others are passed over."""
+        spots = quantities.whole("spots", options.get("spots", cls.spots), 1, MAX_SEATS)
+        others = options.get("other_players", cls.other_players)
+        others = quantities.whole("other_players", others, 0, MAX_SEATS - 1)
+        check_seats(spots, others)
+        other_strategy, seat = options.get("other_strategy"), options.get("seat")
+        for name, value in ("other_strategy", other_strategy), ("seat", seat):
+            if value is not None and not others:
+                raise CutcardError(f"{name} needs other players. Give other_players too.")
+        if isinstance(other_strategy, list):
+            raise StrategyError("A table takes one other_strategy, not a list.")
+        seat = None if seat is None else quantities.whole("seat", seat, 1, others + 1)
+        conditions = cls(
+            rules=as_rules(rules),
+            spots=spots,
+            other_players=others,
+            true_count=options.get("true_count", cls.true_count),
+            deck_estimate=options.get("deck_estimate", cls.deck_estimate),
+            detail=quantities.flag("detail", options.get("detail", cls.detail)),
+            mistakes=checked_mistakes(options.get("mistakes", cls.mistakes)),
+            other_strategy=None
+            if other_strategy is None
+            else StrategyName.of(load_strategy(other_strategy)),
+            seat=None if seat == others + 1 else seat,
+            every_cut=quantities.flag("every_cut", options.get("every_cut", cls.every_cut)),
+            **checked_side({name: options.get(name) for name in SIDE_OPTIONS}),
+        )
+        check_conversion(conditions.conversion)
+        return conditions
+
+    @classmethod
+    def checked(cls, rules: RulesLike = None, **options: Unpack[ConditionOptions]) -> "Conditions":
+        """Check conditions that are given as keywords."""
+        return cls.read(rules, options)
+
+    @classmethod
+    def stored(cls, keywords: Mapping[str, Any]) -> "Conditions":
+        """Restore conditions from a saved file, in which no name is taken for a file's."""
+        options = {**keywords, **restored_side(keywords)}
+        name = options.pop("other_strategy", None)
+        if not isinstance(name, str | None) or options.keys() - set(CONDITIONS):
+            raise ValueError("its conditions are not cutcard's")
+        return replace(cls.checked(**options), other_strategy=name)
+
+    @property
+    def others(self) -> Strategy:
+        """This is the strategy that the other players play."""
+        if self.other_strategy is None:
+            return Strategy()
+        assert isinstance(self.other_strategy, StrategyName)
+        return self.other_strategy.strategy
+
+    @property
+    def conversion(self) -> dict[str, Any]:
+        """These keywords of a `Counter` say how a true count is worked out."""
+        return {name: getattr(self, name) for name in CONVERSION_OPTIONS}
+
+    @property
+    def manner(self) -> dict[str, Any]:
+        """Results show the seats and any side bet by these values, with None for what is usual."""
+        others = None if self.other_strategy is None else str(self.other_strategy)
+        seats = {"other_strategy": others, "seat": self.seat, "mistakes": self.mistakes or None}
+        return seats | {name: vars(self)[name] and str(vars(self)[name]) for name in SIDE_OPTIONS}
+
+    def keywords(self) -> dict[str, Any]:
+        """Stored work is known by these. So a newer option is left out until it is used."""
+        usual = Conditions(self.rules)
+        return {
+            name: value.keywords() if isinstance(value, SideBet | SideCount) else value
+            for name, value in (vars(self) | {"rules": str(self.rules)}).items()
+            if name in _OF_FORMAT_1 or value != getattr(usual, name)
+        }
+
+
+CONDITIONS = tuple(option.name for option in fields(Conditions))
+_OF_FORMAT_1 = CONDITIONS[:6]
+
+
+def check_seats(spots: int, other_players: int) -> None:
+    """Refuse more spots and other players than a table seats."""
+    if spots + other_players > MAX_SEATS:
+        raise CutcardError(
+            f"A table has {MAX_SEATS} seats, too few for {spots} spots and {other_players} other"
+            " players."
+        )
