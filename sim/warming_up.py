@@ -1,6 +1,6 @@
 """Compiling everything ahead, by doing a little of each kind of work.
 
-Run as a module, with the number of a parent process, this is what `compiling_ahead` starts.
+Run as a module, with the number of a parent process, this is what `compiling.ahead` starts.
 """
 
 import os
@@ -20,8 +20,9 @@ from .arrays import aligned_zeros
 from .compiling import ahead
 from .compiling.cache import cache_folder
 from .compiling.kernels import compile_for
-from .engine.cpu import dealing, filing, recorded_lockstep, round
-from .engine.cpu import luck as seats_luck
+from .engine.cpu import dealing, filing, recorded_lockstep
+from .engine.cpu.luck import note_deal, note_draws
+from .engine.cpu.round import play_round
 from .engine.cpu.scalar import ScalarSpan
 from .engine.cpu.walk import WALK
 from .engine.ledger import Ledger
@@ -33,6 +34,7 @@ from .runs.executor import usable_cores
 from .runs.planning import plan_for
 from .runs.simulate import simulate
 from .spec.conditions import Conditions
+from .spec.spec import Hardware
 from .strategy.loading import load_strategy
 from .strategy.strategy import Strategy
 
@@ -66,9 +68,9 @@ def _largest_subroutines() -> list[Task]:
         (recorded_lockstep.note_luck, walk, shoes, luck, 0),
         (dealing.deal_values, shoes, 0),
         (filing.note_shoes, seating, luck.gauge[0], books.desk[0], 0, sums, sums),
-        (round.play_round, seating, luck),
-        (seats_luck.note_draws, seating, luck, 0),
-        (seats_luck.note_deal, seating, luck),
+        (play_round, seating, luck),
+        (note_draws, seating, luck, 0),
+        (note_deal, seating, luck),
     ]
     return [partial(compile_for, *call) for call in calls]
 
@@ -125,8 +127,6 @@ def _tasks() -> list[Task]:
 
 
 def _search_a_little() -> None:
-    from .spec.spec import Hardware
-
     table = Conditions.checked()
     counter = counter_at(load_strategy("hi-lo"), table)
     with sampling(table, counter, seed=1, hardware=Hardware(workers=1, progress=False)) as sampler:

@@ -25,19 +25,19 @@ _SAME_WAIT_SECONDS, _SAMPLE_SECONDS = 1.0, 0.1
 # Collecting garbage as often as usual, among numba's many objects, would delay the start.
 _PROGRAM = (
     "import gc, runpy; gc.set_threshold(200_000);"
-    f"runpy.run_module('{__package__}.warming_up', run_name='__main__')"
+    "runpy.run_module('cutcard.warming_up', run_name='__main__')"
 )
 # What a kernel is for, by a word in the name of its module. Any other is the simulator's.
 _PURPOSES = {
     "exact": "the exact analyser",
-    "rivals": "the search for indices",
+    "index_search": "the search for indices",
     "session": "the sessions",
-    "transcribing": "the log",
+    "transcripts": "the log",
 }
 
 
 class BeingCompiled(Exception):
-    """Raised, in a process that compiles ahead, on meeting what another process is compiling."""
+    """A process that compiles ahead raises this on meeting what another process is compiling."""
 
 
 @dataclass

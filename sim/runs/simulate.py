@@ -27,7 +27,7 @@ from .driver import Driver
 from .executor import Progress, Workers, keeping_work, open_workers, progress_bar
 from .live import LiveDriver, LiveTable, live_goal, warn_of_idle_workers
 from .notes import warn_of_table
-from .planning import Lineup, plan_for
+from .planning import Lineup, check_memory, plan_for
 from .tactics_search import settled
 
 if TYPE_CHECKING:
@@ -146,6 +146,7 @@ class _CompiledTable:
         ]
         self._workers, self._costs_cover = workers, costs_cover
         self._places = self._add_runs(lineup)
+        check_memory(lineup.runs, workers)
         self.notes, self.shallower = lineup.notes, list[list[Run]]()
         self.driver = Driver(
             lineup.plan,
