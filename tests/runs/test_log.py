@@ -65,9 +65,7 @@ class Recording(Whimsical):
 
 @pytest.mark.kernel
 @pytest.mark.filterwarnings("ignore::cutcard.CutcardWarning")
-@pytest.mark.parametrize(
-    ("case", "game"), [(0, "1D SP3 LS burn=2 75%"), (2, "2D SP2 DAS ENHC 75%")]
-)
+@pytest.mark.parametrize(("case", "game"), [(0, "1D SP3 LS burn=2"), (2, "2D SP2 DAS ENHC")])
 def test_it_has_the_naive_dealers_cards_and_decisions_among_other_players(case, game):
     draw = random.Random(f"log {case}")
     rules = cutcard.Rules.parse(f"{game} 100%")

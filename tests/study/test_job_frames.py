@@ -127,7 +127,7 @@ def test_an_exact_batch_is_stored_shown_and_forecast(cli):
 
 
 def test_exact_and_played_rows_can_be_joined(edges):
-    played = cutcard.batch({"rules": "1D DAS 75%", "rounds": 1000})
+    played = cutcard.batch({"rules": "1D DAS", "rounds": 1000})
     rows = pd.concat([edges[:1], played]).to_dict("records")
     assert [level.label for level in Factors(rows).in_order("penetration")] == [
         "fresh shoe",
