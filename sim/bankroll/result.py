@@ -23,7 +23,7 @@ from ..statistics.breakdowns import Rows, as_frame
 from ..statistics.estimate import NORMAL_95, Estimate
 from ..statistics.run import current_versions
 from ..storage.archive import Archive, write_archive
-from ..storage.saved_runs import read_provenance
+from ..storage.saved_runs import provenance_entry, read_provenance
 from ..strategy.tactics import Tactics
 from ..tally import GROUPS
 from .betting_systems import FLAT
@@ -51,17 +51,12 @@ class Played:
     def save(self, path: PathLike) -> None:
         manifest = {
             "kind": "sessions",
-            "conditions": self.conditions.keywords(),
-            "penetration_assumed": self.conditions.rules.penetration_assumed,
-            "strategy": self.strategy,
+            **provenance_entry(self),
             "terms": self.terms.keywords(),
-            "tactics": self.tactics.keywords(),
             "seed": self.seed,
             "sessions": len(self.sessions),
+            "columns": SESSION.names,
             "paths": len(self.paths),
-            "seconds": self.seconds,
-            "interrupted": self.interrupted,
-            "versions": self.versions,
         }
         columns = {name: self.sessions[name] for name in SESSION.names or ()}
         write_archive(path, manifest, columns | {"paths": self.paths})
@@ -75,10 +70,9 @@ class Played:
         sessions = np.zeros(
             quantities.whole("sessions", entry["sessions"], 1, MAX_SESSIONS), SESSION
         )
-        names = set(SESSION.names or ())
-        if "tactics" not in entry:  # as in format 1
-            names, sessions["rounds_bet"] = names - {"delay", "rounds_bet"}, np.nan
-        for name in sorted(names):
+        for name, default in entry["column_defaults"].items():
+            sessions[name] = default
+        for name in entry["columns"]:
             sessions[name] = archive.array(name, sessions.shape, SESSION[name].str)
         shape = quantities.whole("paths", entry["paths"], 1, len(sessions)), len(terms.marks)
         if not np.isin(sessions["ending"], list(Departure)).all() or sessions["rounds"].min() < 1:

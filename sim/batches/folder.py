@@ -23,10 +23,11 @@ from ..spec.spec import Goal, checked_seed
 from ..statistics.breakdowns import Rows
 from ..statistics.pricing import Priced, table_pace
 from ..statistics.run import Run, current_versions
-from ..storage.archive import FORMAT, FORMAT_VERSION, check_format, reading, reporting_damage
+from ..storage.archive import check_format, format_header, reading, reporting_damage
+from ..storage.migrations import upgraded
 from ..storage.saved_runs import read_runs, save_runs
 from ..study.factors import JobRow, with_house_rules
-from ..study.study import Jobs, Pairing, pairing_of, with_baselines
+from ..study.study import Jobs, Pairing, pairing_of
 from ..version import ENGINE_VERSION
 
 if TYPE_CHECKING:
@@ -89,7 +90,7 @@ def with_every_column(rows: Rows) -> Rows:
 
 
 def write_table(folder: Path, table: BatchTable) -> None:
-    header = {"format": FORMAT, "version": FORMAT_VERSION, "kind": "batch", "title": table.title}
+    header = format_header() | {"kind": "batch", "title": table.title}
     rows = [{key: _json_value(value) for key, value in row.items()} for row in table.rows]
     header |= {"versions": current_versions(), "sha256": digest(rows)}
     with replacing(folder / JSON_NAME) as file:
@@ -108,7 +109,8 @@ def read_table(folder: Path) -> BatchTable:
         if saved["sha256"] != digest(saved["rows"]):
             raise ValueError("its rows have changed. Run the batch again, which rewrites them")
         rows = [{key: _python_value(value) for key, value in row.items()} for row in saved["rows"]]
-        return BatchTable(str(saved["title"]), with_baselines(rows), stored_pairing(folder, rows))
+        rows = upgraded(saved | {"rows": rows})["rows"]
+        return BatchTable(str(saved["title"]), rows, stored_pairing(folder, rows))
 
 
 def digest(value: object) -> str:

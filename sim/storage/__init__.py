@@ -1,4 +1,5 @@
 """Saving runs and opening them again, whichever release saved them.
 
-docs/saved-results.md describes the format.
+`archive.py` is the container, `saved_runs.py` puts runs into it, and `migrations.py` brings the
+files of earlier releases up to date. docs/saved-results.md describes the format.
 """

@@ -14,8 +14,9 @@ import numpy as np
 from ..arrays import Array
 from ..errors import ResultError
 from ..files import PathLike, as_path, replacing
+from .migrations import FORMAT_VERSION, upgraded
 
-FORMAT, FORMAT_VERSION = "cutcard", 2
+FORMAT = "cutcard"
 MAX_MANIFEST_BYTES, MAX_UNPACKED_BYTES = 20_000_000, 500_000_000
 _ARRAY_HEADER_BYTES = 128
 _MANIFEST = "manifest.json"
@@ -25,8 +26,14 @@ _DAMAGE = (
 )
 
 
+def format_header() -> dict[str, Any]:
+    """Return the keys with which every manifest begins."""
+    return {"format": FORMAT, "version": FORMAT_VERSION}
+
+
 def write_archive(path: PathLike, manifest: dict[str, Any], arrays: Mapping[str, Array]) -> None:
-    text = json.dumps({"format": FORMAT, "version": FORMAT_VERSION} | manifest, indent=1)
+    """Save a manifest and its arrays, and replace any file at `path` only once they are whole."""
+    text = json.dumps(format_header() | manifest, indent=1)
     size = len(text) + sum(array.nbytes + _ARRAY_HEADER_BYTES for array in arrays.values())
     if size > MAX_UNPACKED_BYTES:  # it could never be opened
         raise ResultError(
@@ -45,6 +52,8 @@ def write_archive(path: PathLike, manifest: dict[str, Any], arrays: Mapping[str,
 
 
 class Archive:
+    """An open archive has its manifest in hand, and reads each array when it is asked for."""
+
     def __init__(self, file: zipfile.ZipFile) -> None:
         self._file = file
         if sum(member.file_size for member in file.infolist()) > MAX_UNPACKED_BYTES:
@@ -55,7 +64,10 @@ class Archive:
             self.manifest: dict[str, Any] = json.loads(member.read(MAX_MANIFEST_BYTES))
 
     def array(self, name: str, shape: tuple[int, ...], dtype: str = "<i8") -> Array:
-        """The header is checked, never trusted, so a file can't ask for memory or run code."""
+        """Read an array that must have this shape and type.
+
+        Its header is checked and never trusted, so a file can't ask for memory or run code.
+        """
         with self._file.open(f"{name}.npy") as member:
             np.lib.format.read_magic(member)
             if np.lib.format.read_array_header_1_0(member) != (shape, False, np.dtype(dtype)):
@@ -67,16 +79,19 @@ class Archive:
 
 @contextmanager
 def reading(path: PathLike) -> Iterator[Archive]:
+    """Open an archive of any format as one of today's, and report any damage met in the block."""
     with reporting_damage(path):
         if not as_path(path).is_file():
             raise ResultError(f"{path} is not a file. Save one with --out, or with .save().")
         with zipfile.ZipFile(as_path(path)) as file:
             archive = Archive(file)
             check_format(path, archive.manifest)
+            archive.manifest = upgraded(archive.manifest)
             yield archive
 
 
 def check_format(path: PathLike, manifest: dict[str, Any]) -> None:
+    """Refuse a manifest that isn't cutcard's, or that a newer release wrote."""
     if manifest["format"] != FORMAT or not manifest["version"] >= 1:
         raise ValueError("it is in another format")
     if manifest["version"] > FORMAT_VERSION:

@@ -1,8 +1,8 @@
-"""Runs to and from an archive. docs/saved-results.md describes the format."""
+"""Saving runs in an archive, and reading them back. docs/saved-results.md has the format."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from ..files import PathLike
 from ..game.rules import has_usual_cut
 from ..quantities import MAX_ROUNDS, MAX_SEED
 from ..spec.conditions import Conditions
-from ..statistics.run import USUAL_PLAIN_WEIGHT, Run
+from ..statistics.run import Run
 from ..strategy.counting import COUNT_BINS, Count
 from ..strategy.side_bets import MAX_LINES
 from ..strategy.tactics import Tactics
@@ -37,41 +37,43 @@ _LONGEST = max(_MAX_STRETCHES, 2 * COUNT_BINS)
 
 
 def save_runs(path: PathLike, kind: str, runs: Sequence[tuple[Run, Stakes]], **extra: Any) -> None:
+    """Save runs, each with its stakes. Any `extra` keys are added to the manifest."""
     tallied = {
         f"{folder}/{name}": array
         for number, (main, _) in enumerate(runs)
-        for folder, run in _in_folders(str(number), main)
+        for folder, run in _with_array_folders(str(number), main)
         for name, array in run.tally.arrays.items()
     }
-    manifest = {"kind": kind, "runs": [_entry(*run) for run in runs], **extra}
+    manifest = {"kind": kind, "runs": [_run_entry(*run) for run in runs], **extra}
     write_archive(path, manifest, tallied)
 
 
 def read_runs(archive: Archive) -> list[tuple[Run, Stakes]]:
+    """Read every run of an archive, each with its stakes."""
     return [
-        (_whole_run(archive, str(number), entry), _stakes(entry))
+        (_read_whole_run(archive, str(number), entry), _read_stakes(entry))
         for number, entry in enumerate(archive.manifest["runs"])
     ]
 
 
-def _in_folders(folder: str, run: Run) -> Iterator[tuple[str, Run]]:
+def _with_array_folders(folder: str, run: Run) -> Iterator[tuple[str, Run]]:
     """Yield a run and those that go with it, each with the folder of its arrays."""
     yield folder, run
     for number, lesser in enumerate(run.lesser_covers):
         yield f"{folder}.{number}", lesser
     for number, shallower in enumerate(run.shallower):
-        yield from _in_folders(f"{folder}-{number}", shallower)
+        yield from _with_array_folders(f"{folder}-{number}", shallower)
 
 
-def _whole_run(archive: Archive, folder: str, entry: dict[str, Any]) -> Run:
+def _read_whole_run(archive: Archive, folder: str, entry: dict[str, Any]) -> Run:
     """Read a run, with its lesser covers and its shallower cuts."""
-    main = _run(archive, folder, entry)
-    lesser = enumerate(entry.get("lesser_covers", ()))
-    shallower = enumerate(entry.get("shallower", ()))
+    main = _read_run(archive, folder, entry)
+    lesser = enumerate(entry["lesser_covers"])
+    shallower = enumerate(entry["shallower"])
     run = replace(
         main,
-        lesser_covers=tuple(_run(archive, f"{folder}.{at}", own) for at, own in lesser),
-        shallower=tuple(_whole_run(archive, f"{folder}-{at}", own) for at, own in shallower),
+        lesser_covers=tuple(_read_run(archive, f"{folder}.{at}", own) for at, own in lesser),
+        shallower=tuple(_read_whole_run(archive, f"{folder}-{at}", own) for at, own in shallower),
     )
     in_order = run.cuts == tuple(sorted({*run.cuts} & {*run.scale.cuts}))
     if not in_order or any(each.scale.cuts != run.scale.cuts for each in run.lesser_covers):
@@ -79,11 +81,9 @@ def _whole_run(archive: Archive, folder: str, entry: dict[str, Any]) -> Run:
     return run
 
 
-def _entry(run: Run, stakes: Stakes) -> dict[str, Any]:
+def _run_entry(run: Run, stakes: Stakes) -> dict[str, Any]:
     return {
-        "conditions": run.conditions.keywords(),
-        "penetration_assumed": run.conditions.rules.penetration_assumed,
-        "strategy": run.strategy,
+        **provenance_entry(run),
         "fingerprint": run.fingerprint,
         "stakes": stakes.keywords(),
         "objective": stakes.objective and stakes.objective.to_dict(),
@@ -91,47 +91,37 @@ def _entry(run: Run, stakes: Stakes) -> dict[str, Any]:
         "shoes": run.tally.shoes,
         "stretches": len(run.tally.history),
         "optional": {name: len(array) for name, array in run.tally.optional.items()},
-        **({"side": _side_entry(run.scale.side)} if run.scale.side else {}),
-        **({"plain_weight": run.plain_weight} if "plain" in run.tally.optional else {}),
-        **_tactics_entry(run, stakes),
+        "side": run.scale.side and _side_entry(run.scale.side),
+        "plain_weight": run.plain_weight,
+        "rows": run.scale.rows,
+        "leaves": run.scale.leaves,
+        "cuts": run.scale.cuts,
+        "lesser_covers": [_run_entry(each, stakes) for each in run.lesser_covers],
+        "shallower": [_run_entry(each, stakes) for each in run.shallower],
         "ticks": run.scale.ticks,
         "nets": run.scale.nets,
         "lowest_count": run.scale.counts[0],
         "bins": len(run.scale.counts),
-        "seconds": run.seconds,
-        "interrupted": run.interrupted,
         "exact_house_edge": run.exact_house_edge,
-        "versions": run.versions,
     }
 
 
-def _tactics_entry(run: Run, stakes: Stakes) -> dict[str, Any]:
-    """Whatever of it is used."""
-    entry = {"tactics": run.tactics.keywords(), "rows": run.scale.rows, "leaves": run.scale.leaves}
-    entry |= {
-        "cuts": run.scale.cuts,
-        "lesser_covers": [_entry(each, stakes) for each in run.lesser_covers],
-        "shallower": [_entry(each, stakes) for each in run.shallower],
-    }
-    return {name: value for name, value in entry.items() if value}
-
-
-def _with_tactics(scale: Scale, entry: dict[str, Any]) -> Scale:
+def _with_rows_and_cuts(scale: Scale, entry: dict[str, Any]) -> Scale:
     rows = tuple(
         TallyRow(
             None if count is None else quantities.whole("A count", count, -(10**6), 10**6),
             quantities.whole("spots", spots, 1, MAX_SEATS),
             None if bet is None else quantities.number("A bet", float(bet), 0, LARGEST_BET**2),
         )
-        for count, spots, bet in entry.get("rows", ())
+        for count, spots, bet in entry["rows"]
     )
     counted, others = rows[: len(scale.counts)], rows[len(scale.counts) :]
     if (rows and [row.at_count for row in counted] != list(scale.counts)) or None in (
         row.bet for row in others
     ):
         raise ValueError("its rows don't match its counts")
-    cuts = tuple(quantities.whole("A cut", cut, 1, 10**4) for cut in entry.get("cuts", ()))
-    return scale._replace(rows=rows, leaves=bool(entry.get("leaves")), cuts=cuts)
+    cuts = tuple(quantities.whole("A cut", cut, 1, 10**4) for cut in entry["cuts"])
+    return scale._replace(rows=rows, leaves=bool(entry["leaves"]), cuts=cuts)
 
 
 def _side_entry(side: SideScale) -> dict[str, Any]:
@@ -139,8 +129,8 @@ def _side_entry(side: SideScale) -> dict[str, Any]:
     return counted | {"lowest_count": side.counts[0]}
 
 
-def _side_scale(entry: dict[str, Any]) -> SideScale | None:
-    if (side := entry.get("side")) is None:
+def _read_side_scale(entry: dict[str, Any]) -> SideScale | None:
+    if (side := entry["side"]) is None:
         return None
 
     def whole(value: object, low: int) -> int:
@@ -153,8 +143,8 @@ def _side_scale(entry: dict[str, Any]) -> SideScale | None:
     return SideScale(whole(side["steps"], 1), whole(side["ticks"], 1), stakes, pays, counts)
 
 
-def _stakes(entry: dict[str, Any]) -> Stakes:
-    stakes, objective = Stakes.checked(**entry["stakes"]), entry.get("objective")
+def _read_stakes(entry: dict[str, Any]) -> Stakes:
+    stakes, objective = Stakes.checked(**entry["stakes"]), entry["objective"]
     if objective is None:
         return stakes
     if objective["alternative"] and stakes.bankroll is None:
@@ -162,16 +152,18 @@ def _stakes(entry: dict[str, Any]) -> Stakes:
     return replace(stakes, objective=Objective.from_dict(objective))
 
 
-def _run(archive: Archive, folder: str, entry: dict[str, Any]) -> Run:
+def _read_run(archive: Archive, folder: str, entry: dict[str, Any]) -> Run:
     def whole(key: str, low: int, high: int) -> int:
         return quantities.whole(key, entry[key], low, high)
 
     lowest, bins = whole("lowest_count", -(10**6), 10**6), whole("bins", 1, COUNT_BINS)
     nets = tuple(quantities.whole("A net", net, -(2**31), 2**31) for net in entry["nets"])
-    scale = Scale(whole("ticks", 1, 10**6), nets, range(lowest, lowest + bins), _side_scale(entry))
-    scale = _with_tactics(scale, entry)
+    scale = Scale(
+        whole("ticks", 1, 10**6), nets, range(lowest, lowest + bins), _read_side_scale(entry)
+    )
+    scale = _with_rows_and_cuts(scale, entry)
     shapes = array_shapes(scale, whole("stretches", 1, _MAX_STRETCHES))
-    for name, length in entry.get("optional", {}).items():  # a history may be the shorter
+    for name, length in entry["optional"].items():  # a history may be the shorter
         shapes[name] = optional_shapes(scale, quantities.whole(name, length, 1, _LONGEST))[name]
     arrays = {name: archive.array(f"{folder}/{name}", shape) for name, shape in shapes.items()}
     tally = Tally.of(whole("shoes", 1, MAX_ROUNDS), arrays)
@@ -184,28 +176,56 @@ def _run(archive: Archive, folder: str, entry: dict[str, Any]) -> Run:
         scale=scale,
         seeds=tuple(quantities.whole("seed", seed, 0, MAX_SEED) for seed in entry["seeds"]),
         tally=tally,
-        plain_weight=quantities.number(
-            "plain_weight", entry.get("plain_weight", USUAL_PLAIN_WEIGHT), 0, 1
-        ),
+        plain_weight=quantities.number("plain_weight", entry["plain_weight"], 0, 1),
         exact_house_edge=None if exact is None else quantities.number("An edge", exact, -10, 10),
         **provenance,
     )
 
 
+class Provenance(Protocol):
+    """Every kind of saved result says this much about how it was made."""
+
+    @property
+    def conditions(self) -> Conditions: ...
+    @property
+    def strategy(self) -> dict[str, Any]: ...
+    @property
+    def tactics(self) -> Tactics: ...
+    @property
+    def seconds(self) -> float: ...
+    @property
+    def interrupted(self) -> bool: ...
+    @property
+    def versions(self) -> dict[str, str]: ...
+
+
+def provenance_entry(played: Provenance) -> dict[str, Any]:
+    """Return the keys of a manifest that say how a run, or a set of sessions, was made."""
+    return {
+        "conditions": played.conditions.keywords(),
+        "penetration_assumed": played.conditions.rules.penetration_assumed,
+        "strategy": played.strategy,
+        "tactics": played.tactics.keywords(),
+        "seconds": played.seconds,
+        "interrupted": played.interrupted,
+        "versions": played.versions,
+    }
+
+
 def read_provenance(entry: dict[str, Any]) -> dict[str, Any]:
-    """What every kind of saved result says about how it was made."""
+    """Read what `provenance_entry` wrote, as the keywords of a run or of sessions."""
     strategy = entry["strategy"]
     if not isinstance(strategy["name"], str):
         raise ValueError("its strategy has no name")
     if strategy["count"] is not None:
         Count(**strategy["count"])
     conditions = Conditions.stored(entry["conditions"])
-    if entry.get("penetration_assumed") and has_usual_cut(conditions.rules):
+    if entry["penetration_assumed"] and has_usual_cut(conditions.rules):
         conditions = replace(conditions, rules=conditions.rules.replace(penetration=None))
     return {
         "conditions": conditions,
         "strategy": strategy,
-        "tactics": Tactics.stored(entry.get("tactics", {})),
+        "tactics": Tactics.stored(entry["tactics"]),
         "seconds": quantities.number("seconds", entry["seconds"], 0, 1e12),
         "interrupted": quantities.flag("interrupted", entry["interrupted"]),
         "versions": {str(name): str(version) for name, version in entry["versions"].items()},

@@ -77,9 +77,9 @@ def test_the_engine_still_deals_the_stored_sample():
 
 def test_a_newer_format_is_refused_by_name(saved):
     def newer(members):
-        return {"manifest.json": members["manifest.json"].replace(b'"version": 2', b'"version": 3')}
+        return {"manifest.json": members["manifest.json"].replace(b'"version": 3', b'"version": 4')}
 
-    with pytest.raises(ResultError, match=r"newer cutcard.*version 3"):
+    with pytest.raises(ResultError, match=r"newer cutcard.*version 4"):
         cutcard.load(rewritten(saved, newer))
 
 
