@@ -3,9 +3,10 @@
 import copy
 import inspect
 import os
+import re
 import runpy
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
@@ -41,16 +42,17 @@ class Strategy:
     play: a chart, such as the frame of `cutcard.chart`, or a function from a `Situation` to an
         action or to a dict of chances, such as `{"hit": 0.8, "stand": 0.2}`. None is basic
         strategy.
-    overrides: sentences such as "always stand on 16" or "never split". Later ones win.
+    overrides: a sentence, or a list, such as "always stand on 16" or "never split". Later ones win.
     insurance: the part of the bet that is insured, up to 0.5. Without an insurance index or
         `insure`, it is taken whenever it is offered.
     insure: a function from a `Situation` to whether to insure.
-    count, indices: a counting system, and sentences such as "stand on 16 v T at 0".
+    count: a `Count`, its tags, or the name of a built-in one, such as "hi-lo".
+    indices: sentences such as "stand on 16 v T at 0".
     mistakes: the chance, such as 0.02 or "2%", of making a neighbouring cell's play.
     live: the functions are asked at every decision, in place of being compiled. They may then be
         random, keep state and read `Situation.unseen`.
 
-    `a + b` lays `b` over `a`: wherever both have a say, `b` wins.
+    `a + b` lays `b` over `a`: wherever both have a say, `b` wins. Either may be a name or a path.
     """
 
     play: PlayFunction | None
@@ -75,7 +77,7 @@ class Strategy:
         overrides: Iterable[str] = (),
         insurance: float | Fraction | str | None = None,
         insure: PlayFunction | None = None,
-        count: Count | None = None,
+        count: Count | Mapping[Any, float] | str | None = None,
         indices: Iterable[str] = (),
         mistakes: float | str = 0,
         live: bool = False,
@@ -85,8 +87,6 @@ class Strategy:
             indices = [*play.indices, *_sentences("indices", indices)]
         if insure is not None and not callable(insure):
             raise StrategyError(f"insure must be a function, not {insure!r:.80}.")
-        if count is not None and not isinstance(count, Count):
-            raise StrategyError(f"count must be a Count, not {count!r:.80}.")
         unnamed = "chart" if isinstance(play, Chart) else getattr(play, "__name__", "custom")
         vars(self).update(
             play=play,
@@ -95,7 +95,7 @@ class Strategy:
             overrides=tuple(map(parse_override, _sentences("overrides", overrides))),
             insurance=None if insurance is None else _insurance(insurance),
             insure=insure,
-            count=count,
+            count=None if count is None else _count(count),
             indices=tuple(map(parse_index, _sentences("indices", indices))),
             mistakes=checked_mistakes(mistakes),
             live=quantities.flag("live", live, StrategyError),
@@ -114,7 +114,12 @@ class Strategy:
             layers = _swapped(layers, key, vars(changed)[key])
         return _layered(changed, layers)
 
-    def __add__(self, other: "Strategy") -> "Strategy":
+    def __radd__(self, other: str | os.PathLike[str]) -> "Strategy":
+        return _loaded(other) + self if isinstance(other, str | os.PathLike) else NotImplemented
+
+    def __add__(self, other: "Strategy | str | os.PathLike[str]") -> "Strategy":
+        if isinstance(other, str | os.PathLike):
+            other = _loaded(other)
         if not isinstance(other, Strategy):
             return NotImplemented
         if self.play is not None and other.play is not None:
@@ -341,23 +346,44 @@ def _uninsured(layer: Layer) -> Layer:
     return replace(layer.keeping(lambda play: play.action is not None), sought=sought)
 
 
+def _loaded(source: "str | os.PathLike[str] | pd.DataFrame") -> Strategy:
+    from .loading import load_strategy  # which imports this module
+
+    return load_strategy(source)
+
+
+def _count(count: object) -> Count:
+    if isinstance(count, Mapping):
+        return Count(count)
+    found = _loaded(count).count if isinstance(count, str) else count
+    if not isinstance(found, Count):
+        raise StrategyError(
+            f'count must be a Count, its tags or a name such as "hi-lo", not {count!r:.80}.'
+        )
+    return found
+
+
 def _chart_in(frame: object) -> Chart:
     """Read the chart in a DataFrame, and refuse anything else."""
     import pandas as pd  # only now, since it is slow to import
 
-    from .loading import load_strategy  # which imports this module
-
     if not isinstance(frame, pd.DataFrame):
-        advice = " load_strategy reads a name or a file." if isinstance(frame, str) else ""
+        advice = f" Write cutcard.load_strategy({frame!r:.80}) + Strategy(...)."
+        advice = advice if isinstance(frame, str | os.PathLike) else ""
         raise StrategyError(f"play must be a function or a chart, not {frame!r:.80}.{advice}")
-    chart = load_strategy(frame).play
+    chart = _loaded(frame).play
     assert isinstance(chart, Chart)
     return chart
 
 
 def _sentences(keyword: str, sentences: Iterable[str]) -> tuple[str, ...]:
-    if isinstance(sentences, str | dict) or not isinstance(sentences, Iterable):
-        raise StrategyError(f"{keyword} must be a list of sentences, not {sentences!r:.80}.")
+    if isinstance(sentences, str):
+        sentences = filter(None, map(str.strip, re.split("[;\n]", sentences)))
+    if isinstance(sentences, dict) or not isinstance(sentences, Iterable):
+        example = "stand on 16 v T" + (" at 0" if keyword == "indices" else "")
+        raise StrategyError(
+            f'{keyword} must be a list of sentences such as "{example}", not {sentences!r:.80}.'
+        )
     return _limited(keyword, list(sentences))
 
 
