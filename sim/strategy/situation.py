@@ -1,7 +1,11 @@
 """What a player can see when making a choice."""
 
-from collections.abc import Callable, Collection
+import dis
+import inspect
+import sys
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
+from types import CodeType, FrameType
 
 from ..errors import StrategyError
 from ..game.cards import CARDS, card_name, card_value
@@ -36,7 +40,52 @@ class CardValue(int):
     def __ne__(self, other: object) -> bool:
         return not self == other
 
-    __hash__ = int.__hash__
+    def __hash__(self) -> int:
+        # A set or a dict finds a card by its one hash, which is its value's. Among names it would
+        # silently never be found, so each place that looks a card up is checked on first use.
+        caller = sys._getframe(1)
+        if (place := (caller.f_code, caller.f_lasti)) not in _checked_places:
+            containers = list(_containers_in_use(caller))
+            if containers and all(map(_holds_only_names, containers)):
+                raise StrategyError(
+                    f"Line {caller.f_lineno} looks for a card among names in a set or a dict, where"
+                    ' it is never found. Use a tuple, as in ("T", "A"), or the values 2 to 11.'
+                )
+            _checked_places.add(place)
+        return int(self)
+
+
+_checked_places: set[tuple[CodeType, int]] = set()
+
+
+def _containers_in_use(frame: FrameType) -> Iterator[Collection[object]]:
+    """Yield the sets and dicts that are named in the expression that `frame` is working out."""
+    steps = [step for step in dis.get_instructions(frame.f_code) if step.offset <= frame.f_lasti]
+    places = [step.positions or dis.Positions() for step in steps]
+    starts = [(place.lineno or 0, place.col_offset or 0) for place in places]
+    named: object = None
+    for step, start in zip(steps, starts, strict=True):
+        if start < starts[-1]:
+            continue
+        if step.opname == "LOAD_CONST":
+            named = step.argval
+        elif step.opname == "LOAD_ATTR":
+            named = inspect.getattr_static(named, step.argval, None)
+        elif step.opname.startswith("LOAD_") and isinstance(step.argval, str | tuple):
+            name = step.argval if isinstance(step.argval, str) else step.argval[0]
+            named = frame.f_locals.get(name, frame.f_globals.get(name))
+        else:
+            continue
+        if isinstance(named, set | frozenset | dict):
+            yield named
+
+
+def _holds_only_names(keys: Collection[object]) -> bool:
+    """Say whether the keys, which may be tuples such as (16, "T"), have cards only as names."""
+    parts = list(zip(*(key if isinstance(key, tuple) else (key,) for key in keys), strict=False))
+    names = any(all(isinstance(each, str) and card_value(each) for each in part) for part in parts)
+    values = (all(isinstance(each, int) and each in CARDS for each in part) for part in parts)
+    return names and not any(values)
 
 
 _CARD_VALUES = {card: CardValue(card) for card in CARDS}

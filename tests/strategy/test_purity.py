@@ -150,6 +150,35 @@ def test_a_name_that_could_never_match_is_refused(test, words):
         cutcard.edge("SP2", standing_if(test))
 
 
+HIGH, CELLS, NAMES = {"T", "A"}, {(16, "T"): 1, (12, "A"): 1}, {4: "4", 10: "T", 11: "A"}
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        lambda hand: hand.upcard in {"T", "A"},
+        lambda hand: hand.total > 4 and hand.upcard in HIGH,
+        lambda hand: CELLS.get((hand.total, hand.upcard)),
+    ],
+)
+def test_a_live_function_is_refused_a_set_of_names(test):
+    with pytest.raises(StrategyError, match="among names in a set"):
+        cutcard.replay("5 A 4 6 T T", strategy=Strategy(standing_if(test), live=True))
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        lambda hand: hand.upcard in {10, 11},
+        lambda hand: NAMES[hand.upcard] in HIGH,
+        lambda hand: HIGH and hand.unseen[hand.upcard],
+    ],
+)
+def test_a_live_function_looks_cards_up_by_value(test):
+    live = Strategy(standing_if(test), live=True)
+    assert cutcard.replay("5 A 4 6", strategy=live).cards_used == 4
+
+
 def test_a_chart_doesnt_pass_over_a_random_hand_that_the_function_never_makes():
     dice = random.Random(1)
 
