@@ -6,13 +6,9 @@ from ..betting.side_bet import moves_with_count
 from ..errors import warn
 from ..exact.basic_strategy import policy_for
 from ..game.cards import DECK_SIZE
-from ..game.hand import Action
 from ..spec.conditions import Conditions
-from ..strategy.chart import Row
 from ..strategy.count_range import MOST_BEYOND, share_beyond
 from ..strategy.counting import Counter
-from ..strategy.plays import Play
-from ..strategy.policy import Policy
 from ..strategy.strategy import Strategy
 from ..strategy.unused_plays import idle_notes
 from .planning import counter_for, reach_at
@@ -69,7 +65,6 @@ def _strategy_notes(strategy: Strategy, conditions: Conditions) -> Iterator[str]
         yield from idle_notes(policy)
         return
     yield from idle_notes(policy, reach_at(counter, conditions))
-    yield from _index_notes(policy)
     if counter.is_true != counter.count.is_true_in(DECK_SIZE):
         yield _balance_note(strategy.name, counter)
     if (share := share_beyond(counter)) > MOST_BEYOND:
@@ -78,31 +73,6 @@ def _strategy_notes(strategy: Strategy, conditions: Conditions) -> Iterator[str]
             f" {counter.counts[0]} to {counter.counts[-1]}, and are bet and tallied as the nearest."
             " Smaller tags would tell them apart."
         )
-
-
-def _index_notes(policy: Policy) -> Iterator[str]:
-    rules, name = policy.rules, policy.strategy.name
-    written = [play for layer in policy.layers if not layer.classic for play in layer.indices]
-    totals = [play for play in written if play.names_totals and not play.doubled]
-
-    def hide(rows: list[Row], plays: list[Play]) -> bool:
-        return any(
-            row.kind == play.kind and row.value in play.values for row in rows for play in plays
-        )
-
-    special = policy.basic.special_rows if totals else []
-    stands = [play for play in totals if Action.STAND in (play.action, play.below)]
-    any_size = [play for play in stands if not (play.hands.sizes or play.hands.bonus)]
-    if hide([row for row in special if row.size and not row.doubled], any_size):
-        yield (
-            f"The index plays of {name} take no account of a"
-            f" {'Charlie' if rules.charlie else 'bonus for many cards'}: they stand on hands that"
-            " basic strategy hits to make one. Compare the count without them."
-        )
-    if hide([row for row in special if row.free], totals) and all(
-        play.hands.free is None for play in policy.indices
-    ):
-        yield f"The index plays of {name} are made on free bets too, where they may be wrong."
 
 
 def _balance_note(name: str, counter: Counter) -> str:

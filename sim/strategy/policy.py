@@ -17,7 +17,7 @@ from ..game.payouts import MAX_INSURANCE
 from ..game.round import Turn
 from ..game.rules import Rules, playing_rules
 from ..game.shoe import DealtShoe
-from .chart import Chart, total_row
+from .chart import Chart, fallbacks, total_row
 from .counting import Counter
 from .layers import (
     Decide,
@@ -31,7 +31,7 @@ from .layers import (
     decision_of,
     likeliest,
 )
-from .plays import cell_of
+from .plays import Play, cell_of
 from .purity import ImpureFunctionError, PurityCheck, not_compiled
 from .situation import (
     CardsNeeded,
@@ -207,11 +207,29 @@ class Policy:
         return self._by_cell[cell]
 
     def _short_of_special_hands(self, layer: Layer, situation: Situation) -> Layer:
-        """Drop classic indices where basic strategy plays for a Charlie or a bonus."""
-        if not (layer.classic and layer.indices):
+        """Drop a fixed index for a plain total where the chart has a special row for the hand.
+
+        Such an index would stand on a hand that is one card short of a Charlie, or play a free bet
+        as if it could lose. A classic list gives way to basic strategy on any special hand.
+        """
+        if layer.found or not layer.indices:
             return layer
-        row = total_row(self.rules, outline_in(situation))
-        return replace(layer, indices=()) if row in self.basic.special_rows else layer
+        own = self.strategy.play
+        chart = own if isinstance(own, Chart) and not (own.fill or layer.classic) else self.basic
+        row = total_row(self.rules, outline_in(situation), free=situation.free)
+        special = [other for other in fallbacks(row) if other in chart.special_rows]
+        by_cards = any(other.size or other.bonus for other in special)
+        by_bet = any(other.free for other in special)
+
+        def applies(play: Play) -> bool:
+            if layer.classic:
+                return not special
+            hands = play.hands
+            lacks_cards = by_cards and not (hands.sizes or hands.bonus)
+            lacks_bet = by_bet and hands.free is None
+            return hands.doubled or not (play.names_totals and (lacks_cards or lacks_bet))
+
+        return replace(layer, indices=tuple(filter(applies, layer.indices)))
 
     def _layered(self, situation: Situation) -> Weigh:
         decide: Weigh = self.basic_play

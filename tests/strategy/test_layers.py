@@ -180,7 +180,6 @@ def test_later_insurance_wins(lower, upper, expected, lost):
         ("never-surrender", "DAS", ": those of never-surrender."),
         ("mimic-dealer+never-bust", None, ": those of mimic-dealer."),
         ("printed+always-stand", None, "never comes to its chart"),
-        (indices("stand 16 v T at 0"), "charlie5", "no account of a Charlie"),
     ],
 )
 def test_what_changes_nothing_is_named(strategy, rules, note):
@@ -206,6 +205,27 @@ def test_the_built_ins_get_no_notes(rules):
     names = set(builtin_files()) - {"never-surrender", "hi-lo-i18"}
     assert notes(*names, rules=rules) == ""
     assert notes("hi-lo-i18", "printed+hi-lo-i18+never-double", rules=rules) == ""
+
+
+def test_an_index_for_a_plain_total_gives_way_to_a_charlie():
+    plain, named = indices("stand 16 v T at 0"), indices("stand 16 with 4 cards v T at 0")
+    assert plays(plain, "T 6", "T", rules="charlie5") == "hit stand"
+    assert plays(plain, "2 3 5 6", "T", rules="6D") == "hit stand"
+    assert plays(plain, "2 3 5 6", "T", rules="charlie5") == "hit hit"
+    assert plays(named, "2 3 5 6", "T", rules="charlie5") == "hit stand"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "on_a_real_bet", "on_a_free_bet"),
+    [("stand 16 v T at 0", "stand", "hit"), ("stand free 16 v T at 0", "hit", "stand")],
+)
+def test_an_index_is_for_a_free_bet_only_if_it_says_so(sentence, on_a_real_bet, on_a_free_bet):
+    policy = policy_for(indices(sentence), as_rules("freebet"))
+    hand = hand_of([9, 7])
+    legal = legal_actions(policy.rules, hand, 10, 9, 2)
+    for free, action in (False, on_a_real_bet), (True, on_a_free_bet):
+        situation = situation_of(policy.rules, hand, 10, legal, True, free=free)
+        assert policy.action(at_count(situation, 5)) == action
 
 
 def test_a_way_of_converting_needs_a_balanced_count():

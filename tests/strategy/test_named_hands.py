@@ -9,7 +9,7 @@ from cutcard.game.hand import hand_of, legal_actions
 from cutcard.strategy.plays import parse_index, read_hands
 from cutcard.strategy.situation import at_count, situation_of
 
-HI_LO = cutcard.load_strategy("hi-lo").count
+HI_LO = cutcard.Count(cutcard.load_strategy("hi-lo").count.keywords()["tags"], conversion="true")
 
 
 def played(sentence, cards, upcard, count, rules="6D H17 DAS LS", free=False):
@@ -36,7 +36,7 @@ def test_a_play_between_two_counts_or_outside_them(counts, surrenders):
 @pytest.mark.parametrize(
     ("hands", "standing"),
     [
-        ("14", "68 59 239 2345"),
+        ("14", "59 239"),  # the others have rows of their own
         ("14 with 2-3 cards", "59 239"),
         ("14 with 3 or more cards", "239 2345"),
         ("14 with 4 cards", "2345"),
