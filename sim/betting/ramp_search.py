@@ -189,7 +189,7 @@ class Candidates:
         best = self.proportional.most_win(bankroll, risk)
         if self._quick or best.ev[0] <= 0:
             return best
-        return self._around(best).most_win(bankroll, risk)
+        return self.around(best).most_win(bankroll, risk)
 
     @cached_property
     def proportional(self) -> Ramps:
@@ -202,7 +202,7 @@ class Candidates:
         rungs = rungs[new & (rungs @ self._counts.frequency > 0)]
         return Ramps(rungs, self._sums(rungs))
 
-    def _around(self, ramp: Ramps) -> Ramps:
+    def around(self, ramp: Ramps) -> Ramps:
         """It, and of the rising ramps near it, those that no other beats in both win and swing.
 
         One more chip at a common count is a big step, so a limit on the risk can fall in a wide
@@ -317,6 +317,13 @@ class RampSearch:
         assert stakes.objective
         return replace(stakes, objective=replace(stakes.objective, wishes=wishes))
 
+    def in_chips(self, run: Run) -> "InChips":
+        """Return the ramps from which to choose, for a search whose unit is given."""
+        unit, spots = self.stakes.unit, self._spots_in(run)
+        ladder = Ladder((self.chip or unit) / unit, self.spread, self.sit_out)
+        candidates = Candidates(run, ladder, spots)
+        return InChips(candidates, run.scale.counts, spots, unit, self.stakes.bankroll)
+
     def _spots_in(self, run: Run) -> Array:
         """By count, as its ramp would write them."""
         if run.scale.covered:
@@ -352,7 +359,7 @@ class RampSearch:
             unit = self._largest_unit(candidates, chip, risk)
         else:
             unit, chip = stakes.unit, self.chip or stakes.unit
-        table = _InChips(candidates(chip / unit), run.scale.counts, spots, unit, stakes.bankroll)
+        table = InChips(candidates(chip / unit), run.scale.counts, spots, unit, stakes.bankroll)
         if self.seeks_most_win:
             ramp, objective = table.by_win(risk)
         else:
@@ -375,7 +382,7 @@ class RampSearch:
         return chips * chip
 
 
-class _InChips(NamedTuple):
+class InChips(NamedTuple):
     """A search whose unit and chip are settled."""
 
     candidates: Candidates
@@ -391,28 +398,29 @@ class _InChips(NamedTuple):
         """
         best = self.candidates.proportional.best_score()
         if self.bankroll is None:
-            return self._ramp(best), _by_score(best)
+            return self.ramp(best), _by_score(best)
         if self._needed(best, risk) > self.bankroll:
             return self.by_win(risk)
         objective = Objective("score", risk)
         if self._needed(best, idle_below) <= self.bankroll:
             bolder = self.candidates.most_win(self.bankroll / self.unit, idle_below)
             if bolder.ev[0] > _IDLE * best.ev[0]:
-                objective = replace(objective, alternative=(self._ramp(bolder), idle_below))
-        return self._ramp(best), objective
+                objective = replace(objective, alternative=(self.ramp(bolder), idle_below))
+        return self.ramp(best), objective
 
     def by_win(self, risk: float) -> tuple[Ramp, Objective]:
         assert self.bankroll is not None
         best = self.candidates.most_win(self.bankroll / self.unit, risk)
         needed = self._needed(best, risk)
         if needed <= self.bankroll:
-            return self._ramp(best), Objective("win", risk)
-        return self._ramp(best), Objective("safety" if needed < math.inf else "win")
+            return self.ramp(best), Objective("win", risk)
+        return self.ramp(best), Objective("safety" if needed < math.inf else "win")
 
     def _needed(self, chosen: Ramps, risk: float) -> float:
         return float(chosen.bankrolls(risk)[0]) * self.unit
 
-    def _ramp(self, chosen: Ramps) -> Ramp:
+    def ramp(self, chosen: Ramps) -> Ramp:
+        """Return the first of the chosen ramps, in money."""
         bets = (self.candidates.bets(chosen) * self.unit).round(6)
         return Ramp.of(self.counts, bets, self.spots, "$")
 

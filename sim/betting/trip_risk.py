@@ -103,7 +103,7 @@ def reaching_goal(leg: Leg, bankroll: float, goal: float) -> Goal:
     held, wanted = min(bankroll, far), min(goal, far)
     grid = _between_ends(leg, held, wanted, _POINTS * finest)
     rounds = grid.rounds_of(leg)
-    with _one_thread():
+    with one_thread():
         staying = np.eye(len(grid.points)) - rounds.shoe_matrix[1:-1, 1:-1]
         ever = np.concatenate([[0], np.linalg.solve(staying, rounds.shoe_matrix[1:-1, -1]), [1]])
         waits = np.linalg.solve(staying, rounds.waiting_for(ever))
@@ -186,6 +186,18 @@ def _spaced(reach: float, step: float, points: int) -> Array:
     return np.unique(whole * step)
 
 
+def parabola(points: Array, amounts: Array) -> tuple[Array, Array]:
+    """Return three points near each amount, and weights that keep its mean and its square.
+
+    Sharing an amount between only two points would add to the variance of every round.
+    """
+    nearest = np.searchsorted((points[1:] + points[:-1]) / 2, amounts)
+    middle = np.clip(nearest, 1, len(points) - 2)
+    places = np.array([middle - 1, middle, middle + 1])
+    own, second, third = (points[np.roll(places, turn, axis=0)] for turn in range(3))
+    return places, (amounts - second) * (amounts - third) / ((own - second) * (own - third))
+
+
 class _Grid:
     """The sums in hand at which chances are kept.
 
@@ -219,20 +231,8 @@ class _Grid:
         return min(max(self.between(chances[1:-1], amount), 0), 1)
 
     def between(self, values: Array, amount: float) -> float:
-        places, weights = self._parabola(np.array(amount))
+        places, weights = parabola(self.points, np.array(amount))
         return float(values[places] @ weights)
-
-    def _parabola(self, amounts: Array) -> tuple[Array, Array]:
-        """Return three points near each amount, and weights that keep its mean and its square.
-
-        Sharing an amount between only two points would add to the variance of every round.
-        """
-        points = self.points
-        nearest = np.searchsorted((points[1:] + points[:-1]) / 2, amounts)
-        middle = np.clip(nearest, 1, len(points) - 2)
-        places = np.array([middle - 1, middle, middle + 1])
-        own, second, third = (points[np.roll(places, turn, axis=0)] for turn in range(3))
-        return places, (amounts - second) * (amounts - third) / ((own - second) * (own - third))
 
     def _matrix(self, wager: Wager, leg: Leg) -> Array:
         """Return the chances of going from each value of the vector to each, in one such round.
@@ -249,7 +249,7 @@ class _Grid:
             after = held + np.add.outer(main, wager.side).ravel() * leg.unit
             below, above = after < self.floor - _SLACK, after >= self.ceiling - _SLACK
             inside = ~below & ~above
-            places, weights = self._parabola(after[inside])
+            places, weights = parabola(self.points, after[inside])
             for row, own in zip(both[:, place], (chances, swaying), strict=True):
                 row[:] = np.bincount(places.ravel() + 1, (weights * own[inside]).ravel(), size)
                 row[[0, -1]] = own[below].sum(), own[above].sum()
@@ -266,7 +266,7 @@ def _within_purse(wager: Wager, held: float) -> Array:
     return np.asarray(bet * np.clip(wager.main, -bets, bets + (_NATURAL - 1) * wager.spots))
 
 
-def _one_thread() -> Any:
+def one_thread() -> Any:
     """The matrices are small, and on a busy machine BLAS's threads make them many times slower."""
     return threadpool_limits(1, "blas")
 
@@ -280,7 +280,7 @@ class _Rounds:
 
     def before(self, values: Array, rounds: int) -> Array:
         shoes, rest = divmod(rounds, self._length)
-        with _one_thread():
+        with one_thread():
             values = self._from_shuffle(values[None], rest)[0]
             if shoes > len(values) // 2:  # the matrix of a whole shoe is then the quicker way
                 return np.asarray(np.linalg.matrix_power(self.shoe_matrix, shoes) @ values)
@@ -290,7 +290,7 @@ class _Rounds:
 
     @cached_property
     def shoe_matrix(self) -> Array:
-        with _one_thread():
+        with one_thread():
             shoe = self._from_shuffle(np.eye(len(self._matrices[0])), self._length)
         return np.asarray(shoe.T)
 

@@ -21,6 +21,7 @@ class Cell(NamedTuple):
     sheet: str
     row: int  # counted from 1, as in the source
     column: int
+    written: object = None  # the text or the number that the source held, before it was tidied
 
     @property
     def place(self) -> str:
@@ -68,7 +69,7 @@ def cells_of(name: str, values: Iterable[Iterable[object]]) -> list[Cells]:
         cells = {}
         for position, value in enumerate(row):
             if value is not None and value != "" and (text := tidy(value)):
-                cells[position] = Cell(text, name, number, position + 1)
+                cells[position] = Cell(text, name, number, position + 1, value)
                 count += 1
                 check_size(name, number, position + 1, count)
         if number <= MAX_ROWS:

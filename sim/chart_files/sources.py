@@ -67,6 +67,20 @@ def open_sheets(source: Source, notes: list[str], russian_t: str) -> tuple[list[
         raise StrategyError(str(error)) from None
 
 
+def table_readings(source: Source, notes: list[str]) -> Iterator[list[Worksheet]]:
+    """Yield the sheets of a table that is no chart. A text file is read with each separator."""
+    if not isinstance(source, str | os.PathLike):
+        yield [_frame_sheet(source, str)]
+        return
+    path, names = named_sheets(Path(source)) or (Path(source), None)
+    if is_workbook(path) or path.suffix.lower() in _UNREAD:
+        yield _file_sheets(path, notes, str, names)
+        return
+    text, name = read_text(path), str(path)
+    for mark in _SEPARATORS:
+        yield [Worksheet(name, path.stem, cells_of(name, _fields(text, mark, name)), mark)]
+
+
 def name_of(source: Source) -> str:
     return os.fspath(source) if isinstance(source, str | os.PathLike) else "The DataFrame"
 
