@@ -4,10 +4,11 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import closing, nullcontext
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Unpack
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from .. import quantities
-from ..betting.ramp_search import RampSearch
+from ..betting.ramp_search import RampSearch, stakes_of
 from ..betting.stakes import Stakes
 from ..engine.backend import backend_for
 from ..engine.plan import Plan
@@ -22,8 +23,7 @@ from ..runs.executor import Workers, keeping_work, open_workers, progress_bar
 from ..runs.planning import check_memory, plan_for
 from ..spec.conditions import Conditions
 from ..spec.conflicts import refuse_conflicts
-from ..spec.keywords import takes_options
-from ..spec.spec import Goal, Hardware, HardwareOptions, checked_seed
+from ..spec.spec import Goal, Hardware, Spec, checked_seed
 from ..statistics.breakdowns import Rows
 from ..statistics.run import Run
 from ..study.factors import rule_columns
@@ -38,8 +38,16 @@ from .folder import (
     with_every_column,
     write_table,
 )
-from .grid import Grid, deepest, read_grid
-from .setup import LinedUp, exact_rows, line_up, spread_columns, started, strategies_at
+from .grid import Grid, deepest, read_grid, strategies_at
+from .setup import (
+    LinedUp,
+    exact_rows,
+    line_up,
+    spread_columns,
+    started,
+    swept_columns,
+    with_found_indices,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,61 +56,65 @@ _GPU_SAMPLE_SECONDS = 1.0  # its first launches are small, and so slow
 
 
 def forecast(grid: Grid, workers: Workers) -> Rows:
-    """Work that is already stored is not taken off."""
-    if grid.goal is None:
+    """List the jobs, each with its time as estimated from a sample. Stored work isn't taken off."""
+    if grid.is_exact:
         return _exact_forecast(grid)
-    started, table = time.perf_counter(), deepest(grid.sharing_runs[0])
-    sample = replace(grid, strategies=strategies_at(grid, table, workers))
+    started = time.perf_counter()
+    sample = with_found_indices(deepest(grid.sharing_runs[0]), workers)
     searching, started = time.perf_counter() - started, time.perf_counter()
-    plan_for(table, sample.strategies, seed=0)
-    games = len({playing_rules(table.rules) for table in grid.tables})
+    plan_for(sample[0].table, strategies_at(sample), seed=0)
+    games = len({playing_rules(table[0].table.rules) for table in grid.tables})
     preparing = (time.perf_counter() - started) * games / len(grid.tables)
     preparing = searching + preparing / min(workers.count, games)
-    started, lineup = time.perf_counter(), line_up(sample, grid.goal, table, 0, workers)
+    started, lineup = time.perf_counter(), line_up(sample, workers)
     plan, scouting = lineup.plan, time.perf_counter() - started
-    driver = Driver(plan, lineup.runs, workers)
-    driver.play(Goal(sampled := _sample_rounds(plan), None, grid.goal.removes_luck))
+    driver, removes_luck = Driver(plan, lineup.runs, workers), sample[0].goal.removes_luck
+    driver.play(Goal(sampled := _sample_rounds(plan), None, removes_luck))
     while workers.gpu and max(run.seconds for run in driver.runs) < _GPU_SAMPLE_SECONDS:
-        driver.play(Goal(sampled := 2 * sampled, None, grid.goal.removes_luck))
-    rounds = grid.goal.rounds or 0
-    if grid.goal.precision:
-        widest = min(widest_interval(driver.runs, lineup.judged), 1)
-        rounds = int(sampled * (widest / grid.goal.precision) ** 2)
-    elif not rounds:
-        rounds = rounds_by_default(driver.runs, lineup.judged)
-    playing = max(run.seconds for run in driver.runs) * rounds / sampled
-    playing = (scouting + playing) * len(grid.sharing_runs) / len(grid.tables)
-    rows = []
-    for table in grid.tables:
-        for job in grid.jobs:
-            strategy, (bets, tactics, *_) = (
-                grid.strategies[job.strategy],
-                grid.approaches[job.approach],
-            )
-            row = {"rules": str(table.rules), "strategy": strategy.name, "rounds": rounds}
-            row |= spread_columns(bets) | tactics.keywords() if strategy.count else {}
-            if strategy.count and not isinstance(bets, RampSearch) and bets.ramp:
-                row["ramp"] = str(bets.ramp)
-            row["estimated_seconds"] = (preparing + playing) / len(grid.jobs)
-            rows.append(row | rule_columns(table.rules))
+        driver.play(Goal(sampled := 2 * sampled, None, removes_luck))
+
+    @cache
+    def rounds_for(goal: Goal) -> int:
+        if goal.precision:
+            widest = min(widest_interval(driver.runs, lineup.judged), 1)
+            return int(sampled * (widest / goal.precision) ** 2)
+        return goal.rounds or rounds_by_default(driver.runs, lineup.judged)
+
+    per_round = max(run.seconds for run in driver.runs) / sampled
+    share_played, rows = len(grid.sharing_runs) / len(grid.tables), []
+    for spec in grid.specs:
+        (bets, tactics, *_), rounds = spec.approach, rounds_for(spec.goal)
+        row = {"rules": str(spec.table.rules), "strategy": spec.strategy.name, "rounds": rounds}
+        if spec.strategy.count:
+            row |= spread_columns(bets) | tactics.keywords()
+            row |= {} if isinstance(bets, RampSearch) or not bets.ramp else {"ramp": str(bets.ramp)}
+        stakes = {name: at for name, at in stakes_of(bets).keywords().items() if name in grid.swept}
+        row = row | stakes | swept_columns(spec, grid.swept) | row
+        row |= {"seed": spec.seed} if "seed" in grid.swept else {}
+        seconds = preparing + (scouting + per_round * rounds) * share_played
+        rows.append(
+            row | {"estimated_seconds": seconds / len(sample)} | rule_columns(spec.table.rules)
+        )
     return with_every_column(rows)
 
 
 def _exact_forecast(grid: Grid) -> Rows:
-    exact_rows(grid.tables[0].rules, grid.strategies[:1])  # which loads the analyser's kernels
+    first, last = grid.tables[0][0].table.rules, grid.tables[-1][0].table.rules
+    strategies = strategies_at(grid.tables[0])
+    exact_rows(first, strategies[:1])  # which loads the analyser's kernels
     started = time.perf_counter()
-    exact_rows(grid.tables[-1].rules, grid.strategies)
-    seconds = (time.perf_counter() - started) / len(grid.strategies)
+    exact_rows(last, strategies)
+    seconds = (time.perf_counter() - started) / len(strategies)
     return [
-        {"rules": str(table.rules), "strategy": strategy.name, "estimated_seconds": seconds}
-        | rule_columns(table.rules)
-        for table in grid.tables
-        for strategy in grid.strategies
+        {"rules": str(spec.table.rules), "strategy": spec.strategy.name}
+        | {"estimated_seconds": seconds}
+        | rule_columns(spec.table.rules)
+        for spec in grid.specs
     ]
 
 
 def _sample_rounds(plan: Plan) -> int:
-    """A span's worth."""
+    """Return the number of rounds in one span of work."""
     return backend_for(plan).span(plan) * plan.usual_rounds(plan.programs[0])
 
 
@@ -110,29 +122,43 @@ _CHECKPOINT_SECONDS = 2.0
 _PLAY_TO_SAVING = 20  # where saving is slow, checkpoints are spaced out to keep this ratio
 
 
-@takes_options
 def batch(
-    grid: PathLike | Mapping[str, Any],
+    grid: PathLike | Mapping[str, Any] | None = None,
     out: PathLike | None = None,
     *,
     workers: int | None = None,
     dry_run: bool = False,
     allow_code: bool = False,
-    **options: Unpack[HardwareOptions],
+    progress: bool | None = None,
+    scheduler: Any = None,
+    device: str = "cpu",
+    **keys: Any,
 ) -> "pd.DataFrame":
-    """Run a batch file, or a dict of its keys, and return a DataFrame with a row for each job.
+    """Play every mix of some rules, strategies and options, and return a row for each job.
 
-    out: a folder for results.csv and for the work, from which the same call resumes.
-    dry_run: only list the jobs, each with `estimated_seconds`.
-    allow_code: let a batch file run the Python files that it names. A dict always may.
+    The keys come as keywords, as a dict, or from the TOML file that `grid` names. They are `rules`,
+    `cross`, `penetrations`, `strategies`, `ramps`, `spreads`, `title` and the options of
+    `simulate`. A list, range or array sweeps its key, and a dict gives the strategies names.
+
+    `out` is a folder for results.csv and for the work, from which the same call resumes. `dry_run`
+    only lists the jobs, each with `estimated_seconds`. `allow_code` lets a batch file run the
+    Python files that it names, as keywords and a dict always may.
+
+    >>> frame = cutcard.batch(rules=["6D S17", "6D H17"], mistakes=[0, "5%"], rounds="200k", seed=1)
+    >>> frame["mistakes"].tolist()
+    [0.0, 0.0, 0.05, 0.05]
     """
+    hardware = Hardware.read(
+        workers, {"progress": progress, "scheduler": scheduler, "device": device}
+    )
     with one_command():
-        checked = read_grid(grid, allow_code)
-        return run_batch(checked, out, Hardware.read(workers, options), dry_run).frame()
+        checked = read_grid({} if grid is None else grid, allow_code, keys)
+        return run_batch(checked, out, hardware, dry_run).frame()
 
 
 def run_batch(grid: Grid, out: PathLike | None, hardware: Hardware, dry_run: object) -> BatchTable:
-    refuse_conflicts({*hardware.features, *([] if grid.goal else ["exact edges"])})
+    """Play a checked grid, or only forecast it, and write its results into any `out`."""
+    refuse_conflicts({*hardware.features, *(["exact edges"] if grid.is_exact else [])})
     if quantities.flag("dry_run", dry_run):
         with open_workers(hardware) as pool:
             return BatchTable(grid.title, forecast(grid, pool), {})
@@ -147,30 +173,31 @@ def run_batch(grid: Grid, out: PathLike | None, hardware: Hardware, dry_run: obj
             path = work.folder / name  # type: ignore[union-attr]
             check_writable(path)
             note_output(path, f"The batch's {name}")
-        seed = work.seed() if work and grid.seed is None else checked_seed(grid.seed)
-        jobs, noted = len(grid.tables) * len(grid.jobs), set[str]()
+        if not grid.has_seed:
+            grid = grid.with_seed(work.seed() if work else checked_seed(None))
+        jobs, noted = len(grid.specs), set[str]()
 
         def report(part: float) -> None:
-            update(len(rows) + int(part * len(grid.jobs)), jobs)
+            update(len(rows) + int(part * len(grid.tables[0])), jobs)
 
         def kept() -> str | None:
             """A folder's work is kept in the folder, and no table is written until it is whole."""
             done = f"{len(rows):,} of {jobs:,} jobs were done."
             if rows and not work:
                 return done
-            warn(f"{done} Run it again to resume." if work and grid.goal else done)
+            warn(f"{done} Run it again to resume." if work and not grid.is_exact else done)
             return None
 
-        starts = started(grid, seed, pool, resumes=bool(work and work.has_runs))
+        starts = started(grid, pool, resumes=bool(work and work.has_runs))
         with keeping_work(kept), closing(starts):
             for tables, start in zip(grid.sharing_runs, starts, strict=True):
-                _warn_once(start.notes, tables[0], noted)
-                if start.lined_up and grid.goal:
-                    playing = _Table(grid, grid.goal, start.lined_up, work)
-                    with about(f"Under {deepest(tables).rules}"):
+                _warn_once(start.notes, tables[0][0].table, noted)
+                if start.lined_up:
+                    playing = _Table(grid, tables[0][0].goal, start.lined_up, work)
+                    with about(f"Under {deepest(tables)[0].table.rules}"):
                         playing.play(pool, report)
-                    for table in tables:
-                        rows += playing.rows(table.rules.cut, pairing)
+                    for specs in tables:
+                        rows += playing.rows(specs, pairing)
                 rows += start.exact
                 report(0)
         finished = BatchTable(grid.title, with_every_column(rows), pairing)
@@ -180,7 +207,7 @@ def run_batch(grid: Grid, out: PathLike | None, hardware: Hardware, dry_run: obj
 
 
 def _warn_once(notes: list[str], table: Conditions, noted: set[str]) -> None:
-    """Many games can call for the same note, so it names the first."""
+    """Give each note once, with the first of the many games that may call for it."""
     for note in notes:
         if note not in noted:
             noted.add(note)
@@ -188,12 +215,12 @@ def _warn_once(notes: list[str], table: Conditions, noted: set[str]) -> None:
 
 
 class _Table:
-    """The jobs that share one table's shoes."""
+    """This plays the jobs that share one table's shoes, and keeps their work in the folder."""
 
     def __init__(self, grid: Grid, goal: Goal, lined_up: LinedUp, work: Work | None) -> None:
         self.grid, self.work = grid, work
         self.plan, self.runs, self.judged, self.jobs, _ = lined_up
-        jobs = [(self.runs[place], bets) for place, bets in self.jobs.values()]
+        jobs = [(self.runs[place], bets) for place, bets in self.jobs]
         judged = (f"{run.fingerprint} {bets if run.counts else 'flat'}" for run, bets in jobs)
         self.aim = Aim(goal, frozenset(judged))
         if work:
@@ -245,18 +272,19 @@ class _Table:
             self.work and (self.work.folder / self.work.name(self.plan, run, self.aim)).exists()
         )
 
-    def rows(self, cut: int | None, pairing: Pairing) -> Rows:
-        """The jobs' rows at this cut. What pairs them is added to `pairing`."""
-        grid, rows, runs = self.grid, [], [cut_at(run, cut) for run in self.runs]
-        results = {job: result_of(runs[place], bets) for job, (place, bets) in self.jobs.items()}
-        for job, result in results.items():
-            first = results[job._replace(strategy=0, approach=grid.own_approach(0, job.approach))]
-            run = self.runs[self.jobs[job][0]]
+    def rows(self, specs: list[Spec], pairing: Pairing) -> Rows:
+        """Return the rows of these jobs, at their own cut. What pairs them goes into `pairing`."""
+        rows, runs = [], [cut_at(run, specs[0].table.rules.cut) for run in self.runs]
+        results = [result_of(runs[place], bets) for place, bets in self.jobs]
+        for at, (spec, result) in enumerate(zip(specs, results, strict=True)):
+            first, run = results[self.grid.baselines[at]], self.runs[self.jobs[at][0]]
             row = compared(result, first)
             pairing |= pairing_of(row, priced_of(result).figures)
             del row["interrupted"]
             row["description"] = run.strategy["description"]
-            row |= spread_columns(grid.approaches[job.approach].bets) if run.counts else {}
+            row |= spread_columns(spec.approach.bets) if run.counts else {}
+            swept = swept_columns(spec, self.grid.swept)
+            row |= {name: value for name, value in swept.items() if name not in row}
             row |= {"every_cut": True} if run.conditions.every_cut else {}
             if self.work:
                 row["file"] = self.work.name(self.plan, run, self.aim)

@@ -1,35 +1,43 @@
-"""A batch file, checked whole and spread out into jobs."""
+"""Reading a batch's keys, checking them whole, and spreading them out into a spec for each job.
+
+A batch's keys are a run's options, and any of them may list several values. So an option that is
+added to `RunOptions` can be swept with no change here.
+"""
 
 import itertools
 import math
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set, ValuesView
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar, cast
 
 from .. import quantities
 from ..betting.ramp_search import Bets, RampSearch, needs_count
-from ..betting.side_bet import side_in_folder
+from ..betting.side_bet import SIDE_OPTIONS, side_in_folder
 from ..betting.stakes import Stakes
-from ..errors import CutcardError, about, did_you_mean, warn
+from ..errors import CutcardError, StrategyError, about, did_you_mean, warn
 from ..files import PathLike, as_path, read_toml
 from ..game.rules import DEFAULT_GAME, Rules, as_rules, dealt_to, playing_rules
 from ..game.shorthand import names_only_dealing
 from ..index_search.own_indices import before_search
 from ..runs.planning import check_tactics, counter_for, plan_for
-from ..spec.conditions import CONDITIONS, Conditions
+from ..spec.conditions import ConditionOptions, Conditions
 from ..spec.conflicts import refuse_conflicts
 from ..spec.spec import (
     MAX_STRATEGIES,
     Approach,
+    BetOptions,
     Goal,
+    GoalOptions,
+    RunOptions,
     Spec,
     check_together,
-    checked_seed,
     distinctly_named,
     for_bets,
     read_bets,
+    read_tactics,
 )
 from ..statistics.run import keeps_no_count
 from ..strategy.loading import loader
@@ -37,11 +45,242 @@ from ..strategy.strategy import Strategy, code_allowed, rules_for
 from ..strategy.tactics import TACTICS, Tactics
 from ..tally import cuts_within
 
+Item = TypeVar("Item")
+Keys = Mapping[str, Any]
+
+MAX_JOBS = 10_000
 CROSS_EXAMPLE = 'cross = [["2D", "6D"], ["S17", "H17"]]'
+
+_PLURALS = {
+    "strategy": "strategies",
+    "penetration": "penetrations",
+    "ramp": "ramps",
+    "spread": "spreads",
+}
+# A row has no room for the tables that `detail` tallies.
+_TABLE_KEYS = [name for name in ConditionOptions.__annotations__ if name != "detail"]
+_GOAL_KEYS = ["rounds", *GoalOptions.__annotations__]
+_SPREAD_KEYS = ["sit_out", "risk"]
+_COUNTERS_KEYS = [*_SPREAD_KEYS, "minutes_between_tables", *TACTICS]
+_STAKES_KEYS = [
+    name for name in BetOptions.__annotations__ if name not in (*_PLURALS, *_COUNTERS_KEYS)
+]
+_EXACT_KEYS = ["title", "rules", "cross", "strategies", "exact", "seed", "legend", "fill"]
+_KEYS = [*_EXACT_KEYS, *list(_PLURALS.values())[1:], *_GOAL_KEYS, *_TABLE_KEYS]
+_KEYS += [*_STAKES_KEYS, *_COUNTERS_KEYS]
+_FILE_KEYS = ["strategies", "other_strategy", "side_bet", "side_count", "cover"]
+# Where a sweep turns the first of these off in some jobs, those jobs go without the others.
+_DEPENDENTS = {"other_players": ["other_strategy", "seat"], "side_bet": SIDE_OPTIONS}
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A grid holds a spec for each job of a batch, table by table.
+
+    The specs of one table share their conditions, their goal and their seed, and so their shoes.
+    """
+
+    title: str
+    tables: list[list[Spec]]
+    baselines: list[int]  # for each job of a table, the place of the job that it is set against
+    swept: list[str]  # the options that were given several values
+    is_exact: bool  # the edges are worked out, and no card is dealt
+    has_seed: bool  # otherwise the specs wait for `with_seed`
+
+    @property
+    def specs(self) -> list[Spec]:
+        """These are the specs of all the jobs, in the order of the batch's rows."""
+        return [spec for table in self.tables for spec in table]
+
+    @property
+    def sharing_runs(self) -> list[list[list[Spec]]]:
+        """These are the tables, grouped so that each group is priced from its deepest's runs."""
+
+        def run_of(table: list[Spec]) -> object:
+            spec = table[0]
+            if not spec.table.every_cut:
+                return id(table)
+            game = replace(spec.table, rules=spec.table.rules.replace(penetration=1))
+            return game, spec.goal, spec.seed
+
+        return [list(tables) for _, tables in itertools.groupby(self.tables, run_of)]
+
+    def with_seed(self, seed: int) -> "Grid":
+        """Return the grid with this seed in every job."""
+        tables = [[replace(spec, seed=seed) for spec in table] for table in self.tables]
+        return replace(self, tables=tables, has_seed=True)
+
+
+def deepest(tables: Iterable[list[Spec]]) -> list[Spec]:
+    """Return the table whose shoes are dealt the furthest."""
+    return max(tables, key=lambda table: table[0].table.rules.cut or 0)
+
+
+def strategies_at(table: Iterable[Spec]) -> list[Strategy]:
+    """Return each strategy of a table's jobs once, in order."""
+    return list({spec.strategy.name: spec.strategy for spec in table}.values())
+
+
+def read_grid(
+    source: PathLike | Keys, allow_code: object = False, keywords: Keys | None = None
+) -> Grid:
+    """Check a batch file, or a dict of its keys, with any `keywords` in place of its own.
+
+    A file may run code only with `allow_code`.
+    """
+    allowed, given = quantities.flag("allow_code", allow_code), _checked_keys(keywords or {})
+    if isinstance(source, Mapping):
+        return _grid(_checked_keys(source) | given, Path(), "Batch")
+    path = as_path(source)
+    if named := [key for key in _FILE_KEYS if key in given]:
+        raise CutcardError(
+            f"{named[0]} may name files, which a batch file looks for in its own folder. Put it in"
+            " the file, or give every key as a keyword."
+        )
+    keys = read_toml(path)
+    with about(os.fspath(source)), code_allowed(allowed):
+        return _grid(_checked_keys(keys) | given, path.parent, path.stem)
+
+
+def _checked_keys(keys: Keys) -> dict[str, Any]:
+    """Refuse any unknown key, and return the keys with a run's singular names made plural."""
+    for key in keys:
+        if _PLURALS.get(key) in keys and key in _PLURALS:
+            raise CutcardError(f"{key} and {_PLURALS[key]} are one key. Give one of them.")
+        if key not in (*_KEYS, *_PLURALS):
+            advice = did_you_mean(str(key), _KEYS) or f" Its keys are {', '.join(_KEYS)}."
+            if key in Rules().keywords():
+                advice = f" To vary a rule, list its options, as in {CROSS_EXAMPLE}."
+            if key == "allow_code":
+                advice = " Whoever runs it decides that, with --allow-code or allow_code=True."
+            raise CutcardError(f"{key!r:.80} is not a key of a batch.{advice}")
+    return {_PLURALS.get(key, key): value for key, value in keys.items()}
+
+
+def _grid(given: Keys, folder: Path, title: str) -> Grid:
+    if not isinstance(title := given.get("title", title), str):
+        raise CutcardError(f"title must be text, not {title!r:.80}.")
+    is_exact = _is_exact(given)
+    single = "title", "exact", "legend", "fill", "cross"
+    values = {key: _listed(key, value) for key, value in given.items() if key not in single}
+    with loader(given.get("legend"), given.get("fill", False), folder) as load:
+        if "other_strategy" in values:
+            values["other_strategy"] = _other_strategies(values["other_strategy"], load)
+        strategies = _strategies(given.get("strategies"), values.get("strategies", ["basic"]), load)
+    with about("cross"):
+        cross = checked_cross(given["cross"]) if "cross" in given else []
+    jobs, baselines = _jobs(strategies, _approaches(values, folder))
+    settings = _values_of(values, ["rules", "penetrations", "seed", *_GOAL_KEYS, *_TABLE_KEYS])
+    _check_size(len(jobs) * math.prod(map(len, [*cross, *settings])))
+    conditions = _conditions(values, _games(values, cross, strategies), folder)
+    all_bets = [approach.bets for _, approach in jobs]
+    strategies = distinctly_named(for_bets(strategies, all_bets, conditions))
+    if any(strategy.seeks_indices for strategy in strategies):  # each cut has indices of its own
+        if any(table.every_cut and table.rules.csm for table in conditions):
+            refuse_conflicts({"CSM", "every_cut"})
+        conditions = list(dict.fromkeys(replace(table, every_cut=False) for table in conditions))
+    goals = dict.fromkeys(Goal.checked(**mix) for mix in _mixes(values, _GOAL_KEYS))
+    has_seed = [seed is None for seed in values.get("seed", [None])] != [True]
+    seeds = [0]
+    if has_seed:
+        seeds = [quantities.whole("seed", seed, 0, quantities.MAX_SEED) for seed in values["seed"]]
+    tables = [
+        [Spec(table, strategies[who], approach, goal, seed) for who, approach in jobs]
+        for seed, goal, table in itertools.product(dict.fromkeys(seeds), goals, conditions)
+    ]
+    swept = [key for key, listed in values.items() if len(listed) > 1]
+    grid = Grid(title, tables, baselines, swept, is_exact, has_seed)
+    if is_exact:
+        _check_exact(grid)
+    _check_together(grid)
+    return grid
+
+
+def _is_exact(keys: Keys) -> bool:
+    is_exact = quantities.flag("exact", keys.get("exact", False))
+    if is_exact and (played := [key for key in keys if key not in _EXACT_KEYS]):
+        raise CutcardError(
+            "exact = true gives the edge of a flat bet on a fresh shoe, and deals no cards."
+            f" Drop it, or drop {', '.join(played)}."
+        )
+    return is_exact
+
+
+def _listed(key: str, value: Any) -> list[Any]:
+    """Return the values of a key, which has either one or a list, range or array of them."""
+    if hasattr(value, "tolist"):  # numpy's and pandas' own
+        value = value.tolist()
+    elif key == "strategies" and isinstance(value, Mapping):
+        value = list(value.values())
+    elif isinstance(value, Iterator | Set | ValuesView):
+        value = list(itertools.islice(value, MAX_JOBS + 1))
+    if not isinstance(value, list | tuple | range):
+        return [value]
+    if not 1 <= len(value) <= MAX_JOBS:
+        raise CutcardError(f"{key} has {len(value):,} entries. List from 1 to {MAX_JOBS:,}.")
+    if key == "side_pays" and not any(
+        isinstance(each, list | tuple) or "/" in str(each) for each in value
+    ):
+        return [value]  # these are the lines of one pay table
+    # Stepping by 0.1 gives the likes of 0.7999999999999999, which nobody means.
+    return [float(f"{each:.14g}") if isinstance(each, float) else each for each in value]
+
+
+def _values_of(values: Keys, names: Iterable[str]) -> list[list[Any]]:
+    return [values[name] for name in names if name in values]
+
+
+def _mixes(values: Keys, names: Iterable[str]) -> list[dict[str, Any]]:
+    """Return every way to take one value of each of these keys, of those that were given."""
+    given = [name for name in names if name in values]
+    _check_size(math.prod(map(len, listed := _values_of(values, given))))
+    return [dict(zip(given, mix, strict=True)) for mix in itertools.product(*listed)]
+
+
+def _check_size(jobs: int) -> None:
+    if jobs > MAX_JOBS:
+        raise CutcardError(f"The grid has {jobs:,} jobs, and the limit is {MAX_JOBS:,}. Split it.")
+
+
+def _each(key: str, values: Iterable[Any], read: Callable[[Any], Item]) -> list[Item]:
+    """Read each of a key's values, so that an error says which entry it is about."""
+    items = []
+    for number, value in enumerate(values, start=1):
+        with about(f"{key}, entry {number}"):
+            items.append(read(value))
+    return items
+
+
+def _strategies(
+    given: object, sources: list[Any], load: Callable[[Any], Strategy]
+) -> list[Strategy]:
+    """Load our strategies, under the names that a dict of them gives."""
+    if len(sources) > MAX_STRATEGIES:
+        raise CutcardError(f"strategies may have at most {MAX_STRATEGIES} entries.")
+    strategies = _each("strategies", sources, load)
+    if not isinstance(given, Mapping):
+        return strategies
+    if not all(str(name).strip() for name in given):
+        raise StrategyError("strategies: A strategy's name can't be empty.")
+    return [each.replace(name=name) for name, each in zip(given, strategies, strict=True)]
+
+
+def _other_strategies(sources: list[Any], load: Callable[[Any], Strategy]) -> list[Strategy | None]:
+    if len(sources) == 1 and sources[0] is None:
+        return [None]
+    with about("other_strategy"):
+        return [*distinctly_named([load("basic" if each is None else each) for each in sources])]
+
+
+def _games(values: Keys, cross: list[list[str]], strategies: list[Strategy]) -> list[Rules]:
+    if "rules" in values:
+        _each("rules", values["rules"], as_rules)
+    games = values.get("rules") or ["" if cross else as_rules(rules_for(None, *strategies))]
+    return crossed(games, cross, values.get("penetrations", [None]))
 
 
 def checked_cross(cross: object) -> list[list[str]]:
-    """Lists of options, of which a game takes one each. An empty option adds nothing."""
+    """Check the lists of rules from each of which a game takes one option. One may be empty."""
     if not isinstance(cross, list | tuple) or not cross:
         raise CutcardError(f"It takes lists of rules, as in {CROSS_EXAMPLE}, not {cross!r:.80}.")
     for options in cross:
@@ -54,7 +293,7 @@ def checked_cross(cross: object) -> list[list[str]]:
 def crossed(
     games: Sequence[Rules | str], cross: Sequence[Sequence[str]], penetrations: Sequence[object]
 ) -> list[Rules]:
-    """Without repeats. An option that contradicts its game is refused, never laid over it."""
+    """Return each mix of a game, its options and a penetration, once. Refuse contradictions."""
     found = []
     for game, options in itertools.product(games, itertools.product(*cross)):
         with about("cross"):
@@ -88,201 +327,89 @@ def _dealt_to(game: Rules | str, penetration: object) -> Rules:
     return as_rules(game) if penetration is None else dealt_to(game, penetration)
 
 
-Item = TypeVar("Item")
-
-MAX_JOBS = 10_000
-_CONDITIONS = tuple(name for name in CONDITIONS if name not in ("rules", "detail"))
-_STAKES = ("unit", "rounds_per_hour", "bankroll", "minutes_between_tables")
-_KEYS = (
-    *("title", "rules", "cross", "penetrations", "strategies", "ramps", "spreads", "sit_out"),
-    *(
-        "risk",
-        "rounds",
-        "precision",
-        "remove_luck",
-        "exact",
-        "seed",
-        "legend",
-        "fill",
-        *_CONDITIONS,
-        *_STAKES,
-        *TACTICS,
-    ),
-)
-_EXACT_KEYS = ("title", "rules", "cross", "strategies", "exact", "seed", "legend", "fill")
-
-
-class JobPlace(NamedTuple):
-    strategy: int  # its place in the grid's list
-    approach: int
-
-
-@dataclass(frozen=True)
-class Grid:
-    """At each of the `tables`, the strategies share their shoes. Bets are priced afterwards."""
-
-    title: str
-    tables: list[Conditions]
-    strategies: list[Strategy]
-    approaches: list[Approach]
-    goal: Goal | None  # None where the edges are worked out exactly
-    seed: int | None
-
-    @property
-    def jobs(self) -> list[JobPlace]:
-        """Those of one table. A strategy that keeps no count has only its flat bet."""
-        return [
-            JobPlace(who, place)
-            for who, strategy in enumerate(self.strategies)
-            for place in range(len(self.approaches))
-            if strategy.count or place == self.own_approach(who, place)
-        ]
-
-    def own_approach(self, who: int, place: int) -> int:
-        """The place of the one that stands for `place` with this strategy."""
-        if self.strategies[who].count or not self.approaches[place].needs_count:
-            return place
-        return next(first for first, each in enumerate(self.approaches) if each.needs_count)
-
-    @property
-    def sharing_runs(self) -> list[list[Conditions]]:
-        """The tables in order. With every cut, those of one game are priced from its deepest."""
-        if not self.tables[0].every_cut:
-            return [[table] for table in self.tables]
-        games = itertools.groupby(self.tables, lambda table: table.rules.replace(penetration=1))
-        return [list(tables) for _, tables in games]
-
-
-def deepest(tables: list[Conditions]) -> Conditions:
-    return max(tables, key=lambda table: table.rules.cut or 0)
-
-
-def read_grid(source: PathLike | Mapping[str, Any], allow_code: object = False) -> Grid:
-    """Check a batch file, or a dict of its keys. A file runs code only with `allow_code`."""
-    allowed = quantities.flag("allow_code", allow_code)
-    if isinstance(source, Mapping):
-        return _grid(source, Path(), "Batch")
-    path = as_path(source)
-    keys = read_toml(path)
-    with about(os.fspath(source)), code_allowed(allowed):
-        return _grid(keys, path.parent, path.stem)
-
-
-def _grid(keys: Mapping[str, Any], folder: Path, title: str) -> Grid:
-    for key in keys:
-        if key not in _KEYS:
-            advice = did_you_mean(str(key), _KEYS) or f" Its keys are {', '.join(_KEYS)}."
-            if key in Rules().keywords() and key != "penetration":
-                advice = f" To vary a rule, list its options, as in {CROSS_EXAMPLE}."
-            if key == "allow_code":
-                advice = " Whoever runs it decides that, with --allow-code or allow_code=True."
-            raise CutcardError(f"{key!r:.80} is not a key of a batch.{advice}")
-    goal = _goal(keys)
-    if not isinstance(title := keys.get("title", title), str):
-        raise CutcardError(f"title must be text, not {title!r:.80}.")
-    seed = None if keys.get("seed") is None else checked_seed(keys["seed"])
-    (strategies, others), bets = _strategies(keys, folder), _bets(keys)
-    conditions = {key: keys[key] for key in _CONDITIONS if key in keys}
-    seating = Conditions.checked(**conditions | others | side_in_folder(conditions, folder))
-    one_table = Grid(title, [seating], strategies, _approaches(keys, bets, folder), goal, seed)
-    games = _games(keys, strategies, len(one_table.jobs))
-    tables = [replace(seating, rules=rules) for rules in games]
-    strategies = distinctly_named(for_bets(strategies, bets, tables))
-    if any(strategy.seeks_indices for strategy in strategies):  # each cut has indices of its own
-        if seating.every_cut and any(table.rules.csm for table in tables):
-            refuse_conflicts({"CSM", "every_cut"})
-        tables = [replace(table, every_cut=False) for table in tables]
-    grid = replace(one_table, tables=tables, strategies=strategies)
-    if goal is None:
-        _check_exact(grid)
-    _check_together(grid)
-    return grid
-
-
-def _goal(keys: Mapping[str, Any]) -> Goal | None:
-    if quantities.flag("exact", keys.get("exact", False)):
-        if played := [key for key in keys if key not in _EXACT_KEYS]:
-            raise CutcardError(
-                "exact = true gives the edge of a flat bet on a fresh shoe, and deals no cards."
-                f" Drop it, or drop {', '.join(played)}."
-            )
-        return None
-    return Goal.checked(keys.get("rounds"), keys.get("precision"), keys.get("remove_luck"))
-
-
-def _games(keys: Mapping[str, Any], strategies: list[Strategy], jobs_a_table: int) -> list[Rules]:
-    with about("cross"):
-        cross = checked_cross(keys["cross"]) if "cross" in keys else []
-    unnamed = "" if cross or "rules" in keys else as_rules(rules_for(None, *strategies))
-    games = _listed(keys, "rules", unnamed)
-    penetrations = _listed(keys, "penetrations", None)
-    if (jobs := math.prod(map(len, [games, *cross, penetrations])) * jobs_a_table) > MAX_JOBS:
-        raise CutcardError(f"The grid has {jobs:,} jobs, and the limit is {MAX_JOBS:,}. Split it.")
-    if "rules" in keys:
-        _each(keys, "rules", as_rules)
-    return crossed(games, cross, penetrations)
-
-
-def _listed(keys: Mapping[str, Any], key: str, default: object) -> list[Any]:
-    value = keys.get(key, default)
-    values = value if isinstance(value, list | tuple | range) else [value]
-    if not 1 <= len(values) <= MAX_JOBS:
-        raise CutcardError(f"{key} has {len(values):,} entries. List from 1 to {MAX_JOBS:,}.")
-    return list(values)
-
-
-def _each(
-    keys: Mapping[str, Any], key: str, read: Callable[[Any], Item], default: object = None
-) -> list[Item]:
-    items = []
-    for number, value in enumerate(_listed(keys, key, default), start=1):
-        with about(f"{key}, entry {number}"):
-            items.append(read(value))
-    return items
-
-
-def _strategies(keys: Mapping[str, Any], folder: Path) -> tuple[list[Strategy], dict[str, Any]]:
-    """Ours, and the other players' as an option."""
-    if len(_listed(keys, "strategies", "basic")) > MAX_STRATEGIES:
-        raise CutcardError(f"strategies may have at most {MAX_STRATEGIES} entries.")
-    with loader(keys.get("legend"), keys.get("fill", False), folder) as load:
-        with about("other_strategy"):
-            others = {
-                key: load(keys[key]) for key in ["other_strategy"] if keys.get(key) is not None
-            }
-        return _each(keys, "strategies", load, "basic"), others
-
-
-def _bets(keys: Mapping[str, Any]) -> list[Bets]:
-    shared = {key: keys[key] for key in _STAKES if key in keys}
-    flat, wishes = Stakes.checked(**shared), (keys.get("sit_out", False), keys.get("risk"))
-    bets: list[Bets] = []
-    if "ramps" in keys:
-        bets += _each(keys, "ramps", lambda ramp: Stakes.checked(ramp, **shared))
-    if "spreads" in keys:
-        bets += _each(keys, "spreads", lambda spread: RampSearch.checked(spread, flat, *wishes))
-    else:
-        read_bets({"sit_out": wishes[0], "risk": wishes[1]})  # which refuses either
-    return list(dict.fromkeys(bets)) or [flat]
-
-
-def _approaches(keys: Mapping[str, Any], all_bets: list[Bets], folder: Path) -> list[Approach]:
-    options = [_listed(keys, name, None) for name in TACTICS]
-    if (mixes := math.prod(map(len, [all_bets, *options]))) > MAX_JOBS:
-        raise CutcardError(f"The grid has over {mixes:,} jobs, and the limit is {MAX_JOBS:,}.")
-    covers = _each(keys, "cover", lambda cover: Tactics.checked(cover=cover, folder=folder).cover)
-    tactics = [
-        replace(Tactics.checked(enter_at, leave_at), cover=cover)
-        for enter_at, leave_at, cover in itertools.product(*options[:-1], covers)
+def _conditions(values: Keys, games: list[Rules], folder: Path) -> list[Conditions]:
+    """Return the conditions of each table. The games change the fastest, for `sharing_runs`."""
+    mixes = _mixes(values, _TABLE_KEYS)
+    for mix in mixes:
+        mix.update({name: None for name in SIDE_OPTIONS if _is_none(mix.get(name))})
+    for name, dependents in _DEPENDENTS.items():
+        off = [mix for mix in mixes if _is_none(mix.get(name)) or str(mix[name]) == "0"]
+        for mix in off if len(off) < len(mixes) else []:
+            mix.update(dict.fromkeys(dependents))
+    seatings = [
+        Conditions.read(None, cast(ConditionOptions, mix | side_in_folder(mix, folder)))
+        for mix in mixes
     ]
+    return [replace(each, rules=rules) for each in dict.fromkeys(seatings) for rules in games]
+
+
+def _is_none(value: object) -> bool:
+    """Tell whether a value goes without its option. TOML has no None, so it may say "none"."""
+    return value is None or (isinstance(value, str) and value.strip().lower() == "none")
+
+
+def _approaches(values: Keys, folder: Path) -> list[list[Approach]]:
+    """Return the ways to bet and play the table, in a list for each mix of the flat stakes."""
+    covers = _each(
+        "cover",
+        values.get("cover", [None]),
+        lambda cover: Tactics.checked(cover=cover, folder=folder).cover,
+    )
     for cover in filter(None, covers):
         if cover.function and covers.count(cover) > 1:  # rows tell them apart only by name
             raise CutcardError(f"cover has two functions named {cover.name}. Rename one.")
-    return [*dict.fromkeys(itertools.starmap(Approach, itertools.product(all_bets, tactics)))]
+    loaded = {**values, "cover": [each and (each.function or each.name) for each in covers]}
+    tactics = [read_tactics(cast(RunOptions, mix)) for mix in _mixes(loaded, TACTICS)]
+    found: list[list[Approach]] = []
+    for stakes in _mixes(values, _STAKES_KEYS):
+        all_bets = _bets(values, stakes)
+        _check_size(len(all_bets) * len(tactics) + sum(map(len, found)))
+        mixes = itertools.product(all_bets, tactics)
+        found.append(list(dict.fromkeys(itertools.starmap(Approach, mixes))))
+    return list({tuple(each): each for each in found}.values())
+
+
+def _bets(values: Keys, stakes: Keys) -> list[Bets]:
+    """Return the bets of each ramp and each spread at these stakes, or else the flat bet."""
+
+    def read(options: Keys, key: str = "ramp", value: object = None) -> Bets:
+        return read_bets(cast(BetOptions, {**stakes, **options, key: value}))
+
+    paces = _mixes(values, ["minutes_between_tables"])
+    wishes = _mixes(values, ["minutes_between_tables", *_SPREAD_KEYS])
+    ramps, spreads = values.get("ramps", []), values.get("spreads", [])
+    _check_size(len(paces) * len(ramps) + len(wishes) * len(spreads))
+    # Without a spread, this refuses the options that belong to one.
+    flat, bets = [read(each) for each in (paces if spreads else wishes)], list[Bets]()
+    for pace in paces:
+        bets += _each("ramps", ramps, partial(read, pace, "ramp"))
+    for wish in wishes:
+        bets += _each("spreads", spreads, partial(read, wish, "spread"))
+    return bets or flat
+
+
+def _jobs(
+    strategies: list[Strategy], by_stakes: list[list[Approach]]
+) -> tuple[list[tuple[int, Approach]], list[int]]:
+    """Return a table's jobs, as a strategy's place and an approach, and each one's baseline.
+
+    A strategy that keeps no count bets flat, so one job stands for all that go by the count.
+    """
+    when_flat: dict[Approach, Approach] = {}
+    for approaches in by_stakes:
+        by_count = [each for each in approaches if each.needs_count]
+        when_flat |= {each: by_count[0] if each.needs_count else each for each in approaches}
+    jobs = [
+        (who, approach)
+        for who, strategy in enumerate(strategies)
+        for approach in (when_flat if strategy.count else dict.fromkeys(when_flat.values()))
+    ]
+    firsts = {approach: place for place, (who, approach) in enumerate(jobs) if who == 0}
+    return jobs, [firsts[each if strategies[0].count else when_flat[each]] for _, each in jobs]
 
 
 def _check_cuts(tables: list[Conditions]) -> None:
-    cuts = cuts_within(deepest(tables).rules)
+    cuts = cuts_within(max((table.rules for table in tables), key=lambda rules: rules.cut or 0))
     for table in tables:
         if (cut := table.rules.cut or 0) not in cuts:
             raise CutcardError(
@@ -292,60 +419,70 @@ def _check_cuts(tables: list[Conditions]) -> None:
 
 
 def _check_exact(grid: Grid) -> None:
-    if counter := next((strategy for strategy in grid.strategies if strategy.count), None):
+    if counter := next((spec.strategy for spec in grid.tables[0] if spec.strategy.count), None):
         raise CutcardError(
             f"strategies: {counter.name} counts cards, and an exact edge knows only a fresh shoe."
             " Drop it, or give rounds in place of exact."
         )
-    if len({playing_rules(table.rules) for table in grid.tables}) < len(grid.tables):
+    games = {table[0].table.rules for table in grid.tables}
+    if len(set(map(playing_rules, games))) < len(games):
         raise CutcardError(
             "Some of these games differ only in how the shoe is dealt, and an exact edge knows only"
             " a fresh shoe. Give rounds in place of exact."
         )
-    if grid.seed is not None:
+    if grid.has_seed:
         warn("The seed changes nothing, since exact edges take no shuffle.")
 
 
 def _check_together(grid: Grid) -> None:
     """Refuse what is wrong only with a certain strategy at a certain table."""
-    all_bets = [approach.bets for approach in grid.approaches]
-    if any(map(needs_count, all_bets)) and not any(strategy.count for strategy in grid.strategies):
+    strategies = strategies_at(grid.tables[0])
+    approaches = list(dict.fromkeys(spec.approach for spec in grid.tables[0]))
+    all_bets = [approach.bets for approach in approaches]
+    if any(map(needs_count, all_bets)) and not any(strategy.count for strategy in strategies):
         key = "spreads" if isinstance(all_bets[-1], RampSearch) else "ramps"
-        raise CutcardError(f"{key}: {keeps_no_count(grid.strategies[0].name)}")
-    kinds = {(table.rules.csm, table.rules.no_mid_shoe_entry): table for table in grid.tables}
-    for table in kinds.values():
-        mixes = itertools.product(grid.strategies, grid.approaches)
-        goal = grid.goal or Goal(None, None)
-        check_together([Spec(table, *mix, goal, seed=0) for mix in mixes], "batches")
-    for tables in grid.sharing_runs if grid.tables[0].every_cut else ():
-        _check_cuts(tables)
-    games: dict[object, list[Conditions]] = {}
+        raise CutcardError(f"{key}: {keeps_no_count(strategies[0].name)}")
+    games: dict[object, list[list[Spec]]] = {}
     for table in grid.tables:
-        games.setdefault((playing_rules(table.rules), table.rules.no_mid_shoe_entry), []).append(
-            table
-        )
+        check_together(table, "batches")
+        conditions = table[0].table
+        game = replace(conditions, rules=playing_rules(conditions.rules))
+        games.setdefault((game, conditions.rules.no_mid_shoe_entry), []).append(table)
+    for tables in grid.sharing_runs:
+        if tables[0][0].table.every_cut:
+            _check_cuts([table[0].table for table in tables])
     followed = set[object]()
-    for table in map(deepest, games.values()):
-        for asked in grid.strategies:
-            with about(f"strategies, under {table.rules}"):
-                strategy = before_search(asked, table)
-                counter = counter_for(strategy, table)
-                counts = counter.counts if counter else None
-                # Only a function can make an illegal play, or none.
-                coded = strategy.has_function or table.others.has_function
-                if coded or table.side_bet or (strategy.indices and not counter):
-                    (program,) = plan_for(table, [strategy], seed=0).programs
-                    counts = counts and program.counts  # a function may read further counts
+    for conditions in (deepest(tables)[0].table for tables in games.values()):
+        rules = conditions.rules
+        for asked in strategies:
+            with about(f"strategies, under {rules}"):
+                counts = _counts_told_apart(before_search(asked, conditions), conditions)
             # Games that differ in nothing that tactics see are checked once.
-            seen = counts, table.rules.decks, table.rules.cut, table.rules.no_mid_shoe_entry
-            if not counts or seen in followed:
-                continue
-            followed.add(seen)
-            with about(f"{asked.name}, under {table.rules}"):
-                with about("ramps"):
-                    for bets in all_bets:
-                        if isinstance(bets, Stakes):
-                            bets.bets(counts)
-                for approach in grid.approaches:
-                    if approach.named:
-                        check_tactics(counts, approach, table)
+            seats = conditions.spots, conditions.other_players, conditions.side_bet
+            seen = counts, rules.decks, rules.cut, rules.no_mid_shoe_entry, seats
+            if counts and seen not in followed:
+                followed.add(seen)
+                with about(f"{asked.name}, under {rules}"):
+                    _check_approaches(approaches, counts, conditions)
+
+
+def _counts_told_apart(strategy: Strategy, conditions: Conditions) -> range | None:
+    """Return the counts that a strategy tallies, after checking any play that could be illegal."""
+    counter = counter_for(strategy, conditions)
+    counts = counter.counts if counter else None
+    # Only a function can make an illegal play, or none.
+    coded = strategy.has_function or conditions.others.has_function
+    if coded or conditions.side_bet or (strategy.indices and not counter):
+        (program,) = plan_for(conditions, [strategy], seed=0).programs
+        return counts and program.counts  # a function may read further counts
+    return counts
+
+
+def _check_approaches(approaches: list[Approach], counts: range, conditions: Conditions) -> None:
+    with about("ramps"):
+        for approach in approaches:
+            if isinstance(approach.bets, Stakes):
+                approach.bets.bets(counts)
+    for approach in approaches:
+        if approach.named:
+            check_tactics(counts, approach, conditions)

@@ -24,40 +24,59 @@ from ..runs.notes import table_notes
 from ..runs.planning import Lineup, check_memory, plan_for
 from ..runs.tactics_search import settled
 from ..spec.conditions import Conditions
-from ..spec.spec import Goal, Hardware
+from ..spec.spec import Hardware, Spec
 from ..statistics.breakdowns import Rows
 from ..statistics.run import Run
 from ..strategy.strategy import Strategy
 from ..study.contrasts import EXACT_DECIMALS
 from ..study.factors import rule_columns
-from .grid import Grid, JobPlace, deepest
+from .grid import Grid, deepest, strategies_at
 
 
 class LinedUp(NamedTuple):
+    """This holds the runs that one table's jobs need, some of which may share a run."""
+
     plan: Plan
     runs: list[Run]
     judged: Judged
-    jobs: dict[JobPlace, tuple[int, Bets]]  # each one's place among the runs
+    jobs: list[tuple[int, Bets]]  # each job's place among the runs, and its bets
     notes: list[str]
 
 
-def line_up(grid: Grid, goal: Goal, table: Conditions, seed: int, workers: Workers) -> LinedUp:
-    lineup, jobs = Lineup(table, grid.strategies, plan_for(table, grid.strategies, seed)), {}
-    for job in grid.jobs:
-        approach = settled(lineup, job.strategy, grid.approaches[job.approach], goal, workers)
-        jobs[job] = lineup.add(job.strategy, approach), approach.bets
+def line_up(specs: list[Spec], workers: Workers) -> LinedUp:
+    """Plan the runs of one table's jobs, after finding any tactics that they seek."""
+    table, strategies = specs[0].table, strategies_at(specs)
+    lineup, jobs = Lineup(table, strategies, plan_for(table, strategies, specs[0].seed)), []
+    places = {strategy.name: who for who, strategy in enumerate(strategies)}
+    for spec in specs:
+        who = places[spec.strategy.name]
+        approach = settled(lineup, who, spec.approach, spec.goal, workers)
+        jobs.append((lineup.add(who, approach), approach.bets))
     check_memory(lineup.runs, workers)
     return LinedUp(lineup.plan, lineup.runs, lineup.judged, jobs, lineup.notes)
 
 
+def swept_columns(spec: Spec, swept: Sequence[str]) -> dict[str, Any]:
+    """Return a job's value of each option that the batch sweeps, where the job has that option."""
+    bets, counts = spec.approach.bets, bool(spec.strategy.count)
+    holders = [spec.table, spec.goal, *([bets] if counts else [])]
+    values = {name: vars(each)[name] for each in holders for name in swept if name in vars(each)}
+    return {
+        name: value if isinstance(value, int | float | None) else str(value)
+        for name, value in values.items()
+        if name not in ("rules", "rounds")  # a row has its own of these
+    }
+
+
 def spread_columns(bets: Bets) -> dict[str, Any]:
+    """Return the columns that say which spread a job's ramp was chosen for."""
     if not isinstance(bets, RampSearch):
         return {}
     return {"spread": bets.spread} | ({"spread_spots": bets.spots} if bets.spots > 1 else {})
 
 
 def exact_rows(rules: Rules, strategies: Sequence[Strategy]) -> Rows:
-    """They have the columns of a played job that mean something here, with errors of 0."""
+    """Return each strategy's exact edge as a row like a played job's, with errors of 0."""
     edges = [edge(rules, strategy) for strategy in strategies]
     gaps = [round(edges[0] - house_edge, EXACT_DECIMALS) for house_edge in edges]
     return [
@@ -85,35 +104,34 @@ _FURTHEST_AHEAD = 32  # tables, since what is played before its turn waits in me
 
 
 class Start(NamedTuple):
+    """A table that is set up has either its runs, perhaps partly played, or its exact rows."""
+
     notes: list[str]
     lined_up: LinedUp | None
     exact: Rows
 
 
 class _Order(NamedTuple):
-    grid: Grid  # of one table
-    seed: int
+    specs: list[Spec]  # of one table
+    is_exact: bool
     with_notes: bool
     most_rounds: int = SETTLED_ROUNDS  # of a head start
 
 
 class _LongJobError(Exception):
-    """It is better shared among all the workers, with checkpoints."""
+    """This ends the head start of a job that all the workers should share, with checkpoints."""
 
 
-def started(grid: Grid, seed: int, workers: Workers, resumes: bool) -> Generator[Start, None, None]:
-    """For each table in order. No rounds are played where they may be stored, or go to a GPU."""
-    tables = list(map(deepest, grid.sharing_runs))
-    games = [playing_rules(table.rules) for table in tables]
-    grids = [
-        replace(grid, tables=[table], strategies=strategies_at(grid, table, workers))
-        for table in tables
-    ]
+def started(grid: Grid, workers: Workers, resumes: bool) -> Generator[Start, None, None]:
+    """Set up each table in order. No rounds are played if they may be stored or go to a GPU."""
+    played = list(map(deepest, grid.sharing_runs))
+    tables = [specs[0].table for specs in played]
+    games = [replace(table, rules=playing_rules(table.rules)) for table in tables]
     orders = [
-        _Order(own, seed, with_notes=game != before)
-        for own, game, before in zip(grids, games, [None, *games], strict=False)
+        _Order(with_found_indices(specs, workers), grid.is_exact, with_notes=game != before)
+        for specs, game, before in zip(played, games, [None, *games], strict=False)
     ]
-    if _holds_users_code(grid):
+    if any(map(_holds_users_code, grid.specs)):
         yield from (_set_up(order, workers) for order in orders)
         return
     orders[0] = orders[0]._replace(most_rounds=0)  # all wait for it, so it need only compile
@@ -129,7 +147,7 @@ def started(grid: Grid, seed: int, workers: Workers, resumes: bool) -> Generator
 
 
 def _lots(tables: list[Conditions], workers: int) -> list[list[int]]:
-    """The tables' places, in order of each lot's first. Those of a lot can share their set-up."""
+    """Group the tables' places into lots that can share a set-up, ordered by their firsts."""
     largest = min(_LARGEST_LOT, len(tables) // (_LOTS_A_WORKER * max(workers, 1)))
     lots, latest = [[0]], dict[Rules, list[int]]()
     for at, table in enumerate(tables[1:], start=1):
@@ -141,27 +159,30 @@ def _lots(tables: list[Conditions], workers: int) -> list[list[int]]:
     return lots
 
 
-def strategies_at(grid: Grid, table: Conditions, workers: Workers) -> list[Strategy]:
-    """Indices are found on this machine, which keeps them for the next batch."""
-    threads = None if workers.is_cluster else workers.count
-    return [with_indices(strategy, table, Hardware(threads)) for strategy in grid.strategies]
+def with_found_indices(specs: list[Spec], workers: Workers) -> list[Spec]:
+    """Give a table's strategies the indices that they seek, which this machine finds and keeps."""
+    hardware = Hardware(None if workers.is_cluster else workers.count)
+    found = {
+        strategy.name: with_indices(strategy, specs[0].table, hardware)
+        for strategy in strategies_at(specs)
+    }
+    return [replace(spec, strategy=found[spec.strategy.name]) for spec in specs]
 
 
-def _holds_users_code(grid: Grid) -> bool:
-    """Another process may not have it, or what it reads."""
-    others = (table.others for table in grid.tables if table.other_strategy)
-    covers = (approach.tactics.cover for approach in grid.approaches)
-    coded = any(strategy.has_function for strategy in (*grid.strategies, *others))
-    return coded or any(cover and cover.function for cover in covers)
+def _holds_users_code(spec: Spec) -> bool:
+    """Tell whether a job has a function, which another process may lack or be unable to run."""
+    cover, table = spec.approach.tactics.cover, spec.table
+    others = table.other_strategy and table.others.has_function
+    return bool(spec.strategy.has_function or others or (cover and cover.function))
 
 
 def _set_up(order: _Order, workers: Workers) -> Start:
-    grid, (table,) = order.grid, order.grid.tables
+    table, strategies = order.specs[0].table, strategies_at(order.specs)
     with about(f"Under {table.rules}"):
-        notes = list(table_notes(grid.strategies, table)) if order.with_notes else []
-        if grid.goal is None:
-            return Start(notes, None, exact_rows(table.rules, grid.strategies))
-        lined_up = line_up(grid, grid.goal, table, order.seed, workers)
+        notes = list(table_notes(strategies, table)) if order.with_notes else []
+        if order.is_exact:
+            return Start(notes, None, exact_rows(table.rules, strategies))
+        lined_up = line_up(order.specs, workers)
     return Start([*notes, *lined_up.notes], lined_up, [])
 
 
@@ -170,7 +191,7 @@ def _head_starts(orders: list[_Order], plays: bool) -> list[Start | None]:
 
 
 def _head_start(order: _Order, plays: bool) -> Start | None:
-    """None after an error, which the batch then meets itself, and reports in its turn."""
+    """Set up a table and play its first rounds. After an error, None leaves it to the batch."""
 
     def stop_if_long(driver: Driver) -> None:
         played = max(run.tally.rounds for run in driver.runs)
@@ -179,12 +200,12 @@ def _head_start(order: _Order, plays: bool) -> Start | None:
 
     try:
         start = _set_up(order, InTurn())
-        if not (plays and start.lined_up and order.grid.goal):
+        if not (plays and start.lined_up):
             return start
         lined_up = start.lined_up
         driver = Driver(lined_up.plan, lined_up.runs, InTurn(), lined_up.judged, stop_if_long)
         with suppress(_LongJobError):
-            driver.play(order.grid.goal)
+            driver.play(order.specs[0].goal)
     except CutcardError:
         return None
     return start._replace(lined_up=lined_up._replace(runs=driver.runs))

@@ -20,6 +20,14 @@ JobRow: TypeAlias = Mapping[str, Any]
 RULES = tuple(name for name in every_keyword(Rules()) if name not in ("penetration", "csm"))
 TABLE_OPTIONS = tuple(name for name in CONDITIONS if name != "rules")
 _STAKES = tuple(Stakes(minutes_between_tables=0).keywords())
+# A batch's rows have these columns only where it sweeps them.
+_SWEPT_ONLY = ("sit_out", "risk", "precision", "remove_luck")
+# Where a row has none of these, that is a level of its own.
+_TABLE_DEFAULTS = {
+    "mistakes": "no mistakes",
+    "side_bet": "no side bet",
+    "seat": "last seat",
+}
 REPEAT = "repeat"
 _NAMES = {
     "decks": "number of decks",
@@ -112,9 +120,11 @@ class Factors:
         levels: Levels = {"strategy": Level(0, str(row["strategy"])), **game}
         if is_exact(row):
             levels |= {"penetration": Level(-math.inf, "fresh shoe"), "burn": None}
-        for name in (*TABLE_OPTIONS, *_STAKES):
+        for name in (*TABLE_OPTIONS, *_STAKES, *_SWEPT_ONLY):
             if name != "ramp":
                 levels[name] = _plain_level(name, given(row, name))
+        for name, without in _TABLE_DEFAULTS.items():
+            levels[name] = levels[name] if given(row, name) else Level(0, without)
         if str(row["strategy"]).endswith(beside("", given(row, "other_strategy"))):
             levels["other_strategy"] = None  # the name has said it
         for name, without in _WITHOUT.items():
@@ -270,5 +280,7 @@ def _bets_level(row: JobRow) -> Level | None:
 def _plain_level(name: str, value: Any) -> Level | None:
     if value is None:
         return None
+    if name in ("mistakes", "risk", "precision"):
+        return Level(value, f"{name} {100 * value:.10g}%")
     text = f"{value:,.10g}" if isinstance(value, float) else value
     return Level(float(value) if isinstance(value, Real) else 0, f"{name.replace('_', ' ')} {text}")

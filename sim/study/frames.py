@@ -110,7 +110,11 @@ def _asked(frame: pd.DataFrame) -> list[str]:
     def has(name: str) -> bool:
         return name in frame and bool(frame[name].notna().any())
 
-    asked = ["strategy", *filter(differs, TABLE_OPTIONS), *filter(has, TACTICS)]
+    asked = [
+        "strategy",
+        *filter(differs, (*TABLE_OPTIONS, "sit_out", "risk", "bankroll")),
+        *filter(has, TACTICS),
+    ]
     asked += [name for name in ("spread", "spread_spots", "ramp") if has(name)]
     if has("estimated_seconds"):
         return [*asked, "rounds", "estimated_seconds"]

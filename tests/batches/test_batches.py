@@ -10,6 +10,7 @@ import time
 import warnings
 from pathlib import Path
 
+import numpy as np
 import pytest
 from damage import damaged
 from naive_players import ROOT
@@ -66,6 +67,46 @@ def test_each_job_is_the_run_that_it_names():
     assert cutcard.load(Path("out", last["file"])).with_ramp(ramps[1]).ev == last["ev"]
     with Path("out/results.csv").open() as file:
         assert [float(row["ev"]) for row in csv.DictReader(file)] == frame["ev"].tolist()
+
+
+def test_any_option_is_swept_and_each_job_is_still_its_own_run(cli):
+    named = {"plain": "basic", "timid": "never-split"}
+    common = {"rounds": 20_000, "seed": 1, "remove_luck": False}
+    frame = cutcard.batch(
+        out="out",
+        strategies=named,
+        mistakes=np.arange(0, 0.11, 0.1),
+        other_players=range(0, 3, 2),
+        other_strategy="never-split",
+        **common,
+    )
+    assert len(frame) == 8
+    for job in frame.itertuples():
+        seats = {"other_players": 2, "other_strategy": "never-split"} if job.other_players else {}
+        alone = cutcard.simulate(
+            None, named[job.strategy], mistakes=job.mistakes, **seats, **common
+        )
+        assert (job.ev, job.baseline) == (alone.ev, "plain")
+    shown = cli("show", "out").stdout
+    assert all(words in shown for words in ("no mistakes", "mistakes 10%", "other players 2"))
+
+
+def test_a_file_sweeps_options_and_keywords_take_the_place_of_its_keys():
+    text = 'side_bet = ["none", "21+3"]\nside_pays = [9, 9, 9, 9, 8]\n'
+    text += "unit = [5, 10]\nseed = [1, 2]\n"
+    Path("grid.toml").write_text(f'{text}rounds = 1e9\n[strategies]\nmine = "basic"')
+    specs = read_grid("grid.toml", keywords={"rounds": 100}).specs
+    found = {(s.strategy.name, s.goal.rounds, str(s.table.side_bet), s.seed) for s in specs}
+    assert found == {("mine", 100, bet, seed) for bet in ("None", "21+3") for seed in (1, 2)}
+    assert [spec.approach.bets.unit for spec in specs] == [5, 10] * 4
+    with pytest.raises(CutcardError, match="strategies may name files"):
+        cutcard.batch("grid.toml", strategy="basic")
+
+
+def test_a_flat_bettor_is_the_baseline_at_each_of_the_stakes():
+    frame = cutcard.batch(GRID, ramp=["0:1,2:4", "0:1,2:8"], unit=[5, 10], rounds=1000)
+    assert frame["strategy"].tolist() == ["basic"] * 2 + ["hi-lo"] * 4
+    assert frame["unit"].tolist() == [5, 10, 5, 5, 10, 10]
 
 
 def test_only_what_is_new_is_played(played):
@@ -200,6 +241,12 @@ def test_a_dry_run_lists_the_jobs_and_writes_nothing():
     [
         ({"rule": "6D"}, "'rule' is not a key of a batch. Did you mean rules"),
         ({"rules": ["6D", "6D H18"]}, "rules, entry 2: 'H18'"),
+        ({"strategy": "basic"}, "strategy and strategies are one key"),
+        ({"strategies": {" ": "basic"}}, "name can't be empty"),
+        ({"mistakes": [0, 7]}, "mistakes must be"),
+        ({"other_players": [0, 7]}, "other_players must be"),
+        ({"other_players": [0], "seat": 1}, "seat needs other players"),
+        ({"seed": [1, None]}, "seed must be"),
         ({"rules": []}, "rules has 0 entries"),
         ({"strategies": ["basic", "basik"]}, "strategies, entry 2: .*Did you mean basic"),
         ({"rules": ["6D", "infinite"]}, "strategies, under infinite.*no count"),
@@ -225,7 +272,7 @@ def test_the_whole_file_is_checked_before_any_work(change, fault):
 @pytest.mark.parametrize("path", sorted(ROOT.glob("docs/batches/*.toml")), ids=lambda p: p.name)
 def test_the_example_files_are_sound(path):
     grid = read_grid(path)
-    assert len(grid.tables) * len(grid.jobs) > 10
+    assert len(grid.specs) > 10
 
 
 def test_damaged_files_are_read_or_refused():

@@ -67,7 +67,10 @@ def test_a_named_sheet_works_wherever_a_path_does(book):
     assert plays_of(f"{book}#Hard,Soft+pairs+never-split") == plays_of("printed-h17+never-split")
     batch = book.with_name("batch.toml")
     batch.write_text('rounds = 1000\nstrategies = ["book.xlsx#Printed", "book.xlsx#Old, S17"]')
-    assert [one.name for one in read_grid(batch).strategies] == ["book#Printed", "book#Old, S17"]
+    assert [job.strategy.name for job in read_grid(batch).specs] == [
+        "book#Printed",
+        "book#Old, S17",
+    ]
 
 
 @pytest.mark.parametrize("cell", ["J36", "A36", "K1"], ids=["play", "label", "upcard"])

@@ -96,7 +96,7 @@ def test_a_table_of_best_ramps_shows_them(cli):
 
 def test_options_are_crossed_with_each_game_and_penetration():
     grid = {"rules": ["2D", "6D LS"], "cross": [["S17", "H17"], ["", "DAS RSA"]], "rounds": 1}
-    games = [table.rules for table in read_grid(grid | {"penetrations": ["50%", "CSM"]}).tables]
+    games = [job.table.rules for job in read_grid(grid | {"penetrations": ["50%", "CSM"]}).specs]
     assert len(set(games)) == 16
     assert (games[0], games[-1]) == tuple(
         map(cutcard.Rules.parse, ["2D 50%", "6D LS H17 DAS RSA CSM"])
