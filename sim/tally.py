@@ -1,4 +1,4 @@
-"""What playing leaves behind: whole numbers, which add exactly in any order.
+"""A tally is what playing leaves behind: whole numbers, which add exactly in any order.
 
 A round belongs to the *segment* of the shoe in which it starts. Each segment ends at a cut.
 """
@@ -21,6 +21,8 @@ GROUPS = 1024
 DEPTH_GROUPS = 64  # by depth there are fewer, to keep the arrays small
 ROUNDS, NET, SQUARES = range(3)
 STAKED, CROSS = 0, 3  # a side bet has these beside its NET and SQUARES
+# These are the columns of `side_rounds`. Its entries are in order, and differ in the first four.
+IN_SEGMENT, IN_ROW, MAIN_NET, SIDE_NET, TIMES = range(5)
 LUCK, SUMS = 3, 4  # in a line's sums, after the three moments comes the cards' luck
 CARDS_LUCK, SHOE_LUCK = range(2)
 LUCK_UNIT = 1 << 32  # to a bet
@@ -43,10 +45,23 @@ HANDS_SHAPE = (len(CARDS), len(CARDS), len(CARDS), 3)
 EVENTS_SHAPE = (1 << len(Event),)
 # By set of events: whether it has each event, and last a column that counts every set.
 HAS_EVENT = np.array([[*(each & own > 0 for own in Event), True] for each in range(*EVENTS_SHAPE)])
+# A spot's round is of one kind. Where it has several of these events, the first of them decides.
+_KIND_EVENTS = {
+    "natural": Event.NATURAL,
+    "split": Event.SPLIT,
+    "doubled": Event.DOUBLE,
+    "surrendered": Event.SURRENDER,
+}
+KINDS = (*_KIND_EVENTS, "other")
+# This says, by kind and by set of events, whether that set is of that kind.
+IS_KIND = np.equal.outer(
+    range(len(KINDS)),
+    HAS_EVENT[:, [*map(list(Event).index, _KIND_EVENTS.values()), -1]].argmax(axis=1),
+)
 
 
 class SideScale(NamedTuple):
-    """What a side bet's tallies stand for. A stake times a pay is a net result in ticks."""
+    """This says what a side bet's tallies stand for. A stake times a pay is a result in ticks."""
 
     steps: int  # stakes are counted in whole steps, this many to a unit
     ticks: int  # to a unit
@@ -56,7 +71,7 @@ class SideScale(NamedTuple):
 
 
 class TallyRow(NamedTuple):
-    """The rounds of one row all have these."""
+    """All the rounds in one row of a tally have this count, these spots and this bet."""
 
     at_count: int | None  # None under cover, where a bet is met at many counts
     spots: int
@@ -64,7 +79,7 @@ class TallyRow(NamedTuple):
 
 
 class Scale(NamedTuple):
-    """What a tally's axes stand for.
+    """A scale says what a tally's axes stand for.
 
     The kernels file in *lines*: the tally's rows; under cover a *census*, which has the same rounds
     by count; and last, a line that counts leavings.
@@ -83,7 +98,7 @@ class Scale(NamedTuple):
         return len(self.rows or self.counts)
 
     def spots(self, usual: int) -> Array:
-        """By row. Without tactics, they are the table's `usual` number."""
+        """Return each row's number of spots. Without tactics, it is the table's `usual` one."""
         return np.array([row.spots for row in self.rows] or [usual] * self.height)
 
     @property
@@ -96,13 +111,13 @@ class Scale(NamedTuple):
 
     @property
     def cells(self) -> int:
-        """In a line: a row's rounds by their net result, or a count's by their row."""
+        """A line has this many cells: for a row's net results, or for a count's rows of cover."""
         return max(len(self.nets), self.height - len(self.counts) if self.covered else 0)
 
 
 @dataclass(frozen=True, eq=False)
 class Tally:
-    """Rounds at one unit a spot, binned by the count at which the bet was made.
+    """A tally adds up rounds at one unit a spot, binned by the count at which the bet was made.
 
     Tactics add rows after the bins: see `Scale`.
     A run may ask for `optional` arrays too, by the names in `optional_shapes`.
@@ -136,22 +151,37 @@ class Tally:
 
     @cached_property
     def groups(self) -> int:
-        """How many have any shoes."""
+        """This many of the groups have any shoes."""
         return int(np.count_nonzero(self.moments[:, ROUNDS].any(axis=0)))
 
     def __add__(self, other: "Tally") -> "Tally":
         """An optional array that only one of them has is taken as zero in the other."""
         sums = self.arrays
         for name, array in other.arrays.items():
-            sums[name] = _sum(sums[name], array) if name in sums else array
+            if name not in sums:
+                sums[name] = array
+            elif name == "side_rounds":
+                sums[name] = gathered(np.concatenate([sums[name], array]))
+            else:
+                sums[name] = _sum(sums[name], array)
         squares = [sums[name][:, SQUARES].min() for name in ("moments", "side") if name in sums]
         if min(*squares, sums["hands"][..., SQUARES].min()) < 0:
             raise ResultError("These are too many rounds to count exactly at such odd payouts.")
         return Tally.of(self.shoes + other.shoes, sums)
 
 
+def gathered(entries: Array) -> Array:
+    """Put entries of `side_rounds` in order, and add up those that are of the same rounds."""
+    entries = entries[np.lexsort(entries[:, :TIMES].T[::-1])]
+    is_first = np.ones(len(entries), bool)
+    is_first[1:] = (entries[1:, :TIMES] != entries[:-1, :TIMES]).any(axis=1)
+    distinct = entries[is_first]
+    distinct[:, TIMES] = np.add.reduceat(entries[:, TIMES], np.flatnonzero(is_first))
+    return distinct
+
+
 def _sum(first: Array, second: Array) -> Array:
-    """A history may be shorter than another."""
+    """Add two arrays, of which one may have fewer stretches of shoes than the other."""
     if len(first) == len(second):
         return np.asarray(first + second)
     shorter, longer = sorted((first, second), key=len)
@@ -163,7 +193,7 @@ def _sum(first: Array, second: Array) -> Array:
 def arrays_of_lines(
     scale: Scale, sums: Array, cells: Array, shoe_luck: Array | None
 ) -> dict[str, Array]:
-    """From `sums` by line and group, `cells` by line and, if it is measured, `shoe_luck` by bin."""
+    """Make a tally's arrays from `sums` by line and group, `cells` by line and any `shoe_luck`."""
     rows, bins = scale.height, len(scale.counts)
     arrays = {
         "moments": sums[:rows, :, :LUCK].transpose(0, 2, 1).copy(),
@@ -192,7 +222,7 @@ def array_shapes(scale: Scale, stretches: int) -> dict[str, tuple[int, ...]]:
 
 
 def optional_shapes(scale: Scale, stretches: int) -> dict[str, tuple[int, ...]]:
-    """Every optional array that a tally may have, and so that a saved run may hold."""
+    """Return the shape of every optional array that a tally, and so a saved run, may have."""
     bins, counts, segments = scale.height, len(scale.counts), len(scale.cuts)
     return {
         "luck": (bins, 2, GROUPS),  # CARDS_LUCK and SHOE_LUCK
@@ -204,6 +234,8 @@ def optional_shapes(scale: Scale, stretches: int) -> dict[str, tuple[int, ...]]:
         "census_rows": (counts, bins - counts),  # how often each count had each row of cover
         "leavings": (1, GROUPS),
         "events_by_stretch": (stretches, len(Event) + 1),  # the spots with each, and all spots
+        # The spots of each kind, their NET, and for SQUARES that times the whole round's NET.
+        "kinds_by_stretch": (stretches, bins, len(KINDS), 3),
         "depth_sums": (segments, scale.lines, DEPTH_GROUPS, SUMS),
         "depth_cells": (segments, scale.lines, scale.cells),
         "depth_shoe_luck": (segments, counts, DEPTH_GROUPS),
@@ -212,25 +244,31 @@ def optional_shapes(scale: Scale, stretches: int) -> dict[str, tuple[int, ...]]:
 
 
 def side_shapes(scale: Scale, stretches: int) -> dict[str, tuple[int, ...]]:
-    """A side bet is tallied at its own stakes, in the main bet's rows."""
+    """Return the shapes of a side bet's arrays. It has its own stakes, and the main bet's rows.
+
+    `side_rounds` lists the pairs of results that came, so `stretches` stands for its length.
+    """
     if scale.side is None:
         return {}
-    rows = array_shapes(scale, stretches)["moments"][0]
+    rows, lines = scale.height, (len(scale.side.counts), len(scale.side.pays))
     return {
         "side": (rows, 4, GROUPS),  # STAKED, NET, SQUARES, and CROSS: NET by the main NET
         "side_history": (stretches, rows, 1),  # of the NET
-        "side_lines": (len(scale.side.counts), len(scale.side.pays)),  # spots, staked or not
+        "side_lines": lines,  # spots, staked or not
+        "side_rounds": (stretches, TIMES + 1),
+        "depth_side": (len(scale.cuts), scale.lines, DEPTH_GROUPS, 4),
+        "depth_side_lines": (len(scale.cuts), *lines),
     }
 
 
 def next_milestone(shoes: int, bits: int = _HISTORY_BITS) -> int:
-    """The next number with no more than `bits` significant bits."""
+    """Return the next number with no more than `bits` significant bits."""
     step = 1 << max(shoes.bit_length() - bits, 0)
     return shoes - shoes % step + step
 
 
 def stretch_of(shoe: int) -> int:
-    """How many milestones come before this shoe: its place in a tally's history."""
+    """Return how many milestones come before this shoe, which is its place in a tally's history."""
     dropped = max(shoe.bit_length() - _HISTORY_BITS, 0)
     return (dropped << (_HISTORY_BITS - 1)) + (shoe >> dropped)
 
@@ -239,7 +277,7 @@ _ROUND_PERCENTAGES = range(25, 100, 5)
 
 
 def cuts_within(rules: Rules) -> tuple[int, ...]:
-    """Every quarter deck, and the round percentages that people ask for, up to the rules' own."""
+    """Return the cuts at each quarter deck and each multiple of 5%, up to the rules' own."""
     assert rules.cut
     size = int(rules.decks) * rules.deck_size
     cuts = {*range(0, size, rules.deck_size // 4), rules.cut}
@@ -265,7 +303,7 @@ def segments_at(cuts: tuple[int, ...], burnt: int, positions: Array) -> Array:
 
 
 def tally_to(tally: Tally, scale: Scale, cut: int) -> Tally:
-    """Of the same shoes, had they been cut there. It fills only the first `DEPTH_GROUPS` groups."""
+    """Return the tally of the same shoes, had they been cut there, in `DEPTH_GROUPS` groups."""
     segments = scale.cuts.index(cut) + 1
     sums, cells = (
         tally.optional[name][:segments].sum(axis=0) for name in ("depth_sums", "depth_cells")
@@ -279,5 +317,14 @@ def tally_to(tally: Tally, scale: Scale, cut: int) -> Tally:
     arrays["history"] = arrays["moments"][:, [ROUNDS, NET]][..., filled].transpose(2, 0, 1)
     if "luck" in arrays:
         arrays["luck_history"] = arrays["luck"][..., filled].transpose(2, 0, 1)
+    if scale.side:
+        side = tally.optional["depth_side"][:segments, : scale.height].sum(axis=0)
+        arrays["side"] = np.pad(side, [(0, 0), spare, (0, 0)]).transpose(0, 2, 1)
+        arrays["side_history"] = arrays["side"][:, [NET]][..., filled].transpose(2, 0, 1)
+        arrays["side_lines"] = tally.optional["depth_side_lines"][:segments].sum(axis=0)
+        entries = tally.optional["side_rounds"]
+        entries = entries[entries[:, IN_SEGMENT] < segments]
+        entries[:, IN_SEGMENT] = 0
+        arrays["side_rounds"] = gathered(entries)
     no_detail = {"hands": np.zeros_like(tally.hands), "events": np.zeros_like(tally.events)}
     return Tally.of(tally.shoes, arrays | no_detail)

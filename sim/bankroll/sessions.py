@@ -1,4 +1,4 @@
-"""`sessions`: playing many sessions, each from the same bankroll."""
+"""`sessions` plays many sessions, each from the same bankroll."""
 
 import math
 import time
@@ -84,7 +84,8 @@ def sessions(
 
     min_bet, max_bet: the table's limits. Ruin is being unable to cover the minimum.
     win_goal, stop_loss: walk away once this far ahead, or behind.
-    Any time between tables comes out of `hours`.
+    Any time between tables comes out of `hours`. A `side_bet` goes with every bet that leaves
+    enough for it, at its own stakes in units.
 
     >>> weekend = cutcard.sessions(bankroll=2000, unit=25, hours=16, sessions=1000, seed=1)
     >>> 0 < weekend.ruin < 0.5
@@ -168,7 +169,7 @@ def sessions(
 
 
 def _edges(conditions: Conditions, strategy: Strategy, seed: int, workers: Workers) -> Run:
-    """A run from which to learn the edge at each count. No session is dealt its shoes."""
+    """Play a run from which to learn the edge at each count. No session is dealt its shoes."""
     plan = plan_for(conditions, [strategy], seed)
     driver = Driver(plan, unplayed_runs(conditions, [strategy], plan), workers)
     driver.play(Goal(_KELLY_ROUNDS, None, remove_luck=False))
@@ -202,6 +203,9 @@ def _limits(terms: Terms, plan: Plan, bets: Array, system: System) -> Array:
     limits["spot_delay"] = 1 / (plan.seats + 1) if terms.stakes.rounds_per_hour == AUTO else 0
     limits["leaving_delay"] = (terms.stakes.minutes_between_tables or 0) / 60 * terms.pace
     limits["burnt"] = plan.burnt
+    if program.side:
+        limits["side_step"] = terms.stakes.unit / program.side.scale.steps
+        limits["side_tick"] = terms.stakes.unit / program.side.scale.ticks
     return block
 
 

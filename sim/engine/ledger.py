@@ -1,4 +1,4 @@
-"""A plan's tallies while a back end is adding to them."""
+"""A ledger holds a plan's tallies while a back end is adding to them."""
 
 import math
 from collections.abc import Callable
@@ -12,14 +12,17 @@ from ..tally import (
     GROUPS,
     HANDS_SHAPE,
     HAS_EVENT,
+    IS_KIND,
     LUCK,
     LUCK_UNIT,
     NET,
     ROUNDS,
     SUMS,
+    TIMES,
     Scale,
     Tally,
     arrays_of_lines,
+    gathered,
     next_milestone,
     optional_shapes,
     segments_at,
@@ -28,38 +31,77 @@ from ..tally import (
 )
 from .cpu.dealing import LANES
 from .luck import KERNEL_UNIT, luck_tables
-from .plan import Plan
+from .plan import NO_LIMIT, Plan
+
+CELL_SHIFT, SIDE_NET_OFFSET = 32, 1 << 31  # These make one key of a round's cell and side net.
+_MOST_SLOTS = 1 << 19
 
 
 class SideLedger:
-    """Its arrays are empty where there is no side bet.
+    """These arrays hold one program's side bet, and are empty where it has none.
 
     `sums` has the moments last. Each lane counts its own `lines`, so that none waits for another.
+    Few of the possible pairs of a main and a side result ever come, so `pairs` is a hash table,
+    with a key and a number of rounds in each slot. An empty slot has the key 0.
     """
 
-    def __init__(self, scale: Scale) -> None:
-        shapes = side_shapes(scale, 0)
+    def __init__(self, plan: Plan, scale: Scale, cells: int) -> None:
+        """Make room for a side bet beside a histogram that has so many `cells` in a line."""
+        shapes, self._scale, self._cells = side_shapes(scale, 0), scale, cells
         rows, moments, groups = shapes.get("side", (0, 0, 0))
         self.sums = np.zeros((rows, groups, moments), np.int64)
         self.lines = np.zeros((*shapes.get("side_lines", (0, 0)), LANES), np.int64)
+        self.depth_sums = np.zeros(shapes.get("depth_side", 0), np.int64)
+        self.depth_lines = np.zeros(shapes.get("depth_side_lines", 0), np.int64)
         self._nets: dict[int, Array] = {}  # so far, by the end of each stretch of shoes
 
+        wanted = 2 * _possible_pairs(scale, int(scale.spots(plan.spots).max()))
+        slots = min(1 << wanted.bit_length(), _MOST_SLOTS) if scale.side else 0
+        self.pairs, self._may_fill = np.zeros((slots, 2), np.int64), wanted > slots
+        self._entries = np.zeros((0, TIMES + 1), np.int64)
+        # Every round takes three cards, so this many shoes can't fill half of the table.
+        self.most_shoes = slots // 2 // (plan.depth // 3 + 1) if self._may_fill else NO_LIMIT
+
     def note(self, stretch: int) -> None:
+        """Note the net result so far, and make room in `pairs` for `most_shoes` more."""
         if self.lines.size:
             self._nets[stretch] = self.sums[..., NET].sum(axis=1)
+        if self._may_fill and np.count_nonzero(self.pairs[:, 0]) > len(self.pairs) // 4:
+            self._empty_pairs()
+
+    def _empty_pairs(self) -> None:
+        used = np.flatnonzero(self.pairs[:, 0])
+        (keys, rounds), self.pairs[used] = self.pairs[used].T, 0
+        cells, side_nets = np.divmod(keys, 1 << CELL_SHIFT)
+        lines, places = np.divmod(cells, self._cells)
+        nets = np.array(self._scale.nets)[places], side_nets - SIDE_NET_OFFSET
+        entries = np.column_stack([*np.divmod(lines, self._scale.lines), *nets, rounds])
+        self._entries = gathered(np.concatenate([self._entries, entries]))
 
     def arrays(self) -> dict[str, Array]:
         if not self.lines.size:
             return {}
-        history = np.zeros((max(self._nets, default=0) + 1, len(self.sums)), np.int64)
+        history = np.zeros((1, len(self.sums)), np.int64)
         if self._nets:
-            history[list(self._nets)] = np.diff(list(self._nets.values()), axis=0, prepend=0)
-        sums = self.sums.transpose(0, 2, 1).copy()
+            history = _by_stretch(self._nets, max(self._nets) + 1)
+        self._empty_pairs()
+        by_depth = {"depth_side": self.depth_sums, "depth_side_lines": self.depth_lines}
         return {
-            "side": sums,
+            "side": self.sums.transpose(0, 2, 1).copy(),
             "side_lines": self.lines.sum(axis=2),
             "side_history": history[..., None],
+            "side_rounds": self._entries,
+            **(by_depth if self._scale.cuts else {}),
         }
+
+
+def _possible_pairs(scale: Scale, spots: int) -> int:
+    """Return a bound on the different keys that the rounds of a side bet can have."""
+    if scale.side is None:
+        return 0
+    sums_of_pays = math.comb(len(set(scale.side.pays)) + spots - 1, spots)
+    cells = max(len(scale.cuts), 1) * scale.height * len(scale.nets)
+    return cells * len(set(scale.side.stakes)) * sums_of_pays
 
 
 _FINER = LUCK_UNIT // KERNEL_UNIT
@@ -81,9 +123,11 @@ class Ledger:
         self.hands = np.zeros((programs, *HANDS_SHAPE[:-1], SUMS), np.int64)  # in the order dealt
         self.shoe_luck = np.zeros((programs, bins * plan.remove_luck, GROUPS), np.int64)
         self._centred = np.zeros_like(self.shoe_luck)
-        self.events = np.zeros((programs, *EVENTS_SHAPE), np.int64)
+        # This is by line and set of events, with the sums of a tally's `kinds_by_stretch`.
+        self.events = np.zeros((programs, bins * plan.detail, *EVENTS_SHAPE, SUMS), np.int64)
         self._events_so_far: dict[int, Array] = {}  # by the end of each stretch of shoes
-        self.sides = [SideLedger(scale) for scale in self.scales]
+        self._kinds_so_far: dict[int, Array] = {}
+        self.sides = [SideLedger(plan, scale, places) for scale in self.scales]
         self.depths = [  # empty without every cut
             {name: _in_lines(optional_shapes(scale, 0)[name]) for name in _BY_DEPTH}
             for scale in self.scales
@@ -92,7 +136,8 @@ class Ledger:
     def filled(
         self, play: Callable[[int, int], None], first: int, stop: int, most: int
     ) -> list[Tally]:
-        """The tallies, once `play` has added shoes `first` to `stop`, at most so many a call."""
+        """Have `play` add shoes `first` to `stop`, at `most` so many a call. Return the tallies."""
+        most = min(most, *(side.most_shoes for side in self.sides))
         # Two of each kind: the rounds and the net, and the two parts of luck.
         history = np.zeros((stretch_of(stop - 1) + 1, *self.histograms.shape[:2], 4), np.int64)
         start, before = first, self._totals()
@@ -102,11 +147,15 @@ class Ledger:
             self._centre_shoe_luck(start, end)
             history[stretch_of(start)] += (totals := self._totals()) - before
             if self.plan.detail:
-                self._events_so_far[stretch_of(start)] = self.events @ HAS_EVENT
+                self._events_so_far[stretch_of(start)] = self._spots_by_events() @ HAS_EVENT
+                self._kinds_so_far[stretch_of(start)] = IS_KIND @ self.events[..., :LUCK]
             for side in self.sides:
                 side.note(stretch_of(start))
             start, before = end, totals
         return [self._tally(who, first, stop, history[:, who]) for who in range(len(self.scales))]
+
+    def _spots_by_events(self) -> Array:
+        return np.asarray(self.events[..., ROUNDS].sum(axis=1))
 
     def _totals(self) -> Array:
         totals = np.zeros((*self.histograms.shape[:2], 4), np.int64)
@@ -139,12 +188,11 @@ class Ledger:
         arrays = arrays_of_lines(scale, self.sums[who], self.histograms[who], shoe_luck)
         arrays["history"] = history[:, : scale.height, :2]
         arrays["hands"] = self.hands[who, ..., :LUCK].transpose(0, 2, 1, 3).copy()
-        arrays["events"] = self.events[who]
+        arrays["events"] = self._spots_by_events()[who]
         if self._events_so_far:
-            so_far = [events[who] for events in self._events_so_far.values()]
-            by_stretch = np.zeros((len(history), HAS_EVENT.shape[1]), np.int64)
-            by_stretch[list(self._events_so_far)] = np.diff(so_far, axis=0, prepend=0)
-            arrays["events_by_stretch"] = by_stretch
+            arrays["events_by_stretch"] = _by_stretch(self._events_so_far, len(history))[:, who]
+            kinds = _by_stretch(self._kinds_so_far, len(history))
+            arrays["kinds_by_stretch"] = kinds[:, who, : scale.height]
         if has_luck:
             arrays["luck_history"] = history[:, : scale.height, 2:]
         by_depth = self._by_depth(who, first, stop) if scale.cuts else {}
@@ -164,11 +212,20 @@ class Ledger:
         return arrays
 
 
+def _by_stretch(so_far: dict[int, Array], stretches: int) -> Array:
+    """Turn the totals at the ends of some stretches of shoes into what each stretch added."""
+    added = np.diff(list(so_far.values()), axis=0, prepend=0)
+    every = np.zeros((stretches, *added.shape[1:]), np.int64)
+    every[list(so_far)] = added
+    return every
+
+
 def _in_lines(shape: tuple[int, ...]) -> Array:
+    """Return zeros that start on a line of the processor's cache."""
     return aligned_zeros(math.prod(shape), np.int64).reshape(shape)
 
 
 def _shoes_by_group(first: int, stop: int, among: int) -> tuple[Array, Array]:
-    """The groups that have any of these shoes, and how many each has."""
+    """Return the groups that have any of these shoes, and how many each has."""
     firsts = np.arange(first, min(stop, first + among))
     return firsts % among, (stop - firsts + among - 1) // among

@@ -189,7 +189,7 @@ def _some_shoes(table: LiveTable, before: Tally, rounds: int, shoes: int) -> Tal
         for bet, spots in table.next_shoe(witness):
             lines.append((stop, bet, sum(map(table.net, spots))))
             if table.plan.detail:
-                details += [(stop, *each) for each in _details(table, spots)]
+                details += [(*lines[-1], *each) for each in _details(table, spots)]
         stop += 1
     ledger, (shoe, bins, nets) = Ledger(table.plan), np.array(lines).T
 
@@ -199,9 +199,10 @@ def _some_shoes(table: LiveTable, before: Tally, rounds: int, shoes: int) -> Tal
         places = np.searchsorted(ledger.scales[0].nets, nets[own])
         np.add.at(ledger.histograms[0], (bins[own], places), 1)
         if among := [each[1:] for each in details if first <= each[0] < end]:
-            *cards, events, spot_nets = np.array(among).T
+            rows, round_nets, *cards, events, spot_nets = np.array(among).T
             np.add.at(ledger.hands[0, ..., :3], tuple(cards), _moments(spot_nets))
-            np.add.at(ledger.events[0], events, 1)
+            terms = np.column_stack([np.ones_like(rows), spot_nets, spot_nets * round_nets])
+            np.add.at(ledger.events[0, ..., :3], (rows, events), terms)
 
     return ledger.filled(file, before.shoes, stop, stop)[0]
 

@@ -1,4 +1,4 @@
-"""A run broken down by count, net result, event, starting hand or time, as rows of plain values."""
+"""These functions break a run down by count, result, event, hand or time, into plain rows."""
 
 import itertools
 import math
@@ -12,10 +12,10 @@ from ..errors import ResultError
 from ..game.cards import CARDS, card_name
 from ..game.hand import hand_of, is_natural
 from ..strategy.chart import ROWS, Row
-from ..tally import HAS_EVENT, NET, ROUNDS, SQUARES, STAKED, Event
+from ..tally import HAS_EVENT, IN_ROW, KINDS, NET, ROUNDS, SQUARES, STAKED, Event
 from . import winnings
 from .estimate import ENOUGH_EVENTS, NORMAL_95, Estimate, student_95
-from .pricing import mean_net, side_history, side_sums, total
+from .pricing import mean_net, side_history, side_sums, tallies_whole_rounds, total
 from .run import Run
 from .winnings import by_count_alone, rounds_by_count_and_row
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 Rows: TypeAlias = list[dict[str, Any]]
 
 _THIN = 100  # rounds; fewer say too little about their own spread
+_FULL_STRETCH = 2000  # rounds; in so many, even the rarest kind comes some dozens of times
 
 
 def as_frame(rows: Rows | Array) -> "pd.DataFrame":
@@ -70,7 +71,7 @@ def by_count(run: Run, bets: Array) -> Rows:
 
 
 def _wagers_by_count(run: Run, bets: Array) -> Rows:
-    """Under tactics: the mean bet on a spot when one is placed, and the mean number of spots."""
+    """Return each count's bet. Under tactics it is the mean of those placed, with the spots."""
     if not run.scale.rows:
         return [{"bet": float(bet)} for bet in bets]
     wagers = []
@@ -108,28 +109,46 @@ def _side_bets_by_count(run: Run, bets: Array) -> dict[int, dict[str, float]]:
 
 
 def _pooled(squares: float, rounds: float) -> float:
-    """The mean square of a whole run, which stands in for the variance of a thin part of it."""
+    """Return a whole run's mean square, which stands in for the variance of a thin part of it."""
     return squares / rounds if rounds >= ENOUGH_EVENTS else math.nan
 
 
 def distribution(run: Run, bets: Array) -> Rows:
-    nets = np.outer(bets, run.scale.nets) / run.scale.ticks
-    return [{"net": net} | row for net, row in _shares(run, nets.round(9) + 0.0).items()]
+    """Return how often a whole round, with any side bet, has each net result in units."""
+    rows, nets, times = _whole_rounds(run, bets, "distribution")
+    return [{"net": net} | row for net, row in _shares(run, rows, nets, times).items()]
 
 
 def outcomes(run: Run, bets: Array) -> Rows:
+    """Return how often a whole round, with any side bet, is won, pushed, lost or sat out."""
+    rows, nets, times = _whole_rounds(run, bets, "outcomes")
     names = {1: "won", 0: "pushed", -1: "lost", -2: "sat out"}
-    shares = _shares(run, np.where(bets[:, None] > 0, np.sign(run.scale.nets), -2))
+    shares = _shares(run, rows, np.where(bets[rows] > 0, np.sign(nets), -2), times)
     return [{"outcome": name} | shares[key] for key, name in names.items() if key in shares]
 
 
-def _shares(run: Run, keys: Array) -> dict[Any, dict[str, Any]]:
-    """How often each key occurs, where `keys` has one for each cell of the histogram."""
+def _whole_rounds(run: Run, bets: Array, table: str) -> tuple[Array, Array, Array]:
+    """Return the row and the net result of each sort of round that came, and how many came."""
+    if not tallies_whole_rounds(run):
+        raise ResultError(
+            f"This run has rounds from before cutcard 2.0, which didn't tally `{table}` with a side"
+            f" bet in it. Play it again, or use `main_bet.{table}` for the main bet alone."
+        )
+    if run.scale.side:
+        rows, main, side, times = run.tally.optional["side_rounds"][:, IN_ROW:].T
+        side = side * (bets[rows] > 0) / run.scale.side.ticks
+    else:
+        rows, places = np.nonzero(run.tally.histogram)
+        main, side, times = np.array(run.scale.nets)[places], 0, run.tally.histogram[rows, places]
+    return rows, (bets[rows] * main / run.scale.ticks + side).round(9) + 0.0, times
+
+
+def _shares(run: Run, rows: Array, keys: Array, times: Array) -> dict[Any, dict[str, Any]]:
+    """Return how often each key occurs, given so many `times` in each of these `rows`."""
     histogram, dealt = run.tally.histogram, run.tally.rounds
-    bins, places = np.nonzero(histogram)
-    distinct, which = np.unique(keys[bins, places], return_inverse=True)
+    distinct, which = np.unique(keys, return_inverse=True)
     rounds = np.zeros((len(distinct), len(histogram)), np.int64)
-    np.add.at(rounds, (which, bins), histogram[bins, places])
+    np.add.at(rounds, (which, rows), times)
     # Within a count, rounds are as good as independent. The counts themselves come in runs.
     chance = rounds / np.maximum(histogram.sum(axis=1), 1)
     by_group = run.tally.moments[:, ROUNDS]
@@ -145,7 +164,7 @@ def _shares(run: Run, keys: Array) -> dict[Any, dict[str, Any]]:
 
 
 def history(run: Run, bets: Array, figures: dict[str, Estimate]) -> Rows:
-    """With luck removed, the plain estimate is beside the better one."""
+    """Return the EV as the rounds add up. With luck removed, the plain estimate is beside it."""
     added, won = run.tally.history, winnings.by_stretch(run)
     rounds = added[:, :, ROUNDS].sum(axis=1).cumsum()
     plain = (added[:, :, NET] * bets).sum(axis=1).cumsum() / run.scale.ticks / rounds
@@ -162,7 +181,7 @@ def history(run: Run, bets: Array, figures: dict[str, Estimate]) -> Rows:
 
 
 def _settling(name: str, means: Array, rounds: Array, final: Estimate) -> dict[str, Array]:
-    """The whole run knows the spread of a round better than its beginning does."""
+    """Return running means with errors, from the whole run, which knows a round's spread best."""
     widening = np.sqrt(rounds[-1] / rounds)
     low, high = means - final.margin * widening, means + final.margin * widening
     return {
@@ -203,6 +222,71 @@ def _variance_a_spot(seen: Array, spots: Array, if_independent: float) -> float:
     if weights.max() < 1:  # there are too few events to show that they vary less
         variance = max(variance, if_independent)
     return variance * (student_95(freedom) / NORMAL_95) ** 2
+
+
+def tallies_kinds(run: Run) -> bool:
+    """Say whether every round was tallied by its kind. Before 2.0, none was."""
+    kinds = run.tally.optional.get("kinds_by_stretch")
+    return kinds is not None and bool(kinds[..., ROUNDS].sum() == run.tally.events.sum())
+
+
+def by_outcome(run: Run, bets: Array, figures: dict[str, Estimate]) -> Rows:
+    """Return what each kind of a spot's round adds to the EV and to the variance, in units.
+
+    A kind's share of the variance is the covariance of its results with the whole round's, so the
+    shares add up even where spots move together. Removed luck is taken from each kind in the same
+    proportion, which is the best linear estimate of its part in that luck.
+    """
+    _require_detail(run)
+    if not tallies_kinds(run):
+        raise ResultError(
+            "This run has rounds from before cutcard 2.0, which didn't tally `by_outcome`. Play it"
+            " again with detail=True (--detail)."
+        )
+    kinds, dealt = run.tally.optional["kinds_by_stretch"], run.tally.rounds
+    rounds, stakes = run.tally.history[..., ROUNDS].sum(axis=1), bets / run.scale.ticks
+    spots, nets, products = (  # by stretch and kind
+        weights @ kinds[..., moment]
+        for weights, moment in ((bets > 0, ROUNDS), (stakes, NET), (stakes**2, SQUARES))
+    )
+    plain = nets.sum(axis=0) / dealt
+    covariances = products.sum(axis=0) / dealt - plain * plain.sum()
+    slopes = covariances / (covariances.sum() or math.inf)
+    main_ev = figures["ev"] - figures["side_ev"] if run.scale.side else figures["ev"]
+    evs = plain + slopes * (main_ev.value - plain.sum())
+    apart_from_luck = _errors_of_means(nets - np.outer(nets.sum(axis=1), slopes), rounds)
+    all_spots = kinds[..., ROUNDS].sum(axis=(1, 2))
+    columns = {
+        "outcome": np.array(KINDS),
+        "frequency": spots.sum(axis=0) / all_spots.sum(),
+        "frequency_se": _errors_of_means(spots, all_spots),
+        "ev_share": evs,
+        "ev_share_se": np.hypot(apart_from_luck, slopes * main_ev.se),
+        "variance_share": covariances,
+        "variance_share_se": _errors_of_means(products, rounds),
+    }
+    cells = [*zip(*(column.tolist() for column in columns.values()), strict=True)]
+    if (sat_out := all_spots - spots.sum(axis=1)).any():
+        (error,) = _errors_of_means(sat_out[:, None], all_spots).tolist()
+        cells.append(("sat out", float(sat_out.sum() / all_spots.sum()), error, *[0.0] * 4))
+    if run.scale.side:
+        ev, added = figures["side_ev"], figures["side_variance"] + figures["side_covariance"] * 2
+        cells.append(("side bet", math.nan, math.nan, ev.value, ev.se, added.value, added.se))
+    return [dict(zip(columns, row, strict=True)) for row in cells]
+
+
+def _errors_of_means(sums: Array, rounds: Array) -> Array:
+    """Return the standard errors of some means a round, from their `sums` by stretch of shoes.
+
+    As for events, a short stretch counts for less, and two errors cover as Student's t does.
+    """
+    sums, rounds = sums[rounds > 0], rounds[rounds > 0]
+    weights = np.minimum(rounds / _FULL_STRETCH, 1)
+    if (freedom := round(weights.sum() ** 2 / (weights**2).sum()) - 1) < 1:
+        return np.full(sums.shape[1], math.nan)
+    squares = (sums - np.outer(rounds, sums.sum(axis=0) / rounds.sum())) ** 2 / rounds[:, None]
+    variances = weights @ squares / (weights @ (1 - rounds / rounds.sum()))
+    return np.asarray(np.sqrt(variances / rounds.sum()) * student_95(freedom) / NORMAL_95)
 
 
 def by_hand(run: Run) -> Rows:

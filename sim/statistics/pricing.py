@@ -1,4 +1,4 @@
-"""The figures of a run at given stakes. Each is defined here, once."""
+"""Each figure of a run at given stakes is defined here, once."""
 
 import math
 from dataclasses import replace
@@ -10,18 +10,20 @@ from ..arrays import Array
 from ..betting.ruin import estimated, lifetime_ruin
 from ..betting.side_bet import SIDE_OPTIONS
 from ..betting.stakes import AUTO, Stakes, bets_by_row, hours_a_round, usual_pace
-from ..tally import CROSS, NET, ROUNDS, SQUARES, STAKED, side_shapes
+from ..tally import CROSS, NET, ROUNDS, SQUARES, STAKED, TIMES, side_shapes
 from . import winnings
 from .estimate import ENOUGH_EVENTS, EVENTS_EASILY_MISSED, Estimate, Unseen
 from .measures import n0, score
 from .run import Run
 
-_MAIN_BETS_TABLES = "by_count", "outcomes", "distribution", "events", "by_hand"
 _LEAST_FELT, _MOST_PASSES = 1e-3, 50
 
 
 def side_sums(run: Run) -> Array:
-    """[bin, STAKED | NET | SQUARES | CROSS, group] in units, with one unit on the main bet."""
+    """Return a side bet's sums in units, with one unit on the main bet.
+
+    Their axes are the row, then STAKED, NET, SQUARES or CROSS, and then the group.
+    """
     side = run.scale.side
     assert side
     per_unit = np.zeros(4)
@@ -31,7 +33,7 @@ def side_sums(run: Run) -> Array:
 
 
 def side_figures(run: Run, bets: Array, rounds: Estimate, main_ev: Estimate) -> dict[str, Estimate]:
-    """Per round dealt, over all our spots. `main_ev` has its luck in, as the swings do."""
+    """Return a side bet's figures per round dealt. `main_ev` has its luck in, as the swings do."""
     sums = side_sums(run)[bets > 0]
     sums[:, CROSS] *= bets[bets > 0, None]
     by_group, (wins, missing) = sums.sum(axis=0), _easily_missed(run)
@@ -61,28 +63,57 @@ def felt_sd(run: Run, bets: Array, sd: Estimate, wariness: float) -> Estimate:
     A jackpot is much of a side bet's variance, but it ruins nobody. So a win of x units counts by
     the utility -exp(-wariness * x), where the variance has its square.
     """
-    side = run.scale.side
-    if side is None or not sd.value > 0 or not wariness > 0:
+    if run.scale.side is None or not sd.value > 0:
         return sd
-    nets, lines = np.outer(side.stakes, side.pays) / side.ticks, run.tally.optional["side_lines"]
-    # The lines are counted in rounds that are sat out too.
-    placed = min(side_sums(run)[bets > 0, SQUARES].sum() / ((lines * nets**2).sum() or 1), 1)
-    wins = wariness * np.maximum(nets, 0)
-    spared = (lines * (wins**2 - 2 * (np.expm1(-wins) + wins))).sum() / wariness**2
-    return sd * math.sqrt(max(1 - placed * spared / run.tally.rounds / sd.value**2, _LEAST_FELT))
+    terms = np.array([[sd.value**2], [_side_squares(run, bets)], [wariness]])
+    return sd * math.sqrt(_felt_variances(run, *terms)[0] / sd.value**2)
 
 
 def ruinous_sd(run: Run, bets: Array, ev: Estimate, sd: Estimate) -> Estimate:
-    """Return the SD that gives the right lifetime ruin, which falls as exp(-wariness * bankroll).
+    """Return the SD that gives the right lifetime ruin at these bets."""
+    if run.scale.side is None or not sd.value > 0:
+        return sd
+    terms = np.array([[ev.value], [sd.value**2], [_side_squares(run, bets)]])
+    return sd * math.sqrt(ruinous_variances(run, *terms)[0] / sd.value**2)
 
-    That wariness is the one at which a round is worth nothing (Lundberg's coefficient).
+
+def ruinous_variances(run: Run, evs: Array, variances: Array, side_squares: Array) -> Array:
+    """Return the variances that give the right lifetime ruin, for several ways to bet a run.
+
+    Ruin falls as exp(-wariness * bankroll), with the wariness at which a round is worth nothing
+    (Lundberg's coefficient). `side_squares` are the mean squares of the side bet's results.
     """
-    felt = sd
-    for _ in range(_MOST_PASSES if run.scale.side and sd.value > 0 else 0):
-        before, felt = felt, felt_sd(run, bets, sd, 2 * ev.value / felt.value**2)
-        if math.isclose(felt.value, before.value, rel_tol=1e-6):
+    felt = variances
+    for _ in range(_MOST_PASSES if run.scale.side else 0):
+        before, felt = felt, _felt_variances(run, variances, side_squares, 2 * evs / felt)
+        if np.allclose(felt, before, rtol=1e-6, atol=0):
             break
     return felt
+
+
+def _side_squares(run: Run, bets: Array) -> float:
+    return float(side_sums(run)[bets > 0, SQUARES].sum() / run.tally.rounds)
+
+
+def _felt_variances(run: Run, variances: Array, side_squares: Array, wariness: Array) -> Array:
+    side = run.scale.side
+    assert side
+    nets, which = np.unique(np.outer(side.stakes, side.pays) / side.ticks, return_inverse=True)
+    made = np.bincount(which.ravel(), run.tally.optional["side_lines"].ravel()) / run.tally.rounds
+    # The lines are counted in rounds that are sat out too.
+    placed = np.minimum(side_squares / (made @ nets**2 or 1), 1)
+    wins = np.outer(np.maximum(wariness, 0), np.maximum(nets, 0))
+    spared = (wins**2 - 2 * (np.expm1(-wins) + wins)) @ made
+    spared /= np.where(wariness > 0, wariness**2, 1)
+    return np.asarray(np.maximum(variances - placed * spared, _LEAST_FELT * variances))
+
+
+def tallies_whole_rounds(run: Run) -> bool:
+    """Say whether the results of whole rounds are known. Before 2.0, no side bet's were."""
+    entries = run.tally.optional.get("side_rounds")
+    return not run.scale.side or (
+        entries is not None and int(entries[:, TIMES].sum()) == run.tally.rounds
+    )
 
 
 def without_side_bet(run: Run) -> Run:
@@ -100,7 +131,7 @@ def without_side_bet(run: Run) -> Run:
 
 
 def side_history(run: Run, bets: Array) -> Array:
-    """What it won in each stretch of shoes, in units."""
+    """Return what any side bet won in each stretch of shoes, in units."""
     if run.scale.side is None:
         return np.zeros(len(run.tally.history))
     return np.asarray(
@@ -109,7 +140,7 @@ def side_history(run: Run, bets: Array) -> Array:
 
 
 def _easily_missed(run: Run) -> tuple[Array, Array]:
-    """By line: what it wins at the mean stake, and how much of one such win may be missing.
+    """Return what each line wins at the mean stake, and how much of one such win may be missing.
 
     A jackpot that is due far less than once can't be missing by a whole one.
     """
@@ -123,13 +154,14 @@ def _easily_missed(run: Run) -> tuple[Array, Array]:
 
 
 def side_summary(run: Run, figures: dict[str, Estimate]) -> dict[str, Any]:
-    """A result's `side_bet`."""
+    """Return what a result shows as its `side_bet`."""
     summary = {name.removeprefix("side_"): run.conditions.manner[name] for name in SIDE_OPTIONS}
     summary = {"name": summary.pop("bet"), **summary}
     for name, figure in figures.items():
         if (own := name.removeprefix("side_")) != name:
             summary |= figure.columns(own)
-    summary |= {"luck_removed": False, "left_out_of": list(_MAIN_BETS_TABLES)}
+    lacking = ["outcomes", "distribution"]
+    summary |= {"luck_removed": False, "left_out_of": ["by_count", *lacking, "events", "by_hand"]}
     return summary | ({"by_count": side_by_count(run)} if has_side_counts(run) else {})
 
 
@@ -138,13 +170,18 @@ def has_side_counts(run: Run) -> bool:
 
 
 def side_by_count(run: Run) -> list[dict[str, Any]]:
-    """What one unit on one spot would do at each count, whether it was placed or not."""
-    side, spots = run.scale.side, run.conditions.spots
+    """Return what one unit on one spot would do at each count, whether it was placed or not."""
+    side = run.scale.side
     assert side
     lines, nets = run.tally.optional["side_lines"], np.array(side.pays) * side.steps / side.ticks
     pooled, rows = float(lines.sum(axis=0) @ nets**2 / lines.sum()), []
-    for count, stake, made in zip(side.counts, side.stakes, lines, strict=True):
-        if not (rounds := int(made.sum()) // spots):
+    # A count of its own has only its spots tallied, and the run's mean number stands for theirs.
+    dealt = np.ceil(np.round(lines.sum(axis=1) / run.mean_spots, 6)).astype(np.int64)
+    if not run.conditions.side_count:
+        dealt = winnings.rounds_by_count_and_row(run).sum(axis=1)
+    by_count = zip(side.counts, side.stakes, lines, dealt.tolist(), strict=True)
+    for count, stake, made, rounds in by_count:
+        if not rounds:
             continue
         advantage = float(made @ nets / made.sum())
         # A thin count has seldom seen the best lines, so its own spread is too small. A round's
@@ -169,14 +206,14 @@ _UNSEEN_WITHOUT_LUCK = 0.25  # what is left of an odd round's win or loss
 
 
 def total(run: Run, weights: Array, moment: int) -> Estimate:
-    """A moment's sum over the bins with these weights, in units."""
+    """Return a moment's sum over the bins with these weights, in units."""
     used, unseen = np.flatnonzero(weights), _unseen(run, weights, moment)
     by_group = (weights[used, None] * run.tally.moments[used, moment]).sum(axis=0)
     return Estimate.total(by_group / run.scale.ticks**moment, groups_of(run), unseen)
 
 
 def mean_net(run: Run, nets: Array, weights: Array, rounds: Array, among: Array) -> Estimate:
-    """Per round in some bins, from the `nets` and the `rounds` of the run's `Winnings`."""
+    """Return the mean result in some bins, from the `nets` and `rounds` of a run's `Winnings`."""
     shrunk = _UNSEEN_WITHOUT_LUCK if run.luck_removed else 1
     won = _weighted(run, nets, weights, _unseen(run, weights * shrunk, NET))
     return won / _weighted(run, rounds, among, _unseen(run, among, ROUNDS))
@@ -188,14 +225,14 @@ def _weighted(run: Run, by_bin: Array, weights: Array, unseen: Unseen) -> Estima
 
 
 def _unseen(run: Run, weights: Array, moment: int) -> Unseen:
-    """Events that could come at each count. Another strategy may fare otherwise in them."""
+    """Return the events that could come at each count. Other strategies may differ in them."""
     possible = run.tally.histogram.any(axis=1) if run.conditions.rules.csm else 1
     sizes = weights * possible * run.spots**moment
     return {(run.fingerprint, run.conditions): np.outer(sizes, _UNSEEN[moment])}
 
 
 def groups_of(run: Run) -> int:
-    """How many groups of shoes the errors can come from."""
+    """Return how many groups of shoes the errors can come from."""
     if len(run.seeds) == 1:
         return run.tally.groups
     # Merged runs share groups, and a few full ones are worth no more for some near-empty ones.
@@ -205,7 +242,7 @@ def groups_of(run: Run) -> int:
 
 
 def price(run: Run, stakes: Stakes, edge_only: bool = False) -> dict[str, Estimate]:
-    """A check of the precision is made often, and wants the `edge_only`."""
+    """Return a run's figures at these stakes. A check of the precision wants the `edge_only`."""
     bets = bets_by_row(run.scale, stakes, run.conditions.spots)
     rounds = total(run, np.ones_like(bets), ROUNDS)
     if run.tally.histogram[bets > 0].sum() < ENOUGH_EVENTS:
@@ -256,14 +293,14 @@ def price(run: Run, stakes: Stakes, edge_only: bool = False) -> dict[str, Estima
 
 
 def table_pace(run: Run, stakes: Stakes) -> float:
-    """Rounds an hour, while at a table."""
+    """Return the rounds that are dealt in an hour at a table."""
     if stakes.rounds_per_hour != AUTO:
         return stakes.rounds_per_hour
     return usual_pace(run.mean_spots + run.conditions.other_players)
 
 
 def _hourly(run: Run, stakes: Stakes, rounds: Estimate) -> dict[str, Estimate]:
-    """An hour includes the time between tables."""
+    """Return the rounds and any leavings in an hour, which includes the time between tables."""
     is_steady = stakes.rounds_per_hour != AUTO or len(set(run.spots)) == 1
     if is_steady and not run.scale.leaves:
         return {"rounds_dealt_per_hour": rounds.mapped(table_pace(run, stakes), 0)}
@@ -277,7 +314,7 @@ def _hourly(run: Run, stakes: Stakes, rounds: Estimate) -> dict[str, Estimate]:
 
 
 class Priced:
-    """The package's own view of a result. Users get the plain numbers of `Result`."""
+    """This is the package's own view of a result. Users get the plain numbers of `Result`."""
 
     def __init__(self, run: Run, stakes: Stakes) -> None:
         if stakes.ramp:
@@ -289,11 +326,11 @@ class Priced:
 
     @property
     def rounds_dealt_per_hour(self) -> float:
-        """The rounds in an hour by the clock, which includes any time between tables."""
+        """These are the rounds in an hour by the clock, which includes any time between tables."""
         dealt = self.figures.get("rounds_dealt_per_hour")
         return self.pace if dealt is None else dealt.value
 
     @property
     def ruinous_sd(self) -> Estimate:
-        """The SD by which to work out lifetime ruin. It is `sd` unless there is a side bet."""
+        """Lifetime ruin is worked out from this SD. It is `sd` unless there is a side bet."""
         return ruinous_sd(self.run, self.bets, self.figures["ev"], self.figures["sd"])

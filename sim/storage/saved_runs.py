@@ -19,9 +19,11 @@ from ..strategy.counting import COUNT_BINS, Count
 from ..strategy.side_bets import MAX_LINES
 from ..strategy.tactics import Tactics
 from ..tally import (
+    IN_ROW,
     NET,
     ROUNDS,
     SQUARES,
+    TIMES,
     Scale,
     SideScale,
     Tally,
@@ -164,7 +166,8 @@ def _read_run(archive: Archive, folder: str, entry: dict[str, Any]) -> Run:
     scale = _with_rows_and_cuts(scale, entry)
     shapes = array_shapes(scale, whole("stretches", 1, _MAX_STRETCHES))
     for name, length in entry["optional"].items():  # a history may be the shorter
-        shapes[name] = optional_shapes(scale, quantities.whole(name, length, 1, _LONGEST))[name]
+        longest = MAX_ROUNDS if name == "side_rounds" else _LONGEST
+        shapes[name] = optional_shapes(scale, quantities.whole(name, length, 1, longest))[name]
     arrays = {name: archive.array(f"{folder}/{name}", shape) for name, shape in shapes.items()}
     tally = Tally.of(whole("shoes", 1, MAX_ROUNDS), arrays)
     provenance, exact = read_provenance(entry), entry["exact_house_edge"]
@@ -244,7 +247,7 @@ def _check_sums(tally: Tally, scale: Scale, conditions: Conditions) -> None:
         and (tally.history.sum(axis=0) == sums[:, :SQUARES]).all()
         and tally.events.sum() == tally.hands[..., ROUNDS].sum() == detailed
         and all(_history_agrees(tally, name) for name in ("luck", "plain"))
-        and _side_agrees(tally, scale.side, conditions)
+        and _side_agrees(tally, scale, conditions)
         and _tactics_agree(tally, scale, conditions)
     )
     if not agree or tally.histogram.min() < 0 or not tally.history[0, :, ROUNDS].any():
@@ -278,14 +281,17 @@ def _tactics_agree(tally: Tally, scale: Scale, conditions: Conditions) -> bool:
     )
 
 
-def _side_agrees(tally: Tally, side: SideScale | None, conditions: Conditions) -> bool:
-    if side is None or conditions.side_bet is None:
+def _side_agrees(tally: Tally, scale: Scale, conditions: Conditions) -> bool:
+    if (side := scale.side) is None or conditions.side_bet is None:
         return side is None and conditions.side_bet is None
     sums, lines = tally.optional["side"].sum(axis=2), tally.optional["side_lines"]
     history = tally.optional["side_history"]
+    entries = tally.optional.get("side_rounds", np.zeros((0, TIMES + 1)))
     return bool(
         len(conditions.side_bet.rough_chances) == len(side.pays)
-        and lines.sum() == tally.rounds * conditions.spots
+        and lines.sum() == tally.histogram.sum(axis=1) @ scale.spots(conditions.spots)
+        and np.isin(entries[:, IN_ROW], range(scale.height)).all()
+        and (not scale.cuts or (tally.optional["depth_side_lines"].sum(axis=0) == lines).all())
         and sums[:, NET].sum() == np.array(side.stakes) @ lines @ side.pays
         and len(history) == len(tally.history)
         and (history.sum(axis=(0, 2)) == sums[:, NET]).all()

@@ -49,12 +49,17 @@ def side_program(
     steps = math.lcm(*(stake.denominator for stake in stakes))
     pays, staked = (int(pay * table.ticks) for pay in table.pays), (int(s * steps) for s in stakes)
     scale = SideScale(steps, steps * table.ticks, tuple(staked), tuple(pays), counts)
+    check_side_size(scale, table.name, spots)
+    return SideProgram(scale, table.line_of, table.on_bust, count)
+
+
+def check_side_size(scale: SideScale, name: str, spots: int) -> None:
+    """Refuse a side bet whose results on so many spots are too large for a tally."""
     if int(np.abs(scale.pays).max()) * max(scale.stakes) * spots > _LARGEST_NET:
         raise CutcardError(
-            f"The pays and the stakes of {table.name} are too large, or too finely divided, to"
-            " count exactly. Use rounder or smaller ones."
+            f"The pays and the stakes of {name} are too large, or too finely divided, to count"
+            " exactly. Use rounder or smaller ones."
         )
-    return SideProgram(scale, table.line_of, table.on_bust, count)
 
 
 @dataclass(frozen=True, eq=False)

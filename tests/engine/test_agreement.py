@@ -19,7 +19,7 @@ from cutcard.exact.basic_strategy import basic_chart
 from cutcard.game.rules import every_keyword
 from cutcard.runs.planning import plan_for
 from cutcard.spec.conditions import Conditions
-from cutcard.tally import NET, ROUNDS, Event
+from cutcard.tally import KINDS, NET, ROUNDS, Event
 
 pytestmark = [
     pytest.mark.kernel,
@@ -189,7 +189,9 @@ def test_splitting_and_hitting_everything_until_the_shoe_runs_out(spots, rules):
 def test_detail_counts_what_the_dealer_saw():
     rules, player = cutcard.Rules.parse("2D DAS LS"), Whimsical(2, likes=("split",))
     player.insurance = Fraction(1, 2)
+    player.tags, player.decks = HI_LO, 2
     _, tally, tables = check_agreement(rules, player, spots=2, others=1, detail=True)
+    kinds = np.zeros((len(KINDS), 3), np.int64)
     events, hands = np.zeros_like(tally.events), np.zeros_like(tally.hands)
     for table in tables:
         for seat in table.seats[1:]:
@@ -203,6 +205,16 @@ def test_detail_counts_what_the_dealer_saw():
             ] += 1
             net = int(2 * table.settle(seat, table.dealer))
             hands[tuple(card - 2 for card in (*seat.first_two, table.dealer[0]))] += 1, net, net**2
+            first, *others = seat.hands
+            kind = "split" if others else "doubled" if first.bets > 1 else "other"
+            kind = "surrendered" if first.surrendered else kind
+            kind = "natural" if table.is_natural(first) else kind
+            whole = int(2 * sum(table.settle(each, table.dealer) for each in table.seats[1:]))
+            kinds[KINDS.index(kind)] += 1, net, net * whole
+    by_row = tally.optional["kinds_by_stretch"].sum(axis=0)
+    assert kinds[:, ROUNDS].all()
+    assert (by_row.sum(axis=0) == kinds).all()
+    assert (by_row.sum(axis=1) == tally.moments.sum(axis=2) * [2, 1, 1]).all()
     assert (tally.events == events).all()
     assert (tally.hands == hands).all()
 

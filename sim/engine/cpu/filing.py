@@ -1,4 +1,4 @@
-"""Filing the rounds of a round record in a ledger.
+"""These subroutines file the rounds of a round record in a ledger.
 
 A round is filed by its *line* of the tally and the *place* of its net result. Its line is its
 move's, where the plan has moves, and otherwise the bin of its count. Cover files it again in the
@@ -12,8 +12,19 @@ import numpy as np
 from ...arrays import Array, Record, aligned_zeros
 from ...compiling.kernels import lazy_subroutine, subroutine
 from ...tables.encoding import ENDING, ENDING_BITS, INSURED_SHIFT
-from ...tally import CROSS, DEPTH_GROUPS, GROUPS, LUCK, NET, ROUNDS, SQUARES, SUMS, Event
-from ..ledger import Ledger
+from ...tally import (
+    CROSS,
+    DEPTH_GROUPS,
+    EVENTS_SHAPE,
+    GROUPS,
+    LUCK,
+    NET,
+    ROUNDS,
+    SQUARES,
+    SUMS,
+    Event,
+)
+from ..ledger import CELL_SHIFT, SIDE_NET_OFFSET, Ledger
 from .card_supply import bins_before, bins_of, deal_and_count, enqueue, start_shoes, tags_of
 from .dealing import LANE_NUMBERS, LANES
 from .luck import Luck, fill_shoes
@@ -40,7 +51,10 @@ from .vectors import (
 def note_shoes(
     seating: Seating, gauge: Record, desk: Record, lanes: int, sums: Array, by_depth: Array
 ) -> None:
-    """Add to `sums`, by bin and group, and to any `by_depth`. The ledger takes off the mean."""
+    """Add the luck of each shoe's order to `sums`, by bin and group, and to any `by_depth`.
+
+    The ledger takes off the mean.
+    """
     shoes, counts = seating.shoes[0], seating.players[US].bins > 1
     deal_and_count(seating, gauge.positions[gauge.samples - 1])
     running, position = fill(convert(load(shoes.cards, 0, LANES), np.int16), 0), 0
@@ -75,7 +89,7 @@ _PARTS = np.arange(SIDE_SUMS)
 
 @subroutine
 def note_cells(seating: Seating) -> None:
-    """A cell is a bin of the count that sized the side bet, and a line."""
+    """Note each lane's cell of the side bet, by the count that sized it and the line made."""
     bet, record = seating.side_bet[0], seating.record[0]
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
         bins = load(record.bin, lane, WIDTH)
@@ -87,8 +101,19 @@ def note_cells(seating: Seating) -> None:
 
 
 @lazy_subroutine
-def file_side_bets(seating: Seating, desk: Record, queued: int, sums: Array, lines: Array) -> None:
-    """Of the lanes in the desk's queue."""
+def file_side_bets(
+    seating: Seating,
+    desk: Record,
+    queued: int,
+    by_depth: bool,
+    sums: Array,
+    lines: Array,
+    pairs: Array,
+) -> None:
+    """File the side bets of the queued lanes, in the rows and cells of their main bets.
+
+    Unless `pairs` is empty, each round is also counted there by both of its results.
+    """
     bet, record, shoes = seating.side_bet[0], seating.record[0], seating.shoes[0]
     several, is_cross = record.ours_stop - record.others > 1, load(_PARTS, 0, SIDE_SUMS) == CROSS
     if several:
@@ -101,51 +126,95 @@ def file_side_bets(seating: Seating, desk: Record, queued: int, sums: Array, lin
             lane = desk.queue[index_of(place)]
             row, terms = desk.row[lane], load(bet.terms, bet.terms_at[lane], SIDE_SUMS)
             terms = where(is_cross, terms * record.net[lane], terms)
-            lines[bet.count_at[lane]] += 1
+            if by_depth:
+                cell = bet.terms_at[lane] // SIDE_SUMS
+                lines[index_of(desk.segment[lane] * desk.side_cells + cell)] += 1
+            else:
+                lines[bet.count_at[lane]] += 1
             store(sums, row, load(sums, row, SIDE_SUMS) + terms)
         for place in range(queued if several else 0):  # a sum's square has each pair's product too
             lane = desk.queue[index_of(place)]
             net = bet.terms[index_of(bet.terms_at[lane] + NET)]
             sums[index_of(desk.row[lane] + SQUARES)] += 2 * net * bet.won[lane]
             bet.won[lane] += net
+    if len(pairs):
+        for place in range(queued):
+            lane = desk.queue[index_of(place)]
+            won = bet.won[lane] if several else bet.terms[index_of(bet.terms_at[lane] + NET)]
+            _count_key(pairs, (np.int64(desk.cell[lane]) << CELL_SHIFT) + won + SIDE_NET_OFFSET)
 
 
-_SPLIT, _INSURANCE = int(Event.SPLIT), int(Event.INSURANCE)
+_SCATTERING, _SLOT_SHIFT = np.uint64(0x9E3779B97F4A7C15), np.uint64(42)  # Fibonacci hashing
+
+
+@subroutine
+def _count_key(table: Array, key: int) -> None:
+    """Count one more of this key in a hash table. The ledger sees that it never fills."""
+    last = index_of(len(table) - 2)
+    slot = np.uint64(key) * _SCATTERING >> _SLOT_SHIFT & last
+    while table[slot] != key:
+        if table[slot] == 0:
+            table[slot] = key
+        else:
+            slot = slot + index_of(2) & last
+    table[slot + index_of(1)] += 1
+
+
+@lazy_subroutine
+def _address_by_depth(desk: Record, bearing: Record, queued: int) -> None:
+    """Move the queued rounds' rows and cells to the segments of the shoe in which they began."""
+    for place in range(queued):
+        lane = desk.queue[index_of(place)]
+        first_line = bearing.segments[bearing.began[lane]]
+        line, group = first_line + desk.line[lane], desk.group[lane] % DEPTH_GROUPS
+        desk.segment[lane] = first_line // desk.lines
+        desk.row[lane] = (line * DEPTH_GROUPS + group) * SUMS
+        desk.cell[lane] = line * desk.places + desk.place[lane]
+
+
+_SPLIT, _INSURANCE, _SETS_OF_EVENTS = int(Event.SPLIT), int(Event.INSURANCE), EVENTS_SHAPE[0]
 
 DESK = np.dtype(
     [
-        ("group", "u4", LANES),  # of each lane's shoe...
-        ("filed", "u4", LANES),  # ...and how many of its rounds another back end has filed
-        ("line", "u4", LANES),  # of the lane's round...
-        ("place", "u4", LANES),  # ...and of its net result, among the scale's
-        ("row", "u4", LANES),  # where a round goes in the sums...
-        ("cell", "u4", LANES),  # ...and in the histogram
-        ("worth", "i4", LANES),  # of each shoe at one position...
-        ("totals", "i8", LANES),  # ...and at all of them
-        ("queue", "u1", LANES + 64),
-        ("lowest_net", "i8"),
-        ("places", "i8"),  # in a row of the histogram
-        ("has_luck", "i8"),
+        ("group", "u4", LANES),  # the group of each lane's shoe
+        ("filed", "u4", LANES),  # how many of the shoe's rounds another back end has filed
+        ("line", "u4", LANES),  # the tally's line for the lane's round
+        ("place", "u4", LANES),  # the place of its net result among the scale's
+        ("row", "u4", LANES),  # where the round goes in the sums
+        ("cell", "u4", LANES),  # where it goes in the histogram
+        ("segment", "u4", LANES),  # the segment in which it began, for a side bet with every cut
+        ("worth", "i4", LANES),  # the luck of each shoe at one position
+        ("totals", "i8", LANES),  # that luck, added up over all positions
+        ("queue", "u1", LANES + 64),  # the lanes whose rounds are to be filed
+        ("lowest_net", "i8"),  # the first of the scale's net results, in ticks
+        ("places", "i8"),  # how many cells a line of the histogram has
+        ("lines", "i8"),  # how many lines the scale has
+        ("side_cells", "i8"),  # the side bet's counts times its lines
+        ("has_luck", "i8"),  # whether luck is measured
     ]
 )
+"""This is scratch space, in which the rounds of a record wait with their addresses in a ledger."""
 
 
 class Books(NamedTuple):
-    """Where one program's rounds are filed. The ledger's arrays are flat here."""
+    """One program's rounds are filed in these arrays, which are flat views of the ledger's."""
 
     desk: Array  # one DESK
-    places: Array  # in the histogram, for each net result from the lowest on
-    terms: Array  # by place: what a round adds to its sums
-    sums: Array
-    histogram: Array
-    hands: Array  # empty without detail
-    events: Array
-    shoe_luck: Array  # empty unless this back end is to measure it
-    side_sums: Array  # these two are empty without a side bet
-    side_lines: Array
-    depth_sums: Array  # these three are empty without every cut
-    depth_cells: Array
-    depth_shoe_luck: Array
+    places: Array  # the place in the histogram of each net result, from the lowest on
+    terms: Array  # [place, sum]: what a round adds to its sums
+    sums: Array  # [line, group, ROUNDS | NET | SQUARES | LUCK]
+    histogram: Array  # [line, place]
+    hands: Array  # [first card, upcard, second card, sum], and empty without detail
+    events: Array  # [line, set of events, sum], and empty without detail
+    shoe_luck: Array  # [bin, group], and empty unless this back end is to measure it
+    side_sums: Array  # [row, group, STAKED | NET | SQUARES | CROSS], and empty without a side bet
+    side_lines: Array  # [the side bet's count, its line, lane]
+    side_pairs: Array  # the hash table of a `SideLedger`
+    depth_side_sums: Array  # as `depth_sums`, with the sums of a side bet
+    depth_side_lines: Array  # [segment, the side bet's count, its line]
+    depth_sums: Array  # [segment, line, group, sum], and empty without every cut
+    depth_cells: Array  # [segment, line, cell]
+    depth_shoe_luck: Array  # [segment, bin, group]
 
 
 def books_for(ledger: Ledger, who: int) -> Books:
@@ -156,15 +225,17 @@ def books_for(ledger: Ledger, who: int) -> Books:
     desk["has_luck"], terms = ledger.plan.remove_luck, aligned_zeros(len(nets) * SUMS, np.int64)
     terms.reshape(-1, SUMS)[:, :LUCK] = np.power.outer(nets, range(LUCK))
     hands = ledger.hands[who].ravel()[: None if ledger.plan.detail else 0]
-    tallies = ledger.sums[who].ravel(), ledger.histograms[who].ravel(), hands, ledger.events[who]
-    sides = ledger.sides[who].sums.ravel(), ledger.sides[who].lines.ravel()
+    tallies = ledger.sums[who].ravel(), ledger.histograms[who].ravel(), hands
+    side, events = ledger.sides[who], ledger.events[who].ravel()
+    desk["lines"], desk["side_cells"] = ledger.scales[who].lines, side.lines.size // LANES
+    sides = map(np.ravel, (side.sums, side.lines, side.pairs, side.depth_sums, side.depth_lines))
     by_depth = (array.ravel() for array in ledger.depths[who].values())
     shoe_luck = ledger.shoe_luck[who].ravel()
-    return Books(desk, places, terms, *tallies, shoe_luck, *sides, *by_depth)
+    return Books(desk, places, terms, *tallies, events, shoe_luck, *sides, *by_depth)
 
 
 def by_groups(first: int, stop: int) -> Array:
-    """These shoes, so ordered that a lane stays long with one group, whose sums stay in cache."""
+    """Order these shoes so that a lane stays long with one group, whose sums stay in cache."""
     starts = np.arange(first - first % GROUPS, stop, GROUPS) + np.arange(0, GROUPS, LANES)[:, None]
     numbers = (starts[..., None] + np.arange(LANES)).ravel()
     return numbers[(first <= numbers) & (numbers < stop)]
@@ -195,7 +266,13 @@ def file_record(seating: Seating, books: Books, conduct: Conduct) -> None:
         queued = enqueue(desk.queue, queued, lane, new)
     file_queued(books, conduct, record, queued)
     if len(books.side_lines):
-        file_side_bets(seating, desk, queued, books.side_sums, books.side_lines)
+        by_depth = len(books.depth_sums) > 0
+        pairs = books.side_pairs[: 0 if by_depth else len(books.side_pairs)]
+        file_side_bets(seating, desk, queued, False, books.side_sums, books.side_lines, pairs)
+        if by_depth:
+            _address_by_depth(desk, conduct.bearing[0], queued)
+            again = books.depth_side_sums, books.depth_side_lines, books.side_pairs
+            file_side_bets(seating, desk, queued, True, *again)
     if len(books.hands):
         _file_detail(seating, desk, queued, books.hands, books.events)
 
@@ -283,7 +360,8 @@ def _file_detail(seating: Seating, desk: Record, queued: int, hands: Array, even
                 happened = happened | gather(by_ending, endings & ENDING)
                 endings = endings >> ENDING_BITS
             store(desk.row, lane, cards * SUMS)
-            store(desk.cell, lane, happened)
+            cells = load(desk.line, lane, WIDTH) * _SETS_OF_EVENTS + happened
+            store(desk.cell, lane, cells * SUMS)
         nets = record.spot_net[seat]
         for turn in range(queued):
             each = desk.queue[index_of(turn)]
@@ -291,7 +369,9 @@ def _file_detail(seating: Seating, desk: Record, queued: int, hands: Array, even
             hands[index_of(row + ROUNDS)] += 1
             hands[index_of(row + NET)] += net
             hands[index_of(row + SQUARES)] += net * net
-            events[cell] += 1
+            events[index_of(cell + ROUNDS)] += 1
+            events[index_of(cell + NET)] += net
+            events[index_of(cell + SQUARES)] += net * record.net[each]
 
 
 @lazy_subroutine
