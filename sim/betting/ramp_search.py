@@ -1,4 +1,4 @@
-"""The best ramp for a spread, by SCORE or by its win within a risk, in units or in real chips.
+"""This finds the best ramp for a spread, by SCORE or by its win within a risk, in units or chips.
 
 A ramp is a rung at each count, on a ladder of the allowed bets. Its mean and mean square are sums
 over the counts, so only `Ladder` and `Candidates._sums` need to know what a rung stands for.
@@ -16,7 +16,7 @@ import numpy as np
 from .. import quantities
 from ..arrays import Array
 from ..errors import CutcardError, ResultError
-from ..statistics.pricing import side_sums
+from ..statistics.pricing import ruinous_variances, side_sums
 from ..statistics.run import Run
 from ..statistics.winnings import by_group, variance_left
 from ..tally import CROSS, NET, ROUNDS, SQUARES
@@ -40,7 +40,7 @@ class Counts(NamedTuple):
 
 
 def smoothed_counts(run: Run) -> Counts:
-    """Of the rounds that were entered, at one unit on each spot.
+    """Return the figures by count of the rounds that were entered, at one unit on each spot.
 
     Where the ramp adds spots, their figures are smoothed as those of the run's usual number.
     """
@@ -80,7 +80,7 @@ def smoothed_side_bet(run: Run) -> Counts:
 
 
 def _shrunk(sums: Array, rounds: Array, variance: float, stray: float) -> Array:
-    """Each count's mean, drawn towards a fitted curve the more, the fewer its rounds."""
+    """Return each count's mean, drawn towards a fitted curve the more, the fewer its rounds."""
     seen, means = np.flatnonzero(rounds), sums / np.where(rounds > 0, rounds, 1)
     degree = min(2 if rounds.sum() >= _ROUNDS_FOR_A_CURVE else 1, len(seen) - 1)
     fit = np.polyfit(seen - seen.mean(), means[seen], degree, w=np.sqrt(rounds[seen]))
@@ -98,7 +98,7 @@ _FINEST_GAIN = 2e-4  # of the win
 
 
 class Ladder(NamedTuple):
-    """Bets in units. Rung 0 sits out, rung 1 is one unit, and the rest are multiples of `step`."""
+    """Rung 0 of a ladder sits out, rung 1 bets one unit, and the rest bet multiples of `step`."""
 
     step: float
     spread: float
@@ -121,46 +121,50 @@ class Ladder(NamedTuple):
 
 
 class Ramps(NamedTuple):
+    """These are some ramps, with the figures of a round that one run gives each."""
+
+    run: Run
     rungs: Array  # [ramp, count]
-    sums: Array  # [ramp, smoothed | as played, mean | mean square]
+    sums: Array  # [ramp, smoothed | as played, mean | mean square | the side bet's mean square]
 
     @property
     def ev(self) -> Array:
-        """Smoothed."""
+        """This is the smoothed EV of each ramp."""
         return self.sums[:, 0, 0]
 
     def bankrolls(self, risk: float) -> Array:
-        """In units, by the figures as played.
+        """Return the units that keep each ramp to this lifetime risk, by the figures as played.
 
         Smoothing finds a ramp's shape, but runs some percent low at high counts. Near the limit,
         a risk judged by it would cost more than that of the win.
         """
-        ev, mean_square = self.sums[:, 1].T
+        ev, mean_square, side_squares = self.sums[:, 1].T
         least = self.sums[:, 0, 1] / 2  # a few rounds that ended alike don't make a sure thing
-        sd = np.sqrt(np.maximum(mean_square - ev**2, least))
+        variances = np.maximum(mean_square - ev**2, least)
+        sd = np.sqrt(ruinous_variances(self.run, ev, variances, side_squares))
         needed = np.vectorize(ruin.lifetime_bankroll, [float])(ev, sd, risk)
         return np.where(self.ev > 0, needed, np.inf)
 
     def taken(self, which: Array | list[int]) -> "Ramps":
-        return Ramps(self.rungs[which], self.sums[which])
+        return Ramps(self.run, self.rungs[which], self.sums[which])
 
     def best_score(self) -> "Ramps":
-        """Where none wins, the one that loses least."""
+        """Choose the ramp with the best SCORE or, where none wins, the one that loses least."""
         sd = np.sqrt(self.sums[:, 0, 1] - self.ev**2)
         return self.taken([int(np.argmax(self.ev / sd if self.ev.max() > 0 else self.ev))])
 
     def most_win(self, bankroll: float, risk: float) -> "Ramps":
-        """Within the risk or, where none keeps to it, the safest."""
+        """Choose the ramp that wins most within the risk or, where none keeps to it, the safest."""
         shortfall = np.maximum(self.bankrolls(risk) - bankroll, 0)
         return self.taken(np.lexsort((-self.ev, shortfall))[:1])
 
 
 class Candidates:
-    """The ramps on one ladder, judged by one run."""
+    """These are the ramps on one ladder, judged by one run."""
 
     def __init__(self, run: Run, ladder: Ladder, spots: Array, quick: bool = False) -> None:
         """`spots` is by count, as a ramp would write them."""
-        self._spots, self._quick, bins = spots, quick, len(spots)
+        self._run, self._spots, self._quick, bins = run, spots, quick, len(spots)
         self._counts = counts = smoothed_counts(run)
         self._ladder = ladder._replace(sit_out=ladder.sit_out and counts.kelly.max() > 0)
         sums, ticks = run.tally.moments.sum(axis=2) / run.tally.rounds, run.scale.ticks
@@ -173,12 +177,13 @@ class Candidates:
             self._side = side_sums(run)[:bins].sum(axis=2) / run.tally.rounds
 
     def _sums(self, rungs: Array, counts: slice = slice(None)) -> Array:
-        """What these counts add to each ramp's sums, at its rungs there."""
+        """Return what these counts add to each ramp's sums, at its rungs there."""
         bets = self._ladder.bets(rungs)
         powers = np.stack([bets, bets**2], axis=1)
         sums = np.einsum("rpc,kpc->rkp", powers, self._at_one_unit[..., counts])
+        sums = np.concatenate([sums, np.zeros_like(sums[..., :1])], axis=2)
         if self._side is not None:  # it is placed wherever the main bet is, and isn't smoothed
-            sums += ((bets > 0) @ self._side[counts][:, [NET, SQUARES]])[:, None]
+            sums += ((bets > 0) @ self._side[counts][:, [NET, SQUARES, SQUARES]])[:, None]
             sums[..., 1] += 2 * (bets @ self._side[counts, CROSS])[:, None]
         return np.asarray(sums)
 
@@ -193,17 +198,17 @@ class Candidates:
 
     @cached_property
     def proportional(self) -> Ramps:
-        """The Kelly bet times each slope, on the nearest rung. The best SCORE is among these."""
+        """These ramps are Kelly's bets times each slope, rounded. One has the best SCORE."""
         tried = _SLOPES_TRIED_QUICKLY if self._quick else _SLOPES_TRIED
         slopes = np.geomspace(1, 1e4 * self._ladder.spread, tried)
         rungs = self._ladder.nearest(np.outer(slopes, self._counts.kelly))
         rungs = np.maximum(rungs, self._spots > 1)  # sitting out would change those rounds' cards
         new = np.diff(rungs, axis=0, prepend=-1).any(axis=1)
         rungs = rungs[new & (rungs @ self._counts.frequency > 0)]
-        return Ramps(rungs, self._sums(rungs))
+        return Ramps(self._run, rungs, self._sums(rungs))
 
     def around(self, ramp: Ramps) -> Ramps:
-        """It, and of the rising ramps near it, those that no other beats in both win and swing.
+        """Return a ramp and the rising ones near it that no other beats in both win and swing.
 
         One more chip at a common count is a big step, so a limit on the risk can fall in a wide
         gap between two proportional ramps. These fill it. They are built up a count at a time.
@@ -211,7 +216,7 @@ class Candidates:
         (middle,), order = ramp.rungs, np.arange(ramp.rungs.shape[1])
         if self._counts.kelly[-1] < self._counts.kelly[0]:
             order = order[::-1]
-        partial = Ramps(np.zeros_like(ramp.rungs), np.zeros_like(ramp.sums))
+        partial = Ramps(self._run, np.zeros_like(ramp.rungs), np.zeros_like(ramp.sums))
         for count in order.tolist():
             highest, extended = (self._ladder.bets(partial.rungs) * self._spots).max(axis=1), []
             for rung in self._rungs_near(int(middle[count]), count):
@@ -219,7 +224,7 @@ class Candidates:
                 below = _unbeaten(partial, rises, _FINEST_GAIN * float(ramp.ev[0]))
                 below.rungs[:, count] = rung
                 added = self._sums(np.array([[rung]]), slice(count, count + 1))
-                extended.append(Ramps(below.rungs, below.sums + added))
+                extended.append(below._replace(sums=below.sums + added))
             partial = _joined(extended)
         return _joined([ramp, partial])
 
@@ -230,7 +235,7 @@ class Candidates:
 
 
 def _unbeaten(ramps: Ramps, among: Array, finest_gain: float) -> Ramps:
-    """A copy of those that win more than every one with a smaller mean square."""
+    """Return a copy of the ramps that win more than every one with a smaller mean square."""
     places = np.flatnonzero(among)
     places = places[np.argsort(ramps.sums[places, 0, 1], kind="stable")]
     best_so_far = np.maximum.accumulate(np.floor(ramps.ev[places] / finest_gain))
@@ -238,7 +243,8 @@ def _unbeaten(ramps: Ramps, among: Array, finest_gain: float) -> Ramps:
 
 
 def _joined(parts: list[Ramps]) -> Ramps:
-    return Ramps(*map(np.concatenate, zip(*parts, strict=True)))
+    runs, *arrays = zip(*parts, strict=True)
+    return Ramps(runs[0], *map(np.concatenate, arrays))
 
 
 MAX_SPREAD = 1000
@@ -249,7 +255,7 @@ _IDLE = 1.05  # a bankroll is idle if it could win this many times as much
 
 @dataclass(frozen=True)
 class RampSearch:
-    """What the ramp must be like. The unit, which is its smallest bet, is among the stakes."""
+    """This says what the ramp must be like. Its smallest bet is the unit of the stakes."""
 
     spread: float
     stakes: Stakes
@@ -296,7 +302,7 @@ class RampSearch:
 
     @classmethod
     def behind(cls, stakes: Stakes) -> "RampSearch | None":
-        """The search that chose these stakes, if it is known."""
+        """Return the search that chose these stakes, if it is known."""
         if stakes.objective is None or (wishes := stakes.objective.wishes) is None:
             return None
         unit = None if wishes.chooses_unit else stakes.given_unit
@@ -309,7 +315,7 @@ class RampSearch:
         return self.risk is not None and self.stakes.given_unit is not None
 
     def best(self, run: Run, quick: bool = False) -> Stakes:
-        """At the counts where the run has more spots. A `quick` search comes close."""
+        """Return the best stakes, on the spots that the run had. A `quick` search comes close."""
         run.require_count()
         stakes = self._best(run, self._spots_in(run), quick)
         chooses_unit = self.stakes.given_unit is None
@@ -325,7 +331,7 @@ class RampSearch:
         return InChips(candidates, run.scale.counts, spots, unit, self.stakes.bankroll)
 
     def _spots_in(self, run: Run) -> Array:
-        """By count, as its ramp would write them."""
+        """Return a run's spots by count, as its ramp would write them."""
         if run.scale.covered:
             raise ResultError(
                 "Under cover each bet followed from the last, so no other ramp can be tried on"
@@ -369,7 +375,7 @@ class RampSearch:
     def _largest_unit(
         self, candidates: Callable[[float], Candidates], chip: float, risk: float
     ) -> float:
-        """In whole chips, at which the ramp by SCORE keeps to the risk. It is at least one."""
+        """Return the largest unit at which the best SCORE keeps to the risk, or else one chip."""
 
         def most_chips(step: float) -> int:
             needed = candidates(step).proportional.best_score().bankrolls(risk)[0]
@@ -383,7 +389,7 @@ class RampSearch:
 
 
 class InChips(NamedTuple):
-    """A search whose unit and chip are settled."""
+    """This is a search whose unit and chip are settled."""
 
     candidates: Candidates
     counts: range
@@ -430,7 +436,7 @@ def _by_score(best: Ramps) -> Objective:
 
 
 def _read_spots(spread: str) -> tuple[int, str]:
-    """The spots at its high end, and the spread without them."""
+    """Return the spots at a spread's high end, and the spread without them."""
     low, high = re.findall(r"(?s)^(.*[-:])?(.*)", spread)[0]
     if on_spots(low) != (1, low):
         raise CutcardError(
@@ -442,7 +448,7 @@ def _read_spots(spread: str) -> tuple[int, str]:
 
 
 def _read_spread(spread: str, unit: float | None) -> tuple[float | str, float | None]:
-    """The largest bet over the smallest, and the unit. A bare 1 at the low end is one unit."""
+    """Return the largest bet over the smallest, and the unit. A bare 1 at first is one unit."""
     ends = re.fullmatch(r"([^-:]+)[-:]([^-:]+)", spread)
     if not ends and not is_money(spread):
         return spread, unit
