@@ -12,6 +12,7 @@ from .rounds import convergence, distribution
 from .saving import save_plot
 from .strategy_card import card
 from .sweeps import heat_map, sweep
+from .trip import trip_games, trip_results
 
 __all__ = [
     "actions",
@@ -37,4 +38,6 @@ __all__ = [
     "rule_effects",
     "save_plot",
     "sweep",
+    "trip_games",
+    "trip_results",
 ]

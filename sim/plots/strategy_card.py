@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Sequence
 from typing import Any, Unpack
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
@@ -19,7 +20,7 @@ from .charts import CODE_WORDS, ChartCell, code_colour, merged_lines, most_marks
 
 PAGE = 8.27, 11.0  # inches: it fits both A4 and US Letter
 _MARGIN, _GAP = 0.45, 0.2
-_WIDTH = PAGE[0] - 2 * _MARGIN
+TEXT_WIDTH = PAGE[0] - 2 * _MARGIN
 _LIST_WIDTH, _LIST_LINE = 2.3, 0.165
 _STRIP = 0.8  # an index's height, in lines of the chart
 _TALLEST_LINE, _SHORTEST_LINE = 0.24, 0.125  # with less, the chart takes two columns
@@ -41,14 +42,14 @@ def card(strategy: StrategyLike, rules: RulesLike = None, **options: Unpack[Card
 
 
 def draw_card(content: StrategyCard, figure: Figure) -> Figure:
-    page, rules = _Page(figure), with_percentage(content.marked.rules)
-    page.write(0, 0.12, wrapped(content.name, _WIDTH, 15, 1, bold=True), 15, weight="bold")
+    page, rules = Page(figure), with_percentage(content.marked.rules)
+    page.write(0, 0.12, wrapped(content.name, TEXT_WIDTH, 15, 1, bold=True), 15, weight="bold")
     top = page.paragraph(0.3, f"{rules}. Bet and play {content.counted_by}.{_remarks(content)}", 9)
     tags = content.counter.count.keywords()["tags"]
     signed = (f"{tag:+g}" if tag else "0" for tag in tags.values())
     top = page.table(top + 0.08, [["card", *tags], ["tag", *signed]])
     top = page.table(top + 0.1, content.bets().rows) + _GAP
-    key = wrapped(" ".join([CODE_WORDS, *content.marked.key()]), _WIDTH, 7.5)
+    key = wrapped(" ".join([CODE_WORDS, *content.marked.key()]), TEXT_WIDTH, 7.5)
     bottom = PAGE[1] - 2 * _MARGIN - 0.13 * len(key.splitlines())
     page.write(0, bottom, key, 7.5, va="top")
     _draw_body(page, content, top, bottom - 0.1)
@@ -66,18 +67,18 @@ def _remarks(content: StrategyCard) -> str:
     )
 
 
-def _draw_body(page: "_Page", content: StrategyCard, top: float, bottom: float) -> None:
+def _draw_body(page: "Page", content: StrategyCard, top: float, bottom: float) -> None:
     """The chart, with the list of indices beside it, or under the rest of a long one."""
     lines, plays = list(merged_lines(content.marked, {}).items()), content.marked.plays
     rules, heights = content.marked.rules, _running_heights(lines)
     line = min((bottom - top) / heights[-1], _TALLEST_LINE)
     if line >= _SHORTEST_LINE:
-        width = _WIDTH - _LIST_WIDTH - _GAP if plays else _WIDTH
+        width = TEXT_WIDTH - _LIST_WIDTH - _GAP if plays else TEXT_WIDTH
         _draw_chart(page, lines, rules, (0, top, width), line)
         return _draw_list(page, plays, (width + _GAP, top, _LIST_WIDTH), bottom)
     listed = _LIST_LINE * min(len(plays) + 2, 14) + _GAP
     line = min((2 * (bottom - top) - listed) / (heights[-1] + 6), _TALLEST_LINE)
-    first, width = sum(height * line <= bottom - top for height in heights), (_WIDTH - _GAP) / 2
+    first, width = sum(height * line <= bottom - top for height in heights), (TEXT_WIDTH - _GAP) / 2
     _draw_chart(page, lines[:first], rules, (0, top, width), line)
     top = _draw_chart(page, lines[first:], rules, (width + _GAP, top, width), line)
     _draw_list(page, plays, (width + _GAP, top + _GAP, width), bottom)
@@ -98,7 +99,7 @@ def _is_headed(lines: _Lines, place: int) -> bool:
 
 
 def _draw_chart(
-    page: "_Page", lines: _Lines, rules: Rules, place: tuple[float, float, float], line: float
+    page: "Page", lines: _Lines, rules: Rules, place: tuple[float, float, float], line: float
 ) -> float:
     """Returns where it ends."""
     left, top, width = place
@@ -126,7 +127,7 @@ def _draw_chart(
 
 
 def _draw_list(
-    page: "_Page", plays: Sequence[Play], place: tuple[float, float, float], bottom: float
+    page: "Page", plays: Sequence[Play], place: tuple[float, float, float], bottom: float
 ) -> None:
     left, top, width = place
     room = int((bottom - top) / _LIST_LINE) - 1
@@ -153,21 +154,32 @@ def _verb(play: Play) -> str:
     return after_a_double.get(str(play.action), str(play.action or "take"))
 
 
-class _Page:
+class Page:
     """Black on white in any style. Places are in inches, across and down from the margins."""
 
     def __init__(self, figure: Figure) -> None:
         figure.set(facecolor="white", layout_engine="none")
-        self._ax = figure.add_axes((0, 0, 1, 1))
+        self._figure, self._ax = figure, figure.add_axes((0, 0, 1, 1))
         self._ax.set(xlim=(-_MARGIN, PAGE[0] - _MARGIN), ylim=(PAGE[1] - _MARGIN, -_MARGIN))
         self._ax.set_axis_off()
+
+    def lengthen(self, bottom: float) -> None:
+        """Make the page longer than a sheet, if it must be to reach so far down."""
+        self._figure.set_figheight(height := max(bottom + 2 * _MARGIN, PAGE[1]))
+        self._ax.set_ylim(height - _MARGIN, -_MARGIN)
+
+    def axes(self, box: Sequence[float]) -> Axes:
+        """Return axes for a plot in this box."""
+        (left, top, width, height), (across, down) = box, self._figure.get_size_inches()
+        corner = (left + _MARGIN) / across, 1 - (top + height + _MARGIN) / down
+        return self._figure.add_axes((*corner, width / across, height / down))
 
     def write(self, left: float, down: float, text: str, size: float, **style: Any) -> None:
         style.setdefault("va", "center_baseline")
         self._ax.text(left, down, text, size=size, color="black", parse_math=False, **style)
 
     def paragraph(self, top: float, text: str, size: float) -> float:
-        lines = wrapped(text, _WIDTH, size)
+        lines = wrapped(text, TEXT_WIDTH, size)
         self.write(0, top, lines, size, va="top")
         return top + len(lines.splitlines()) * 1.25 * size / POINTS_PER_INCH
 
@@ -194,7 +206,7 @@ class _Page:
     def table(self, top: float, rows: Sequence[Sequence[str]], most: int = 13) -> float:
         """Of a heading and a line of figures. A long one goes on below. Returns where it ends."""
         (name, *heads), (kind, *figures) = rows
-        across = min((_WIDTH - 0.55) / min(len(heads), most), 0.95)
+        across = min((TEXT_WIDTH - 0.55) / min(len(heads), most), 0.95)
         for first in range(0, len(heads), most):
             columns = zip(heads[first : first + most], figures[first:], strict=False)
             for label, down in (name, 0.09), (kind, 0.3):

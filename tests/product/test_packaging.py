@@ -28,7 +28,7 @@ LAYERS = [
     {"results"},
     {"study"},
     {"runs", "index_search"},
-    {"bankroll", "batches", "gym"},
+    {"bankroll", "batches", "trips", "gym"},
     {"loading", "warming_up"},
     {"plots"},
     {"reports"},

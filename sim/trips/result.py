@@ -1,0 +1,245 @@
+"""What `trip` returns, and the words and tables in which it is printed."""
+
+import copy
+import math
+from typing import TYPE_CHECKING, Any
+
+from ..betting.quitting import QuitPoints, Rebate
+from ..betting.stakes import pace_text
+from ..files import PathLike
+from ..layout import Block, Table, amount, as_html, as_text, chance_text, counted
+from ..statistics.breakdowns import as_frame
+from ..statistics.estimate import NORMAL_95
+from ..storage.archive import Archive, write_archive
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PLAN_NAME = "trip.cutcard"  # within a trip's folder
+_LISTS = "indices", "conditions", "bets"  # of a game, which a DataFrame leaves out
+_UNUSUAL = 0.025  # on each side
+
+
+class Trip:
+    """A trip is a plan for several games on one bankroll. Every key of `to_dict()` is an attribute.
+
+    `win` and `chance_of_loss` are after expenses, tips, comps and rebates. `trip_ruin` is the
+    chance of losing the bankroll on this trip, and `lifetime_ruin` that of ever losing it on such
+    trips. With a log, `results` has its `net`, what was `expected`, how many `deviations` lie
+    between them, and the `chance` of that result or a worse one.
+    """
+
+    title: str
+    bankroll: float
+    risk: float
+    hours: float
+    win: float
+    win_se: float
+    sd: float
+    chance_of_loss: float
+    trip_ruin: float
+    lifetime_ruin: float
+    lifetime_ruin_se: float
+    within_risk: bool
+    cash_to_bring: float
+    cash_risk: float
+    expenses: float
+    tips: float
+    comps: float
+    rebates: float
+    results: dict[str, Any] | None = None
+
+    def __init__(self, figures: dict[str, Any]) -> None:
+        self._figures = figures
+        vars(self).update({name: self.to_dict().get(name) for name in Trip.__annotations__})
+
+    @classmethod
+    def read(cls, archive: Archive) -> "Trip":
+        trip = cls(archive.manifest["figures"])
+        as_text(describe_trip(trip))  # so that a figure that is missing is put down to the file
+        return trip
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what `--json` prints."""
+        return copy.deepcopy(self._figures)
+
+    @property
+    def games(self) -> "pd.DataFrame":
+        """This has a row for each game, in the order of the file.
+
+        `win_per_hour` is at the table, and `net_per_hour` is after tips, comps and rebates.
+        """
+        rows = self._figures["games"]
+        return as_frame([{key: row[key] for key in row if key not in _LISTS} for row in rows])
+
+    def save(self, path: PathLike) -> None:
+        """Write a file that `cutcard.load`, `cutcard show` and `cutcard report` take."""
+        write_archive(path, {"kind": "trip", "figures": self._figures}, {})
+
+    def __repr__(self) -> str:
+        return as_text(describe_trip(self))
+
+    def _repr_html_(self) -> str:
+        return as_html(describe_trip(self))
+
+
+def describe_trip(trip: Trip) -> list[Block]:
+    """Return the printed plan. Where there is a log, its judgement comes first."""
+    judged: list[Block] = [log_finding(trip), log_table(trip)] if trip.results else []
+    bets = [[game["name"], ", ".join(_steps(game))] for game in ranked_games(trip)]
+    return [
+        *judged,
+        *plan_findings(trip),
+        games_table(trip),
+        *(f"{name}: {steps}." for name, steps in bets),
+        *(
+            f"{game['name']}: {rebate_text(game)}."
+            for game in ranked_games(trip)
+            if rebate_text(game)
+        ),
+    ]
+
+
+def _steps(game: dict[str, Any]) -> list[str]:
+    if not game["bets"][1:]:
+        return [f"{game['strategy']}, betting {game['bets'][0][1]} flat"]
+    tactics = [f"{label.lower()} {text}" for label, text in game["conditions"] if label in _TACTICS]
+    bets = "; ".join(f"{count}: {bet}" for count, bet in game["bets"])
+    return [game["strategy"], *tactics, f"betting at a count of {bets}"]
+
+
+_TACTICS = "Enters", "Leaves", "Cover", "Side bet", "Side ramp"
+
+
+def game_facts(game: dict[str, Any]) -> list[str]:
+    """Return the conditions under which a game's figures hold, each with its label."""
+    pace = pace_text(game["rounds_per_hour"])
+    facts = [["Rules", game["rules"]], ["Strategy", game["strategy"]], *game["conditions"]]
+    return [f"{label}: {text}" for label, text in [*facts, ["Pace", pace]]]
+
+
+def ranked_games(trip: Trip) -> list[dict[str, Any]]:
+    """Return the figures of the games, starting with the one whose hour is worth most."""
+    return sorted(trip.to_dict()["games"], key=lambda game: game["rank"])
+
+
+def money_text(value: float, sign: str = "") -> str:
+    """Write a sum in whole money, or to the cent where it is small."""
+    return f"{value:{sign}z,.{2 if 0 < abs(value) < 100 else 0}f}"
+
+
+def plan_findings(trip: Trip) -> list[str]:
+    """Return the paragraphs that say what the trip is worth, what it risks and what to drop."""
+    parts = {"expenses": trip.expenses, "tips": trip.tips, "comps": trip.comps}
+    named = [name for name, size in (parts | {"rebates": trip.rebates}).items() if size]
+    worth = (
+        f"In {amount(round(trip.hours, 1))} hours you can expect to"
+        f" {'win' if trip.win > 0 else 'lose'} {money_text(abs(trip.win))} ±"
+        f" {money_text(NORMAL_95 * trip.win_se)}{f' after {_listed(named)}' if named else ''}, with"
+        f" a swing (SD) of {money_text(trip.sd)}. The chance of coming home behind is"
+        f" {chance_text(trip.chance_of_loss)}."
+    )
+    cash = f"Bring {_rounded_up(trip.cash_to_bring)}"
+    if trip.cash_to_bring > trip.bankroll:
+        cash = f"You would need {_rounded_up(trip.cash_to_bring)}, which is more than the bankroll"
+    risk = (
+        f"{cash}{', expenses included' if trip.expenses else ''}: that runs out on at most"
+        f" {chance_text(trip.cash_risk)} of such trips. The chance of losing all"
+        f" {amount(trip.bankroll)} is {chance_text(trip.trip_ruin)} on this trip"
+    )
+    cautions = []
+    if trip.win <= 0:
+        risk += "."
+        cautions = ["This trip loses money at any bets allowed, so no bankroll lasts for ever."]
+    else:
+        risk += f", and {chance_text(trip.lifetime_ruin)} over a lifetime of them."
+    if trip.win > 0 and not trip.within_risk:
+        needed = -math.log(trip.risk) * trip.sd**2 / (2 * trip.win)
+        cautions = [
+            f"The bankroll is too small: no bets keep the risk of ruin to {chance_text(trip.risk)}."
+            f" These are the safest, and would with about {_rounded_up(needed)}."
+        ]
+    idle = [_why_not(game) for game in ranked_games(trip) if not game["worth_its_hours"]]
+    return [*cautions, worth, risk, *([" ".join(idle)] if idle else [])]
+
+
+def _why_not(game: dict[str, Any]) -> str:
+    cause = f"it loses {money_text(abs(game['net_per_hour']))} an hour"
+    if game["net_per_hour"] > 0:
+        cause = "it wins too little for the risk that it adds"
+    return f"{game['name']} isn't worth its hours: {cause}."
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _rounded_up(value: float) -> str:
+    """Write a sum to three digits, and never as less than it is."""
+    size = 10.0 ** max(math.floor(math.log10(max(value, 1))) - 2, 0)
+    return amount(math.ceil(value / size - 1e-9) * size)
+
+
+def games_table(trip: Trip) -> Table:
+    """Return the games in the order of what an hour is worth, after tips, comps and rebates."""
+    names = "net_per_hour", "win_per_hour", "sd_per_hour", "score_per_hour"
+    rows = [
+        [game["name"], game["rules"], amount(game["hours"]), *(f"{game[n]:z,.2f}" for n in names)]
+        for game in ranked_games(trip)
+    ]
+    heads = ["game", "rules", "hours", "net/hour", "win/hour", "SD/hour", "SCORE/hour"]
+    return Table([heads, *rows], text_columns=2)
+
+
+def rebate_text(game: dict[str, Any]) -> str:
+    """Say when to quit a game and what its rebate is worth, or nothing if it has neither."""
+    points = QuitPoints(game["win_goal"] or math.inf, game["stop_loss"] or math.inf)
+    if not game["loss_rebate"] and points == QuitPoints():
+        return ""
+    each = f"in each of {game['sessions']} sessions, " if game["sessions"] > 1 else ""
+    text = f"{each}{points}"
+    if points != QuitPoints():
+        text += f", which takes {game['mean_hours'] / game['sessions']:,.3g} hours on average"
+    if game["loss_rebate"]:
+        rebate = Rebate(game["loss_rebate"], game["rebate_from"])
+        text += f". The rebate, {rebate}, brings {money_text(game['rebates'])}"
+    return text
+
+
+def log_finding(trip: Trip) -> str:
+    """Say how the log compares with what was expected, and how long it takes to show skill."""
+    assert trip.results
+    log = trip.results
+    verdict = "That is within ordinary luck."
+    if not _UNUSUAL <= log["chance"] <= 1 - _UNUSUAL:
+        verdict = "Luck seldom does that, so check that the games and the bets were as planned."
+    text = (
+        f"In {counted(log['sessions'], 'session')} and {amount(round(log['hours'], 1))} hours you"
+        f" made {money_text(log['net'], '+')}, where {money_text(log['expected'], '+')} was"
+        f" expected. That is {abs(log['deviations']):.2f} standard deviations"
+        f" {'above' if log['deviations'] > 0 else 'below'}, and {chance_text(log['chance'])} of"
+        f" players would do no better. {verdict}"
+    )
+    if log["hours_to_tell_skill"] is None:
+        return f"{text} These games have no edge to show, however long you play."
+    hours = _rounded_up(log["hours_to_tell_skill"])
+    return f"{text} It takes about {hours} hours of this play to tell skill from luck."
+
+
+def log_table(trip: Trip) -> Table:
+    """Return the log game by game, and in all."""
+    assert trip.results
+    games = trip.results["games"]
+    rows = [
+        [
+            each["name"],
+            amount(round(each["hours"], 1)),
+            *(money_text(each[name], "+") for name in ("net", "expected")),
+            money_text(each["sd"]),
+            f"{each['deviations']:+z.2f}",
+            chance_text(each["chance"]),
+        ]
+        for each in [*games, *([trip.results | {"name": "in all"}] if games[1:] else [])]
+    ]
+    heads = ["game", "hours", "result", "expected", "SD", "deviations", "no better"]
+    return Table([heads, *rows])

@@ -1,0 +1,141 @@
+"""The bets of all of a trip's games, chosen together for the most win within one risk of ruin.
+
+The risk is that of making the trip again and again, which is exp(-2 * win * bankroll / variance).
+Each game offers some choices, and their wins and their variances add up over the games.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array
+from ..betting.quitting import QuitPoints, Session
+from ..betting.ramp_search import Ramps, RampSearch
+from ..betting.stakes import Stakes
+from ..betting.trip_risk import Leg
+from ..statistics.pricing import Priced
+from .trip_file import Game
+
+_MOST_KEPT = 2000  # mixes of choices, after each game is added
+_RAMPS_WITH_SESSIONS = 6  # since each takes a search for its quitting points
+
+
+class Choice(NamedTuple):
+    """This is one way to play a game. Its sums are over all the hours, with tips and comps."""
+
+    stakes: Stakes
+    points: QuitPoints
+    hoped: float  # the win by smoothed figures, which ranks ramps without chasing their noise
+    win: float  # the win as it was played, by which the risk is judged
+    variance: float
+
+
+class Choices:
+    """This holds the ways in which one game could be played."""
+
+    def __init__(self, game: Game, played: Priced, bankroll: float) -> None:
+        self.game, self._played, self._bankroll = game, played, bankroll
+        self._ramps: dict[Stakes, Ramps] = {}
+        search = None if played.run.scale.covered else RampSearch.behind(played.stakes)
+        self._table = search.in_chips(played.run) if search else None
+        if self._table:
+            self.listed = self._for_ramps(self._table.candidates.proportional)
+        else:
+            figures, stakes = played.figures, played.stakes
+            ev, variance = figures["ev"].value, figures["variance"].value
+            self.listed = [self._choice(stakes, ev, ev, variance)]
+        if game.has_sessions:
+            spaced = np.linspace(0, len(self.listed) - 1, _RAMPS_WITH_SESSIONS).round()
+            ramps = [self.listed[int(place)] for place in np.unique(spaced)]
+            self.listed = [each for ramp in ramps for each in self._with_quitting(ramp.stakes)]
+
+    def add_near(self, choice: Choice) -> None:
+        """Add the ramps that are a few chips away from this one, which use up the risk better."""
+        ramp = self._ramps.get(choice.stakes)
+        if self._table and ramp and ramp.ev[0] > 0 and not self.game.has_sessions:
+            self.listed += self._for_ramps(self._table.candidates.around(ramp))
+
+    def _for_ramps(self, ramps: Ramps) -> list[Choice]:
+        assert self._table
+        choices = []
+        for place, ((hoped, _), (ev, mean_square)) in enumerate(ramps.sums.tolist()):
+            ramp = ramps.taken([place])
+            stakes = replace(self._played.stakes, ramp=self._table.ramp(ramp), objective=None)
+            self._ramps[stakes] = ramp
+            choices.append(self._choice(stakes, hoped, ev, mean_square))
+        return choices
+
+    def _choice(self, stakes: Stakes, hoped: float, ev: float, variance: float) -> Choice:
+        """Turn the figures of a round, in units, into those of all the game's hours."""
+        rounds, unit = self.game.hours * self._played.rounds_dealt_per_hour, stakes.unit
+        extras = self.game.hours * (self.game.comps_per_hour - self.game.tips_per_hour)
+        hoped, win = (each * unit * rounds + extras for each in (hoped, ev))
+        return Choice(stakes, QuitPoints(), hoped, win, variance * unit**2 * rounds)
+
+    def _with_quitting(self, stakes: Stakes) -> list[Choice]:
+        game, choices = self.game, []
+        session = session_of(game, Priced(self._played.run, stakes))
+        for points in session.search(game.win_goal, game.stop_loss, self._bankroll):
+            ends = session.ends(points)
+            hours = game.hours * ends.mean_rounds / session.rounds
+            win = game.sessions * ends.mean + hours * (game.comps_per_hour - game.tips_per_hour)
+            # The first that the search gives is its best. Another is taken only to be safer.
+            hoped = min(win, choices[0].hoped) if choices else win
+            choices.append(Choice(stakes, points, hoped, win, game.sessions * ends.variance))
+        return choices
+
+
+def session_of(game: Game, priced: Priced) -> Session:
+    """Return one of the equal sessions into which a game's hours are divided."""
+    rounds = game.hours * priced.rounds_dealt_per_hour / game.sessions
+    return Session(Leg.of(priced, rounds), game.rebate)
+
+
+class Mix(NamedTuple):
+    """This is a choice for each game, with the trip's win after expenses."""
+
+    choices: list[Choice]
+    win: float
+    variance: float
+    is_safe: bool  # whether it keeps to the risk
+
+    def beats(self, other: "Mix") -> bool:
+        """A safe trip beats one that isn't. Of two that are risky and win, the safer is better."""
+        if self.is_safe != other.is_safe:
+            return self.is_safe
+        if self.is_safe or min(self.win, other.win) <= 0:
+            return self.win > other.win
+        return self.win * other.variance > other.win * self.variance
+
+
+def best_mix(games: Sequence[Choices], bankroll: float, risk: float, expenses: float) -> Mix:
+    """Return the most win within the risk, or else the least risk, or else the least loss."""
+    sums, picks = np.array([[-expenses, -expenses, 0.0]]), np.zeros((1, 0), int)
+    for game in games:
+        own = np.array([(each.hoped, each.win, each.variance) for each in game.listed])
+        places = _unbeaten(own)
+        sums = (sums[:, None] + own[places]).reshape(-1, 3)
+        kept = _unbeaten(sums)
+        before, added = np.divmod(kept, len(places))
+        sums, picks = sums[kept], np.column_stack([picks[before], places[added]])
+    hoped, win, variance = sums.T
+    safe = 2 * win * bankroll >= -math.log(risk) * variance
+    if safe.any():
+        best = np.argmax(np.where(safe, hoped, -np.inf))
+    else:
+        best = np.argmax(win / variance if win.max() > 0 else hoped)
+    choices = [game.listed[pick] for game, pick in zip(games, picks[best], strict=True)]
+    return Mix(choices, float(win[best]), float(variance[best]), bool(safe[best]))
+
+
+def _unbeaten(sums: Array) -> Array:
+    """Return the places of the rows that win more than every row with less variance."""
+    order = np.lexsort((-sums[:, 0], sums[:, 2]))
+    best_so_far = np.maximum.accumulate(sums[order, 0])
+    rising = order[np.diff(best_so_far, prepend=-np.inf) > 0]
+    return np.asarray(
+        rising[np.unique(np.linspace(0, len(rising) - 1, _MOST_KEPT).round().astype(int))]
+    )
