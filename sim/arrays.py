@@ -12,7 +12,7 @@ _CACHE_LINE = 64
 
 
 def aligned_zeros(length: int, dtype: Any) -> Array:
-    """An array that starts on a cache line, so that no vector straddles two."""
+    """Return zeros that start on a cache line, so that no vector straddles two."""
     size = length * np.dtype(dtype).itemsize
     raw = np.zeros(size + _CACHE_LINE, np.uint8)
     start = -raw.ctypes.data % _CACHE_LINE

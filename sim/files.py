@@ -317,7 +317,7 @@ def _cell(value: object) -> object:
 
 
 def _is_date_or_time(text: str) -> bool:
-    """Such as Mar-1, 1 sept. or 3 PM: it has a digit, and no word but the calendar's."""
+    """Return whether text such as Mar-1 or 3 PM has a digit, and no word but the calendar's."""
     letters = unicodedata.normalize("NFKD", text.lower())
     bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
     words = set(re.findall(r"[^\W\d]+", bare))

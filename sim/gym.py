@@ -56,7 +56,7 @@ _HIGHEST_TOTAL = 21
 
 
 class Observation(NamedTuple):
-    """Small whole numbers, so that it can be the key of a table. Cards are 2 to 11."""
+    """An observation is small whole numbers, so that it can key a table. Cards are 2 to 11."""
 
     total: int  # 0 once the hand has bust
     upcard: int
@@ -166,13 +166,13 @@ class BlackjackEnv(gymnasium.Env[Observation, int]):
         return observation, reward, over, False, info
 
     def action_masks(self) -> Mask:
-        """As in `info`, under the name that maskable learners look for."""
+        """Return the mask that is in `info`, under the name that maskable learners look for."""
         return self._mask.copy()
 
     def strategy(
         self, policy: Callable[[Observation, Mask], SupportsIndex], name: str = "learned"
     ) -> Strategy:
-        """A `policy`, from an observation and a mask to an action, as a strategy.
+        """Turn a `policy`, which maps an observation and a mask to an action, into a strategy.
 
         It can go to `edge`, `audit`, `chart` and `simulate`. A strategy sees one hand at a time, so
         the policy is shown a split hand as if it had been dealt, with the mask of what is legal.
@@ -249,7 +249,7 @@ class BlackjackEnv(gymnasium.Env[Observation, int]):
 
 
 class _HandsPlayed(Witness):
-    """Keeps the last hand that was acted on, the splits, and how each finished hand ended."""
+    """This keeps the last hand that was acted on, the splits, and how each finished hand ended."""
 
     def __init__(self) -> None:
         self.turn: Turn | None = None

@@ -11,7 +11,7 @@ _LINE_LENGTH = 100
 
 
 class Table(NamedTuple):
-    """The first `text_columns` are aligned left, and the rest right."""
+    """In a table, the first `text_columns` are aligned left, and the rest right."""
 
     rows: Sequence[Sequence[str]]
     text_columns: int = 1

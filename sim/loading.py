@@ -25,7 +25,7 @@ Returned: TypeAlias = "Result | Sessions | pd.DataFrame"
 
 
 def load(path: PathLike) -> Any:
-    """A saved `Result`, `Comparison` or `Sessions`, or the DataFrame of a batch's folder."""
+    """Open a saved `Result`, `Comparison` or `Sessions`, or a batch's folder as a DataFrame."""
     return as_returned(read_saved(path))
 
 
@@ -63,7 +63,7 @@ def at_penetration(saved: Saved, penetration: str | None) -> Saved:
 
 
 def as_returned(saved: Saved) -> Returned:
-    """As the Python function that made it returns it."""
+    """Return a saved result in the form that the Python function which made it returns."""
     if isinstance(saved, list):
         from .study.frames import comparison_of
 

@@ -30,7 +30,7 @@ def _decimal(value: object) -> Decimal | None:
 
 
 def whole(name: str, value: object, low: int, high: int) -> int:
-    """`value` as a whole number from `low` to `high`."""
+    """Read `value` as a whole number from `low` to `high`."""
     read = _decimal(value)
     if read is None or not low <= read <= high or read != int(read):
         raise CutcardError(
@@ -40,7 +40,7 @@ def whole(name: str, value: object, low: int, high: int) -> int:
 
 
 def number(name: str, value: object, low: float, high: float) -> float:
-    """`value` as a number from `low` to `high`. A leading currency sign is passed over."""
+    """Read `value` as a number from `low` to `high`. A leading currency sign is passed over."""
     read = _decimal(value.strip().lstrip(CURRENCIES) if isinstance(value, str) else value)
     if read is None or not low <= float(read) <= high:
         raise CutcardError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}.")
@@ -54,7 +54,7 @@ def flag(name: str, value: object, error: type[CutcardError] = CutcardError) -> 
 
 
 def fraction(name: str, value: object, low: float, high: float) -> float:
-    """`value`, written as 0.05 or as "5%", as a fraction from `low` to `high`."""
+    """Read `value`, written as 0.05 or as "5%", as a fraction from `low` to `high`."""
     if isinstance(value, str) and value.strip().endswith("%"):
         percent = _decimal(value.strip()[:-1])
         read = None if percent is None else percent / 100

@@ -16,7 +16,7 @@ _SECONDS_TO_SAVE, _SECONDS_A_WAIT = 10, 0.1
 
 
 class Stop:
-    """Turns a signal into KeyboardInterrupt, and remembers which it was."""
+    """This turns a signal into KeyboardInterrupt, and remembers which signal it was."""
 
     def __init__(self) -> None:
         self.heard: int | None = None
@@ -39,7 +39,7 @@ class Stop:
 
 
 class Interruptible(Generic[Outcome]):
-    """A future that can be waited for and still hear Ctrl-C.
+    """This is a future that can be waited for while Ctrl-C is still heard.
 
     On Windows a wait with no timeout ignores it.
     """
@@ -58,7 +58,7 @@ class Interruptible(Generic[Outcome]):
 
 @contextmanager
 def uninterrupted() -> Iterator[None]:
-    """A signal to stop takes effect only once the block is done."""
+    """Hold back any signal to stop until the block is done."""
     held: list[int] = []
     with _handling([signal.SIGINT, *_STOPS], held.append):
         yield
@@ -68,7 +68,10 @@ def uninterrupted() -> Iterator[None]:
 
 @contextmanager
 def _handling(numbers: Iterable[int], handle: Callable[[int], None]) -> Iterator[None]:
-    """A signal that is ignored, as under nohup, stays so. Only the main thread gets signals."""
+    """Handle these signals within the block.
+
+    One that is ignored, as under nohup, stays so, and only the main thread gets signals.
+    """
     previous = {}
     try:
         if threading.current_thread() is threading.main_thread():

@@ -18,12 +18,12 @@ _LOOK_ALIKES = str.maketrans(
 
 
 def plain(text: str) -> str:
-    """`text` with ordinary spaces, dashes and quotes, and Latin letters for their look-alikes."""
+    """Return `text` with ordinary spaces, dashes and quotes, and Latin letters for look-alikes."""
     words = unicodedata.normalize("NFKC", text).translate(_PUNCTUATION).split()
     return " ".join(map(_latin, words))
 
 
 def _latin(word: str) -> str:
-    """A word that has other foreign letters is really foreign, and stays as it is."""
+    """Swap look-alikes for Latin letters. A word with other foreign letters stays as it is."""
     latin = word.translate(_LOOK_ALIKES)
     return latin if latin.isascii() else word

@@ -24,7 +24,10 @@ _QUOTES = "In a shell, put a ramp with $ in single quotes."
 
 @dataclass(frozen=True)
 class Ramp:
-    """The first bet also holds below its count. With a `currency`, bets are money, not units."""
+    """A ramp gives the bet from each count up.
+
+    The first bet also holds below its count. With a `currency`, bets are money and not units.
+    """
 
     steps: tuple[tuple[int, float], ...]
     currency: str = ""
@@ -33,7 +36,7 @@ class Ramp:
 
     @classmethod
     def parse(cls, ramp: RampLike, unit: float = 1) -> "Ramp":
-        """Beside bets in money, one with no currency sign is still in units, each worth `unit`."""
+        """Read a ramp. Beside bets in money, one with no currency sign is in units worth `unit`."""
         pairs = _pairs(ramp)
         currencies = {
             sign for _, bet in pairs for sign in quantities.CURRENCIES if sign in str(bet)
@@ -59,7 +62,7 @@ class Ramp:
 
     @classmethod
     def of(cls, counts: range, bets: Array, spots: Array, currency: str = "") -> "Ramp":
-        """The shortest ramp that makes these bets."""
+        """Return the shortest ramp that makes these bets."""
         changes = (np.flatnonzero((np.diff(bets) != 0) | (np.diff(spots) != 0)) + 1).tolist()
         places = [changes[0] - 1, *changes] if changes else [0]
         steps = tuple((counts[place] if changes else 0, float(bets[place])) for place in places)
@@ -79,7 +82,7 @@ class Ramp:
 
     @property
     def spread_at(self) -> int | None:
-        """The count from which it plays more spots than at first."""
+        """From this count the ramp plays more spots than at first."""
         more = (step[0] for step, spots in self._with_spots() if spots > self.spots[0])
         return next(more, None) if self.spots else None
 
@@ -91,7 +94,7 @@ class Ramp:
             refuse_mid_shoe_entry(rules, "Adding a spot")
 
     def bets(self, counts: range) -> Array:
-        """On each spot."""
+        """Return the bet on each spot at each count."""
         return np.array([bet for _, bet in self.steps])[self._steps_at(counts)]
 
     def spots_at(self, counts: range) -> Array:
@@ -118,12 +121,12 @@ class Ramp:
 
 
 def times(spots: float) -> str:
-    """What is written before a bet on so many spots."""
+    """Return what is written before a bet on so many spots, such as "2x"."""
     return f"{spots:g}x" if spots > 1 else ""
 
 
 def on_spots(written: object) -> tuple[int, object]:
-    """The spots and the bet on each, of a bet such as 2x$100."""
+    """Split a bet such as 2x$100 into its spots and the bet on each."""
     if isinstance(written, str) and (parts := _TIMES.fullmatch(written)):
         name = f"The number of spots in {written:.40}"
         return quantities.whole(name, parts[1], 1, MAX_SEATS), parts[2]
@@ -135,7 +138,7 @@ def is_money(bet: object) -> bool:
 
 
 def largest_in_units(ramp: RampLike) -> float:
-    """The largest bet that is written without a currency sign, or 0."""
+    """Return the largest bet that is written without a currency sign, or 0."""
     in_units = (_bet(at, on_spots(bet)[1]) for at, bet in _pairs(ramp) if not is_money(bet))
     return max(in_units, default=0)
 

@@ -27,7 +27,7 @@ _NEGLIGIBLE = 1e-12  # as the chance of a round
 
 
 class Wager(NamedTuple):
-    """The results of the rounds that have one bet, one number of spots and one side stake."""
+    """A wager holds the results of the rounds with one bet, number of spots and side stake."""
 
     bet: float  # on each spot, in units
     spots: int
@@ -37,12 +37,14 @@ class Wager(NamedTuple):
 
     @property
     def nets(self) -> Array:
-        """The round's whole result in units, laid out as `chances` is."""
+        """These are the round's whole results in units, laid out as `chances` is."""
         return np.add.outer(self.bet * self.main, self.side)
 
     @property
     def fortunes(self) -> Array:
-        """Each `main` result as a win or a loss, scaled to a covariance of 1 with a spot's net."""
+        """This has each `main` result as a win or loss, scaled to a covariance of 1 with a spot's
+        net.
+        """
         chances = self.chances.sum(axis=1)
         wins = np.sign(self.main) - np.sign(self.main) @ chances
         return np.asarray(wins * self.spots / ((wins * self.main) @ chances or math.inf))

@@ -18,7 +18,7 @@ _FAR_TAIL = -25.0
 
 
 def lacking_edge(edge: Estimate) -> str | None:
-    """Why lifetime ruin means little, if it does."""
+    """Return why lifetime ruin means little here, if it does."""
     if edge.value > edge.margin:
         return None
     return NO_EDGE if edge.value < -edge.margin else UNSURE_EDGE
@@ -33,7 +33,7 @@ def checked_kelly(fraction: object) -> float:
 
 
 def kelly_risk(fraction: float) -> float:
-    """The lifetime ruin of bets that start at this fraction of Kelly and are never resized."""
+    """Return the lifetime ruin of bets that start at this Kelly fraction and never change."""
     return math.exp(-2 / fraction)
 
 
@@ -44,7 +44,7 @@ def lifetime_ruin(ev: float, sd: float, bankroll: float) -> float:
 
 
 def trip_ruin(ev: float, sd: float, bankroll: float, rounds: float) -> float:
-    """The chance of touching zero at any time within `rounds`."""
+    """Return the chance of touching zero at any time within `rounds`."""
     if not sd:
         return float(bankroll + ev * rounds <= 0)
     spread = sd * math.sqrt(rounds)
@@ -77,7 +77,10 @@ def ending_below(ev: float, sd: float, net: float, rounds: float) -> float:
 
 
 def certainty_equivalent(ev: float, sd: float, bankroll: float) -> float:
-    """For a Kelly bettor. A fraction of Kelly is as if the bankroll were that much smaller."""
+    """Return a Kelly bettor's sure wage.
+
+    A fraction of Kelly acts as that much smaller a bankroll.
+    """
     return ev - sd**2 / (2 * bankroll)
 
 
@@ -90,7 +93,7 @@ def estimated(formula: Callable[..., float], ev: Estimate, sd: Estimate, *terms:
 
 
 def through(formula: Callable[..., float], ev: Estimate, sd: Estimate, *terms: float) -> Estimate:
-    """A formula's value, with the error that it has from `ev` and `sd`."""
+    """Return a formula's value, with the error that it gets from `ev` and `sd`."""
     value, step = formula(ev.value, sd.value, *terms), 1e-9 * sd.value
     if not step:
         return ev.mapped(value, 0)
@@ -117,7 +120,10 @@ def goal_chance(ev: float, sd: float, bankroll: float, goal: float) -> float:
 
 
 def goal_chance_within(ev: float, sd: float, bankroll: float, goal: float, time: float) -> float:
-    """By the method of images: the goal, reflected again and again in both barriers."""
+    """Return the chance of reaching a goal in time.
+
+    It is by the method of images, which reflects the goal again and again in both barriers.
+    """
     width = bankroll + goal
     if time * sd**2 > _AS_GOOD_AS_EVER * width**2:
         return goal_chance(ev, sd, bankroll, goal)
@@ -129,7 +135,7 @@ def goal_chance_within(ev: float, sd: float, bankroll: float, goal: float, time:
 
 
 def time_to_goal(ev: float, sd: float, bankroll: float, goal: float) -> float:
-    """The mean over those who reach it, which is the same with an edge or against it."""
+    """Return the mean time of those who reach the goal, which an edge's sign doesn't change."""
     width, drift = bankroll + goal, ev / sd**2
     if abs(drift * width) < _NO_DRIFT:
         return (width**2 - bankroll**2) / (3 * sd**2)

@@ -31,7 +31,11 @@ _TAG = r"([^=,]{1,20})= ?([^=, ]+) ?,?"
 
 @dataclass(frozen=True)
 class SideBet:
-    """A saved run has no `table`, so opening it runs no user's code. Its fingerprint covers it."""
+    """This names a run's side bet.
+
+    A saved run has no `table`, so opening it runs no user's code, and its fingerprint covers the
+    table instead.
+    """
 
     name: str
     rough_chances: tuple[float, ...] = field(compare=False)  # by line, in any game
@@ -63,7 +67,7 @@ class SideCount:
 
 
 def checked_side(options: Mapping[str, Any]) -> dict[str, Any]:
-    """The SIDE_OPTIONS among these, as `Conditions` holds them."""
+    """Check the SIDE_OPTIONS among these, and return them as `Conditions` holds them."""
     bet, pays, ramp, count = (options[name] for name in SIDE_OPTIONS)
     if bet is None:
         if given := [name for name in SIDE_OPTIONS if options[name] is not None]:
@@ -81,7 +85,7 @@ def checked_side(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def side_in_folder(options: Mapping[str, Any], folder: Path) -> dict[str, Any]:
-    """Those that may name a file, which a batch file does from its own folder."""
+    """Load the side options that may name a file, which a batch file does from its own folder."""
     found: dict[str, Any] = {}
     if options.get("side_bet") is not None:
         with about("side_bet"):
@@ -94,7 +98,7 @@ def side_in_folder(options: Mapping[str, Any], folder: Path) -> dict[str, Any]:
 
 
 def restored_side(keywords: Mapping[str, Any]) -> dict[str, Any]:
-    """From a saved run's conditions. Nothing in them is taken for the name of a file."""
+    """Restore a side bet from a saved run's conditions, taking nothing there for a file's name."""
     restored: dict[str, Any] = {}
     if (bet := keywords.get("side_bet")) is not None:
         chances = tuple(quantities.number("A chance", each, 0, 1) for each in bet["rough_chances"])
@@ -105,7 +109,7 @@ def restored_side(keywords: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def side_stakes(side_ramp: str | None, counts: range) -> list[Fraction]:
-    """In units on each spot, at each count."""
+    """Return the side bet's stake at each count, in units on each spot."""
     if side_ramp == NEVER_PLACED:
         return [Fraction(0)] * len(counts)
     with about("side_ramp"):

@@ -55,7 +55,7 @@ SENSIBLE_RISK = kelly_risk(0.5)
 
 
 class Wishes(NamedTuple):
-    """What a search was asked, so that it can be made again at another cut."""
+    """This is what a search was asked, kept so that it can be made again at another cut."""
 
     spread: float
     spots: int
@@ -148,7 +148,7 @@ class Stakes:
         )
 
     def keywords(self) -> dict[str, Any]:
-        """The arguments of `checked` that build these stakes."""
+        """Return the arguments of `checked` that build these stakes."""
         keywords = {
             "ramp": self.ramp and str(self.ramp),
             "unit": self.given_unit,
@@ -166,24 +166,24 @@ class Stakes:
 
     @property
     def unit(self) -> float:
-        """The money in one betting unit. A ramp in money takes its smallest bet."""
+        """One betting unit is this much money. A ramp in money takes its smallest bet."""
         if self.given_unit is not None:
             return self.given_unit
         return self.ramp.smallest if self.ramp and self.ramp.currency else 1.0
 
     @property
     def smallest_bet(self) -> float:
-        """In money."""
+        """This is the smallest bet in money."""
         return self._in_money(self.ramp.smallest if self.ramp else 1)
 
     @property
     def largest_bet(self) -> float:
-        """In money."""
+        """This is the largest bet in money."""
         return self._in_money(self.ramp.largest if self.ramp else 1)
 
     @property
     def alternative(self) -> "Stakes | None":
-        """Those that win most within a risk, where a search found the bankroll idle at these."""
+        """These other stakes win most within a risk, where a search found the bankroll idle."""
         if self.objective is None or self.objective.alternative is None:
             return None
         ramp, risk = self.objective.alternative
@@ -193,7 +193,7 @@ class Stakes:
         return bet if self.ramp and self.ramp.currency else bet * self.unit
 
     def bets(self, counts: range) -> Array:
-        """The bet on each spot at each count, in units."""
+        """Return the bet on each spot at each count, in units."""
         if self.ramp is None:
             return np.ones(len(counts))
         if len(counts) == 1 and len(self.ramp.steps) > 1:
@@ -226,7 +226,10 @@ def money(name: str, value: object) -> float:
 
 
 def bets_by_row(scale: Scale, stakes: Stakes, usual_spots: int) -> Array:
-    """On each spot, in units. `usual_spots` are the table's, for a ramp that names none."""
+    """Return each tally row's bet on a spot, in units.
+
+    `usual_spots` are the table's, for a ramp that names none.
+    """
     wanted, ramp = stakes.bets(scale.counts), stakes.ramp
     spots = ramp.spots_at(scale.counts) if ramp and ramp.spots else usual_spots
     if (_spots_by_count(scale, usual_spots) != spots).any():

@@ -53,7 +53,7 @@ class _Commands(GroupedCommands):
 
 
 def _leave_behind_busy_workers(exit_status: int) -> None:
-    """Python would wait at exit for a thread that is compiling, which can take seconds."""
+    """Exit at once if a thread is still compiling, for which Python would wait some seconds."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
     for thread in threading.enumerate():
         if thread.name.startswith("cutcard"):
@@ -70,7 +70,7 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(VERSION, prog_name="cutcard")
 def main() -> None:
-    """What a way of playing blackjack wins or loses, and how sure that is."""
+    """Find what a way of playing blackjack wins or loses, and how sure that is."""
     # Collecting garbage among numba's many objects would be a third of a short command's time.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)

@@ -21,7 +21,7 @@ _VECTOR_UNITS = {"avx512bw": "AVX-512", "avx2": "AVX2", "sse4.1": "SSE4", "neon"
 @click.command("doctor")
 @options.as_json
 def doctor_command(as_json: bool) -> None:
-    """What this installation can use: cores, vector unit, cache and GPU.
+    """Show what this installation can use: cores, vector unit, cache and GPU.
 
     With a GPU, each of its kernels is compiled and checked against the CPU.
     """

@@ -27,7 +27,7 @@ def hand_command(
     rules: str | None,
     as_json: bool,
 ) -> None:
-    """The exact value of each legal action for cards such as T,6, or a total such as 16."""
+    """Value each legal action exactly, for cards such as T,6 or a total such as 16."""
     from ..exact.one_hand import action_values
     from ..game.cards import card_name
     from ..game.round import game_of
@@ -69,7 +69,7 @@ def hand_command(
 def hand_values_command(
     rules: str | None, hand: str | None, plot: str | None, as_json: bool
 ) -> None:
-    """The exact value of every action on every two-card hand.
+    """Value every action on every two-card hand exactly.
 
     --plot draws the best play's value and its margin over the next, or one --hand's actions.
     """
@@ -110,7 +110,7 @@ def hand_values_command(
 @options.rules
 @options.as_json
 def dealer_outcomes_command(rules: str | None, as_json: bool) -> None:
-    """How the dealer's hand ends, by upcard."""
+    """Show how the dealer's hand ends, by upcard."""
     from ..exact.edge import outcome_chances
     from ..game.rules import as_rules
 
@@ -129,7 +129,7 @@ def dealer_outcomes_command(rules: str | None, as_json: bool) -> None:
 @options.rules
 @options.as_json
 def removal_effects_command(rules: str | None, as_json: bool) -> None:
-    """What taking one card from the shoe is worth to the player."""
+    """Show what taking one card from the shoe is worth to the player."""
     from ..exact.removal_effects import removals
     from ..game.rules import as_rules
 
@@ -152,7 +152,7 @@ def removal_effects_command(rules: str | None, as_json: bool) -> None:
 def rule_effects_command(
     changes: tuple[str, ...], rules: str | None, plot: str | None, as_json: bool
 ) -> None:
-    """What each change of rule, such as H17, is worth to the player.
+    """Show what each change of rule, such as H17, is worth to the player.
 
     With no CHANGES named, it tries all the usual ones.
     """

@@ -37,7 +37,7 @@ def print_json(value: Any) -> None:
 
 
 def _strict(value: Any) -> Any:
-    """JSON has no NaN or infinity, so those become null."""
+    """Turn NaN and infinity into null, since JSON has neither."""
     if isinstance(value, dict):
         return {key: _strict(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -56,7 +56,7 @@ def print_facts(rules: "Rules", *facts: tuple[str, str]) -> None:
 
 
 def check_output(path: str, flag: str) -> None:
-    """Every command calls this for each file that it will write, before it does any work."""
+    """Refuse a file that can't be written. Every command calls this before it does any work."""
     check_writable(path)
     note_output(path, flag)
     if _is_printed_to(path):
@@ -78,7 +78,7 @@ def _is_printed_to(path: str) -> bool:
 
 
 class Delivery:
-    """Takes the output flags from a command's, and checks them before any work is done.
+    """This takes the output flags from a command's, and checks them before any work is done.
 
     --out may name one of the saved results that the command starts from. A copy of it is kept.
     """
@@ -145,7 +145,7 @@ def accept_any_text() -> None:
 
 
 def is_closed_pipe(error: OSError) -> bool:
-    """Windows reports a closed pipe as an invalid argument, with no file's name."""
+    """Return whether a pipe was closed, which Windows calls an invalid argument with no file."""
     invalid = error.errno == errno.EINVAL and error.filename is None
     return isinstance(error, BrokenPipeError) or (invalid and sys.platform == "win32")
 

@@ -40,7 +40,7 @@ side_flags = options.together(
 @options.rules
 @options.as_json
 def side_bet_command(name: str, pays: str | None, rules: str | None, as_json: bool) -> None:
-    """A side bet's exact edge, lines and effects of removal.
+    """Work out a side bet's exact edge, lines and effects of removal.
 
     NAME is 21+3, perfect-pairs, lucky-ladies, royal-match, lucky-lucky, match-the-dealer, over-13,
     under-13, buster, or file.py:name for a function of your own.
@@ -125,7 +125,7 @@ def compare_command(strategies: tuple[str, ...], **flags: Any) -> None:
 @click.option("--strategy", metavar="NAME|FILE", help="One that counts. [default: hi-lo+top20]")
 @_run_flags
 def ramp_command(saved: str | None, strategy: str | None, **flags: Any) -> None:
-    """The best bet ramp for a spread, from a new run or a SAVED one.
+    """Find the best bet ramp for a spread, from a new run or a SAVED one.
 
     In a new run, --enter-at best and --leave-at best find those counts too.
     """
@@ -223,7 +223,7 @@ def _stakes(flags: dict[str, Any]) -> "Stakes":
 
 
 def loaded_strategies(names: list[str], flags: dict[str, Any]) -> list["Strategy"]:
-    """The other players' strategies are loaded too, in their place among the flags."""
+    """Load our strategies, and put the other players' in their place among the flags."""
     from ..strategy.loading import loader
 
     with loader(**take(flags, "legend", "fill")) as load:
@@ -265,7 +265,7 @@ def _play(
 @click.option("--out", metavar="FILE", help="Stream it to a .csv or .parquet file.")
 @options.as_json
 def log_command(strategy: str, out: str | None, as_json: bool, **flags: Any) -> None:
-    """Every round that run would play, or every decision, as CSV.
+    """List every round that run would play, or every decision, as CSV.
 
     With --out, what is printed is only a summary.
     """
@@ -296,7 +296,7 @@ def log_command(strategy: str, out: str | None, as_json: bool, **flags: Any) -> 
 
 
 class _JsonList:
-    """Prints one list of rows, a piece at a time."""
+    """This prints one list of rows, a piece at a time."""
 
     def __init__(self) -> None:
         self._before = "["

@@ -94,7 +94,7 @@ _bankroll = click.option("--bankroll", metavar="MONEY", help="[default: the run'
 
 
 def _question(name: str) -> Callable[[Any], click.Command]:
-    """Each can also price the run at other stakes."""
+    """Make a command that asks about a saved run, which it can also price at other stakes."""
     stakes = options.ramp, options.pace, options.minutes
     shared = options.together(click.argument("saved"), *stakes, options.as_json)
     return lambda function: click.command(name)(shared(function))
@@ -104,7 +104,7 @@ def _question(name: str) -> Callable[[Any], click.Command]:
 @click.option("--risk", required=True, metavar="P", help="The chance of ruin to allow, as in 5%.")
 @_length
 def bankroll_needed_command(**flags: Any) -> None:
-    """The bankroll for a risk of ruin, for ever or for a trip."""
+    """Find the bankroll for a risk of ruin, for ever or for a trip."""
     _answer("bankroll_needed", flags)
 
 
@@ -113,7 +113,7 @@ def bankroll_needed_command(**flags: Any) -> None:
 @_bankroll
 @click.option("--hours", metavar="H", help="Also give the chance of getting there in this time.")
 def reach_goal_command(**flags: Any) -> None:
-    """The chance of reaching a goal before ruin, and how long it takes."""
+    """Find the chance of reaching a goal before ruin, and how long it takes."""
     _answer("reach_goal", flags)
 
 
@@ -121,7 +121,7 @@ def reach_goal_command(**flags: Any) -> None:
 @_bankroll
 @click.option("--kelly", metavar="F", help="The fraction of Kelly that you would bet. [default: 1]")
 def certainty_equivalent_command(**flags: Any) -> None:
-    """The sure hourly wage that is worth as much as the play."""
+    """Find the sure hourly wage that is worth as much as the play."""
     _answer("certainty_equivalent", flags)
 
 
@@ -130,7 +130,7 @@ def certainty_equivalent_command(**flags: Any) -> None:
 @click.option("--net", metavar="MONEY", help="...or your result, negative for a loss.")
 @_length
 def how_unlucky_command(down: str | None, **flags: Any) -> None:
-    """How many players would do as badly as you have."""
+    """Find how many players would do as badly as you have."""
     from ..betting.stakes import money
 
     if (down is None) == (flags["net"] is None):

@@ -25,7 +25,7 @@ _CODE_WORDS = (
 
 
 def print_chart(marked: "MarkedChart") -> None:
-    """A cell's index numbers go on lines under its code."""
+    """Print a chart, with each cell's index numbers on lines under its code."""
     from ..exact.charting import in_ascii
     from ..game.cards import CARDS, card_name
 
@@ -64,7 +64,7 @@ def _coloured(code: str | None, cell: str) -> str:
 @click.command("strategies")
 @options.as_json
 def strategies_command(as_json: bool) -> None:
-    """The built-in strategies, with a line on each."""
+    """List the built-in strategies, with a line on each."""
     from ..strategy.loading import builtin_descriptions
 
     lines = list(builtin_descriptions().items())
@@ -90,7 +90,7 @@ def edge_command(
     fill: bool,
     as_json: bool,
 ) -> None:
-    """The exact house edge of a strategy, for a fresh shoe."""
+    """Work out the exact house edge of a strategy, for a fresh shoe."""
     from ..exact.edge import edge
     from ..game.rules import as_rules
     from ..strategy.loading import load_strategy
@@ -126,7 +126,7 @@ def edge_command(
 def chart_command(
     strategy: str, out: str | None, plot: str | None, as_json: bool, **flags: Any
 ) -> None:
-    """A strategy's chart; by default, basic strategy for the rules.
+    """Show a strategy's chart, or basic strategy for the rules.
 
     With a ramp or a spread, --plot card.pdf is a page to print and learn from.
     """
@@ -190,7 +190,7 @@ def audit_command(
     fill: bool,
     as_json: bool,
 ) -> None:
-    """Where a strategy differs from basic, and what each cell costs."""
+    """Show where a strategy differs from basic, and what each cell costs."""
     from ..exact.basic_strategy import policy_for
     from ..exact.charting import mistakes
     from ..exact.edge import edge, policy_edge
@@ -236,7 +236,7 @@ def audit_command(
 def correlations_command(
     strategy: str, rules: str | None, legend: str | None, fill: bool, as_json: bool
 ) -> None:
-    """A count's betting and insurance correlations, and its playing efficiency."""
+    """Rate a count by its betting and insurance correlations and its playing efficiency."""
     from ..exact.removal_effects import correlations
     from ..game.rules import as_rules
     from ..strategy.loading import load_strategy

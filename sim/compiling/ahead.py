@@ -55,7 +55,7 @@ _state = _State()
 
 @contextmanager
 def on_idle_among(cores: int) -> Iterator[None]:
-    """Within this, the first kernel that must be compiled starts compilers on any idle cores."""
+    """Let the first kernel that must be compiled within the block start compilers on idle cores."""
     # One that failed stays in the list, so that no more are started.
     _state.compilers[:] = [each for each in _state.compilers if each.poll() != 0]
     before, _state.cores = _state.cores, cores
@@ -67,7 +67,7 @@ def on_idle_among(cores: int) -> Iterator[None]:
 
 @contextmanager
 def on_all_of(cores: int) -> Iterator[None]:
-    """Within this, it starts them on so many cores, idle or not. They are stopped at the end."""
+    """Let it start them on so many cores, idle or not, and stop them at the end of the block."""
     _state.cores_ordered = cores
     try:
         yield

@@ -31,7 +31,7 @@ _LIBRARIES = {*sys.stdlib_module_names, "numba", "numpy", "llvmlite"}  # known b
 
 
 class KernelCache(caching.NullCache):  # type: ignore[misc]
-    """Loads and saves the machine code of one kernel, when numba asks."""
+    """This loads and saves the machine code of one kernel, when numba asks."""
 
     def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
         self._function, self._options = function, options

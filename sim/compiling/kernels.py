@@ -163,7 +163,7 @@ def _subroutine(function: Function, **options: Any) -> Function:
 
 
 class _Compiler(compiler.Compiler):  # type: ignore[misc]
-    """Leaves out numba's slowest passes where they have nothing to do."""
+    """This compiler leaves out numba's slowest passes where they have nothing to do."""
 
     def define_pipelines(self) -> list[Any]:
         (pipeline,) = super().define_pipelines()
@@ -176,7 +176,7 @@ class _Compiler(compiler.Compiler):  # type: ignore[misc]
 
 
 class _BareLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
-    """Holds a subroutine's LLVM code, which is neither optimised nor made into machine code."""
+    """This holds a subroutine's LLVM code, which is neither optimised nor assembled."""
 
     _shared_module: Any
 
@@ -210,7 +210,7 @@ class _BareLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
 
 
 class _BareCompiler(_Compiler):
-    """Compiles a subroutine into a `_BareLibrary`."""
+    """This compiles a subroutine into a `_BareLibrary`."""
 
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         context = self.state.targetctx
@@ -225,13 +225,13 @@ class _BareCompiler(_Compiler):
 
 
 class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
-    """Holds a kernel's LLVM code, which is optimised only once its subroutines are linked in."""
+    """This holds a kernel's LLVM code, which is optimised once its subroutines are linked in."""
 
     _optimize_functions = _BareLibrary._optimize_functions
 
 
 class _KernelCompiler(_Compiler):
-    """Compiles a kernel into a `_KernelLibrary`."""
+    """This compiles a kernel into a `_KernelLibrary`."""
 
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         self.state.library = _KernelLibrary(self.state.targetctx.codegen(), function.__qualname__)

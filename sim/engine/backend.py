@@ -12,18 +12,18 @@ from .plan import Plan
 
 
 class Backend(Protocol):
-    """Any two that support a plan give the same tallies, integer for integer."""
+    """A back end plays shoes. Any two that support a plan give the very same tallies."""
 
     def supports(self, plan: Plan) -> bool: ...
 
     def span(self, plan: Plan) -> int:
-        """How many shoes take about a tenth of a second, which is as long as Ctrl-C has to wait."""
+        """Return how many shoes take about a tenth of a second, the longest that Ctrl-C waits."""
 
     def warm_up(self, plan: Plan) -> None:
         """Compile or load what `plan` is likely to need, so that its timing is of play alone."""
 
     def play(self, plan: Plan, first: int, stop: int) -> list[Tally]:
-        """Each program's tally of shoes `first` to `stop`."""
+        """Return each program's tally of shoes `first` to `stop`."""
 
 
 # The fastest first.
@@ -43,7 +43,7 @@ def play_span(plan: Plan, first: int, stop: int) -> list[Tally]:
 
 
 def play_until(plan: Plan, first: int, rounds: int) -> list[Tally]:
-    """The one program's tally of the fewest shoes, from `first` on, that make `rounds` rounds."""
+    """Return the one program's tally of the fewest shoes, from `first` on, that make `rounds`."""
     tally = Tally.empty(plan.scale(plan.programs[0]))
     while tally.rounds < rounds:
         start = first + tally.shoes

@@ -101,7 +101,10 @@ def _tables(program: Program, pack: Pack, depth: int, sampled: range, spots: flo
 
 
 def _levels(program: Program, mixes: Mixes, guesses: Guesses, effects: Array) -> Array:
-    """By count, what the cards' effects leave unsaid of a round's worth: index plays, above all."""
+    """Return what the cards' effects leave unsaid of a round's worth at each count.
+
+    Index plays are most of it.
+    """
     if not program.count:
         return np.zeros(1)
     unsaid = guesses.round_values + [math.fsum(mix * effects) for mix in mixes.chances]
@@ -118,7 +121,7 @@ def _fresh_bin(program: Program) -> int:
 
 
 def _removal_tags(program: Program, pack: Pack) -> tuple[Array, float]:
-    """Balanced tags that follow each card's effect on a round.
+    """Return balanced tags that follow each card's effect on a round.
 
     With a mean tag of -1 in the cards left, a round is worth the second value more.
     """

@@ -27,7 +27,7 @@ _SLOWER_WITHOUT_LUCK = 4
 
 @dataclass(frozen=True)
 class Plan:
-    """Each of the `programs` meets the same shoes, on `spots` seats among the other players'.
+    """In a plan, each of the `programs` meets the same shoes, on `spots` seats among the others.
 
     A shoe ends as `deals_again` says, given this plan's `cut` and `round_limit`.
     """
@@ -46,7 +46,7 @@ class Plan:
 
     @property
     def has_moves(self) -> bool:
-        """Whether the kernels need an automaton to tell them where each round is filed."""
+        """This says whether the kernels need an automaton to tell where each round is filed."""
         return self.every_cut or any(program.tactics for program in self.programs)
 
     @property
@@ -68,17 +68,20 @@ class Plan:
 
     @property
     def depth(self) -> int:
-        """Burnt cards are unseen, so taking them from the bottom is the same as from the top."""
+        """This many cards can be dealt.
+
+        Burnt cards are unseen, so they may as well come off the bottom.
+        """
         return self.pack.size - self.burnt
 
     @property
     def cut(self) -> int:
-        """In cards dealt, not counting the burnt ones."""
+        """The cut card comes after this many cards dealt, not counting the burnt ones."""
         return NO_LIMIT if self.rules.cut is None else self.rules.cut - self.rules.burn
 
     @property
     def may_run_out(self) -> bool:
-        """Whether one seat's last round is at all likely to empty the shoe."""
+        """This says whether one seat's last round is at all likely to empty the shoe."""
         return not self.rules.csm and self.depth - self.cut < _LONG_ROUND
 
     @property
@@ -88,7 +91,7 @@ class Plan:
 
     @property
     def has_sides(self) -> bool:
-        """Whether there is a side count or a side bet."""
+        """This says whether there is a side count or a side bet."""
         return any(program.bet_count or program.side for program in self.programs)
 
     @property
@@ -97,7 +100,7 @@ class Plan:
 
     @property
     def needs_finishing(self) -> bool:
-        """Whether a walk in lockstep is likely to leave shoes to the scalar path."""
+        """This says whether a walk in lockstep is likely to leave shoes to the scalar path."""
         return self.may_run_out or self.pays_by_suits
 
     def only(self, chosen: list[int]) -> "Plan":
@@ -128,7 +131,7 @@ class Plan:
         return min(max(1, rounds), self.most_rounds)
 
     def usual_rounds(self, program: Program) -> int:
-        """Roughly how many rounds a shoe lasts."""
+        """Return roughly how many rounds a shoe lasts."""
         rounds = math.ceil(self.cut / (USUAL_CARDS_A_HAND * (self.seats + 1)))
         return min(rounds, self.round_limit(program))
 
@@ -144,13 +147,13 @@ _WORD = 0xFFFFFFFF
 
 
 def coin_key(seed: int) -> tuple[int, int]:
-    """Two words, unrelated to the key of the shuffle."""
+    """Return the two words of the coins' key, which are unrelated to the key of the shuffle."""
     first, second = np.random.SeedSequence(seed, spawn_key=(1,)).generate_state(2).tolist()
     return first, second
 
 
 def stirred(word: int, part: int) -> int:
-    """32 bits, by the finaliser of MurmurHash3. The kernels compile this very function."""
+    """Mix 32 bits by the finaliser of MurmurHash3. The kernels compile this very function."""
     word = word + part * 0x61C88647 & _WORD
     word = (word ^ word >> 16) * 0x85EBCA6B & _WORD
     word = (word ^ word >> 13) * 0xC2B2AE35 & _WORD

@@ -31,7 +31,7 @@ END = 255  # in place of a card, after a spot's last and after the dealer's
 
 
 class Transcript(NamedTuple):
-    """A shoe's rounds are in order, but those of other shoes may come between them."""
+    """A transcript has a shoe's rounds in order, though those of other shoes may come between."""
 
     lines: Array  # a LINE for each round
     spots: Array  # a SPOT for each of ours in each round

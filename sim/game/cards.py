@@ -17,7 +17,7 @@ _VALUES |= dict.fromkeys(("1", "11", "ACE"), ACE)
 
 
 def deck_of(size: int) -> dict[int, int]:
-    """How many of each card a deck has. A short one lacks the pip tens."""
+    """Return how many of each card a deck has. A short deck lacks the pip tens."""
     return {card: size - 4 * (len(CARDS) - 1) if card == TEN else 4 for card in CARDS}
 
 
@@ -26,7 +26,7 @@ def card_name(card: int) -> str:
 
 
 def card_value(name: object) -> int | None:
-    """The card that `name` stands for, or None."""
+    """Return the card that `name` stands for, or None if it stands for none."""
     return _VALUES.get(str(name).strip().upper())
 
 
@@ -38,7 +38,7 @@ def parse_card(name: object) -> int:
 
 
 def card_words(cards: str | Iterable[object]) -> list[str]:
-    """The cards of "8 6 K" or "T,6", or of a list, each as it was written."""
+    """Split "8 6 K", "T,6" or a list into its cards, each as it was written."""
     if isinstance(cards, str):
         return re.findall(r"[^\s,]+", cards)
     if isinstance(cards, Mapping) or not isinstance(cards, Iterable):
@@ -83,12 +83,12 @@ class Card(_FaceAndSuit):
 
     @property
     def value(self) -> int:
-        """2 to 10, or 11 for an ace."""
+        """The value is 2 to 10, or 11 for an ace."""
         return _VALUE_OF_FACE[self.face]
 
     @property
     def colour(self) -> str:
-        """Either "red" or "black"."""
+        """The colour is either "red" or "black"."""
         return COLOURS[self.suit]
 
     def __repr__(self) -> str:
@@ -100,7 +100,7 @@ DECK = tuple(Card(face, suit) for face in FACES for suit in SUITS)
 
 
 def copies_in(counts: Sequence[int]) -> tuple[int, ...]:
-    """By identity, how many of each card are in a full pack that has these `counts` of CARDS.
+    """Return how many of each card of DECK are in a full shoe with these `counts` of each value.
 
     A pack that is short of ten-value cards lacks the pip tens.
     """
@@ -110,7 +110,7 @@ def copies_in(counts: Sequence[int]) -> tuple[int, ...]:
 
 
 def face_of(name: str) -> str | None:
-    """The face that `name` stands for, or None. 10 and T are the pip ten."""
+    """Return the face that `name` stands for, or None. Both 10 and T are the pip ten."""
     value, initial = card_value(name), name.strip().upper()[:1]
     if value is None:
         return None
@@ -120,7 +120,7 @@ def face_of(name: str) -> str | None:
 
 
 def suited_card(name: object) -> Card | None:
-    """The card of a name such as Qh, 10s or 7♦. None for any other name."""
+    """Return the card of a name such as Qh, 10s or 7♦, and None for any other name."""
     text = str(name).strip().removesuffix(_AS_EMOJI).upper()
     face, suit = face_of(text[:-1]), _SUIT_SIGNS.get(text[-1:])
     # A word with an s, such as "tens", is a plural.
@@ -128,6 +128,6 @@ def suited_card(name: object) -> Card | None:
 
 
 def value_of(name: object) -> int:
-    """Of a card that is written with or without its suit."""
+    """Return the value of a card that is written with or without its suit."""
     card = suited_card(name)
     return card.value if card else parse_card(name)

@@ -22,7 +22,7 @@ _NATURAL, _SURRENDER = DealerResult.NATURAL, Action.SURRENDER  # an enum is slow
 
 
 class Question(NamedTuple):
-    """A choice between two or more actions or, with `insurance`, whether to insure."""
+    """A question is a choice among two or more actions or, with `insurance`, whether to insure."""
 
     seat: int
     turn: Turn
@@ -36,7 +36,7 @@ Asking: TypeAlias = Generator[Question, Answer, Outcome]
 
 
 class Spot(NamedTuple):
-    """How one seat's round ended."""
+    """A spot records how one seat's round ended."""
 
     endings: tuple[Ending, ...]
     insured: bool
@@ -47,12 +47,12 @@ class Spot(NamedTuple):
         return [game.pays(end, self.dealer, at == last) for at, end in enumerate(self.endings)]
 
     def net(self, game: Game, insurance: Fraction) -> Fraction:
-        """In bets, for a player who insures this part of the bet."""
+        """Return the net result in bets, for a player who insures this part of the bet."""
         return sum(self.hands_pay(game), insurance_pays(insurance * self.insured, self.dealer))
 
 
 class Witness:
-    """Is told each step of a round as it happens. This one takes no notice."""
+    """A witness is told each step of a round as it happens. This one takes no notice."""
 
     def dealt(self, seats: int, upcard: int) -> None:
         """Every seat has its first two cards."""
@@ -67,7 +67,7 @@ class Witness:
         action: Action,
         outcome: Turn | Split | Ending,
     ) -> None:
-        """Also of a hand that can only stand, which nobody is asked about."""
+        """Hear of an action. This is also called for a hand that can only stand."""
 
     def received(self, seat: int, turn: Turn) -> None:
         """A hand has just been dealt a card."""
@@ -80,7 +80,7 @@ class Witness:
 
 
 class _Hand(dict[Action, "_Move"]):
-    """A hand in play at a seat, and what each action makes of it, found when first asked for."""
+    """This is a hand in play at a seat. What each action makes of it is found when first asked."""
 
     def __init__(self, croupier: "Croupier", turn: Turn, seat: Seat) -> None:
         self._croupier, self._seat = croupier, seat
@@ -96,7 +96,7 @@ class _Hand(dict[Action, "_Move"]):
 
 
 class _Move(dict[int, _Hand]):
-    """Where an action leads and, if that is to another card, the hand that each card makes."""
+    """This says where an action leads and, if that is to another card, the hand that each makes."""
 
     def __init__(self, croupier: "Croupier", outcome: Turn | Split | Ending, state: State) -> None:
         self._croupier, self._state, self.outcome = croupier, state, outcome
@@ -111,7 +111,10 @@ class _Move(dict[int, _Hand]):
 
 
 class Croupier:
-    """Deals one game. It remembers its steps, since the same few come up all the time."""
+    """A croupier deals one game.
+
+    It remembers its steps, since the same few come up all the time.
+    """
 
     def __init__(self, game: Game) -> None:
         self.game, self.steps = game, Round(game, keep_cards=True)
@@ -120,7 +123,7 @@ class Croupier:
         self._remember, self._draw = cache(self.steps.remember), cache(self.steps.draw)
 
     def play(self, shoe: DealtShoe, seats: int, witness: Witness) -> Asking[list[Spot]]:
-        """Yields each question of one round, to be sent its answer."""
+        """Yield each question of one round, and take its answer from `send`."""
         hands, hole = self._deal(shoe, seats, witness)
         start, upcard = shoe.round_start, hands[0].turn.upcard
         insured, declared = [False] * seats, _UNDECLARED
@@ -151,7 +154,7 @@ class Croupier:
     def _deal(
         self, shoe: DealtShoe, seats: int, witness: Witness
     ) -> tuple[list[_Hand], int | None]:
-        """Each seat's first hand, and the hole card."""
+        """Deal the opening cards, and return each seat's first hand and the hole card."""
         if not shoe.dealt and self.hand.cache_info().currsize > _HANDS_KEPT:
             self.hand.cache_clear()
             self._first_hand.cache_clear()
@@ -168,7 +171,7 @@ class Croupier:
         return self.hand(self.steps.first_turn(first, second, upcard), Seat(upcard))
 
     def _declarations(self, hands: list[_Hand], start: int) -> Asking[Sequence[Any]]:
-        """Each seat's first choice, if it may be to surrender."""
+        """Ask each seat for its first choice, if that choice may be to surrender."""
         declared: list[Answer | None] = [None] * len(hands)
         for seat, hand in enumerate(hands):
             if _SURRENDER in hand.legal:
@@ -178,7 +181,10 @@ class Croupier:
     def _play_seat(
         self, hand: _Hand, seat: int, seats: int, action: Any, shoe: DealtShoe, witness: Witness
     ) -> Asking[tuple[tuple[Ending, ...], Dealer | Resume]]:
-        """From its first `action`, if that is known. Returns its endings, and what they need."""
+        """Play one seat from its first `action`, if known.
+
+        Return its endings, and what they need of the dealer.
+        """
         endings: tuple[Ending, ...] = ()
         position = shoe.round_start + seat
         held = _Held(position, seats) if self.game.reads_suits else None
@@ -220,7 +226,7 @@ class Croupier:
 
 
 class _Held:
-    """Where a seat's cards lie, so that an ending can be given their suits."""
+    """This notes where a seat's cards lie, so that an ending can be given their suits."""
 
     def __init__(self, first: int, seats: int) -> None:
         self._hand, self._waiting = [first, first + seats + 1], list[int]()
@@ -241,7 +247,7 @@ class _Held:
 
 
 def _reach(dealer: Dealer) -> tuple[bool, int]:
-    """The dealer goes as far as any seat needs."""
+    """Rank what a seat needs of the dealer, who goes as far as any seat needs."""
     return (True, dealer.need) if isinstance(dealer, Drawing) else (False, dealer)
 
 

@@ -11,7 +11,7 @@ from .rules import Rules
 
 
 class Action(StrEnum):
-    """What a player can do with a hand."""
+    """An action is something that a player can do with a hand."""
 
     HIT = "hit"
     STAND = "stand"
@@ -83,7 +83,7 @@ def legal_actions(
     hands: int = 1,
     doubled: int = 0,
 ) -> frozenset[Action]:
-    """What may be done with a hand of two or more cards, which has been `doubled` so many times.
+    """Return what may be done with a hand of two or more cards that was `doubled` so many times.
 
     `split_card` is the value that was split to make it, and `hands` how many the player holds.
     A hand that is over can only stand. A redouble is a double, and a rescue is a surrender.
@@ -128,7 +128,7 @@ def _may_double(rules: Rules, hand: Hand, split_card: int | None) -> bool:
 
 
 def doubles_free(rules: Rules, hand: Hand) -> bool:
-    """Whether the house puts up the bet, if the hand is doubled."""
+    """Return whether the house puts up the bet if the hand is doubled."""
     return rules.free_bets and hand.size == 2 and hand.total in _DOUBLING_TOTALS["9-11"]
 
 

@@ -17,7 +17,10 @@ _NAME = re.compile(
 
 
 class InGameOrder(str):
-    """A categorical column would sort too, but can't be joined to other text or take a new name."""
+    """This name sorts in the game's order.
+
+    A categorical column would sort too, but can't be joined to other text or take a new name.
+    """
 
     __slots__ = ()
 
@@ -35,7 +38,7 @@ class InGameOrder(str):
 
 
 def in_game_order(frame: "pd.DataFrame", *columns: str) -> "pd.DataFrame":
-    """`frame`, whose names in these columns now sort, group and pivot in the game's order."""
+    """Return `frame` with names in these columns that sort, group and pivot in the game's order."""
     import pandas as pd  # which the command line goes without
 
     for column in columns:
@@ -49,7 +52,7 @@ def in_game_order(frame: "pd.DataFrame", *columns: str) -> "pd.DataFrame":
 
 
 def _place(name: str) -> tuple[tuple[int, ...], str]:
-    """Anything else, such as a natural, comes last."""
+    """Return the key by which a name sorts. What isn't a hand, such as a natural, comes last."""
     if not (match := _NAME.fullmatch(name)):
         return (99,), str(name)
     kind, value, size, bonus, doubled, times, free = match.groups("")

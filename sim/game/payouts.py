@@ -24,7 +24,7 @@ class DealerResult(IntEnum):
 
     @property
     def total(self) -> int:
-        """The total of a dealer who stood on 17 to 21."""
+        """This is the total of a dealer who stood on 17 to 21."""
         return 16 + self
 
 
@@ -33,7 +33,7 @@ def results_under(rules: Rules) -> tuple[DealerResult, ...]:
 
 
 def dealer_result(rules: Rules, hand: Hand) -> DealerResult | None:
-    """How the dealer's hand has ended, or None while it must draw."""
+    """Return how the dealer's hand has ended, or None while it must draw."""
     if is_natural(hand):
         return DealerResult.NATURAL
     if hand.total == 22 and rules.push_22:
@@ -75,7 +75,10 @@ def bonuses_under(rules: Rules) -> tuple[Bonus, ...]:
 
 
 def bonus_of(rules: Rules, hand: Hand) -> Bonus | None:
-    """Of an undoubled hand. Outside Spanish 21, five cards stand for five or more."""
+    """Return the bonus that an undoubled hand makes.
+
+    Outside Spanish 21, five cards stand for five or more.
+    """
     if hand.total != 21:
         return None
     if hand.size >= LONG_21 and pays_long_21(rules):
@@ -85,7 +88,7 @@ def bonus_of(rules: Rules, hand: Hand) -> Bonus | None:
 
 
 def bonus_pays(rules: Rules, bonus: Bonus, suiting: Suiting) -> Fraction:
-    """Where two rules pay for one hand, it gets the better."""
+    """Return what a bonus pays. Where two rules pay for one hand, it gets the better."""
     if bonus in _BY_SIZE:
         step, own = _BY_SIZE.index(bonus), rules.five_card_21_pays
     else:
@@ -100,7 +103,7 @@ def suiting_of(suits: Collection[str]) -> Suiting:
 
 
 def suiting_chances(rules: Rules, cards: tuple[int, ...]) -> dict[Suiting, Fraction]:
-    """Of cards with these values, whatever other cards of unknown suit have been dealt.
+    """Return the chance of each mix of suits for these values, whatever unsuited cards have gone.
 
     Tens need no case of their own, as no bonus has two of them.
     """
@@ -148,7 +151,7 @@ SURRENDER = Ending(Fate.SURRENDERED)
 
 
 def endings_under(rules: Rules) -> tuple[Ending, ...]:
-    """Every ending that a hand can have. Those that need suits to be told apart come last."""
+    """List every ending that a hand can have. Those that only suits tell apart come last."""
     stakes = [(2**doubled, 0) for doubled in range(2 + rules.redoubles)]
     stakes += [(1, 1), (2, 1), (2, 2)] if rules.free_bets else []
     undoubled = [(bets, free) for bets, free in stakes if bets == 1]
@@ -178,7 +181,7 @@ def endings_under(rules: Rules) -> tuple[Ending, ...]:
 def ending_of(
     rules: Rules, hand: Hand, after_split: bool = False, bets: int = 1, free: int = 0
 ) -> Ending:
-    """The ending of a hand that takes no more cards."""
+    """Return the ending of a hand that takes no more cards."""
     if hand.total > 21:
         return Ending(Fate.BUST, 0, bets, free)
     if is_natural(hand, after_split):
@@ -193,7 +196,7 @@ def ending_of(
 
 
 def suited_cards(rules: Rules, ending: Ending) -> tuple[int, ...]:
-    """The cards of an ending whose pay depends on their suits. Empty for any other."""
+    """Return the cards of an ending whose pay depends on their suits, and none for any other."""
     if ending.fate is Fate.NATURAL and rules.suited_blackjack_pays:
         return TEN, ACE
     return BONUS_CARDS.get(ending.bonus, ()) if ending.bonus and rules.spanish_bonuses else ()
@@ -204,7 +207,7 @@ def surrenders_early(rules: Rules) -> bool:
 
 
 def hand_pays(rules: Rules, ending: Ending, dealer: DealerResult, last: bool = True) -> Fraction:
-    """The hand's net result. Of split hands, the `last` one carries the original bet."""
+    """Return the hand's net result. Of split hands, the `last` one carries the original bet."""
     if ending.fate is Fate.SURRENDERED:
         too_late = dealer is DealerResult.NATURAL and not surrenders_early(rules)
         return Fraction(-1) if too_late else Fraction(-1, 2)
@@ -242,7 +245,7 @@ def _showdown(rules: Rules, ending: Ending, dealer: DealerResult) -> int:
 
 
 def mean_pays(rules: Rules, ending: Ending, dealer: DealerResult, last: bool = True) -> Fraction:
-    """`hand_pays`, over the suits that the hand's cards may have."""
+    """Return the mean of `hand_pays` over the suits that the hand's cards may have."""
     if not (cards := suited_cards(rules, ending)):
         return hand_pays(rules, ending, dealer, last)
     return sum(

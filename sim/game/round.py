@@ -63,7 +63,7 @@ class Outliner(NamedTuple):
 
 @lru_cache(maxsize=128)
 def outliner_for(rules: Rules, doubled: bool = False) -> Outliner:
-    """A doubled hand has no bonus."""
+    """Return what tells hands apart under these rules. A doubled hand has no bonus."""
     longest, bonuses = USUAL_LONGEST, () if doubled else bonuses_under(rules)
     if pays_long_21(rules) and not doubled:
         longest = MOST_LONGEST if rules.spanish_bonuses else LONG_21
@@ -73,7 +73,7 @@ def outliner_for(rules: Rules, doubled: bool = False) -> Outliner:
 
 
 class Game:
-    """The pack, the actions, the endings, the dealer's results and the pays.
+    """A game is what rules come to: the cards, actions, endings, dealer's results and pays.
 
     `legal`, `ending` and `dealer_result` are the functions of hand.py, payouts.py and dealer.py,
     less their first argument. They remember their answers, as they are asked very often.
@@ -98,7 +98,7 @@ class Game:
 
 
 def game_of(rules: Rules) -> Game:
-    """How deep the shoe is dealt is no part of it."""
+    """Return the game of these rules. How deep the shoe is dealt is no part of it."""
     return _game(playing_rules(rules))
 
 
@@ -106,7 +106,7 @@ _game = lru_cache(maxsize=32)(Game)
 
 
 class Need(IntEnum):
-    """How much of the dealer's hand the finished hands need, to be settled."""
+    """This says how much of the dealer's hand is needed to settle the finished hands."""
 
     NOTHING = 0
     NATURAL = 1
@@ -114,7 +114,7 @@ class Need(IntEnum):
 
 
 class Turn(NamedTuple):
-    """The hand in play, waiting for a card or for a choice."""
+    """A turn is the hand in play, which is waiting for a card or for a choice."""
 
     hand: Hand
     upcard: int
@@ -133,14 +133,14 @@ class Split(NamedTuple):
 
 
 class Move(NamedTuple):
-    """What an action makes of the hand in play, and how many more bets the player puts up."""
+    """A move is what an action makes of the hand in play, and how many more bets it puts up."""
 
     outcome: Turn | Split | Ending
     wager: int = 0
 
 
 class Seat(NamedTuple):
-    """The seat's other hands."""
+    """A seat holds what must be known of its other hands, apart from the one in play."""
 
     upcard: int
     split_card: int | None = None
@@ -155,7 +155,7 @@ class Playing(NamedTuple):
 
 
 class Drawing(NamedTuple):
-    """The dealer's hand, waiting for a card."""
+    """This is the dealer's hand while it waits for a card."""
 
     hand: Hand
     need: Need
@@ -170,7 +170,7 @@ State = Playing | Dealer | Resume
 
 
 class Round:
-    """The steps of a round of one game.
+    """This gives the steps of a round of one game.
 
     Unless `keep_cards` is set, a hand holds only what the rules need of it, so that hands which
     play alike are equal.
@@ -189,7 +189,7 @@ class Round:
         return Turn(self._add(self._add(self._empty, first), second), upcard)
 
     def remember(self, upcard: int, hole: int | None, insured: bool) -> Dealer:
-        """What `Resume` will stand for.
+        """Return the state of the dealer's hand that `Resume` will later stand for.
 
         With a hole card, that is the dealer's hand, for when a player's hand is live. Without,
         it is what the dealer does when no hand needs a card: settle the insurance, or nothing.
@@ -199,7 +199,9 @@ class Round:
         return showing(upcard, Need.NATURAL) if insured else DealerResult.UNPLAYED
 
     def cut_short(self, turn: Turn, action: Action) -> Ending:
-        """Of a hand whose first choice would be `action`, when the peek finds a natural."""
+        """Return how a hand whose first choice would be `action` ends when the peek finds a
+        natural.
+        """
         if action is Action.SURRENDER and self.game.surrenders_before_peek:
             return SURRENDER
         return self.game.ending(turn.hand)
@@ -230,7 +232,7 @@ class Round:
         return Turn(add(turn.hand, card), *turn[1:])
 
     def follow(self, seat: Seat, outcome: Turn | Split | Ending) -> State:
-        """Where a move leads. A `Playing` waits for a card."""
+        """Return the state that a move leads to. A `Playing` state waits for a card."""
         if isinstance(outcome, Turn):
             return Playing(outcome, self.drawing_on(seat))
         if isinstance(outcome, Split):
@@ -239,7 +241,10 @@ class Round:
         return self._next(seat, self.need(outcome, not seat.waiting))
 
     def drawing_on(self, seat: Seat) -> Seat:
-        """Once the last hand draws, how the seat came to it no longer matters."""
+        """Return the seat as a hand draws.
+
+        Once the last one does, its history no longer matters.
+        """
         return seat if seat.waiting else Seat(seat.upcard, need=seat.need)
 
     def draw(self, dealer: Drawing, card: int) -> Dealer:
@@ -258,7 +263,7 @@ class Round:
         return Playing(Turn(hand, seat.upcard, 0, seat.split_card, hands, free), seat)
 
     def _next_of(self, seat: Seat, need: Need) -> State:
-        """After a hand with this need has ended."""
+        """Return the state after a hand with this need has ended."""
         need, peeked = max(seat.need, need), self.game.has_hole_card
         if need is Need.NATURAL and (peeked or not can_hide_natural(seat.upcard)):
             need = Need.NOTHING

@@ -114,7 +114,7 @@ def usual_penetration(decks: float) -> float:
 
 @attrs.frozen(init=False, repr=False)
 class Rules:
-    """A table's rules. As on a casino survey, an option that isn't named is off.
+    """These are the rules of a table. As on a casino survey, an option that isn't named is off.
 
     Give the shorthand that players write, keywords, or shorthand and keywords that change it.
 
@@ -258,7 +258,7 @@ class Rules:
 
     @property
     def cut(self) -> int | None:
-        """A new round starts while fewer cards than this have been dealt. None under CSM."""
+        """A new round starts while fewer cards than this have been dealt. It is None under CSM."""
         if self.penetration is None:
             return None
         return round(self.penetration * self.decks * self.deck_size)
@@ -314,7 +314,7 @@ def choosing_rules(rules: Rules) -> Rules:
 
 
 def dealt_to(game: Rules | str, penetration: object) -> Rules:
-    """A game in shorthand must not name a depth of its own."""
+    """Return a game dealt to this penetration. A game in shorthand must not name one of its own."""
     if not isinstance(penetration, str) or re.fullmatch(r"[01]?\.\d+", penetration):
         penetration = f"{100 * quantities.fraction('A penetration', penetration, 0, 1):.6f}%"
     if len(penetration.split()) != 1 or (
@@ -329,13 +329,13 @@ def dealt_to(game: Rules | str, penetration: object) -> Rules:
 
 
 def percentage(rules: Rules) -> str:
-    """A whole one, if that gives this very cut."""
+    """Write the penetration as a percentage, and as a whole one if that gives this very cut."""
     percent = 100 * (rules.penetration or 0)
     return f"{percent:.0f}%" if is_cut_at_multiple(rules, 1) else f"{percent:.1f}%"
 
 
 def is_cut_at_multiple(rules: Rules, of: int) -> bool:
-    """Whether some multiple of so many percent gives its cut."""
+    """Return whether the cut is at some multiple of `of` percent."""
     if rules.cut is None:
         return False
     size = int(rules.decks) * rules.deck_size

@@ -22,12 +22,12 @@ def pack_of(rules: Rules) -> Pack:
 
 
 def deals_again(dealt: Any, cut: Any, rounds: Any, round_limit: Any) -> Any:
-    """Whether another round starts from a shoe. The kernels compile this very function."""
+    """Return whether another round starts from a shoe. The kernels compile this very function."""
     return (rounds < round_limit) & (dealt < cut)
 
 
 class DealtShoe:
-    """A *position* is a card's place in the order of dealing.
+    """This is one shoe as it is dealt. A *position* is a card's place in the order of dealing.
 
     The first `depth` cards are the shoe's own. Any more come from the discards, and then the
     players forget all but the cards on the table.
@@ -46,11 +46,14 @@ class DealtShoe:
         raise NotImplementedError
 
     def card_at(self, position: int) -> Card | int:
-        """With its suit, where that is known."""
+        """Return the card at a position, with its suit where that is known."""
         return self.cards[position]
 
     def suits_at(self, positions: Iterable[int]) -> list[str]:
-        """For a game that pays by suits, whose shoe must know them."""
+        """Return the suits at these positions.
+
+        The shoe of a game that pays by suits must know them.
+        """
         return [cast(Card, self.card_at(position)).suit for position in positions]
 
     def start_round(self, cards: int) -> bytearray:
@@ -72,11 +75,11 @@ class DealtShoe:
 
     @property
     def seen(self) -> int:
-        """How many cards are."""
+        """This is how many cards the players have seen."""
         return self.dealt - self.seen_from - (self.face_down is not None)
 
     def unseen(self) -> dict[int, int]:
-        """How many of each value."""
+        """Return how many cards of each value the players haven't seen."""
         first = self.seen_from
         if first != self._first_counted:
             self._left = dict(zip(CARDS, self.pack.counts, strict=True))

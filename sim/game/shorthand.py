@@ -150,7 +150,7 @@ _BUNDLES_OWN = {
 
 
 def in_words(token: str) -> str | None:
-    """A few words for a token as the shorthand writes it, or for its negation."""
+    """Return a few words for a token as the shorthand writes it, or for its negation."""
     for pattern, words in _IN_WORDS.items():
         if match := re.fullmatch(pattern, token, re.IGNORECASE):
             return match.expand(words)
@@ -158,7 +158,7 @@ def in_words(token: str) -> str | None:
 
 
 def explained(token: str) -> str | None:
-    """`in_words`, with a bundle spelt out."""
+    """Return a token in words, with the parts of a bundle spelt out."""
     if token not in _BUNDLES_OWN:
         return in_words(token)
     words = (_IN_WORDS[part] for part in _PARTS[token].split())
@@ -222,7 +222,7 @@ _NO = re.compile(rf"no[ -](?=[^{_GAP}])", re.IGNORECASE)
 
 @lru_cache(maxsize=1024)
 def tokens_in(text: str) -> tuple[tuple[str, str], ...]:
-    """Each rule as it was written and as a token, as in ("no late surrender", "nols")."""
+    """Return each rule as it was written and as a token, as in ("no late surrender", "nols")."""
     text = plain(text.replace("_", " ")).removesuffix(".")
     tokens, at = [], 0
     while word := _WORD.search(text, at):
@@ -237,7 +237,7 @@ def tokens_in(text: str) -> tuple[tuple[str, str], ...]:
 
 
 def _token_at(text: str, start: int) -> tuple[str, int]:
-    """The token that starts there, and where it ends."""
+    """Return the token that starts at `start`, and where it ends."""
     for pattern, token in _PATTERNS.items():
         if phrase := pattern.match(text, start):
             return phrase.expand(token), phrase.end()
@@ -295,7 +295,7 @@ _HINTS = {
 
 
 class _Said(NamedTuple):
-    """What a text sets, and the settings that its negations rule out. Each has its word."""
+    """This holds what a text sets and what its negations rule out, each with its word."""
 
     settings: dict[str, Any]
     named_by: dict[str, str]
@@ -303,7 +303,7 @@ class _Said(NamedTuple):
 
 
 def read(text: str) -> dict[str, Any]:
-    """The keywords that `text` names. Its own tokens win over the parts of a bundle."""
+    """Return the keywords that `text` names. Its own tokens win over the parts of a bundle."""
     settings, _, denied = _read(text)
     if remarks := [word for word, token in tokens_in(text) if token in _REMARKS]:
         warn(f"No rule of play is changed by {', '.join(remarks):.80}: left out of the rules.")
@@ -334,7 +334,7 @@ def names_only_dealing(text: str) -> bool:
 
 
 def holds(text: str, keywords: dict[str, Any]) -> bool:
-    """Whether rules with these keywords have everything that `text` names."""
+    """Return whether rules with these keywords have everything that `text` names."""
     settings, _, denied = _read(text)
     actual = {
         name: _ratio(value) if isinstance(value, Fraction) else value
@@ -346,7 +346,10 @@ def holds(text: str, keywords: dict[str, Any]) -> bool:
 
 
 def write(keywords: dict[str, Any]) -> str:
-    """A bundle stands for its parts, and is followed by those that the keywords take out."""
+    """Write keywords as shorthand.
+
+    A bundle stands for its parts, and is followed by any that are taken out.
+    """
     bundled: dict[str, Any] = {}
     for bundle, parts in BUNDLES.items():
         bundled |= parts if keywords.get(bundle) else {}
@@ -362,7 +365,7 @@ def write(keywords: dict[str, Any]) -> str:
 
 
 def _token(name: str, value: Any) -> str:
-    """Empty for an option that is off."""
+    """Return the token of one rule, which is empty for an option that is off."""
     if value == _OFF.get(name, ...):
         return ""
     if name == "blackjack_pays":

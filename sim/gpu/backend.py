@@ -45,7 +45,7 @@ class Launcher(Protocol):
     def launch(
         self, variant: Variant, uploaded: Inputs, first: int, stop: int, zeros: Outputs
     ) -> Outputs:
-        """The outputs, once shoes `first` to `stop` have been added to them."""
+        """Return the outputs, once shoes `first` to `stop` have been added to them."""
 
 
 class Launch(NamedTuple):
@@ -54,7 +54,10 @@ class Launch(NamedTuple):
 
 
 class Resident:
-    """`plan` has one program. `pace` is how many shoes its next launch may have."""
+    """This is a plan of one program, with its arrays on the GPU.
+
+    Its next launch may have `pace` shoes.
+    """
 
     def __init__(self, launcher: Launcher, plan: Plan, pace: int = FEWEST_SHOES) -> None:
         self._launcher, self._plan, self.pace = launcher, plan, pace
@@ -73,7 +76,10 @@ class Resident:
 
 
 def next_pace(pace: int, shoes: int, seconds: float, ran_out: int) -> int:
-    """A small launch is slower for its size, so it can only understate how many shoes would fit."""
+    """Return how many shoes the next launch may have.
+
+    A small launch is slower for its size, so it can only understate how many would fit.
+    """
     load = max(seconds / LAUNCH_SECONDS, ran_out / (MOST_UNFINISHED / 2), 1e-9)
     fit = int(shoes / load)
     wanted = fit if load > 1 else min(max(fit, pace), _GROWTH * pace)
@@ -83,7 +89,10 @@ def next_pace(pace: int, shoes: int, seconds: float, ran_out: int) -> int:
 def tallies_of(
     plan: Plan, first: int, stop: int, launch: Callable[[Plan, int, int], Launch]
 ) -> list[Tally]:
-    """`launch` is given a plan of one program. The CPU finishes the shoes that run out."""
+    """Play a span by calling `launch` with each program alone.
+
+    The CPU finishes shoes that run out.
+    """
     ledger = Ledger(plan)
     scalar = ScalarSpan(ledger)
 
@@ -123,7 +132,7 @@ def prove_kernel(launcher: Launcher, plan: Plan) -> None:
 
 
 def proven(launcher: Launcher, plan: Plan) -> Resident:
-    """The plan's one program, once the very arrays that will be played from have passed."""
+    """Upload a plan of one program, and return it once those very arrays agree with the CPU."""
     resident = Resident(launcher, plan)
     _compare(resident, plan, FEW_SHOES)
     return resident
@@ -159,7 +168,7 @@ class Gpu:
         return obstacle(plan) is None
 
     def span(self, plan: Plan) -> int:
-        """It grows as the launches show how fast this GPU is."""
+        """Return the shoes in a span, which grow as the launches show how fast this GPU is."""
         residents = [self._residents.get(own) for own in _one_by_one(plan)]
         pace = min(resident.pace if resident else FEWEST_SHOES for resident in residents)
         return pace // min(len(residents), _MOST_SHARING)
@@ -200,7 +209,10 @@ class Gpu:
 
 
 def _tidily(task: Callable[..., Outcome], *arguments: Any) -> Outcome:
-    """An error's frames hold arrays on the GPU, which no other thread should be left to free."""
+    """Run a task, and clear any error's frames.
+
+    They hold arrays on the GPU, which no other thread should be left to free.
+    """
     try:
         return task(*arguments)
     except Exception as error:
@@ -213,7 +225,7 @@ def _one_by_one(plan: Plan) -> list[Plan]:
 
 
 def open_gpu() -> Gpu:
-    """The process has one. The error says what is missing."""
+    """Return the process's one GPU, or raise an error that says what is missing."""
     with _opening:
         return _the_gpu()
 

@@ -29,7 +29,10 @@ def play_shoes(
     grid: tuple[int, int, int, int],
     unfinished: Array,
 ) -> None:
-    """`grid` is the group's first shoe, where to stop, the block's row and the number of rows."""
+    """Play one thread's shoes.
+
+    `grid` has the group's first shoe, where to stop, the block's row and the number of rows.
+    """
     setup, (own, threads), (first, stop, row, rows) = inputs[0][0], thread, grid
     desk = counters, uint32(own % setup.copies), uint32(own % max(setup.luck_copies, uint32(1)))
     for number in range(first + GROUPS * (own + threads * row), stop, GROUPS * threads * rows):

@@ -57,7 +57,7 @@ def find_gpu() -> FoundGpu:
 
 
 def _installed_cuda() -> int | None:
-    """The major version that numba-cuda's packages are for."""
+    """Return the major version of CUDA that numba-cuda's packages are for."""
     try:
         metadata.version("numba-cuda")
         return int(metadata.version("cuda-bindings").partition(".")[0])

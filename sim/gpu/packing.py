@@ -62,7 +62,7 @@ SETUP = np.dtype(
 
 
 class Variant(NamedTuple):
-    """Each has a kernel of its own, which pays for nothing that it doesn't need."""
+    """Each variant has a kernel of its own, which pays for nothing that it doesn't need."""
 
     counting: bool
     has_hole_card: bool
@@ -92,7 +92,7 @@ class Inputs(NamedTuple):
 
 
 class Outputs(NamedTuple):
-    """The first three are a ledger's, for one program."""
+    """A launch fills these arrays. The first three are a ledger's, for one program."""
 
     sums: Array
     histogram: Array
@@ -192,7 +192,7 @@ DECLINED: Mapping[type, Mapping[str, str]] = {
 
 
 def obstacle(plan: Plan) -> str | None:
-    """What the GPU can't play of this plan, if anything."""
+    """Return what the GPU can't play of this plan, if there is anything."""
     return next(_obstacles(plan), None)
 
 
@@ -220,7 +220,7 @@ def _unplayed_fields(part: Any) -> Iterator[str]:
 
 
 def defaults_of(kind: Any) -> dict[str, object]:
-    """Of every field of a dataclass or a named tuple. None where there is no default."""
+    """Return the default of each field of a dataclass or named tuple, or None for none."""
     if dataclasses.is_dataclass(kind):
         return {field.name: _default(field) for field in dataclasses.fields(kind)}
     fields = inspect.signature(kind).parameters.values()
@@ -234,7 +234,7 @@ def _default(field: dataclasses.Field[Any]) -> object:
 
 
 def _is_used(value: Any, default: Any) -> bool:
-    """Unless it is the default or, with no default, empty."""
+    """Return whether a value differs from its default or, with no default, is not empty."""
     if default is None:
         return len(value) > 0 if isinstance(value, Sized) else value is not None
     return not np.array_equal(value, default)

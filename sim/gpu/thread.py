@@ -22,7 +22,7 @@ Left = tuple[int, int, int, int]  # the three words of `up_to`, and how many car
 
 @device_function
 def shuffled(number: int, key: Array) -> Generator:
-    """Philox4x32-10."""
+    """Start a shoe's generator from its number and the key, by Philox4x32-10."""
     a, b, c, d = uint32(number), uint32(number >> 32), key[2], key[3]
     for step in range(10):
         first, second = uint64(a) * uint64(0xD2511F53), uint64(c) * uint64(0xCD9E8D57)
@@ -34,7 +34,7 @@ def shuffled(number: int, key: Array) -> Generator:
 
 @device_function
 def random_word(generator: Generator) -> tuple[int, Generator]:
-    """xoshiro128+."""
+    """Return the next word of xoshiro128+, and the generator after it."""
     a, b, c, d = generator
     word = uint32(a + d)
     c, d = uint32(c ^ a), uint32(d ^ b)
@@ -44,13 +44,13 @@ def random_word(generator: Generator) -> tuple[int, Generator]:
 
 @device_function
 def _within(up_to: int, picks: int) -> int:
-    """A 1 in each field whose cards include the pick."""
+    """Return a 1 in each field whose cards include the pick."""
     return uint32(uint32(uint32(up_to - picks) >> uint32(FIELD_BITS - 1)) & uint32(ONES))
 
 
 @device_function
 def draw(word: int, left: Left, depletes: int) -> tuple[int, Left]:
-    """The rank that a random word picks, and the cards left after it."""
+    """Return the rank that a random word picks, and the cards left after it."""
     low, middle, high, cards = left
     pick = uint32(uint64(word) * uint64(cards) >> uint64(32))
     picks = uint32(pick * uint32(ONES) + uint32(ONES))
@@ -81,7 +81,7 @@ def clamped(value: int, limit: int) -> int:
 
 @device_function
 def count_bin(setup: Record, running: int, seen: int) -> int:
-    """Not yet held to the bins that exist."""
+    """Return the bin of a running count, which is not yet held to the bins that exist."""
     shift = setup.shift_below[seen] if running < 0 else setup.shift[seen]
     return int32(float32(running) * setup.slope[seen] + shift)
 
@@ -90,7 +90,7 @@ def count_bin(setup: Record, running: int, seen: int) -> int:
 def counted(
     setup: Record, has_hole_card: bool, count: Tracking, state: int, card: int, position: int
 ) -> tuple[Tracking, int]:
-    """The count after this card, and the bin by which it is played."""
+    """Return the count after this card, and the bin by which the card is played."""
     before, hidden, next_bin, bet_bin = count
     starting, opens = state == setup.start, state & uint32(OPENING) != 0
     tag = setup.tags[card]
@@ -113,7 +113,7 @@ _last_hand_key = device_function(luck.last_hand_keys.py_func)  # type: ignore[at
 def shoe_worth(
     setup: Record, counting: bool, running: int, worth_tags: int, position: int
 ) -> tuple[int, int]:
-    """The count's bin, and what the shoe adds to it at a position that is sampled."""
+    """Return the count's bin, and what the shoe adds to it at a position that is sampled."""
     worth = int64(int32(worth_tags * setup.worth_slopes[position]))
     if not counting:
         return uint32(0), worth
@@ -123,7 +123,7 @@ def shoe_worth(
 
 @device_function
 def mix_start(setup: Record, guide: int, position: int) -> int:
-    """Where the guesses start for the mix that the tags of the earlier cards choose."""
+    """Return where the guesses start for the mix that the tags of the earlier cards choose."""
     lines = setup.guide_lines
     shift = lines[2, position] if guide < 0 else lines[1, position]
     mix = int32(int32(guide * lines[0, position] + shift) >> int32(SLOPE_BITS))
@@ -137,7 +137,9 @@ def _guess(word: int, place: int) -> int:
 
 @device_function
 def _three_ranks(word: int, up_to: int, below: int) -> tuple[int, int]:
-    """The sum of their guesses over the cards left, and how many cards are left up to the third."""
+    """Return the sum of three ranks' guesses over the cards left, and the cards left up to the
+    third.
+    """
     one, two, three = fields_of(up_to)
     total = int32(_guess(word, 0) * (one - below) + _guess(word, 1) * (two - one))
     return int32(total + _guess(word, 2) * (three - two)), three
@@ -145,7 +147,7 @@ def _three_ranks(word: int, up_to: int, below: int) -> tuple[int, int]:
 
 @device_function
 def _guessed(guesses: Array, place: int, left: Left, card: int) -> int:
-    """The card's luck times the number of cards that it was one of.
+    """Return the card's luck times the number of cards that it was one of.
 
     It is written out, since the compiler doesn't unroll a loop over the ranks.
     """
@@ -164,7 +166,10 @@ def _guessed(guesses: Array, place: int, left: Left, card: int) -> int:
 def luck_of_card(
     places: Array, guesses: Array, start: int, met: tuple[int, int, int], left: Left, card: int
 ) -> int:
-    """Before its weight. The card is `met` by a row, the round's opening and its endings so far."""
+    """Return a card's luck before its weight.
+
+    It is `met` by a row, the round's opening and its endings so far.
+    """
     row, opening, endings = met
     if row < uint32(FIRST_PLAYER_ROW):
         key, earlier = uint32(_last_hand_key(row, opening, endings)), endings
@@ -244,7 +249,7 @@ def _after_a_card(variant: Variant, inputs: Inputs, desk: Desk, lane: Lane) -> L
 
 @device_function
 def _followed(walk: Walk, entry: int) -> tuple[int, int, int]:
-    """The state, the opening and the endings after this entry."""
+    """Return the state, the opening and the endings after this entry."""
     _, opening, endings, _ = walk
     opening, ending = uint32(opening | entry), uint32(entry >> uint32(encoding.ENDING_SHIFT))
     if ending:
@@ -257,7 +262,7 @@ def _followed(walk: Walk, entry: int) -> tuple[int, int, int]:
 
 @device_function
 def _gauged(counting: bool, inputs: Inputs, desk: Desk, lane: Lane, card: int) -> Gauge:
-    """`lane` is from before the card was drawn."""
+    """Measure the luck of a card. `lane` is from before the card was drawn."""
     _, left, position, (state, opening, endings, _), count, gauge = lane
     setup, (guide, worth_tags, luck, last_luck) = inputs[0][0], gauge
     if setup.is_sampled[position]:

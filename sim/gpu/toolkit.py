@@ -22,5 +22,5 @@ device_function = cuda.jit(device=True, forceinline=True)
 
 @device_function
 def add(array: Array, index: Any, amount: int) -> Any:
-    """In one step, whatever other threads do. Returns what was there."""
+    """Add to a cell in one step, whatever other threads do, and return what was there."""
     return cuda.atomic.add(array, index, amount)

@@ -39,7 +39,10 @@ INSURANCE = 0
 
 
 class ChoiceGraph(NamedTuple):
-    """Every node comes after those that it links to. A choice's links are by action."""
+    """In this graph every node comes after those that it links to.
+
+    A choice's links are by action.
+    """
 
     kinds: Array
     links: Array
@@ -55,7 +58,10 @@ class ChoiceGraph(NamedTuple):
 def choice_graph(
     game: Game, alike_by: Callable[[Situation], Hashable]
 ) -> tuple[ChoiceGraph, list[Situation]]:
-    """Situations that are `alike_by` are one choice. The list has one of each, after insurance."""
+    """Build a game's graph, in which situations that are `alike_by` are one choice.
+
+    The list that comes with it has a situation for each choice after insurance.
+    """
     builder = _Builder(game, alike_by)
     return builder.graph(), builder.situations
 
@@ -114,7 +120,10 @@ class _Builder:
         return self._node(choice, [links.get(action, NOWHERE) for action in ACTIONS])
 
     def _after(self, turn: Turn, action: Action) -> int:
-        """A split links to a hand that can't be split again. That only serves as a guess."""
+        """Return the node after an action.
+
+        A split links to a hand that can't be split again, which only serves as a guess.
+        """
         outcome, _ = self._steps.act(turn, action)
         if isinstance(outcome, Ending):
             return self._ended(outcome, turn.upcard)
@@ -135,7 +144,10 @@ class _Builder:
         return tuple(float(mean_pays(self._game.rules, ending, r, last)) for r in DealerResult)
 
     def _dealer_node(self, pays: tuple[float, ...], dealer: Dealer) -> int:
-        """A bet is settled as soon as no card could change what it pays."""
+        """Return the node of a dealer's hand.
+
+        A bet is settled once no card could change its pay.
+        """
         if isinstance(dealer, DealerResult):
             return self._node(SETTLED, [], pays[dealer])
         links = [self._dealer(pays, self._steps.draw(dealer, card)) for card in CARDS]

@@ -14,7 +14,9 @@ _SLOPE_REACH = 0.1  # a slope is taken over this part of the counts, on each sid
 
 
 class Evidence(NamedTuple):
-    """On whether to take an action, by group of trials and count. Each is a mean for a round dealt.
+    """This is the evidence on whether to take an action, by group of trials and count.
+
+    Each figure is a mean for a round dealt.
 
     The groups are independent, and so give the errors.
     """
@@ -26,23 +28,24 @@ class Evidence(NamedTuple):
 
     @property
     def seen(self) -> Array:
-        """The bins in which the question came up."""
+        """The question came up in these bins."""
         return np.flatnonzero(self.met.sum(axis=0) > 0)
 
     def places(self) -> Array:
-        """By bin that was `seen`: the mean count before rounding."""
+        """Return the mean count before rounding, for each bin that was `seen`."""
         return np.asarray(self.counted.sum(axis=0)[self.seen] / self.met.sum(axis=0)[self.seen])
 
     def advantages(self) -> tuple[Array, Array]:
-        """By bin that was `seen`: the action's lead over its rival on one hand, and each group's
-        part in the error of that.
+        """Return the action's lead over its rival on one hand, for each bin that was `seen`.
+
+        Each group's part in the error of that lead comes with it.
         """
         met, lead = self.met[:, self.seen], (self.taking - self.declining)[:, self.seen]
         advantage = lead.sum(axis=0) / met.sum(axis=0)
         return advantage, (lead - advantage * met) / met.mean(axis=0)
 
     def gains(self, answer: "Turning") -> Array:
-        """By group, what playing so gains on basic strategy."""
+        """Return what playing by this answer gains on basic strategy, by group."""
         takes = answer.takes(self.met.shape[1])
         return np.asarray(np.where(takes, self.taking, self.declining).sum(axis=1))
 
@@ -69,17 +72,17 @@ class Crossing(NamedTuple):
 
     @property
     def is_pinned(self) -> bool:
-        """Whether it is known to within one count."""
+        """This says whether the crossing is known to within one count."""
         return NORMAL_95 * self.error <= 1
 
 
 def standard_error(by_group: Array) -> Array:
-    """Of the mean over the first axis."""
+    """Return the standard error of the mean over the first axis."""
     return np.asarray(by_group.std(axis=0, ddof=1) / math.sqrt(len(by_group)))
 
 
 def best_answer(evidence: Evidence) -> Turning | None:
-    """The one or two turns that gain most. None, if they can't be shown to beat basic strategy."""
+    """Return the one or two turns that gain most, or None if they can't be shown to beat basic."""
     bins = evidence.met.shape[1]
     inner = np.setdiff1d(evidence.seen, [0, bins - 1])  # the end bins hold all the counts beyond
     leads = (evidence.taking - evidence.declining).mean(axis=0)[inner]
@@ -94,7 +97,7 @@ def best_answer(evidence: Evidence) -> Turning | None:
 
 
 def _best_turns(leads: Array, turns: int) -> list[int]:
-    """The place from which taking the action gains most, and with two, that at which to stop."""
+    """Return the place from which the action gains most and, with two turns, where to stop."""
     rises = np.flatnonzero((leads[:-1] < 0) & (leads[1:] >= 0)) + 1
     falls = np.flatnonzero((leads[:-1] >= 0) & (leads[1:] < 0)) + 1
     stops = falls if turns == 2 else np.array([len(leads)])
@@ -111,7 +114,7 @@ def _is_gain(by_group: Array, errors: float) -> bool:
 
 
 def crossing_at(evidence: Evidence, turn: int) -> Crossing:
-    """On the straight line between the counts on either side of a turn.
+    """Find the crossing on the straight line between the counts on either side of a turn.
 
     Its error is that of the line's height there, over its slope, or over the slope through a few
     more counts if that is less.
@@ -133,7 +136,7 @@ def crossing_at(evidence: Evidence, turn: int) -> Crossing:
 
 
 def doubtful_bins(evidence: Evidence, answer: Turning | None) -> Array:
-    """Those beside a turn, and those where it isn't yet clear which play is better."""
+    """Return the bins beside a turn, and those where it isn't yet clear which play is better."""
     seen, (advantage, by_group) = evidence.seen, evidence.advantages()
     doubtful = np.abs(advantage) < _VERY_SURE * standard_error(by_group)
     for above in np.searchsorted(seen, answer.turns if answer else ()).tolist():

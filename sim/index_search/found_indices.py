@@ -62,7 +62,7 @@ class IndexSet:
         return [line._asdict() | {"ramp": ramp} for line in self.lines]
 
     def named(self, play: str) -> list[IndexLine]:
-        """The lines of a play such as "16 v T", "double 10 v A" or "insurance"."""
+        """Return the lines of a play such as "16 v T", "double 10 v A" or "insurance"."""
         verb, named = read_play(play)
         lines = [line for line in self.every_line if _is_named(line, verb, named)]
         if not lines:
@@ -72,7 +72,9 @@ class IndexSet:
         return lines
 
     def by_count(self, line: IndexLine) -> list[tuple[float, ...]]:
-        """In BY_COUNT_COLUMNS: what `at_or_above` gains on `below`, in bets on that one hand."""
+        """Return rows of BY_COUNT_COLUMNS: what `at_or_above` gains on `below`, in bets on the
+        hand.
+        """
         evidence = self.findings[line.subject].evidence
         advantages, by_group = evidence.advantages()
         columns = (
@@ -175,7 +177,7 @@ def check_strategy_path(path: PathLike) -> None:
 
 
 def read_play(play: object) -> tuple[str | None, Play | None]:
-    """The action, if one is named, and the hands and upcards. Insurance has none of those."""
+    """Read the action, if one is named, and the hands and upcards. Insurance has none of those."""
     match = _PLAY.fullmatch(play.strip().lower()) if isinstance(play, str) else None
     if match and not match["hands"]:
         return INSURE, None

@@ -14,8 +14,10 @@ from .index_list import IndexLine
 
 
 class Indices(pd.DataFrame):
-    """What `indices` returns. `strategy` and `save` go by the rows as they are now, so those may
-    be selected, and their indices rounded, first.
+    """`indices` returns this DataFrame.
+
+    Its `strategy` and `save` go by the rows as they are now, so you may first select rows and round
+    their indices.
     """
 
     _metadata: ClassVar[list[str]] = ["_found"]
@@ -27,7 +29,7 @@ class Indices(pd.DataFrame):
 
     @property
     def strategy(self) -> Strategy:
-        """The count with these index plays, over basic strategy."""
+        """This strategy is the count with these index plays, over basic strategy."""
         return index_set_of(self).strategy
 
     def save(self, path: PathLike) -> None:
@@ -35,7 +37,7 @@ class Indices(pd.DataFrame):
         index_set_of(self).save(path)
 
     def by_count(self, play: str) -> pd.DataFrame:
-        """What the play at or above an index gains on the one below, in bets on that one hand.
+        """Return what the play at or above an index gains on the one below, in bets on the hand.
 
         `play` is like "16 v T" or "insurance". Where a cell has several indices, it is the most
         valuable, unless an action is named: "stand 15 v T".
@@ -53,7 +55,7 @@ def index_frame(found: IndexSet) -> Indices:
 
 
 def index_set_of(frame: object) -> IndexSet:
-    """With the lines that the frame has now."""
+    """Return what the search found, with the lines that the frame has now."""
     if not isinstance(frame, Indices) or frame._found is None:
         raise ResultError("This needs what cutcard.indices returns, or some of its rows.")
     if lacking := [name for name in IndexLine._fields if name not in frame.columns]:

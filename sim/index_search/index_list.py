@@ -35,7 +35,7 @@ class IndexLine(NamedTuple):
 
 
 def sentence(subject: tuple[str, str, str], turns: Sequence[int], excepted: bool) -> str:
-    """What `parse_index` reads as a play with these fields."""
+    """Write the sentence that `parse_index` reads as a play with these fields."""
     action, hand, upcard = subject
     play = INSURE if action == INSURE else f"{action} {hand} v {upcard}"
     counts = f"{turns[0]} to {turns[1] - 1}" if turns[1:] else str(turns[0])
@@ -45,7 +45,7 @@ def sentence(subject: tuple[str, str, str], turns: Sequence[int], excepted: bool
 
 
 def by_play(lines: Iterable[IndexLine]) -> dict[str, list[IndexLine]]:
-    """Each sentence with its one or two lines, in the order of the first of them."""
+    """Return each play's sentence with its one or two lines, in the order of their first lines."""
     ends: dict[tuple[str, str, str], list[IndexLine]] = {}
     for line in lines:
         ends.setdefault(line.subject, []).append(line)

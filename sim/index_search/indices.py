@@ -161,7 +161,7 @@ def find_indices(
 
 
 def check_ramp(bets: Bets, strategy: Strategy, table: Conditions) -> None:
-    """One that a run would refuse is of no use on a card."""
+    """Refuse a ramp that a run would refuse, since it is of no use on a card."""
     if isinstance(bets, Stakes) and (counter := counter_for(strategy, table)):
         bets.bets(counter.counts)
 

@@ -31,7 +31,7 @@ _in_memory: dict[str, list[IndexLine]] = {}  # for when no folder can be written
 
 
 def remembered(key: object, find: Callable[[], list[IndexLine]]) -> list[IndexLine]:
-    """`key` must be plain data."""
+    """Return the indices that are kept under `key`, which is plain data, or find and keep them."""
     name = f"{_version()}-{_digest(json.dumps(key, sort_keys=True))}.indices"
     if (lines := _in_memory.get(name)) is None:
         folder = cache_folder(remembered)
@@ -98,7 +98,7 @@ def with_indices(strategy: Strategy, table: Conditions, hardware: Hardware = ALL
 
 
 def before_search(strategy: Strategy, table: Conditions) -> Strategy:
-    """Less the indices that it seeks, so that the rest of it can be checked at once."""
+    """Return a strategy without the indices that it seeks, so that the rest can be checked now."""
     if strategy.seeks_indices:
         counter_at(strategy, table)
     return with_found(strategy, lambda _: [])

@@ -50,7 +50,10 @@ WHETHER_TO_INSURE = IndexQuestion(None, NamedHands(), ACE)
 
 
 class Rivals(NamedTuple):
-    """A line for each choice that a question is put to. The last two are by line and bin."""
+    """This has a line for each choice that a question is put to.
+
+    The last two arrays are by line and bin.
+    """
 
     questions: Array  # its place among those asked
     choices: Array
@@ -61,7 +64,7 @@ class Rivals(NamedTuple):
 
 
 class Questionnaire:
-    """A game's choices, and the questions that are put to each."""
+    """A questionnaire holds a game's choices, and the questions that are put to each."""
 
     def __init__(self, rules: Rules) -> None:
         self.rules, self._chart = rules, basic_chart(rules)
@@ -80,7 +83,7 @@ class Questionnaire:
         self.questions = list(self._put_to)
 
     def preferences(self, count: Count, sentences: Sequence[str], counts: range) -> Array:
-        """By bin and choice, the action that these index plays take, and the next in line."""
+        """Return the action that these index plays take, and the next best, by bin and choice."""
         policy = policy_for(playing_found(Strategy(count=count), sentences), self.rules)
         preferred = np.zeros((len(counts), len(self.basic), 2), np.int8)
         offered = self._situations[INSURANCE + 1]
@@ -108,7 +111,7 @@ class Questionnaire:
         return Rivals(places, choices, yes, is_basic.astype(bool), no, is_put)
 
     def otherwise(self, question: IndexQuestion, preferred: Array) -> str | None:
-        """What is done in place of its action, at one bin, with the hands that have most choice."""
+        """Return what is done at one bin in place of a question's action, with the freest hands."""
         if question.action in (None, Action.STAND):
             return question.action and str(Action.HIT)
         choices = (choice for choice, _ in self._put_to[question])
@@ -117,12 +120,18 @@ class Questionnaire:
         return str(ACTIONS[first if is_declined else second])
 
     def _typicality(self, choice: int) -> tuple[bool, int]:
-        """A pair may be split at this count, which says nothing of the rest of its total."""
+        """Rank how well a choice stands for its total.
+
+        A pair may be split at this count, which says nothing of the other hands.
+        """
         legal = self._situations[choice].legal
         return Action.SPLIT not in legal, len(legal)
 
     def _questions_of(self, situation: Situation) -> Iterator[tuple[IndexQuestion, bool]]:
-        """Each with basic strategy's answer. A pair that isn't split is played as its total."""
+        """Yield each question with basic strategy's answer.
+
+        An unsplit pair is played as its total.
+        """
         total = self._hands_of(situation)
         pair = NamedHands("pair", frozenset([situation.pair or 0]))
         splits = self._chart(without(situation, [Action.SURRENDER])) is Action.SPLIT
@@ -140,7 +149,7 @@ class Questionnaire:
         return self._hands_of(situation), row, situation.upcard, situation.legal
 
     def _hands_of(self, situation: Situation) -> NamedHands:
-        """All of its total, but as far as basic strategy's chart tells them apart."""
+        """Return the hands of a situation's total, as far as basic strategy's chart groups them."""
         doubled, outliner = situation.doubled > 0, outliner_for(self.rules, situation.doubled > 0)
         row = total_row(self.rules, outline_in(situation), situation.doubled, situation.free)
         hands = NamedHands(row.kind, frozenset([row.value]), doubled=doubled)
@@ -188,7 +197,7 @@ _CARDS_A_ROUND = 2 * USUAL_CARDS_A_HAND
 
 
 class Betting(NamedTuple):
-    """By the count that sizes the bet, at the start of the round."""
+    """These weights are by the count that sizes the bet, at the start of the round."""
 
     counts: range
     weights: Array  # what a result is multiplied by
@@ -203,7 +212,7 @@ class SearchStage(NamedTuple):
 
 
 class Survey(NamedTuple):
-    """What is tried: the `questions`, each at its `wanted` bins, followed by the `sentences`."""
+    """A survey tries its `questions`, each at its `wanted` bins, and follows the `sentences`."""
 
     stage: SearchStage
     questions: Sequence[IndexQuestion]
@@ -213,7 +222,10 @@ class Survey(NamedTuple):
 
 
 class Sampler:
-    """Its results depend on the seed, and not on the workers."""
+    """A sampler plays the trials of a search.
+
+    Its results depend on the seed, and not on the workers.
+    """
 
     def __init__(
         self,
@@ -232,7 +244,7 @@ class Sampler:
         self._tagging = self._sorts.tagging(self.counts)
 
     def usual_counts(self, betting: bool = False) -> tuple[range, Array]:
-        """Those that aren't very rare at the start of a round, and the share of rounds at each."""
+        """Return the counts that aren't very rare at the start of a round, and their shares."""
         counts = reach_of(self.counter.betting if betting else self.counter, self._rules, seats=1)
         tagging, shoes = self._sorts.tagging(counts, betting), self._shoes_for(_PILOT_ROUNDS)
         none, key = np.zeros(len(counts), np.int64), self._keys(0)[0]
@@ -248,7 +260,10 @@ class Sampler:
         return self.questionnaire.preferences(self.counter.count, sentences, self.counts)
 
     def run(self, survey: Survey) -> Array:
-        """By question, field of `Evidence`, group and bin. Bins that weren't wanted hold zeros."""
+        """Return the evidence by question, field, group and bin.
+
+        Bins that weren't wanted hold zeros.
+        """
         preferred = self.preferences(survey.sentences)
         rivals = self.questionnaire.rivals(survey.questions, preferred)
         rivals = rivals._replace(is_put=rivals.is_put & survey.wanted[rivals.questions])

@@ -37,7 +37,7 @@ Findings = Mapping[IndexQuestion, Finding]
 
 
 def search(sampler: Sampler, betting: Betting | None = None) -> Findings:
-    """With `betting`, the plays are judged by its aversions to risk."""
+    """Find a count's indices. With `betting`, the plays are judged by its aversions to risk."""
     questions, sentences = _glance(sampler, betting)
     everywhere = _everywhere(sampler, questions)
     rates = sampler.run(Survey(_SURVEY, questions, everywhere, sentences, betting))
@@ -53,7 +53,7 @@ def search(sampler: Sampler, betting: Betting | None = None) -> Findings:
 
 
 def _glance(sampler: Sampler, betting: Betting | None) -> tuple[list[IndexQuestion], list[str]]:
-    """The questions that are close at some count, and first answers to them."""
+    """Return the questions that are close at some count, and first answers to them."""
     questions, close, found = sampler.questionnaire.questions, [], dict[IndexQuestion, Finding]()
     rates = sampler.run(Survey(_GLANCE, questions, _everywhere(sampler, questions), [], betting))
     for question, each in zip(questions, rates, strict=True):
@@ -72,7 +72,7 @@ def sentences_of(sampler: Sampler, found: Findings) -> list[str]:
 
 
 def priced(sampler: Sampler, found: Findings, betting: Betting) -> list[IndexLine]:
-    """The most valuable first. They are priced on fresh cards, which didn't choose them."""
+    """Price the indices on fresh cards, which didn't choose them, and put the best first."""
     questions, sentences = list(found), sentences_of(sampler, found)
     survey = Survey(_PRICING, questions, _everywhere(sampler, questions), sentences, betting)
     preferred, lines = sampler.preferences(sentences), []
@@ -90,7 +90,10 @@ def priced(sampler: Sampler, found: Findings, betting: Betting) -> list[IndexLin
 
 
 def usual_stakes(sampler: Sampler) -> Stakes:
-    """From 1 to 12 units. The ramp goes by how often counts come up, and so suits any count."""
+    """Return a ramp from 1 to 12 units.
+
+    It goes by how often counts come up, and so suits any count.
+    """
     counts, shares = sampler.usual_counts(betting=True)
     from_here_up = np.cumsum(shares[::-1])[::-1]
     steps = {counts[0] + int((from_here_up > at).sum()): bet for bet, at in _USUAL_BETS.items()}
@@ -102,7 +105,10 @@ def usual_betting(sampler: Sampler) -> Betting:
 
 
 def betting_at(stakes: Stakes, bankroll: float = np.inf) -> Betting:
-    """A Kelly bettor with a `bankroll` of so many units would give up half the variance over it."""
+    """Weigh the counts by these stakes.
+
+    A Kelly bettor with a `bankroll` of so many units would give up half the variance over it.
+    """
     steps = [count for count, _ in stakes.ramp.steps] if stakes.ramp else [0]
     counts = range(min(steps), max(steps) + 2)
     bets = stakes.bets(counts)
@@ -140,7 +146,7 @@ def adding_up_to(lines: list[IndexLine], total: Estimate) -> list[IndexLine]:
 
 
 def _gains_by_turn(evidence: Evidence, answer: Turning) -> Iterator[tuple[int, Array]]:
-    """By group. Of two turns, the lesser gets what it adds to the other."""
+    """Yield each turn's gain by group. Of two turns, the lesser gets what it adds to the other."""
     alone = {turn: evidence.gains(answer.only(turn)) for turn in answer.turns}
     first, *others = sorted(alone, key=lambda turn: -alone[turn].mean())
     yield first, alone[first]

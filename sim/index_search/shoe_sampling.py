@@ -23,7 +23,7 @@ _deals_again = subroutine(deals_again)
 
 
 class Tagging(NamedTuple):
-    """A count over the *sorts* of card in a shoe: those that differ in value or in a tag."""
+    """This is a count over the *sorts* of card in a shoe, which differ in value or in a tag."""
 
     tags: Array  # by sort, scaled to whole numbers
     conversions: Array  # by cards unseen: the fields of a `Conversion`
@@ -33,7 +33,7 @@ class Tagging(NamedTuple):
 
 
 class Sorts:
-    """In order of value."""
+    """These are the sorts of card in a shoe, in order of value."""
 
     def __init__(self, rules: Rules, counter: Counter) -> None:
         assert rules.cut is not None
@@ -66,7 +66,7 @@ class _Stack(NamedTuple):
 
 
 class _Kept(NamedTuple):
-    """By bin, a fair sample of the rounds that have `met` it."""
+    """This is a fair sample, for each bin, of the rounds that have `met` that bin."""
 
     room: Array
     met: Array
@@ -74,7 +74,7 @@ class _Kept(NamedTuple):
 
 
 def sample_starts(sorts: Sorts, tagging: Tagging, key: int, shoes: int, each: Array) -> Starts:
-    """Of the rounds of so many shoes, up to `each`, by bin."""
+    """Sample up to `each` starts for each bin, from the rounds of so many shoes."""
     kept = np.zeros((tagging.bins, each.max(), len(sorts.copies)), np.int64)
     met, cards = np.zeros(tagging.bins, np.int64), np.repeat(range(len(sorts.copies)), sorts.copies)
     shoe = _Stack(cards, sorts.copies, _POINTS[sorts.ranks], sorts.cut, sorts.copies.copy())
@@ -93,7 +93,7 @@ def bins_at(starts: Starts, sorts: Sorts, tagging: Tagging) -> Array:
 
 @subroutine
 def scrambled(key: int, step: int) -> int:
-    """63 random bits for each step, by SplitMix64 (Steele, Lea and Flood, 2014)."""
+    """Return 63 random bits for each step, by SplitMix64 (Steele, Lea and Flood, 2014)."""
     word = np.uint64(key) + np.uint64(step) * np.uint64(0x9E3779B97F4A7C15)
     word = (word ^ word >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     word = (word ^ word >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
@@ -203,7 +203,7 @@ def copy(shoe: AveragedShoe, deal: Record, into: Record) -> None:
 
 @subroutine
 def _expected(shoe: AveragedShoe, deal: Record, sort: int) -> float:
-    """How many of the unseen cards are of this sort."""
+    """Return how many of the unseen cards are expected to be of this sort."""
     return float(deal.off_table[sort] * deal.part_left[shoe.groups[sort]])
 
 
@@ -217,7 +217,7 @@ def chance_of(shoe: AveragedShoe, deal: Record, rank: int) -> float:
 
 @subroutine
 def mean_after(shoe: AveragedShoe, deal: Record, links: Array, values: Array) -> float:
-    """Over the next card, of the value of the node that it links to."""
+    """Return the mean, over the next card, of the value of the node that the card links to."""
     total = 0.0
     for sort in range(len(shoe.ranks)):
         total += _expected(shoe, deal, sort) * values[links[shoe.ranks[sort]]]
@@ -266,7 +266,7 @@ def _take(shoe: AveragedShoe, deal: Record, sort: int) -> None:
 
 @subroutine
 def _shuffle_discards(shoe: AveragedShoe, deal: Record) -> None:
-    """The count starts again from the cards on the table."""
+    """Shuffle the discards, and start the count again from the cards on the table."""
     deal.tagged = 0
     for sort in range(len(shoe.ranks)):
         group, off_table = shoe.groups[sort], int(deal.off_table[sort])

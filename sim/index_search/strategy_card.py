@@ -68,7 +68,7 @@ def strategy_and_rules(
 
 
 def noted_chart(strategy: Strategy, table: Conditions, converts: bool = False) -> MarkedChart:
-    """With a note on whatever it can't show, or that changes nothing.
+    """Return a strategy's chart, with a note on whatever it can't show, or that changes nothing.
 
     `converts` says that the way of working out the count has some other use.
     """
@@ -91,7 +91,7 @@ class StrategyCard(NamedTuple):
     stakes: Stakes
 
     def bets(self) -> Table:
-        """A column for each step of the ramp."""
+        """Return a table with a column for each step of the ramp."""
         stakes, ramp = self.stakes, self.stakes.ramp
         steps = ramp.steps if ramp else ((0, 1.0),)
         sign, size = (ramp.currency, 1.0) if ramp and ramp.currency else ("", stakes.unit)

@@ -54,7 +54,10 @@ class Plays(NamedTuple):
 
 
 class Weighed(NamedTuple):
-    """Starts. A trial is worth its net result, less `aversions` times the square of that."""
+    """These are starts with weights.
+
+    A trial is worth its net result, less `aversions` times the square of that.
+    """
 
     unseen: Array
     weights: Array
@@ -74,8 +77,10 @@ class _Bench(NamedTuple):
 def try_rivals(
     graph: ChoiceGraph, shoe: AveragedShoe, plays: Plays, starts: Weighed, key: int
 ) -> Array:
-    """By bin and choice, weighted sums of the worth of each action tried, of how often the choice
-    was MET, and of the count before rounding.
+    """Try every rival action, and return weighted sums by bin and choice.
+
+    They are of the worth of each action tried, of how often the choice was MET, and of the count
+    before rounding.
     """
     sums, deals = np.zeros((*plays.tried.shape, COUNTED + 1)), np.zeros(len(_DEALS), DEAL)
     table = _Bench(graph, shoe, plays, deals, np.zeros(RANKS), graph.pays.copy(), sums)
@@ -164,7 +169,7 @@ def _try_choice(
 
 @subroutine
 def _try_insurance(table: _Bench, node: int, insured: int, weight: float, aversion: float) -> None:
-    """Its mean is known. Only what it does to the round's risk needs the round played."""
+    """Try insurance. Its mean is known, so the round is played only for its effect on the risk."""
     deal, trial = table.deals[_BASIC], table.deals[_TRIAL]
     own = bin_of(table.shoe.tagging, deal.tagged, deal.unseen)
     if not table.plays.tried[own, INSURANCE]:

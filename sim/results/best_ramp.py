@@ -45,7 +45,7 @@ def best_ramp(
     chip: float | None = None,
     rounds_per_hour: Pace | None = None,
 ) -> Result:
-    """A counting run priced at the ramp with the best SCORE. Nothing is played again.
+    """Price a counting run at the ramp with the best SCORE. Nothing is played again.
 
     spread: the largest bet over the smallest, or both in money, as in "25-300". For a run
         whose ramp went to two spots, it is written as in "25-2x200".
@@ -102,7 +102,10 @@ Judged = Sequence[Sequence[Bets]]  # for each run, the bets that a precision app
 
 
 def stakes_for(run: Run, bets: Bets, quick: bool = False) -> Stakes:
-    """A strategy that keeps no count bets one unit where others follow a ramp."""
+    """Return a run's stakes.
+
+    A strategy that keeps no count bets one unit where others have a ramp.
+    """
     if run.counts or not (needs_count(bets) or most_spots(bets) > 1):
         return bets.best(run, quick) if isinstance(bets, RampSearch) else bets
     stakes = stakes_of(bets)
@@ -116,7 +119,7 @@ def result_of(run: Run, bets: Bets) -> Result:
 
 
 def edge_margin(run: Run, bets: Bets, quick: bool) -> float:
-    """Half the width of the edge's interval, which is infinite while it is unknown."""
+    """Return half the width of the edge's interval, which is infinite while it is unknown."""
     if isinstance(bets, RampSearch) and not run.has_bets:
         return math.inf
     margin = price(run, stakes_for(run, bets, quick), edge_only=True)["house_edge"].margin
@@ -124,7 +127,7 @@ def edge_margin(run: Run, bets: Bets, quick: bool) -> float:
 
 
 def widest_interval(runs: Sequence[Run], all_bets: Judged) -> float:
-    """Closely enough for a forecast."""
+    """Return the widest margin of any run at any of its bets, closely enough for a forecast."""
     jobs = zip(runs, all_bets, strict=True)
     return max(edge_margin(run, bets, quick=True) for run, own in jobs for bets in own)
 

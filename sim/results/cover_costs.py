@@ -17,7 +17,7 @@ _LARGER_BETS = (
 
 
 def costed_figures(priced: Priced) -> dict[str, dict[str, Estimate]]:
-    """The figures under each cover. A cost is what is lost, against none."""
+    """Return the figures under each cover, with its costs, which are what is lost against none."""
     if not priced.run.lesser_covers:
         raise ResultError("The cost of cover comes from compare, when it is given a cover.")
     everyone = [*(Priced(run, priced.stakes) for run in priced.run.lesser_covers), priced]
@@ -75,7 +75,7 @@ def cover_label(cover: str) -> str:
 
 
 def cost_finding(priced: Priced) -> str:
-    """Of the whole cover, in one sentence."""
+    """Say in one sentence what the whole cover costs."""
     *_, figures = costed_figures(priced).values()
     by = score_under_cover(priced)
     win, score = figures["win_per_hour_cost"], figures[f"{by.key}_cost"]

@@ -64,7 +64,7 @@ def nearest_cut(run: Run, penetration: object) -> int:
 
 
 def cut_at(run: Run, cut: int | None) -> Run:
-    """The same shoes, had they been cut there."""
+    """Return the run of the same shoes, had they been cut there."""
     rules = run.conditions.rules
     if cut is None or cut == rules.cut:
         return run
@@ -95,7 +95,7 @@ def at_own_cut_only(run: Run) -> Run:
 
 
 def stakes_at(run: Run, stakes: Stakes) -> Stakes:
-    """For a run at another cut. A ramp that a search chose is searched for again."""
+    """Return the stakes for a run at another cut. A ramp that a search chose is sought again."""
     search = RampSearch.behind(stakes)
     if search is None or run.scale.covered or not run.has_bets:
         return replace(stakes, objective=None)  # what they were chosen for holds at one cut only
@@ -132,7 +132,7 @@ def _by_cut(runs: Sequence[Priced]) -> list[tuple[Priced, ...]]:
 
 
 def ranked_rows(runs: Sequence[Priced]) -> Rows:
-    """Each strategy at each cut, with its paired difference from the first."""
+    """Return a row for each strategy at each cut, with its paired difference from the first."""
     rows = []
     for at_a_cut in _by_cut(runs):
         figures = [each.figures for each in at_a_cut]
@@ -186,7 +186,7 @@ def _cells(at_cuts: Sequence[Priced], by: Measure) -> list[str]:
 
 
 def _best(at_a_cut: Sequence[Priced], names: Sequence[str], by_score: bool) -> str:
-    """The leader, and any that can't be told from it."""
+    """Name the leader, and any strategy that can't be told from it."""
     any_wins = any(each.figures["score"].value for each in at_a_cut)
     key = SCORE_PER_HOUR.key if by_score and any_wins else "ev"
     ranked = sorted(zip(names, at_a_cut, strict=True), key=lambda each: -each[1].figures[key].value)

@@ -28,7 +28,7 @@ def conditions_table(
 
 
 def _count_rows(conditions: Conditions, strategies: list[dict[str, Any]]) -> list[list[str]]:
-    """How each count is worked out, without which its ramp can't be used."""
+    """Say how each count is worked out, without which its ramp can't be used."""
     true, side = conversion_text(conditions.conversion), conditions.side_count
     names: dict[str, dict[str, None]] = defaultdict(dict)
     for strategy in (each for each in strategies if each["count"]):
@@ -51,7 +51,7 @@ def starting_count(rules: Rules, strategy: dict[str, Any]) -> float | None:
 
 
 def manner_rows(option: Callable[[str], Any]) -> list[list[str]]:
-    """Where we sit, how the seats play and any side bet. `option` gives each by name."""
+    """Say where we sit, how the seats play and any side bet. `option` gives each by name."""
     seat, others, mistakes = map(option, ("seat", "other_strategy", "mistakes"))
     rows = {
         "Our seat": seat and f"{seat:g}",
@@ -113,7 +113,7 @@ def bankroll_too_small(runs: Iterable[tuple[str, Stakes]]) -> list[str]:
 
 
 def for_a_shell(ramp: str) -> str:
-    """Pasted bare into a command, $25 would become 5."""
+    """Quote a ramp in money, since $25 pasted bare into a command would become 5."""
     return f"'{ramp}'" if "$" in ramp else ramp
 
 
@@ -131,7 +131,7 @@ def tactics_rows(tactics: Tactics, stakes: Stakes) -> list[list[str]]:
 
 
 def tactics_facts(option: Callable[[str], Any]) -> list[str]:
-    """`option` gives each by name."""
+    """Put the tactics in words. `option` gives each by name."""
     forms = {"enter_at": "enters at {:g}", "leave_at": "leaves at {:g}", "cover": "cover: {}"}
     return [form.format(option(name)) for name, form in forms.items() if option(name) is not None]
 

@@ -13,7 +13,7 @@ from .result import Result, priced_of
 
 
 def merge(*results: Result) -> Result:
-    """One result from runs of the same game with different seeds, at the stakes of the first."""
+    """Add up runs of the same game with different seeds, at the stakes of the first."""
     strays = [type(each).__name__ for each in results if not isinstance(each, Result)]
     if len(results) < 2 or strays:
         given = f", not {strays[0]}" if strays else ""
@@ -82,7 +82,7 @@ def _merged(first: Run, second: Run) -> Run:
 
 
 def _marked_if_plain(tally: Tally) -> Tally:
-    """Rounds whose luck is still in them must count for less than the others."""
+    """Mark rounds whose luck is still in them, since they must count for less than the others."""
     if "luck" in tally.optional:
         return tally
     plain = {"plain": tally.moments[:, [ROUNDS, NET]], "plain_history": tally.history}
@@ -90,7 +90,9 @@ def _marked_if_plain(tally: Tally) -> Tally:
 
 
 def _clear_of(first: Tally, second: Tally) -> Tally:
-    """Every run starts at the first group, so very short ones would leave no groups to compare.
+    """Move a very short run to the emptiest groups.
+
+    Every run starts at the first group, so short ones would leave no groups to compare.
 
     Such a run moves to the emptiest groups. Any grouping of independent shoes is as good.
     """

@@ -29,7 +29,8 @@ class _Figure(NamedTuple):
 
 
 class Answer:
-    """Figures, each an attribute with its `_se`, and `text`, which says them in words.
+    """An answer has figures, each an attribute with its `_se`, and a `text` that says them in
+    words.
 
     The errors are those that come from the doubt in the run's EV and SD.
     """
@@ -42,7 +43,7 @@ class Answer:
         raise AttributeError(f"This answer has no {name!r}.")
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         values: dict[str, Any] = {"text": self.text}
         for name, (_, estimate, _) in self._figures.items():
             values |= estimate.columns(name)
@@ -69,7 +70,7 @@ class Answer:
 
 
 class _Spell:
-    """Some play, in money: the mean and deviation of an hour or a round, and how many of them."""
+    """This is some play in money: the mean and SD of an hour or a round, and how many there are."""
 
     def __init__(self, result: Result, hours: object = None, rounds: object = None) -> None:
         if not isinstance(result, Result):
@@ -120,7 +121,7 @@ class _Spell:
 def bankroll_needed(
     result: Result, risk: float | str, *, hours: float | None = None, rounds: int | None = None
 ) -> Answer:
-    """The `bankroll` that keeps the chance of ruin down to `risk`, for a trip or else for ever."""
+    """Find the `bankroll` that keeps the chance of ruin down to `risk`, for a trip or for ever."""
     spell, chance = _Spell(result, hours, rounds), ruin.checked_risk(risk)
     if spell.length:
         amount_needed = trip_risk.ruin_by_bankroll([spell.leg]).amount(chance)
@@ -138,7 +139,7 @@ def bankroll_needed(
 def reach_goal(
     result: Result, win_goal: float, *, bankroll: float | None = None, hours: float | None = None
 ) -> Answer:
-    """The `chance` of getting `win_goal` ahead before ruin, and the `mean_hours` of those who do.
+    """Find the `chance` of getting `win_goal` ahead before ruin, and the `mean_hours` it takes.
 
     With `hours`, also `chance_in_time`.
     """
@@ -169,7 +170,7 @@ def reach_goal(
 def certainty_equivalent(
     result: Result, *, bankroll: float | None = None, kelly: float = 1
 ) -> Answer:
-    """The sure wage, `per_hour`, that is worth as much as this play with its risk.
+    """Find the sure wage, `per_hour`, that is worth as much as this play with its risk.
 
     kelly: the fraction of Kelly that the player would choose to bet. Less is more wary.
     """
@@ -195,7 +196,7 @@ def certainty_equivalent(
 def how_unlucky(
     result: Result, net: float, *, hours: float | None = None, rounds: int | None = None
 ) -> Answer:
-    """The `chance` of ending some play with this `net` result, in money, or a worse one.
+    """Find the `chance` of ending some play with this `net` result, in money, or a worse one.
 
     Also the `expected` result and how many `deviations` this is from it. For a loss,
     `chance_on_the_way` is that of being so far down at some moment.
@@ -230,5 +231,5 @@ def how_unlucky(
 
 
 def _sum(figure: Estimate, sign: str = "") -> str:
-    """To about three digits, or as many as its error allows."""
+    """Write a sum to about three digits, or as many as its error allows."""
     return rounded(figure.value, max(figure.margin, abs(figure.value) / 10), sign=sign)

@@ -31,7 +31,7 @@ _COUNTERS_FIGURES = ("advantage", "score", "score_per_hour", "n0")
 
 
 class Result:
-    """What `simulate` returns. Every key of `to_dict()` is an attribute.
+    """`simulate` returns a result. Every key of `to_dict()` is an attribute.
 
     `ev`, `sd` and `variance` are per round dealt, in betting units, over all our spots. The
     `win_per_` and `sd_per_` figures are in money, at `unit` a unit. An `_se` is a standard error.
@@ -139,7 +139,7 @@ class Result:
         self.seconds, self.interrupted = run.seconds, run.interrupted
 
     def to_dict(self, tables: bool = True) -> dict[str, Any]:
-        """What `--json` prints. Without `tables`, only the single values."""
+        """Return what `--json` prints. Without `tables`, it has only the single values."""
         left_out = () if self._priced.run.counts else _COUNTERS_FIGURES
         values = {
             name: getattr(self, name)
@@ -166,7 +166,7 @@ class Result:
         return values
 
     def interval(self, figure: str = "ev") -> tuple[float, float]:
-        """The 95% interval of a figure in `summary`."""
+        """Return the 95% interval of a figure in `summary`."""
         if str(figure) not in self._priced.figures:
             advice = did_you_mean(str(figure), self._priced.figures)
             raise CutcardError(f"{figure!r} is not a figure of this result.{advice}")
@@ -174,7 +174,7 @@ class Result:
 
     @property
     def summary(self) -> "pd.DataFrame":
-        """A row for each figure: its value, standard error and 95% interval."""
+        """This table has a row for each figure, with its value, standard error and 95% interval."""
         rows = [
             {"figure": name, "value": figure.value, "se": figure.se}
             | dict(zip(("low", "high"), self.interval(name), strict=True))
@@ -185,60 +185,64 @@ class Result:
 
     @property
     def distribution(self) -> "pd.DataFrame":
-        """How often a round has each net result, in units."""
+        """This table says how often a round has each net result, in units."""
         self._refuse_side_bet("distribution")
         return as_frame(breakdowns.distribution(self._priced.run, self._priced.bets))
 
     @property
     def outcomes(self) -> "pd.DataFrame":
-        """How often a round is won, pushed, lost or sat out."""
+        """This table says how often a round is won, pushed, lost or sat out."""
         self._refuse_side_bet("outcomes")
         return as_frame(breakdowns.outcomes(self._priced.run, self._priced.bets))
 
     @property
     def history(self) -> "pd.DataFrame":
-        """The estimate of `ev` as the rounds add up."""
+        """This table follows the estimate of `ev` as the rounds add up."""
         return as_frame(
             breakdowns.history(self._priced.run, self._priced.bets, self._priced.figures)
         )
 
     @property
     def by_count(self) -> "pd.DataFrame":
-        """By the count at which the bet was made. `ev` and `variance` are at one unit a spot."""
+        """This table is by the count at the bet. Its `ev` and `variance` are at one unit a spot."""
         self._priced.run.require_count()
         return as_frame(breakdowns.by_count(self._priced.run, self._priced.bets))
 
     @property
     def by_penetration(self) -> "pd.DataFrame":
-        """For a run with `every_cut`, its main figures at each cut, as from `at_penetration`."""
+        """This table has the main figures at each cut of a run with `every_cut`."""
         return as_frame(penetration_rows(self._priced))
 
     @property
     def cover_costs(self) -> "pd.DataFrame":
-        """For a result of `compare`: what each kind of its cover costs, paired with none."""
+        """This table says what each kind of cover costs, for a result of `compare`."""
         return as_frame(cost_rows(self._priced))
 
     @property
     def side_by_count(self) -> "pd.DataFrame":
-        """What one unit on the side bet would win at each count, whether it was placed or not."""
+        """This table says what one unit on the side bet would win at each count, placed or not."""
         if not self.side_bet or "by_count" not in self.side_bet:
             raise ResultError("This table needs a run with a side bet, and a count to bet it by.")
         return as_frame(self.side_bet["by_count"])
 
     @property
     def events(self) -> "pd.DataFrame":
-        """How often a spot has a natural, bust, double, split, surrender or insurance."""
+        """This table says how often a spot has a natural, bust, double, split, surrender or
+        insurance.
+        """
         return as_frame(breakdowns.events(self._priced.run))
 
     @property
     def by_hand(self) -> "pd.DataFrame":
-        """The EV and variance of one unit by starting hand and upcard, before the dealer's peek."""
+        """This table has the EV and variance of one unit by starting hand and upcard, before the
+        peek.
+        """
         self._refuse_side_bet("by_hand")
         return in_game_order(as_frame(breakdowns.by_hand(self._priced.run)), "hand", "upcard")
 
     @property
     def main_bet(self) -> "Result":
-        """The same rounds without any side bet."""
+        """This is the result of the same rounds without any side bet."""
         if not self.side_bet:
             return self
         stakes = replace(self._priced.stakes, objective=None)  # it was best with the side bet
@@ -246,23 +250,23 @@ class Result:
 
     @property
     def alternative(self) -> "Result | None":
-        """Where a best ramp leaves the bankroll idle, the one that wins most within a risk."""
+        """Where a best ramp leaves the bankroll idle, this other result wins most within a risk."""
         stakes = self._priced.stakes.alternative
         return None if stakes is None else Result(self._priced.run, stakes)
 
     @property
     def seeds(self) -> tuple[int, ...]:
-        """One seed, or those of all the runs that were merged."""
+        """This has the run's seed, or those of all the runs that were merged."""
         return self._priced.run.seeds
 
     @property
     def strategy_content(self) -> dict[str, Any]:
-        """The strategy as it was when it was played."""
+        """This describes the strategy as it was when it was played."""
         return copy.deepcopy(self._priced.run.strategy)
 
     @property
     def versions(self) -> dict[str, str]:
-        """Of the software that played the rounds."""
+        """These are the versions of the software that played the rounds."""
         return dict(self._priced.run.versions)
 
     def with_ramp(
@@ -274,7 +278,7 @@ class Result:
         bankroll: float | None = None,
         minutes_between_tables: float | None = None,
     ) -> "Result":
-        """The same rounds under another ramp, or None for a flat bet. Nothing is played again."""
+        """Price the same rounds under another ramp, or flat with None. Nothing is played again."""
         if minutes_between_tables is not None and self.leave_at is None:
             raise ResultError("minutes_between_tables is lost on leaving, and this run never left.")
         sets_unit = ramp is not None and not largest_in_units(ramp) and ramp != self.ramp
@@ -292,7 +296,7 @@ class Result:
         return Result(self._priced.run, stakes)
 
     def at_penetration(self, penetration: float | str) -> "Result":
-        """For a run with `every_cut`: the same shoes, had they been cut at "70%" or "cut=208".
+        """Return the result had the shoes been cut at "70%" or "cut=208". It needs `every_cut`.
 
         It takes the nearest cut that was tallied. A best ramp is found again for that cut.
         """
@@ -300,7 +304,7 @@ class Result:
         return self if run is self._priced.run else Result(run, stakes_at(run, self._priced.stakes))
 
     def risk_of_ruin(self, bankroll: float, rounds: int | None = None) -> float:
-        """The chance of losing `bankroll`, in money, within `rounds` or ever."""
+        """Return the chance of losing `bankroll`, in money, within `rounds` or ever."""
         held = money("bankroll", bankroll)
         if rounds is not None:
             return self._trip_ruin(rounds).chance(held)
@@ -308,7 +312,7 @@ class Result:
         return ruin.lifetime_ruin(self.ev, self._priced.ruinous_sd.value, held / self.unit)
 
     def bankroll_for(self, risk: float | str, rounds: int | None = None) -> float:
-        """The money that keeps the chance of ruin, within `rounds` or ever, down to `risk`."""
+        """Return the money that keeps the chance of ruin, within `rounds` or ever, to `risk`."""
         chance = ruin.checked_risk(risk)
         if rounds is not None:
             return self._trip_ruin(rounds).amount(chance)
@@ -342,7 +346,7 @@ class Result:
 
 
 def priced_of(result: Result) -> Priced:
-    """The way in for the rest of the package, which keeps `Result`'s own names for users."""
+    """Return what lies behind a result. This keeps `Result`'s own names for users."""
     return result._priced
 
 

@@ -52,7 +52,7 @@ def count_table(by_count: Rows, counts: range, stakes: Stakes) -> Table:
 
 
 def _bet_text(row: dict[str, Any], stakes: Stakes) -> str:
-    """As the ramp writes it. Under cover it is a mean."""
+    """Write a count's bet as the ramp does. Under cover it is a mean."""
     ramp, spots = stakes.ramp, round(row.get("spots", 1), 1)
     size = f"{row['bet']:.4g}"
     if ramp and ramp.currency:
@@ -143,13 +143,13 @@ def _alternative(priced: Priced) -> list[Block]:
 
 
 def descriptions_table(descriptions: dict[str, str]) -> list[Block]:
-    """A count's figures depend much on whether it has index plays, which its name may not say."""
+    """Describe each strategy, since a count's name may not say whether it has index plays."""
     rows = [[name, text] for name, text in descriptions.items() if text]
     return [Table([["strategy", "plays"], *rows], text_columns=2)] if rows else []
 
 
 def finding(priced: Priced) -> str:
-    """The result in one plain sentence."""
+    """Say the result in one plain sentence."""
     stakes, figures = priced.stakes, priced.figures
     name, advantage = priced.run.strategy["name"], figures["advantage"]
     if len(priced.run.seeds) > 2 and groups_of(priced.run) < 2:
@@ -189,7 +189,7 @@ def pace_row(priced: Priced) -> list[str]:
 
 
 def _shows_hours(priced: Priced) -> bool:
-    """A flat bet's hours matter only once money or a pace is given."""
+    """Return whether to show hours, which matter to a flat bet only with money or a pace."""
     return priced.run.counts or priced.stakes.unit != 1 or priced.stakes.rounds_per_hour != AUTO
 
 
@@ -219,7 +219,7 @@ def _figures_table(priced: Priced) -> Table:
 
 
 def estimates_table(estimates: Iterable[tuple[str, float, float, float, float, bool]]) -> Table:
-    """Each has a label, a value, an error, an interval, and whether it is a percentage."""
+    """Lay out estimates, each a label, value, error, interval, and whether it is a percentage."""
     rows = [["", "estimate", "std. error", "95% interval"]]
     for label, *numbers, percent in estimates:
         width = 4 * numbers[1] if math.isinf(numbers[3]) else numbers[3] - numbers[2]

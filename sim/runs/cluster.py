@@ -22,7 +22,10 @@ _PROTOCOL = 4  # numpy 1 can read numpy 2's arrays in this one, and not in the n
 
 
 class _Cluster:
-    """Dask waits for ever for a worker, so whoever waits for a task also watches the cluster."""
+    """These are a cluster's workers.
+
+    Dask waits for ever for a worker, so whoever waits for a task also watches the cluster.
+    """
 
     is_cluster, span_length = True, 3
     gpu: AskedGpu | None = None
@@ -38,7 +41,7 @@ class _Cluster:
 
     @property
     def count(self) -> int:
-        """Never none, since an adaptive cluster starts its workers only once it has tasks."""
+        """This is at least 1, since an adaptive cluster starts its workers only for tasks."""
         self._look()
         return max(sum(self._threads.values()), 1)
 
@@ -46,7 +49,7 @@ class _Cluster:
         return self._send(self._executor, _packed(task, arguments))
 
     def on_each(self, task: Callable[..., object], *arguments: Any) -> None:
-        """Another worker may stand in for one that is lost meanwhile."""
+        """Run a task on every worker. Another may stand in for one that is lost meanwhile."""
         self._look()
         executors = [
             self._client.get_executor(pure=False, workers=[worker], allow_other_workers=True)
@@ -80,7 +83,9 @@ class _Cluster:
             future.cancel()
 
     def withdraw_all(self) -> None:
-        """Or the tasks would wait on the scheduler for as long as their client is open."""
+        """Cancel the tasks left, which would wait on the scheduler for as long as the client is
+        open.
+        """
         for future in list(self._unfinished):
             self.withdraw(future)
 
@@ -142,7 +147,7 @@ class _Sent(NamedTuple):
 
 
 class _Call:
-    """Unpickles as the result of the call."""
+    """This unpickles as the result of the call."""
 
     def __init__(self, function: Callable[..., Any], *arguments: Any) -> None:
         self._function, self._arguments = function, arguments
@@ -152,7 +157,7 @@ class _Call:
 
 
 def _packed(task: Callable[..., Any], arguments: tuple[Any, ...]) -> bytes:
-    """Bytes that `pickle.loads` turns into the task's pickled outcome.
+    """Return bytes that `pickle.loads` turns into the task's pickled outcome.
 
     What Dask itself can't unpickle kills a worker. This way it sees only bytes, and a missing
     package is an ordinary error. Each task checks the version, since a worker may join late.
@@ -175,7 +180,7 @@ def _at_version(wanted: str, task: Callable[..., Outcome], *arguments: Any) -> O
 
 @contextmanager
 def connected(scheduler: object) -> Iterator[_Cluster]:
-    """`scheduler` is an address, or a client that stays its owner's to close."""
+    """Connect to `scheduler`, which is an address, or a client that stays its owner's to close."""
     try:
         import dask
         from distributed import Client
@@ -210,7 +215,7 @@ def connected(scheduler: object) -> Iterator[_Cluster]:
 
 
 def _close(client: Any) -> None:
-    """With its scheduler gone, a client logs a traceback as it closes, or times out."""
+    """Close a client quietly. With its scheduler gone, it would log a traceback or time out."""
     log = logging.getLogger("distributed.client")
     level = log.level
     log.setLevel(logging.CRITICAL)

@@ -29,7 +29,9 @@ _SHOES_A_LUCKLESS_CHECK = 8 * GROUPS
 
 
 class Driver:
-    """Plays on from `runs`. They always hold whole shoes from the first, so any moment can end it.
+    """A driver plays on from `runs`.
+
+    They always hold whole shoes from the first, so any moment can end it.
 
     Every one of each run's `bets` must meet a precision. `report` is called after each span.
     """
@@ -83,7 +85,7 @@ class Driver:
         return at_a_check and are_precise(self.runs, self._bets, goal.precision)
 
     def _play_rounds(self, rounds: int) -> None:
-        """Each run ends with its first shoe that reaches `rounds`."""
+        """Play each run up to its first shoe that reaches `rounds`."""
         self.expected_rounds = rounds
         while behind := [who for who, run in enumerate(self.runs) if run.tally.rounds < rounds]:
             active, joining = self._laggards(behind)
@@ -124,7 +126,7 @@ class Driver:
         return self._short_of_end(who, rounds) < self.runs[who].tally.shoes + GROUPS
 
     def _short_of_end(self, who: int, rounds: int) -> int:
-        """A number of shoes that almost surely makes fewer than `rounds` rounds."""
+        """Return a number of shoes that almost surely makes fewer than `rounds` rounds."""
         tally = self.runs[who].tally
         if tally.shoes < GROUPS:
             return tally.shoes + (rounds - tally.rounds) // (
@@ -134,7 +136,7 @@ class Driver:
         return tally.shoes + int(left * (1 - 1 / 256)) - GROUPS // 4
 
     def _play_to_precision(self, precision: float | None) -> None:
-        """All runs end together, at the first milestone where every interval is narrow enough."""
+        """Play all the runs to the first milestone at which every interval is narrow enough."""
         everyone = list(range(len(self.runs)))
         while len((lagging := self._laggards(everyone))[0]) < len(everyone):
             active, joining = lagging
@@ -155,7 +157,10 @@ class Driver:
         return are_precise(self.runs, self._bets, precision)
 
     def _forecast(self, precision: float | None) -> None:
-        """The first intervals are rough, so a hopeless run is given up only after a while."""
+        """Forecast the rounds needed.
+
+        The first intervals are rough, so a hopeless run is given up only after a while.
+        """
         rounds = self.runs[0].tally.rounds
         if precision is None:
             self.expected_rounds = rounds_by_default(self.runs, self._bets)
@@ -183,7 +188,7 @@ class Driver:
         self._forecast_due = min(needed, 4 * rounds)
 
     def _laggards(self, among: list[int]) -> tuple[list[int], int]:
-        """Those with the fewest shoes played, and the shoe at which they catch up with another."""
+        """Return the runs with the fewest shoes, and the shoe at which they meet another."""
         fewest, *more = sorted({self.runs[who].tally.shoes for who in among})
         active = [who for who in among if self.runs[who].tally.shoes == fewest]
         return active, more[0] if more else MAX_ROUNDS
@@ -195,7 +200,7 @@ class Driver:
         next_cut: Callable[[int], int] = lambda shoes: MAX_ROUNDS,
         shortest: int = 1,
     ) -> Generator[list[Tally], None, None]:
-        """The tallies of the next spans, in order. `limit` is asked again as they come in."""
+        """Yield the tallies of the next spans, in order. `limit` is asked again as they come in."""
         plan, first = self._plan.only(active), self.runs[active[0]].tally.shoes
         span = (self._gpu or backend_for(plan)).span(plan)
         play = self._gpu.play if self._gpu else play_span

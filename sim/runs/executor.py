@@ -34,7 +34,10 @@ from ..spec.spec import Hardware
 
 
 class AskedGpu:
-    """The GPU, for one call that asked for it. Each reason for passing it over is noted once."""
+    """This is the GPU, for one call that asked for it.
+
+    Each reason to pass it over is noted once.
+    """
 
     def __init__(self) -> None:
         from ..gpu.backend import open_gpu
@@ -43,7 +46,7 @@ class AskedGpu:
         self._noted: set[str] = set()
 
     def backend_for(self, plan: Plan) -> Backend | None:
-        """None leaves the plan to the CPU."""
+        """Return the GPU's back end, or None to leave the plan to the CPU."""
         from ..gpu.packing import obstacle
 
         if (cause := obstacle(plan)) is None:
@@ -84,7 +87,7 @@ _AHEAD_A_WORKER = 2
 
 class Pending(Protocol[Outcome]):
     def result(self) -> Outcome:
-        """Waits for it. Raises `WorkersLost` if it will never come."""
+        """Wait for the outcome, and raise `WorkersLost` if it will never come."""
 
     def cancel(self) -> object: ...
 
@@ -96,7 +99,7 @@ class Workers(Protocol):
 
     @property
     def count(self) -> int:
-        """Of threads. A cluster's may change at any time."""
+        """There are this many threads. A cluster's number may change at any time."""
 
     def submit(self, task: Callable[..., Outcome], *arguments: Any) -> Pending[Outcome]: ...
 
@@ -143,7 +146,7 @@ class _PutOff(Generic[Outcome]):
         return self._work()
 
     def cancel(self) -> None:
-        """It was never started."""
+        """Do nothing, since the task was never started."""
 
 
 @contextmanager
@@ -252,7 +255,10 @@ def shared_out(
 
 @contextmanager
 def _processes(count: int, forks: bool) -> Iterator[Any]:
-    """Forking is safe only with no other thread. loky's fresh ones don't run a user's script."""
+    """Start a pool of processes.
+
+    Forking is safe only with no other thread, and loky's fresh processes don't run a user's script.
+    """
     context = multiprocessing.get_context("fork") if forks else None
     pool = loky.ProcessPoolExecutor(
         count, context=context, initializer=_serve, initargs=(os.getpid(),)
@@ -264,7 +270,7 @@ def _processes(count: int, forks: bool) -> Iterator[Any]:
 
 
 def _serve(parent: int) -> None:
-    """Ctrl-C is the parent's to answer, and however the parent ends, this process ends too."""
+    """Leave Ctrl-C to the parent, and end this process however the parent ends."""
 
     def watch() -> None:
         while os.getppid() == parent:

@@ -68,7 +68,10 @@ def log_file(path: PathLike, instead: Callable[[], PathLike]) -> Iterator[Write]
 
 
 def csv_writer(file: BinaryIO) -> Write:
-    """Several times as fast as `to_csv`. No text in a log has a comma or a quotation mark."""
+    """Return a writer several times as fast as `to_csv`.
+
+    No text in a log has a comma or a quote.
+    """
     headed = False
 
     def write(frame: pd.DataFrame) -> None:
@@ -274,7 +277,7 @@ def _live_transcripts(table: LiveTable, rounds: int, suits: bool) -> Iterator[Tr
 
 
 def _transcripts(plan: Plan, rounds: int, suits: bool, pool: Workers) -> Iterator[Transcript]:
-    """Each is played while the one before is being read."""
+    """Yield the pieces of a transcript. Each is played while the one before is being read."""
 
     def start(first: int) -> tuple[range, Pending[Transcript]]:
         wanted = min(rounds + rounds // 8, _PIECE_SPOTS // plan.most_spots(plan.programs[0]))

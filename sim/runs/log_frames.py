@@ -59,7 +59,7 @@ def starts_of(cards: Array) -> Array:
 
 
 class Moment(NamedTuple):
-    """A hand that has just had a card. `chosen` is None unless there was a choice."""
+    """A moment is a hand that has just had a card. `chosen` is None unless there was a choice."""
 
     turn: Turn
     legal: frozenset[Action]
@@ -69,7 +69,10 @@ class Moment(NamedTuple):
 
 
 class HandReader:
-    """Follows steps by the rules. Until a hand has two cards, its state is just those so far."""
+    """This follows a transcript's steps by the rules.
+
+    Until a hand has two cards, its state is just its cards so far.
+    """
 
     def __init__(self, game: Game) -> None:
         self.game, self._steps = game, Round(game)
@@ -100,7 +103,7 @@ class HandReader:
 
 
 class Story(NamedTuple):
-    """A spot so far, in words. A hand that had no choice has a dash for its actions."""
+    """A story is a spot so far, in words. A hand that had no choice has a dash for its actions."""
 
     earlier: str = ""  # the finished hands
     hand: str = ""
@@ -155,7 +158,7 @@ def _told(story: Story, symbol: int) -> Story:
 
 
 def dealers_hands(cards: Array) -> Scanned[tuple[str, Hand]]:
-    """With a step for each round, in place of each card."""
+    """Read the dealer's hands, with a step for each round in place of each card."""
     states, after = scanned(cards.astype(np.int32), starts_of(cards), ("", Hand()), _drawn)
     return Scanned(states, after[np.flatnonzero(cards == END) - 1])
 
@@ -181,7 +184,7 @@ _LEGAL = (
 
 
 class LogContext(NamedTuple):
-    """What a transcript's numbers stand for."""
+    """This says what a transcript's numbers stand for."""
 
     reader: HandReader
     scale: Scale
@@ -192,7 +195,10 @@ class LogContext(NamedTuple):
 
 
 class _Spots:
-    """A transcript's steps, read. Each spot's run from one of the `starts` to one of the `ends`."""
+    """These are a transcript's steps, read.
+
+    Each spot's run from one of `starts` to one of `ends`.
+    """
 
     def __init__(self, transcript: Transcript, reader: HandReader) -> None:
         self.steps = steps = transcript.steps
@@ -206,7 +212,7 @@ class _Spots:
         return np.asarray(np.array(values)[self.moments.after[at]])
 
     def hands(self, at: Array, any_pair: bool) -> Array:
-        """Places in _HANDS. Unless `any_pair` is one, a pair that can't be split is its total."""
+        """Return places in _HANDS. Without `any_pair`, a pair that can't be split is its total."""
         return self.of_moments(lambda moment: _HANDS.index(_hand_name(moment, any_pair)), at)
 
     def upcards(self, spots: Array) -> Any:
@@ -222,7 +228,7 @@ def by_round(transcript: Transcript, context: LogContext) -> pd.DataFrame:
     last, dealt, bets = last[read.ends - 1], dealers.after[order], context.bets[lines["row"]]
 
     def of_spots(texts: Sequence[str], which: Array) -> Any:
-        """`which` of the `texts` each spot has, with those of a round joined."""
+        """Return `which` of the `texts` each spot has, with those of a round joined."""
         if not context.several_spots:
             return _taken(texts, which[first])
         each = np.array(texts, object)[which]
@@ -306,7 +312,7 @@ def _of_rounds(transcript: Transcript, field: str) -> Array:
 def _side_bet(
     transcript: Transcript, order: Array, bets: Array, context: LogContext
 ) -> dict[str, Any]:
-    """Its columns. None is placed in a round that is sat out."""
+    """Return a side bet's columns. None is placed in a round that is sat out."""
     if (side := context.scale.side) is None:
         return {}
     stakes, nets = (_of_rounds(transcript, name)[order] for name in ("side_stake", "side_net"))

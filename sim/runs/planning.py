@@ -36,7 +36,10 @@ from .executor import InTurn, Workers, usable_memory
 def counter_for(
     strategy: Strategy, conditions: Conditions, turns: Collection[int] = ()
 ) -> Counter | None:
-    """It tells apart the counts that the indices need, and any more `turns`."""
+    """Return a strategy's counter.
+
+    It tells apart the counts of its indices, and any more `turns`.
+    """
     if strategy.count is None:
         return None
     if conditions.rules.infinite:
@@ -118,7 +121,7 @@ def _program(strategy: Strategy, conditions: Conditions, short_purse: bool) -> P
 def _function_program(
     strategy: Strategy, conditions: Conditions, counter: Counter | None, short_purse: bool
 ) -> Program:
-    """Only tabulation finds where a function reads the count, and so which counts it needs."""
+    """Tabulate a function until it reads no count beyond those that are told apart."""
     turns: set[int] = set()
     while True:
         policy = policy_for(strategy, conditions.rules)
@@ -142,7 +145,10 @@ class _Content:
 def _remembered(
     content: _Content, rules: Rules, counter: Counter | None, short_purse: bool
 ) -> Program:
-    """Games that differ only in a natural's pay share a table, unless a play names that pay."""
+    """Compile a program once.
+
+    Games that differ only in a natural's pay share a table, unless a play names that pay.
+    """
     policy, usual = (policy_for(content.strategy, own) for own in (rules, choosing_rules(rules)))
     plays_alike = (usual.overrides, usual.indices) == (policy.overrides, policy.indices)
     if usual.rules == rules or not plays_alike:
@@ -230,10 +236,13 @@ def _cells(scale: Scale) -> int:
 
 
 class Lineup:
-    """The runs at one table. Approaches that differ only in what is priced afterwards share one."""
+    """A lineup is the runs at one table.
+
+    Approaches that differ only in what is priced afterwards share a run.
+    """
 
     def __init__(self, conditions: Conditions, strategies: Sequence[Strategy], plain: Plan) -> None:
-        """`plain` has each strategy's program, with no tactics."""
+        """Start with no runs. `plain` has each strategy's program, with no tactics."""
         self.conditions, self.strategies, self.plain = conditions, strategies, plain
         self.runs: list[Run] = []
         self.judged: list[list[Bets]] = []
@@ -245,7 +254,7 @@ class Lineup:
         return replace(self.plain, programs=tuple(program for _, program, _ in self._places))
 
     def add(self, who: int, approach: Approach) -> int:
-        """Returns the place of its run."""
+        """Add a strategy with an approach, and return the place of its run."""
         strategy, program = self.strategies[who], self.plain.programs[who]
         conditions = self.conditions
         if approach.side_ramp and program.side:
@@ -267,7 +276,7 @@ class Lineup:
         return place
 
     def add_lesser_covers(self, who: int, approach: Approach) -> list[int]:
-        """No cover, and each kind alone where there are several."""
+        """Add runs with no cover, and with each kind alone where there are several."""
         cover = approach.tactics.cover
         if cover is None or not self.strategies[who].count:
             return []

@@ -48,7 +48,10 @@ _DEALER_ENDINGS = {
 
 @dataclass(frozen=True)
 class Replay:
-    """The rounds that some cards make. `net` is in units, and `story` has a sentence a step."""
+    """A replay tells the rounds that some cards make.
+
+    `net` is in units, and `story` has a sentence for each step.
+    """
 
     rules: str
     strategy: str
@@ -105,7 +108,7 @@ class _OutOfCards(Exception):
 
 
 class _GivenShoe(DealtShoe):
-    """The given cards from the `first` on. Each is checked against the pack as it is dealt."""
+    """This deals the given cards from the `first` on, and checks each against what a shoe holds."""
 
     def __init__(self, pack: Pack, words: list[str], first: int, player: Player) -> None:
         super().__init__(pack, pack.size)
@@ -119,7 +122,10 @@ class _GivenShoe(DealtShoe):
         return self._suited[position] or self.cards[position]
 
     def suits_at(self, positions: Iterable[int]) -> list[str]:
-        """A card that was given without a suit matches no other."""
+        """Return the suits at these positions.
+
+        A card that was given without one matches no other.
+        """
         cards = {position: self._suited[position] for position in positions}
         if None in cards.values() and len({card.suit for card in cards.values() if card}) < 2:
             warn(

@@ -95,7 +95,7 @@ def _at(approach: Approach, points: Points) -> Approach:
 
 
 def _uncovered(approach: Approach) -> Approach:
-    """Cover needs a ramp, so a search for one goes without it."""
+    """Drop the cover from a search for a ramp, since cover needs a ramp to limit."""
     if isinstance(approach.bets, RampSearch):
         return approach._replace(tactics=replace(approach.tactics, cover=None))
     return approach
@@ -163,7 +163,7 @@ class _Scout:
         return _bankroll_needed(run, stakes_of(approach.bets), risk, 0 if is_whole else _ERRORS)
 
     def best_points(self, sought: list[str]) -> Points:
-        """One at a time, and then again, since each bears on the others."""
+        """Find the sought points one at a time, and then again, since each bears on the others."""
         points: Points = dict.fromkeys(sought)
         starts, step = self._starts()
         # At a fixed pace, a second spot would seem to pay even with no edge, by using up bad cards.
@@ -178,7 +178,7 @@ class _Scout:
         return points
 
     def _clearly_gains_by_leaving(self, points: Points) -> bool:
-        """Leaving at a rare count changes next to nothing, and would often lead by luck alone."""
+        """Return whether leaving beats staying by more than luck, as at a rare count it may not."""
         stays = points | {"leave_at": None}
         (kind, leaving), (other_kind, staying) = self._judged(points), self._judged(stays)
         if kind != other_kind or leaving is None or staying is None:
@@ -195,7 +195,7 @@ class _Scout:
         return driver.runs[0]
 
     def _starts(self) -> tuple[dict[str, int], int]:
-        """Where to begin with each point, and a step to suit the count's scale."""
+        """Return where to begin with each point, and a step to suit the count's scale."""
         run = self.trial(Approach(Stakes()), self._rounds)
         counts, smoothed = np.array(run.scale.counts), smoothed_counts(run)
         if smoothed.kelly[-1] < smoothed.kelly[0]:

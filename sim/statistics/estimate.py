@@ -21,7 +21,8 @@ Unseen: TypeAlias = Mapping[Hashable, Array]
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """A function of totals over independent groups of shoes, with each group's pull on it.
+    """An estimate is a function of totals over independent groups of shoes, with each group's pull
+    on it.
 
     The pulls are first-order terms. For a ratio of totals, and whatever is made of such ratios,
     they add up to zero and their spread is the standard error. Two runs on the same shoes pull
@@ -46,14 +47,15 @@ class Estimate:
 
     @cached_property
     def observed_se(self) -> float:
-        """From the spread of the pulls alone."""
+        """This standard error comes from the spread of the pulls alone."""
         if self.groups < 2 or not math.isfinite(self.value):
             return math.nan
         return math.sqrt((self.pulls**2).sum() * self.groups / (self.groups - 1))
 
     @property
     def freedom(self) -> int:
-        """How many events the error rests on: the groups over their pulls' excess kurtosis.
+        """The error rests on this many events, which is the groups over their pulls' excess
+        kurtosis.
 
         That is about k where k groups pull and the rest don't, and it falls as the tails lengthen.
         """
@@ -65,7 +67,7 @@ class Estimate:
 
     @property
     def margin(self) -> float:
-        """Half the width of the 95% interval."""
+        """The margin is half the width of the 95% interval."""
         return max(self._pulled_margin, self.least_margin)
 
     @cached_property
@@ -77,7 +79,9 @@ class Estimate:
 
     @property
     def se(self) -> float:
-        """The standard error. Where it rests on few events, it is raised to match the margin.
+        """This is the standard error.
+
+        Where it rests on few events, it is raised to match the margin.
 
         So whoever has only this can still make an interval. It stays 0 where nothing varied.
         """
@@ -88,7 +92,7 @@ class Estimate:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """The 95% interval, which is lopsided for a skewed figure such as the risk of ruin."""
+        """This is the 95% interval, which is lopsided for a skewed figure such as ruin."""
         if self.ends:
             return self.ends
         if self.power == 1 or not self.value or math.isnan(self.margin):
@@ -102,7 +106,7 @@ class Estimate:
         return float(low), min(float(high), 1.0)  # only chances are judged by their logarithm
 
     def columns(self, name: str) -> dict[str, float]:
-        """As a row has it. Adding 0 turns -0 into 0."""
+        """Return the value and its error as columns of a row. Adding 0 turns -0 into 0."""
         return {name: self.value + 0.0, f"{name}_se": self.se}
 
     def skewed(self, power: float) -> "Estimate":
@@ -114,7 +118,7 @@ class Estimate:
         return replace(self, ends=(low, high), least_margin=reach)
 
     def coarser(self, groups: int) -> "Estimate":
-        """With every shoe i in group i % `groups`, to pair it with one that has only so many."""
+        """Regroup shoe i into group i % `groups`, to pair with an estimate that has so many."""
         pulls = self.pulls.reshape(-1, groups).sum(axis=0)
         return replace(self, pulls=pulls, groups=min(self.groups, groups))
 
@@ -140,12 +144,12 @@ class Estimate:
         return self.mapped(root, 0.5 / root if root else 0)
 
     def mapped(self, value: float, slope: float) -> "Estimate":
-        """A function of this estimate, given its value and its slope here."""
+        """Return a function of this estimate, given its value and its slope here."""
         return combined(value, (self, slope))
 
 
 def combined(value: float, *slopes: tuple[Estimate, float]) -> Estimate:
-    """A function of several estimates, given its value and its slope in each."""
+    """Return a function of several estimates, given its value and its slope in each."""
     unseen: dict[Hashable, Array] = {}
     for estimate, slope in slopes:
         for source, pulls in estimate.unseen.items():
@@ -158,7 +162,7 @@ def combined(value: float, *slopes: tuple[Estimate, float]) -> Estimate:
 
 @cache
 def student_95(freedom: int) -> float:
-    """The two-sided 95% point of Student's t, within 0.2% (Abramowitz and Stegun, 26.7.5)."""
+    """Return Student's two-sided 95% point, within 0.2% (Abramowitz and Stegun, 26.7.5)."""
     if freedom < 3:
         exact = {1: math.tan(0.475 * math.pi), 2: 0.95 * math.sqrt(2 / (1 - 0.95**2))}
         return exact.get(freedom, math.nan)

@@ -47,7 +47,7 @@ DIFFERENCE_COLUMNS = {
 
 
 def score(ev: Estimate, variance: Estimate) -> Estimate:
-    """The win per 100 rounds on a bankroll of 10,000 at full Kelly, which is 0 with no edge."""
+    """Return SCORE, the win per 100 rounds on 10,000 at full Kelly, which is 0 with no edge."""
     figure = (ev * ev / variance * 1e6).skewed(0.5) if ev.value > 0 else ev.mapped(0.0, 0)
     if abs(ev.value) < ev.margin and variance.value > 0:  # there may be an edge, or none
         return figure.between(0, ev.interval[1] ** 2 / variance.value * 1e6)
@@ -55,7 +55,7 @@ def score(ev: Estimate, variance: Estimate) -> Estimate:
 
 
 def n0(ev: Estimate, variance: Estimate) -> Estimate:
-    """The rounds after which the expected result equals one standard deviation."""
+    """Return N0, the rounds after which the expected result equals one standard deviation."""
     figure = (variance / (ev * ev)).skewed(-0.5)
     if abs(ev.value) < ev.margin:
         return replace(figure, ends=(variance.value / (abs(ev.value) + ev.margin) ** 2, math.inf))
@@ -77,7 +77,10 @@ def ranks(rivals: Sequence[Figures]) -> list[int]:
 
 
 def difference_columns(figures: Figures, baseline: Figures, counts: bool) -> dict[str, Any]:
-    """Paired. Only a strategy that `counts` has a difference in SCORE."""
+    """Return a run's paired differences from a baseline.
+
+    Only one that `counts` has any in SCORE.
+    """
     columns: dict[str, Any] = {}
     for key, column in DIFFERENCE_COLUMNS.items():
         if counts or key == EV.key:
@@ -88,12 +91,15 @@ def difference_columns(figures: Figures, baseline: Figures, counts: bool) -> dic
 
 
 def ev_measure(average_bet: float | None, ramp: object) -> Measure:
-    """An exact edge has no average bet, and is of one unit."""
+    """Return the scale on which to show EV.
+
+    An exact edge has no average bet, and is of one unit.
+    """
     return FLAT_EV if average_bet in (None, 1) and not ramp else EV
 
 
 def judged_by_score(wins_by_a_ramp: Sequence[bool]) -> bool:
-    """Whether to judge some jobs by SCORE and not by EV, given which of them win by a ramp.
+    """Return whether to judge some runs by SCORE and not by EV, given which win by a ramp.
 
     Between winning ramps, more EV may only mean bigger bets, which SCORE allows for. But it says
     nothing of a job that loses, so one winner among losers is still judged by EV.

@@ -58,7 +58,7 @@ class Run:
 
     @cached_property
     def spots(self) -> Array:
-        """By row."""
+        """These are our spots in each row of the tally."""
         return self.scale.spots(self.conditions.spots)
 
     @property
@@ -67,7 +67,7 @@ class Run:
 
     @property
     def has_bets(self) -> bool:
-        """Whether any round is in a row that a ramp is put on."""
+        """This says whether any round is in a row that a ramp is put on."""
         return bool(self.tally.histogram[: len(self.scale.counts)].any())
 
     @property

@@ -21,7 +21,7 @@ def rounds_by_count_and_row(run: Run) -> Array:
 
 
 def by_count_alone(run: Run) -> Run:
-    """With a row for each count. Only its moments and its cards' luck mean anything."""
+    """Return the run with a row for each count. Only its moments and cards' luck mean anything."""
     scale, arrays = run.scale, run.tally.arrays
     if scale.height == len(scale.counts):
         return run
@@ -37,7 +37,7 @@ def by_count_alone(run: Run) -> Run:
 
 
 def _rows_of_counts(scale: Scale) -> Array:
-    """[bin, row]: whether the row is of that count."""
+    """Return whether each row is of each count, by [bin, row]."""
     counts = [row.at_count for row in scale.rows] or scale.counts
     return np.asarray(np.equal.outer(scale.counts, np.array(counts)))
 
@@ -53,7 +53,7 @@ _LEFT_BY_DRIFT, _MORE_FOR_A_RAMP, _LEFT_BY_DISCARDS, _LEAST_LEFT = 0.55, 2.2, 1.
 
 
 class Winnings(NamedTuple):
-    """At one unit a spot, by bin, and by group or by stretch of shoes."""
+    """Winnings are at one unit a spot, by bin, and by group or by stretch of shoes."""
 
     rounds: Array
     net: Array  # in units, less the cards' luck
@@ -104,7 +104,7 @@ def best_plain_weight(run: Run, bets: Array) -> float:
 
 
 def _by_row(run: Run, shoe_luck: Array) -> Array:
-    """It is measured by count, without tactics. Each row takes its share of that count's rounds."""
+    """Share out the shoe's luck, which is measured by count, among each count's rows."""
     if not run.scale.rows or not run.luck_removed:
         return shoe_luck
     rounds, usual = rounds_by_count_and_row(run), run.conditions.spots
@@ -123,12 +123,12 @@ def _cards_a_round(run: Run) -> float:
 
 
 def _cards_dealt(run: Run) -> float:
-    """From a shoe, roughly."""
+    """Return roughly how many cards are dealt from a shoe."""
     return _cards_a_round(run) * run.tally.rounds / run.tally.shoes
 
 
 def variance_left(run: Run, ramped: bool) -> float:
-    """Roughly what share of the variance of the EV would be left with the luck removed.
+    """Estimate what share of the variance of the EV would be left with the luck removed.
 
     It grows with how far the cards left drift from a fresh shoe's, and with any discards dealt.
     """

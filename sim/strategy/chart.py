@@ -33,7 +33,10 @@ TOWARD_A_BONUS = " toward a bonus"
 
 
 class Row(NamedTuple):
-    """A line of a chart. One that says more than a kind and a value is for special hands."""
+    """A row is one hand of a chart.
+
+    One that says more than a kind and a value is for special hands.
+    """
 
     kind: Kind
     value: int  # the total, or the paired card
@@ -48,14 +51,14 @@ class Row(NamedTuple):
 
     @property
     def qualifier(self) -> str:
-        """The words that follow the total. A plain row has none."""
+        """These are the words that follow the total in the row's name. A plain row has none."""
         size = f" with {self.size} cards" if self.size else ""
         bonus, free = TOWARD_A_BONUS if self.bonus else "", ON_A_FREE_BET if self.free else ""
         return size + bonus + DOUBLED[self.doubled] + free
 
     @property
     def place(self) -> tuple[int, ...]:
-        """In a chart. Every row comes after those that it falls back on."""
+        """This is the row's place in a chart. Every row comes after those that it falls back on."""
         kind = get_args(Kind).index(self.kind)
         return self.free, self.doubled, self.size, self.bonus, kind, self.value
 
@@ -65,7 +68,7 @@ class Row(NamedTuple):
 
 
 def total_row(rules: Rules, hand: Hand, doubled: int = 0, free: bool = False) -> Row:
-    """The most special row for a hand that isn't to be split.
+    """Return the most special row for a hand that isn't to be split.
 
     Its size counts only where a Charlie or a bonus does. Hands that are one card short of the
     longest that the rules tell apart play like all longer ones.
@@ -78,7 +81,10 @@ def total_row(rules: Rules, hand: Hand, doubled: int = 0, free: bool = False) ->
 
 @cache
 def fallbacks(row: Row) -> tuple[Row, ...]:
-    """`row`, and those that stand in for it, in order. An undoubled row never does for a double."""
+    """Return `row` and then those that stand in for it.
+
+    An undoubled row never does for a double.
+    """
     rows = (
         Row(row.kind, row.value, size, bonus, doubled, free)
         for free in (row.free, False)
@@ -103,7 +109,7 @@ ROWS = HARD_ROWS + SOFT_ROWS + PAIR_ROWS
 
 @dataclass(frozen=True)
 class Chart:
-    """`cells` maps a row and an upcard to a code. `notes` say what its reader assumed.
+    """A chart's `cells` map a row and an upcard to a code. Its `notes` say what its reader assumed.
 
     With `fill`, basic strategy plays where there is no code, but splits no pair in `unsplit`.
     """
@@ -118,7 +124,7 @@ class Chart:
 
     @property
     def rows(self) -> list[Row]:
-        """Hard, soft and pair rows in order, then those for special hands."""
+        """The hard, soft and pair rows come in order, and then those for special hands."""
         return sorted({row for row, _ in self.cells}, key=lambda row: row.place)
 
     @cached_property
@@ -126,7 +132,10 @@ class Chart:
         return [row for row in self.rows if row.qualifier]
 
     def __call__(self, situation: Situation) -> Action:
-        """A pair that can't be split plays as its total. A doubled hand with no row stands."""
+        """Return the chart's play.
+
+        A pair that can't be split plays as its total, and a doubled hand with no row stands.
+        """
         spot = self.row_for(situation), situation.upcard
         code = self.cells.get(spot)
         if code is None and self.fill:
@@ -165,12 +174,14 @@ class Chart:
         return by_row
 
     def filling(self) -> dict[str, list[str]] | None:
-        """What `to_dict` leaves out: that basic strategy fills in, and what it must not split."""
+        """Return what `to_dict` leaves out: that basic strategy fills in, and what it must not
+        split.
+        """
         unsplit = [f"{row} v {card_name(upcard)}" for row, upcard in sorted(self.unsplit)]
         return {"unsplit": unsplit} if self.fill else None
 
     def to_dict(self) -> dict[str, dict[str, dict[str, str]]]:
-        """Codes by section, hand and upcard, as in `{"hard": {"16": {"T": "Rh"}}}`."""
+        """Return the codes by section, hand and upcard, as in `{"hard": {"16": {"T": "Rh"}}}`."""
         sections: dict[str, dict[str, dict[str, str]]] = {"hard": {}, "soft": {}, "pairs": {}}
         for row in self.rows:
             section: str = "pairs" if row.kind == "pair" else row.kind

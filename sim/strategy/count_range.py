@@ -24,7 +24,7 @@ _CARDS_PER_HAND = 10  # more than a round takes for each seat and the dealer
 
 
 def fitted(counter: Counter, turns: Collection[int], reach: range, name: str) -> Counter:
-    """`counter`, with a window that tells each count in `turns` from the one below it.
+    """Return `counter` with a window that tells each count in `turns` from the one below it.
 
     A turn that is beyond `reach` needs only to stay on its side of the window.
     """
@@ -53,7 +53,7 @@ def _holds_the_bets(counter: Counter) -> bool:
 
 @lru_cache(maxsize=256)
 def share_beyond(counter: Counter) -> float:
-    """About how many of a usual shoe's rounds begin at a count outside the window."""
+    """Estimate the share of a usual shoe's rounds that begin at a count outside the window."""
     size, counts, betting = counter.cards, counter.counts, counter.betting
     shares = []
     for seen in range(1, int(size * _USUAL_PENETRATION), counter.decks):
@@ -66,7 +66,7 @@ def share_beyond(counter: Counter) -> float:
 
 
 def reach_of(counter: Counter, rules: Rules, seats: int) -> range:
-    """The counts that can come up at this table, in the middle of its last round too."""
+    """Return the counts that can come up at this table, in the middle of its last round too."""
     return _reach(counter, (rules.cut or 0) + _CARDS_PER_HAND * (seats + 1))
 
 
@@ -84,14 +84,14 @@ def _reach(counter: Counter, depth: int) -> range:
 
 
 def _tag_sum(counter: Counter, seen: int) -> tuple[float, float]:
-    """The mean and SD of the tags of so many cards, drawn without replacement."""
+    """Return the mean and SD of the tags of `seen` cards, drawn without replacement."""
     size, mean = counter.cards, counter.imbalance / counter.deck_size
     squares = sum((tag - mean) ** 2 for tag in in_deck(counter.card_tags, counter.deck_size))
     return seen * mean, math.sqrt(squares / counter.deck_size * seen * (size - seen) / (size - 1))
 
 
 def turns_beyond(policy: Policy, counts: range, reach: range) -> set[int]:
-    """The counts outside `counts` at which a tabulated function changes its answer."""
+    """Return the counts outside `counts` at which a tabulated function changes its answer."""
     below, above = range(reach[0], counts[0] + 1), range(counts[-1], reach[-1] + 1)
     return {
         turn

@@ -42,7 +42,10 @@ def in_halves(name: str, value: object, low: float = -MAX_TAG) -> float:
 
 
 def read_tags(tags: Mapping[Any, float]) -> tuple[float, ...]:
-    """A tag for each card of DECK. That of 7h holds over that of red 7, and that over 7's."""
+    """Return a tag for each card of DECK.
+
+    That of 7h holds over that of red 7, and that over 7's.
+    """
     if not isinstance(tags, Mapping):
         raise StrategyError(f"tags must map cards to numbers, as in 5 = 1, not {tags!r}.")
     given: dict[tuple[int, Card], float] = {}
@@ -70,7 +73,7 @@ def _cards_named(name: object) -> tuple[int, list[Card]]:
 
 
 def written_tags(card_tags: Sequence[float]) -> dict[str, float]:
-    """The shortest way to write them that has a tag for every value."""
+    """Return the shortest way to write the tags that still has one for every value."""
     tags = dict(zip(DECK, card_tags, strict=True))
     usual = {value: mode(tags[card] for card in DECK if card.value == value) for value in CARDS}
     written = {card_name(value): tag for value, tag in usual.items()}
@@ -99,7 +102,7 @@ _ESTIMATES = {  # the decks that are told apart, and how that is said
 
 @dataclass(frozen=True, init=False, repr=False)
 class Count:
-    """A counting system: a tag for each card, in halves from -15 to 15. Cards left out count 0.
+    """A counting system gives each card a tag, in halves from -15 to 15. Cards left out count 0.
 
     A face may have a tag of its own in one colour or suit, as in `{"red 7": 1, "Qh": -2}`.
 
@@ -165,7 +168,7 @@ class Count:
 
     @cached_property
     def imbalance(self) -> float:
-        """What counting a whole deck adds."""
+        """The imbalance is what counting a whole deck adds."""
         return sum(self.card_tags)
 
     def is_balanced_in(self, deck_size: int) -> bool:
@@ -183,7 +186,7 @@ class Count:
         return Count(**self.keywords(), conversion="true" if is_true else "running")
 
     def keywords(self) -> dict[str, Any]:
-        """The arguments that build this count."""
+        """Return the arguments that build this count."""
         tags = written_tags(self.card_tags)
         keywords = {"tags": tags, "start": self.start, "start_per_deck": self.start_per_deck}
         # Stored work is known by these, so a newer one is left out until it is used.
@@ -195,7 +198,7 @@ class Count:
 
 
 def in_deck(by_card: Sequence[float], deck_size: int) -> list[float]:
-    """Of figures for each card of DECK, those of the cards that a deck of this size has."""
+    """Keep, of figures for each card of DECK, those of the cards that a deck of this size has."""
     return list(compress(by_card, copies_in(tuple(deck_of(deck_size).values()))))
 
 
@@ -204,7 +207,8 @@ def _of_value(card_tags: Sequence[float], value: int) -> list[float]:
 
 
 class Conversion(NamedTuple):
-    """count = (tagged * multiplier + shift) // divisor, where `tagged` is the scaled sum of tags.
+    """The count is `(tagged * multiplier + shift) // divisor`, where `tagged` is the scaled sum of
+    tags.
 
     The shift is `shift_below` when `tagged` is negative.
     """
@@ -217,7 +221,7 @@ class Conversion(NamedTuple):
 
 @dataclass(frozen=True)
 class Counter:
-    """A count as one player keeps it at a shoe of `decks` decks."""
+    """A counter is a count as one player keeps it, at a shoe of `decks` decks."""
 
     count: Count
     decks: int
@@ -237,12 +241,12 @@ class Counter:
 
     @property
     def cards(self) -> int:
-        """In the whole shoe."""
+        """The whole shoe has this many cards."""
         return self.decks * self.deck_size
 
     @cached_property
     def imbalance(self) -> float:
-        """What counting one of its decks adds."""
+        """The imbalance is what counting one of the shoe's decks adds."""
         return sum(in_deck(self.count.card_tags, self.deck_size))
 
     @property
@@ -251,12 +255,12 @@ class Counter:
 
     @cached_property
     def is_true(self) -> bool:
-        """Whether the true count is acted on, and not the running count."""
+        """This says whether the true count is acted on, and not the running count."""
         return self.count.is_true_in(self.deck_size)
 
     @property
     def drift(self) -> float:
-        """How far the count that is acted on is expected to move over the whole shoe."""
+        """The count that is acted on is expected to move this far over the whole shoe."""
         return 0 if self.is_true else self.imbalance * self.decks
 
     @property
@@ -265,13 +269,15 @@ class Counter:
 
     @cached_property
     def betting(self) -> "Counter":
-        """The count that sizes the bet. It is this one, unless aces are counted on the side."""
+        """This count sizes the bet. It is the same one, unless aces are counted on the side."""
         return replace(self, adds_aces=bool(self.count.ace_side_count))
 
     @cached_property
     def card_tags(self) -> tuple[float, ...]:
-        """In the order of DECK. A card adds 1/13 to the surplus of aces (1/12 with 48 cards), and
-        an ace takes 1.
+        """These are the tags in the order of DECK.
+
+        With a side count, each card adds 1/13 to the surplus of aces (1/12 with 48 cards), and an
+        ace takes 1.
         """
         each_ace = self.count.ace_side_count if self.adds_aces else 0
         return tuple(
@@ -281,7 +287,7 @@ class Counter:
 
     @property
     def scale(self) -> int:
-        """What makes whole numbers of the tags."""
+        """This factor makes whole numbers of the tags."""
         return TAG_SCALE * (self._faces if self.adds_aces else 1)
 
     @property
@@ -289,7 +295,7 @@ class Counter:
         return any(self.tag(card) is None for card in CARDS)
 
     def tag(self, card: Card | int) -> float | None:
-        """None for a value whose cards have different tags."""
+        """Return the tag of a value, or None if its cards have different tags."""
         return self._tags.get(card)
 
     @cached_property
@@ -305,7 +311,7 @@ class Counter:
 
     @property
     def counts(self) -> range:
-        """The counts told apart. Any beyond them is taken as the nearest."""
+        """These counts are told apart. Any count beyond them is taken as the nearest."""
         if self.window is not None:
             return self.window
         # A running count may drift from its start; its bets are decided near where it ends.
@@ -333,11 +339,11 @@ class Counter:
         return -Fraction(self.imbalance) * (self.decks - left) / left
 
     def value(self, tag_sum: float, unseen: int) -> int:
-        """Which of `counts` it comes to."""
+        """Return the count to act on, held within the `counts` that are told apart."""
         return min(max(self.unbounded(tag_sum, unseen), self.counts[0]), self.counts[-1])
 
     def unbounded(self, tag_sum: float, unseen: int) -> int:
-        """The count to act on, after seeing cards whose tags add up to `tag_sum`."""
+        """Return the count to act on, after seeing cards whose tags add up to `tag_sum`."""
         tagged = round(tag_sum * self.scale)
         multiplier, divisor, shift, shift_below = self.conversion(unseen)
         return (tagged * multiplier + (shift_below if tagged < 0 else shift)) // divisor

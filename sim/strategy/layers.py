@@ -15,7 +15,7 @@ PlayFunction = Callable[[Situation], object]
 
 
 class Sought(NamedTuple):
-    """Index plays that are still to be found, once the table is known."""
+    """This stands for index plays that are still to be found, once the table is known."""
 
     top: int | None  # None for all of them
     insures: bool = True
@@ -23,7 +23,8 @@ class Sought(NamedTuple):
 
 @dataclass(frozen=True)
 class Layer:
-    """What one file or one `Strategy(...)` says: a chart or function, overrides, and then indices.
+    """A layer is what one file or `Strategy(...)` says: a chart or function, overrides, and
+    indices.
 
     Its own index plays refine its overrides, but never take an action that those forbid.
     """
@@ -48,7 +49,10 @@ class Layer:
         return replace(self, overrides=tuple(overrides), indices=tuple(indices))
 
     def decide(self, situation: Situation, beneath: Decide) -> Action:
-        """For a layer that has kept only the plays that cover `situation`."""
+        """Decide over the play `beneath`.
+
+        The layer must have kept only plays that cover `situation`.
+        """
         last_words = {play.action: play for play in self.overrides if play.action}
         situation = without(situation, [act for act, play in last_words.items() if play.never])
         if len(situation.legal) == 1:
@@ -72,7 +76,7 @@ def _by_overrides(situation: Situation, overrides: tuple[Play, ...], beneath: De
 
 
 def _by_indices(situation: Situation, indices: tuple[Play, ...], usual: Decide) -> Action:
-    """Surrender is settled first, then splitting, then the rest."""
+    """Decide by index plays. Surrender is settled first, then splitting, and then the rest."""
     splits = _chooses(Action.SPLIT, without(situation, [Action.SURRENDER]), indices, usual)
     own = tuple(play for play in indices if not (splits and play.names_totals))
     if _chooses(Action.SURRENDER, situation, own, usual):
@@ -113,7 +117,7 @@ _ORDER = sorted(Action, key=lambda action: action is not Action.SURRENDER)
 
 @dataclass(frozen=True)
 class Mix:
-    """Two or more actions, whose chances are above 0 and add up to 1."""
+    """A mix is two or more actions, whose chances are above 0 and add up to 1."""
 
     actions: tuple[Action, ...]
     chances: tuple[float, ...]
@@ -161,7 +165,7 @@ def likeliest(decision: Decision) -> Action:
 def decided_over(
     decide: Callable[[Situation, Decide], Action], beneath: Weigh, situation: Situation
 ) -> Decision:
-    """What a layer makes of every way in which the decision `beneath` it can fall.
+    """Return what a layer makes of every way in which the decision `beneath` it can fall.
 
     A layer may ask about one hand several times, with fewer actions legal. Each such question is
     passed on once, and one throw, from 0 to 1, settles them all.

@@ -58,7 +58,7 @@ def builtin_descriptions() -> dict[str, str]:
 
 
 def strategies() -> "pd.DataFrame":
-    """The built-in strategies by name, each with its description."""
+    """Return a DataFrame of the built-in strategies by name, each with its description."""
     import pandas as pd
 
     lines = list(builtin_descriptions().items())
@@ -68,7 +68,7 @@ def strategies() -> "pd.DataFrame":
 def load_strategy(
     source: StrategyLike, *, legend: Mapping[str, str] | str | None = None, fill: bool = False
 ) -> Strategy:
-    """A strategy from a built-in's name, a path, a function, a chart or a DataFrame.
+    """Load a strategy from a built-in's name, a path, a function, a chart or a DataFrame.
 
     Names and paths combine with "+", as in "my-chart.xlsx+never-split", and "book.xlsx#H17" is
     one sheet of a workbook. `legend` explains a chart's private codes, and `fill` takes its
@@ -83,7 +83,10 @@ def load_strategy(
 def loader(
     legend: Mapping[str, str] | str | None = None, fill: object = False, folder: Path = Path()
 ) -> Iterator[Callable[[StrategyLike], Strategy]]:
-    """For strategies that share a legend and `fill`. Either gets a note if none of them uses it."""
+    """Yield a function that loads strategies with one `legend` and `fill`.
+
+    Either gets a note if no strategy uses it.
+    """
     if legend is not None:
         from ..chart_files.play_codes import Legend
 
@@ -126,7 +129,7 @@ def _loaded(source: StrategyLike, context: "_Context") -> Strategy:
 
 @dataclass
 class _Option:
-    """A legend or a `fill`, and whether a chart has needed it."""
+    """This holds a legend or a `fill`, and whether a chart has needed it."""
 
     value: Any
     in_file: bool = False
@@ -135,7 +138,7 @@ class _Option:
 
 @dataclass(frozen=True)
 class _Context:
-    """Where a name is looked up, and how the charts that it leads to are read."""
+    """This says where a name is looked up, and how the charts that it leads to are read."""
 
     legend: _Option
     fill: _Option
@@ -187,7 +190,7 @@ def _named(source: str | os.PathLike[str], context: _Context) -> Strategy:
 
 
 def _sheet_title(path: Path) -> str | None:
-    """What to call the chart at a path such as book.xlsx#Name. None for any other path."""
+    """Return the name for the chart at a path such as book.xlsx#Name, and None for other paths."""
     from ..chart_files.sources import has_sheets, named_sheets
 
     if (named := named_sheets(path)) is None:
@@ -280,7 +283,10 @@ def _assemble(keys: dict[str, Any], path: Path, context: _Context) -> Strategy:
 
 
 def _insured(strategy: Strategy, own: Strategy, amount: object, path: Path) -> Strategy:
-    """A file's amount keeps the condition of what it draws on, where a `+` would drop it."""
+    """Set a file's amount of insurance.
+
+    It keeps the condition of the strategy that it draws on, where a `+` would drop it.
+    """
     insured = strategy.replace(insurance=amount)
     inherits_condition = strategy.insures_sometimes and not own.insures_sometimes
     if inherits_condition and strategy.insurance is None and insured.insurance == MAX_INSURANCE:

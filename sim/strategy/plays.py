@@ -42,7 +42,10 @@ _QUALIFIED = re.compile(
 
 
 class NamedHands(NamedTuple):
-    """They are doubled hands only if that is said. Otherwise what isn't said may be anything."""
+    """These are the hands that a play names.
+
+    They are doubled hands only if that is said, and whatever else isn't said may be anything.
+    """
 
     kind: Kind | None = None
     values: frozenset[int] = frozenset()  # the totals, or the paired cards
@@ -67,7 +70,7 @@ class NamedHands(NamedTuple):
         return named and (not (self.sizes or self.bonus) or self._fit(situation))
 
     def _fit(self, situation: Situation) -> bool:
-        """The hand's exact size is asked for only where it matters."""
+        """Return whether a hand fits. Its exact size is asked for only where that matters."""
         hand, outliner = outline_in(situation), outliner_for(situation.rules, self.doubled)
         toward_a_bonus = hand.size == 2 and hand.cards in outliner.kept_cards
         if self.bonus or toward_a_bonus:
@@ -135,7 +138,7 @@ def _plain_hands(text: str) -> tuple[Kind | None, frozenset[int]]:
 
 
 def read_values(text: str, possible: tuple[int, ...], what: str) -> frozenset[int]:
-    """The values in a list such as "2-6, 9+"."""
+    """Read the values in a list such as "2-6, 9+"."""
 
     def value(word: str) -> int:
         number = int(word) if re.fullmatch("[0-9]{1,2}", word) else None
@@ -186,7 +189,10 @@ _USUAL_BELOW = {Action.STAND: Action.HIT, Action.HIT: Action.STAND}
 
 @dataclass(frozen=True)
 class Play:
-    """One sentence. An index play has an `index`; an insurance play has no `action`."""
+    """A play is one sentence.
+
+    An index play has an `index`, and an insurance play has no `action`.
+    """
 
     text: str
     action: Action | None
@@ -221,7 +227,7 @@ class Play:
 
     @property
     def plain_text(self) -> str:
-        """Its text, short of the exceptions."""
+        """This is the play's text without its exceptions."""
         return re.split(r"(?i),?\s+unless\s", self.text)[0]
 
     @property
@@ -239,7 +245,7 @@ class Play:
         return bisect_right(self.turns, situation.count) % 2 != self.excepted
 
     def overlaps(self, other: "Play") -> bool:
-        """Whether both name some hand in the same words, against the same upcard."""
+        """Return whether both plays name some hand in the same words, against the same upcard."""
         ours, theirs = self.hands, other.hands
         alike = ours.kind == theirs.kind and not ours.values.isdisjoint(theirs.values)
         same_hand = (alike or not (ours.kind and theirs.kind)) and ours.doubled == theirs.doubled
@@ -250,7 +256,7 @@ class Play:
 
 
 def cell_of(situation: Situation) -> tuple[object, ...]:
-    """All that decides which plays cover it."""
+    """Return all that decides which plays cover a situation."""
     hand = situation.total, situation.soft, situation.pair, situation.doubled, situation.free
     return hand, known_shape(situation), situation.upcard
 

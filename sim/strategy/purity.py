@@ -31,7 +31,10 @@ _Answered = tuple[Situation, object]
 
 
 class ImpureFunctionError(StrategyError):
-    """Unlike a missing play, this is never passed over as a hand that the function doesn't make."""
+    """A function is random or remembers.
+
+    Unlike a missing play, this is never passed over as a hand that the function doesn't make.
+    """
 
 
 def refusal(name: str, situation: Situation, first: object, second: object) -> ImpureFunctionError:
@@ -61,7 +64,7 @@ class _InNoSet(CardValue):
 
 
 class PurityCheck:
-    """Watches the answers of one function.
+    """This watches the answers of one function.
 
     Unless it is `thorough`, it repeats only a question on which the function drew a random number.
     """
@@ -153,7 +156,7 @@ def _repeats(question: int) -> int:
 
 
 def _generators_within(function: PlayFunction) -> list[object]:
-    """The random generators that the function is seen to name, close over or hold."""
+    """Return the random generators that the function is seen to name, close over or hold."""
     kinds = random.Random, np.random.RandomState, np.random.Generator
     reached: list[object] = [function]
     seen = {id(function)}

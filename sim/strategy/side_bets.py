@@ -36,7 +36,7 @@ _ARGUMENTS = "first", "second", "upcard", "dealer_natural"
 
 @dataclass(frozen=True, eq=False)
 class PayTable:
-    """Each way that the bet can end is a line, and the last line is the worst.
+    """A pay table has a line for each way that the bet can end, and the last line is the worst.
 
     `line_of` is by the identities of our two cards and the upcard, and by whether the dealer has a
     natural, with one place for what the bet doesn't read. For a bet `on_bust` it is by the number

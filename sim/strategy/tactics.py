@@ -34,7 +34,7 @@ class DepthNeeded(BaseException):
 
 
 class CoverState:
-    """The argument of a cover function, which returns the bet on each spot, or (spots, bet).
+    """A cover function is given this state, and returns the bet on each spot, or (spots, bet).
 
     Bets are in units, and 0 sits the round out.
 
@@ -86,7 +86,10 @@ CoverLike: TypeAlias = str | CoverFunction
 
 @dataclass(frozen=True)
 class Cover:
-    """A saved run keeps only the name. Its tallies say which bets were placed."""
+    """Cover limits how a bet may follow the last.
+
+    A saved run keeps only its name, since the tallies say which bets were placed.
+    """
 
     name: str
     function: CoverFunction | None = field(default=None, compare=False)
@@ -110,16 +113,22 @@ class Cover:
 
     @property
     def kinds(self) -> list["Cover"]:
-        """Each of its limits alone."""
+        """These are its limits, each as a cover of its own."""
         return [self] if self.function else [Cover(name) for name in self.name.split(",")]
 
     def wager(self, state: CoverState, smallest: float) -> Wager:
-        """`smallest` is the ramp's smallest bet."""
+        """Return the spots and the bet that this cover allows.
+
+        `smallest` is the ramp's smallest bet.
+        """
         spots, bet = self._asked(state) if self.function else self._limited(state, smallest)
         return Wager(spots, round(bet, _DECIMALS))
 
     def _limited(self, state: CoverState, smallest: float) -> Wager:
-        """The limits are on the money over all spots. Sitting out is always allowed."""
+        """Apply the built-in limits, which are on the money over all spots.
+
+        Sitting out is allowed.
+        """
         wanted, last = Wager(state.spots, state.wanted), Wager(state.last_spots, state.last_bet)
         if not wanted.bet or not last.bet:
             return wanted
@@ -164,7 +173,10 @@ _FURTHEST = 10_000
 
 @dataclass(frozen=True)
 class Tactics:
-    """Each is one strategy's own, where `Conditions` are a table's. Spots come with the ramp."""
+    """Tactics say when a counter enters and leaves, and with what cover.
+
+    Each strategy has its own, where `Conditions` are a table's. Spots come with the ramp.
+    """
 
     enter_at: Point = None
     leave_at: Point = None
@@ -178,7 +190,7 @@ class Tactics:
         cover: object = None,
         folder: Path = Path(),
     ) -> "Tactics":
-        """`folder` is where a cover function's file is looked for."""
+        """Check tactics as they were given. A cover function's file is looked for in `folder`."""
         tactics = cls(
             _point("enter_at", enter_at),
             _point("leave_at", leave_at),
@@ -193,7 +205,7 @@ class Tactics:
 
     @classmethod
     def stored(cls, keywords: dict[str, Any]) -> "Tactics":
-        """From a file, which must never run code."""
+        """Restore tactics from a saved file, which must never run code."""
         cover, points = keywords.get("cover"), [keywords.get(name) for name in POINTS]
         enter_at, leave_at = (
             None if at is None else quantities.whole("A point", at, -_FURTHEST, _FURTHEST)
@@ -209,11 +221,11 @@ class Tactics:
 
     @property
     def sought(self) -> list[str]:
-        """The points that are still to be found."""
+        """These points were given as "best", and are still to be found."""
         return [name for name in POINTS if getattr(self, name) == BEST]
 
     def keywords(self) -> dict[str, Any]:
-        """Those that are used."""
+        """Return the tactics that are used, by name."""
         named = vars(self) | {"cover": self.cover and self.cover.name}
         return {name: value for name, value in named.items() if value is not None}
 

@@ -36,7 +36,7 @@ def warn_of_idle_parts(policy: Policy) -> None:
 
 
 def idle_notes(policy: Policy, counts: range | None = None) -> list[str]:
-    """A sentence on each kind of part without which `policy` would make every choice the same.
+    """Return a sentence on each kind of part without which `policy` would choose just the same.
 
     `counts` are those that can come up: by default, both sides of every index.
     """
@@ -57,7 +57,7 @@ def idle_notes(policy: Policy, counts: range | None = None) -> list[str]:
 
 
 def _chart_remarks(chart: Chart, rules: Rules) -> Iterator[str]:
-    """On the special hands that only the chart, or only the game, has."""
+    """Yield remarks on the special hands that only the chart, or only the game, has."""
     met = (
         total_row(rules, outline_in(situation), situation.doubled, situation.free)
         for situation in _situations(rules, CARDS[0])
@@ -74,7 +74,10 @@ def _chart_remarks(chart: Chart, rules: Rules) -> Iterator[str]:
 
 
 def _idle_plays(policy: Policy, counts: range) -> list[tuple[str, str]]:
-    """The text of each, with advice. The latest goes first, so only one of two alike is idle."""
+    """Return the text of each play that changes nothing, with advice.
+
+    The latest is tried first, so only one of two that are alike is listed.
+    """
     idle = []
     for place in reversed(range(len(policy.layers))):
         for text, plays in reversed(_parts(policy.layers[place])):
@@ -86,7 +89,10 @@ def _idle_plays(policy: Policy, counts: range) -> list[tuple[str, str]]:
 
 
 def _parts(layer: Layer) -> list[tuple[str, Sequence[Play]]]:
-    """What the user chose one by one. A built-in was chosen whole, and is written for any game."""
+    """Return the parts that the user chose one by one.
+
+    A built-in was chosen whole, and is written for any game.
+    """
     if layer.builtin is None:
         return [(play.text, [play]) for play in layer.plays]
     playing = [play for play in layer.plays if play.action]
@@ -132,7 +138,7 @@ def _chart_is_hidden(policy: Policy, counts: range) -> bool:
 
 
 def _no_play(_: Situation) -> None:
-    """It stands in for a chart, so that coming to it is an error."""
+    """Stand in for a chart, so that coming to it is an error."""
 
 
 def _idle_insurance(policy: Policy, counts: range) -> str | None:
@@ -160,7 +166,7 @@ def _with_layer(policy: Policy, place: int, layer: Layer) -> Policy:
 def _differ(
     policy: Policy, one: Question, other: Question, met: Iterable[Situation], counts: range
 ) -> bool:
-    """Whether the two may answer differently. Having no answer counts as differing."""
+    """Return whether two policies may answer differently. Having no answer counts as differing."""
 
     def differ_on(situation: Situation) -> bool:
         try:
@@ -178,7 +184,7 @@ def _differ(
 
 
 def _openings(rules: Rules) -> Iterator[Situation]:
-    """Those in which insurance is offered."""
+    """Yield the situations in which insurance is offered."""
     hands = _shapes(outliner_for(rules), 2)
     for hand, upcard in itertools.product(hands, filter(offers_insurance, CARDS)):
         yield situation_of(rules, hand, upcard, legal_actions(rules, hand, upcard))
@@ -186,7 +192,7 @@ def _openings(rules: Rules) -> Iterator[Situation]:
 
 @lru_cache(maxsize=4 * len(CARDS))
 def _situations(rules: Rules, upcard: int) -> list[Situation]:
-    """One for each choice that the rules offer, without the cards."""
+    """Return a situation, without the cards, for each choice that the rules offer."""
     found = []
     for doubled in range(1 + rules.redoubles + rules.rescue):
         outliner = outliner_for(rules, doubled > 0)

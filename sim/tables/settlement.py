@@ -23,7 +23,7 @@ _MAX_TICKS, _MAX_NETS = 20_000, 20_000
 
 @dataclass(frozen=True, eq=False)
 class Settlement:
-    """An ending's code is its place in `endings`, from 1. Code 0 is no hand, and pays nothing."""
+    """A settlement prices endings, whose codes are their places from 1. Code 0 is no hand."""
 
     endings: tuple[Ending, ...]
     results: int  # how many the dealer has

@@ -68,7 +68,7 @@ def lay_out_discard(seating: Seating, lane: int) -> None:
 
 @subroutine
 def _shuffle_discards(seating: Seating, lane: int, position: int) -> int:
-    """Every card that isn't on the table or, if they all are, a new shoe. Returns how many."""
+    """Shuffle every card that isn't on the table, or else a new shoe, and return how many."""
     shoes, workings = seating.shoes[0], seating.workings[0]
     first_at = seating.record[0].first_at[lane]
     on_table = position - (first_at >> LANE_BITS)
@@ -145,7 +145,7 @@ def resume_lane(seating: Seating, lane: int, at: int, played: int) -> None:
 
 @subroutine
 def keep_playing(seating: Seating) -> None:
-    """After a round, leave playing only the lanes whose shoes go on."""
+    """Leave playing, after a round, only the lanes whose shoes go on."""
     record, count = seating.record[0], 0
     cut, round_limit = seating.shoes[0].cut, seating.players[US].round_limit
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
@@ -175,7 +175,7 @@ def provide(seating: Seating, queue: Array, queued: int, furthest: int, ahead: i
 
 @rare_subroutine
 def deal_and_count(seating: Seating, furthest: int) -> None:
-    """Up to this position, or the end of the shoe, and a little way on."""
+    """Deal and count the cards up to this position and a little way on, within the shoe."""
     shoes, spare = seating.shoes[0], 2 if seating.players[US].round_limit == 1 else 12
     wanted = min(furthest + spare, shoes.depth)
     if wanted > shoes.dealt:
@@ -205,25 +205,25 @@ def _count_cards(counting: Record, shoes: Record, first: int) -> None:
 
 @subroutine
 def tags_of(shoes: Record, position: int, by_rank: Array) -> Vector:
-    """Of every lane's card at a position, in 16 bits."""
+    """Return the tag of every lane's card at a position, in 16 bits."""
     return convert(tags_by_rank(shoes, position, by_rank), np.int16)
 
 
 @subroutine
 def bins_of(seating: Seating, who: int, at: Vector) -> Vector:
-    """Of one of the counts, of every card before these cursors."""
+    """Return the bin of one of the counts, over every card before these cursors."""
     kept = seating.counts[who]
     return gather(seating.bins, gather(kept.zeros, at >> LANE_BITS) + gather(kept.running, at))
 
 
 @subroutine
 def bins_before(seating: Seating, at: Vector) -> Vector:
-    """The same, of the count that sizes our bet."""
+    """Return the bin of the count that sizes our bet, over every card before these cursors."""
     return bins_of(seating, seating.workings[0].betting, at)
 
 
 class LoneShoe(DealtShoe):
-    """It can be dealt only until the next shoe is asked for."""
+    """This is one of the kernels' shoes, which can be dealt only until the next is asked for."""
 
     def __init__(self, plan: Plan, seating: Seating, number: int) -> None:
         self.number, self._seating, self._lane = number, seating, number % LANES
@@ -244,7 +244,10 @@ class LoneShoe(DealtShoe):
 
 
 def lone_shoes(plan: Plan, with_suits: bool = False) -> Iterator[LoneShoe]:
-    """From the first on. They know their cards' suits if the plan reads them, or `with_suits`."""
+    """Yield a seed's shoes from the first.
+
+    They know their suits if the plan reads them, or `with_suits`.
+    """
     seating = seating_for(plan, plan.programs[0])
     seating.shoes["reads_suits"] |= with_suits
     for number in itertools.count():

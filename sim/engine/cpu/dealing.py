@@ -25,7 +25,7 @@ State = tuple[Vector, Vector, Vector, Vector]
 
 
 def stream_key(seed: int) -> Array:
-    """Four words. Unrelated even for neighbouring seeds."""
+    """Return the four words of a seed's key, which are unrelated even for neighbouring seeds."""
     return np.random.SeedSequence(seed).generate_state(4, np.uint32)
 
 
@@ -51,7 +51,7 @@ def next_word(state: State) -> tuple[Vector, State]:
 
 @subroutine
 def scaled_below(even: Vector, odd: Vector, bound: int) -> Vector:
-    """`word * bound >> 32` for the words of the even lanes and of the odd ones, interleaved.
+    """Return `word * bound >> 32` for the words of the even and the odd lanes, interleaved.
 
     It is worked in 16-bit halves: a vector holds four times as many of those as of the products.
     """
@@ -108,7 +108,7 @@ SHOES = np.dtype(
 
 
 def new_shoes(plan: Plan) -> Array:
-    """A one-element array of `SHOES`."""
+    """Return a one-element array of `SHOES` for a plan."""
     block, pack = aligned_zeros(1, SHOES), plan.pack
     block["key"], block["full"] = stream_key(plan.seed), pack.counts
     block["size"], block["depletes"] = pack.size, pack.depletion
@@ -119,7 +119,7 @@ def new_shoes(plan: Plan) -> Array:
 
 @subroutine
 def slot_of(lane: int) -> int:
-    """Where its generator is."""
+    """Return where a lane's generator is kept."""
     return int((lane >> 1) + (lane & 1) * _FIRST_ODD)
 
 
@@ -164,13 +164,16 @@ def shuffle(shoes: Record) -> None:
 
 @subroutine
 def _as_byte(pick: Vector) -> Vector:
-    """Held to both ends, which is one instruction."""
+    """Convert picks to bytes, held to both ends, which is one instruction."""
     return convert(where(pick < 0, 0, where(pick < 255, pick, 255)), np.uint8)
 
 
 @subroutine
 def _take_if_within(up_to: Array, place: int, pick: Vector, depletes: int) -> tuple[Vector, Vector]:
-    """Whether the pick is among the cards up to one rank, which are then one fewer, and those."""
+    """Take the pick if it is among the cards up to one rank.
+
+    Return whether it was, and how many those cards were.
+    """
     cards = load(up_to, place, _STEP)
     within = pick < cards
     store(up_to, place, where(within, cards - depletes, cards))
@@ -237,7 +240,7 @@ _AT_A_TIME = 32  # positions, which then stay in the cache through every pass
 
 @lazy_subroutine
 def start_identities(shoes: Record) -> None:
-    """Of shoes that have just been shuffled."""
+    """Start tracking the faces and suits of shoes that have just been shuffled."""
     for face in range(_FACES):
         _fill_quarters(shoes, face, face * _FOUR, 1)
     _fill_quarters(shoes, _FACES, _TEN * _FOUR, _FOUR)
@@ -296,7 +299,7 @@ def _narrow(shoes: Record, start: int, stop: int, kind: int, last: int, step: in
 
 @subroutine
 def gather_discards(shoes: Record, lane: int, first_at: int, on_table: int) -> None:
-    """For a shoe that has run out: all its cards, but so many from the cursor `first_at` on."""
+    """Gather the cards of a shoe that has run out, but `on_table` of them from `first_at` on."""
     for identity in range(IDENTITIES):
         shoes.discards[lane, identity] = shoes.copies[identity]
     for place in range(on_table):
@@ -305,7 +308,7 @@ def gather_discards(shoes: Record, lane: int, first_at: int, on_table: int) -> N
 
 @subroutine
 def identify_discard(shoes: Record, at: int, place: int) -> None:
-    """Of the card laid out at a cursor, given its place among the discards of its value."""
+    """Find the identity of the card at a cursor, from its place among the discards of its value."""
     lane, identity = at % LANES, _FIRST_OF_RANK[shoes.cards[at]]
     while place >= shoes.discards[lane, identity]:
         place, identity = place - shoes.discards[lane, identity], identity + 1

@@ -62,7 +62,10 @@ def parking_for(plan: Plan, walk: Array) -> Parking:
 
 @subroutine
 def fullest_stop(parking: Parking, last: bool) -> int:
-    """The deepest that is full or else, if no more shoes will come, the first with any. Or 0."""
+    """Return the deepest stop that is full, or 0.
+
+    If no more shoes will come, the first with any lanes will do.
+    """
     found = 0
     for stop in range(len(parking.waiting) - 1, 0, -1):
         if parking.waiting[stop] >= LANES:
@@ -97,7 +100,10 @@ def park(
 def unpark(
     parking: Parking, stop: int, seating: Seating, luck: Luck, books: Books, bearing: Record
 ) -> None:
-    """Spare lanes idle with a copy of the first shoe, which keeps all their look-ups in range."""
+    """Resume the lanes that wait at a stop.
+
+    Spare lanes idle with a copy of the first shoe, which keeps all their look-ups in range.
+    """
     shoes, gauge, lanes = seating.shoes[0], luck.gauge[0], min(parking.waiting[stop], LANES)
     parking.waiting[stop] -= lanes
     spaces = parking.shoes[stop, parking.waiting[stop] :]

@@ -47,7 +47,7 @@ FILING = np.dtype(
 
 
 def can_file(plan: Plan) -> bool:
-    """Whether a round's summary tells all that the plan wants of it."""
+    """Return whether a round's summary tells all that the plan wants of it."""
     fit = (len(program.settlement.nets) <= _MAX_NETS for program in plan.programs)
     return can_walk(plan) and all(fit) and not plan.detail
 
@@ -107,7 +107,7 @@ def write_filing(filing: Record, settlement: Settlement) -> None:
 def _file_long_summaries(
     walk: Record, player: Record, filing: Record, cells: Array, first: int
 ) -> None:
-    """Rounds of three or four hands, too rare and too various for `filing.places`."""
+    """File rounds of three or four hands, which are too rare and various for `filing.places`."""
     for lane in range(first, first + WIDTH):
         if walk.summary[lane] >= SHORT_SUMMARIES:
             endings, insured, dealer = summarised(load(walk.summary, lane, 1))

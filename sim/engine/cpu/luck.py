@@ -118,7 +118,7 @@ def choose_mixes(gauge: Record, lane: int, slope: Vector, shift: Vector, below: 
 
 @subroutine
 def _came(gauge: Record, lane: int) -> Vector:
-    """For each lane and rank, whether that is the next card."""
+    """Return whether the next card is of each rank, for each lane."""
     return repeat(load(gauge.cards, lane, WIDTH), SPARE) == load(_RANKS_BY_LANE, 0, _ROWS)
 
 
@@ -142,7 +142,7 @@ def last_hand_keys(dealer: Vector, opening: Vector, endings: Vector) -> Vector:
 
 @subroutine
 def guessed_at(luck: Luck, places: Array, lane: int, cards_left: Vector) -> Vector:
-    """The next cards' luck times `cards_left`, given the places of their guesses."""
+    """Return the next cards' luck times `cards_left`, given the places of their guesses."""
     owed = load(luck.gauge[0].owed, lane * SPARE, _ROWS)
     surprise = where(_came(luck.gauge[0], lane), owed + cards_left, owed)
     return dot_rows(gather_rows(luck.guesses, places, lane, WIDTH, SPARE), surprise, SPARE)
@@ -150,7 +150,7 @@ def guessed_at(luck: Luck, places: Array, lane: int, cards_left: Vector) -> Vect
 
 @subroutine
 def guessed(luck: Luck, lane: int, keys: Vector) -> Vector:
-    """The same, given their keys."""
+    """Return the next cards' luck times the cards left, given the keys of their guesses."""
     gauge = luck.gauge[0]
     store(gauge.places, lane, load(gauge.starts, lane, WIDTH) + gather(luck.places, keys))
     return guessed_at(luck, gauge.places, lane, repeat(load(gauge.cards_left, lane, WIDTH), SPARE))
@@ -158,7 +158,10 @@ def guessed(luck: Luck, lane: int, keys: Vector) -> Vector:
 
 @subroutine
 def guessed_for_earlier_hands(luck: Luck, lane: int, dealer: Vector, endings: Vector) -> Vector:
-    """For the split hands before the last. `endings` is 0 where the dealer isn't drawing."""
+    """Return the luck of the split hands before the last.
+
+    `endings` is 0 where the dealer isn't drawing.
+    """
     total = fill(convert(dealer, np.int32), 0)
     while as_bits(endings > ENDING):
         endings = endings >> ENDING_BITS
@@ -192,7 +195,10 @@ def _draw(
 
 @lazy_subroutine
 def note_deal(seating: Seating, luck: Luck) -> None:
-    """The upcard and the hole card matter to all our seats, and any other card to one."""
+    """Note the luck of the opening cards.
+
+    The upcard and the hole card matter to all our seats, and any other card to one.
+    """
     record, gauge, us = seating.record[0], luck.gauge[0], seating.players[US]
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
         at, playing = load(record.first_at, lane, WIDTH), load(record.playing, lane, WIDTH) != 0
@@ -215,7 +221,7 @@ def note_deal(seating: Seating, luck: Luck) -> None:
 
 @lazy_subroutine
 def note_draws(seating: Seating, luck: Luck, seat: int) -> None:
-    """Of the cards that a seat's hands, or the DEALER's, are waiting for."""
+    """Note the luck of the cards that a seat's hands, or the DEALER's, are waiting for."""
     record = seating.record[0]
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
         if seat == DEALER:

@@ -30,7 +30,7 @@ _BITS_SET = np.array([*map(int.bit_count, range(1 << _BOUNDS))], np.uint8)
 
 @lazy_subroutine
 def seed_coins(seating: Seating) -> None:
-    """For the shoes in `shoes.number`."""
+    """Seed the coins of the shoes in `shoes.number`."""
     workings, numbers = seating.workings[0], seating.shoes[0].number
     for lane in range(len(numbers)):
         shoe: Any = np.int64(numbers[lane])
@@ -45,14 +45,14 @@ def _is_toss(player: Record, entry: int) -> bool:
 
 @subroutine
 def _tossed(entries: Array, offset: int, row: int, coin: int) -> int:
-    """The index of the entry that a coin chooses, among those of the player at this `offset`."""
+    """Return the index of the entry that a coin chooses, for the player at this `offset`."""
     passed = load(entries, index_of(offset + row * RANKS + OUTCOMES), _BOUNDS) < np.uint32(coin)
     return int(row * RANKS + _BITS_SET[index_of(as_bits(passed))])
 
 
 @subroutine
 def _draw_coins(record: Record, workings: Record, seat: int, opening: bool) -> None:
-    """Each lane's, for the seat's first card or else for the latest."""
+    """Draw each lane's coin, for the seat's first card or else for the latest."""
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
         position = (load(record.at, lane, WIDTH) >> LANE_BITS) - 1
         if opening:
@@ -99,7 +99,7 @@ def _note_coins(seating: Seating, luck: Luck, seat: int, waiting: int) -> None:
 
 @subroutine
 def _coins_luck(seating: Seating, luck: Luck, seat: int, lane: int, index: int, coin: int) -> int:
-    """The guess for the outcome, less the guesses' mean, which is rounded without bias."""
+    """Return the guess for a coin's outcome, less the guesses' mean, rounded without bias."""
     row, opening = index // RANKS, seating.record[0].opening[index_of(seat), lane]
     key = row * (REMEMBERED + 1) + (opening >> encoding.REMEMBERED_SHIFT & REMEMBERED) + DEALER_KEYS
     guesses = luck.guesses[luck.gauge[0].starts[lane] + luck.places[index_of(key)] :]
@@ -113,7 +113,7 @@ def _coins_luck(seating: Seating, luck: Luck, seat: int, lane: int, index: int, 
 
 @lazy_subroutine
 def toss_for_surrender(seating: Seating, who: int, seat: int) -> None:
-    """Where that comes before the peek, and so before any seat plays."""
+    """Toss for a surrender that comes before the peek, and so before any seat plays."""
     record, workings, player = seating.record[0], seating.workings[0], seating.players[who]
     _draw_coins(record, workings, seat, True)
     for place in range(record.count):
@@ -130,7 +130,7 @@ def toss_for_surrender(seating: Seating, who: int, seat: int) -> None:
 
 @lazy_subroutine
 def toss_within_purse(seating: Seating, seat: int, opening: bool) -> int:
-    """For the one lane that plays with a short purse. Returns whether it then waits for a card.
+    """Toss for the one lane with a short purse, and return whether it then waits for a card.
 
     A player who can't pay for what the coin chose decides again, with a new coin.
     """

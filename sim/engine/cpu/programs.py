@@ -36,14 +36,14 @@ def write_tags(keeper: Record, count: CountBins) -> None:
 
 @subroutine
 def tags_by_rank(shoes: Record, position: int, by_rank: Array) -> Vector:
-    """Of every lane's card at a position, in bytes."""
+    """Return the tag of every lane's card at a position, in bytes, by its rank alone."""
     table = convert(load(by_rank, 0, _PADDED), np.int8)
     return permute(table, load(shoes.cards, position * LANES, LANES))
 
 
 @subroutine
 def tags_at(keeper: Record, shoes: Record, position: int) -> Vector:
-    """The same, of a count."""
+    """Return a count's tag of every lane's card at a position, in bytes."""
     tags = tags_by_rank(shoes, position, keeper.tags)
     for odd in range(keeper.odd_cards):
         identity = keeper.odd_identities[odd]
@@ -98,7 +98,7 @@ deals_again = subroutine(shoe.deals_again)
 
 
 def side_by_side(plan: Plan, programs: Sequence[Program]) -> tuple[Array, Array]:
-    """Their records and their entries, each as one array."""
+    """Return the programs' records and their entries, each as one array."""
     records = np.concatenate([_record(program) for program in programs])
     records["offset"][1:] = np.cumsum([len(program.table.entries) for program in programs])[:-1]
     records["round_limit"] = [plan.round_limit(program) for program in programs]
@@ -106,7 +106,10 @@ def side_by_side(plan: Plan, programs: Sequence[Program]) -> tuple[Array, Array]
 
 
 def _entries(table: StateTable) -> Array:
-    """After its outcomes, a toss row has the highest coin for each of them but the last."""
+    """Return a table's entries.
+
+    After its outcomes, a toss row has the highest coin for each of them but the last.
+    """
     if not len(table.bounds):
         return table.entries
     rows, bounds = table.entries.reshape(-1, RANKS).copy(), table.bounds[:, : OUTCOMES - 1]
@@ -136,13 +139,13 @@ def _record(program: Program) -> Array:
 
 @subroutine
 def tosses(player: Record) -> bool:
-    """Whether it leaves any decision to chance."""
+    """Return whether a player leaves any decision to chance."""
     return bool(player.first_toss_row < player.plain_rows)
 
 
 @subroutine
 def spot_nets(player: Record, endings: Vector, insured: Vector, dealer: Vector) -> Vector:
-    """In ticks. `endings` holds those of a spot's hands, the last hand lowest."""
+    """Return each spot's net in ticks. `endings` holds those of its hands, the last hand lowest."""
     net = gather(player.pays[1], (endings & ENDING) * FINISHED + dealer)
     while as_bits(endings > ENDING):
         endings = endings >> ENDING_BITS

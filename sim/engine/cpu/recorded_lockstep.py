@@ -199,7 +199,7 @@ class _RecordedSpan:
 
 
 def _for_walking(seating: Seating, plan: Plan) -> Seating:
-    """The walk settles no hand by suits, so it has them only if something else reads them."""
+    """Adapt a seating to the walk, which settles no hand by suits and needs none itself."""
     if not plan.pays_by_suits:
         return seating
     entries = stopping_at_suits(seating.entries, plan.programs[0].settlement)
@@ -297,7 +297,10 @@ def start_walk(walk: Record, seating: Seating) -> None:
 
 @subroutine
 def record_stride(walk: Record, seating: Seating, luck: Luck, first: int) -> tuple[int, bool]:
-    """As `walk_on`. The lanes that are playing in the record are those that ended a round."""
+    """Walk a few cards as `walk_on` does.
+
+    The lanes then playing in the record are those that ended a round.
+    """
     last, busy = walk_stride(walk, seating, luck, first)
     _write_record(walk, seating.record[0], seating.players[US])
     for lane in range(0, LANES if seating.workings[0].betting != US else 0, WIDTH):
@@ -308,7 +311,7 @@ def record_stride(walk: Record, seating: Seating, luck: Luck, first: int) -> tup
 
 @subroutine
 def walk_stride(walk: Record, seating: Seating, luck: Luck, first: int) -> tuple[int, bool]:
-    """As `walk_on`, and also notes where each round ended, and its luck."""
+    """Walk a few cards as `walk_on` does, and note where each round ended, and its luck."""
     shoes, us, measures = seating.shoes[0], seating.players[US], luck.gauge[0].measures
     last, workings = deal_stride(shoes, us, first), seating.workings[0]
     if workings.counted < shoes.dealt and (shoes.reads_suits or len(seating.counts) > 1):

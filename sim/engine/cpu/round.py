@@ -107,7 +107,7 @@ def play_round(seating: Seating, luck: Luck) -> None:
 
 @subroutine
 def _deal(seating: Seating) -> None:
-    """A card to each seat, the upcard, another to each seat, and the hole card if there is one."""
+    """Deal a card to each seat, the upcard, another to each seat, and any hole card."""
     record, us = seating.record[0], seating.players[US]
     taken = (2 * record.seats + 1 + us.has_hole_card) * LANES
     furthest = fill(load(record.at, 0, WIDTH), 0)
@@ -142,7 +142,7 @@ def _who(record: Record, seat: int) -> int:
 
 @subroutine
 def first_cards(cards: Array, first_at: Vector, seat: int, seats: int) -> tuple[Vector, Vector]:
-    """A seat's first card, the upcard and its second card as three digits, and the last alone."""
+    """Return a seat's first card, the upcard and its second card as three digits, and the last."""
     first, upcard = gather(cards, first_at + seat * LANES), gather(cards, first_at + seats * LANES)
     second = gather(cards, first_at + (seats + 1 + seat) * LANES)
     return (first * RANKS + upcard) * RANKS + second, second
@@ -171,7 +171,10 @@ def _open(seating: Seating, seat: int) -> None:
 
 @rare_subroutine
 def _look_up_openings(seating: Seating, seat: int) -> None:
-    """At the count of this moment. A lane that isn't playing gets an entry that does nothing."""
+    """Look up a seat's opening at the count of this moment.
+
+    A lane that isn't playing gets an entry that does nothing.
+    """
     record, workings = seating.record[0], seating.workings[0]
     player, counting = seating.players[_who(record, seat)], seating.counts[_who(record, seat)]
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
@@ -241,7 +244,7 @@ def _before_cards(seating: Seating, luck: Luck, seat: int, queued: int) -> None:
 
 @subroutine
 def _deal_to_hands(seating: Seating, seat: int, waiting: int, short: bool) -> int:
-    """A card to each hand in the queue. Returns how many are queued again."""
+    """Deal a card to each hand in the queue, and return how many are queued again."""
     record, workings, cards = seating.record[0], seating.workings[0], seating.shoes[0].cards
     player, counting = seating.players[_who(record, seat)], seating.counts[_who(record, seat)]
     entries, layered, queued = seating.entries[player.offset :], player.layers > 1, 0
@@ -279,7 +282,7 @@ def _pay_wager(seating: Seating, lane: int) -> None:
 
 @subroutine
 def _pay(seating: Seating, lane: int, price: int) -> None:
-    """For the lane's latest entry, or else take that of a player who can put up no more."""
+    """Pay for the lane's latest entry, or else take that of a player who can put up no more."""
     us, workings = seating.players[US], seating.workings[0]
     if workings.purse < price:
         short = workings.index[lane] + us.layers * us.layered_rows * RANKS

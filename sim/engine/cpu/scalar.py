@@ -45,7 +45,9 @@ class ScalarSpan:
             play_scalar(*self.arrays(who), numbers, np.zeros_like(numbers))
 
     def finish(self, unfinished: Array) -> None:
-        """Shoes that another back end left, each as its program, number and rounds filed."""
+        """Finish shoes that another back end left, each given as its program, number and rounds
+        filed.
+        """
         for who in set(unfinished[:, 0].tolist()):
             _, numbers, filed = unfinished[unfinished[:, 0] == who].T.copy()
             seating, luck, books, conduct = self.arrays(who)

@@ -134,7 +134,7 @@ def seating_for(plan: Plan, program: Program) -> Seating:
 
 
 def _countings(kept: list[tuple[Program, str]]) -> tuple[Array, Array]:
-    """The records of these programs' counts, and their bins end to end."""
+    """Return the records of these programs' counts, and their bins end to end."""
     counts, bins = aligned_zeros(len(kept), COUNTING), np.zeros(1, np.uint8)
     for counting, (program, which) in zip(counts, kept, strict=True):
         if count := getattr(program, which):

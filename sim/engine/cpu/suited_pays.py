@@ -32,7 +32,7 @@ _SPLIT, _NATURAL = encoding.ACTIONS.index(Action.SPLIT), int(Event.NATURAL)
 
 
 def stopping_at_suits(entries: Array, settlement: Settlement) -> Array:
-    """For a walk: a lane that meets such an ending goes idle, with its round still open."""
+    """Return entries for a walk, in which a lane that ends a hand by suits idles in mid-round."""
     if not settlement.pays_by_suits:
         return entries
     endings = entries >> ENDING_SHIFT
@@ -41,7 +41,7 @@ def stopping_at_suits(entries: Array, settlement: Settlement) -> Array:
 
 @subroutine
 def is_unfinished(walk: Record, lane: int) -> bool:
-    """Whether its shoe ran out, or it stopped at such an ending."""
+    """Return whether a lane's shoe ran out, or it stopped at an ending that needs suits."""
     return bool(walk.state[lane] != IDLE or walk.endings[lane] != 0)
 
 
@@ -64,7 +64,7 @@ def _dealt_suits(seating: Seating, seat: int, lane: int) -> tuple[int, int]:
 
 @rare_subroutine
 def _note_split(seating: Seating, seat: int, lane: int) -> None:
-    """The card that is split off starts the next hand."""
+    """Note the suit of the card that is split off, which starts the next hand."""
     workings = seating.workings[0]
     held = _signed(workings.split_suits[lane])
     if held:
@@ -77,7 +77,7 @@ def _note_split(seating: Seating, seat: int, lane: int) -> None:
 
 @rare_subroutine
 def _put_in_suits(seating: Seating, seat: int, lane: int) -> None:
-    """Of the hand that has just ended: a natural, or three cards."""
+    """Put the suits into the ending of the hand that just ended, a natural or three cards."""
     workings, latest = seating.workings[0], _signed(seating.record[0].at[lane]) - LANES
     entry, first = _signed(workings.entry[lane]), workings.split_suits[lane] & _ANY_SET
     if first:
@@ -92,7 +92,7 @@ def _put_in_suits(seating: Seating, seat: int, lane: int) -> None:
 
 @lazy_subroutine
 def follow_suits(seating: Seating, seat: int, queued: int) -> None:
-    """Of the latest action at one of our seats, in the lanes that wait for a card."""
+    """Follow the suits through the latest action at one of our seats, in the waiting lanes."""
     workings, first_by_suits = seating.workings[0], seating.players[US].first_by_suits
     for place in range(queued):
         lane = _signed(workings.queue[index_of(place)])
@@ -107,7 +107,7 @@ def follow_suits(seating: Seating, seat: int, queued: int) -> None:
 
 @lazy_subroutine
 def suit_last_hands(seating: Seating, seat: int) -> None:
-    """Once one of our seats has played in every lane."""
+    """Put the suits into a seat's last hands, once it has played in every lane."""
     record, workings = seating.record[0], seating.workings[0]
     for first in range(record.first_lane, record.stop_lane, WIDTH):
         endings = load(workings.entry, first, WIDTH) >> ENDING_SHIFT

@@ -78,7 +78,7 @@ def follows_moves(conduct: Conduct) -> bool:
 
 @subroutine
 def look_up_moves(conduct: Conduct) -> None:
-    """Every lane's, by its state, where its round `began` and its bin."""
+    """Look up every lane's move, by its state, where its round `began` and its bin."""
     bearing = conduct.bearing[0]
     state_size, has_zones = bearing.state_size, bearing.state_size > bearing.bins
     for lane in range(0, LANES, WIDTH):
@@ -102,7 +102,7 @@ def with_spots(move: int, spots: int) -> int:
 
 @subroutine
 def move_on(bearing: Record, lane: int, played: Vector, lost: Vector, won: Vector) -> None:
-    """To their next states, for the lanes that have `played` their moves."""
+    """Take the lanes that have `played` their moves to their next states."""
     move = load(bearing.move, lane, WIDTH)
     step = move >> _MATTERS_SHIFT & 1
     state = (move >> _STATE_SHIFT) + where(lost, 0, where(won, step + step, step))
@@ -111,7 +111,7 @@ def move_on(bearing: Record, lane: int, played: Vector, lost: Vector, won: Vecto
 
 @subroutine
 def row_of(seating: Seating, conduct: Conduct, lane: int) -> int:
-    """The tally's row for the round that the lane has just played."""
+    """Return the tally's row for the round that the lane has just played."""
     if not follows_moves(conduct):
         return int(seating.record[0].bin[lane])
     return int(conduct.bearing[0].move[lane] & TALLY_ROW)
@@ -119,7 +119,7 @@ def row_of(seating: Seating, conduct: Conduct, lane: int) -> int:
 
 @subroutine
 def first_round(seating: Seating, conduct: Conduct) -> None:
-    """Once the shoes have been started."""
+    """Choose the first round's moves, once the shoes have been started."""
     if follows_moves(conduct):
         bearing = conduct.bearing[0]
         for lane in range(LANES):
@@ -130,7 +130,7 @@ def first_round(seating: Seating, conduct: Conduct) -> None:
 
 @subroutine
 def next_round(seating: Seating, conduct: Conduct) -> None:
-    """In place of `keep_playing`."""
+    """Go on to the next round as `keep_playing` does, following any tactics."""
     if not follows_moves(conduct):
         keep_playing(seating)
         return
@@ -144,7 +144,7 @@ def next_round(seating: Seating, conduct: Conduct) -> None:
 
 @subroutine
 def resume_round(seating: Seating, conduct: Conduct, move: int) -> None:
-    """Once one lane has been resumed alone."""
+    """Seat a lane for this move, once it has been resumed alone."""
     record, bearing = seating.record[0], conduct.bearing[0]
     lane, spots = record.lanes[0], spots_in(move)
     bearing.move[lane], bearing.spots[lane], bearing.left[lane] = move, spots, 0
@@ -154,7 +154,7 @@ def resume_round(seating: Seating, conduct: Conduct, move: int) -> None:
 
 @lazy_subroutine
 def _choose_moves(seating: Seating, conduct: Conduct) -> None:
-    """For the lanes that were playing. Then seat all that want the commonest number of spots."""
+    """Choose moves for the lanes that were playing, and seat all that want the commonest spots."""
     record, bearing = seating.record[0], conduct.bearing[0]
     cut, limit = seating.shoes[0].cut, seating.players[US].round_limit
     for lane in range(record.first_lane, record.stop_lane, WIDTH):

@@ -112,7 +112,10 @@ def index_entries(walk: Record, shoes: Record, player: Record, position: int) ->
 
 @subroutine
 def restart_after(shoes: Record, player: Record, position: int) -> int:
-    """Where a lane goes if this card ends its round. The limit on rounds is met at the closing."""
+    """Return where a lane goes if this card ends its round.
+
+    The closing checks the limit on rounds.
+    """
     return int(player.start if deals_again(position + 1, shoes.cut, 0, 1) else IDLE)
 
 
@@ -148,7 +151,7 @@ def _line(player: Record, seen: int) -> tuple[float, float, float]:
 
 @subroutine
 def _count_bin(running: Vector, line: tuple[float, float, float]) -> Vector:
-    """Not yet held to the bins that exist."""
+    """Return the bins of running counts, which are not yet held to the bins that exist."""
     scaled = convert(running, np.float32) * line[0]
     return convert(scaled + where(running < 0, line[2], fill(scaled, line[1])), np.int32)
 
@@ -210,6 +213,6 @@ def close_rounds(walk: Record, round_limit: int) -> bool:
 
 @subroutine
 def summarised(summary: Any) -> tuple[Any, Any, Any]:
-    """The endings, whether the player was insured, and the dealer's result."""
+    """Unpack a summary into the endings, whether the player insured, and the dealer's result."""
     dealer = summary & ((1 << SUMMARY_INSURED_SHIFT) - 1)
     return summary >> SUMMARY_ENDINGS_SHIFT, summary >> SUMMARY_INSURED_SHIFT & 1, dealer
