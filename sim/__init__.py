@@ -3,11 +3,27 @@
 The names in `__all__` are the public interface. Other modules may change between releases.
 """
 
+from types import FunctionType as _FunctionType
+
 import lazy_loader
 
 from .version import VERSION as __version__
 
 # The names are listed in __init__.pyi. Each is imported on first use, so that `cutcard --help`
 # doesn't wait for numba and pandas.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
-__all__ = ["__version__", *__all__]
+_imported, __dir__, _names = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["__version__", *_names]
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        from .errors import did_you_mean, in_python
+
+        advice = did_you_mean(in_python(name), __all__)
+        raise AttributeError(f"cutcard has no attribute {name!r}.{advice}")
+    if isinstance(found := _imported(name), _FunctionType):
+        from .public import as_public
+
+        found = as_public(found)
+    globals()[name] = found
+    return found

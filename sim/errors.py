@@ -1,16 +1,35 @@
-"""What cutcard raises and warns about. Each message says what to change."""
+"""What cutcard raises and warns about. Each message says what to change.
+
+A message is written once, in Python's terms: `sit_out`, `fill=True`, `cutcard.strategies()`. The
+command line puts it through `in_shell_terms`.
+"""
 
 import difflib
-import itertools
 import re
 import sys
 import traceback
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from types import FrameType
+from typing import Any
 
 _MISSPELT = 0.75  # one slip in four letters
 _ABBREVIATION = 3  # letters
+# Any other function has the name of its command.
+_COMMANDS = {"simulate": "run", "best_ramp": "ramp", "load": "show"}
+_METHODS = {"Result.save": "--out", "Result.with_ramp": "`cutcard show --ramp --out`"}
+_OTHER_WORDS = {"house_edge": "edge", "basic_strategy": "chart", "simulator": "simulate"}
+_PYTHON_TERM = re.compile(
+    r"""(?<![^\s(])(?:
+        (?P<method>Result\.\w+)
+      | cutcard\.(?P<function>\w+)(?:\(\))?
+      | (?P<keyword>\w+)=(?:True|\.\.\.|(?P<value>"[^"]*"))
+      | (?P<argument>[a-z]+(?:_[a-z]+)+|^[a-z]+(?=\ must\ ))
+    )(?=[.,;:?)]*(?:\s|$))""",
+    re.VERBOSE,
+)
 
 
 class CutcardError(ValueError):
@@ -50,13 +69,65 @@ def about(subject: str) -> Iterator[None]:
         raise type(error)(f"{subject}: {error}") from error
 
 
+_collected = ContextVar[list[str] | None]("collected_notes", default=None)
+_shown: dict[str, dict[Any, Any]] = {}
+
+
+@contextmanager
+def collecting_notes() -> Iterator[list[str]]:
+    """Gather this thread's warnings in a list, and don't show them."""
+    token = _collected.set(notes := [])
+    try:
+        yield notes
+    finally:
+        _collected.reset(token)
+
+
 def warn(message: str) -> None:
-    """The warning points at the first caller outside the package."""
-    frames = (
-        frame.f_globals.get("__package__") for frame, _ in traceback.walk_stack(sys._getframe())
-    )
-    inside = itertools.takewhile(lambda name: str(name).split(".")[0] == __package__, frames)
-    warnings.warn(message, CutcardWarning, stacklevel=len(list(inside)) + 1)
+    """Give a warning that points at the user's own line."""
+    if (notes := _collected.get()) is not None:
+        notes.append(message)
+        return
+    stack = list(traceback.walk_stack(sys._getframe()))
+    frame, line = next((place for place in stack if is_users(place[0])), stack[-1])
+    # Python remembers by module and line what it has shown. All of a notebook's cells are one
+    # module, so a second cell would be denied the warning that the first one got.
+    file, module = frame.f_code.co_filename, frame.f_globals.get("__name__", "<string>")
+    warnings.warn_explicit(message, CutcardWarning, file, line, module, _shown.setdefault(file, {}))
+
+
+def is_users(frame: FrameType) -> bool:
+    """Say whether a frame runs code that is neither cutcard's nor Python's own."""
+    package = str(frame.f_globals.get("__name__")).partition(".")[0]
+    return package != __package__ and package not in sys.stdlib_module_names
+
+
+def in_shell_terms(
+    message: str, commands: Collection[str], flags: Collection[str], own_flags: Collection[str]
+) -> str:
+    """Return a message with commands for its functions, and flags for its arguments.
+
+    A bare name becomes only one of the running command's `own_flags`, as it may be a file's key.
+    """
+
+    def reworded(term: re.Match[str]) -> str:
+        if term["method"]:
+            return _METHODS.get(term[0], term[0])
+        if function := term["function"]:
+            command = _COMMANDS.get(function, function.replace("_", "-"))
+            return f"`cutcard {command}`" if command in commands else term[0]
+        flag = "--" + (term["keyword"] or term["argument"]).replace("_", "-")
+        if flag not in (flags if term["keyword"] else own_flags):
+            return term[0]
+        return f"{flag} {term['value']}" if term["value"] else flag
+
+    return _PYTHON_TERM.sub(reworded, message)
+
+
+def in_python(word: str) -> str:
+    """Return the name of the function that a command, or a usual guess, stands for."""
+    functions = {command: function for function, command in _COMMANDS.items()} | _OTHER_WORDS
+    return functions.get(word.lower(), word)
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
