@@ -21,6 +21,7 @@ from .exact.many_charts import edges as edges
 from .exact.removal_effects import correlations as correlations
 from .exact.side_bets import SideBetOdds as SideBetOdds
 from .exact.side_bets import side_bet as side_bet
+from .explorer import explore as explore
 from .game.cards import Card as Card
 from .game.hand import Action as Action
 from .game.rules import Rules as Rules

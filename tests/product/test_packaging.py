@@ -32,7 +32,7 @@ LAYERS = [
     {"loading", "warming_up"},
     {"plots"},
     {"reports"},
-    {"cli"},
+    {"cli", "explorer", "explorer_page", "public"},
     {"__init__", "__main__"},
 ]
 
@@ -66,7 +66,8 @@ def private_names_of_others(source):
 def test_no_module_reads_anothers_private_name():
     assert private_names_of_others("from a import _b; c._d; self._e; f._e") == {"_b", "_d"}
     sources = {path.relative_to(ROOT).as_posix(): path for path in (ROOT / "sim").rglob("*.py")}
-    for name in "sim/compiling.py", "sim/kernel_cache.py":  # test_compiling.py lists numba's names
+    # test_compiling.py lists the names of numba's that these two read.
+    for name in "sim/compiling/kernels.py", "sim/compiling/cache.py":
         del sources[name]
     found = {name: private_names_of_others(path.read_text()) for name, path in sources.items()}
     assert not {name: read for name, read in found.items() if read}
