@@ -36,7 +36,7 @@ from .strategy_card import PAGE, TEXT_WIDTH, Page
 
 _BANDS = ((NORMAL_95, 95, 0.25), (0.6745, 50, 0.55))  # standard deviations, percent and shade
 _CURVE_POINTS = 300
-_PLOT_HEIGHT, _PLOT_HEADING, _PLOT_FOOT = 1.9, 0.85, 0.4  # inches
+_PLOT_HEIGHT, _PLOT_HEADING, _PLOT_FOOT = 2.4, 1.0, 0.4  # inches
 
 
 def trip_games(trip: Trip, *, ax: Axes | None = None) -> Axes:
@@ -98,19 +98,17 @@ def draw_trip(trip: Trip, figure: Figure) -> Figure:
         top = page.paragraph(top, paragraph, 9) + 0.06
     for game in ranked_games(trip):
         name = wrapped(f"{game['rank']}. {game['name']}", 0.45 * TEXT_WIDTH, 11, 1, bold=True)
-        page.write(0, top + 0.16, name, 11, weight="bold")
+        page.write(0, top + 0.22, name, 11, weight="bold")
         worth = (
             f"{amount(game['hours'])} hours at {true_minus(money_text(game['net_per_hour'], '+'))}"
             f" an hour, with an SD of {money_text(game['sd_per_hour'])}"
         )
-        page.write(TEXT_WIDTH, top + 0.16, worth, 9, ha="right")
-        top = page.paragraph(top + 0.3, ". ".join(game_facts(game)) + ".", 7.5)
+        page.write(TEXT_WIDTH, top + 0.22, worth, 9, ha="right")
+        top = page.paragraph(top + 0.37, ". ".join(game_facts(game)) + ".", 8)
         counts, bets = zip(*game["bets"], strict=True)
         top = page.table(top + 0.04, [["count", *counts], ["bet", *bets]]) + 0.06
         if quitting := rebate_text(game):
-            top = page.paragraph(top, f"{quitting[0].upper()}{quitting[1:]}.", 9)
-        if game["indices"]:
-            top = page.paragraph(top, f"Indices: {'; '.join(game['indices'])}.", 6.5)
+            top = page.paragraph(top, quitting, 9)
     height = _PLOT_HEIGHT if trip.results else 0.25 * len(ranked_games(trip)) + 0.2
     top += _PLOT_HEADING
     page.lengthen(top + height + _PLOT_FOOT)

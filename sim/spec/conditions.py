@@ -65,8 +65,8 @@ class TableOptions(ConversionOptions, total=False):
         RampLike | None,
         Keyword(
             None,
-            "This is the side bet's stake from each count up. It is one unit by default, and"
-            " with a spread it is chosen too.",
+            "This is the side bet's stake from each count up, in units or in money. It is one unit"
+            " by default, and with a spread it is chosen too.",
         ),
     ]
     side_count: Annotated[

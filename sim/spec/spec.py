@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Annotated, Any, NamedTuple, TypedDict, Unpack
 
 from .. import quantities
-from ..betting.ramp import RampLike
+from ..betting.ramp import Ramp, RampLike, is_money
 from ..betting.ramp_search import Bets, RampSearch, most_spots, needs_count, stakes_of
 from ..betting.stakes import AUTO, Pace, Stakes
-from ..errors import CutcardError, StrategyError
+from ..errors import CutcardError, StrategyError, about
 from ..game.rules import RulesLike
 from ..quantities import MAX_ROUNDS, MAX_SEED
 from ..statistics.run import keeps_no_count
@@ -327,8 +327,9 @@ def read_specs(
 
     `bets` takes the place of those among the options, for a caller that offers more ways to bet.
     """
-    tables = _read_tables(rules_for(rules, *sources), options)
     approach = Approach(bets or read_bets(options), read_tactics(options))
+    side_ramp = side_ramp_in_units(options.get("side_ramp"), approach.bets)
+    tables = _read_tables(rules_for(rules, *sources), options | {"side_ramp": side_ramp})
     goal = Goal.checked(rounds, options.get("precision"), options.get("remove_luck"))
     exact, drawn = quantities.flag("exact", options.get("exact", False)), checked_seed(seed)
     if not 1 <= (rows := len(sources) * len(tables)) <= MAX_STRATEGIES:
@@ -376,6 +377,26 @@ def read_bets(options: BetOptions) -> Bets:
     if quantities.flag("sit_out", sit_out):
         raise CutcardError("sit_out belongs to a spread. In a ramp, a bet of 0 sits out.")
     return stakes
+
+
+def side_ramp_in_units(written: RampLike | None, bets: Bets) -> RampLike | None:
+    """Return a side ramp that has money in it in the units of the main bets, and others as is."""
+    if not is_money(str(written)):
+        return written
+    assert written is not None
+    stakes = stakes_of(bets)
+    with about("side_ramp"):
+        if stakes.given_unit is None and not (stakes.ramp and stakes.ramp.currency):
+            raise CutcardError(
+                "Stakes in money need a main bet in money. Give a unit, or a ramp or a spread in"
+                " money."
+            )
+        is_flat = isinstance(written, str) and ":" not in written
+        ramp = Ramp.parse({0: str(written)} if is_flat else written, stakes.unit)
+        if stakes.ramp and stakes.ramp.currency not in ("", ramp.currency):
+            raise CutcardError("It is in another currency than the ramp. Keep one.")
+    steps = tuple((count, stake / stakes.unit) for count, stake in ramp.steps)
+    return str(replace(ramp, steps=steps, currency=""))
 
 
 def read_tactics(options: TacticOptions) -> Tactics:

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 PLAN_NAME = "trip.cutcard"  # within a trip's folder
-_LISTS = "indices", "conditions", "bets"  # of a game, which a DataFrame leaves out
+_LISTS = "conditions", "bets"  # of a game, which a DataFrame leaves out
+_TACTICS = "Enters", "Leaves", "Cover", "Side bet", "Side ramp"  # among a game's conditions
 _UNUSUAL = 0.025  # on each side
 
 
@@ -86,29 +87,20 @@ class Trip:
 def describe_trip(trip: Trip) -> list[Block]:
     """Return the printed plan. Where there is a log, its judgement comes first."""
     judged: list[Block] = [log_finding(trip), log_table(trip)] if trip.results else []
-    bets = [[game["name"], ", ".join(_steps(game))] for game in ranked_games(trip)]
     return [
         *judged,
         *plan_findings(trip),
         games_table(trip),
-        *(f"{name}: {steps}." for name, steps in bets),
-        *(
-            f"{game['name']}: {rebate_text(game)}."
-            for game in ranked_games(trip)
-            if rebate_text(game)
-        ),
+        *map(_how_to_play, ranked_games(trip)),
     ]
 
 
-def _steps(game: dict[str, Any]) -> list[str]:
-    if not game["bets"][1:]:
-        return [f"{game['strategy']}, betting {game['bets'][0][1]} flat"]
-    tactics = [f"{label.lower()} {text}" for label, text in game["conditions"] if label in _TACTICS]
-    bets = "; ".join(f"{count}: {bet}" for count, bet in game["bets"])
-    return [game["strategy"], *tactics, f"betting at a count of {bets}"]
-
-
-_TACTICS = "Enters", "Leaves", "Cover", "Side bet", "Side ramp"
+def _how_to_play(game: dict[str, Any]) -> str:
+    bets = ", ".join(f"{count}: {bet}" for count, bet in game["bets"])
+    bets = f"Bet by the count, {bets}" if game["bets"][1:] else f"Bet {game['bets'][0][1]} flat"
+    tactics = [f"{label}: {text}." for label, text in game["conditions"] if label in _TACTICS]
+    table = f"{game['name']} is {game['rules']}, played by {game['strategy']}."
+    return " ".join([table, f"{bets}.", *tactics, rebate_text(game)]).strip()
 
 
 def game_facts(game: dict[str, Any]) -> list[str]:
@@ -135,8 +127,8 @@ def plan_findings(trip: Trip) -> list[str]:
     worth = (
         f"In {amount(round(trip.hours, 1))} hours you can expect to"
         f" {'win' if trip.win > 0 else 'lose'} {money_text(abs(trip.win))} ±"
-        f" {money_text(NORMAL_95 * trip.win_se)}{f' after {_listed(named)}' if named else ''}, with"
-        f" a swing (SD) of {money_text(trip.sd)}. The chance of coming home behind is"
+        f" {_rounded_up(NORMAL_95 * trip.win_se)}{f' after {_listed(named)}' if named else ''},"
+        f" with a swing (SD) of {money_text(trip.sd)}. The chance of coming home behind is"
         f" {chance_text(trip.chance_of_loss)}."
     )
     cash = f"Bring {_rounded_up(trip.cash_to_bring)}"
@@ -184,11 +176,11 @@ def games_table(trip: Trip) -> Table:
     """Return the games in the order of what an hour is worth, after tips, comps and rebates."""
     names = "net_per_hour", "win_per_hour", "sd_per_hour", "score_per_hour"
     rows = [
-        [game["name"], game["rules"], amount(game["hours"]), *(f"{game[n]:z,.2f}" for n in names)]
+        [game["name"], amount(game["hours"]), *(f"{game[n]:z,.2f}" for n in names)]
         for game in ranked_games(trip)
     ]
-    heads = ["game", "rules", "hours", "net/hour", "win/hour", "SD/hour", "SCORE/hour"]
-    return Table([heads, *rows], text_columns=2)
+    heads = ["game", "hours", "net/hour", "win/hour", "SD/hour", "SCORE/hour"]
+    return Table([heads, *rows])
 
 
 def rebate_text(game: dict[str, Any]) -> str:
@@ -203,7 +195,7 @@ def rebate_text(game: dict[str, Any]) -> str:
     if game["loss_rebate"]:
         rebate = Rebate(game["loss_rebate"], game["rebate_from"])
         text += f". The rebate, {rebate}, brings {money_text(game['rebates'])}"
-    return text
+    return f"{text[0].upper()}{text[1:]}."
 
 
 def log_finding(trip: Trip) -> str:

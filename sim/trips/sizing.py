@@ -61,7 +61,7 @@ class Choices:
     def _for_ramps(self, ramps: Ramps) -> list[Choice]:
         assert self._table
         choices = []
-        for place, ((hoped, _), (ev, mean_square)) in enumerate(ramps.sums.tolist()):
+        for place, ((hoped, *_), (ev, mean_square, *_)) in enumerate(ramps.sums.tolist()):
             ramp = ramps.taken([place])
             stakes = replace(self._played.stakes, ramp=self._table.ramp(ramp), objective=None)
             self._ramps[stakes] = ramp

@@ -16,6 +16,7 @@ from naive_sides import BETS, SideTable
 import cutcard
 from cutcard import CutcardError, CutcardWarning, ResultError
 from cutcard.exact.basic_strategy import basic_chart
+from cutcard.spec.spec import read_spec
 
 LADIES = {"side_bet": "lucky-ladies", "side_ramp": "0:0,7:0.5"}
 MINE = "def pair(first, second):\n    return 11 if first.face == second.face else -1\n"
@@ -209,7 +210,7 @@ def test_a_batch_takes_its_files_from_its_folder_and_resumes(in_tmp):
     [
         ({"side_bet": None, "side_ramp": "0:1"}, "side_ramp belongs to a side bet"),
         ({"side_ramp": "0:0,7:1"}, "basic keeps none"),
-        ({"side_ramp": "0:$5"}, "in units, not money"),
+        ({"side_ramp": "0:$5"}, "need a main bet in money"),
         ({"side_ramp": "0:0,5:0"}, "side_ramp: The ramp never bets"),
         ({"side_ramp": "0:0.123"}, "in hundredths of a unit"),
         ({"side_ramp": "0:1e6"}, "up to 1,000"),
@@ -243,3 +244,16 @@ def test_sessions_refuse_it_by_name(cli):
 def test_a_plot_of_the_main_bet_says_so(counted):
     ax = cutcard.plots.by_count(counted, ax=Figure().subplots())
     assert "main bet alone" in " ".join(ax.texts[-1].get_text().split())
+
+
+@pytest.mark.parametrize(
+    ("main", "written", "in_units"),
+    [
+        ({"unit": 25}, "$5", "0:0.2"),
+        ({"ramp": "0:$15,2:$60"}, "0:0,3:$5,5:1", "0:0,3:0.333333333333333,5:1"),
+        ({"spread": "50-200"}, {0: 0, 4: "$25"}, "0:0,4:0.5"),
+    ],
+)
+def test_a_side_ramp_in_money_is_read_at_the_unit_of_the_main_bet(main, written, in_units):
+    options = {"side_bet": "over-13", "side_ramp": written, **main}
+    assert read_spec("hi-lo", None, None, 1, options).table.side_ramp == in_units
