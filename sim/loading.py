@@ -1,16 +1,20 @@
 """`load`, and what can be done with any kind of result."""
 
 import os
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
-from .bankroll.result import Played, Sessions, describe_sessions
+from .bankroll.merging import merge_sessions
+from .bankroll.result import PlayedSessions, Sessions, describe_sessions
 from .batches.folder import CSV_NAME, JSON_NAME, BatchTable, read_table
 from .batches.text import describe_batch
 from .errors import ResultError
 from .files import PathLike, as_path, note_input
 from .layout import Block
+from .results.merging import merge_results
 from .results.result import Result, priced_of, save_results
 from .results.text import describe_run
+from .runs.stored_fingerprints import with_todays_fingerprint
 from .storage.archive import reading
 from .storage.saved_runs import read_runs
 from .study.study import comparison_rows
@@ -22,6 +26,7 @@ if TYPE_CHECKING:
 # In this form a comparison is a list, and a batch is its rows: neither needs pandas.
 Saved: TypeAlias = Result | list[Result] | Sessions | BatchTable
 Returned: TypeAlias = "Result | Sessions | pd.DataFrame"
+_PUBLIC_NAMES = {"list": "a list or a comparison", "BatchTable": "a batch"}
 
 
 def load(path: PathLike) -> Any:
@@ -39,11 +44,44 @@ def read_saved(path: PathLike) -> Saved:
     with reading(path) as archive:
         kind = archive.manifest["kind"]
         if kind == "sessions":
-            return Sessions(Played.read(archive))
+            return Sessions(PlayedSessions.read(archive))
         if kind not in ("result", "comparison"):
             raise ValueError(f"it holds a {kind!r:.40}")
         first, *others = (Result(*stored) for stored in read_runs(archive))
         return first if kind == "result" else [first, *others]
+
+
+@overload
+def merge(*results: Result) -> Result: ...
+@overload
+def merge(*results: Sessions) -> Sessions: ...
+def merge(*results: Result | Sessions) -> Result | Sessions:
+    """Add up runs, or sets of sessions, that differ only in their seeds.
+
+    >>> monday, tuesday = (cutcard.simulate(rounds=1000, seed=seed) for seed in (1, 2))
+    >>> cutcard.merge(monday, tuesday).seeds
+    (1, 2)
+    """
+    return merge_saved(results)
+
+
+def merge_saved(saved: Sequence[object]) -> Result | Sessions:
+    """Merge results of any kind that can be merged, and refuse the others by name."""
+    runs = [each for each in saved if isinstance(each, Result)]
+    sets = [each for each in saved if isinstance(each, Sessions)]
+    if len(saved) < 2 or len(saved) not in (len(runs), len(sets)):
+        strays = [type(each).__name__ for each in saved if not isinstance(each, Result | Sessions)]
+        stray = strays[0] if strays else "some of each" if runs and sets else None
+        raise ResultError(
+            "Merging takes two or more results of single runs, or of sessions, as in merge(a, b)"
+            + (f", not {_PUBLIC_NAMES.get(stray, stray)}." if stray else ".")
+        )
+    if sets:
+        return merge_sessions(*sets)
+    priced = list(map(priced_of, runs))
+    if len({each.run.fingerprint for each in priced}) > 1:  # an earlier release may have saved one
+        runs = [Result(with_todays_fingerprint(p.run, p.stakes), p.stakes) for p in priced]
+    return merge_results(*runs)
 
 
 def read_result(path: PathLike) -> Result:

@@ -95,7 +95,7 @@ def _tasks() -> list[Task]:
         from .bankroll.betting_systems import PROGRESSIONS, load_system
 
         for name in PROGRESSIONS:
-            load_system(name)
+            load_system(name).address()
 
     def grade_charts() -> None:
         from .exact.many_charts import edges

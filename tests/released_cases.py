@@ -108,7 +108,7 @@ def _stored_run(path):
         entry = json.loads(archive.read("manifest.json"))["runs"][0]
     with np.load(path) as arrays:
         digests = {name: _digest(arrays[f"0/{name}"]) for name in TALLIES}
-    keys = "fingerprint", "shoes", "ticks", "lowest_count", "bins"
+    keys = "shoes", "ticks", "lowest_count", "bins"
     return {key: entry[key] for key in keys} | {"nets": _digest(entry["nets"])} | digests
 
 
@@ -119,8 +119,8 @@ def _saved(result, folder):
 
 
 def _work(frame, folder):
-    """By batch key: the start of each work file's name."""
-    return {Path(file).name[:24]: _stored_run(folder / file) for file in frame["file"]}
+    """List the runs in the order of their jobs."""
+    return [_stored_run(folder / file) for file in dict.fromkeys(frame["file"])]
 
 
 def run(name, folder):

@@ -1,4 +1,4 @@
-"""Sessions with a real bankroll: ruin, swings and betting systems.
+"""Sessions are played with a real bankroll, to find ruin and swings and to try betting systems.
 
 Start at `sessions.sessions`.
 """

@@ -1,9 +1,11 @@
-"""Betting systems: what one can see, the built-in ones, and compiling one for the kernel."""
+"""A betting system sizes each bet of a session from its past results, inside the kernel."""
 
 import math
 import re
+import threading
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numba
@@ -16,7 +18,7 @@ from ..strategy.strategy import defined_in
 
 
 class BettingState(Protocol):
-    """The argument of a betting function, which returns the next bet on each spot, in money.
+    """A betting function is given this state, and returns the next bet on each spot, in money.
 
     unit: the base bet.
     bankroll, profit: the money in hand, and how far that is above the session's start.
@@ -67,13 +69,13 @@ def paroli(state: BettingState) -> float:
 
 
 def dalembert(state: BettingState) -> float:
-    """A unit more after a loss, and a unit less after a win."""
+    """Bet a unit more after a loss, and a unit less after a win."""
     step = int(state.last_net < 0) - int(state.last_net > 0)
     return max(state.last_bet + step * state.unit, state.unit)
 
 
 def fibonacci(state: BettingState) -> float:
-    """One step along 1, 1, 2, 3, 5 after a loss, and two steps back after a win."""
+    """Go one step along 1, 1, 2, 3, 5 after a loss, and two steps back after a win."""
     step = max(state.memory[0] + (state.last_net < 0) - 2 * (state.last_net > 0), 0)
     state.memory[0] = step
     previous, units = 0.0, 1.0
@@ -83,7 +85,7 @@ def fibonacci(state: BettingState) -> float:
 
 
 def oscars_grind(state: BettingState) -> float:
-    """A unit more after a win, but no more than would end the series one unit ahead."""
+    """Bet a unit more after a win, but no more than would end the series one unit ahead."""
     series = state.memory[0] + state.last_net
     if state.last_bet == 0 or series >= state.unit:
         state.memory[0] = 0
@@ -95,7 +97,7 @@ def oscars_grind(state: BettingState) -> float:
 
 
 def one_three_two_six(state: BettingState) -> float:
-    """1, 3, 2 and 6 units on successive wins, and start again after a loss or the fourth."""
+    """Bet 1, 3, 2 and 6 units on successive wins, and start again after a loss or the fourth."""
     wins = 0 if state.last_net < 0 else (state.memory[0] + (state.last_net > 0)) % 4
     state.memory[0] = wins
     return state.unit * (1, 3, 2, 6)[int(wins)]
@@ -115,31 +117,48 @@ BettingFunction: TypeAlias = Callable[[BettingState], float]
 
 FLAT = "flat"
 _SIGNATURE = numba.float64(numba.from_dtype(STATE))
+_compiling = threading.Lock()
 
 
-class System(NamedTuple):
+class BettingSystem(NamedTuple):
+    """A betting system is flat, a built-in progression or a user's function.
+
+    It can be sent to a cluster, since numba pickles a function's code and compiles it again there.
+    """
+
     name: str
-    compiled: Any  # a numba cfunc, or None where past results don't matter
+    function: Any = None  # a user's, as numba has compiled it
+
+    def address(self) -> int:
+        """Return where the kernel of this process calls the system, or 0 for a flat bet."""
+        if self.name == FLAT:
+            return 0
+        with _compiling:  # or two threads would make one each, and the first would be freed
+            compiled = _built_in(self.name) if self.function is None else _guarded(self.function)
+        return int(compiled.address)
 
 
-def load_system(betting: str | BettingFunction) -> System:
+def load_system(betting: str | BettingFunction, folder: Path = Path()) -> BettingSystem:
+    """Return the system that a name, a `file.py:name` in `folder` or a function stands for."""
     if callable(betting):
-        return _users(betting)
+        return _users_own(betting)
     if not isinstance(betting, str):
         raise StrategyError(f"betting must be a system's name or a function, not {betting!r:.80}.")
-    names = {_plain(name): name for name in (FLAT, *PROGRESSIONS)} | {"oscar": "oscars-grind"}
-    if name := names.get(_plain(betting)):
-        return System(name, None if name == FLAT else _built_in(name))
+    names = {_without_punctuation(name): name for name in (FLAT, *PROGRESSIONS)} | {
+        "oscar": "oscars-grind"
+    }
+    if name := names.get(_without_punctuation(betting)):
+        return BettingSystem(name)
     file, _, function = betting.rpartition(":")
     if file.lower().endswith(".py"):
-        return _users(defined_in(file, function))
+        return _users_own(defined_in(file, function, folder, kind="function"))
     raise StrategyError(
         f"{betting!r:.80} is not a betting system.{did_you_mean(betting, names.values())} Choose"
         f" from {FLAT}, {', '.join(PROGRESSIONS)}, or file.py:name."
     )
 
 
-def _plain(name: str) -> str:
+def _without_punctuation(name: str) -> str:
     return re.sub("[^a-z0-9]", "", name.lower())
 
 
@@ -148,7 +167,8 @@ def _built_in(name: str) -> Any:
     return callback(PROGRESSIONS[name], _SIGNATURE)
 
 
-def _users(function: Any) -> System:
+def _users_own(function: Any) -> BettingSystem:
+    """Compile a user's betting function, or say why it can't be compiled."""
     name = getattr(function, "__name__", "custom")
     try:
         inner = numba.njit(_SIGNATURE, boundscheck=True)(getattr(function, "py_func", function))
@@ -158,6 +178,12 @@ def _users(function: Any) -> System:
             f"{name} can't be compiled. A betting function takes the state, returns a number, and"
             f" uses only arithmetic that numba supports. {cause:.400}"
         ) from error
+    return BettingSystem("custom" if name == FLAT else name, inner)
+
+
+@cache
+def _guarded(inner: Any) -> Any:
+    """Return a user's function as a callback, which is kept for as long as the process lives."""
 
     def guarded(state: BettingState) -> float:
         try:
@@ -165,4 +191,4 @@ def _users(function: Any) -> System:
         except Exception:
             return math.nan  # an exception can't leave a callback, and would become a bet of 0
 
-    return System(name, numba.cfunc(_SIGNATURE)(guarded))
+    return numba.cfunc(_SIGNATURE)(guarded)

@@ -1,4 +1,4 @@
-"""What `sessions` returns: the sessions as played and saved, and what they add up to."""
+"""`Sessions` holds the sessions as they were played and saved, and what they add up to."""
 
 import copy
 import math
@@ -36,11 +36,14 @@ PATHS_KEPT = 20_000
 
 
 @dataclass(frozen=True, eq=False)
-class Played:
+class PlayedSessions:
+    """This is what was played and how each session ended, which is all that a file keeps."""
+
     conditions: Conditions
     strategy: dict[str, Any]  # its content
+    fingerprint: str  # of how it plays and counts, and of any betting function
     terms: Terms
-    seed: int
+    seeds: tuple[int, ...]  # more than one after a merge
     sessions: Array  # of SESSION
     paths: Array  # [one of the first sessions, mark]
     seconds: float
@@ -49,11 +52,13 @@ class Played:
     tactics: Tactics = field(default_factory=Tactics)
 
     def save(self, path: PathLike) -> None:
+        """Write the sessions to an archive, with an array for each of their columns."""
         manifest = {
             "kind": "sessions",
             **provenance_entry(self),
             "terms": self.terms.keywords(),
-            "seed": self.seed,
+            "fingerprint": self.fingerprint,
+            "seeds": self.seeds,
             "sessions": len(self.sessions),
             "columns": SESSION.names,
             "paths": len(self.paths),
@@ -62,7 +67,8 @@ class Played:
         write_archive(path, manifest, columns | {"paths": self.paths})
 
     @classmethod
-    def read(cls, archive: Archive) -> "Played":
+    def read(cls, archive: Archive) -> "PlayedSessions":
+        """Read the sessions that `save` wrote."""
         entry = archive.manifest
         provenance = read_provenance(entry)
         seats = provenance["conditions"].spots + provenance["conditions"].other_players
@@ -77,9 +83,12 @@ class Played:
         shape = quantities.whole("paths", entry["paths"], 1, len(sessions)), len(terms.marks)
         if not np.isin(sessions["ending"], list(Departure)).all() or sessions["rounds"].min() < 1:
             raise ValueError("its sessions are impossible")
+        if not entry["seeds"]:
+            raise ValueError("its seed is missing")
         return cls(
             terms=terms,
-            seed=quantities.whole("seed", entry["seed"], 0, MAX_SEED),
+            fingerprint=str(entry["fingerprint"]),
+            seeds=tuple(quantities.whole("seed", seed, 0, MAX_SEED) for seed in entry["seeds"]),
             sessions=sessions,
             paths=archive.array("paths", shape, "<f4"),
             **provenance,
@@ -90,13 +99,16 @@ QUANTILES = (0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99)
 
 
 class Figure(NamedTuple):
+    """A figure has a value, a standard error, and the two ends of its 95% interval."""
+
     value: float
     se: float
     low: float
     high: float
 
 
-def figures(played: Played) -> dict[str, Figure]:
+def figures(played: PlayedSessions) -> dict[str, Figure]:
+    """Work out every figure that applies to these sessions, by name."""
     sessions, terms = played.sessions, played.terms
     totals = _Totals(played)
     length = _figure(totals.rounds / totals.sessions)
@@ -126,8 +138,8 @@ def figures(played: Played) -> dict[str, Figure]:
     return found
 
 
-def closed_form_notes(played: Played, found: dict[str, Figure]) -> list[str]:
-    """Why a closed form is missing."""
+def closed_form_notes(played: PlayedSessions, found: dict[str, Figure]) -> list[str]:
+    """Say why each closed form for ruin that is missing doesn't apply."""
     if not _bets_are_fixed(played):
         return ["The closed forms for ruin don't apply: these bets depend on past results."]
     notes = []
@@ -138,7 +150,8 @@ def closed_form_notes(played: Played, found: dict[str, Figure]) -> list[str]:
     return notes
 
 
-def quantiles(played: Played) -> Rows:
+def quantiles(played: PlayedSessions) -> Rows:
+    """Return the rows of `Sessions.quantiles`."""
     sessions = played.sessions
     samples = {
         "final_bankroll": sessions["final_bankroll"],
@@ -154,7 +167,8 @@ def quantiles(played: Played) -> Rows:
     return rows
 
 
-def paths(played: Played) -> Rows:
+def paths(played: PlayedSessions) -> Rows:
+    """Return the rows of `Sessions.paths`."""
     sessions = played.sessions
     ruined_at = np.sort(sessions["rounds"][sessions["ending"] == Departure.RUIN])
     rows = []
@@ -168,12 +182,14 @@ def paths(played: Played) -> Rows:
     return rows
 
 
-def _bets_are_fixed(played: Played) -> bool:
+def _bets_are_fixed(played: PlayedSessions) -> bool:
     return played.terms.kelly is None and played.terms.betting == FLAT
 
 
 class _Totals:
-    def __init__(self, played: Played) -> None:
+    """These are sums over the sessions, whose ratios give the figures and their errors."""
+
+    def __init__(self, played: PlayedSessions) -> None:
         sessions = played.sessions
         group = np.arange(len(sessions)) % GROUPS
 
@@ -192,8 +208,8 @@ class _Totals:
         self.squares = total(sessions["squares"], (swing**2, swing**2))
 
 
-def _largest_swing(played: Played) -> float:
-    """That of the wildest session, even if it won all back, or else the ramp's largest bet."""
+def _largest_swing(played: PlayedSessions) -> float:
+    """Return the wildest session's swing, even if it won all back, or else the largest bet."""
     terms = played.terms
     bet = min(terms.stakes.largest_bet, terms.max_bet or math.inf) * max(
         played.conditions.spots, most_spots(terms.stakes)
@@ -210,7 +226,7 @@ def _share(happened: Array) -> Figure:
 
 
 def wilson(times: int, trials: int) -> Figure:
-    """Wilson's interval, which stays honest about what was never seen."""
+    """Return a share with Wilson's interval, which allows for what was never seen."""
     share, z_squared = times / trials, NORMAL_95**2
     variance = share * (1 - share) / trials
     centre = (times + z_squared / 2) / (trials + z_squared)
@@ -220,7 +236,7 @@ def wilson(times: int, trials: int) -> Figure:
 
 
 def _quantile(ordered: Array, level: float) -> Figure:
-    """The interval is between two of the sample's own values, and is open where it has too few."""
+    """Return a quantile. Its interval lies between two values, and is open where there are few."""
     size = len(ordered)
     if not size:
         return Figure(*[math.nan] * 4)
@@ -258,8 +274,9 @@ _QUANTILE_LABELS = {
 
 
 class Sessions:
-    """Many sessions on the same terms. Every key of `to_dict()` is an attribute.
+    """This is the result of many sessions on the same terms.
 
+    Every key of `to_dict()` is an attribute.
     `ruin`, `reached_goal`, `stopped_out` and `behind` are fractions of the sessions. `trip_ruin`
     and `lifetime_ruin` are closed forms, or None where `notes` say that they don't apply.
     """
@@ -267,6 +284,7 @@ class Sessions:
     rules: str
     strategy: str
     seed: int
+    seeds: tuple[int, ...]
     sessions: int
     rounds: int
     bankroll: float
@@ -317,12 +335,12 @@ class Sessions:
     seconds: float
     interrupted: bool
 
-    def __init__(self, played: Played) -> None:
+    def __init__(self, played: PlayedSessions) -> None:
         self._played, self._figures = played, figures(played)
         vars(self).update(played.terms.keywords(), unit=played.terms.stakes.unit)
         vars(self).update(played.tactics.keywords(), rounds_per_hour=played.terms.pace)
         self.rules, self.strategy = str(played.conditions.rules), played.strategy["name"]
-        self.seed, self.sessions = played.seed, len(played.sessions)
+        self.seed, self.seeds, self.sessions = played.seeds[0], played.seeds, len(played.sessions)
         for name, figure in self._figures.items():
             vars(self).update({name: figure.value, f"{name}_se": figure.se})
         self.notes = closed_form_notes(played, self._figures)
@@ -331,41 +349,41 @@ class Sessions:
         self.seconds, self.interrupted = played.seconds, played.interrupted
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return every figure and term as plain data, which is what `--json` prints."""
         values = {name: getattr(self, name) for name in Sessions.__annotations__}
         return values | {"quantiles": quantiles(self._played)}
 
     @property
     def summary(self) -> "pd.DataFrame":
-        """A row for each figure: its value, standard error and 95% interval, or NaN."""
+        """This has a row for each figure, with its value, error and 95% interval, or NaN."""
         rows = [{"figure": name} | figure._asdict() for name, figure in self._figures.items()]
         return as_frame(rows).set_index("figure").reindex(list(_LABELS))
 
     @property
     def quantiles(self) -> "pd.DataFrame":
-        """Of the final bankroll, the worst drawdown, and the ruined sessions' rounds to ruin."""
+        """These are of the final bankroll, the worst drawdown, and the rounds to any ruin."""
         return as_frame(quantiles(self._played))
 
     @property
     def paths(self) -> "pd.DataFrame":
-        """As the rounds go by: the share ruined, and quantiles of the bankroll (q01 to q99)."""
+        """This follows the share ruined and the bankroll's quantiles, q01 to q99, over time."""
         return as_frame(paths(self._played))
 
     @property
     def by_session(self) -> "pd.DataFrame":
-        """A row for each session."""
+        """This has a row for each session."""
         frame = as_frame(self._played.sessions).drop(columns=["squares", "delay", "rounds_bet"])
         names = {int(ending): ending.name.lower() for ending in Departure}
         return frame.assign(ending=frame["ending"].map(names).astype("category"))
 
     @property
     def strategy_content(self) -> dict[str, Any]:
-        """The strategy as it was when it was played."""
+        """This is the strategy as it was when it was played."""
         return copy.deepcopy(self._played.strategy)
 
     @property
     def versions(self) -> dict[str, str]:
-        """Of the software that played the sessions."""
+        """These are the versions of the software that played the sessions."""
         return dict(self._played.versions)
 
     def save(self, path: PathLike) -> None:
@@ -379,12 +397,13 @@ class Sessions:
         return as_html(describe_sessions(self))
 
 
-def played_of(sessions: Sessions) -> Played:
-    """The way in for the rest of the package, which keeps `Sessions`' own names for users."""
+def played_of(sessions: Sessions) -> PlayedSessions:
+    """Return what was played, which `Sessions` hides so that its own names are all for users."""
     return sessions._played
 
 
 def describe_sessions(sessions: Sessions) -> list[Block]:
+    """Return the tables and sentences that are printed for sessions."""
     played = played_of(sessions)
     shown = dict(sessions._figures)
     shown.pop("trip_ruin", None)  # the ruin that was played is the better figure
@@ -408,7 +427,7 @@ def describe_sessions(sessions: Sessions) -> list[Block]:
     ]
 
 
-def _time_notes(played: Played) -> list[str]:
+def _time_notes(played: PlayedSessions) -> list[str]:
     if not (played.terms.timed and played.sessions["delay"].any()):
         return []
     return [
@@ -418,6 +437,7 @@ def _time_notes(played: Played) -> list[str]:
 
 
 def sessions_finding(sessions: Sessions) -> str:
+    """Say in one sentence how often the sessions end in ruin, and how often behind."""
     ruin, behind = sessions._figures["ruin"], sessions._figures["behind"]
     value, low, high = (
         rounded(x, (ruin.high - ruin.low) / 2, True) for x in (ruin.value, ruin.low, ruin.high)
@@ -443,11 +463,12 @@ def _terms_rows(sessions: Sessions) -> list[list[str]]:
         rows += [] if limit is None else [[label, amount(limit)]]
     rows.append(["Pace", pace_text(terms.pace)])
     length = f"{counted(sessions.sessions, 'session')} of {counted(terms.rounds, 'round')}"
-    length += f" in {sessions.seconds:.2f} s, seed {sessions.seed}"
+    seeds = f"{'seeds' if sessions.seeds[1:] else 'seed'} {', '.join(map(str, sessions.seeds))}"
+    length += f" in {sessions.seconds:.2f} s, {seeds}"
     return [*rows, ["Played", f"{length}, interrupted" if sessions.interrupted else length]]
 
 
-def _quantile_table(played: Played) -> Table:
+def _quantile_table(played: PlayedSessions) -> Table:
     def cell(row: dict[str, float], name: str) -> str:
         low, high = row[f"{name}_low"], row[f"{name}_high"]
         # The longer side, since far quantiles are lopsided. With one end open there is none.

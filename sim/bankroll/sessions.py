@@ -2,8 +2,8 @@
 
 import math
 import time
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Unpack
 
@@ -11,8 +11,9 @@ import numpy as np
 
 from .. import quantities
 from ..arrays import Array
-from ..betting.ramp_search import smoothed_counts
-from ..betting.stakes import AUTO, MINUTES_BETWEEN_TABLES, bets_by_row
+from ..betting.ramp_search import smoothed_counts, stakes_of
+from ..betting.stakes import AUTO, bets_by_row
+from ..compiling.cache import fingerprint as code_hash
 from ..engine.cpu.seating import seating_for
 from ..engine.cpu.sessions import LIMITS, SESSION, Bettor, logbook_for, play_sessions
 from ..engine.cpu.tactics import conduct_for
@@ -27,11 +28,12 @@ from ..runs.planning import lone_plan, plan_for, unplayed_runs
 from ..spec.conditions import Conditions, TableOptions
 from ..spec.keywords import takes_options
 from ..spec.spec import (
+    ClusterOptions,
     Goal,
     Hardware,
     PaceOptions,
-    ProgressOptions,
     RampOptions,
+    Spec,
     TacticOptions,
     read_spec,
     run_options,
@@ -39,8 +41,9 @@ from ..spec.spec import (
 from ..statistics.run import Run
 from ..strategy.loading import StrategyLike
 from ..strategy.strategy import Strategy, content_under, with_usual_indices
-from .betting_systems import FLAT, STATE, BettingFunction, System, load_system
-from .result import PATHS_KEPT, Played, Sessions
+from ..tables.fingerprint import fingerprint
+from .betting_systems import FLAT, STATE, BettingFunction, BettingSystem, load_system
+from .result import PATHS_KEPT, PlayedSessions, Sessions
 from .terms import DEFAULT_SESSIONS, MAX_SESSIONS, Terms
 
 # A chunk of sessions has a stream of shoes to itself. Changing its size changes every result.
@@ -49,7 +52,7 @@ _KELLY_ROUNDS = 30_000_000
 
 
 class SessionOptions(
-    RampOptions, PaceOptions, TacticOptions, TableOptions, ProgressOptions, total=False
+    RampOptions, PaceOptions, TacticOptions, TableOptions, ClusterOptions, total=False
 ):
     """These are the options of a run that sessions take too."""
 
@@ -93,82 +96,158 @@ def sessions(
     """
     run = run_options(**options)
     spec, hardware = read_spec(strategy, rules, None, seed, run), Hardware.read(workers, run)
-    wanted, system = quantities.whole("sessions", sessions, 1, MAX_SESSIONS), load_system(betting)
-    conditions, tactics = spec.table, spec.approach.tactics
-    minutes_between_tables = options.get("minutes_between_tables")
-    if tactics.leave_at is not None and minutes_between_tables is None:
-        minutes_between_tables = MINUTES_BETWEEN_TABLES
-    terms = Terms.checked(
+    checked = SessionSpec.checked(
+        spec,
         bankroll=bankroll,
+        sessions=sessions,
         rounds=rounds,
         hours=hours,
-        betting=system.name if system.compiled is None or system.name != FLAT else "custom",
         kelly=kelly,
         sit_out=sit_out,
+        betting=betting,
         min_bet=min_bet,
         max_bet=max_bet,
         win_goal=win_goal,
         stop_loss=stop_loss,
-        ramp=options.get("ramp"),
-        unit=options.get("unit"),
-        rounds_per_hour=options.get("rounds_per_hour", AUTO),
-        minutes_between_tables=minutes_between_tables,
-        seats=conditions.spots + conditions.other_players,
     )
-    used = {
-        "sit_out": terms.sit_out,
-        "kelly": terms.kelly,
-        "a betting system": terms.betting != FLAT,
-    }
-    spec.check("sessions", *(name for name, is_used in used.items() if is_used))
-    player, seed = spec.strategy, spec.seed
-    if terms.bankroll < terms.min_bet * conditions.spots:
-        raise CutcardError(
-            f"A bankroll of {terms.bankroll:g} can't cover the first bet of"
-            f" {terms.min_bet * conditions.spots:g}. Raise it, or lower the bet."
+    with open_workers(hardware) as pool:
+        player = SessionPlayer(checked, hardware, pool)
+        with progress_bar("sessions", hardware.progress) as update:
+            return Sessions(player.play(update))
+
+
+@dataclass(frozen=True)
+class SessionSpec:
+    """This is a checked request for sessions: a run's spec, with the terms and how many to play."""
+
+    spec: Spec
+    terms: Terms
+    system: BettingSystem
+    sessions: int
+
+    @classmethod
+    def checked(
+        cls,
+        spec: Spec,
+        *,
+        bankroll: object,
+        sessions: object,
+        rounds: object = None,
+        hours: object = None,
+        kelly: object = None,
+        sit_out: object = False,
+        betting: str | BettingFunction | BettingSystem = FLAT,
+        min_bet: object = None,
+        max_bet: object = None,
+        win_goal: object = None,
+        stop_loss: object = None,
+    ) -> "SessionSpec":
+        """Check the terms of sessions. Each of these keywords is also a key of a batch."""
+        wanted, table = quantities.whole("sessions", sessions, 1, MAX_SESSIONS), spec.table
+        system = betting if isinstance(betting, BettingSystem) else load_system(betting)
+        stakes = stakes_of(spec.approach.bets)
+        stakes = stakes if spec.approach.tactics.leave_at is None else stakes.for_leaving()
+        terms = Terms.checked(
+            rounds=rounds,
+            hours=hours,
+            betting=system.name,
+            kelly=kelly,
+            sit_out=sit_out,
+            min_bet=min_bet,
+            max_bet=max_bet,
+            win_goal=win_goal,
+            stop_loss=stop_loss,
+            seats=table.spots + table.other_players,
+            **stakes.keywords() | {"bankroll": bankroll},
         )
-    if terms.kelly is not None and not conditions.rules.csm:
-        player = with_usual_indices(player)
-    player = with_indices(player, conditions, hardware)
-    with open_workers(hardware) as pool, progress_bar("sessions", hardware.progress) as update:
-        plan = lone_plan(replace(spec, strategy=player), short_purse=True)
-        warn_of_table([player], conditions)
-        bets = bets_by_row(plan.scale(plan.programs[0]), terms.stakes, plan.spots)
-        bets = bets * terms.stakes.unit
-        if terms.kelly is not None:
-            by_count = _kelly_bets(_edges(conditions, player, seed, pool), terms)
-            bets[: len(by_count)] = by_count
-        limits = _limits(terms, plan, bets, system)
-        pool.on_each(_play_chunk, plan, terms, limits, 0, 0)
+        used = {
+            "sit_out": terms.sit_out,
+            "kelly": terms.kelly,
+            "a betting system": terms.betting != FLAT,
+        }
+        spec.check("sessions", *(name for name, is_used in used.items() if is_used))
+        if terms.bankroll < terms.min_bet * table.spots:
+            raise CutcardError(
+                f"A bankroll of {terms.bankroll:g} can't cover the first bet of"
+                f" {terms.min_bet * table.spots:g}. Raise it, or lower the bet."
+            )
+        if terms.kelly is not None and not table.rules.csm:
+            spec = replace(spec, strategy=with_usual_indices(spec.strategy))
+        return cls(spec, terms, system, wanted)
+
+
+class SessionPlayer:
+    """This compiles the strategy of some sessions, and then plays them on any workers."""
+
+    def __init__(self, asked: SessionSpec, hardware: Hardware, workers: Workers) -> None:
+        self._asked, self._workers, table = asked, workers, asked.spec.table
+        self._strategy = with_indices(asked.spec.strategy, table, hardware)
+        self._plan = lone_plan(replace(asked.spec, strategy=self._strategy), short_purse=True)
+        warn_of_table([self._strategy], table)
+        self._content = content_under(self._strategy, table.rules)
+        self._fingerprint = unplayed_runs(table, [self._strategy], self._plan)[0].fingerprint
+        if asked.system.function is not None:
+            self._fingerprint = fingerprint([self._fingerprint, code_hash(asked.system.function)])
+
+    @property
+    def identity(self) -> object:
+        """This is all that decides what the sessions will be, and what their file will say."""
+        spec, terms = self._asked.spec, self._asked.terms
+        played = spec.table.keywords(), spec.approach.tactics.keywords(), terms.keywords()
+        return *played, self._content, self._fingerprint, spec.seed, self._asked.sessions
+
+    def play(
+        self, update: Callable[[int, int], None] = lambda *_: None, keeps_part: bool = True
+    ) -> PlayedSessions:
+        """Play the sessions. With `keeps_part`, an interruption returns those that were played."""
+        spec, terms, wanted = self._asked.spec, self._asked.terms, self._asked.sessions
+        limits = _limits(terms, self._plan, self._bets())
+        play_chunk = partial(_play_chunk, self._plan, terms, limits, self._asked.system)
+        self._workers.on_each(play_chunk, 0, 0)  # so that compiling isn't timed
+        size = min(max(_CHUNK_ROUNDS // (terms.rounds * self._plan.seats), 1), _MAX_CHUNK)
+        lengths = (min(size, wanted - first) for first in range(0, wanted, size))
+        tasks = (partial(play_chunk, *chunk) for chunk in enumerate(lengths, start=1))
         played = np.zeros(wanted, SESSION)
         paths = np.zeros((min(wanted, PATHS_KEPT), len(terms.marks)), np.float32)
         done, started = 0, time.perf_counter()
-        with keeping_work(
-            lambda: f"These figures are of the {done:,} sessions played." if done else None
-        ):
-            for chunk, chunk_paths in _chunks(plan, terms, limits, wanted, pool):
+
+        def kept() -> str | None:
+            has_part = done and keeps_part
+            return f"These figures are of the {done:,} sessions played." if has_part else None
+
+        with keeping_work(kept):
+            for chunk, chunk_paths in in_order(self._workers, tasks):
                 played[done : done + len(chunk)] = chunk
-                kept = paths[done : done + len(chunk)]
-                kept[:] = chunk_paths[: len(kept)]
+                own_paths = paths[done : done + len(chunk)]
+                own_paths[:] = chunk_paths[: len(own_paths)]
                 done += len(chunk)
                 update(done, wanted)
-    seconds, content = time.perf_counter() - started, content_under(player, conditions.rules)
-    return Sessions(
-        Played(
-            conditions,
-            content,
-            terms,
-            seed,
-            played[:done],
-            paths[:done],
-            seconds,
-            done < wanted,
-            tactics=tactics,
+        return PlayedSessions(
+            conditions=spec.table,
+            strategy=self._content,
+            fingerprint=self._fingerprint,
+            terms=terms,
+            seeds=(spec.seed,),
+            sessions=played[:done],
+            paths=paths[:done],
+            seconds=time.perf_counter() - started,
+            interrupted=done < wanted,
+            tactics=spec.approach.tactics,
         )
-    )
+
+    def _bets(self) -> Array:
+        """Return each row's bet, in money or, with Kelly, as a share of the bankroll."""
+        plan, terms, table = self._plan, self._asked.terms, self._asked.spec.table
+        bets = bets_by_row(plan.scale(plan.programs[0]), terms.stakes, plan.spots)
+        bets = bets * terms.stakes.unit
+        if terms.kelly is not None:
+            run = _run_for_edges(table, self._strategy, plan.seed, self._workers)
+            by_count = _kelly_bets(run, terms)
+            bets[: len(by_count)] = by_count
+        return bets
 
 
-def _edges(conditions: Conditions, strategy: Strategy, seed: int, workers: Workers) -> Run:
+def _run_for_edges(conditions: Conditions, strategy: Strategy, seed: int, workers: Workers) -> Run:
     """Play a run from which to learn the edge at each count. No session is dealt its shoes."""
     plan = plan_for(conditions, [strategy], seed)
     driver = Driver(plan, unplayed_runs(conditions, [strategy], plan), workers)
@@ -177,6 +256,7 @@ def _edges(conditions: Conditions, strategy: Strategy, seed: int, workers: Worke
 
 
 def _kelly_bets(run: Run, terms: Terms) -> Array:
+    """Return the share of the bankroll to bet at each count."""
     kelly = smoothed_counts(run).kelly * (terms.kelly or 0)
     if kelly.max() <= 0:
         raise CutcardError(
@@ -187,7 +267,8 @@ def _kelly_bets(run: Run, terms: Terms) -> Array:
     return np.maximum(kelly, least)
 
 
-def _limits(terms: Terms, plan: Plan, bets: Array, system: System) -> Array:
+def _limits(terms: Terms, plan: Plan, bets: Array) -> Array:
+    """Write the terms and the bets into the record that the kernel reads."""
     block = np.zeros(1, LIMITS)
     limits, (program,) = block[0], plan.programs
     most_on_a_hand = program.settlement.staked.max() / program.settlement.ticks
@@ -198,7 +279,6 @@ def _limits(terms: Terms, plan: Plan, bets: Array, system: System) -> Array:
     limits["stop_below"] = terms.bankroll - (terms.stop_loss or math.inf)
     limits["unit"], limits["bets"][: len(bets)] = terms.stakes.unit, bets
     limits["resized"], limits["lowest_count"] = terms.kelly is not None, program.counts[0]
-    limits["system"] = system.compiled.address if system.compiled else 0
     limits["spots"], limits["timed"] = plan.spots, terms.timed
     limits["spot_delay"] = 1 / (plan.seats + 1) if terms.stakes.rounds_per_hour == AUTO else 0
     limits["leaving_delay"] = (terms.stakes.minutes_between_tables or 0) / 60 * terms.pace
@@ -209,18 +289,12 @@ def _limits(terms: Terms, plan: Plan, bets: Array, system: System) -> Array:
     return block
 
 
-def _chunks(
-    plan: Plan, terms: Terms, limits: Array, wanted: int, workers: Workers
-) -> Iterator[tuple[Array, Array]]:
-    size = min(max(_CHUNK_ROUNDS // (terms.rounds * plan.seats), 1), _MAX_CHUNK)
-    lengths = (min(size, wanted - first) for first in range(0, wanted, size))
-    play = partial(_play_chunk, plan, terms, limits)
-    return in_order(workers, (partial(play, *chunk) for chunk in enumerate(lengths, start=1)))
-
-
 def _play_chunk(
-    plan: Plan, terms: Terms, limits: Array, chunk: int, length: int
+    plan: Plan, terms: Terms, limits: Array, system: BettingSystem, chunk: int, length: int
 ) -> tuple[Array, Array]:
+    """Play so many sessions on a chunk's own shoes, and return them with their paths."""
+    limits = limits.copy()
+    limits["system"] = system.address()
     if plan.rules.csm:  # a shoe's rounds depend on each other, which a session would notice
         plan = replace(plan, most_rounds=1)
     seating, state = seating_for(plan, plan.programs[0]), np.zeros(1, STATE)

@@ -1,4 +1,4 @@
-"""The terms of a session: the money, the length, the table's limits and when to walk away."""
+"""The terms of a session are its money, its length, the table's limits and when to walk away."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +19,8 @@ _PATH_STEPS = 100
 
 @dataclass(frozen=True)
 class Terms:
+    """These terms hold for every one of a set of sessions."""
+
     bankroll: float
     rounds: int
     stakes: Stakes
@@ -50,6 +52,7 @@ class Terms:
         timed: object = False,
         **stakes_keywords: Any,
     ) -> "Terms":
+        """Check terms that are given as keywords, with those of `Stakes.checked` among them."""
         if stakes_keywords["unit"] is None and min_bet is not None:
             ramp = Stakes.checked(stakes_keywords["ramp"]).ramp
             stakes_keywords["unit"] = None if ramp else bet_size("min_bet", min_bet)
@@ -63,7 +66,7 @@ class Terms:
         pace = usual_pace(seats) if stakes.rounds_per_hour == AUTO else stakes.rounds_per_hour
         terms = cls(
             money("bankroll", bankroll),
-            _length(rounds, hours, pace),
+            _length_in_rounds(rounds, hours, pace),
             stakes,
             str(betting),
             None if kelly is None else checked_kelly(kelly),
@@ -85,17 +88,17 @@ class Terms:
         return terms
 
     def keywords(self) -> dict[str, Any]:
-        """The arguments of `checked` that build these terms, but for the seats."""
+        """Return the arguments of `checked` that build these terms, but for the seats."""
         own = {name: value for name, value in vars(self).items() if name not in ("stakes", "pace")}
         return self.stakes.keywords() | own
 
     @property
     def marks(self) -> Array:
-        """The rounds after which a path notes the bankroll."""
+        """These are the rounds after which a path notes the bankroll."""
         return np.unique(np.arange(_PATH_STEPS + 1) * self.rounds // _PATH_STEPS)
 
 
-def _length(rounds: object, hours: object, rounds_per_hour: float) -> int:
+def _length_in_rounds(rounds: object, hours: object, rounds_per_hour: float) -> int:
     if (rounds is None) == (hours is None):
         raise CutcardError("Give a session's length either in rounds or in hours.")
     if hours is not None:

@@ -220,9 +220,7 @@ class _Table:
     def __init__(self, grid: Grid, goal: Goal, lined_up: LinedUp, work: Work | None) -> None:
         self.grid, self.work = grid, work
         self.plan, self.runs, self.judged, self.jobs, _ = lined_up
-        jobs = [(self.runs[place], bets) for place, bets in self.jobs]
-        judged = (f"{run.fingerprint} {bets if run.counts else 'flat'}" for run, bets in jobs)
-        self.aim = Aim(goal, frozenset(judged))
+        self.aim = Aim.of(goal, [(self.runs[place], bets) for place, bets in self.jobs])
         if work:
             self._resume(work)
 
@@ -235,7 +233,7 @@ class _Table:
         if self.aim.goal.remove_luck is None:
             aims.append(self.aim._replace(goal=replace(self.aim.goal, remove_luck=False)))
         for aim in aims:
-            runs = [work.resumed(self.plan, run, aim) for run in self.runs]
+            runs = [work.resumed(run, aim) for run in self.runs]
             if any(run.tally.shoes for run in runs):
                 self.aim, self.runs = aim, runs
                 return
@@ -264,13 +262,11 @@ class _Table:
                 # It can be opened only at stakes that fit its tactics.
                 fitted = run.scale.covered or (run.scale.rows and run.has_bets)
                 stakes = stakes_for(run, bets, quick=True) if fitted else Stakes()
-                self.work.save(self.plan, run, stakes, self.aim)
+                self.work.save(run, stakes, self.aim)
         self.runs = runs
 
     def _is_stored(self, run: Run) -> bool:
-        return bool(
-            self.work and (self.work.folder / self.work.name(self.plan, run, self.aim)).exists()
-        )
+        return bool(self.work and (self.work.folder / self.work.name(run, self.aim)).exists())
 
     def rows(self, specs: list[Spec], pairing: Pairing) -> Rows:
         """Return the rows of these jobs, at their own cut. What pairs them goes into `pairing`."""
@@ -287,6 +283,6 @@ class _Table:
             row |= {name: value for name, value in swept.items() if name not in row}
             row |= {"every_cut": True} if run.conditions.every_cut else {}
             if self.work:
-                row["file"] = self.work.name(self.plan, run, self.aim)
+                row["file"] = self.work.name(run, self.aim)
             rows.append(row)
         return rows

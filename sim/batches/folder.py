@@ -3,7 +3,6 @@
 import hashlib
 import json
 import math
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,11 +13,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from filelock import FileLock, Timeout
 
+from ..betting.ramp_search import Bets, RampSearch
 from ..betting.stakes import AUTO, Stakes
-from ..engine.plan import Plan
 from ..errors import ResultError, warn
 from ..files import PathLike, as_csv, as_path, check_writable, read_bytes, replacing
+from ..game.rules import Rules
 from ..results.every_cut import cut_at
+from ..runs.stored_fingerprints import with_todays_fingerprint
 from ..spec.spec import Goal, checked_seed
 from ..statistics.breakdowns import Rows
 from ..statistics.pricing import Priced, table_pace
@@ -28,14 +29,18 @@ from ..storage.migrations import upgraded
 from ..storage.saved_runs import read_runs, save_runs
 from ..study.factors import JobRow, with_house_rules
 from ..study.study import Jobs, Pairing, pairing_of
-from ..version import ENGINE_VERSION
+from ..tables.fingerprint import fingerprint
+from ..version import ENGINE_VERSION, KEY_VERSION
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 def stored_pairing(folder: Path, rows: Rows) -> Pairing:
-    """A job whose run is gone, damaged or another's stays unpaired, which the output then says."""
+    """Read, from the stored runs, what pairs the jobs with each other.
+
+    A job whose run is gone, damaged or another's stays unpaired, which the output then says.
+    """
     run_in = lru_cache(maxsize=1)(_run_in)  # a run's ramps are neighbours
     pairing: Pairing = {}
     for row in rows:
@@ -48,8 +53,8 @@ def stored_pairing(folder: Path, rows: Rows) -> Pairing:
 
 
 def _stakes_in(row: JobRow, run: Run) -> Stakes:
-    """A row has its pace as a number, even where that followed the seats."""
-    names = Stakes(minutes_between_tables=0).keywords()
+    """Return a row's stakes. It has its pace as a number, even where that followed the seats."""
+    names = Stakes().keywords()
     stakes = Stakes.checked(**{name: row[name] for name in names if name in row})
     by_seats = replace(stakes, rounds_per_hour=AUTO)
     return by_seats if table_pace(run, by_seats) == stakes.rounds_per_hour else stakes
@@ -66,6 +71,8 @@ _MAX_JSON_BYTES = 100_000_000
 
 
 class BatchTable(NamedTuple):
+    """The table of a finished batch has a row for each job, and needs no pandas."""
+
     title: str
     rows: Rows
     pairing: Pairing
@@ -83,13 +90,14 @@ class BatchTable(NamedTuple):
 
 
 def with_every_column(rows: Rows) -> Rows:
-    """The same keys in each, in the order of the fullest. What doesn't apply to a job is None."""
+    """Give every row the same keys, in the order of the fullest, and None where one is idle."""
     rows = with_house_rules(rows)
     columns = dict.fromkeys(key for row in sorted(rows, key=len, reverse=True) for key in row)
     return [columns | row for row in rows]
 
 
 def write_table(folder: Path, table: BatchTable) -> None:
+    """Write a finished batch's batch.json and results.csv."""
     header = format_header() | {"kind": "batch", "title": table.title}
     rows = [{key: _json_value(value) for key, value in row.items()} for row in table.rows]
     header |= {"versions": current_versions(), "sha256": digest(rows)}
@@ -100,6 +108,7 @@ def write_table(folder: Path, table: BatchTable) -> None:
 
 
 def read_table(folder: Path) -> BatchTable:
+    """Read the table of the finished batch in a folder, whichever release wrote it."""
     path = folder / JSON_NAME
     if not path.is_file():
         raise ResultError(f"{folder} holds no finished batch. Run, or resume, `cutcard batch`.")
@@ -114,12 +123,12 @@ def read_table(folder: Path) -> BatchTable:
 
 
 def digest(value: object) -> str:
-    """Of a JSON value and not its file, so that indenting or re-encoding that does no harm."""
+    """Hash a JSON value and not its file, so that indenting or re-encoding that does no harm."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
 def _json_value(value: object) -> object:
-    """JSON has no NaN or infinity."""
+    """Spell out NaN and infinity, which JSON lacks."""
     return {"float": str(value)} if isinstance(value, float) and not math.isfinite(value) else value
 
 
@@ -128,82 +137,174 @@ def _python_value(value: Any) -> object:
 
 
 _WORK, _SUFFIX = "work", ".cutcard"
+_TODAYS_ENDING = f"-k{KEY_VERSION}{_SUFFIX}"
 
 
 class Aim(NamedTuple):
-    """A goal, with the strategies and bets whose intervals a precision applies to."""
+    """An aim is a goal, with the jobs whose intervals its precision applies to."""
 
     goal: Goal
-    judged: frozenset[str]
+    judged: frozenset[str]  # each job's fingerprint and bets, as JSON
+
+    @classmethod
+    def of(cls, goal: Goal, jobs: Iterable[tuple[Run, Bets]]) -> "Aim":
+        """Return the aim of the jobs at one table, each of which is a run and its bets."""
+        described = (
+            {"fingerprint": run.fingerprint, "bets": _judged_bets(bets) if run.counts else None}
+            for run, bets in jobs
+        )
+        return cls(goal, frozenset(map(_canonical_json, described)))
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the aim as a work file stores it."""
         judged = sorted(self.judged) if self.goal.rounds is None else []
-        aim = {"rounds": self.goal.rounds, "precision": self.goal.precision, "judged": judged}
-        return aim | {"remove_luck": True} if self.goal.removes_luck else aim
+        return {
+            "rounds": self.goal.rounds,
+            "precision": self.goal.precision,
+            "remove_luck": self.goal.removes_luck,
+            "judged": list(map(json.loads, judged)),
+        }
 
-    def passes_through(self, run: Run, aimed: dict[str, Any]) -> bool:
-        """Whether a run with this aim would deal all the shoes of one that had another."""
+    def passes_through(self, run: Run, stored_aim: dict[str, Any]) -> bool:
+        """Say whether playing to this aim would deal every shoe of a run that had another."""
         if run.luck_removed != self.goal.removes_luck:
             return False
         if self.goal.rounds is not None:
-            return min(run.tally.rounds, aimed["rounds"] or run.tally.rounds) <= self.goal.rounds
-        ours, theirs = _apart_from_pace(self.judged), _apart_from_pace(aimed["judged"])
+            rounds = run.tally.rounds
+            return min(rounds, stored_aim["rounds"] or rounds) <= self.goal.rounds
+        theirs = set(map(_canonical_json, stored_aim["judged"]))
         if self.goal.precision is None:  # the jobs share the work, so more of them may stop sooner
-            return aimed["precision"] is None and ours == theirs
-        return (aimed["precision"] or 0) >= self.goal.precision and ours >= theirs
+            return stored_aim["precision"] is None and self.judged == theirs
+        return (stored_aim["precision"] or 0) >= self.goal.precision and self.judged >= theirs
 
 
-def _apart_from_pace(judged: Iterable[str]) -> set[str]:
-    """The pace has no bearing on an edge's interval, so work is good for any other."""
-    return {re.sub(r"rounds_per_hour=[^,]+", "", bets) for bets in judged}
+def _judged_bets(bets: Bets) -> dict[str, Any]:
+    """Describe as much of the bets as bears on an edge's interval.
+
+    The pace has no bearing, so work is good for any other. The spots are in the fingerprint.
+    """
+    stakes = bets.stakes if isinstance(bets, RampSearch) else bets
+    return {
+        "ramp": stakes.ramp and stakes.ramp.steps,
+        "currency": stakes.ramp and stakes.ramp.currency,
+        "unit": stakes.given_unit,
+        "bankroll": stakes.bankroll,
+        **{key: getattr(bets, key, None) for key in ("spread", "sit_out", "risk", "chip")},
+    }
+
+
+def _canonical_json(value: object) -> str:
+    """Write a value so that equal values give equal text, even where one has 8 and another 8.0."""
+    return json.dumps(json.loads(json.dumps(value), parse_int=float), sort_keys=True)
+
+
+class _StoredRun(NamedTuple):
+    run: Run
+    stakes: Stakes
+    aim: dict[str, Any]
+    fault: str = ""  # why it can't be resumed, if an earlier release didn't say how it played
+
+
+def _read_work(path: Path) -> _StoredRun | None:
+    try:
+        with reading(path) as archive:
+            ((run, stakes),) = read_runs(archive)
+            return _StoredRun(run, stakes, archive.manifest["aim"])
+    except ResultError as error:
+        warn(f"{error} Its rounds will be played again.")
+        return None
 
 
 class Work:
+    """The work of a batch is the runs in its folder, from which it carries on."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._stored: dict[str, list[Path]] = defaultdict(list)
+        self._by_key: dict[str, list[Path]] = defaultdict(list)
+        # An earlier release's file names mean nothing today, so those files are found by content.
+        self._earlier_by_game: dict[tuple[object, ...], list[Path]] = defaultdict(list)
         for path in sorted((folder / _WORK).glob(f"*{_SUFFIX}")):
-            self._stored[path.name.partition("-")[0]].append(path)
+            if path.name.endswith(_TODAYS_ENDING):
+                self._by_key[path.name.partition("-")[0]].append(path)
+            else:
+                self._note_earlier(path)
+        self._earlier_runs = lru_cache(maxsize=1)(self._read_earlier_runs)  # of the table in hand
 
     @property
     def has_runs(self) -> bool:
-        """From before this batch."""
-        return any(self._stored.values())
+        """This says whether any run was stored before this batch began."""
+        return bool(self._by_key or self._earlier_by_game)
 
     def seed(self) -> int:
-        """The one drawn for a batch that names none, so that the same command resumes."""
+        """Return the seed of a batch that names none. It is kept, so the same command resumes."""
         path = self.folder / _WORK / "seed"
         if not path.exists():
             with replacing(path) as file:
                 file.write(str(checked_seed(None)).encode())
         return checked_seed(path.read_text(errors="replace"))
 
-    def resumed(self, plan: Plan, run: Run, aim: Aim) -> Run:
-        """`run` with the most of its shoes that have been played before."""
-        for path in self._stored[_shoes_key(plan, run)]:
-            try:
-                with reading(path) as archive:
-                    ((stored, _),) = read_runs(archive)
-                    same = (stored.fingerprint, stored.scale) == (run.fingerprint, run.scale)
-                    usable = same and aim.passes_through(stored, archive.manifest["aim"])
-            except ResultError as error:
-                warn(f"{error} Its rounds will be played again.")
+    def resumed(self, run: Run, aim: Aim) -> Run:
+        """Return `run` with as many of its shoes as have been played before."""
+        todays = list(filter(None, map(_read_work, self._by_key.get(_work_key(run), ()))))
+        for stored, _, stored_aim, fault in *todays, *self._earlier_runs(_game_key(run)):
+            if stored.conditions.keywords() != run.conditions.keywords():
                 continue
-            if usable and stored.tally.shoes > run.tally.shoes:
+            if fault and not todays and stored.strategy["name"] == run.strategy["name"]:
+                warn(f"{fault} Its rounds will be played again.")
+            same = (stored.fingerprint, stored.scale) == (run.fingerprint, run.scale)
+            is_further = same and stored.tally.shoes > run.tally.shoes
+            if is_further and aim.passes_through(stored, stored_aim):
                 run = replace(run, tally=stored.tally, seconds=stored.seconds)
         return run
 
-    def name(self, plan: Plan, run: Run, aim: Aim) -> str:
-        """Within the folder."""
-        purpose = digest((aim.to_dict(), run.strategy, *run.tactics.keywords().items()))[:8]
-        return f"{_WORK}/{_shoes_key(plan, run)}-{purpose}{_SUFFIX}"
+    def name(self, run: Run, aim: Aim) -> str:
+        """Return the path, within the folder, of the file that holds this run."""
+        purpose = aim.to_dict(), run.conditions.keywords(), run.strategy, run.tactics.keywords()
+        return f"{_WORK}/{_work_key(run)}-{fingerprint(purpose)[:8]}{_TODAYS_ENDING}"
 
-    def save(self, plan: Plan, run: Run, stakes: Stakes, aim: Aim) -> None:
-        path = self.folder / self.name(plan, run, aim)
-        save_runs(path, "result", [(run, stakes)], aim=aim.to_dict())
+    def save(self, run: Run, stakes: Stakes, aim: Aim) -> None:
+        """Store a run, with the aim that it is being played to."""
+        save_runs(self.folder / self.name(run, aim), "result", [(run, stakes)], aim=aim.to_dict())
+
+    def _note_earlier(self, path: Path) -> None:
+        try:
+            with reading(path) as archive:
+                (entry,) = archive.manifest["runs"]
+                rules, engine = (
+                    Rules.parse(entry["conditions"]["rules"]),
+                    entry["versions"]["engine"],
+                )
+                self._earlier_by_game[engine, str(rules), *entry["seeds"]].append(path)
+        except ResultError as error:
+            warn(f"{error} Its rounds will be played again.")
+
+    def _read_earlier_runs(self, game: tuple[object, ...]) -> list[_StoredRun]:
+        """Read an earlier release's runs of one game, with today's fingerprints throughout."""
+        found, todays = [], {}
+        for stored in filter(None, map(_read_work, self._earlier_by_game.get(game, ()))):
+            try:
+                run = with_todays_fingerprint(stored.run, stored.stakes)
+            except ResultError as error:
+                found.append(stored._replace(fault=str(error)))
+                continue
+            todays[stored.run.fingerprint] = run.fingerprint
+            found.append(stored._replace(run=run))
+        for job in (job for stored in found for job in stored.aim["judged"]):
+            job["fingerprint"] = todays.get(job["fingerprint"])
+        return found
+
+
+def _work_key(run: Run) -> str:
+    """Return the start of the name of every file that may hold some of this run's shoes."""
+    return fingerprint((*_game_key(run), run.fingerprint))[:24]
+
+
+def _game_key(run: Run) -> tuple[object, ...]:
+    return str(ENGINE_VERSION), str(run.conditions.rules), *run.seeds
 
 
 def make_folder(out: PathLike) -> Path:
+    """Make a batch's folder, unless it is there already, and return its path."""
     try:
         (as_path(out) / _WORK).mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -213,7 +314,7 @@ def make_folder(out: PathLike) -> Path:
 
 @contextmanager
 def opened(out: PathLike) -> Iterator[Work]:
-    """The folder, for this batch alone. The system drops the lock if the process dies."""
+    """Lock the folder for this batch alone. The system drops the lock if the process dies."""
     folder = make_folder(out)
     lock = FileLock(folder / _WORK / "lock", timeout=0)
     try:
@@ -229,10 +330,3 @@ def opened(out: PathLike) -> Iterator[Work]:
         yield Work(folder)
     finally:
         lock.release()
-
-
-def _shoes_key(plan: Plan, run: Run) -> str:
-    """Equal for runs whose shoes give the same tallies."""
-    others = plan.others_program and plan.others_program.fingerprint
-    dealt = ENGINE_VERSION, run.conditions.keywords(), run.fingerprint, others, run.seeds
-    return digest(dealt)[:24]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
@@ -31,8 +31,7 @@ class Ramp:
 
     steps: tuple[tuple[int, float], ...]
     currency: str = ""
-    # At each step, unless they are all 1. Not in the repr, by which a batch knows stored work.
-    spots: tuple[int, ...] = field(default=(), repr=False)
+    spots: tuple[int, ...] = ()  # at each step, unless they are all 1
 
     @classmethod
     def parse(cls, ramp: RampLike, unit: float = 1) -> "Ramp":

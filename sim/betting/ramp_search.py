@@ -7,7 +7,7 @@ over the counts, so only `Ladder` and `Candidates._sums` need to know what a run
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -262,8 +262,7 @@ class RampSearch:
     sit_out: bool = False
     risk: float | None = None
     chip: float | None = None
-    # Not in the repr, by which a batch knows the stakes that its stored work was judged at.
-    spots: int = field(default=1, repr=False)  # to which it may spread
+    spots: int = 1  # to which it may spread
 
     @classmethod
     def checked(

@@ -5,7 +5,7 @@ one to seven players. That is 420 hands an hour, counting the dealer's.
 """
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
@@ -104,7 +104,7 @@ class Objective:
             maximised,
             None if risk is None else _stored_risk(risk),
             None if other is None else (Ramp.parse(other["ramp"]), _stored_risk(other["risk"])),
-            Wishes.from_dict(stored["wishes"]) if stored.get("wishes") else None,
+            Wishes.from_dict(stored["wishes"]) if stored["wishes"] else None,
         )
 
 
@@ -123,9 +123,8 @@ class Stakes:
     given_unit: float | None = None
     rounds_per_hour: Pace = AUTO
     bankroll: float | None = None
-    # Not in the repr, by which a batch knows the stakes that its stored work was judged at.
-    objective: Objective | None = field(default=None, repr=False)
-    minutes_between_tables: float | None = field(default=None, repr=False)
+    objective: Objective | None = None
+    minutes_between_tables: float | None = None
 
     @classmethod
     def checked(
@@ -149,14 +148,13 @@ class Stakes:
 
     def keywords(self) -> dict[str, Any]:
         """Return the arguments of `checked` that build these stakes."""
-        keywords = {
+        return {
             "ramp": self.ramp and str(self.ramp),
             "unit": self.given_unit,
             "rounds_per_hour": self.rounds_per_hour,
             "bankroll": self.bankroll,
+            "minutes_between_tables": self.minutes_between_tables,
         }
-        lost = self.minutes_between_tables
-        return keywords if lost is None else keywords | {"minutes_between_tables": lost}
 
     def for_leaving(self) -> "Stakes":
         """Return these stakes for a player who leaves tables, which by default takes time."""

@@ -178,6 +178,7 @@ def ramp_command(saved: str | None, strategy: str | None, **flags: Any) -> None:
 @options.minutes
 @options.seed
 @options.workers
+@options.scheduler
 @options.table
 @side_flags
 @options.chart_reading

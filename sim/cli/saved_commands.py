@@ -68,11 +68,10 @@ def show_command(saved: str, penetration: str | None, **flags: Any) -> None:
 @click.argument("saved", nargs=-1, required=True)
 @options.outputs
 def merge_command(saved: tuple[str, ...], **flags: Any) -> None:
-    """Add up SAVED runs of one game that had different seeds."""
-    from ..loading import read_result
-    from ..results.merging import merge
+    """Add up SAVED runs, or sessions, of one game that had different seeds."""
+    from ..loading import merge_saved, read_saved
 
-    Delivery(flags, starts_from=saved).deliver(merge(*map(read_result, saved)))
+    Delivery(flags, starts_from=saved).deliver(merge_saved(list(map(read_saved, saved))))
 
 
 @click.command("report")

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import ResultError, warn
+from ..spec.conditions import Conditions
 from ..statistics.estimate import ENOUGH_EVENTS
 from ..statistics.run import Run
 from ..statistics.winnings import best_plain_weight
@@ -12,14 +13,8 @@ from ..tally import BY_GROUP, NET, ROUNDS, Tally
 from .result import Result, priced_of
 
 
-def merge(*results: Result) -> Result:
-    """Add up runs of the same game with different seeds, at the stakes of the first."""
-    strays = [type(each).__name__ for each in results if not isinstance(each, Result)]
-    if len(results) < 2 or strays:
-        given = f", not {strays[0]}" if strays else ""
-        raise ResultError(
-            f"Merging takes two or more results of single runs, as in merge(a, b){given}."
-        )
+def merge_results(*results: Result) -> Result:
+    """Add up runs of one game that had different seeds, and price them at the first's stakes."""
     first, *others = map(priced_of, results)
     merged = first.run
     for other in others:
@@ -34,12 +29,26 @@ def merge(*results: Result) -> Result:
     return Result(merged, replace(first.stakes, objective=None))  # it was best for one run only
 
 
-def _merged(first: Run, second: Run) -> Run:
-    for name, one in vars(first.conditions).items():
-        if one != (other := getattr(second.conditions, name)):
+def check_same_game(first: Conditions, second: Conditions, what: str) -> None:
+    """Refuse to merge runs, or sessions, that were played under different conditions."""
+    for name, one in vars(first).items():
+        if one != (other := getattr(second, name)):
             raise ResultError(
-                f"These runs are of different games: one has {name} {one}, and another {other}."
+                f"These {what} are of different games: one has {name} {one}, and another {other}."
             )
+
+
+def check_seeds_differ(first: tuple[int, ...], second: tuple[int, ...], what: str) -> None:
+    """Refuse to merge runs, or sessions, that were dealt the same shoes."""
+    if shared := set(first) & set(second):
+        raise ResultError(
+            f"These {what} overlap: both dealt the shoes of seed {min(shared)}. Give each a seed of"
+            " its own."
+        )
+
+
+def _merged(first: Run, second: Run) -> Run:
+    check_same_game(first.conditions, second.conditions, "runs")
     if first.tactics != second.tactics or first.scale.rows != second.scale.rows:
         raise ResultError(
             "These runs have different tactics: they don't enter, leave, spread to more spots or"
@@ -49,20 +58,15 @@ def _merged(first: Run, second: Run) -> Run:
         raise ResultError(
             f"These runs are of different strategies: {first.strategy['name']} and"
             f" {second.strategy['name']} don't play or count alike"
-            + (" (mistakes were of another kind before 2.0)" if first.conditions.mistakes else "")
             + (", or the other players don't" if first.conditions.other_strategy else "")
             + (", or their side bets don't pay alike." if first.conditions.side_bet else ".")
         )
-    if first.strategy.get("live"):
+    if first.strategy["live"]:
         warn(
             "These runs have a live strategy, and it can't be checked that it played alike in them."
             " Its source is the same."
         )
-    if shared := set(first.seeds) & set(second.seeds):
-        raise ResultError(
-            f"These runs overlap: both dealt the shoes of seed {min(shared)}. Give each run a seed"
-            " of its own."
-        )
+    check_seeds_differ(first.seeds, second.seeds, "runs")
     ours, theirs = first.tally, second.tally
     if first.luck_removed != second.luck_removed:
         if first.scale.covered or first.scale.cuts:
@@ -106,3 +110,10 @@ def _clear_of(first: Tally, second: Tally) -> Tally:
         moved[..., emptiest] = arrays[name][..., filled]
         arrays[name] = moved
     return Tally.of(second.shoes, arrays)
+
+
+def __getattr__(name: str) -> object:
+    """`merge` has moved to loading.py, and the list of public names still looks for it here."""
+    if name != "merge":
+        raise AttributeError(name)
+    return __import__("cutcard.loading", fromlist=[name]).merge

@@ -1,6 +1,5 @@
 """From strategies, bets and tactics to a plan for the kernels, with every play checked."""
 
-import hashlib
 import json
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import nullcontext
@@ -23,9 +22,10 @@ from ..spec.spec import Approach, Spec
 from ..statistics.run import Run
 from ..strategy.count_range import fitted, reach_of, turns_beyond
 from ..strategy.counting import Counter
-from ..strategy.strategy import Strategy, content_under, layer_sizes, layers_of, with_mistakes
+from ..strategy.strategy import Strategy, content_under, with_mistakes
 from ..strategy.tactics import Tactics, Wager
 from ..tables.counts import CountBins, count_bins
+from ..tables.fingerprint import fingerprint
 from ..tables.program import Program, compile_program, side_program
 from ..tables.settlement import settlement_of
 from ..tables.tactics import Automaton, automaton_for
@@ -101,11 +101,10 @@ def unplayed_runs(conditions: Conditions, strategies: Sequence[Strategy], plan: 
     runs = []
     for strategy, program in zip(strategies, plan.programs, strict=True):
         scale, content = plan.scale(program), content_under(strategy, conditions.rules)
-        fingerprint = program.fingerprint
+        key = program.fingerprint
         if conditions.other_strategy and plan.others_program:  # its name doesn't say how it plays
-            both = fingerprint + plan.others_program.fingerprint
-            fingerprint = hashlib.sha256(both.encode()).hexdigest()
-        runs.append(Run(conditions, content, fingerprint, scale, (plan.seed,), Tally.empty(scale)))
+            key = fingerprint([key, plan.others_program.fingerprint])
+        runs.append(Run(conditions, content, key, scale, (plan.seed,), Tally.empty(scale)))
     return runs
 
 
@@ -113,8 +112,7 @@ def _program(strategy: Strategy, conditions: Conditions, short_purse: bool) -> P
     rules, counter = playing_rules(conditions.rules), counter_for(strategy, conditions)
     if strategy.has_function:  # it is asked afresh each time, as what it reads may have changed
         return _function_program(strategy, conditions, counter, short_purse)
-    unnamed = strategy.content() | {"name": "", "description": "", "layers": layer_sizes(strategy)}
-    unnamed["classic"] = [layer.classic for layer in layers_of(strategy)]
+    unnamed = strategy.content() | {"name": "", "description": ""}
     return _remembered(_Content(json.dumps(unnamed), strategy), rules, counter, short_purse)
 
 

@@ -189,17 +189,14 @@ class Conditions:
         return seats | {name: vars(self)[name] and str(vars(self)[name]) for name in SIDE_OPTIONS}
 
     def keywords(self) -> dict[str, Any]:
-        """Stored work is known by these. So a newer option is left out until it is used."""
-        usual = Conditions(self.rules)
+        """Return the conditions as the plain data that a file keeps, and `stored` reads."""
         return {
             name: value.keywords() if isinstance(value, SideBet | SideCount) else value
             for name, value in (vars(self) | {"rules": str(self.rules)}).items()
-            if name in _OF_FORMAT_1 or value != getattr(usual, name)
         }
 
 
 CONDITIONS = tuple(option.name for option in fields(Conditions))
-_OF_FORMAT_1 = CONDITIONS[:6]
 
 
 def check_seats(spots: int, other_players: int) -> None:

@@ -14,6 +14,7 @@ import numpy as np
 from ..arrays import Array
 from ..errors import ResultError
 from ..files import PathLike, as_path, replacing
+from ..version import KEY_VERSION
 from .migrations import FORMAT_VERSION, upgraded
 
 FORMAT = "cutcard"
@@ -28,7 +29,7 @@ _DAMAGE = (
 
 def format_header() -> dict[str, Any]:
     """Return the keys with which every manifest begins."""
-    return {"format": FORMAT, "version": FORMAT_VERSION}
+    return {"format": FORMAT, "version": FORMAT_VERSION, "key_version": KEY_VERSION}
 
 
 def write_archive(path: PathLike, manifest: dict[str, Any], arrays: Mapping[str, Array]) -> None:

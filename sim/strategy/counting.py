@@ -189,9 +189,9 @@ class Count:
         """Return the arguments that build this count."""
         tags = written_tags(self.card_tags)
         keywords = {"tags": tags, "start": self.start, "start_per_deck": self.start_per_deck}
-        # Stored work is known by these, so a newer one is left out until it is used.
-        newer = {"ace_side_count": self.ace_side_count, "conversion": self.conversion}
-        return keywords | {name: value for name, value in newer.items() if value}
+        # These are written out for people too, so the rarer ones are left out unless they are used.
+        rarer = {"ace_side_count": self.ace_side_count, "conversion": self.conversion}
+        return keywords | {name: value for name, value in rarer.items() if value}
 
     def __repr__(self) -> str:
         return f"Count({', '.join(f'{key}={value!r}' for key, value in self.keywords().items())})"

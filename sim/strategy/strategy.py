@@ -112,7 +112,7 @@ class Strategy:
         layers = list(self._layers)
         for key in {"play", "overrides", "indices"}.intersection(changes):
             layers = _swapped(layers, key, vars(changed)[key])
-        return _layered(changed, layers)
+        return with_layers(changed, layers)
 
     def __radd__(self, other: str | os.PathLike[str]) -> "Strategy":
         return _loaded(other) + self if isinstance(other, str | os.PathLike) else NotImplemented
@@ -138,7 +138,7 @@ class Strategy:
             mistakes=other.mistakes or self.mistakes,
             live=lower.live or other.live,
         )
-        return _layered(settings, lower._layers + other._layers)
+        return with_layers(settings, lower._layers + other._layers)
 
     @property
     def insures_sometimes(self) -> bool:
@@ -170,14 +170,13 @@ class Strategy:
             "count": self.count.keywords() if self.count else None,
             "indices": [play.plain_text for play in self.indices],
         }
-        # Stored work is named by its content, so these keys appear only where they say something.
-        if excepted := [play for play in self.overrides + self.indices if play.unless]:
-            content["unless"] = [play.text for play in excepted]
-        if not _in_usual_order(self._layers):
-            content["layers"] = layer_sizes(self)
-        if self.seeks_indices:
-            content["sought"] = [layer.builtin for layer in self._layers if layer.sought]
-        return content | {key: vars(self)[key] for key in ("mistakes", "live") if vars(self)[key]}
+        return content | {
+            "unless": [play.text for play in self.overrides + self.indices if play.unless],
+            "layers": [_sizes(layer) | {"classic": layer.classic} for layer in self._layers],
+            "sought": [layer.builtin for layer in self._layers if layer.sought],
+            "mistakes": self.mistakes,
+            "live": self.live,
+        }
 
     def __repr__(self) -> str:
         return f"<Strategy {self.name}>"
@@ -208,28 +207,23 @@ def with_mistakes(strategy: Strategy, chance: object) -> Strategy:
 def content_under(strategy: Strategy, rules: Rules) -> dict[str, Any]:
     """Its content with the exceptions settled: what is left out under `rules` is not listed."""
     layers = [layer.keeping(lambda play: not play.is_left_out(rules)) for layer in strategy._layers]
-    content = _layered(strategy, layers).content()
-    content.pop("unless", None)
+    content = with_layers(strategy, layers).content()
+    del content["unless"]
     return content
-
-
-def layer_sizes(strategy: Strategy) -> list[dict[str, int]]:
-    """How many of the chart, the overrides and the indices each layer has, the lowest first."""
-    return [_sizes(layer) for layer in strategy._layers]
 
 
 def as_builtin(strategy: Strategy, name: str) -> Strategy:
     """Make a built-in one layer, whose sentences the user didn't write."""
     layer = Layer(strategy.play, strategy.overrides, strategy.indices, name)
     classic = any(each.classic for each in strategy._layers)
-    builtin = _layered(strategy, [replace(layer, classic=classic)])
+    builtin = with_layers(strategy, [replace(layer, classic=classic)])
     vars(builtin).update(_is_builtin=True)
     return builtin
 
 
 def with_classic_indices(strategy: Strategy) -> Strategy:
     """Mark its index plays as made for the game without house rules."""
-    return _layered(strategy, [replace(layer, classic=True) for layer in strategy._layers])
+    return with_layers(strategy, [replace(layer, classic=True) for layer in strategy._layers])
 
 
 def rules_for(rules: RulesLike, *sources: object) -> RulesLike:
@@ -253,7 +247,7 @@ def seeking(top: int | None) -> Strategy:
     """Return the layer that gives a count its `top` indices, or with None all of them."""
     name = "indices" if top is None else f"top{top}"
     layers = [] if top == 0 else [Layer(builtin=name, sought=Sought(top))]
-    return _layered(Strategy(name=name), layers)
+    return with_layers(Strategy(name=name), layers)
 
 
 def with_usual_indices(strategy: Strategy) -> Strategy:
@@ -276,11 +270,11 @@ def with_found(strategy: Strategy, sentences: Callable[[int | None], list[str]])
         kept = tuple(play for play in plays if play.action or layer.sought.insures)
         return replace(layer, indices=kept, sought=None, found=True)
 
-    return _layered(strategy, map(found, strategy._layers))
+    return with_layers(strategy, map(found, strategy._layers))
 
 
-def _layered(settings: Strategy, layers: Iterable[Layer]) -> Strategy:
-    """`settings` with these layers in place of its own."""
+def with_layers(settings: Strategy, layers: Iterable[Layer]) -> Strategy:
+    """Return the strategy `settings` with these layers in place of its own."""
     strategy, kept = copy.copy(settings), tuple(filter(None, layers))
     vars(strategy).update(
         _layers=kept,
@@ -294,12 +288,6 @@ def _layered(settings: Strategy, layers: Iterable[Layer]) -> Strategy:
 def _sizes(layer: Layer) -> dict[str, int]:
     overrides, indices = len(layer.overrides), len(layer.indices)
     return {"play": int(layer.play is not None), "overrides": overrides, "indices": indices}
-
-
-def _in_usual_order(layers: Iterable[Layer]) -> bool:
-    """Whether the chart comes first and the indices last, as they do within one layer."""
-    ranks = [rank for layer in layers for rank, size in enumerate(_sizes(layer).values()) if size]
-    return ranks == sorted(ranks)
 
 
 def _swapped(layers: list[Layer], key: str, value: Any) -> list[Layer]:
@@ -332,7 +320,7 @@ def _insurance_beneath(lower: Strategy, upper: Strategy) -> Strategy:
         lost += [] if lower.insure is None else ["the insure function"]
         layers = [_uninsured(layer) for layer in lower._layers]
         live = lower.live and not isinstance(lower.play, Chart | None)
-        lower = _layered(lower.replace(insure=None, live=live), layers)
+        lower = with_layers(lower.replace(insure=None, live=live), layers)
     if lost:
         warn(
             f"{upper.name} is laid over {lower.name} and settles the insurance, so this changes"

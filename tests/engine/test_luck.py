@@ -201,16 +201,14 @@ def test_it_is_saved_and_merges_with_a_plain_run(pair, in_tmp):
     merged.save("merged.cutcard")
     assert json.dumps(cutcard.load("merged.cutcard").to_dict()) == json.dumps(merged.to_dict())
     with zipfile.ZipFile("merged.cutcard") as archive:
-        assert json.loads(archive.read("manifest.json"))["version"] == 2
+        assert json.loads(archive.read("manifest.json"))["version"] == 3
 
 
 def test_a_batch_reuses_what_was_finished_with_luck_left_in(in_tmp):
     shutil.copytree(ROOT / "tests" / "data" / "format-1" / "to-a-precision", "out")
     grid = {"rules": "2D 75%", "precision": "0.5%", "seed": 4}
     stored = cutcard.load("out")
-    assert cutcard.batch(grid, "out")[["ev", "seconds", "file"]].equals(
-        stored[["ev", "seconds", "file"]]
-    )
+    assert cutcard.batch(grid, "out")[["ev", "seconds"]].equals(stored[["ev", "seconds"]])
     sharp = cutcard.batch(grid | {"remove_luck": True}, "out")
     assert sharp["luck_removed"].all()
     assert sharp["ev"].equals(cutcard.batch(grid)["ev"])

@@ -14,7 +14,6 @@ from cutcard.exact.dealer import dealer_showing
 from cutcard.game.payouts import DealerResult, Ending, Fate
 from cutcard.game.round import Game
 from cutcard.game.rules import every_keyword
-from cutcard.tables import fingerprint
 from cutcard.tables.program import compile_program
 from cutcard.tables.settlement import settlement_of
 from cutcard.tables.tabulation import tabulate
@@ -79,8 +78,7 @@ def test_the_analyser_knows_every_rule_or_refuses_it(monkeypatch):
         rule_tables.Tables(Rules(resplit_aces=True))
 
 
-def test_a_fingerprint_beyond_format_1_tells_programs_apart(monkeypatch):
-    monkeypatch.setattr(fingerprint, "_fits_format_1", lambda program: False)
+def test_a_fingerprint_tells_programs_apart():
     basic, again, other = (
         compile_program(policy_for(cutcard.load_strategy(name), RULES), None)
         for name in ("printed", "printed", "printed+never-double")

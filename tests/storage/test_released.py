@@ -13,13 +13,8 @@ PINS = json.loads((SAMPLES.parent / "released.json").read_text())
 
 
 @pytest.mark.parametrize("case", released_cases.CASES)
-def test_tallies_fingerprints_and_batch_keys_are_as_released(case):
+def test_tallies_are_as_released(case):
     assert released_cases.answer(case) == PINS[case]
-
-
-def test_the_resumed_batch_has_the_keys_of_the_stored_sample():
-    stored = {path.name[:24] for path in (SAMPLES / "batch" / "work").glob("*.cutcard")}
-    assert set(PINS["carried_on: resume"]) == stored
 
 
 def assert_holds(shown, then, apart_from=()):
@@ -47,7 +42,7 @@ def test_format_2_still_opens_and_its_commands_give_the_same_numbers(name, cli_j
     assert_holds(cli_json("show", folder / format_2_samples.saved_as(name)), then)
     if name == "mistakes":  # they were of another kind, so the same command is another strategy
         format_2_samples.played(name, in_tmp)
-        with pytest.raises(cutcard.ResultError, match="don't play or count alike"):
+        with pytest.raises(cutcard.ResultError, match="mistakes were of another kind"):
             cutcard.merge(*(cutcard.load(at / "mistakes.cutcard") for at in (folder, in_tmp)))
         return
     if "+top0" in format_2_samples.COMMANDS[name]:  # the step that upgrades it is part of its name
