@@ -32,10 +32,10 @@ _LEAST_TOP_BET, _BET_STEP, _SLIDERS = 20, 0.5, 8
 _STYLE = (
     "<style>.cutcard-cell{width:31px;height:20px;line-height:20px;margin:1px;padding:0;"
     "font-size:12px;text-align:center;flex:none}"
-    ".cutcard-row{height:20px;line-height:22px;margin:0 6px 0 0;font-size:12px}"
+    ".widget-label.cutcard-row{height:22px;line-height:22px;margin:0 6px 0 0;font-size:12px}"
     ".cutcard-unlike{font-weight:bold;outline:2px dashed black;outline-offset:-2px}"
     ".cutcard-chosen{outline:3px solid black!important;outline-offset:-2px}"
-    ".cutcard-text .widget-html-content{line-height:1.5}"
+    ".cutcard-text .widget-html-content{line-height:1.5}.cutcard-text :is(th,td){padding-right:1em}"
     + "".join(
         f"button.cutcard-{code}{{background:{colour};color:black}}"
         for code, colour in CODE_COLOURS.items()
@@ -367,7 +367,7 @@ class Bets:
         stride = (max(counts) - min(counts) + 2) // _SLIDERS + 1
         spaced = (min(counts) + stride * place for place in range(-1, _SLIDERS - 1))
         counts |= {count for count in spaced if count in played.counts}
-        if not {count for count, _ in ramp.steps} <= self.sliders.keys():
+        if not {count for count, _ in ramp.steps} <= self.sliders.keys() <= {*played.counts}:
             self.sliders = {count: self._slider(count) for count in sorted(counts)}
             self._slider_box.children = list(self.sliders.values())
         for count, slider in self.sliders.items():

@@ -26,6 +26,8 @@ CardsLike: TypeAlias = str | Iterable[object]
 _PLAYER_PIPS, _DEALER_PIPS = 20 + TEN, 16
 
 _TWO_CARDS = [list(cards) for cards in combinations_with_replacement(CARDS, 2)]
+# Cards are often written with nothing between them, as in A7 or 88. No total is above 21.
+_RUN_TOGETHER = re.compile(r"[2-9TJQKA]{2}", re.IGNORECASE)
 _ROW_LABEL = re.compile(r"(hard|soft|pair)? *([0-9]+|(?<=pair )[a-z]+)", re.IGNORECASE)
 
 
@@ -70,6 +72,8 @@ def action_values(
     In place of cards, a total or a row such as "soft 18" gives the mean over the two cards that
     make it. The hand is unsplit, unless it is on a `free` bet. Then it is not split again.
     """
+    if isinstance(cards, str) and _RUN_TOGETHER.fullmatch(cards):
+        cards = list(cards)
     row, upcard, gone = _row_named(cards), parse_card(up), parse_cards(removed)
     game = playing_rules(rules)
     if row is None:

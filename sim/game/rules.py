@@ -39,12 +39,16 @@ def _flag(name: str, value: object) -> bool:
 
 
 def _whole(name: str, value: object, low: int, high: int, example: str) -> int:
+    if isinstance(value, float) and value.is_integer():  # as a row of a DataFrame holds it
+        value = int(value)
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise RulesError(f"{name} must be from {low} to {high} ({example}), not {value!r}.")
     return int(value)
 
 
 def _choice(name: str, value: object, choices: tuple[str, ...]) -> str:
+    if (value is None or value is False) and "none" in choices:
+        return "none"
     if not isinstance(value, str) or value.lower() not in choices:
         raise RulesError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
     return value.lower()
@@ -96,12 +100,15 @@ def _penetration(
         raise RulesError("Give the penetration or the cut, not both.")
     if cut is None:
         fraction = usual_penetration(decks) if fraction is None else fraction
+        if isinstance(fraction, str) and re.fullmatch(r"[0-9]{1,3}(\.[0-9]+)?%", fraction):
+            fraction = float(fraction[:-1]) / 100
         if isinstance(fraction, bool) or not isinstance(fraction, Real):
             raise RulesError(f"penetration is the fraction dealt, such as 0.75, not {fraction!r}.")
         if not 0.5 / size <= float(fraction) <= 1:
             raise RulesError(
                 f"A penetration of {100 * float(fraction):g}% is impossible. It is the part of"
-                " the shoe that is dealt: at least one card and at most 100%."
+                " the shoe that is dealt: at least one card and at most 100%. As a number, 75% is"
+                " 0.75."
             )
         cut = math.floor(float(fraction) * size + 0.5 + 1e-9)
     return _whole("cut", cut, 1, size, f"cards dealt from {decks}D") / size
@@ -188,11 +195,13 @@ class Rules:
     burn: int = _rule(0, _whole, 0, DECK_SIZE // 2, "burn=1")
     penetration_assumed: bool = attrs.field(default=False, init=False, eq=False)
 
-    def __init__(self, text: str | None = None, /, **keywords: Any) -> None:
+    def __init__(self, text: "RulesLike" = None, /, **keywords: Any) -> None:
         known = [field.name for field in attrs.fields(Rules) if field.init]
         for name in keywords.keys() - {*known, "cut"}:
-            raise RulesError(f"{name!r} is not a rule.{did_you_mean(name, known)}")
-        if text is not None:
+            raise RulesError(f"{name!r} is not a rule.{_keyword_advice(name, known)}")
+        if isinstance(text, Rules | Mapping):
+            keywords = _changed(_as_given(as_rules(text)), keywords)
+        elif text is not None:
             keywords = _changed(shorthand.read_game(text), keywords)
         cut = keywords.pop("cut", None)
         self.__attrs_init__(**keywords)
@@ -241,8 +250,7 @@ class Rules:
 
         A new number of decks keeps the penetration, unless that was only assumed.
         """
-        kept = every_keyword(self) | ({"penetration": None} if self.penetration_assumed else {})
-        return Rules(**_changed(kept, changes))
+        return Rules(self, **changes)
 
     def keywords(self) -> dict[str, Any]:
         """Return the keywords that build these rules, less the house rules that are off."""
@@ -268,6 +276,18 @@ class Rules:
 
     def __repr__(self) -> str:
         return f"Rules.parse({str(self)!r})"
+
+
+def _keyword_advice(name: str, known: list[str]) -> str:
+    """Return a sentence on what to write for an unknown keyword, which may be a token."""
+    if setting := shorthand.TOKENS.get(name.upper()):
+        return f" Write {setting[0]}={setting[1]!r}, or put {name.upper()} in the shorthand."
+    meant = (own for own in known if own in name.lower().split("_"))
+    return did_you_mean(next(meant, name), known) or " help(cutcard.Rules) lists the keywords."
+
+
+def _as_given(rules: Rules) -> dict[str, Any]:
+    return every_keyword(rules) | ({"penetration": None} if rules.penetration_assumed else {})
 
 
 def _changed(keywords: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

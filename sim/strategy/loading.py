@@ -24,7 +24,7 @@ from .strategy import MAX_PLAYS, Strategy, as_builtin, defined_in, seeking, with
 if TYPE_CHECKING:
     import pandas as pd
 
-StrategyLike: TypeAlias = "Strategy | str | os.PathLike[str] | PlayFunction | pd.DataFrame"
+StrategyLike: TypeAlias = "Strategy | Count | str | os.PathLike[str] | PlayFunction | pd.DataFrame"
 
 MAX_PARTS = 64
 _KEYS: dict[str, type | tuple[type, ...]] = {
@@ -116,6 +116,8 @@ def _loaded(source: StrategyLike, context: "_Context") -> Strategy:
         return source
     if isinstance(source, str | os.PathLike):
         return _named(source, context)
+    if isinstance(source, Count):
+        return Strategy(count=source)
     if callable(source):
         return Strategy(source)
     import pandas as pd  # only now, since it is slow to import

@@ -61,6 +61,8 @@ def test_fill_works_wherever_a_chart_is_read(tmp_path):
         ("edge(decks=2)", "rules=cutcard.Rules('standard', decks=...)"),
         ("hand('T,6', upcard='T')", "Did you mean up?"),
         ("edges(['basic'])", "edges(rules, strategies"),
+        ("Rules(h17=True)", "Write hit_soft_17=True"),
+        ("Rules(num_decks=2)", "Did you mean decks?"),
         ("run()", "Did you mean simulate?"),
         ("Strategy('hi-lo')", "cutcard.load_strategy('hi-lo') + Strategy("),
     ],
@@ -118,3 +120,18 @@ def test_a_message_on_the_command_line(python, shell):
     own = {"--sit-out", "--rounds", "--legend"}
     reworded = in_shell_terms(python, {"run", "strategies"}, {*own, "--every-cut"}, own)
     assert reworded == (shell or python)
+
+
+@pytest.mark.parametrize(
+    ("guess", "same"),
+    [
+        ("Rules(decks=2.0, penetration='75%', surrender=False)", "Rules('2D 75%')"),
+        ("Rules(cutcard.Rules('6D H17'), decks=1)", "Rules('1D H17')"),
+        ("Rules({'decks': 2}, hit_soft_17=True)", "Rules('2D H17')"),
+        ("hand('A7', 9, 'SP1').to_dict()", "hand('A,7', 9, 'SP1').to_dict()"),
+        ("hand('88', 9, 'SP2').to_dict()", "hand('8,8', 9, 'SP2').to_dict()"),
+        ("load_strategy(cutcard.Count({5: 1, 'A': -1})).count", "Count({5: 1, 'A': -1})"),
+    ],
+)
+def test_a_good_guess_works(guess, same):
+    assert eval(f"cutcard.{guess}") == eval(f"cutcard.{same}")
