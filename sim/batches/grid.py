@@ -38,6 +38,7 @@ from ..spec.spec import (
     for_bets,
     read_bets,
     read_tactics,
+    side_ramp_in_units,
 )
 from ..statistics.run import keeps_no_count
 from ..strategy.loading import loader
@@ -172,8 +173,10 @@ def _grid(given: Keys, folder: Path, title: str) -> Grid:
     jobs, baselines = _jobs(strategies, _approaches(values, folder))
     settings = _values_of(values, ["rules", "penetrations", "seed", *_GOAL_KEYS, *_TABLE_KEYS])
     _check_size(len(jobs) * math.prod(map(len, [*cross, *settings])))
-    conditions = _conditions(values, _games(values, cross, strategies), folder)
     all_bets = [approach.bets for _, approach in jobs]
+    if "side_ramp" in values:
+        values["side_ramp"] = [_side_ramp(written, all_bets) for written in values["side_ramp"]]
+    conditions = _conditions(values, _games(values, cross, strategies), folder)
     strategies = distinctly_named(for_bets(strategies, all_bets, conditions))
     if any(strategy.seeks_indices for strategy in strategies):  # each cut has indices of its own
         if any(table.every_cut and table.rules.csm for table in conditions):
@@ -341,6 +344,14 @@ def _conditions(values: Keys, games: list[Rules], folder: Path) -> list[Conditio
         for mix in mixes
     ]
     return [replace(each, rules=rules) for each in dict.fromkeys(seatings) for rules in games]
+
+
+def _side_ramp(written: Any, all_bets: list[Bets]) -> object:
+    """Return a side ramp in units. The jobs of a table share it, so they must share their unit."""
+    first, *others = (side_ramp_in_units(written, bets) for bets in all_bets)
+    if any(other is not first and other != first for other in others):
+        raise CutcardError("side_ramp is in money, and these bets have several units. Keep one.")
+    return first
 
 
 def _is_none(value: object) -> bool:

@@ -15,7 +15,14 @@ from ..errors import CutcardError, CutcardWarning, WorkersLost
 from ..files import one_command
 from ..signals import Stop
 from ..version import VERSION
-from . import doctor_command, game_commands, play_commands, saved_commands, strategy_commands
+from . import (
+    doctor_command,
+    game_commands,
+    play_commands,
+    saved_commands,
+    strategy_commands,
+    trip_command,
+)
 from .options import GroupedCommands
 from .output import accept_any_text, drop_if_broken, is_closed_pipe, say
 
@@ -78,6 +85,7 @@ def main() -> None:
 
 COMMANDS: list[click.Command] = [
     *play_commands.COMMANDS,
+    *trip_command.COMMANDS,
     *saved_commands.COMMANDS,
     *strategy_commands.COMMANDS,
     *game_commands.COMMANDS,

@@ -143,7 +143,7 @@ outputs = together(click.option("--out", metavar="FILE", help="Save the result."
 
 
 _COMMAND_HEADINGS = {
-    "Play": "run compare batch sessions log replay",
+    "Play": "run compare batch sessions trip log replay",
     "Count cards": "ramp indices correlations removal-effects",
     "Work out exactly": "edge chart audit hand hand-values rule-effects dealer-outcomes side-bet",
     "Ask about a saved run": "bankroll-needed reach-goal certainty-equivalent how-unlucky",

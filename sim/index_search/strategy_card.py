@@ -92,18 +92,23 @@ class StrategyCard(NamedTuple):
 
     def bets(self) -> Table:
         """Return a table with a column for each step of the ramp."""
-        stakes, ramp = self.stakes, self.stakes.ramp
-        steps = ramp.steps if ramp else ((0, 1.0),)
-        sign, size = (ramp.currency, 1.0) if ramp and ramp.currency else ("", stakes.unit)
-        stops = [count for count, _ in steps[1:]]
-        counts = map(_span, [None, *stops], [*stops, None])
-        spots = ramp.spots if ramp and ramp.spots else [1] * len(steps)
-        bets = (
-            f"{times(ours)}{sign}{amount(round(bet * size, 2))}" if bet else "sit out"
-            for (_, bet), ours in zip(steps, spots, strict=True)
-        )
-        in_units = not sign and stakes.given_unit is None
-        return Table([["count", *counts], ["units" if in_units else "bet", *bets]])
+        return bets_table(self.stakes)
+
+
+def bets_table(stakes: Stakes) -> Table:
+    """Return the counts of each step of a ramp, over the bets."""
+    ramp = stakes.ramp
+    steps = ramp.steps if ramp else ((0, 1.0),)
+    sign, size = (ramp.currency, 1.0) if ramp and ramp.currency else ("", stakes.unit)
+    stops = [count for count, _ in steps[1:]]
+    counts = map(_span, [None, *stops], [*stops, None])
+    spots = ramp.spots if ramp and ramp.spots else [1] * len(steps)
+    bets = (
+        f"{times(ours)}{sign}{amount(round(bet * size, 2))}" if bet else "sit out"
+        for (_, bet), ours in zip(steps, spots, strict=True)
+    )
+    in_units = not sign and stakes.given_unit is None
+    return Table([["count", *counts], ["units" if in_units else "bet", *bets]])
 
 
 def _span(first: int | None, stop: int | None) -> str:

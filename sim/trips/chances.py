@@ -11,6 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..arrays import Array
 from ..betting import ruin, trip_risk
 from ..betting.quitting import QuitPoints
 from ..betting.round_chain import Wager
@@ -22,6 +23,8 @@ from .trip_file import Game
 
 _BANKROLLS = 80  # at which the ruin of a session is worked out
 _PASSES = 20
+_TOTALS, _LUMPS = 2**18, 2**11  # the results of all sessions that are told apart, and kept
+_SLACK = 1e-6
 
 
 class PlannedGame:
@@ -45,32 +48,20 @@ class PlannedGame:
         )
 
     @cached_property
-    def _leg(self) -> Leg:
+    def leg(self) -> Leg:
+        """These are the rounds of all its hours, without any cost or rebate."""
         return Leg.of(self.priced, self.game.hours * self.priced.rounds_dealt_per_hour)
 
     def leg_for(self, hours: float) -> Leg:
         """Return so many hours at the table, without any cost or rebate."""
-        return self._leg._replace(rounds=max(round(hours * self.priced.rounds_dealt_per_hour), 1))
-
-    @property
-    def leg(self) -> Leg:
-        """These are all its rounds or, where it has sessions, each of those as a single round."""
-        if not self.session:
-            return self._leg
-        ends, chain, unit = self.session.ends(self.points), self._leg.chain, self._leg.unit
-        whole = Wager(1, 1, (ends.nets + ends.rebates) / unit, np.zeros(1), ends.chances[:, None])
-        one, sd = np.ones((1, 1, 1)), math.sqrt(ends.variance) / unit
-        chain = replace(
-            chain, wagers=[whole], placed=one, moves=one, swayed=0 * one, ev=ends.mean / unit, sd=sd
-        )
-        return Leg(chain, unit, self.game.sessions)
+        return self.leg._replace(rounds=max(round(hours * self.priced.rounds_dealt_per_hour), 1))
 
     @property
     def leg_with_tips(self) -> Leg:
-        chain, unit, rounds = self._leg.chain, self._leg.unit, self._leg.rounds
+        chain, unit, rounds = self.leg.chain, self.leg.unit, self.leg.rounds
         tip = self.tips / rounds / unit
         wagers = [wager._replace(side=wager.side - tip) for wager in chain.wagers]
-        return self._leg._replace(chain=replace(chain, wagers=wagers, ev=chain.ev - tip))
+        return self.leg._replace(chain=replace(chain, wagers=wagers, ev=chain.ev - tip))
 
     def felt_variance(self, wariness: float) -> float:
         """Return the variance less what a side bet's jackpots add, since they ruin nobody."""
@@ -90,7 +81,52 @@ def lifetime_ruin(games: Sequence[PlannedGame], win: Estimate, bankroll: float) 
 def chance_of_loss(games: Sequence[PlannedGame], expenses: float) -> float:
     """Return the chance of coming home behind after all costs, with money to play on."""
     costs = expenses + sum(game.tips - game.comps for game in games)
-    return 1 - trip_risk.ending_at_least([game.leg for game in games], costs)
+    legs = [game.leg for game in games if not game.session]
+    if quitting := [game for game in games if game.session]:
+        totals, chances = _all_sessions(quitting)
+        if not legs:
+            return min(float(chances[totals < costs - _SLACK].sum()), 1)
+        legs.insert(0, _as_one_round(totals, chances, legs[0]))
+    return 1 - trip_risk.ending_at_least(legs, costs)
+
+
+def _all_sessions(games: Sequence[PlannedGame]) -> tuple[Array, Array]:
+    """Return the totals of these games' sessions with their rebates, and the chance of each.
+
+    Sessions end near their quitting points, so the totals come in lumps, and need a fine scale.
+    """
+    all_ends = [(game.session.ends(game.points), game) for game in games if game.session]
+    mean = sum(ends.mean * game.game.sessions for ends, game in all_ends)
+    reach = 10 * math.sqrt(sum(game.variance for game in games))
+    reach += sum(np.ptp(ends.nets) for ends, _ in all_ends)
+    step = min(game.priced.stakes.smallest_bet for game in games) / 200
+    step *= math.ceil(2 * reach / step / _TOTALS)
+    spectrum = np.ones(_TOTALS // 2 + 1, complex)
+    for ends, game in all_ends:
+        places = np.rint((ends.nets + ends.rebates) / step).astype(np.int64) % _TOTALS
+        spectrum *= np.fft.rfft(np.bincount(places, ends.chances, _TOTALS)) ** game.game.sessions
+    places = np.arange(_TOTALS) + round(mean / step) - _TOTALS // 2
+    return places * step, np.maximum(np.fft.irfft(spectrum)[places % _TOTALS], 0)
+
+
+def _as_one_round(totals: Array, chances: Array, model: Leg) -> Leg:
+    """Return a leg of a single round with these results, gathered into fewer."""
+    shares, sums = (each.reshape(_LUMPS, -1).sum(axis=1) for each in (chances, chances * totals))
+    nets, shares = (
+        sums[shares > 1e-12] / shares[shares > 1e-12] / model.unit,
+        shares[shares > 1e-12],
+    )
+    mean, one = float(nets @ shares), np.ones((1, 1, 1))
+    chain = replace(
+        model.chain,
+        wagers=[Wager(1, 1, nets, np.zeros(1), shares[:, None])],
+        placed=one,
+        moves=one,
+        swayed=0 * one,
+        ev=mean,
+        sd=math.sqrt((nets - mean) ** 2 @ shares),
+    )
+    return Leg(chain, model.unit, 1)
 
 
 def ruin_by_cash(games: Sequence[PlannedGame]) -> Falls:

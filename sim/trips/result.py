@@ -120,12 +120,16 @@ def money_text(value: float, sign: str = "") -> str:
     return f"{value:{sign}z,.{2 if 0 < abs(value) < 100 else 0}f}"
 
 
+def hours_text(hours: float) -> str:
+    return f"{amount(round(hours, 2 if hours < 1 else 1))} {'hour' if hours == 1 else 'hours'}"
+
+
 def plan_findings(trip: Trip) -> list[str]:
     """Return the paragraphs that say what the trip is worth, what it risks and what to drop."""
     parts = {"expenses": trip.expenses, "tips": trip.tips, "comps": trip.comps}
     named = [name for name, size in (parts | {"rebates": trip.rebates}).items() if size]
     worth = (
-        f"In {amount(round(trip.hours, 1))} hours you can expect to"
+        f"In {hours_text(trip.hours)} you can expect to"
         f" {'win' if trip.win > 0 else 'lose'} {money_text(abs(trip.win))} ±"
         f" {_rounded_up(NORMAL_95 * trip.win_se)}{f' after {_listed(named)}' if named else ''},"
         f" with a swing (SD) of {money_text(trip.sd)}. The chance of coming home behind is"
@@ -206,7 +210,7 @@ def log_finding(trip: Trip) -> str:
     if not _UNUSUAL <= log["chance"] <= 1 - _UNUSUAL:
         verdict = "Luck seldom does that, so check that the games and the bets were as planned."
     text = (
-        f"In {counted(log['sessions'], 'session')} and {amount(round(log['hours'], 1))} hours you"
+        f"In {counted(log['sessions'], 'session')} and {hours_text(log['hours'])} you"
         f" made {money_text(log['net'], '+')}, where {money_text(log['expected'], '+')} was"
         f" expected. That is {abs(log['deviations']):.2f} standard deviations"
         f" {'above' if log['deviations'] > 0 else 'below'}, and {chance_text(log['chance'])} of"
@@ -221,7 +225,8 @@ def log_finding(trip: Trip) -> str:
 def log_table(trip: Trip) -> Table:
     """Return the log game by game, and in all."""
     assert trip.results
-    games = trip.results["games"]
+    games: list[dict[str, Any]] = trip.results["games"]
+    games = [*games, trip.results | {"name": "in all"}] if games[1:] else games
     rows = [
         [
             each["name"],
@@ -231,7 +236,7 @@ def log_table(trip: Trip) -> Table:
             f"{each['deviations']:+z.2f}",
             chance_text(each["chance"]),
         ]
-        for each in [*games, *([trip.results | {"name": "in all"}] if games[1:] else [])]
+        for each in games
     ]
     heads = ["game", "hours", "result", "expected", "SD", "deviations", "no better"]
     return Table([heads, *rows])

@@ -76,7 +76,7 @@ class Choices:
         return Choice(stakes, QuitPoints(), hoped, win, variance * unit**2 * rounds)
 
     def _with_quitting(self, stakes: Stakes) -> list[Choice]:
-        game, choices = self.game, []
+        game, choices = self.game, list[Choice]()
         session = session_of(game, Priced(self._played.run, stakes))
         for points in session.search(game.win_goal, game.stop_loss, self._bankroll):
             ends = session.ends(points)

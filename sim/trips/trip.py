@@ -17,7 +17,7 @@ from ..errors import CutcardError, ResultError, about, warn
 from ..files import PathLike, as_path, check_writable
 from ..game.rules import with_percentage
 from ..index_search.own_indices import before_search
-from ..index_search.strategy_card import StrategyCard
+from ..index_search.strategy_card import bets_table
 from ..results.heading import conditions_table, tactics_rows
 from ..results.result import Result, priced_of
 from ..runs.planning import plan_for, unplayed_runs
@@ -193,7 +193,7 @@ def _game_figures(planned: PlannedGame, rank: int, is_worth: bool) -> dict[str, 
     game, priced = planned.game, planned.priced
     run, stakes = priced.run, priced.stakes
     facts = conditions_table(run.conditions, run.strategy, *tactics_rows(run.tactics, stakes)).rows
-    counts, bets = (row[1:] for row in StrategyCard.bets(priced).rows)
+    counts, bets = (row[1:] for row in bets_table(stakes).rows)
     win_goal, stop_loss = (None if point == math.inf else point for point in planned.points)
     figures: dict[str, Any] = {
         "name": game.name,

@@ -84,8 +84,8 @@ def read_trip(source: PathLike | Mapping[str, Any], allow_code: object = False) 
 
 
 def name_key(name: str) -> str:
-    """Return what is left of a name without its letter case and its typography."""
-    return plain(name).casefold()
+    """Return what is left of a name without its letter case, typography and any full stop."""
+    return plain(name).casefold().rstrip(".")
 
 
 def _trip(keys: Mapping[str, Any], folder: Path, title: str) -> TripFile:

@@ -1,0 +1,202 @@
+"""A trip's bets, its chances against real sessions, its log and its folder."""
+
+import itertools
+import math
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cutcard
+from cutcard import CutcardError
+
+SESSIONS = 20_000
+PITCH = {"rules": "2D H17 DAS 65%", "strategy": "hi-lo-i18"}
+SHOE = {"rules": "6D S17 DAS LS 80%", "strategy": "hi-lo-i18"}
+RUN = {"rounds": "2M", "seed": 1}
+PLAN = {
+    "bankroll": 20_000,
+    "risk": "5%",
+    "expenses": 20,
+    "games": [
+        {"name": "Shoe", "spread": "25-400", "hours": 1, "comps_per_hour": 8, **SHOE},
+        {"name": "Pitch", "spread": "25-200", "hours": 2, "tips_per_hour": 5, **PITCH},
+        {"name": "Fun", "unit": 10, "hours": 1},
+    ],
+    **RUN,
+}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("trip")
+
+
+@pytest.fixture(scope="module")
+def planned(folder):
+    log = [["pitch", 1, -500], ["Fun", 0.5, 40], ["Pitch", 0.5, 125]]
+    return cutcard.trip(PLAN, pd.DataFrame(log, columns=["game", "hours", "result"]), out=folder)
+
+
+def real_sessions(seed, **options):
+    """Return the net results and the lowest points of sessions with money to play on."""
+    played = cutcard.sessions(bankroll=10**6, sessions=SESSIONS, seed=seed, **options).by_session
+    return (played[["final_bankroll", "lowest_bankroll"]].to_numpy() - 10**6).T
+
+
+def assert_as_often(happened, chance):
+    assert np.mean(happened) == pytest.approx(chance, abs=4 * math.sqrt(chance / SESSIONS))
+
+
+def test_the_figures_add_up_and_the_risk_is_used_but_not_passed(planned):
+    games = planned.games.set_index("name")
+    assert planned.win == pytest.approx(games["win_per_hour"] @ games["hours"] + 8 - 10 - 20)
+    assert planned.sd**2 == pytest.approx(games["sd_per_hour"] ** 2 @ games["hours"])
+    assert planned.lifetime_ruin == pytest.approx(math.exp(-40_000 * planned.win / planned.sd**2))
+    assert 0.048 < planned.lifetime_ruin <= 0.05
+    assert games["worth_its_hours"].to_dict() == {"Shoe": True, "Pitch": True, "Fun": False}
+    assert list(games.sort_values("rank").index) == list(games["net_per_hour"].nlargest(3).index)
+    assert "Fun isn't worth its hours" in repr(planned)
+
+
+def test_no_pair_of_the_games_own_best_ramps_wins_more_within_the_risk(planned):
+    def ramps(game):
+        run = cutcard.simulate(game["rules"], game["strategy"], spread=game["spread"], **RUN)
+        for bankroll in range(14_000, 30_000, 3000):
+            best = cutcard.best_ramp(run, game["spread"], bankroll=bankroll, risk="10%")
+            yield np.array([best.win_per_hour, best.sd_per_hour**2]) * game["hours"]
+
+    fun = planned.games.iloc[2]
+    rest = np.array([fun["win"] + 8 - 10 - 20, fun["sd"] ** 2])
+    trips = [sum(pair) + rest for pair in itertools.product(*map(ramps, PLAN["games"][:2]))]
+    safe = [win for win, variance in trips if math.exp(-40_000 * win / variance) <= 0.05]
+    assert 0 < len(safe) < len(trips)
+    assert planned.win >= max(safe)
+
+
+def test_the_chances_of_a_counters_trip_are_those_of_real_sessions():
+    bets = {"ramp": "0:$10,1:$20,2:$40,3:$80,4:$120", "hours": 0.5}
+    games = [SHOE | bets | {"comps_per_hour": 40}, PITCH | bets]
+    trip = cutcard.trip({"bankroll": 1000, "expenses": 200, "games": games, **RUN})
+    (first, first_low), (second, second_low) = (
+        real_sessions(seed, **game, **bets) for seed, game in enumerate([SHOE, PITCH])
+    )
+    assert_as_often(first + second + 20 - 200 < 0, trip.chance_of_loss)
+    lowest = np.minimum(first_low, first + second_low)
+    assert_as_often(800 + lowest < 10, trip.trip_ruin)
+    assert_as_often(trip.cash_to_bring - 200 + lowest < 10, 0.05)
+
+
+def test_expenses_and_tips_count_in_the_chance_of_running_out():
+    def trip(**costs):
+        game = {"unit": 10, "hours": 1, "tips_per_hour": costs.pop("tips", 0)}
+        return cutcard.trip({"bankroll": 250, "games": [game], **RUN, **costs})
+
+    real = cutcard.sessions(bankroll=200, unit=10, hours=1, sessions=SESSIONS, seed=1)
+    assert_as_often(real.ruin, trip(expenses=50).trip_ruin)
+    table = cutcard.simulate(**RUN).distribution
+    draw = np.random.default_rng(1).choice
+    rounds = draw(10 * table["net"], (SESSIONS, 210), p=table["frequency"])
+    assert_as_often(
+        (250 + (rounds - 50 / 210).cumsum(axis=1)).min(axis=1) < 10, trip(tips=50).trip_ruin
+    )
+
+
+def test_the_chances_of_sessions_with_a_rebate_are_those_of_real_ones():
+    points = {"unit": 100, "win_goal": 900, "stop_loss": 600}
+    game = {"hours": 1.5, "sessions": 3, "loss_rebate": "20%", "rebate_from": 500, **points}
+    trip = cutcard.trip({"bankroll": 1500, "games": [game], **RUN})
+    held, ruined = np.full(SESSIONS, 1500.0), np.zeros(SESSIONS, bool)
+    for seed in range(3):
+        net, lowest = real_sessions(seed, hours=0.5, **points)
+        ruined |= held + lowest < 100
+        held += np.where(net <= -500, 0.8 * net, net)
+    assert trip.win == pytest.approx(held.mean() - 1500, abs=4 * held.std() / math.sqrt(SESSIONS))
+    assert trip.sd == pytest.approx(held.std(), rel=4 / math.sqrt(2 * SESSIONS))
+    assert_as_often(held < 1500, trip.chance_of_loss)
+    assert_as_often(ruined, trip.trip_ruin)
+
+    plain = {"unit": 20, "hours": 1}
+    both = cutcard.trip({"bankroll": 1500, "games": [plain, game], **RUN})
+    net, lowest = real_sessions(4, **plain)
+    assert_as_often(held + net < 1500, both.chance_of_loss)
+    assert_as_often(ruined | (held + lowest < 20), both.trip_ruin)
+
+
+def test_a_rebate_has_its_published_worth_and_better_points_are_found():
+    """Eliot Jacobson gives 85,800 a session of 137 rounds."""
+    game = {"rules": "6D S17 DAS LS RSA", "unit": 100_000, "hours": 100, **RUN}
+    game |= {"loss_rebate": "20%", "rebate_from": 500_000}
+    his, best = (
+        cutcard.trip({"bankroll": 10**9, "games": [game | points]})
+        for points in ({"win_goal": 2_000_000, "stop_loss": 800_001}, {})
+    )
+    assert his.win == pytest.approx(85_800, abs=4 * his.win_se)
+    assert his.hours * 210 == pytest.approx(137, abs=1)
+    assert best.win > 1.3 * his.win
+
+
+def test_a_log_is_set_against_its_games_at_the_planned_bets(planned):
+    games, results = planned.games.set_index("name"), planned.results
+    hours = pd.Series({"Shoe": 0, "Pitch": 1.5, "Fun": 0.5})
+    sd = math.sqrt(games["sd_per_hour"] ** 2 @ hours)
+    assert (results["net"], results["hours"]) == (-335, 2)
+    assert results["expected"] == pytest.approx(games["win_per_hour"] @ hours)
+    assert results["deviations"] == pytest.approx((-335 - results["expected"]) / sd)
+    stretch = results["hours_to_tell_skill"] / 2
+    assert results["expected"] * stretch == pytest.approx(1.96 * sd * math.sqrt(stretch), rel=1e-3)
+    assert [(game["name"], game["net"]) for game in results["games"]] == [
+        ("Pitch", -375),
+        ("Fun", 40),
+    ]
+    pitch = real_sessions(1, hours=1.5, ramp=games["ramp"]["Pitch"], **PITCH)[0]
+    assert_as_often(pitch <= -375, results["games"][0]["chance"])
+    assert_as_often(pitch + real_sessions(2, hours=0.5, unit=10)[0] <= -335, results["chance"])
+
+
+def test_other_hours_and_money_play_nothing_again(planned, folder, monkeypatch):
+    monkeypatch.setattr("cutcard.trips.trip.play", lambda *_: pytest.fail("it played again"))
+    games = [game | {"hours": 0.5} for game in PLAN["games"]]
+    poor = cutcard.trip(PLAN | {"bankroll": 2000, "expenses": 0, "games": games}, out=folder)
+    assert not poor.within_risk
+    assert repr(poor).startswith("The bankroll is too small")
+    with pytest.raises(pytest.fail.Exception):
+        cutcard.trip(PLAN | {"games": [games[2] | {"rules": "2D"}]}, out=folder)
+
+
+@pytest.mark.parametrize(
+    ("keys", "game", "cause"),
+    [
+        ({"bankrol": 5}, {}, "Did you mean bankroll"),
+        ({"bankroll": -5}, {}, "bankroll must be"),
+        ({"risk": "100%"}, {}, "risk must be"),
+        ({"expenses": -1}, {}, "expenses must be"),
+        ({"games": []}, {}, "from 1 to 30 games"),
+        ({"games": [{"name": "a", "hours": 1}, {"name": "A", "hours": 1}]}, {}, "Two games"),
+        ({}, {"bankroll": 5}, "Strip: 'bankroll' .* above the first"),
+        ({}, {"hours": 1e9}, "hours must be"),
+        ({}, {"tips_per_hour": ""}, "tips_per_hour must be"),
+        ({}, {"spread": 12}, "spread in money"),
+        ({}, {"chip": 5}, "Give a spread"),
+        ({}, {"loss_rebate": 20}, "loss_rebate must be from 0% to 100%"),
+        ({}, {"rebate_from": 500}, "Give loss_rebate too"),
+        ({}, {"win_goal": "best"}, "none is best"),
+        ({}, {"sessions": 3}, "sessions matter only"),
+        ({}, {"rounds": 1}, "Too few rounds"),
+    ],
+)
+def test_a_bad_key_is_refused_by_name(keys, game, cause):
+    with pytest.raises(CutcardError, match=cause):
+        cutcard.trip({"bankroll": 100, "games": [{"name": "Strip", "hours": 1} | game]} | keys)
+
+
+@pytest.mark.parametrize("key", ["strategy", "other_strategy", "side_bet", "cover"])
+def test_a_trip_file_runs_no_code_unless_it_is_allowed(cli, key):
+    Path("theirs").mkdir()
+    Path("theirs/mine.py").write_text("open('ran', 'w').close()")
+    Path("theirs/trip.toml").write_text(f'bankroll = 9\n[[games]]\nhours = 1\n{key} = "mine.py:f"')
+    assert "--allow-code" in cli("trip", "theirs/trip.toml", status=2).output
+    assert not Path("ran").exists()
+    cli("trip", "theirs/trip.toml", "--allow-code", status=2)
+    assert Path("ran").exists()
