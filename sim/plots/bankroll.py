@@ -125,7 +125,7 @@ def _shares(counts: list[int], sessions: int) -> Array:
 
 
 def ruin(
-    result: Result | Sessions | pd.DataFrame,
+    result: Result | Sessions,
     rounds: float | str | Iterable[float | str] | None = None,
     *,
     ax: Axes | None = None,
@@ -133,29 +133,28 @@ def ruin(
     """The risk of ruin against the size of the bankroll.
 
     For a run, it is the risk within each number of `rounds` (1,000 and 10,000 by default), and for
-    a lifetime if there is a clear edge. Its `.summary` has only an EV and an SD, from which the
-    curves are closed forms. For sessions, it is how many of them were ever behind by each amount.
+    a lifetime if there is a clear edge. For sessions, it is how many of them were ever behind by
+    each amount.
     """
     if isinstance(result, Sessions):
         if rounds is not None:
             raise CutcardError("Sessions were played for a set number of rounds. Drop rounds.")
         return _deepest_falls(result, ax)
-    wanted = "ruin takes the result of simulate or its .summary, or the result of sessions"
-    summary = result.summary if isinstance(result, Result) else result
-    figures = frame_with(summary, ["value", "low", "high"], wanted).to_dict("index")
-    if not {"ev", "sd"} <= figures.keys():
-        raise ResultError(f"{wanted}. This frame has no rows for ev and sd.")
-    unit = result.unit if isinstance(result, Result) else 1
-    ev, low, high = (unit * figures["ev"][name] for name in ("value", "low", "high"))
-    sd, trips = unit * figures["sd"]["value"], _trips(rounds)
+    if not isinstance(result, Result):
+        raise ResultError(
+            f"ruin takes the result of simulate or of sessions, not a {type(result).__name__}. A"
+            " trip's risk turns on the results of single rounds, which no summary has."
+        )
+    unit, trips = result.unit, _trips(rounds)
+    ev, low, high, sd = (unit * each for each in (result.ev, *result.interval(), result.sd))
     means = (ev,) if math.isnan(low) else (ev, low, high)
     curves = {
-        f"within {counted(trip, 'round')}": [_trip_curve(result, mean, sd, trip) for mean in means]
+        f"within {counted(trip, 'round')}": [_trip_curve(result, mean, trip) for mean in means]
         for trip in trips
     }
     reach = closed_form.trip_bankroll(ev, sd, 0.005, max(trips))
     if low > 0:
-        swing = unit * priced_of(result).ruinous_sd.value if isinstance(result, Result) else sd
+        swing = unit * priced_of(result).ruinous_sd.value
         curves["ever"] = [partial(closed_form.lifetime_ruin, mean, swing) for mean in means]
         reach = max(reach, closed_form.lifetime_bankroll(ev, swing, 0.01))
 
@@ -171,8 +170,6 @@ def ruin(
     _chance_axes(ax, f"Starting bankroll ({_money(result)})", "Chance of losing it all", bankrolls)
     legend(ax, key[::-1])
     notes = ["The bets are never resized. Bands are from the EV's 95% interval."]
-    if not isinstance(result, Result):
-        notes.append("These are normal curves. Plot the run itself for a short trip.")
     if math.isnan(low):
         notes = [NO_INTERVALS]
     elif low <= 0:
@@ -180,12 +177,8 @@ def ruin(
     return heading(ax, titled(result, "risk of ruin"), conditions_of(result), " ".join(notes))
 
 
-def _trip_curve(
-    result: Result | pd.DataFrame, ev: float, sd: float, rounds: int
-) -> Callable[[float], float]:
+def _trip_curve(result: Result, ev: float, rounds: int) -> Callable[[float], float]:
     """Return ruin as a function of the bankroll, had a round this `ev`. All are in money."""
-    if not isinstance(result, Result):
-        return partial(closed_form.trip_ruin, ev, sd, rounds=rounds)
     return ruin_by_bankroll([Leg.of(priced_of(result), rounds, ev / result.unit)]).chance
 
 
@@ -228,7 +221,7 @@ def _chance_axes(ax: Axes, across: str, up: str, amounts: Array) -> None:
 
 def _money(source: object) -> str:
     if not isinstance(source, Result | Sessions):
-        return "units" if isinstance(source, pd.DataFrame) and "value" in source else "money"
+        return "money"
     return "units" if source.unit == 1 else f"money, at {amount(source.unit)} a unit"
 
 

@@ -88,12 +88,12 @@ def advised(run: Run, stakes: Stakes) -> Result:
             advice = "The side bet is the cause. Leave out the side ramp, to have it chosen"
         warn(f"{result.strategy} doesn't beat this game with a spread of {spread}. {advice}.")
     elif objective.maximised == "safety":
-        risk = objective.risk_asked
+        risk, swing = objective.risk_asked, priced_of(result).ruinous_sd.value
         warn(
             f"The bankroll is too small for {result.strategy}. No ramp from a smallest bet of"
             f" {result.unit:g} was found that keeps the risk of ruin to {100 * risk:.3g}%. The"
             " safest would, with a bankroll of about"
-            f" {result.unit * ruin.lifetime_bankroll(result.ev, result.sd, risk):,.0f}."
+            f" {result.unit * ruin.lifetime_bankroll(result.ev, swing, risk):,.0f}."
         )
     return result
 
@@ -223,7 +223,7 @@ def best_side_ramp(trial: Run, bets: Bets) -> str:
     for some bankroll, given the main bet beside it, and is never more than that bet. The side bet
     is never placed unless the trial shows that those stakes gain by more than their error.
     """
-    side, spots = trial.scale.side, trial.conditions.spots
+    side, spots = trial.scale.side, trial.mean_spots
     assert side
     main = replace(trial, scale=trial.scale._replace(side=None))
     stakes = stakes_for(main, bets)

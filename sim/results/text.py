@@ -12,7 +12,15 @@ from ..statistics import breakdowns
 from ..statistics.breakdowns import Rows
 from ..statistics.estimate import NORMAL_95, Estimate, student_95
 from ..statistics.measures import EV, ev_measure
-from ..statistics.pricing import Priced, groups_of, has_side_counts, price, side_by_count
+from ..statistics.pricing import (
+    Priced,
+    groups_of,
+    has_side_counts,
+    price,
+    side_by_count,
+    tallies_whole_rounds,
+    without_side_bet,
+)
 from ..statistics.run import Run
 from .every_cut import describe_depths
 from .heading import (
@@ -119,9 +127,32 @@ def describe_run(priced: Priced) -> list[Block]:
     if run.scale.cuts:
         blocks += describe_depths([priced])
     if run.conditions.detail:
-        blocks.append(Table(_frequencies(breakdowns.outcomes(run, bets), "outcome", "rounds")))
-        blocks.append(Table(_frequencies(breakdowns.events(run), "event", "hands")))
+        blocks += _detail(priced)
     return blocks
+
+
+def _detail(priced: Priced) -> list[Block]:
+    """Describe what only a run with detail shows. An older one lacks some of it."""
+    run, bets, blocks = priced.run, priced.bets, list[Block]()
+    whole = run if tallies_whole_rounds(run) else without_side_bet(run)
+    if run.scale.side:
+        blocks.append("Whole rounds, with the side bet:" if whole is run else "The main bet alone:")
+    blocks.append(Table(_frequencies(breakdowns.outcomes(whole, bets), "outcome", "rounds")))
+    blocks.append(Table(_frequencies(breakdowns.events(run), "event", "hands")))
+    if not breakdowns.tallies_kinds(run):
+        return [*blocks, "Rounds from before cutcard 2.0 have no shares of the EV and variance."]
+    rows = [["", "of hands", "EV, in units", "variance"]]
+    for row in breakdowns.by_outcome(run, bets, priced.figures):
+        if row["frequency"]:
+            often = "" if math.isnan(row["frequency"]) else f"{row['frequency']:.2%}"
+            shares = (
+                plus_minus(row[name], NORMAL_95 * row[f"{name}_se"], sign=sign)
+                if row[name]
+                else "0"
+                for name, sign in (("ev_share", "+"), ("variance_share", ""))
+            )
+            rows.append([row["outcome"], often, *shares])
+    return [*blocks, "Each kind of round adds this to a round's EV and variance:", Table(rows)]
 
 
 def _alternative(priced: Priced) -> list[Block]:
@@ -263,7 +294,7 @@ def _side_bet(run: Run, figures: dict[str, Estimate]) -> list[Block]:
         (label, figures[name].value, figures[name].se, *figures[name].interval, percent)
         for name, (label, percent) in _SIDE_LABELS.items()
     )
-    more = ["The main bet alone:"] if run.counts or run.conditions.detail else []
+    more = ["The main bet alone:"] if run.counts else []
     return ["Those figures include the side bet. On its own:", own, *_side_count_table(run), *more]
 
 

@@ -354,9 +354,14 @@ def test_ruin_is_the_results_own_in_money(counter):
 
 
 def test_ruin_promises_no_lifetime_to_a_losing_game(habits):
-    ax = drawn(plots.ruin, habits.results[0].summary)
+    ax = drawn(plots.ruin, habits.results[0])
     assert "ever" not in map(words, ax.get_legend().get_texts())
     assert "ruin is certain" in notes(ax)
+
+
+def test_ruin_draws_no_normal_curves_from_a_summary(counter):
+    with pytest.raises(cutcard.ResultError, match="no summary has"):
+        drawn(plots.ruin, counter.summary)
 
 
 def test_ruin_of_sessions_counts_their_deepest_falls(evenings):
@@ -420,7 +425,9 @@ def test_a_new_title_takes_the_place_of_the_old(flat):
 def test_the_wrong_input_is_named(name):
     with pytest.raises(CutcardError, match=f"^{name} takes .* not a list"):
         drawn(getattr(plots, name), [1])
-    with pytest.raises(CutcardError, match=f"^{name} takes .* no column"):
+    takes_no_frame = name in ("ruin", "trip_games", "trip_results")
+    lack = "not a DataFrame" if takes_no_frame else "no column"
+    with pytest.raises(CutcardError, match=f"^{name} takes .* {lack}"):
         drawn(getattr(plots, name), pd.DataFrame({"a": [1]}))
 
 
