@@ -29,9 +29,9 @@ from .index_search.frame import Indices as Indices
 from .index_search.indices import indices as indices
 from .index_search.strategy_card import chart as chart
 from .loading import load as load
+from .loading import merge as merge
 from .reports.report import report as report
 from .results.best_ramp import best_ramp as best_ramp
-from .results.merging import merge as merge
 from .results.questions import Answer as Answer
 from .results.questions import bankroll_needed as bankroll_needed
 from .results.questions import certainty_equivalent as certainty_equivalent
