@@ -76,7 +76,8 @@ _shown: dict[str, dict[Any, Any]] = {}
 @contextmanager
 def collecting_notes() -> Iterator[list[str]]:
     """Gather this thread's warnings in a list, and don't show them."""
-    token = _collected.set(notes := [])
+    notes: list[str] = []
+    token = _collected.set(notes)
     try:
         yield notes
     finally:

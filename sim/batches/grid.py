@@ -153,7 +153,7 @@ def _checked_keys(keys: Keys) -> dict[str, Any]:
             if key in Rules().keywords():
                 advice = f" To vary a rule, list its options, as in {CROSS_EXAMPLE}."
             if key == "allow_code":
-                advice = " Whoever runs it decides that, with --allow-code or allow_code=True."
+                advice = " Whoever runs it decides that, with allow_code=True."
             raise CutcardError(f"{key!r:.80} is not a key of a batch.{advice}")
     return {_PLURALS.get(key, key): value for key, value in keys.items()}
 

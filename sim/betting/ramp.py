@@ -151,7 +151,7 @@ def _bet(count: object, bet: object) -> float:
 
 
 def _pairs(ramp: RampLike) -> list[tuple[object, object]]:
-    if isinstance(ramp, Mapping):
+    if hasattr(ramp, "items"):  # a dict or a Series
         return list(ramp.items())
     if not isinstance(ramp, str) or len(ramp) > _MAX_LENGTH:
         raise CutcardError(f"{ramp!r:.80} is not a ramp. {_FORM}")

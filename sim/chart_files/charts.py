@@ -195,7 +195,7 @@ def _read_plays(lines: list[Line], legend: Legend, notes: list[str]) -> set[str]
         template = ",".join(f"{cell.text:.20}=..." for cell, _ in unknown[:_MOST_NAMED])
         raise cell.fault(
             f"{cell.text!r:.40} ({hand}) is not a known play.{also} Give a legend, as in"
-            f' --legend "{template}", with plays such as H, S, Dh, Ds, P, Ph, Rh, Rs and Rp.'
+            f' legend="{template}", with plays such as H, S, Dh, Ds, P, Ph, Rh, Rs and Rp.'
         )
     for text in meanings:
         if len(text) == 1 and text.islower() and meanings.get(text.upper()) == meanings[text]:
@@ -259,7 +259,7 @@ def _card_count_lines(lines: list[Line], conditional: set[str], notes: list[str]
             ):
                 raise cell.fault(
                     f"the mark in {cell.text!r} means a hit toward a 6-7-8 or 7-7-7 bonus, which"
-                    f" {line.cell.text!r} can't make. Delete the mark, or give a --legend."
+                    f" {line.cell.text!r} can't make. Delete the mark, or give a legend."
                 )
             if code.mark == "*" and line.label.kind == "pair":
                 raise cell.fault("7,7 is always toward a bonus. Write its play with no mark.")
@@ -291,7 +291,7 @@ def _check_s_means_stand(lines: list[Line], legend: Legend) -> None:
                 if cell.text.upper() == "S":
                     raise cell.fault(
                         "S could mean split here, since nothing else splits. Write P for a split,"
-                        ' or give --legend "S=stand".'
+                        ' or give legend="S=stand".'
                     )
 
 
@@ -331,7 +331,7 @@ def _without_figures(lines: list[Line], legend: Legend, notes: list[str]) -> lis
 
 Spot = tuple[Row, int]  # a hand and an upcard
 
-_FILL = "or use --fill (fill=True) to take what is missing from basic strategy."
+_FILL = "or use fill=True to take what is missing from basic strategy."
 _HIGHEST_BUST = 31  # charts made by programs may have a row for every total
 _HITS, _STANDS = {"H", "Dh", "Rh"}, {"S", "Ds", "Rs"}
 _WITH_SURRENDER = {"H": "Rh", "S": "Rs", "P": "Rp", "Rh": "Rh", "Rs": "Rs", "Rp": "Rp"}
@@ -408,7 +408,7 @@ class _Plays:
             raise cell.fault(
                 f"{cell.text!r} is about splitting, but this cell is read as {_spot_name(spot)}. If"
                 " the row is a pair, label it like 8,8. If it is about surrender, put it under"
-                f" the heading Surrender. If the code means something else, give a --legend."
+                f" the heading Surrender. If the code means something else, give a legend."
             )
         if row.doubled:
             return self._for_doubled_row(code, spot, cell)

@@ -193,7 +193,7 @@ _DEFINED = re.compile(rf"(?:^|(?<=[\s,;(|]))({_CODE}) ?(?:->|=>|\u2192|=|: | - )
 # With no sign between them, only a capital tells a code from a word, as in "H hit; S stand".
 _UNSIGNED = re.compile(r"(^|[,;:\u00b7] )([A-Z][hsdp]?) (?=(?i:hit|stand|double|split|surrender))")
 _MOST_DEFINITIONS = 200
-_EXAMPLE = '--legend "B=Ds,X=Rh"'
+_EXAMPLE = 'legend="B=Ds,X=Rh"'
 
 
 class Legend:
@@ -227,7 +227,7 @@ class Legend:
             if not meaning and names_action(cell.text):
                 raise cell.fault(
                     f"the legend says that {text} is {cell.text!r:.100}, which is no play that a"
-                    f' chart can hold. Say what to take it for, as in --legend "{text}=H".'
+                    f' chart can hold. Say what to take it for, as in legend="{text}=H".'
                 )
             if usual and meaning and _overturns(usual, meaning):
                 meaning = self._in_doubt(text, usual, meaning, cell, used)
@@ -244,7 +244,7 @@ class Legend:
             first, second, *_ = meanings.values()
             raise second.fault(
                 f"{text} is explained as {second.text!r:.60}, and as {first.text!r:.60} at"
-                f' {first.place}. Choose one, as in --legend "{text}=H".'
+                f' {first.place}. Choose one, as in legend="{text}=H".'
             )
         meaning = next(iter(meanings), usual)
         if meaning and meaning != usual:
@@ -271,7 +271,7 @@ class Legend:
         if in_words and not its_fallback:
             raise entry.fault(
                 f"the file says that {text} is {entry.text!r:.60}, but so is {twin}. Say what to"
-                f' take it for, as in --legend "{text}={meaning}".'
+                f' take it for, as in legend="{text}={meaning}".'
             )
         return None
 

@@ -7,11 +7,12 @@ import sys
 import threading
 import time
 import warnings
+from functools import partial
 from typing import Any
 
 import click
 
-from ..errors import CutcardError, CutcardWarning, WorkersLost
+from ..errors import CutcardError, CutcardWarning, WorkersLost, in_shell_terms
 from ..files import one_command
 from ..signals import Stop
 from ..version import VERSION
@@ -38,10 +39,10 @@ class _Commands(GroupedCommands):
             try:
                 with one_command(), warnings.catch_warnings():
                     warnings.simplefilter("default", CutcardWarning)
-                    warnings.showwarning = _show_warning
+                    warnings.showwarning = partial(_show_warning, ctx)
                     return super().invoke(ctx)
             except CutcardError as error:
-                say(f"Error: {error}")
+                say(f"Error: {_for_the_shell(error, ctx)}")
                 ctx.exit(stop.exit_status if isinstance(error, WorkersLost) else BAD_INPUT)
             except KeyboardInterrupt:
                 say("Interrupted.")
@@ -70,8 +71,17 @@ def _leave_behind_busy_workers(exit_status: int) -> None:
                 os._exit(exit_status)
 
 
-def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
-    say(f"Note: {message}")
+def _show_warning(ctx: click.Context, message: Warning | str, *_: object, **__: object) -> None:
+    say(f"Note: {_for_the_shell(message, ctx)}")
+
+
+def _for_the_shell(message: object, ctx: click.Context) -> str:
+    flags = {
+        name: {flag for option in command.params for flag in option.opts}
+        for name, command in main.commands.items()
+    }
+    own = flags.get(ctx.invoked_subcommand or "", set())
+    return in_shell_terms(str(message), flags, set().union(*flags.values()), own)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

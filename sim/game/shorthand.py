@@ -289,7 +289,7 @@ _HINTS = {
     r"sr|surr?(ender)?": "Write LS (late), ES (early) or ES10 (early against a ten).",
     r".*:.*|3/2|[67]/5": "Write what a natural pays as a ratio, such as 3:2 or 6:5.",
     r"(cut|pen).*|.*%|[0-9.]+/[0-9]+": f"Write the penetration as {_DEALING_FORMS}.",
-    r".*\.(csv|tsv|txt|xlsx|toml)": "A strategy's file goes after --strategy, or strategy=.",
+    r".*\.(csv|tsv|txt|xlsx|toml)": "A strategy's file is given with strategy=... instead.",
     r"burn.*": "Write the number of cards burned, as in burn=1.",
 }
 

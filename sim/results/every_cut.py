@@ -31,7 +31,7 @@ def require_every_cut(run: Run) -> None:
     if not run.scale.cuts:
         raise ResultError(
             "The cut changes the rounds that are played, and this run has only its own. Play it"
-            " with --every-cut (every_cut=True)."
+            " with every_cut=True."
         )
 
 

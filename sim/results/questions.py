@@ -19,7 +19,7 @@ from .result import Result, priced_of
 from .text import estimates_table, pace_row
 
 _MAX_HOURS = 10**9
-_IN_UNITS = "These sums are in betting units. For money, give --unit."
+_IN_UNITS = "These sums are in betting units. For money, give a unit."
 
 
 class _Figure(NamedTuple):

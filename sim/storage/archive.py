@@ -83,7 +83,7 @@ def reading(path: PathLike) -> Iterator[Archive]:
     """Open an archive of any format as one of today's, and report any damage met in the block."""
     with reporting_damage(path):
         if not as_path(path).is_file():
-            raise ResultError(f"{path} is not a file. Save one with --out, or with .save().")
+            raise ResultError(f"{path} is not a file. Save one with Result.save.")
         with zipfile.ZipFile(as_path(path)) as file:
             archive = Archive(file)
             check_format(path, archive.manifest)

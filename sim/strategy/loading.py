@@ -187,7 +187,7 @@ def _named(source: str | os.PathLike[str], context: _Context) -> Strategy:
             raise StrategyError(f"A strategy file can't run code ({name}). Name it directly.")
         return _from_python(file, function, context.folder)
     known = [*builtins, "indices"]
-    advice = did_you_mean(name, known) or " `cutcard strategies` lists the built-ins."
+    advice = did_you_mean(name, known) or " cutcard.strategies() lists the built-ins."
     raise StrategyError(f"{name!r:.200} is neither a built-in strategy nor a file.{advice}")
 
 

@@ -51,6 +51,7 @@ class Strategy:
     mistakes: the chance, such as 0.02 or "2%", of making a neighbouring cell's play.
     live: the functions are asked at every decision, in place of being compiled. They may then be
         random, keep state and read `Situation.unseen`.
+    legend, fill: how a chart's frame is read, as in `load_strategy`.
 
     `a + b` lays `b` over `a`: wherever both have a say, `b` wins. Either may be a name or a path.
     """
@@ -81,10 +82,14 @@ class Strategy:
         indices: Iterable[str] = (),
         mistakes: float | str = 0,
         live: bool = False,
+        legend: Mapping[str, str] | str | None = None,
+        fill: bool = False,
     ) -> None:
         if play is not None and not callable(play):
-            play = _chart_in(play)
+            play = _chart_in(play, legend, fill)
             indices = [*play.indices, *_sentences("indices", indices)]
+        elif legend is not None or quantities.flag("fill", fill):
+            raise StrategyError("legend and fill say how a chart's frame is read. Give the frame.")
         if insure is not None and not callable(insure):
             raise StrategyError(f"insure must be a function, not {insure!r:.80}.")
         unnamed = "chart" if isinstance(play, Chart) else getattr(play, "__name__", "custom")
@@ -334,10 +339,10 @@ def _uninsured(layer: Layer) -> Layer:
     return replace(layer.keeping(lambda play: play.action is not None), sought=sought)
 
 
-def _loaded(source: "str | os.PathLike[str] | pd.DataFrame") -> Strategy:
+def _loaded(source: "str | os.PathLike[str] | pd.DataFrame", **reading: Any) -> Strategy:
     from .loading import load_strategy  # which imports this module
 
-    return load_strategy(source)
+    return load_strategy(source, **reading)
 
 
 def _count(count: object) -> Count:
@@ -351,7 +356,7 @@ def _count(count: object) -> Count:
     return found
 
 
-def _chart_in(frame: object) -> Chart:
+def _chart_in(frame: object, legend: object, fill: object) -> Chart:
     """Read the chart in a DataFrame, and refuse anything else."""
     import pandas as pd  # only now, since it is slow to import
 
@@ -359,7 +364,7 @@ def _chart_in(frame: object) -> Chart:
         advice = f" Write cutcard.load_strategy({frame!r:.80}) + Strategy(...)."
         advice = advice if isinstance(frame, str | os.PathLike) else ""
         raise StrategyError(f"play must be a function or a chart, not {frame!r:.80}.{advice}")
-    chart = _loaded(frame).play
+    chart = _loaded(frame, legend=legend, fill=fill).play
     assert isinstance(chart, Chart)
     return chart
 
@@ -416,7 +421,7 @@ def defined_in(file: str, name: str, folder: Path = Path(), kind: str = "strateg
     if not _may_run.get():
         raise StrategyError(
             f"{file}:{name} is Python code, which could do anything on this computer. If you trust"
-            f" {file}, give --allow-code, or allow_code=True in Python."
+            f" {file}, give allow_code=True."
         )
     path = folder / os.path.expanduser(file)  # noqa: PTH111 (Path raises for an unknown user)
     # It may import its neighbours. They come last, so that they shadow no installed module.

@@ -39,7 +39,7 @@ def unsplit(code):
 REFUSED = {
     "private code": (
         changed("soft 18", "3", "B"),
-        r"row 26, column 3: 'B' \(soft 18 v 3\).*--legend",
+        r"row 26, column 3: 'B' \(soft 18 v 3\).*legend=",
     ),
     "private code, transposed": (transposed(changed("soft 18", "3", "B")), "row 3, column 26: 'B'"),
     "numeric codes": (table(code=len), "row 2, column 2: '1'.*legend"),
@@ -54,7 +54,7 @@ REFUSED = {
         [*table(), ["Q = split"], ["Q = stand"], ["5,5", *"Q" * 10]],
         "row 41.*and as 'split'",
     ),
-    "a second code for standing": ([*table(), ["P = stand"]], "row 40.*but so is S.*--legend"),
+    "a second code for standing": ([*table(), ["P = stand"]], "row 40.*but so is S.*legend="),
     "aces that differ": (
         [["hand", 1, *range(2, 12)], [16, *"SSSSSSHHHHH"]],
         "hard 16 v A is 'H' here",
@@ -82,7 +82,7 @@ REFUSED = {
     "rows above the header": (table()[3:5] + table(), "row 1, column 1: .*no header"),
     "no ace": ([row[:-1] for row in table()], "row 1, column 2: .*lacks the upcard A"),
     "a repeated upcard": ([["", 2, 3, 3, *UPCARDS[3:]], *table()[1:]], "lacks the upcard 4"),
-    "an empty cell": (changed("hard 16", "9", ""), "row 14, column 9: .*hard 16 v 9.*--fill"),
+    "an empty cell": (changed("hard 16", "9", ""), "row 14, column 9: .*hard 16 v 9.*fill=True"),
     "an empty cell, transposed": (transposed(changed("hard 16", "9", "")), "row 9, column 14: "),
     "an empty pair cell": (changed("pair 8", "9", ""), "no play for pair 8 v 9"),
     "a play too few": (with_row(["hard 16", *"SSSSSHHHH"]), "row 14, column 11: .*hard 16 v A"),
@@ -102,7 +102,10 @@ REFUSED = {
     ),
     "an unlabelled row": (with_row(["", *"SSSSSHHHHH"]), "row 14, column 2: .*no label"),
     "a split total": (changed("hard 16", "2", "P"), "row 14, column 2: .*read as hard 16 v 2"),
-    "a missing row": (table(without("hard 13", "pair 4")), "no plays for hard 13, pair 4.*--fill"),
+    "a missing row": (
+        table(without("hard 13", "pair 4")),
+        "no plays for hard 13, pair 4.*fill=True",
+    ),
     "no pairs": (table(HARD + SOFT), "no plays for pair 2 to pair A"),
     "cut off at 16": (table(HARD[:13] + SOFT + PAIRS), "no plays for hard 17 to hard 21"),
     "a top row that hits": (

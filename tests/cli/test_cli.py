@@ -144,7 +144,7 @@ def test_every_flag_refuses_nonsense_before_it_plays(command, flag, cli):
         ("sessions --bankroll 10", "rounds or in hours"),
         ("sessions --bankroll 10 --rounds 5 --unit 25", "can't cover the first bet"),
         ("sessions --bankroll 100 --rounds 5 --unit 5 --min-bet 10", "below the table's minimum"),
-        ("sessions --bankroll 100 --rounds 5 --min-bet 10 --max-bet 5", "max_bet is 5"),
+        ("sessions --bankroll 100 --rounds 5 --min-bet 10 --max-bet 5", "--max-bet is 5"),
         ("sessions --bankroll 100 --rounds 5 --kelly 1 --betting paroli", "Give one"),
         ("sessions --bankroll 100 --rounds 5 --kelly 1", "no edge"),
         ("replay --cards 'T 7 T'", "run out in the first round"),

@@ -170,7 +170,7 @@ def test_rules_are_frozen():
         ("nrs rsa", "RSA contradicts SP2"),
         ("DAS no, LS", "'no' is not a rule"),
         ("no DAS/RSA", "may deny what follows"),
-        ("charts/mine.csv", "after --strategy"),
+        ("charts/mine.csv", "with strategy="),
         ("no H17", "'no H17' is not a rule"),
         ("no hole card", "ENHC.*OBO"),
         ("9 decks", "1D to 8D"),

@@ -240,7 +240,7 @@ def test_aversion_to_risk_delays_a_double_and_hastens_a_surrender(found):
         ("indices hi-lo --rules infinite", "no count"),
         *((f"indices hi-lo --top={top}", "top must be") for top in ("", 0, -1, 1.5, "nan", 1e9)),
         ("indices hi-lo --seed -1", "seed must be"),
-        ("indices hi-lo --true-count flor", "true_count must be"),
+        ("indices hi-lo --true-count flor", "--true-count must be"),
         ("indices hi-lo --spread 8 --ramp 0:1", "spread or a ramp"),
         ("indices hi-lo --ramp 0:1,500:9", "told apart only"),
         ("chart hi-lo --ramp 0:1,500:9", "told apart only"),

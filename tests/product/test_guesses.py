@@ -34,7 +34,7 @@ def test_a_count_by_its_name_or_its_tags():
         Strategy(count="basic")
 
 
-@pytest.mark.filterwarnings("ignore:gap. Basic strategy fills in")
+@pytest.mark.filterwarnings("ignore:.* Basic strategy fills in")
 def test_fill_works_wherever_a_chart_is_read(tmp_path):
     path = tmp_path / "gap.csv"
     path.write_text(as_csv(table(without("hard 13"))))
@@ -43,6 +43,8 @@ def test_fill_works_wherever_a_chart_is_read(tmp_path):
         cutcard.edge("SP2", path)
     assert cutcard.edge("SP2", path, fill=True) == cutcard.edge("SP2", filled)
     assert cutcard.chart(path, fill=True).equals(cutcard.chart(filled))
+    frame = cutcard.chart(filled).drop("hard 13")
+    assert cutcard.edge(None, Strategy(frame, fill=True)) == cutcard.edge(None, filled)
     both = cutcard.compare({"read": path, "loaded": filled}, rounds=1000, fill=True)
     assert both["difference"].iloc[1] == 0
     with pytest.warns(CutcardWarning, match="fill changes nothing"):
@@ -135,3 +137,9 @@ def test_a_message_on_the_command_line(python, shell):
 )
 def test_a_good_guess_works(guess, same):
     assert eval(f"cutcard.{guess}") == eval(f"cutcard.{same}")
+
+
+def test_the_same_refusal_names_an_argument_or_a_flag(cli):
+    with pytest.raises(CutcardError, match=r"^seat needs other players\. Give other_players too"):
+        cutcard.simulate(seat=1)
+    assert "Give --other-players too" in cli("run", "--seat", 1, status=2).output

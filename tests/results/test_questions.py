@@ -80,7 +80,7 @@ def test_the_commands(counter, cli, cli_json):
         ("how-unlucky --net nan --hours 5", "net must be"),
         ("bankroll-needed --risk 5% --hours 1 --rounds 5", "either in hours"),
         ("bankroll-needed --risk 5% --ramp 0:1", "no bankroll lasts"),
-        ("reach-goal --win-goal -5 --bankroll 9", "win_goal must be"),
+        ("reach-goal --win-goal -5 --bankroll 9", "--win-goal must be"),
     ]:
         assert fault in cli(*line.split(), "run.cutcard", status=2).stderr
 
