@@ -26,7 +26,7 @@ from ..strategy.strategy import Strategy, content_under, with_mistakes
 from ..strategy.tactics import Tactics, Wager
 from ..tables.counts import CountBins, count_bins
 from ..tables.fingerprint import fingerprint
-from ..tables.program import Program, compile_program, side_program
+from ..tables.program import Program, check_side_size, compile_program, side_program
 from ..tables.settlement import settlement_of
 from ..tables.tactics import Automaton, automaton_for
 from ..tally import DEPTH_GROUPS, GROUPS, SUMS, Scale, Tally
@@ -159,7 +159,10 @@ def following(program: Program, approach: Approach, conditions: Conditions) -> P
     """Return the program with these tactics. One that keeps no count has none."""
     if not program.count or not approach.named:
         return program
-    return replace(program, tactics=_automaton(program.counts, approach, conditions))
+    automaton = _automaton(program.counts, approach, conditions)
+    if program.side:
+        check_side_size(program.side.scale, str(conditions.side_bet), automaton.most_spots)
+    return replace(program, tactics=automaton)
 
 
 def check_tactics(counts: range, approach: Approach, conditions: Conditions) -> None:
@@ -186,8 +189,6 @@ def _automaton(counts: range, approach: Approach, conditions: Conditions) -> Aut
     covered = [row for row in automaton.rows if row.at_count is None and approach.tactics.cover]
     if len({row.spots for row in covered}) > 1 or any(row.bet == 0 for row in covered):
         refuse_mid_shoe_entry(conditions.rules, "A cover that sits out or adds a spot")
-    if conditions.side_bet and {row.spots for row in automaton.rows} != {conditions.spots}:
-        raise StrategyError("side_bet can't be played with a cover that changes the spots.")
     return automaton
 
 

@@ -160,7 +160,7 @@ def side_summary(run: Run, figures: dict[str, Estimate]) -> dict[str, Any]:
     for name, figure in figures.items():
         if (own := name.removeprefix("side_")) != name:
             summary |= figure.columns(own)
-    lacking = ["outcomes", "distribution"]
+    lacking = [] if tallies_whole_rounds(run) else ["outcomes", "distribution"]
     summary |= {"luck_removed": False, "left_out_of": ["by_count", *lacking, "events", "by_hand"]}
     return summary | ({"by_count": side_by_count(run)} if has_side_counts(run) else {})
 

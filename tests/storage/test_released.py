@@ -18,9 +18,9 @@ def test_tallies_are_as_released(case):
 
 
 def assert_holds(shown, then, apart_from=()):
-    """Keys may be added."""
+    """Keys may be added. A session's `trip_ruin` was wrong for short trips, and is gone."""
     if isinstance(then, dict):
-        for key in then.keys() - apart_from:
+        for key in then.keys() - apart_from - {"trip_ruin", "trip_ruin_se"}:
             assert_holds(shown[key], then[key], apart_from)
     elif isinstance(then, list):
         for pair in zip(shown, then, strict=True):
@@ -45,6 +45,8 @@ def test_format_2_still_opens_and_its_commands_give_the_same_numbers(name, cli_j
         with pytest.raises(cutcard.ResultError, match="mistakes were of another kind"):
             cutcard.merge(*(cutcard.load(at / "mistakes.cutcard") for at in (folder, in_tmp)))
         return
+    if name == "side-bet":  # a new run has the side bet in more of its tables
+        then["side_bet"]["left_out_of"] = ["by_count", "events", "by_hand"]
     if "+top0" in format_2_samples.COMMANDS[name]:  # the step that upgrades it is part of its name
         then["strategy"] += "+top0"
     assert_holds(format_2_samples.played(name, in_tmp), then, {"seconds", "versions", "file"})
