@@ -25,11 +25,10 @@ from ..runs.planning import Lineup, check_memory, plan_for
 from ..runs.tactics_search import settled
 from ..spec.conditions import Conditions
 from ..spec.spec import Hardware, Spec
-from ..statistics.breakdowns import Rows
 from ..statistics.run import Run
 from ..strategy.strategy import Strategy
 from ..study.contrasts import EXACT_DECIMALS
-from ..study.factors import rule_columns
+from ..study.rows import rule_columns
 from .grid import Grid, deepest, strategies_at
 
 
@@ -75,7 +74,7 @@ def spread_columns(bets: Bets) -> dict[str, Any]:
     return {"spread": bets.spread} | ({"spread_spots": bets.spots} if bets.spots > 1 else {})
 
 
-def exact_rows(rules: Rules, strategies: Sequence[Strategy]) -> Rows:
+def exact_rows(rules: Rules, strategies: Sequence[Strategy]) -> list[dict[str, Any]]:
     """Return each strategy's exact edge as a row like a played job's, with errors of 0."""
     edges = [edge(rules, strategy) for strategy in strategies]
     gaps = [round(edges[0] - house_edge, EXACT_DECIMALS) for house_edge in edges]
@@ -108,7 +107,7 @@ class Start(NamedTuple):
 
     notes: list[str]
     lined_up: LinedUp | None
-    exact: Rows
+    exact: list[dict[str, Any]]
 
 
 class _Order(NamedTuple):

@@ -4,13 +4,14 @@ import math
 from collections.abc import Sequence
 
 from ..betting.ramp import times
-from ..game.rules import Rules, off_rows
+from ..game.rules import off_rows
 from ..layout import Block, Table, amount, counted
 from ..results.heading import for_a_shell, manner_rows, seats_rows, tactics_facts
 from ..results.text import descriptions_table, luck_removed_note
 from ..strategy.counting import CONVERSION_OPTIONS, conversion_text
-from ..study.factors import RULES, Factors, JobRow, given, label_of
-from ..study.study import Jobs
+from ..study.factors import RULES, Factors, label_of
+from ..study.rows import Row
+from ..study.study import Study
 from ..study.text import (
     describe_worths,
     figure_columns,
@@ -23,29 +24,30 @@ from .folder import BatchTable
 
 
 def describe_batch(table: BatchTable) -> list[Block]:
-    if "estimated_seconds" in table.rows[0]:
+    """Return a batch's heading, what its factors are worth, and a line for each job."""
+    study, rows = table.jobs(), table.jobs().rows
+    if "estimated_seconds" in rows[0].cells:
         return _describe_forecast(table)
-    jobs, rows = table.jobs(), table.rows
-    facts = [*_title_rows(table, jobs.factors), *_conditions(jobs)]
-    labels = _labels(rows, jobs.factors)
+    facts = [*_title_rows(table, study.factors), *_conditions(study)]
+    labels = _labels(rows, study.factors)
     blocks = [
         Table(facts, 2, headed=False),
-        *describe_worths(jobs),
-        table_of_columns(labels, figure_columns(jobs)),
+        *describe_worths(study),
+        table_of_columns(labels, figure_columns(study)),
     ]
-    if own := [number for number, row in enumerate(rows) if _has_own_ramp(row, jobs.factors)]:
+    if own := [number for number, row in enumerate(rows) if _has_own_ramp(row, study.factors)]:
         ramps = labels | ramp_columns(rows) | _starting_counts(rows)
         shown = {heading: [cells[number] for number in own] for heading, cells in ramps.items()}
         blocks.append(table_of_columns(shown, {}))
-    if jobs.counting:
-        described = {row["strategy"]: given(row, "description") or "" for row in rows}
+    if study.counting:
+        described = {row["strategy"]: row.get("description") or "" for row in rows}
         blocks += descriptions_table(described)
-    return [*_too_small(rows), *blocks, *standings(jobs), _key(jobs)]
+    return [*_too_small(rows), *blocks, *standings(study), _key(study)]
 
 
-def _too_small(rows: Sequence[JobRow]) -> list[str]:
+def _too_small(rows: Sequence[Row]) -> list[str]:
     """Return the sentence that leads a batch if, in any job, no ramp kept to the risk."""
-    if unsafe := sum(given(row, "maximised") == "safety" for row in rows):
+    if unsafe := sum(row.get("maximised") == "safety" for row in rows):
         return [
             f"The bankroll is too small in {unsafe:,} of {counted(len(rows), 'job')}. No ramp kept"
             " to the risk of ruin there, so each was chosen for the least risk."
@@ -54,8 +56,8 @@ def _too_small(rows: Sequence[JobRow]) -> list[str]:
 
 
 def _describe_forecast(table: BatchTable) -> list[Block]:
-    rows, factors = table.rows, Factors(table.rows)
-    rounds = {"rounds": [f"{row['rounds']:,}" for row in rows]} if "rounds" in rows[0] else {}
+    rows, factors = table.jobs().rows, table.jobs().factors
+    rounds = {"rounds": [f"{row['rounds']:,}" for row in rows]} if rows[0].get("rounds") else {}
     time = _duration(sum(row["estimated_seconds"] for row in rows))
     return [
         Table(_title_rows(table, factors), 2, headed=False),
@@ -68,12 +70,12 @@ def _title_rows(table: BatchTable, factors: Factors) -> list[list[str]]:
     rules = factors.shared_game()
     if factors.vary_the_game:
         rules = f"{rules}, with the rest as below" if rules else "as below"
-    games = map(Rules.parse, {row["rules"] for row in table.rows})
+    games = {row.rules for row in table.jobs().rows}
     return [["Batch", table.title], ["Rules", rules], *off_rows(*games)]
 
 
-def _labels(rows: Sequence[JobRow], factors: Factors) -> dict[str, list[str]]:
-    """The columns that tell the jobs apart."""
+def _labels(rows: Sequence[Row], factors: Factors) -> dict[str, list[str]]:
+    """Return the columns that tell the jobs apart."""
 
     def column(*names: str) -> list[str]:
         varied = [name for name in names if name in factors.varied]
@@ -88,44 +90,44 @@ def _labels(rows: Sequence[JobRow], factors: Factors) -> dict[str, list[str]]:
         "bets": bets if set(bets) != {"flat"} else [],
         "with": column(*(name for name in factors.varied if name not in named)),
     }
-    if len({given(row, "baseline") for row in rows}) > 1:
-        labels["baseline"] = [str(given(row, "baseline") or "") for row in rows]
+    if len({row.get("baseline") for row in rows}) > 1:
+        labels["baseline"] = [str(row.get("baseline") or "") for row in rows]
     return {heading: cells for heading, cells in labels.items() if any(cells)}
 
 
-def _starting_counts(rows: Sequence[JobRow]) -> dict[str, list[str]]:
-    """The ramp of a running count is of no use without its start."""
-    starts = [given(row, "starting_count") for row in rows]
+def _starting_counts(rows: Sequence[Row]) -> dict[str, list[str]]:
+    """Return each running count's start, without which its ramp is of no use."""
+    starts = [row.get("starting_count") for row in rows]
     cells = ["" if start is None else f"{start:g}" for start in starts]
     return {"count starts at": cells} if any(cells) else {}
 
 
-def _has_own_ramp(row: JobRow, factors: Factors) -> bool:
-    """One that was searched for, which the table of figures has no room to spell out."""
+def _has_own_ramp(row: Row, factors: Factors) -> bool:
+    """Tell whether a job's ramp was searched for, and so is too long for the table of figures."""
     own = factors.differ(factors.bets) and factors.bets not in factors.varied
-    return bool(given(row, "ramp")) and (own or bool(given(row, "spread")))
+    return bool(row.get("ramp")) and (own or bool(row.get("spread")))
 
 
-def _bets(row: JobRow, factors: Factors) -> str:
-    if spread := given(row, "spread"):
-        unit = given(row, "unit") or 1
-        return f"best {unit:g}-{times(given(row, 'spread_spots') or 1)}{unit * spread:g}"
-    return "own ramp" if _has_own_ramp(row, factors) else for_a_shell(given(row, "ramp") or "flat")
+def _bets(row: Row, factors: Factors) -> str:
+    if spread := row.get("spread"):
+        unit = row.get("unit") or 1
+        return f"best {unit:g}-{times(row.get('spread_spots') or 1)}{unit * spread:g}"
+    return "own ramp" if _has_own_ramp(row, factors) else for_a_shell(row.get("ramp") or "flat")
 
 
-def _conditions(jobs: Jobs) -> list[list[str]]:
-    """Those that all the jobs share."""
+def _conditions(study: Study) -> list[list[str]]:
+    """Return the conditions that all the jobs share."""
 
     def distinct(key: str) -> list[object]:
-        values = dict.fromkeys(given(job.row, key) for job in jobs.every)
+        values = dict.fromkeys(job.get(key) for job in study.rows)
         return [value for value in values if value is not None]
 
-    if jobs.are_exact:
+    if study.are_exact:
         return [["Method", "exact, for a fresh shoe"]]
-    shared = jobs.shared_value
+    shared = study.shared_option
     facts = seats_rows(int(shared("spots") or 1), int(shared("other_players") or 0))
     facts += manner_rows(shared)
-    if tactics := tactics_facts(jobs.shared_tactic):
+    if tactics := tactics_facts(study.shared_option):
         facts.append(["Tactics", ", ".join(tactics)])
     if all(map(shared, CONVERSION_OPTIONS)):
         true = conversion_text({name: shared(name) for name in CONVERSION_OPTIONS})
@@ -134,21 +136,21 @@ def _conditions(jobs: Jobs) -> list[list[str]]:
         facts.append(["Unit", amount(shared("unit"))])
     if shared("bankroll"):
         facts.append(["Bankroll", amount(shared("bankroll"))])
-    facts += pace_rows(jobs)
+    facts += pace_rows(study)
     seeds = [f"{seed:.0f}" if isinstance(seed, float) else str(seed) for seed in distinct("seed")]
-    played = f"at least {counted(jobs.fewest_rounds, 'round')} a job"
+    played = f"at least {counted(study.fewest_rounds, 'round')} a job"
     return [*facts, ["Played", f"{played}, {'seeds' if seeds[1:] else 'seed'} {', '.join(seeds)}"]]
 
 
-def _key(jobs: Jobs) -> str:
-    baselines = {given(job.row, "baseline") for job in jobs.every} - {None}
-    key = "These figures are exact." if jobs.are_exact else "Each ± is a 95% interval."
-    if any(given(job.row, "luck_removed") for job in jobs.every):
-        key += " " + luck_removed_note(any(given(job.row, "side_bet") for job in jobs.every))
-    if all(given(job.row, "baseline") in (None, job.strategy) for job in jobs.every):
+def _key(study: Study) -> str:
+    baselines = {job.get("baseline") for job in study.rows} - {None}
+    key = "These figures are exact." if study.are_exact else "Each ± is a 95% interval."
+    if any(job.get("luck_removed") for job in study.rows):
+        key += " " + luck_removed_note(any(job.get("side_bet") for job in study.rows))
+    if all(job.get("baseline") in (None, job.strategy) for job in study.rows):
         return key
     name = baselines.pop() if len(baselines) == 1 else "the row's baseline"
-    paired = "" if jobs.are_exact else ", and is paired"
+    paired = "" if study.are_exact else ", and is paired"
     return f"{key} A difference is from {name} at the same table{paired}."
 
 

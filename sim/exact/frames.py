@@ -5,6 +5,7 @@ from typing import Any, ClassVar, TypeVar
 
 import pandas as pd
 
+from ..frames import Frame
 from ..game.cards import card_name
 from ..game.hand_names import InGameOrder, in_game_order
 from ..game.rules import Rules, RulesLike, as_rules
@@ -19,15 +20,11 @@ from .removal_effects import Removal, removals
 Table = TypeVar("Table", bound="pd.DataFrame | pd.Series[float]")
 
 
-class ChartFrame(pd.DataFrame):
+class ChartFrame(Frame):
     """This frame holds a chart, which a notebook shows in colour and with its index numbers."""
 
     _metadata: ClassVar[list[str]] = ["_marked"]
     _marked: MarkedChart | None = None
-
-    @property
-    def _constructor(self) -> type["ChartFrame"]:
-        return ChartFrame
 
     def _repr_html_(self) -> str:
         if not (self.index.is_unique and self.columns.is_unique):  # pandas can't style these
@@ -160,7 +157,7 @@ def variations_frame(found: Sequence[Variation], rules: Rules) -> pd.DataFrame:
 
 
 def _frame(records: Sequence[tuple[Any, ...]], columns: Sequence[str]) -> pd.DataFrame:
-    return pd.DataFrame(list(records), columns=list(columns))
+    return Frame(list(records), columns=list(columns))
 
 
 def _in_order(names: Iterable[str], title: str | None = None) -> "pd.Index[Any]":

@@ -7,13 +7,14 @@ import pandas as pd
 
 from ..errors import ResultError
 from ..files import PathLike
+from ..frames import Frame
 from ..game.hand_names import in_game_order
 from ..strategy.strategy import Strategy
 from .found_indices import BY_COUNT_COLUMNS, IndexSet
 from .index_list import IndexLine
 
 
-class Indices(pd.DataFrame):
+class Indices(Frame):
     """`indices` returns this DataFrame.
 
     Its `strategy` and `save` go by the rows as they are now, so you may first select rows and round
@@ -22,10 +23,6 @@ class Indices(pd.DataFrame):
 
     _metadata: ClassVar[list[str]] = ["_found"]
     _found: IndexSet | None = None
-
-    @property
-    def _constructor(self) -> type["Indices"]:
-        return Indices
 
     @property
     def strategy(self) -> Strategy:

@@ -8,6 +8,7 @@ from .bankroll import bankroll_fan, final_bankroll, ruin
 from .charts import audit, by_hand, chart, rule_effects
 from .comparisons import by_penetration, cover_costs, differences, factors, ranking
 from .counting import by_count, crossing
+from .risk import risk_return
 from .rounds import convergence, distribution
 from .saving import save_plot
 from .strategy_card import card
@@ -34,6 +35,7 @@ __all__ = [
     "heat_map",
     "margins",
     "ranking",
+    "risk_return",
     "ruin",
     "rule_effects",
     "save_plot",

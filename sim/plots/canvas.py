@@ -14,7 +14,7 @@ from matplotlib.axis import Axis
 from matplotlib.colors import Colormap, LinearSegmentedColormap, to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
-from matplotlib.gridspec import GridSpecBase
+from matplotlib.gridspec import GridSpec, GridSpecBase
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Annotation
 from matplotlib.textpath import text_to_path
@@ -43,7 +43,7 @@ def colour_of(gain: float, margin: float) -> str:
 
 
 def ink(strength: float = 0.87) -> str:
-    """The colour of the current style's text."""
+    """Return the colour of the current style's text."""
     return tint(mpl.rcParams["text.color"], strength)
 
 
@@ -56,13 +56,13 @@ def paper() -> str:
 
 
 def tint(colour: str, strength: float) -> str:
-    """`colour`, faded into the page."""
+    """Return `colour` faded into the page."""
     mixed = strength * np.array(to_rgb(colour)) + (1 - strength) * np.array(to_rgb(paper()))
     return to_hex(tuple(mixed))
 
 
 def on_white() -> AbstractContextManager[object]:
-    """For a page of our own: matplotlib's own colours, with the rest of the current style."""
+    """Use matplotlib's own colours with the rest of the current style, for a page of our own."""
     if paper() == "white":
         return nullcontext()
     return mpl.rc_context({key: at for key, at in mpl.rcParamsDefault.items() if "color" in key})
@@ -84,10 +84,12 @@ WIDTH, NARROW = 7.0, 5.0  # inches
 TITLE_SIZE, TEXT_SIZE, SMALL_SIZE = 12.0, 9.0, 8.0  # points
 POINTS_PER_INCH, LINE_SPACING = 72, 1.3
 _PADDING, _MARGIN = 0.12, 0.32  # inches
+_GRID_CELL = 6.0, 4.5  # inches for each plot of a grid whose size was left unsaid
+_NOTES = "notes"  # marks the lines under a title
 
 
 class Canvas(Figure):
-    """A figure that cutcard made, and so may make as tall as its plots need."""
+    """A canvas is a figure that cutcard made, and so may make as tall as its plots need."""
 
     def __init__(self, **keywords: Any) -> None:
         keywords["layout"] = ConstrainedLayoutEngine(w_pad=_PADDING, h_pad=_PADDING / 2)
@@ -100,14 +102,14 @@ class Canvas(Figure):
 
 
 class _Title(Annotation):
-    """It keeps its place above the notes and legend, where `set_title` would move a plain one."""
+    """This title keeps its place above the notes and legend, where `set_title` moves others."""
 
     def set_horizontalalignment(self, align: str) -> None:
         super().set_horizontalalignment("left")
 
 
 def axes_for(ax: Axes | None, height: float = 3.7) -> Axes:
-    """`height` is in inches, without the heading. A caller's own figure keeps its size."""
+    """Return `ax`, or new axes that are `height` inches tall without their heading."""
     if ax is None:
         import matplotlib.pyplot as plt  # only here, so that saving a plot needs no display
 
@@ -116,7 +118,25 @@ def axes_for(ax: Axes | None, height: float = 3.7) -> Axes:
         raise CutcardError(f"ax must be one matplotlib Axes, not a {type(ax).__name__}.")
     if isinstance(canvas := ax.figure.figure, Canvas):
         canvas.make_room(body=height)
+    elif place := ax.get_subplotspec():
+        _lay_out(canvas, place.get_topmost_subplotspec().get_gridspec())
     return tidied(ax)
+
+
+def _lay_out(figure: Figure, grid: GridSpecBase) -> None:
+    """Make room for headings on a caller's figure, unless the caller chose its size and layout.
+
+    `plt.subplots(2, 2)` alone leaves none, and its plots would be printed over each other.
+    """
+    width, height = mpl.rcParams["figure.figsize"]
+    if grid.nrows * grid.ncols > 1 and tuple(figure.get_size_inches()) == (width, height):
+        across, down = _GRID_CELL
+        figure.set_size_inches(max(across * grid.ncols, width), max(down * grid.nrows, height))
+    is_as_made = vars(figure.subplotpars) == vars(type(figure.subplotpars)()) and not (
+        isinstance(grid, GridSpec) and grid.locally_modified_subplot_params()
+    )
+    if is_as_made and figure.get_layout_engine() is None:
+        figure.set_layout_engine("tight")  # a later `tight_layout` warns of any other
 
 
 def tidied(ax: Axes) -> Axes:
@@ -128,7 +148,7 @@ def tidied(ax: Axes) -> Axes:
 
 
 def subgrid(ax: Axes, heights: Sequence[float], columns: int = 1) -> GridSpecBase:
-    """A grid over the place that `ax` has."""
+    """Return a grid over the place that `ax` has."""
     if (place := ax.get_subplotspec()) is not None:
         return place.subgridspec(len(heights), columns, height_ratios=heights)
     left, bottom, right, top = ax.get_position().extents
@@ -138,12 +158,29 @@ def subgrid(ax: Axes, heights: Sequence[float], columns: int = 1) -> GridSpecBas
 
 
 def room(ax: Axes) -> float:
-    """The inches across that the plot has, labels included."""
+    """Return the inches across that the plot has, labels included."""
     if (spec := ax.get_subplotspec()) is None:
         return float(ax.bbox.width / ax.figure.dpi)
     spec = spec.get_topmost_subplotspec()
     share = len(spec.colspan) / spec.get_gridspec().ncols
     return float(share * ax.figure.bbox.width / ax.figure.dpi - _MARGIN)
+
+
+def headroom(ax: Axes) -> float:
+    """Return the inches down that the plot has, with its heading and labels."""
+    if (spec := ax.get_subplotspec()) is None:
+        return float(ax.bbox.height / ax.figure.dpi)
+    spec = spec.get_topmost_subplotspec()
+    share = len(spec.rowspan) / spec.get_gridspec().nrows
+    return float(share * ax.figure.bbox.height / ax.figure.dpi)
+
+
+def _lost_to_neighbours(ax: Axes, left: float) -> float:
+    """Return how many inches another plot's longer labels may push this one to the right."""
+    if isinstance(ax.figure.figure, Canvas) or (spec := ax.get_subplotspec()) is None:
+        return 0
+    grid = spec.get_topmost_subplotspec().get_gridspec()
+    return max(_NAME_SHARE * room(ax) - left, 0) if grid.nrows * grid.ncols > 1 else 0
 
 
 def inches(text: str, size: float, bold: bool = False) -> float:
@@ -152,7 +189,7 @@ def inches(text: str, size: float, bold: bool = False) -> float:
 
 
 def wrapped(text: str, width: float, size: float, most_lines: int = 8, bold: bool = False) -> str:
-    """Text that is still too long loses its middle, since names often differ at their ends."""
+    """Wrap text to `width` inches. If still too long it loses its middle, as ends differ most."""
     text = "".join(letter if letter.isprintable() else " " for letter in text)
     if (needed := inches(text, size, bold)) <= width:
         return text
@@ -168,7 +205,7 @@ def true_minus(text: str) -> str:
 
 
 def scale(axis: Axis, label: str, suffix: str = "", signed: bool = False, ticks: int = 6) -> None:
-    """A gridded axis of plain numbers, with no offset or exponent in the corner to overlook."""
+    """Give an axis a grid and plain numbers, with no offset or exponent to overlook."""
 
     def tick(value: float, _: object) -> str:
         sign = "+" if signed and value > 1e-12 else ""
@@ -185,7 +222,11 @@ def scale(axis: Axis, label: str, suffix: str = "", signed: bool = False, ticks:
 
 
 def name_axis(axis: Axis, label: str) -> None:
-    lines = [wrapped(line, 0.7 * room(axis.axes), TEXT_SIZE) for line in label.split("\n")]
+    """Label an axis, in as many lines as its length calls for."""
+    length = 0.7 * room(axis.axes)
+    if axis is axis.axes.yaxis and not isinstance(axis.axes.figure.figure, Canvas):
+        length = min(length, 0.6 * headroom(axis.axes))
+    lines = [wrapped(line, length, TEXT_SIZE) for line in label.split("\n")]
     axis.set_label_text("\n".join(lines), size=TEXT_SIZE, parse_math=False)
 
 
@@ -197,15 +238,16 @@ def briefly(value: float, _: object = None) -> str:
 
 
 def across_scale(ax: Axes, label: str, largest: float) -> None:
-    """An x axis of rounds or money, with as many ticks as there is room for."""
+    """Scale an x axis of rounds or money, with as many ticks as there is room for."""
     scale(ax.xaxis, label, ticks=math.ceil(room(ax)))
     if largest >= 100_000:
         ax.xaxis.set_major_formatter(FuncFormatter(briefly))
 
 
 def legend(ax: Axes, entries: Sequence[tuple[Any, str]]) -> None:
-    """Above the plot, where it hides no data."""
-    width = room(ax) - (_reach_left(ax) if ax.axison else 0.7)
+    """Put a legend above the plot, where it hides no data."""
+    left = _reach_left(ax) if ax.axison else 0.7
+    width = room(ax) - left - _lost_to_neighbours(ax, left)
     labels = [wrapped(label, width - 0.6, SMALL_SIZE, 2) for _, label in entries]
     widths = [max(inches(line, SMALL_SIZE) for line in text.split("\n")) + 0.45 for text in labels]
     rows = next(
@@ -234,11 +276,14 @@ def legend(ax: Axes, entries: Sequence[tuple[Any, str]]) -> None:
 
 
 def heading(ax: Axes, title: str, *notes: str, flush_with: Axes | None = None) -> Axes:
-    """The title and the lines under it. Call it last, so that it can stay clear of the rest."""
+    """Write the title and the lines under it. Call it last, so that it stays clear of the rest."""
+    for earlier in [text for text in ax.texts if text.get_gid() == _NOTES]:
+        earlier.remove()  # one heading takes another's place, and is never printed over it
     left, above = _reach_left(flush_with or ax), _reach_up(ax)
-    title = wrapped(title, room(ax), TITLE_SIZE, 3, bold=True)
+    width = room(ax) - _lost_to_neighbours(ax, left)
+    title = wrapped(title, width, TITLE_SIZE, 3, bold=True)
     # Small print grows by a few percent where it is fitted to coarse pixels.
-    lines = "\n".join(wrapped(note, 0.94 * room(ax), SMALL_SIZE) for note in notes if note)
+    lines = "\n".join(wrapped(note, 0.94 * width, SMALL_SIZE) for note in notes if note)
     lift = above * POINTS_PER_INCH + 7
     ax.annotate(
         lines,
@@ -250,6 +295,7 @@ def heading(ax: Axes, title: str, *notes: str, flush_with: Axes | None = None) -
         size=SMALL_SIZE,
         color=faint_ink(),
         linespacing=LINE_SPACING,
+        gid=_NOTES,
         in_layout=flush_with in (None, ax),  # over panels, its width would narrow them for good
         parse_math=False,
     )
@@ -265,13 +311,13 @@ def heading(ax: Axes, title: str, *notes: str, flush_with: Axes | None = None) -
 
 
 def _reach_left(ax: Axes) -> float:
-    """How many inches the labels take to the left of the axes."""
+    """Return how many inches the labels take to the left of the axes."""
     labels = ax.yaxis.get_tightbbox()
     return max(ax.bbox.x0 - labels.x0, 0) / ax.figure.dpi if labels else 0
 
 
 def _reach_up(ax: Axes) -> float:
-    """How many inches a legend, or labels along the top, take above the axes."""
+    """Return how many inches a legend, or labels along the top, take above the axes."""
     key = ax.get_legend()
     box = key.get_window_extent() if key else ax.xaxis.get_tightbbox()
     return max(box.y1 - ax.bbox.y1, 0) / ax.figure.dpi if box else 0

@@ -8,18 +8,20 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from .. import quantities
-from ..errors import ResultError
+from ..errors import CutcardError, ResultError
 from ..results.cover_costs import NO_COVER, costed_figures, cover_label, score_under_cover
 from ..results.result import Result, priced_of
 from ..spec.spec import MAX_STRATEGIES
 from ..statistics.estimate import NORMAL_95, Estimate
-from ..statistics.measures import HOUSE_EDGE, SCORE, SCORES, Measure, score_between
+from ..statistics.measures import HOUSE_EDGE, MEASURES, RISKS, SCORE, SCORES, Measure, score_between
 from ..study.contrasts import Gap, from_baseline, worths
 from ..study.factors import factor_name, label_of
 from ..study.frames import Comparison
-from ..study.study import Job, Jobs
+from ..study.rows import Row
+from ..study.study import Study
 from ..study.text import UNPAIRED, texts, worth_notes
 from .canvas import (
+    ACCENT,
     DASHES,
     MOST_LINES,
     NEUTRAL,
@@ -41,8 +43,9 @@ from .inputs import (
     conditions_of,
     direction_of,
     frame_with,
-    jobs_in,
+    is_signed,
     shared_conditions,
+    study_in,
     titled,
 )
 
@@ -52,79 +55,86 @@ _MOST_BARS = 100
 def ranking(
     frame: pd.DataFrame, measure: str | None = None, *, top: int = 20, ax: Axes | None = None
 ) -> Axes:
-    """The strategies of a comparison, or the jobs of a batch, with the best for the player first.
+    """Draw the strategies of a comparison, or the jobs of a batch, the best for the player first.
 
-    measure: "ev", "house_edge", "advantage", "score", "score_per_hour" or "win_per_hour".
-        None picks the fairest.
-    top: how many to show.
+    `measure` is "ev", "house_edge", "advantage", "score", "score_per_hour", "win_per_hour", "sd" or
+    "variance". None picks the fairest.
+    `top` says how many are shown.
     """
-    jobs = jobs_in(frame, "ranking")
-    by = jobs.measure(measure)
-    best = jobs.best_first(by)[: quantities.whole("top", top, 1, _MOST_BARS)]
-    signed, figures = by not in (HOUSE_EDGE, *SCORES), [job.figure(by) for job in best]
-    bars = _bars(list(map(jobs.label, best)), figures, by, "+" if signed else "")
+    study = study_in(frame, "ranking")
+    by = study.measure(measure)
+    best = study.best_first(by)[: quantities.whole("top", top, 1, _MOST_BARS)]
+    signed, figures = is_signed(by), [job.figure(by) for job in best]
+    bars = _bars(list(map(study.label, best)), figures, by, "+" if signed else "")
     if by in SCORES:
         bars = [bar if bar.value else bar._replace(text="0 (no edge)") for bar in bars]
+    if by in RISKS:  # a swing is neither a gain nor a loss
+        bars = [bar._replace(colour=ACCENT) for bar in bars]
     ax = draw_bars(ax, bars, axis_of(by), by.suffix, signed)
-    title = f"Ranked by {by.name}, best first" if bars[1:] else f"Ranked by {by.name}"
-    if len(bars) < len(jobs.distinct):
-        title = f"The best {len(bars)} of {len(jobs.distinct):,}, by {by.name}"
-    return heading(ax, title, shared_conditions(jobs), _key(jobs, bars, "breaking even"))
+    first = "steadiest" if by in RISKS else "best"
+    title = f"Ranked by {by.name}, {first} first" if bars[1:] else f"Ranked by {by.name}"
+    if len(bars) < len(study.distinct):
+        title = f"The {first} {len(bars)} of {len(study.distinct):,}, by {by.name}"
+    return heading(ax, title, shared_conditions(study), _key(study, bars, "breaking even"))
 
 
 def differences(frame: pd.DataFrame, measure: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """How much better or worse each strategy does than its `baseline`, on the same shoes.
+    """Draw how much better or worse each strategy does than its `baseline`, on the same shoes.
 
-    measure: "ev", "score" or "score_per_hour". None picks the fairest.
+    `measure` is "ev", "score", "score_per_hour", "sd" or "variance". None picks the fairest.
     """
-    jobs = jobs_in(frame, "differences")
+    study = study_in(frame, "differences")
     frame_with(frame, ["difference", "difference_se"], "differences takes the frame of compare")
-    by = jobs.paired_measure(measure)
-    gaps = {job: gap for job in jobs.every if (gap := from_baseline(jobs, job, by))}
+    by = study.paired_measure(measure)
+    gaps = {job: gap for job in study.rows if (gap := from_baseline(study, job, by))}
     if not gaps:
         raise ResultError("differences needs two strategies or more, and this frame has one.")
     if len(gaps) > MAX_STRATEGIES:
         raise ResultError(f"{len(gaps):,} differences are too many to read. Select some rows.")
-    baselines = {job.row["baseline"] for job in gaps}
-    names = [_name_against(jobs, job, len(baselines) > 1) for job in gaps]
+    baselines = {job["baseline"] for job in gaps}
+    names = [_name_against(study, job, len(baselines) > 1) for job in gaps]
     bars = _bars(names, list(gaps.values()), by, "+")
     bars = [bar if bar.value or bar.margin else bar._replace(text="the same") for bar in bars]
-    bars.sort(key=lambda bar: math.inf if math.isnan(bar.value) else -bar.value)
+    bars.sort(key=lambda bar: math.inf if math.isnan(bar.value) else -by.better * bar.value)
     ax = draw_bars(ax, bars, f"Difference in {axis_of(by)}", by.suffix)
     baseline = baselines.pop() if len(baselines) == 1 else "its baseline"
     notes = ["Each pair played the same shoes, so much of the luck cancels."]
-    if jobs.are_exact:
+    if study.are_exact:
         notes = []
     elif not all(gap.is_paired for gap in gaps.values()):
         notes = [UNPAIRED]
-    notes.append(_key(jobs, bars, baseline))
-    if any(job not in gaps and job.strategy != job.row["baseline"] for job in jobs.every):
+    notes.append(_key(study, bars, baseline))
+    if any(job not in gaps and job.strategy != job["baseline"] for job in study.rows):
         notes.append("A row that keeps no count is left out where its baseline is.")
     title = f"Better (+) or worse (\N{MINUS SIGN}) than {baseline}"
-    return heading(ax, title, shared_conditions(jobs), " ".join(notes))
+    if by in RISKS:
+        title = f"Wilder (+) or steadier (\N{MINUS SIGN}) than {baseline}"
+    return heading(ax, title, shared_conditions(study), " ".join(notes))
 
 
-def _name_against(jobs: Jobs, job: Job, say_baseline: bool) -> str:
-    name = label_of(job.levels, ["strategy", *jobs.varied])
-    return f"{name}, against {job.row['baseline']}" if say_baseline else name
+def _name_against(study: Study, job: Row, say_baseline: bool) -> str:
+    name = label_of(job.levels, ["strategy", *study.varied])
+    return f"{name}, against {job['baseline']}" if say_baseline else name
 
 
 def factors(frame: pd.DataFrame, measure: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """What each thing that a batch varies is worth, the largest first, with paired errors.
+    """Draw what each thing that a batch varies is worth, the largest first, with paired errors.
 
-    measure: "ev", "score" or "score_per_hour". None picks the fairest.
+    `measure` is "ev", "score", "score_per_hour", "sd" or "variance". None picks the fairest.
     """
-    jobs = jobs_in(frame, "factors")
-    by = jobs.paired_measure(measure)
-    if not (found := worths(jobs, by)):
+    study = study_in(frame, "factors")
+    by = study.paired_measure(measure)
+    if not (found := worths(study, by)):
         raise ResultError("factors needs jobs that differ in just one thing, and have error bars.")
     names = [f"{each.worst.label}, against {each.best.label}" for each in found]
-    costs = _bars(names, [each.gap._replace(value=-each.gap.value) for each in found], by, "+")
+    changes = [each.gap._replace(value=-by.better * each.gap.value) for each in found]
+    costs = _bars(names, changes, by, "+")
     topics = [f"{capitalised(factor_name(each.factor))}:" for each in found]
     bars = [bar._replace(topic=topic) for bar, topic in zip(costs, topics, strict=True)]
     ax = draw_bars(ax, bars, f"Difference in {axis_of(by)}", by.suffix)
-    notes = f"{worth_notes(jobs, found)} {_key(jobs, bars, 'no difference')}"
-    return heading(ax, "What each factor is worth", shared_conditions(jobs), notes)
+    notes = f"{worth_notes(study, found)} {_key(study, bars, 'no difference')}"
+    title = f"adds to the {by.name}" if by in RISKS else "is worth"
+    return heading(ax, f"What each factor {title}", shared_conditions(study), notes)
 
 
 def _bars(
@@ -137,8 +147,8 @@ def _bars(
     return bars
 
 
-def _key(jobs: Jobs, bars: list[Bar], zero: str) -> str:
-    if jobs.are_exact:
+def _key(study: Study, bars: list[Bar], zero: str) -> str:
+    if study.are_exact:
         return EXACT
     if any(bar.value and math.isnan(bar.margin) for bar in bars):
         return NO_INTERVALS
@@ -148,7 +158,7 @@ def _key(jobs: Jobs, bars: list[Bar], zero: str) -> str:
 
 
 def cover_costs(result: Result | Comparison, *, ax: Axes | None = None) -> Axes:
-    """What each kind of cover does to SCORE, from `compare` with a cover or one of its results."""
+    """Draw what each kind of cover does to SCORE, from `compare` or one of its results."""
     if not isinstance(result, Result | Comparison):
         raise ResultError(
             f"cover_costs takes the result of compare, not a {type(result).__name__}."
@@ -176,10 +186,13 @@ def cover_costs(result: Result | Comparison, *, ax: Axes | None = None) -> Axes:
 _SHALLOWEST = 0.25
 
 
-def by_penetration(result: Result | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """SCORE against the depth of the cut or, for a flat bet, the house edge.
+def by_penetration(
+    result: Result | pd.DataFrame, measure: str | None = None, *, ax: Axes | None = None
+) -> Axes:
+    """Draw SCORE against the depth of the cut or, for a flat bet, the house edge.
 
     It takes the result of `simulate` or `compare` with `every_cut`, or its `.by_penetration`.
+    `measure` names another of that table's figures to draw, such as "sd" or "variance".
     """
     table = frame_with(
         result.by_penetration if isinstance(result, Result | Comparison) else result,
@@ -188,7 +201,13 @@ def by_penetration(result: Result | pd.DataFrame, *, ax: Axes | None = None) -> 
     )
     table = table[table["penetration"] >= min(_SHALLOWEST, table["penetration"].max())]
     by = _score_of(table) if {"score", "ramp"} <= set(table.columns) else HOUSE_EDGE
-    table = table[table[by.key].notna()] if by in SCORES else _with_house_edge(table)
+    table = _with_edge(table)
+    if measure is not None:
+        offered = [key for key in MEASURES if key in table.columns]
+        if not isinstance(measure, str) or measure not in offered:
+            raise CutcardError(f"measure is one of {', '.join(offered)} here, not {measure!r}.")
+        by = MEASURES[measure]
+    table = table[table[by.key].notna()] if by in SCORES else table
     lines = list(table.groupby("strategy", sort=False)) if "strategy" in table else [("", table)]
     notes = [direction_of(by), "Bands are 95% intervals. All the cuts are of the same shoes."]
     if len(lines) > MOST_LINES:
@@ -225,10 +244,13 @@ def _score_of(table: pd.DataFrame) -> Measure:
     return score_between((table["score_per_hour"] / table["score"]).dropna())
 
 
-def _with_house_edge(table: pd.DataFrame) -> pd.DataFrame:
-    """A counter's rows have its advantage instead."""
-    bet = table["average_bet"]
-    return table.assign(house_edge=-table["ev"] / bet, house_edge_se=table["ev_se"] / bet)
+def _with_edge(table: pd.DataFrame) -> pd.DataFrame:
+    """Give every row both the house edge and the advantage, and the variance beside its SD."""
+    edge, error = table["ev"] / table["average_bet"], table["ev_se"] / table["average_bet"]
+    table = table.assign(house_edge=-edge, house_edge_se=error, advantage=edge, advantage_se=error)
+    if "sd" not in table.columns:
+        return table
+    return table.assign(variance=table["sd"] ** 2, variance_se=2 * table["sd"] * table["sd_se"])
 
 
 def _conditions(source: object, own_ramps: bool) -> str:

@@ -9,16 +9,18 @@ from ..errors import CutcardError, ResultError, did_you_mean
 from ..layout import amount, counted
 from ..results.heading import manner_facts, tactics_facts
 from ..results.result import Result
-from ..statistics.measures import SCORES, Measure
-from ..study.factors import given, is_exact, label_of
-from ..study.frames import pairing_in
-from ..study.study import Jobs, with_baselines
+from ..statistics.measures import HOUSE_EDGE, RISKS, SCORES, Measure
+from ..study.factors import label_of
+from ..study.frames import study_of, with_named_index
+from ..study.study import Study
 
+STUDY_COLUMNS = "rules", "strategy", "ev", "ev_se", "house_edge"
+PLAYED_COLUMNS = "seed", "rounds", "shoes", "sd"
 NO_INTERVALS = "Too few rounds were played for error bars, so these figures prove nothing."
 
 
 def frame_with(source: object, columns: Collection[str], wanted: str) -> pd.DataFrame:
-    """`wanted` is a sentence, less its end, that says what the plot takes."""
+    """Check that a plot was given a frame with these columns. `wanted` says what it takes."""
     if not isinstance(source, pd.DataFrame):
         raise ResultError(f"{wanted}, not a {type(source).__name__}.")
     if missing := [column for column in columns if column not in source.columns]:
@@ -36,26 +38,28 @@ def table_of(source: object, table: str, columns: Collection[str], plot: str) ->
     return frame_with(source, columns, wanted)
 
 
-def jobs_in(source: object, taker: str) -> Jobs:
+def study_in(source: object, taker: str) -> Study:
+    """Return the study that a frame shows, or say what the plot or report called `taker` takes."""
     wanted = f"{taker} takes the frame of compare or of batch"
-    frame = frame_with(source, ("rules", "strategy", "ev", "ev_se", "house_edge"), wanted)
-    rows = [{str(key): cell for key, cell in row.items()} for row in frame.to_dict("records")]
-    if not all(map(is_exact, rows)):
-        frame_with(frame, ("seed", "rounds", "shoes", "sd"), wanted)
-    return Jobs(with_baselines(rows), pairing_in(frame))
+    frame = with_named_index(frame_with(source, (), wanted))
+    frame_with(frame, STUDY_COLUMNS, wanted)
+    study = study_of(frame)
+    if not study.are_exact:
+        frame_with(frame, PLAYED_COLUMNS, wanted)
+    return study
 
 
-def varied_factor(jobs: Jobs, name: object) -> str:
-    factor = jobs.factors.bets if name in ("ramp", "spread") else name
-    if not isinstance(factor, str) or factor not in jobs.varied:
-        advice = "" if str(name) in jobs.every[0].levels else did_you_mean(str(name), jobs.varied)
-        varied = ", ".join(jobs.varied) or "nothing"
+def varied_factor(study: Study, name: object) -> str:
+    factor = study.factors.bets if name in ("ramp", "spread") else name
+    if not isinstance(factor, str) or factor not in study.varied:
+        advice = "" if str(name) in study.rows[0].levels else did_you_mean(str(name), study.varied)
+        varied = ", ".join(study.varied) or "nothing"
         raise CutcardError(f"This batch varies {varied}, but not {name!r}.{advice}")
     return factor
 
 
 def conditions_of(source: object) -> str:
-    """A line that lets a shared figure stand alone. A bare frame doesn't know its conditions."""
+    """Return a run's conditions in one line. A bare frame doesn't know its own."""
     if not isinstance(source, Result | Sessions):
         return ""
     values = source.to_dict(tables=False) if isinstance(source, Result) else vars(source)
@@ -72,7 +76,7 @@ def conditions_of(source: object) -> str:
 
 
 def main_bet_alone(source: object) -> list[str]:
-    """A note, if one is needed, for a plot that leaves out the side bet."""
+    """Return a note, if one is needed, for a plot that leaves out the side bet."""
     return ["This is the main bet alone."] if isinstance(source, Result) and source.side_bet else []
 
 
@@ -82,7 +86,7 @@ def seating(spots: int, others: int) -> list[str]:
 
 
 def titled(source: object, title: str) -> str:
-    """`title`, after the name of the way of playing where that is known."""
+    """Put the name of the way of playing before `title`, where that is known."""
     if not isinstance(source, Result | Sessions):
         return title[0].upper() + title[1:]
     return f"{player_of(source)}: {title}"
@@ -103,35 +107,43 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def is_signed(measure: Measure) -> bool:
+    """Tell whether a measure's figures are written with a plus sign."""
+    return measure not in (HOUSE_EDGE, *SCORES, *RISKS)
+
+
 def axis_of(measure: Measure) -> str:
     return f"{capitalised(measure.name)} ({measure.unit})"
 
 
 def direction_of(measure: Measure) -> str:
+    """Say which way is better in a measure."""
+    if measure in RISKS:
+        return "Lower means smaller swings."
     note = f"{'Higher' if measure.better > 0 else 'Lower'} is better for the player."
     return f"{note} A SCORE of 0 means no edge." if measure in SCORES else note
 
 
-def shared_conditions(jobs: Jobs) -> str:
-    """What all the jobs share, so that a figure can stand alone."""
-    facts = [] if "strategy" in jobs.varied else [jobs.every[0].strategy]
-    facts.append(jobs.factors.shared_game())
-    spots, others = (int(jobs.shared_value(key) or 0) for key in ("spots", "other_players"))
-    facts += [*seating(spots, others), *manner_facts(jobs.shared_value), _shared_bets(jobs)]
-    facts += tactics_facts(jobs.shared_tactic)
-    if not jobs.are_exact:
-        facts.append(f"{counted(jobs.fewest_rounds, 'round')} or more each")
+def shared_conditions(study: Study) -> str:
+    """Return what all the jobs share in one line, so that a figure can stand alone."""
+    facts = [] if "strategy" in study.varied else [study.rows[0].strategy]
+    facts.append(study.factors.shared_game())
+    spots, others = (int(study.shared_value(key) or 0) for key in ("spots", "other_players"))
+    facts += [*seating(spots, others), *manner_facts(study.shared_option), _shared_bets(study)]
+    facts += tactics_facts(study.shared_option)
+    if not study.are_exact:
+        facts.append(f"{counted(study.fewest_rounds, 'round')} or more each")
     return " · ".join(filter(None, facts))
 
 
-def _shared_bets(jobs: Jobs) -> str:
-    bets = jobs.factors.bets
-    if bets in jobs.varied:
+def _shared_bets(study: Study) -> str:
+    bets = study.factors.bets
+    if bets in study.varied:
         return ""
-    if jobs.factors.differ(bets):
+    if study.factors.differ(bets):
         return "each count has its own ramp"
-    ramped = [job for job in jobs.every if given(job.row, "ramp")]
+    ramped = [job for job in study.rows if job.get("ramp")]
     if not ramped:
         return "flat bet"
     label = label_of(ramped[0].levels, [bets])
-    return label if len(ramped) == len(jobs.every) else f"{label} for those that count"
+    return label if len(ramped) == len(study.rows) else f"{label} for those that count"

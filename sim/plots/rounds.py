@@ -1,6 +1,7 @@
-"""One run: how its estimate settled, and what single rounds win or lose."""
+"""How the estimate of a run settled, and what its single rounds win or lose."""
 
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,20 +10,21 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from .. import quantities
+from ..arrays import Array
 from ..quantities import MAX_ROUNDS
 from ..results.result import Result
 from ..statistics.estimate import NORMAL_95
-from ..statistics.measures import EV, ev_measure
+from ..statistics.measures import EV, Measure, ev_measure
 from ..study.contrasts import Gap
 from ..study.text import texts
 from .canvas import (
-    ACCENT,
+    DASHES,
     GAIN,
     LOSS,
+    MARKERS,
     NARROW,
     NEUTRAL,
     SMALL_SIZE,
-    axes_for,
     briefly,
     heading,
     ink,
@@ -32,104 +34,197 @@ from .canvas import (
     scale,
     true_minus,
 )
-from .inputs import NO_INTERVALS, axis_of, conditions_of, main_bet_alone, table_of, titled
+from .inputs import NO_INTERVALS, axis_of, conditions_of, main_bet_alone, titled
+from .overlays import Layer, colours_of, layers_of, names_and_conditions, overlaid
 
 _RAREST_BAR, _RAREST_STEM, _MOST_BARS = 5e-4, 1e-5, 13
+_NET_AXIS = "Net result of a round (units)"
+_WHISKERS = "Whiskers are 95% intervals, and may be too short to see."
 
 
 def convergence(
-    result: Result | pd.DataFrame, *, start: float | str | None = None, ax: Axes | None = None
+    result: Result | pd.DataFrame,
+    *,
+    start: float | str | None = None,
+    label: str | None = None,
+    color: Any = None,
+    ax: Axes | None = None,
 ) -> Axes:
-    """The estimate of EV as the rounds add up, inside its 95% band, and with luck left in too.
+    """Draw the estimate of EV as the rounds add up, inside its 95% band.
 
-    start: the rounds played where the plot begins. By default, a thousandth of them all.
+    `result` is a run, its `.history`, or a comparison. Runs that are drawn on one `ax` are
+    overlaid, each with its `label` and `color`. A lone run is also shown with its luck left in.
+    `start` is the number of rounds at which the plot begins, by default a thousandth of them all.
     """
-    history = table_of(result, "history", ["rounds", "ev", "ev_low", "ev_high"], "convergence")
-    last = history.iloc[-1]
-    first = (
-        last["rounds"] / 1000 if start is None else quantities.whole("start", start, 1, MAX_ROUNDS)
-    )
-    shown = history[history["rounds"] >= min(first, last["rounds"])]
-    rounds, high = shown["rounds"].to_numpy(), last["ev_high"]
-    by = EV
-    if isinstance(result, Result):
-        high, by = result.interval()[1], ev_measure(result.average_bet, result.ramp)
-    final = true_minus(texts(by, [Gap(last["ev"], high - last["ev"], False)], "+")[0])
+    first = None if start is None else quantities.whole("start", start, 1, MAX_ROUNDS)
+    columns = ["rounds", "ev", "ev_low", "ev_high"]
+    layers = layers_of(result, "history", columns, "convergence", label, color)
+    layers = [layer._replace(table=_from_round(layer.table, first)) for layer in layers]
+    return overlaid(ax, "convergence", layers, _draw_convergence)
 
-    ax = axes_for(ax)
 
-    def draw(name: str, colour: str) -> tuple[Artist, Artist]:
-        middle, low, high = (100 * shown[name + part] for part in ("", "_low", "_high"))
-        band = ax.fill_between(rounds, low, high, color=colour, alpha=0.25, linewidth=0)
-        return ax.plot(rounds, middle, color=colour, marker="o", ms=4, markevery=[-1])[0], band
+def _from_round(history: pd.DataFrame, first: float | None) -> pd.DataFrame:
+    rounds = history["rounds"]
+    return history[rounds >= min(first or rounds.iloc[-1] / 1000, rounds.iloc[-1])]
 
-    plain = [(draw("plain_ev", NEUTRAL)[0], "luck left in")] if "plain_ev" in shown else []
-    line, band = draw("ev", ACCENT)
-    end = ax.axhline(100 * last["ev"], color=ink(), linewidth=1, linestyle="--")
+
+def _draw_convergence(ax: Axes, layers: list[Layer]) -> None:
+    scales, ends = set[Measure](), []
+    for source, history, *_ in layers:
+        last = history.iloc[-1]
+        high = source.interval()[1] if isinstance(source, Result) else last["ev_high"]
+        scales.add(
+            ev_measure(source.average_bet, source.ramp) if isinstance(source, Result) else EV
+        )
+        ends.append(Gap(last["ev"], high - last["ev"], False))
+    by = scales.pop() if len(scales) == 1 else EV
+    finals = list(map(true_minus, texts(by, ends, "+")))
+
+    def draw(history: pd.DataFrame, name: str, colour: Any, dashes: str = "-") -> list[Artist]:
+        rounds = history["rounds"].to_numpy()
+        middle, low, high = (100 * history[name + part] for part in ("", "_low", "_high"))
+        strength = 0.15 if layers[1:] else 0.25
+        band = ax.fill_between(rounds, low, high, color=colour, alpha=strength, linewidth=0)
+        (line,) = ax.plot(rounds, middle, dashes, color=colour, marker="o", ms=4, markevery=[-1])
+        return [line, band]
+
+    (source, history, label, _), colours = layers[0], colours_of(layers)
+    if layers[1:]:
+        names, conditions = names_and_conditions(layers)
+        key = [
+            (draw(layer.table, "ev", colour, dashes)[0], f"{name}: {final}")
+            for layer, colour, dashes, name, final in zip(
+                layers, colours, DASHES, names, finals, strict=False
+            )
+        ]
+        title, note = "How the estimates settle", "Bands and ± are 95% intervals."
+    else:
+        has_both = "plain_ev" in history
+        key = [(draw(history, "plain_ev", NEUTRAL)[0], "luck left in")] if has_both else []
+        line, band = draw(history, "ev", colours[0])
+        end = ax.axhline(100 * ends[0].value, color=ink(), linewidth=1, linestyle="--")
+        name = label or ("luck removed" if has_both else "estimate so far")
+        key = [(line, name), *key, (band, "95% interval"), (end, f"in the end {finals[0]}")]
+        title, conditions = titled(source, "how the estimate settles"), conditions_of(source)
+        note = "While the band takes in 0, the run can't tell winning from losing."
     ax.axhline(0, color=ink(), linewidth=0.8)
     ax.set_xscale("log")
-    short = rounds[-1] < 100 * rounds[0]
+    rounds = pd.concat([layer.table["rounds"] for layer in layers])
+    short = rounds.max() < 100 * rounds.min()
     ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if short else (1,)))
     ax.xaxis.set_major_formatter(FuncFormatter(briefly))
     ax.xaxis.set_minor_formatter(NullFormatter())
     name_axis(ax.xaxis, "Rounds played (log scale)")
     scale(ax.yaxis, axis_of(by).replace(" (", "\n("), by.suffix, signed=True)
-    name = "luck removed" if plain else "estimate so far"
-    legend(ax, [(line, name), *plain, (band, "95% interval"), (end, f"in the end {final}")])
-    note = "While the band takes in 0, the run can't tell winning from losing."
-    return heading(
-        ax,
-        titled(result, "how the estimate settles"),
-        conditions_of(result),
-        NO_INTERVALS if math.isnan(high) else note,
-    )
+    legend(ax, key)
+    has_errors = not any(math.isnan(end.margin) for end in ends)
+    heading(ax, title, conditions, note if has_errors else NO_INTERVALS)
 
 
-def distribution(result: Result | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """How often a round has each net result. Where there are many, on a log scale."""
-    table = table_of(result, "distribution", ["net", "frequency", "frequency_se"], "distribution")
-    shown, ax = (
-        table[table["frequency"] >= min(_RAREST_BAR, table["frequency"].max())],
-        axes_for(ax),
-    )
+def distribution(
+    result: Result | pd.DataFrame,
+    *,
+    label: str | None = None,
+    color: Any = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw how often a round has each net result, on a log scale where there are many.
+
+    `result` is a run, its `.distribution`, or a comparison. Runs that are drawn on one `ax` are
+    set side by side, each with its `label` and `color`.
+    """
+    columns = ["net", "frequency", "frequency_se"]
+    layers = layers_of(result, "distribution", columns, "distribution", label, color)
+    return overlaid(ax, "distribution", layers, _draw_distributions)
+
+
+def _draw_distributions(ax: Axes, layers: list[Layer]) -> None:
+    if not layers[1:]:
+        return _draw_distribution(ax, layers[0])
+    every = pd.concat([layer.table for layer in layers])
+    nets = np.unique(every["net"][every["frequency"] >= min(_RAREST_BAR, every["frequency"].max())])
+    as_bars, width = len(nets) <= _MOST_BARS, 0.84 / len(layers)
+    drawn: Any
+    (names, conditions), key = names_and_conditions(layers), []
+    for place, (layer, colour) in enumerate(zip(layers, colours_of(layers), strict=True)):
+        table = layer.table
+        shown = table[table["net"].isin(nets) if as_bars else table["frequency"] >= _RAREST_STEM]
+        percent, margins = 100 * shown["frequency"], 100 * NORMAL_95 * shown["frequency_se"]
+        if as_bars:
+            across = np.searchsorted(nets, shown["net"]) + width * (place - (len(layers) - 1) / 2)
+            drawn = ax.bar(across, percent, width, color=colour, yerr=margins, ecolor=ink())
+        else:
+            style: dict[str, Any] = {"color": colour, "ms": 4, "fillstyle": "none", "lw": 0.6}
+            drawn = ax.errorbar(shown["net"], percent, margins, fmt=MARKERS[place], **style)[0]
+        mean = table["net"] @ table["frequency"]
+        sd = math.sqrt((table["net"] - mean) ** 2 @ table["frequency"])
+        key.append((drawn, f"{names[place]}: SD {sd:.3f}"))
+    if as_bars:
+        _mark_bars(ax, nets)
+    else:
+        _mark_log_scale(ax, 100 * _RAREST_STEM / 2)
+    legend(ax, key)
+    rarest = 100 * (_RAREST_BAR if as_bars else _RAREST_STEM)
+    notes = [_WHISKERS, f"Results rarer than {rarest:g}% are left out."]
+    notes += dict.fromkeys(note for layer in layers for note in _cautions(layer.source))
+    heading(ax, "What one round wins or loses", conditions, " ".join(notes))
+
+
+def _draw_distribution(ax: Axes, layer: Layer) -> None:
+    result, table, label, colour = layer
+    shown = table[table["frequency"] >= min(_RAREST_BAR, table["frequency"].max())]
     as_bars = len(shown) <= _MOST_BARS
     if not as_bars:
         shown = table[table["frequency"] >= _RAREST_STEM]
     nets, percent = shown["net"].to_numpy(), 100 * shown["frequency"].to_numpy()
     margins = 100 * NORMAL_95 * shown["frequency_se"].to_numpy()
     colours = np.select([nets > 0, nets < 0], [GAIN, LOSS], NEUTRAL).tolist()
-    axis, size = "Net result of a round (units)", SMALL_SIZE - 1.5 * (room(ax) < NARROW)
+    colours = colours if colour is None else [colour] * len(nets)
     if as_bars:
         bars = ax.bar(range(len(nets)), percent, 0.8, color=colours, yerr=margins, ecolor=ink())
         labels = [f"{share:.1f}" if share >= 0.1 else f"{share:.2f}" for share in percent]
+        size = _mark_bars(ax, nets)
         suffix = "%" if size == SMALL_SIZE else ""
-        ax.bar_label(bars, [label + suffix for label in labels], size=size)
-        ticks = [true_minus(f"{net:+.4g}") if net else "0" for net in nets]
-        ax.set_xticks(range(len(nets)), ticks, size=size + 1)
-        ax.margins(x=0.02, y=0.08)
-        ax.set_ylim(bottom=0)
-        name_axis(ax.xaxis, axis)
-        scale(ax.yaxis, "Share of rounds", "%")
+        ax.bar_label(bars, [text + suffix for text in labels], size=size)
     else:
         floor = percent.min() / 2
         ax.vlines(nets, floor, percent, colors=colours, linewidth=1.4)
         ax.errorbar(nets, percent, margins, fmt=".", color=ink(), markersize=2, elinewidth=0.6)
-        ax.set_yscale("log")
-        ax.set_ylim(bottom=floor)
-        scale(ax.xaxis, axis, signed=True)
-        ax.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{share:g}%"))
-        ax.yaxis.set_minor_formatter(NullFormatter())
-        name_axis(ax.yaxis, "Share of rounds (log scale)")
+        _mark_log_scale(ax, floor)
 
-    notes = ["Whiskers are 95% intervals, and may be too short to see."]
+    notes = [_WHISKERS]
     if len(shown) < len(table):
         rest = 100 * (table["frequency"].sum() - shown["frequency"].sum())
         share = np.format_float_positional(rest, 2, fractional=False, trim="-")
         reach = true_minus(f"{table['net'].min():+g} to {table['net'].max():+g}")
         notes.append(f"The rarest {share}% are left out: the full range is {reach}.")
-    if isinstance(result, Result) and "sat out" in set(result.main_bet.outcomes["outcome"]):
-        notes.append("Rounds sat out count as 0.")
-    notes += main_bet_alone(result)
     staked = "the main bet" if main_bet_alone(result) else "one round"
-    title = titled(result, f"what {staked} wins or loses")
-    return heading(ax, title, conditions_of(result), " ".join(notes))
+    title = f"what {staked} wins or loses"
+    title = f"{label}: {title}" if label else titled(result, title)
+    heading(ax, title, conditions_of(result), " ".join([*notes, *_cautions(result)]))
+
+
+def _cautions(source: object) -> list[str]:
+    sits_out = isinstance(source, Result) and "sat out" in set(source.main_bet.outcomes["outcome"])
+    return [*(["Rounds sat out count as 0."] if sits_out else []), *main_bet_alone(source)]
+
+
+def _mark_bars(ax: Axes, nets: Array) -> float:
+    """Label the axes for a bar at each net result, and return the size of text that fits."""
+    size = SMALL_SIZE - 1.5 * (room(ax) < NARROW)
+    ticks = [true_minus(f"{net:+.4g}") if net else "0" for net in nets]
+    ax.set_xticks(range(len(nets)), ticks, size=size + 1)
+    ax.margins(x=0.02, y=0.08)
+    ax.set_ylim(bottom=0)
+    name_axis(ax.xaxis, _NET_AXIS)
+    scale(ax.yaxis, "Share of rounds", "%")
+    return size
+
+
+def _mark_log_scale(ax: Axes, floor: float) -> None:
+    ax.set_yscale("log")
+    ax.set_ylim(bottom=floor)
+    scale(ax.xaxis, _NET_AXIS, signed=True)
+    ax.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{share:g}%"))
+    ax.yaxis.set_minor_formatter(NullFormatter())
+    name_axis(ax.yaxis, "Share of rounds (log scale)")

@@ -11,46 +11,82 @@ from matplotlib.figure import Figure
 from ..bankroll.result import Sessions
 from ..errors import CutcardError, ResultError
 from ..files import PathLike, as_path, check_writable, replacing
+from ..index_search.frame import Indices
+from ..index_search.index_list import IndexLine
 from ..index_search.strategy_card import StrategyCard
 from ..results.result import Result, priced_of
 from ..spec.spec import MAX_STRATEGIES
-from ..statistics.measures import SCORES
+from ..statistics.measures import SCORES, SD
 from ..statistics.run import Run
 from ..study.contrasts import from_baseline, worths
-from ..study.frames import unedited_results
-from ..study.study import Jobs
+from ..study.frames import unedited_results, with_named_index
+from ..study.study import Study
 from .action_values import hand_values, margins
 from .bankroll import bankroll_fan, final_bankroll, ruin
 from .canvas import WIDTH, Canvas
 from .charts import audit, by_hand, chart, rule_effects
 from .comparisons import by_penetration, cover_costs, differences, factors, ranking
-from .counting import by_count
-from .inputs import jobs_in
+from .counting import by_count, crossing
+from .inputs import STUDY_COLUMNS, study_in
+from .risk import risk_return
 from .rounds import convergence, distribution
 from .strategy_card import PAGE, draw_card
 from .sweeps import has_a_heat_map, heat_map, sweep, swept_factor
 
 Plot: TypeAlias = Callable[..., Axes]  # it still needs `ax=`
 
-_PLOT_BY_COLUMN: dict[str, Plot] = {"effect": rule_effects, "cost": audit, "T": chart}
+# A frame that has these columns is drawn by these plots. The first row that fits is taken.
+_PLOTS_BY_COLUMNS: list[tuple[set[str], list[Plot]]] = [
+    ({"effect", "house_edge"}, [rule_effects]),
+    ({"hand", "upcard", "basic", "cost"}, [audit]),
+    ({*"23456789TA"}, [chart]),
+    ({"hand", "upcard", "action", "ev", "best"}, [hand_values, margins]),
+    ({"hand", "upcard", "ev", "ev_se"}, [by_hand]),
+    ({"rounds", "ev", "ev_low", "ev_high"}, [convergence]),
+    ({"net", "frequency", "frequency_se"}, [distribution]),
+    ({"count", "bet", "frequency", "advantage", "advantage_se"}, [by_count]),
+    ({"penetration", "ev", "ev_se", "average_bet"}, [by_penetration]),
+    ({"round", "q50"}, [bankroll_fan]),
+    ({"final_bankroll", "ending"}, [final_bankroll]),
+]
 _MOST_DIFFERENCES = 12
 
 
+def natural_plot(source: object) -> Plot | None:
+    """Return what a bare `.plot()` draws, or None for a frame that has no chart of its own."""
+    if isinstance(source, pd.DataFrame) and not _is_a_study(source) and not _for_table(source):
+        return None
+    return telling_plots(source)[0]
+
+
+def _is_a_study(frame: pd.DataFrame) -> bool:
+    """Tell whether a frame still has a row for each job, and not a summary of such rows."""
+    if not {*STUDY_COLUMNS} <= {*frame.columns, *frame.index.names} or frame.empty:
+        return False
+    return isinstance(with_named_index(frame)["rules"].iloc[0], str)
+
+
+def _for_table(frame: pd.DataFrame) -> list[Plot]:
+    if isinstance(frame, Indices):
+        return [crossing] if {*IndexLine._fields} <= {*frame.columns} else []
+    has = {*frame.columns}
+    plots = next((plots for columns, plots in _PLOTS_BY_COLUMNS if columns <= has), [])
+    return [] if _is_a_study(frame) else list(plots)
+
+
 def telling_plots(source: object) -> list[Plot]:
-    """The most telling first."""
+    """Return the plots that suit a result or a frame, the most telling first."""
     plots: list[Plot]
     if isinstance(source, Result):
         plots = _for_run(priced_of(source).run)
     elif isinstance(source, Sessions):
         plots = [bankroll_fan, final_bankroll, ruin]
     elif isinstance(source, pd.DataFrame):
-        exact = [plot for column, plot in _PLOT_BY_COLUMN.items() if column in source.columns]
-        exact += [hand_values, margins] if {"action", "best"} <= set(source.columns) else []
-        plots = exact or _for_jobs(jobs_in(source, "save_plot"))
+        plots = _for_table(source) or _for_study(study_in(source, "save_plot"))
     else:
         raise ResultError(
             "save_plot takes the result of simulate, compare, sessions, batch, chart, audit,"
-            f" hand_values or rule_effects, not a {type(source).__name__}."
+            f" indices, hand_values or rule_effects, not a {type(source).__name__}."
         )
     results = [source] if isinstance(source, Result) else unedited_results(source)
     if any(priced_of(each).run.lesser_covers for each in results):
@@ -70,20 +106,24 @@ def _for_run(run: Run) -> list[Plot]:
     return [convergence, distribution, ruin, *detailed]
 
 
-def _for_jobs(jobs: Jobs) -> list[Plot]:
+def _for_study(study: Study) -> list[Plot]:
     plots: list[Plot] = []
-    if len(worths(jobs, jobs.judged_by)) > 1:
+    if len(worths(study, study.judged_by)) > 1:
         plots.append(factors)
-    if swept_factor(jobs):
+    if swept_factor(study):
         plots.append(sweep)
-    if has_a_heat_map(jobs):
+    if has_a_heat_map(study):
         plots.append(heat_map)
     plots.append(ranking)
-    others = sum(from_baseline(jobs, job, jobs.judged_by) is not None for job in jobs.every)
-    if 0 < others <= (MAX_STRATEGIES if jobs.varied == ["strategy"] else _MOST_DIFFERENCES):
+    others = sum(from_baseline(study, job, study.judged_by) is not None for job in study.rows)
+    if 0 < others <= (MAX_STRATEGIES if study.varied == ["strategy"] else _MOST_DIFFERENCES):
         plots.append(differences)
-    if jobs.judged_by in SCORES and any(job.row["ev"] <= 0 for job in jobs.every):
+    if study.judged_by in SCORES and any(job["ev"] <= 0 for job in study.rows):
         plots.append(partial(sweep if sweep in plots else ranking, measure="advantage"))
+    if study.has_risks and study.distinct[1:]:
+        plots.append(risk_return)
+        if len(worths(study, SD)) > 1:
+            plots.append(partial(factors, measure=SD.key))
     return plots
 
 
@@ -92,7 +132,7 @@ _DOTS_PER_INCH = 150
 
 
 def check_plot_path(path: PathLike) -> None:
-    """Find out before a long run, and not after it."""
+    """Refuse a path that can't take a plot before a long run, and not after it."""
     _format_of(path)
     check_writable(path)
 
@@ -119,7 +159,7 @@ def _save(file_format: str, figure: Figure, path: PathLike) -> None:
 
 
 def side_by_side(plots: Sequence[Plot], width: float = WIDTH) -> Canvas:
-    """`width` is that of each plot, in inches."""
+    """Draw plots in a row on a new figure, each `width` inches wide."""
     canvas = Canvas(figsize=(width * len(plots), 1))
     # Subfigures, so that one plot's long labels take no room from the other.
     for plot, part in zip(plots, canvas.subfigures(1, len(plots), squeeze=False).flat, strict=True):

@@ -8,19 +8,21 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import Normalize, to_hex
+from matplotlib.colors import LinearSegmentedColormap, Normalize, to_hex
 from matplotlib.lines import Line2D
 
 from ..errors import ResultError
 from ..layout import even_decimals
 from ..statistics.estimate import Estimate
-from ..statistics.measures import HOUSE_EDGE, SCORES, Measure
+from ..statistics.measures import RISKS, SCORES, Measure
 from ..study.contrasts import worths
-from ..study.factors import Level, factor_name, label_of
-from ..study.study import Job, Jobs
+from ..study.factors import factor_name, label_of
+from ..study.rows import Level, Row
+from ..study.study import Study
 from ..study.text import number
 from .canvas import (
     DASHES,
+    LOSS,
     MARKERS,
     MOST_LINES,
     NARROW,
@@ -49,16 +51,18 @@ from .inputs import (
     axis_of,
     capitalised,
     direction_of,
-    jobs_in,
+    is_signed,
     shared_conditions,
+    study_in,
     varied_factor,
 )
 
-_NUMERIC = ("penetration", "decks", "spread")
+_NUMERIC = ("penetration", "decks", "spread", "mistakes", "other_players", "spots", "bankroll")
 _AXES = {
     "penetration": "Penetration (% of the shoe dealt)",
     "decks": "Decks in the shoe",
     "spread": "Spread (largest bet over smallest)",
+    "mistakes": "Mistakes (% of decisions)",
 }
 _FLAT = Level(-math.inf, "flat bet")  # the level of a strategy that keeps no count
 _FEW_PANELS, _MOST_PANELS = 6, 24
@@ -76,32 +80,32 @@ class _Sweep(NamedTuple):
 def sweep(
     frame: pd.DataFrame, x: str | None = None, measure: str | None = None, *, ax: Axes | None = None
 ) -> Axes:
-    """A batch's results against `x`, with a named line for each mix of whatever else it varies.
+    """Draw a batch's results against `x`, with a named line for each mix of its other factors.
 
     More than six lines are shared out among panels on one scale. Those are new axes, under `ax`.
 
-    x: "penetration", "decks", "spread", "strategy", "ramp", or a rule's column such as
-        "hit_soft_17". None picks one that the batch varies.
-    measure: "ev", "house_edge", "advantage", "score", "score_per_hour" or "win_per_hour".
-        None picks the fairest.
+    `x` is "penetration", "spread", "strategy", "ramp", an option such as "mistakes", or a rule's
+    column such as "decks". None picks one that the batch varies.
+    `measure` is "ev", "house_edge", "advantage", "score", "score_per_hour", "win_per_hour", "sd" or
+    "variance". None picks the fairest.
     """
-    jobs = jobs_in(frame, "sweep")
-    by, factor = jobs.measure(measure), _checked_factor(jobs, x)
-    line_factors, panel_factors = _shared_out(jobs, factor)
-    lines = list(jobs.by_label(line_factors))
-    plan = _Sweep(factor, by, _places(jobs, factor), line_factors, lines)
-    panels, notes = jobs.by_label(panel_factors), [_intervals(jobs, by), direction_of(by)]
+    study = study_in(frame, "sweep")
+    by, factor = study.measure(measure), _checked_factor(study, x)
+    line_factors, panel_factors = _shared_out(study, factor)
+    lines = list(study.by_label(line_factors))
+    plan = _Sweep(factor, by, _places(study, factor), line_factors, lines)
+    panels, notes = study.by_label(panel_factors), [_intervals(study, by), direction_of(by)]
     if len(panels) > _MOST_PANELS:
-        best = dict.fromkeys(label_of(job.levels, panel_factors) for job in jobs.best_first(by))
+        best = dict.fromkeys(label_of(job.levels, panel_factors) for job in study.best_first(by))
         panels = {name: panels[name] for name in list(best)[:_MOST_PANELS]}
         notes.append(f"These are the best {_MOST_PANELS} of {len(best):,} panels.")
-    if jobs.factors.bets in panel_factors:
-        panels = {_with_bets(jobs, name, members[0]): members for name, members in panels.items()}
+    if study.factors.bets in panel_factors:
+        panels = {_with_bets(study, name, members[0]): members for name, members in panels.items()}
 
     ax = axes_for(ax)
     if len(panels) == 1:
         first = ax
-        _draw_panel(ax, jobs.distinct, plan, room(ax))
+        _draw_panel(ax, study.distinct, plan, room(ax))
         name_axis(ax.xaxis, _AXES.get(factor, capitalised(factor_name(factor))))
         name_axis(ax.yaxis, axis_of(by).replace(" (", "\n("))
     else:
@@ -113,49 +117,49 @@ def sweep(
         marks = [Line2D([], [], **_style(number)) for number in range(len(lines))]
         legend(ax, list(zip(marks, [name or _FLAT.label for name in lines], strict=True)))
     title = f"{capitalised(by.name)} by {factor_name(factor)}"
-    return heading(ax, title, shared_conditions(jobs), " ".join(notes), flush_with=first)
+    return heading(ax, title, shared_conditions(study), " ".join(notes), flush_with=first)
 
 
-def swept_factor(jobs: Jobs) -> str | None:
-    """The quantity that the batch steps through with all else held, if there is one."""
+def swept_factor(study: Study) -> str | None:
+    """Return the quantity that the batch steps through with all else held, if there is one."""
 
     def points_a_line(factor: str) -> float:
-        lines = jobs.alike_but_for(factor)
+        lines = study.alike_but_for(factor)
         return sum(math.isfinite(level.place) for line in lines for level in line) / len(lines)
 
-    steps = {factor: points_a_line(factor) for factor in _NUMERIC if factor in jobs.varied}
+    steps = {factor: points_a_line(factor) for factor in _NUMERIC if factor in study.varied}
     return max((name for name in steps if steps[name] >= 2), key=steps.__getitem__, default=None)
 
 
-def _checked_factor(jobs: Jobs, x: object) -> str:
-    if not jobs.varied:
+def _checked_factor(study: Study, x: object) -> str:
+    if not study.varied:
         raise ResultError("sweep needs a batch that varies something, and these jobs are alike.")
     if x is not None:
-        return varied_factor(jobs, x)
-    return swept_factor(jobs) or min(jobs.varied, key=lambda name: len(jobs.alike_but_for(name)))
+        return varied_factor(study, x)
+    return swept_factor(study) or min(study.varied, key=lambda name: len(study.alike_but_for(name)))
 
 
-def _shared_out(jobs: Jobs, factor: str) -> tuple[list[str], list[str]]:
-    """The other factors: those that tell lines apart, and those that tell panels apart."""
-    panels = [name for name in jobs.varied if name != factor]
-    if len(jobs.by_label(panels)) <= MOST_LINES:
+def _shared_out(study: Study, factor: str) -> tuple[list[str], list[str]]:
+    """Return the other factors that tell lines apart, and those that tell panels apart."""
+    panels = [name for name in study.varied if name != factor]
+    if len(study.by_label(panels)) <= MOST_LINES:
         return panels, []
     lines: list[str] = []
     for name in list(panels):
-        wanted = not lines or len(jobs.by_label(panels)) > _FEW_PANELS
-        if wanted and len(jobs.by_label([*lines, name])) <= MOST_LINES:
+        wanted = not lines or len(study.by_label(panels)) > _FEW_PANELS
+        if wanted and len(study.by_label([*lines, name])) <= MOST_LINES:
             lines.append(name)
             panels.remove(name)
     return lines, panels
 
 
-def _with_bets(jobs: Jobs, name: str, job: Job) -> str:
-    return name if job.levels[jobs.factors.bets] else f"{name}, {_FLAT.label}".removeprefix(", ")
+def _with_bets(study: Study, name: str, job: Row) -> str:
+    return name if job.levels[study.factors.bets] else f"{name}, {_FLAT.label}".removeprefix(", ")
 
 
-def _places(jobs: Jobs, factor: str) -> dict[Level, float]:
-    levels = jobs.factors.in_order(factor)
-    if _FLAT not in levels and not all(job.levels[factor] for job in jobs.every):
+def _places(study: Study, factor: str) -> dict[Level, float]:
+    levels = study.factors.in_order(factor)
+    if _FLAT not in levels and not all(job.levels[factor] for job in study.rows):
         levels.insert(0, _FLAT)
     finite = [level.place for level in levels if math.isfinite(level.place)]
     if not _is_a_scale(factor, levels):
@@ -165,13 +169,13 @@ def _places(jobs: Jobs, factor: str) -> dict[Level, float]:
 
 
 def _is_a_scale(factor: str, levels: Sequence[Level]) -> bool:
-    """There is room for one level off each end of a scale, such as CSM or infinite decks."""
+    """Tell whether levels fit a numeric axis, with at most one off each end, such as CSM."""
     places = {level.place for level in levels}
     return factor in _NUMERIC and len(places) == len(levels) and any(map(math.isfinite, places))
 
 
-def _draw_panels(ax: Axes, panels: dict[str, list[Job]], plan: _Sweep) -> Axes:
-    """`ax` shrinks to a line above them, which carries the heading. Returns the first panel."""
+def _draw_panels(ax: Axes, panels: dict[str, list[Row]], plan: _Sweep) -> Axes:
+    """Draw the panels under `ax`, which shrinks to carry the heading, and return the first."""
     most_across = min(max(int(room(ax) / _PANEL_WIDTH), 1), 2 if len(panels) == 4 else 3)
     down = math.ceil(len(panels) / most_across)
     across = math.ceil(len(panels) / down)
@@ -196,8 +200,8 @@ def _draw_panels(ax: Axes, panels: dict[str, list[Job]], plan: _Sweep) -> Axes:
     return drawn[0]
 
 
-def _draw_panel(ax: Axes, members: Sequence[Job], plan: _Sweep, width: float) -> None:
-    lines: dict[str, dict[Level, Job]] = defaultdict(dict)
+def _draw_panel(ax: Axes, members: Sequence[Row], plan: _Sweep, width: float) -> None:
+    lines: dict[str, dict[Level, Row]] = defaultdict(dict)
     for job in members:
         lines[label_of(job.levels, plan.line_factors)][job.levels[plan.factor] or _FLAT] = job
     on_a_scale = _is_a_scale(plan.factor, list(plan.places))
@@ -212,8 +216,9 @@ def _draw_panel(ax: Axes, members: Sequence[Job], plan: _Sweep, width: float) ->
         joined = [on_a_scale and math.isfinite(level.place) for level in levels]
         ax.plot(across[joined], values[joined], linewidth=1.6, **_style(number, marker=""))
         ax.errorbar(across, values, margins, linewidth=1, **_style(number, linestyle=""))
-    ax.axhline(0, color=ink(), linewidth=0.8)
-    scale(ax.yaxis, "", plan.by.suffix, plan.by not in (HOUSE_EDGE, *SCORES), ticks=5)
+    if plan.by not in RISKS:  # an SD is far from 0, which would flatten its lines
+        ax.axhline(0, color=ink(), linewidth=0.8)
+    scale(ax.yaxis, "", plan.by.suffix, is_signed(plan.by), ticks=5)
     if on_a_scale:
         _mark_scale(ax, plan, width)
     else:
@@ -238,7 +243,8 @@ def _mark_scale(ax: Axes, plan: _Sweep, width: float) -> None:
     ticks: dict[float, str] = {}
     reached = -math.inf  # by the last label
     for level, place in plan.places.items():
-        label = f"{place:g}%" if plan.factor == "penetration" else f"{place:g}"
+        styles = {"penetration": f"{place:g}%", "mistakes": f"{100 * place:g}%"}
+        label = styles.get(plan.factor, f"{place:,g}")
         label = label if math.isfinite(level.place) else level.label
         half = (0.055 * len(label) + 0.02) * (high - low) / (0.8 * width)
         if place - half >= reached:
@@ -247,10 +253,10 @@ def _mark_scale(ax: Axes, plan: _Sweep, width: float) -> None:
     ax.set_xlim(low - 0.07 * (high - low), high + 0.07 * (high - low))
 
 
-def _intervals(jobs: Jobs, by: Measure) -> str:
-    if jobs.are_exact:
+def _intervals(study: Study, by: Measure) -> str:
+    if study.are_exact:
         return EXACT
-    unknown = any(math.isnan(job.figure(by).margin) for job in jobs.distinct)
+    unknown = any(math.isnan(job.figure(by).margin) for job in study.distinct)
     return NO_INTERVALS if unknown else "Whiskers are 95% intervals."
 
 
@@ -266,17 +272,17 @@ def heat_map(
     columns: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """A batch as a grid, with a row for each game and a column for each strategy.
+    """Draw a batch as a grid, with a row for each game and a column for each strategy.
 
-    measure: "ev", "house_edge", "advantage", "score", "score_per_hour" or "win_per_hour".
-        None picks the fairest.
-    columns: another factor to put across, such as "decks". The rest go down.
+    `measure` is "ev", "house_edge", "advantage", "score", "score_per_hour", "win_per_hour", "sd" or
+    "variance". None picks the fairest.
+    `columns` names another factor to put across, such as "decks". The rest go down.
     """
-    jobs = jobs_in(frame, "heat_map")
-    by = jobs.measure(measure)
-    across = _across(jobs) if columns is None else [varied_factor(jobs, columns)]
-    down = _largest_first(jobs, [name for name in jobs.varied if name not in across])
-    rows, heads = jobs.by_label(down), jobs.by_label(across)
+    study = study_in(frame, "heat_map")
+    by = study.measure(measure)
+    across = _across(study) if columns is None else [varied_factor(study, columns)]
+    down = _largest_first(study, [name for name in study.varied if name not in across])
+    rows, heads = study.by_label(down), study.by_label(across)
     if len(rows) > _MOST_ROWS or len(heads) > _MOST_COLUMNS:
         raise ResultError(
             f"A heat map has room for {_MOST_ROWS} rows by {_MOST_COLUMNS} columns, not"
@@ -288,42 +294,42 @@ def heat_map(
         for row, members in enumerate(rows.values())
         for job in members
     }
-    ax = _grid(ax, list(rows), [label or jobs.every[0].strategy for label in heads])
+    ax = _grid(ax, list(rows), [label or study.rows[0].strategy for label in heads])
     _fill(ax, cells, by)
     blocks = [job.levels[down[0]] for job, *_ in rows.values()] if down[1:] else []
     for row in range(1, len(blocks)):
         if blocks[row] != blocks[row - 1]:
             ax.axhline(row - 0.5, color=ink(), linewidth=1.2)
-    notes = [f"{axis_of(by)}.", direction_of(by), _cell_intervals(jobs, list(cells.values()), by)]
+    notes = [f"{axis_of(by)}.", direction_of(by), _cell_intervals(study, list(cells.values()), by)]
     notes += ["A blank was not played."] if len(cells) < len(rows) * len(heads) else []
     title = f"{capitalised(by.name)} of each job"
-    return heading(ax, title, shared_conditions(jobs), " ".join(notes))
+    return heading(ax, title, shared_conditions(study), " ".join(notes))
 
 
-def has_a_heat_map(jobs: Jobs) -> bool:
-    """Whether the jobs fill most of a grid that there is room for."""
-    across = _across(jobs)
-    rows = len(jobs.by_label([name for name in jobs.varied if name not in across]))
-    columns = len(jobs.by_label(across))
+def has_a_heat_map(study: Study) -> bool:
+    """Tell whether the jobs fill most of a grid that there is room for."""
+    across = _across(study)
+    rows = len(study.by_label([name for name in study.varied if name not in across]))
+    columns = len(study.by_label(across))
     fits = 1 < rows <= _MOST_ROWS and 1 < columns <= _MOST_COLUMNS
-    return fits and len(jobs.distinct) > 0.6 * rows * columns
+    return fits and len(study.distinct) > 0.6 * rows * columns
 
 
-def _across(jobs: Jobs) -> list[str]:
-    """The ways of playing and betting or, if they don't vary, the factor with the fewest blanks."""
-    if ways := [name for name in ("strategy", jobs.factors.bets) if name in jobs.varied]:
+def _across(study: Study) -> list[str]:
+    """Return the ways of playing and betting that vary, or else the factor with fewest blanks."""
+    if ways := [name for name in ("strategy", study.factors.bets) if name in study.varied]:
         return ways
 
     def merit(name: str) -> tuple[bool, int, int]:
-        levels, sets = len(jobs.factors.in_order(name)), len(jobs.alike_but_for(name))
+        levels, sets = len(study.factors.in_order(name)), len(study.alike_but_for(name))
         return levels <= _MOST_COLUMNS, -levels * sets, levels
 
-    return [max(jobs.varied, key=merit)] if jobs.varied[1:] else []
+    return [max(study.varied, key=merit)] if study.varied[1:] else []
 
 
-def _largest_first(jobs: Jobs, factors: list[str]) -> list[str]:
-    """So that what matters most divides the grid into blocks."""
-    valued = [worth.factor for worth in worths(jobs, jobs.judged_by) if worth.factor in factors]
+def _largest_first(study: Study, factors: list[str]) -> list[str]:
+    """Order the factors so that what matters most divides the grid into blocks."""
+    valued = [worth.factor for worth in worths(study, study.judged_by) if worth.factor in factors]
     return list(dict.fromkeys([*valued, *factors]))
 
 
@@ -354,10 +360,13 @@ def _fill(ax: Axes, cells: dict[tuple[int, int], Estimate], by: Measure) -> None
         gains[place] = by.better * figure.value
     reach = np.abs(gains[np.isfinite(gains)]).max(initial=0) or 1
     colours, norm = loss_to_gain(), Normalize(-reach, reach)
+    if by in RISKS:  # the wildest is the darkest
+        gains, colours = -gains, LinearSegmentedColormap.from_list("", [ink(0.02), LOSS])
+        norm = Normalize(np.nanmin(gains), np.nanmax(gains))
     edges = (np.arange(length + 1) - 0.5 for length in gains.shape[::-1])
     ax.pcolormesh(*edges, gains, cmap=colours, norm=norm, ec=paper(), lw=0.8)
     crowded = room(ax) / gains.shape[1] < 0.8
-    decimals, sign = _decimals(list(cells.values()), by), "" if by in (HOUSE_EDGE, *SCORES) else "+"
+    decimals, sign = _decimals(list(cells.values()), by), "+" * is_signed(by)
     for (row, column), figure in cells.items():
         text = true_minus(number(by, figure.value, decimals, sign))
         text = text.removesuffix(by.suffix) if crowded else text
@@ -375,12 +384,12 @@ def _fill(ax: Axes, cells: dict[tuple[int, int], Estimate], by: Measure) -> None
 
 
 def _decimals(figures: Sequence[Estimate], by: Measure) -> int:
-    """A cell has no room for its ±, so it stops at the first digit in doubt."""
+    """Return the decimals up to the first digit in doubt, since a cell has no room for its ±."""
     return max(even_decimals([by.times * max(each.margin for each in figures)], exact=5) - 1, 0)
 
 
-def _cell_intervals(jobs: Jobs, figures: Sequence[Estimate], by: Measure) -> str:
-    if jobs.are_exact:
+def _cell_intervals(study: Study, figures: Sequence[Estimate], by: Measure) -> str:
+    if study.are_exact:
         return EXACT
     if any(math.isnan(figure.margin) for figure in figures):
         return NO_INTERVALS

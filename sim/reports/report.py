@@ -2,6 +2,7 @@
 
 import base64
 import io
+import math
 import os
 import re
 from importlib.resources import files
@@ -20,39 +21,57 @@ from ..game.shorthand import explained
 from ..layout import Block, Table, as_html, as_text, counted
 from ..loading import Saved, as_returned, describe, read_saved
 from ..plots.canvas import WIDTH, on_white
-from ..plots.inputs import jobs_in, player_of
+from ..plots.inputs import player_of, study_in
 from ..plots.saving import Plot, side_by_side, telling_plots
 from ..results.cover_costs import cost_finding
 from ..results.result import Result, priced_of
 from ..results.text import finding
-from ..statistics.measures import ADVANTAGE, SCORES, Measure
-from ..study.contrasts import Contest, Gap, Worth, contest, margin_among, worths
+from ..statistics.measures import ADVANTAGE, SCORES, SD, Measure
+from ..study.contrasts import Contest, Gap, Worth, contest, margin_among, mean_gap, worths
 from ..study.factors import factor_name
-from ..study.frames import pairing_in, unedited_results
-from ..study.study import Job, Jobs, comparison_jobs
-from ..study.text import UNPAIRED, not_valued, sizes, texts
+from ..study.frames import unedited_results
+from ..study.rows import Row
+from ..study.study import Study, pairing_of
+from ..study.text import UNPAIRED, describe_risks, not_valued, sizes, texts
 from ..version import VERSION
 
 _MOST_FACTORS = 4
 
 
-def findings(jobs: Jobs) -> list[str]:
-    """A paragraph on the factors, if more than the strategy varies, and one on the best job."""
-    if not any(job.has_errors for job in jobs.distinct):
+def findings(study: Study) -> list[str]:
+    """Return a paragraph on the factors, if more than the strategy varies, and one on the best."""
+    if not any(job.has_errors for job in study.distinct):
         return ["Too few rounds were played to say what wins or loses, or which is best."]
-    found = [] if jobs.varied == ["strategy"] else worths(jobs, jobs.judged_by)
-    race = contest(jobs)
-    paragraphs = [_what_mattered(jobs, found)] if found else []
-    paragraphs.append(_the_best(jobs, race))
-    if unjudged := sum(not job.has_errors for job in jobs.distinct):
+    found = [] if study.varied == ["strategy"] else worths(study, study.judged_by)
+    race = contest(study)
+    paragraphs = [_what_mattered(study, found)] if found else []
+    paragraphs.append(_the_best(study, race))
+    if unjudged := sum(not job.has_errors for job in study.distinct):
         paragraphs.append(f"That leaves out {counted(unjudged, 'job')} with too few bets to judge.")
     if not all(gap.is_paired for gap in (*race.leads.values(), *(each.gap for each in found))):
         paragraphs.append(UNPAIRED)
     return paragraphs
 
 
-def _what_mattered(jobs: Jobs, found: list[Worth]) -> str:
-    by = jobs.judged_by
+def risk_finding(study: Study) -> list[str]:
+    """Return a paragraph on the steadiest and the wildest job, if there are two with errors."""
+    jobs = [job for job in study.best_first(SD) if job.has_errors] if study.has_risks else []
+    if not jobs[1:]:
+        return []
+    steadiest, wildest = jobs[0], jobs[-1]
+    gap = mean_gap(study, [(wildest, steadiest)], SD, math.comb(len(jobs), 2))
+    low, high = (f"{job['sd']:.3f}" for job in (steadiest, wildest))
+    if not gap.is_clear:
+        return [f"No job swings clearly more than another. The SD of a round is about {low} units."]
+    return [
+        f"The swings are smallest for {_quoted(study, steadiest)}, with an SD of {low} units a"
+        f" round, and largest for {_quoted(study, wildest)}, with {high}. They differ by"
+        f" {sizes(SD, [gap])[0]}."
+    ]
+
+
+def _what_mattered(study: Study, found: list[Worth]) -> str:
+    by = study.judged_by
     worth_of = dict(zip(found, sizes(by, [worth.gap for worth in found]), strict=True))
     clear, sentences = [worth for worth in found if worth.gap.is_clear], []
     for place, worth in enumerate(clear[:_MOST_FACTORS]):
@@ -70,12 +89,12 @@ def _what_mattered(jobs: Jobs, found: list[Worth]) -> str:
             effect = f"is worth {worth_of[worth]}, which can't be told from nothing"
             effect = effect if worth.gap.value else f"makes no difference to {by.name}"
             sentences.append(f"The {factor_name(worth.factor)} {effect}.")
-    return " ".join([*sentences, *not_valued(jobs)])
+    return " ".join([*sentences, *not_valued(study)])
 
 
-def _the_best(jobs: Jobs, race: Contest) -> str:
-    name, number = _quoted(jobs, race.best), len(race.leads) + 1
-    standing = _standing(jobs, race.best, number)
+def _the_best(study: Study, race: Contest) -> str:
+    name, number = _quoted(study, race.best), len(race.leads) + 1
+    standing = _standing(study, race.best, number)
     if not race.leads:
         return f"{name} {standing}"
     tied = [job for job, lead in race.leads.items() if not lead.is_clear]
@@ -83,27 +102,27 @@ def _the_best(jobs: Jobs, race: Contest) -> str:
         more = f" or from {counted(len(tied) - 1, 'other')}" if tied[1:] else ""
         text = (
             f"No clear winner among the {number:,}: {name} can't be told apart from"
-            f" {_quoted(jobs, tied[0])}{more}. The first of these {standing}"
+            f" {_quoted(study, tied[0])}{more}. The first of these {standing}"
         )
     else:
         runner_up, lead = next(iter(race.leads.items()))
-        beyond_luck = "" if jobs.are_exact else ", which is more than luck would explain"
+        beyond_luck = "" if study.are_exact else ", which is more than luck would explain"
         text = (
             f"The best of the {number:,} is {name}. It {standing} It leads"
-            f" {_quoted(jobs, runner_up)} by {sizes(jobs.judged_by, [lead])[0]}{beyond_luck}."
+            f" {_quoted(study, runner_up)} by {sizes(study.judged_by, [lead])[0]}{beyond_luck}."
         )
-    if jobs.are_exact:
+    if study.are_exact:
         return text
     return f"{text} These intervals allow for picking the best of {number:,}."
 
 
-def _quoted(jobs: Jobs, job: Job) -> str:
-    """A label may have commas of its own."""
-    return f"“{jobs.label(job)}”"
+def _quoted(study: Study, job: Row) -> str:
+    """Return a job's label in quotes, since it may have commas of its own."""
+    return f"“{study.label(job)}”"
 
 
-def _standing(jobs: Jobs, best: Job, among: int) -> str:
-    """The best of a bad lot still loses, and must be said to."""
+def _standing(study: Study, best: Row, among: int) -> str:
+    """Say whether the best job wins, since the best of a bad lot still loses."""
 
     def as_picked(measure: Measure) -> Gap:
         figure = best.figure(measure)
@@ -112,7 +131,7 @@ def _standing(jobs: Jobs, best: Job, among: int) -> str:
     advantage = as_picked(ADVANTAGE)
     verb = "wins" if advantage.value > 0 else "loses"
     text = f"{verb} {sizes(ADVANTAGE, [advantage])[0]}"
-    if (by := jobs.judged_by) in SCORES:
+    if (by := study.judged_by) in SCORES:
         text += f", for a {by.name} of {texts(by, [as_picked(by)])[0]}"
     if advantage.is_clear:
         return f"{text}."
@@ -202,7 +221,7 @@ _TERMS = (
 
 
 def terms_in(text: str, rules: list[str]) -> list[tuple[str, str]]:
-    """The terms that `text` uses, and then the shorthand of these `rules`."""
+    """Explain the terms that `text` uses, and then the shorthand of these `rules`."""
     terms = [(term, meaning) for term, used, meaning in _TERMS if re.search(used, text, re.I)]
     alike: dict[str, list[str]] = {}
     for token in dict.fromkeys(" ".join(rules).split()):
@@ -231,8 +250,8 @@ def report(
 ) -> None:
     """Write one HTML file that needs nothing else: the finding, conditions, plots and tables.
 
-    result: from `simulate`, `compare`, `sessions` or `batch`, or the path where one is saved.
-    out: a file whose name ends in .html.
+    `result` comes from `simulate`, `compare`, `sessions` or `batch`, or is the path where one is
+    saved. The name of `out` ends in .html.
     """
     if as_path(out).suffix.lower() not in (".html", ".htm"):
         raise CutcardError(f"A report's file must end in .html, and {out} doesn't.")
@@ -252,10 +271,11 @@ def _as_saved(result: object) -> Saved:
     if results := unedited_results(result):
         return results
     if isinstance(result, pd.DataFrame):
-        jobs = jobs_in(result, "report")
-        usual = "Games compared" if jobs.factors.vary_the_game else "Strategies compared"
-        rows = [dict(job.row) for job in jobs.every]
-        return BatchTable(result.attrs.get("title", usual), rows, pairing_in(result))
+        study = study_in(result, "report")
+        usual = "Games compared" if study.factors.vary_the_game else "Strategies compared"
+        paired = (pairing_of(dict(job.cells), job.estimates) for job in study.rows if job.estimates)
+        pairing = {key: figures for each in paired for key, figures in each.items()}
+        return BatchTable(result.attrs.get("title", usual), study.records, pairing)
     raise ResultError(
         "report takes the result of simulate, compare, sessions or batch, or its path, not a"
         f" {type(result).__name__}."
@@ -269,6 +289,8 @@ def _page(saved: Saved, title: str | None) -> str:
         found = [str(blocks.pop(0)), *found]
     conditions, *blocks = blocks
     blocks = [block for block in blocks if isinstance(block, Table) or block not in " ".join(found)]
+    if isinstance(returned, pd.DataFrame):
+        blocks += describe_risks(study_in(returned, "report"))
     with on_white():
         pictures = [_picture(plot) for plot in telling_plots(returned)]
     words = [as_text([conditions, *found, *blocks]), *(picture.description for picture in pictures)]
@@ -294,15 +316,16 @@ def _markup(block: Block) -> Markup:
 
 
 def _headline(saved: Saved) -> tuple[str, list[str]]:
-    """A title, and the paragraphs of the finding."""
+    """Return a title, and the paragraphs of the finding."""
     if isinstance(saved, Result):
         return f"What {saved.strategy} wins or loses", [finding(priced_of(saved))]
     if isinstance(saved, Sessions):
         return f"Sessions of {player_of(saved)}", [sessions_finding(saved)]
     if isinstance(saved, BatchTable):
-        return saved.title, findings(saved.jobs())
+        return saved.title, [*findings(saved.jobs()), *risk_finding(saved.jobs())]
     costs = [cost_finding(each) for each in map(priced_of, saved) if each.run.lesser_covers]
-    return "Strategies compared on the same shoes", [*findings(comparison_jobs(saved)), *costs]
+    study = Study.comparing(saved)
+    return "Strategies compared on the same shoes", [*findings(study), *risk_finding(study), *costs]
 
 
 def _picture(plot: Plot) -> Picture:

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Iterable
 from dataclasses import replace
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .. import quantities
@@ -164,6 +165,25 @@ class Result:
             main["distribution"] = breakdowns.distribution(run, bets)
             main["by_hand"] = breakdowns.by_hand(run)
         return values
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Return the single values as one row, which `pd.concat` joins to other results' rows.
+
+        >>> cutcard.simulate(rounds="100k", seed=1).to_frame()["strategy"].tolist()
+        ['basic']
+        """
+        # A study's frame keeps the rows paired. It is built on this module, so it is found late.
+        frame: pd.DataFrame = import_module("..study.frames", __package__).result_frame(self)
+        return frame
+
+    def plot(self, **keywords: Any) -> Any:
+        """Draw the run's most telling chart, on `ax` if that is given, and return the axes.
+
+        That is `plots.by_count` for a strategy that counts, and otherwise `plots.convergence`.
+        """
+        from ..frames import natural_plot
+
+        return natural_plot(self)(**keywords)
 
     def interval(self, figure: str = "ev") -> tuple[float, float]:
         """Return the 95% interval of a figure in `summary`."""

@@ -29,9 +29,9 @@ _FULL_STRETCH = 2000  # rounds; in so many, even the rarest kind comes some doze
 
 
 def as_frame(rows: Rows | Array) -> "pd.DataFrame":
-    import pandas as pd  # half a second that the command line doesn't need
+    from ..frames import Frame  # pandas takes half a second that the command line doesn't need
 
-    return pd.DataFrame(rows)
+    return Frame(rows)
 
 
 def by_count(run: Run, bets: Array) -> Rows:

@@ -36,13 +36,20 @@ SCORE_PER_HOUR = Measure(
 )
 SCORES = SCORE, SCORE_PER_HOUR
 WIN_PER_HOUR = Measure("win_per_hour", "win per hour", "money")
-MEASURES = {each.key: each for each in (EV, HOUSE_EDGE, ADVANTAGE, *SCORES, WIN_PER_HOUR)}
+SD = Measure("sd", "SD", "units a round", words=" units a round", better=-1)
+VARIANCE = Measure(
+    "variance", "variance", "squared units a round", words=" squared units a round", better=-1
+)
+RISKS = SD, VARIANCE
+MEASURES = {each.key: each for each in (EV, HOUSE_EDGE, ADVANTAGE, *SCORES, WIN_PER_HOUR, *RISKS)}
 
 # The measures in which differences are paired, and the column that holds each.
 DIFFERENCE_COLUMNS = {
     "ev": "difference",
     "score": "score_difference",
     "score_per_hour": "score_per_hour_difference",
+    "sd": "sd_difference",
+    "variance": "variance_difference",
 }
 
 
@@ -83,7 +90,7 @@ def difference_columns(figures: Figures, baseline: Figures, counts: bool) -> dic
     """
     columns: dict[str, Any] = {}
     for key, column in DIFFERENCE_COLUMNS.items():
-        if counts or key == EV.key:
+        if counts or MEASURES[key] not in SCORES:
             gap = figures[key] - baseline[key]
             is_clear = column.replace("difference", "distinguishable")
             columns |= gap.columns(column) | {is_clear: abs(gap.value) > gap.margin}

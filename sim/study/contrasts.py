@@ -14,13 +14,16 @@ from typing import NamedTuple
 from ..statistics.estimate import NORMAL_95, Estimate, combined
 from ..statistics.measures import DIFFERENCE_COLUMNS, SCORES, Measure
 from ..tally import DEPTH_GROUPS
-from .factors import REPEAT, Level, given
-from .study import Job, Jobs
+from .factors import REPEAT
+from .rows import Level, Row
+from .study import Study
 
 EXACT_DECIMALS = 13  # beyond these, two exact edges differ only by rounding
 
 
 class Gap(NamedTuple):
+    """A gap is a difference between figures, with its margin of error."""
+
     value: float
     margin: float  # half the width of the 95% interval
     is_paired: bool
@@ -31,7 +34,7 @@ class Gap(NamedTuple):
 
 
 class Worth(NamedTuple):
-    """A factor's best level less its worst, averaged over the sets of jobs that have both."""
+    """A worth is how far a factor's best level beats its worst, over the jobs that have both."""
 
     factor: str
     best: Level
@@ -39,15 +42,18 @@ class Worth(NamedTuple):
     gap: Gap
     least: float  # in any one of those sets
     most: float
+    pairs: tuple[tuple[Row, Row], ...]  # at the best level and at the worst
 
 
 class Contest(NamedTuple):
-    best: Job
-    leads: dict[Job, Gap]  # over each of the others, the runner-up first
+    """A contest holds the best job, and its lead over each of the others."""
+
+    best: Row
+    leads: dict[Row, Gap]  # over each of the others, the runner-up first
 
 
 def margin_among(estimate: Estimate, chances: int) -> float:
-    """Its margin if it was picked from among so many: all their intervals then hold at once.
+    """Return the margin of an estimate picked from many, so that all their intervals hold.
 
     This is Bonferroni's bound. Student's allowance for few groups grows with z² + 1.
     """
@@ -58,21 +64,21 @@ def margin_among(estimate: Estimate, chances: int) -> float:
 
 
 def mean_gap(
-    jobs: Jobs, pairs: Sequence[tuple[Job, Job]], measure: Measure, chances: int = 1
+    study: Study, pairs: Sequence[tuple[Row, Row]], measure: Measure, chances: int = 1
 ) -> Gap:
-    """The first of each pair less the second, on average. `chances` is as in `margin_among`."""
+    """Return the mean of each pair's first less its second. `chances` is as in `margin_among`."""
     if all(job.is_paired for pair in pairs for job in pair):
         gaps = _paired_gaps(pairs, measure)
         value = round(fmean(gap.value for gap in gaps), EXACT_DECIMALS)
         mean = combined(value, *((gap, 1 / len(gaps)) for gap in gaps))
         return Gap(mean.value, margin_among(mean, chances), True)
     # The pairs may share their luck, so averaging them can't be trusted to narrow the interval.
-    each = [_gap_by_rows(jobs, one, other, measure, chances) for one, other in pairs]
+    each = [_gap_by_rows(study, one, other, measure, chances) for one, other in pairs]
     paired = all(gap.is_paired for gap in each) and len(each) == 1
     return Gap(fmean(gap.value for gap in each), fmean(gap.margin for gap in each), paired)
 
 
-def _paired_gaps(pairs: Sequence[tuple[Job, Job]], measure: Measure) -> list[Estimate]:
+def _paired_gaps(pairs: Sequence[tuple[Row, Row]], measure: Measure) -> list[Estimate]:
     """A shallower cut of a run has its shoes in fewer groups. The others must then have too."""
     figures = [job.figure(measure) for pair in pairs for job in pair]
     if any(figure.groups == DEPTH_GROUPS for figure in figures):
@@ -80,59 +86,62 @@ def _paired_gaps(pairs: Sequence[tuple[Job, Job]], measure: Measure) -> list[Est
     return [one - other for one, other in zip(figures[::2], figures[1::2], strict=True)]
 
 
-def _gap_by_rows(jobs: Jobs, one: Job, other: Job, measure: Measure, chances: int) -> Gap:
+def _gap_by_rows(study: Study, one: Row, other: Row, measure: Measure, chances: int) -> Gap:
     """Rows alone pair a job only with its baseline. Any other two are taken as independent."""
     ours, theirs = one.figure(measure), other.figure(measure)
     column = DIFFERENCE_COLUMNS[measure.key]
     for job, base in (one, other), (other, one):
-        if given(job.row, column) is not None and jobs.baseline_of(job) is base:
+        if job.get(column) is not None and study.baseline_of(job) is base:
             return Gap(ours.value - theirs.value, margin_among(job.column(column), chances), True)
     margin = math.hypot(margin_among(ours, chances), margin_among(theirs, chances))
     return Gap(ours.value - theirs.value, margin, one.is_exact or other.is_exact)
 
 
-def from_baseline(jobs: Jobs, job: Job, measure: Measure) -> Gap | None:
-    """None for a baseline itself, and where the difference can't be had."""
+def from_baseline(study: Study, job: Row, measure: Measure) -> Gap | None:
+    """Return a job less its baseline, or None for a baseline itself or one that is missing."""
     column = DIFFERENCE_COLUMNS[measure.key]
-    if given(job.row, "baseline") in (None, job.strategy):
+    if job.get("baseline") in (None, job.strategy):
         return None
-    if given(job.row, column) is not None:
+    if job.get(column) is not None:
         stated = job.column(column)
         return Gap(stated.value, stated.margin, True)
-    if given(job.row, "difference") is None:
+    if job.get("difference") is None:
         return None
-    base = jobs.baseline_of(job)  # a row that keeps no count has no difference in SCORE
-    return mean_gap(jobs, [(job, base)], measure) if base else None
+    base = study.baseline_of(job)  # a row that keeps no count has no difference in SCORE
+    return mean_gap(study, [(job, base)], measure) if base else None
 
 
-def contest(jobs: Jobs) -> Contest:
-    """Among the jobs with errors, the true best is very likely `best` or one not clearly led."""
-    best, *others = (job for job in jobs.best_first(jobs.judged_by) if job.has_errors)
-    leads = {job: mean_gap(jobs, [(best, job)], jobs.judged_by, len(others)) for job in others}
+def contest(study: Study) -> Contest:
+    """Find the best job that has errors. The true best is it, or likely one not clearly led."""
+    best, *others = (job for job in study.best_first(study.judged_by) if job.has_errors)
+    leads = {job: mean_gap(study, [(best, job)], study.judged_by, len(others)) for job in others}
     return Contest(best, leads)
 
 
-def worths(jobs: Jobs, measure: Measure) -> list[Worth]:
-    """The largest first. Jobs without errors are left out, and a `tangled` factor has none."""
-    found = [_worth(jobs, factor, measure) for factor in jobs.varied if factor != REPEAT]
+def worths(study: Study, measure: Measure) -> list[Worth]:
+    """Return each factor's worth, the largest first, from the jobs that have errors."""
+    found = [_worth(study, factor, measure) for factor in study.varied if factor != REPEAT]
     return sorted(filter(None, found), key=lambda worth: -worth.gap.value)
 
 
-def tangled(jobs: Jobs) -> list[str]:
-    """The factors that change only together with others."""
-    factors = [factor for factor in jobs.varied if factor != REPEAT]
-    return [name for name in factors if max(map(len, jobs.alike_but_for(name))) < 2]
+def tangled(study: Study) -> list[str]:
+    """Return the factors that change only together with others, and so can't be valued."""
+    factors = [factor for factor in study.varied if factor != REPEAT]
+    return [name for name in factors if max(map(len, study.alike_but_for(name))) < 2]
 
 
-def _worth(jobs: Jobs, factor: str, measure: Measure) -> Worth | None:
+def _worth(study: Study, factor: str, measure: Measure) -> Worth | None:
     sets = [
         {level: job for level, job in alike.items() if job.has_errors}
-        for alike in jobs.alike_but_for(factor)
+        for alike in study.alike_but_for(factor)
     ]
     sets = [alike for alike in sets if len(alike) > 1]
     if measure in SCORES:  # flat players score 0 in any game, which would only water a worth down
         sets = [alike for alike in sets if any(job.counts for job in alike.values())]
-    values = [{level: job.figure(measure).value for level, job in each.items()} for each in sets]
+    values = [
+        {level: measure.better * job.figure(measure).value for level, job in each.items()}
+        for each in sets
+    ]
     if not values:
         return None
     above_mean = _means([(each, fmean(each.values())) for each in values])
@@ -144,13 +153,14 @@ def _worth(jobs: Jobs, factor: str, measure: Measure) -> Worth | None:
     if above_best[worst] > 0:
         best, worst = worst, best
     pairs = [(each[best], each[worst]) for each in sets if best in each and worst in each]
-    gap = mean_gap(jobs, pairs, measure, chances=math.comb(len(above_mean), 2))
-    each_gap = [one.figure(measure).value - other.figure(measure).value for one, other in pairs]
-    return Worth(factor, best, worst, gap, min(each_gap), max(each_gap))
+    larger_first = pairs if measure.better > 0 else [(other, one) for one, other in pairs]
+    gap = mean_gap(study, larger_first, measure, chances=math.comb(len(above_mean), 2))
+    gaps = [one.figure(measure).value - other.figure(measure).value for one, other in larger_first]
+    return Worth(factor, best, worst, gap, min(gaps), max(gaps), tuple(pairs))
 
 
 def _means(sets: Sequence[tuple[dict[Level, float], float]]) -> dict[Level, float]:
-    """Each level's mean distance above the mark that comes with each set."""
+    """Return each level's mean distance above the mark that comes with each set."""
     distances = defaultdict(list)
     for values, mark in sets:
         for level, value in values.items():

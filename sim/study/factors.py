@@ -2,26 +2,27 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from fractions import Fraction
+from collections.abc import Collection, Iterable, Sequence
 from numbers import Real
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any
 
 from ..betting.ramp import times
 from ..betting.stakes import Stakes
 from ..game import shorthand
 from ..game.rules import Rules, every_keyword, has_usual_cut
-from ..game.shorthand import BUNDLES, HOUSE_RULES
+from ..game.shorthand import BUNDLES
 from ..spec.conditions import CONDITIONS
 from ..strategy.tactics import TACTICS
+from .rows import Level, Levels, Row
+from .rows import rule_columns as rule_columns
 
-JobRow: TypeAlias = Mapping[str, Any]
+JobRow = dict[str, Any]
 
 RULES = tuple(name for name in every_keyword(Rules()) if name not in ("penetration", "csm"))
 TABLE_OPTIONS = tuple(name for name in CONDITIONS if name != "rules")
 _STAKES = tuple(Stakes(minutes_between_tables=0).keywords())
 # A batch's rows have these columns only where it sweeps them.
-_SWEPT_ONLY = ("sit_out", "risk", "precision", "remove_luck")
+SWEPT_ONLY = ("sit_out", "risk", "precision", "remove_luck")
 # Where a row has none of these, that is a level of its own.
 _TABLE_DEFAULTS = {
     "mistakes": "no mistakes",
@@ -61,27 +62,15 @@ _NAMES = {
 _WITHOUT = dict(zip(TACTICS, ("playing from the top", "never leaving", "no cover"), strict=True))
 
 
-class Level(NamedTuple):
-    """One value of a factor. An infinite `place` is off the end of a numeric factor's scale."""
-
-    place: float
-    label: str
-    is_off: bool = False  # a rule that the shorthand leaves unsaid
-
-
-Levels: TypeAlias = dict[str, Level | None]  # None where a factor doesn't apply, as a ramp to basic
-
-
 class Factors:
-    """`levels` has an entry for each row. `varied` names the factors that differ among them."""
+    """This finds the factors that differ among some rows, as `varied`, and each row's `levels`."""
 
-    def __init__(self, rows: Sequence[JobRow]) -> None:
-        games = {text: Rules.parse(text) for text in dict.fromkeys(row["rules"] for row in rows)}
-        self._games, self._any_exact = list(games), any(map(is_exact, rows))
-        self._differ: dict[str, bool] = {}
-        by_game = dict(zip(games, _rule_levels(list(games.values())), strict=True))
-        self.bets = "spread" if any(given(row, "spread") for row in rows) else "ramp"
-        self.levels = [self._row_levels(row, by_game[row["rules"]]) for row in rows]
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self._games = list(dict.fromkeys(row.rules for row in rows))
+        self._any_exact, self._differ = any(row.is_exact for row in rows), dict[str, bool]()
+        by_game = dict(zip(self._games, _rule_levels(self._games), strict=True))
+        self.bets = "spread" if any(row.get("spread") for row in rows) else "ramp"
+        self.levels = [self._row_levels(row, by_game[row.rules]) for row in rows]
         # A count may have a ramp and a unit of its own. They are factors only between rows
         # that are otherwise alike.
         stakes = [name for name in _STAKES if name != "ramp" or self.bets == "ramp"]
@@ -109,32 +98,32 @@ class Factors:
         return any(name in self.varied for name in (*RULES, "penetration"))
 
     def shared_game(self) -> str:
-        """What the rules of all the rows have in common, in shorthand where it can be."""
+        """Return what the rules of all the rows have in common, in shorthand where it can be."""
         if len(self._games) == 1 and not self._any_exact:
             return str(self._games[0])
         rules = _shorthand(self.levels[0], [name for name in RULES if not self.differ(name)])
         dealt = "" if "penetration" in self.varied else label_of(self.levels[0], ["penetration"])
         return ", ".join(filter(None, [rules, dealt]))
 
-    def _row_levels(self, row: JobRow, game: Levels) -> Levels:
-        levels: Levels = {"strategy": Level(0, str(row["strategy"])), **game}
-        if is_exact(row):
+    def _row_levels(self, row: Row, game: Levels) -> Levels:
+        levels: Levels = {"strategy": Level(0, row.strategy), **game}
+        if row.is_exact:
             levels |= {"penetration": Level(-math.inf, "fresh shoe"), "burn": None}
-        for name in (*TABLE_OPTIONS, *_STAKES, *_SWEPT_ONLY):
+        for name in (*TABLE_OPTIONS, *_STAKES, *SWEPT_ONLY):
             if name != "ramp":
-                levels[name] = _plain_level(name, given(row, name))
+                levels[name] = _plain_level(name, row.get(name))
         for name, without in _TABLE_DEFAULTS.items():
-            levels[name] = levels[name] if given(row, name) else Level(0, without)
-        if str(row["strategy"]).endswith(beside("", given(row, "other_strategy"))):
+            levels[name] = levels[name] if row.get(name) else Level(0, without)
+        if row.strategy.endswith(beside("", row.get("other_strategy"))):
             levels["other_strategy"] = None  # the name has said it
         for name, without in _WITHOUT.items():
-            counts = any(given(row, key) is not None for key in ("score", "ramp", "spread"))
+            counts = any(row.get(key) is not None for key in ("score", "ramp", "spread"))
             off = Level(-math.inf, without) if counts else None
-            levels[name] = _plain_level(name, given(row, name)) or off
+            levels[name] = _plain_level(name, row.get(name)) or off
         return levels | {self.bets: _bets_level(row)}
 
     def _comes_with_a_bundle(self, rule: str) -> bool:
-        """Whether the rows have it just when they have Spanish 21, or Free Bet."""
+        """Tell whether the rows have a rule just when they have Spanish 21, or Free Bet."""
         with_bundles = (
             level.label == parts[rule] if rule in parts else level.is_off
             for level, parts in ((levels[rule], _bundled(levels)) for levels in self.levels)
@@ -150,11 +139,11 @@ class Factors:
         cells = {self._cell(levels, factor) for levels in self.levels}
         return self.differ(factor) and len(cells) > len(without)
 
-    def _number_repeats(self, rows: Sequence[JobRow]) -> None:
-        """Rows that are otherwise alike, as from two seeds, still need names of their own."""
+    def _number_repeats(self, rows: Sequence[Row]) -> None:
+        """Number the rows that are otherwise alike, as from two seeds, so that each has a name."""
         seen: dict[object, list[object]] = defaultdict(list)
         for row, levels in zip(rows, self.levels, strict=True):
-            runs, run = seen[self._cell(levels)], (given(row, "seed"), given(row, "ev"))
+            runs, run = seen[self._cell(levels)], (row.get("seed"), row.get("ev"))
             if run not in runs:
                 runs.append(run)
             levels[REPEAT] = Level(runs.index(run), f"run {runs.index(run) + 1}")
@@ -162,34 +151,9 @@ class Factors:
             self.varied.append(REPEAT)
 
 
-def given(row: JobRow, key: str) -> Any:
-    """None for what doesn't apply to a row, which a DataFrame turns into NaN."""
-    value = row.get(key)
-    return None if isinstance(value, float) and math.isnan(value) else value
-
-
 def beside(strategy: str, other_strategy: object) -> str:
-    """A row's name, in a comparison of what the other players play."""
+    """Return a row's name in a comparison of what the other players play."""
     return f"{strategy} beside {other_strategy}"
-
-
-def is_exact(row: JobRow) -> bool:
-    """Whether it was worked out for a fresh shoe, and not played."""
-    return given(row, "rounds") is None and given(row, "exact_house_edge") is not None
-
-
-def rule_columns(rules: Rules) -> dict[str, Any]:
-    plain = {
-        name: float(value) if isinstance(value, Fraction) else value
-        for name, value in rules.keywords().items()
-    }
-    return plain | {"charlie": rules.charlie or 0, "cut": rules.cut}
-
-
-def with_house_rules(rows: Sequence[JobRow]) -> list[dict[str, Any]]:
-    """A house rule has a column once some row has it, and is then off in the others."""
-    used = {name: off for name, off in HOUSE_RULES.items() if any(name in row for row in rows)}
-    return [{**row, **{name: row.get(name, off) for name, off in used.items()}} for row in rows]
 
 
 def factor_name(factor: str) -> str:
@@ -197,7 +161,7 @@ def factor_name(factor: str) -> str:
 
 
 def label_of(levels: Levels, factors: Collection[str]) -> str:
-    """A row's levels of these factors in words, with its rules as one piece of shorthand."""
+    """Put a row's levels of these factors in words, with its rules as one piece of shorthand."""
     shown = {name: level for name in factors if (level := levels[name])}
     rules = [shown.pop(name) for name in RULES if name in shown]
     on = _shorthand(levels, [name for name in RULES if name in factors])
@@ -208,7 +172,7 @@ def label_of(levels: Levels, factors: Collection[str]) -> str:
 
 
 def _bundled(levels: Levels) -> dict[str, str]:
-    """The token of each rule that a row's bundle brings."""
+    """Return the token of each rule that a row's bundle brings."""
     return {
         name: shorthand.write({name: value})
         for bundle, parts in BUNDLES.items()
@@ -218,7 +182,7 @@ def _bundled(levels: Levels) -> dict[str, str]:
 
 
 def _shorthand(levels: Levels, rules: Iterable[str]) -> str:
-    """Those that are on. Of a bundle's parts, only those that have been changed."""
+    """Write those of these rules that are on. A bundle's parts show only if they are changed."""
     parts = _bundled(levels)
     return " ".join(
         level.label
@@ -247,7 +211,7 @@ def _levels_of_rule(name: str, values: Sequence[Any]) -> list[Level]:
 
 
 def _penetration_levels(games: Sequence[Rules]) -> list[Level]:
-    """The roundest percentage that gives each cut, so that 70% is one level at any size of shoe."""
+    """Name each cut by its roundest percentage, so that 70% is one level at any size of shoe."""
     levels, named = {}, list[float]()
     for game in sorted(games, key=lambda game: -game.decks):  # a large shoe tells the most
         if game.cut is None:
@@ -268,13 +232,13 @@ def _penetration_levels(games: Sequence[Rules]) -> list[Level]:
     return [levels[game] for game in games]
 
 
-def _bets_level(row: JobRow) -> Level | None:
-    if spread := given(row, "spread"):
-        spots = given(row, "spread_spots") or 1
+def _bets_level(row: Row) -> Level | None:
+    if spread := row.get("spread"):
+        spots = row.get("spread_spots") or 1
         return Level(spread * spots, f"spread 1-{times(spots)}{spread:g}")
-    if ramp := given(row, "ramp"):
+    if ramp := row.get("ramp"):
         return Level(-math.inf, f"ramp {ramp}")
-    return None if given(row, "score") is None else Level(-math.inf, "flat bet")
+    return Level(-math.inf, "flat bet") if row.counts else None
 
 
 def _plain_level(name: str, value: Any) -> Level | None:
@@ -284,3 +248,11 @@ def _plain_level(name: str, value: Any) -> Level | None:
         return Level(value, f"{name} {100 * value:.10g}%")
     text = f"{value:,.10g}" if isinstance(value, float) else value
     return Level(float(value) if isinstance(value, Real) else 0, f"{name.replace('_', ' ')} {text}")
+
+
+def with_house_rules(rows: Sequence[JobRow]) -> list[JobRow]:
+    """Give every row a column for each house rule that some row has."""
+    used = {
+        name: off for name, off in shorthand.HOUSE_RULES.items() if any(name in row for row in rows)
+    }
+    return [{**row, **{name: row.get(name, off) for name, off in used.items()}} for row in rows]

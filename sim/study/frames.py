@@ -1,53 +1,69 @@
-"""A comparison or a batch as a DataFrame, which keeps what pairs its rows."""
+"""DataFrames as views of a `Study`, which keep what pairs its rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, Self, TypeVar
 
 import pandas as pd
 
-from ..errors import ResultError
+from ..errors import ResultError, did_you_mean
 from ..files import PathLike
-from ..game.shorthand import HOUSE_RULES
+from ..frames import Frame
 from ..layout import as_html
 from ..results.cover_costs import cost_rows
 from ..results.every_cut import ranked_rows
 from ..results.result import Result, priced_of, save_results
-from ..statistics.breakdowns import Rows, as_frame
+from ..statistics.breakdowns import as_frame
 from ..statistics.measures import SCORES
+from ..storage.migrations import with_baselines
 from ..strategy.tactics import TACTICS
-from .factors import RULES, TABLE_OPTIONS
-from .study import Pairing, comparison_jobs, comparison_pairing, comparison_rows
+from .contrasts import worths
+from .factors import REPEAT, RULES
+from .rows import Row
+from .study import Jobs, Pairing, Study
 from .text import describe_comparison, verdicts
 
 _ANSWERS = ("house_edge", "house_edge_se", "difference", "difference_se")
 _COUNTERS_ANSWERS = ("advantage", "advantage_se", "score", "score_se")
 _MOST_RULE_COLUMNS = 4
+# These cells find a row after it is moved or renamed, and lose it if its result is edited.
+_RUN_CELLS = ("seed", "rounds", "ev", "ev_se")
 
 
-class JobFrame(pd.DataFrame):
-    """It keeps what pairs its rows through sorting, selecting and `pd.concat`.
+class StudyFrame(Frame):
+    """This DataFrame keeps what pairs its rows through sorting, selecting and `pd.concat`.
 
     While it has all its columns, it shows only what its rows vary and their main figures.
     """
 
-    _metadata: ClassVar[list[str]] = ["_pairing", "_first_columns", "_varied_rules"]
-    _pairing: Pairing = {}  # noqa: RUF012 (never changed in place)
-    _first_columns: frozenset[str] = frozenset()
-    _varied_rules: frozenset[str] = frozenset()  # at first, so that a few rows still show them
-
-    @property
-    def _constructor(self) -> type["JobFrame"]:
-        return JobFrame
+    _metadata: ClassVar[list[str]] = ["_rows"]
+    _rows: Sequence[Row] = ()  # all that it was made from, though it may now show fewer
 
     def __finalize__(self, other: Any, method: str | None = None, **keywords: Any) -> Self:
         super().__finalize__(other, method, **keywords)  # type: ignore[misc]
         if method == "concat":  # pandas 2 calls the parts `objs`
-            for part in getattr(other, "input_objs", None) or other.objs:
-                if isinstance(part, JobFrame):
-                    self._pairing = {**self._pairing, **part._pairing}
-                    self._first_columns |= part._first_columns
-                    self._varied_rules |= part._varied_rules
+            parts = getattr(other, "input_objs", None) or other.objs
+            ours = (part for part in parts if isinstance(part, StudyFrame))
+            self._rows = list(dict.fromkeys(row for part in ours for row in rows_behind(part)))
         return self
+
+    def factors(self, measure: str | None = None) -> pd.DataFrame:
+        """Return how far each factor's best level beats its worst, with a paired 95% margin.
+
+        `measure` is "ev", "score", "score_per_hour", "sd" or "variance". None picks the fairest.
+
+        >>> games = cutcard.batch(cross=[["6D"], ["3:2", "6:5"]], rounds="1M", seed=1)
+        >>> games.factors("variance").loc["blackjack_pays", "best"]
+        '6:5'
+        """
+        if lacking := {"rules", "strategy", "ev"} - {*self.columns, *self.index.names}:
+            raise ResultError(f"factors needs the results' column {min(lacking)}.")
+        study = study_of(self)
+        lines = [
+            (each.factor, each.best.label, each.worst.label, *each.gap, each.least, each.most)
+            for each in worths(study, study.paired_measure(measure))
+        ]
+        columns = ["factor", "best", "worst", "worth", "margin", "paired", "least", "most"]
+        return pd.DataFrame(lines, columns=columns).set_index("factor")
 
     def __repr__(self) -> str:
         shown, note = self._view()
@@ -59,74 +75,78 @@ class JobFrame(pd.DataFrame):
         return f"{table}\n{as_html([note])}" if table and note else table
 
     def _view(self) -> tuple[pd.DataFrame, str]:
-        plain, first = pd.DataFrame(self), self._first_columns
-        if not (first and first <= set(plain.columns) and plain.columns.is_unique and len(plain)):
+        plain, ours = pd.DataFrame(self), {key for row in self._rows for key in row.cells}
+        has_all = ours and ours <= {*plain.columns, *plain.index.names}
+        if not (has_all and plain.columns.is_unique and len(plain)):
             return plain, ""
-        game = _game_columns(self._varied_rules | _varied_rules(plain))
-        asked = [name for name in (*game, *_asked(plain)) if name in first]
-        shown = plain[[*asked, *(name for name in plain.columns if name not in first)]]
+        asked = [name for name in _main_columns(Study(self._rows)) if name in ours]
+        added = [name for name in plain.columns if name not in ours]
+        shown = plain[[name for name in (*asked, *added) if name in plain.columns]]
         more = len(plain.columns) - len(shown.columns)
         return shown, f"Figures are fractions. `.columns` lists {more} more columns."
 
 
-Frame = TypeVar("Frame", bound=JobFrame)
+View = TypeVar("View", bound=StudyFrame)
 
 
-def job_frame(kind: type[Frame], rows: Rows, pairing: Pairing, first: Sequence[str] = ()) -> Frame:
-    plain = pd.DataFrame(rows)
+def frame_of(kind: type[View], study: Study, first: Sequence[str] = ()) -> View:
+    """Return a study as a DataFrame of this kind, with these columns first."""
+    plain = pd.DataFrame(study.records)
     frame = kind(plain[[*first, *plain.columns.drop(list(first))]])
-    frame._pairing, frame._first_columns = pairing, frozenset(plain.columns)
-    frame._varied_rules = _varied_rules(plain)
+    frame._rows = study.rows
     return frame
 
 
-def pairing_in(frame: pd.DataFrame) -> Pairing:
-    return frame._pairing if isinstance(frame, JobFrame) else {}
+def rows_behind(frame: pd.DataFrame) -> Sequence[Row]:
+    """Return the rows that a frame was made from. One that isn't cutcard's has none."""
+    return frame._rows if isinstance(frame, StudyFrame) else ()
 
 
-def _varied_rules(frame: pd.DataFrame) -> frozenset[str]:
-    if not {*RULES, "csm", "cut"} - HOUSE_RULES.keys() <= set(frame.columns):
-        return frozenset()
-    present = (name for name in (*RULES, "csm") if name in frame.columns)
-    varied = {name for name in present if frame[name].nunique(dropna=False) > 1}
-    # Shoes of different sizes round one penetration differently.
-    shoe = [name for name in ("decks", "deck_size") if name in frame.columns]
-    if len(frame[[*shoe, "cut"]].drop_duplicates()) > len(frame[shoe].drop_duplicates()):
-        varied.add("penetration")
-    return frozenset(varied)
+def study_of(frame: pd.DataFrame) -> Study:
+    """Return the study of a frame's rows as they are now, each paired unless it was edited."""
+    known = {tuple(map(row.get, _RUN_CELLS)): row.estimates for row in rows_behind(frame)}
+    lines = with_named_index(frame).to_dict("records")
+    records = [{str(key): cell for key, cell in line.items()} for line in lines]
+    rows = map(Row.read, with_baselines(records) if "difference" in frame.columns else records)
+    return Study([Row.read(row.cells, known.get(tuple(map(row.get, _RUN_CELLS)))) for row in rows])
 
 
-def _game_columns(varied: frozenset[str]) -> list[str]:
-    """A few rules get a column each. Otherwise the shorthand is easier to read."""
-    if not 1 <= len(varied) <= _MOST_RULE_COLUMNS or "csm" in varied:
-        return ["rules"]
-    return [name for name in (*RULES, "penetration") if name in varied]
+def with_named_index(frame: pd.DataFrame) -> pd.DataFrame:
+    """Return a frame with any named levels of its index as columns, as before `set_index`."""
+    named = [name for name in frame.index.names if name and name not in frame.columns]
+    return frame.reset_index(named) if named else frame
 
 
-def _asked(frame: pd.DataFrame) -> list[str]:
-    def differs(name: str) -> bool:
-        return name in frame and frame[name].nunique() > 1
+def _main_columns(study: Study) -> Iterable[str]:
+    """Return the columns that say what was asked, and then those of the main answers."""
 
     def has(name: str) -> bool:
-        return name in frame and bool(frame[name].notna().any())
+        return any(row.get(name) is not None for row in study.rows)
 
-    asked = [
-        "strategy",
-        *filter(differs, (*TABLE_OPTIONS, "sit_out", "risk", "bankroll")),
-        *filter(has, TACTICS),
-    ]
-    asked += [name for name in ("spread", "spread_spots", "ramp") if has(name)]
+    def differs(name: str) -> bool:
+        return has(name) and study.shared_value(name) is None
+
+    # A few rules get a column each. Otherwise the shorthand is easier to read.
+    game = [name for name in (*RULES, "penetration") if name in study.varied]
+    is_few = 1 <= len(game) <= _MOST_RULE_COLUMNS and not differs("csm")
+    asked = [*(game if is_few else ["rules"]), "strategy"]
+    asked += [name for name in study.varied if name not in game]
+    asked += [*filter(has, (*TACTICS, "spread", "spread_spots", "ramp"))]
+    asked += filter(differs, ["seed", "rounds"] if REPEAT in study.varied else [])
     if has("estimated_seconds"):
-        return [*asked, "rounds", "estimated_seconds"]
-    if has("score"):
-        in_money = ["win_per_hour", "win_per_hour_se"] if (frame["unit"] != 1).any() else []
-        edge = ["house_edge", "house_edge_se"] if frame["advantage"].isna().any() else []
-        paces = differs("rounds_per_hour") or has("rounds_dealt_per_hour")
-        hourly = ["score_per_hour", "score_per_hour_se"] if paces else []
-        return [*asked, *edge, *_COUNTERS_ANSWERS[len(edge) :], *hourly, *in_money]
-    answers = _ANSWERS if (frame["baseline"] != frame["strategy"]).any() else _ANSWERS[:2]
-    asked += [name for name in answers if has("rounds") or not name.endswith("_se")]
-    return [*asked, "baseline"] if differs("baseline") else asked
+        asked += ["rounds", "estimated_seconds"]
+    elif study.counting:
+        edge = [] if all(row.counts for row in study.rows) else _ANSWERS[:2]
+        asked += [*edge, *_COUNTERS_ANSWERS[len(edge) :]]
+        if differs("rounds_per_hour") or has("rounds_dealt_per_hour"):
+            asked += ["score_per_hour", "score_per_hour_se"]
+        asked += ["win_per_hour", "win_per_hour_se"] if study.shared_value("unit") != 1 else []
+    else:
+        compares = any(row.get("baseline") not in (None, row.strategy) for row in study.rows)
+        answers = _ANSWERS if compares else _ANSWERS[:2]
+        asked += [name for name in answers if has("rounds") or not name.endswith("_se")]
+        asked += filter(differs, ["baseline"])
+    return dict.fromkeys(asked)
 
 
 _SCORE_COLUMNS = {
@@ -135,45 +155,68 @@ _SCORE_COLUMNS = {
 _EV_COLUMNS = ("ev", "ev_se", "difference", "difference_se", "distinguishable", "baseline")
 
 
-class Comparison(JobFrame):
-    """What `compare` returns: a row for each strategy, with its whole `Result` in `results`.
+class Results(tuple[Result, ...]):
+    """This tuple holds a comparison's results, which a strategy's name also looks up."""
 
-    Whatever pandas makes from it is a DataFrame without `results`, `verdicts` or `save`.
+    def __getitem__(self, key: Any) -> Any:
+        if not isinstance(key, str):
+            return super().__getitem__(key)
+        named = {result.strategy: result for result in self}
+        if key not in named:
+            advice = did_you_mean(key, named) or f" They are {', '.join(named)}."
+            raise KeyError(f"None of these strategies is {key}.{advice}")
+        return named[key]
+
+
+class Comparison(StudyFrame):
+    """`compare` returns this DataFrame, which has a row for each strategy.
+
+    `results["basic"]` is that strategy's whole `Result`. A copy, a selection or another index of
+    the rows is still a comparison.
     """
 
-    _metadata: ClassVar[list[str]] = [*JobFrame._metadata, "_results"]
-    _results: tuple[Result, ...]  # as they were played, the baseline first
+    _metadata: ClassVar[list[str]] = [*StudyFrame._metadata, "_results"]
+    _results: tuple[Result, ...] = ()  # as they were played, the baseline first
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, str) and key not in self.columns:
+            for result in self._results:
+                if result.strategy == key:
+                    return result
+        return super().__getitem__(key)
 
     @property
-    def results(self) -> tuple[Result, ...]:
-        """The `Result` of each row, in the order that the rows have now."""
+    def results(self) -> Results:
+        """These are the rows' results, in the order that the rows have now."""
         for key in "strategy", "ev":  # either may have been edited
             if key in self.columns or key in self.index.names:
                 cells = self[key] if key in self.columns else self.index.get_level_values(key)
                 known = {getattr(result, key): result for result in self._results}
-                if len(known) == len(self._results) and all(cell in known for cell in cells):
-                    return tuple(known[cell] for cell in cells)
-        raise ResultError("These rows were edited, and no longer say which result each one is.")
+                if 0 < len(known) == len(self._results) and all(cell in known for cell in cells):
+                    return Results(known[cell] for cell in cells)
+        raise ResultError(
+            "These rows were edited or joined, and no longer say which result each one is."
+        )
 
     @property
     def verdicts(self) -> list[str]:
-        """A sentence on how each strategy does against the baseline."""
-        return verdicts(comparison_jobs(self._from_baseline()))
+        """These sentences say how each strategy does against the baseline."""
+        return verdicts(Study.comparing(self._from_baseline()))
 
     @property
     def cover_costs(self) -> pd.DataFrame:
-        """For each strategy that counts: what each kind of its cover costs, paired with none."""
+        """This table has what each kind of cover costs each counter, paired with no cover."""
         covered = [result for result in self.results if result.cover] or self.results
         costs = ((each.strategy, cost_rows(priced_of(each))) for each in covered)
         return as_frame([{"strategy": name} | row for name, rows in costs for row in rows])
 
     @property
     def by_penetration(self) -> pd.DataFrame:
-        """With `every_cut`: each strategy at each cut, ranked, and paired with the baseline."""
+        """With `every_cut`, this table ranks the strategies at each cut, with their differences."""
         return as_frame(ranked_rows([priced_of(each) for each in self._from_baseline()]))
 
     def at_penetration(self, penetration: float | str) -> "Comparison":
-        """With `every_cut`: the same comparison, had the shoes been cut there."""
+        """With `every_cut`, return the same comparison had the shoes been cut there."""
         return comparison_of([each.at_penetration(penetration) for each in self._from_baseline()])
 
     def save(self, path: PathLike) -> None:
@@ -181,8 +224,8 @@ class Comparison(JobFrame):
         save_results(path, "comparison", self._from_baseline())
 
     def _from_baseline(self) -> list[Result]:
-        baseline = self._results[0]
-        return [baseline, *(result for result in self.results if result is not baseline)]
+        results, baseline = self.results, self._results[0]
+        return [baseline, *(result for result in results if result is not baseline)]
 
     def _repr_html_(self) -> Any:
         results = unedited_results(self)
@@ -190,15 +233,29 @@ class Comparison(JobFrame):
 
 
 def comparison_of(results: Sequence[Result]) -> Comparison:
-    scored = _SCORE_COLUMNS.get(comparison_jobs(results).judged_by, ())
-    first = ["strategy", *scored, *_EV_COLUMNS]
-    comparison = job_frame(Comparison, comparison_rows(results), comparison_pairing(results), first)
+    """Return the DataFrame of results on the same shoes, of which the first is the baseline."""
+    study = Study.comparing(results)
+    first = ["strategy", *_SCORE_COLUMNS.get(study.judged_by, ()), *_EV_COLUMNS]
+    comparison = frame_of(Comparison, study, first)
     comparison._results = tuple(results)
     return comparison
 
 
 def unedited_results(frame: object) -> list[Result]:
-    """Those of a comparison that is still as `compare` made it. Otherwise there are none."""
-    if isinstance(frame, Comparison) and frame.equals(comparison_of(frame._results)):
-        return list(frame._results)
-    return []
+    """Return the results of a comparison that is still as `compare` made it, or else none."""
+    if not isinstance(frame, Comparison) or not frame._results:
+        return []
+    return list(frame._results) if frame.equals(comparison_of(frame._results)) else []
+
+
+def result_frame(result: Result) -> StudyFrame:
+    """Return one result as a frame of one row, which `pd.concat` joins to others, paired."""
+    return frame_of(StudyFrame, Study([Row.of(result)]))
+
+
+JobFrame = StudyFrame
+
+
+def job_frame(kind: type[View], rows: list[dict[str, Any]], pairing: Pairing) -> View:
+    """Return a batch's plain rows as a DataFrame."""
+    return frame_of(kind, Jobs(rows, pairing))

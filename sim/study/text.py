@@ -22,16 +22,17 @@ from ..results.heading import (
 from ..results.result import Result, priced_of
 from ..results.text import descriptions_table, luck_notes, seeds_text
 from ..statistics.estimate import Estimate
-from ..statistics.measures import EV, SCORE, SCORE_PER_HOUR, WIN_PER_HOUR, Measure
+from ..statistics.measures import EV, RISKS, SCORE, SCORE_PER_HOUR, SD, WIN_PER_HOUR, Measure
 from ..strategy.tactics import POINTS
 from .contrasts import Gap, Worth, from_baseline, mean_gap, tangled, worths
-from .factors import REPEAT, JobRow, factor_name, given
-from .study import Job, Jobs, comparison_jobs
+from .factors import REPEAT, factor_name
+from .rows import Row
+from .study import Study
 
 _PURPOSES = {"score": "best SCORE", "win": "best EV", "safety": "least risk"}
 _WORTH_MEANS = (
-    "A factor's worth is its best level less its worst, averaged over jobs that differ in nothing"
-    " else."
+    "A factor's worth is the gap between its best level and its worst, averaged over jobs that"
+    " differ in nothing else."
 )
 UNPAIRED = (
     "These rows lack the tallies that pair them, so some intervals take the jobs as independent,"
@@ -40,7 +41,7 @@ UNPAIRED = (
 
 
 def texts(measure: Measure, figures: Sequence[Estimate | Gap | None], sign: str = "") -> list[str]:
-    """Each as "value ± margin" on the measure's scale, all with the same decimals."""
+    """Write each figure as "value ± margin" on the measure's scale, with the same decimals."""
     decimals = decimals_for(measure, filter(None, figures))
 
     def text(figure: Estimate | Gap) -> str:
@@ -62,71 +63,71 @@ def number(measure: Measure, value: float, decimals: int, sign: str = "") -> str
 
 
 def sizes(measure: Measure, gaps: Sequence[Gap]) -> list[str]:
-    """For sentences, which give the direction in words."""
+    """Write each gap without its sign, for a sentence that gives the direction in words."""
     unsigned = [gap._replace(value=abs(gap.value)) for gap in gaps]
     return [text + measure.words for text in texts(measure, unsigned)]
 
 
-def figure_columns(jobs: Jobs) -> dict[str, list[str]]:
-    """The figures that apply to these jobs, under their headings."""
+def figure_columns(study: Study) -> dict[str, list[str]]:
+    """Return the figures that apply to these jobs, under their headings."""
 
     def cells(measure: Measure) -> list[str]:
-        return texts(measure, [job.figure(measure) for job in jobs.every])
+        return texts(measure, [job.figure(measure) for job in study.rows])
 
     def plain(key: str, style: str) -> list[str]:
-        values = [given(job.row, key) for job in jobs.every]
+        values = [job.get(key) for job in study.rows]
         return [] if None in values else [format(value, style) for value in values]
 
-    by, in_money, paces = jobs.judged_by, _are_in_money(jobs), _paces(jobs)
+    by, in_money, paces = study.judged_by, _are_in_money(study), _paces(study)
     columns = {
-        jobs.edge.name.removeprefix("player "): cells(jobs.edge),
-        "exact house edge": [] if jobs.are_exact else plain("exact_house_edge", ".4%"),
+        study.edge.name.removeprefix("player "): cells(study.edge),
+        "exact house edge": [] if study.are_exact else plain("exact_house_edge", ".4%"),
         f"EV, {EV.unit}": cells(EV) if by == EV else [],
-        "SCORE": cells(SCORE) if jobs.counting else [],
-        SCORE_PER_HOUR.name: cells(SCORE_PER_HOUR) if jobs.score == SCORE_PER_HOUR else [],
+        "SCORE": cells(SCORE) if study.counting else [],
+        SCORE_PER_HOUR.name: cells(SCORE_PER_HOUR) if study.score == SCORE_PER_HOUR else [],
         "SD": plain("sd", ".3f"),
         "win per hour": cells(WIN_PER_HOUR) if in_money else [],
         "rounds an hour": paces if len(set(paces)) > 1 else [],
         "lifetime ruin": plain("lifetime_ruin", ".1%"),
         f"difference in {by.name}": texts(
-            by, [from_baseline(jobs, job, by) for job in jobs.every], "+"
+            by, [from_baseline(study, job, by) for job in study.rows], "+"
         ),
     }
     return {heading: column for heading, column in columns.items() if any(column)}
 
 
-def _are_in_money(jobs: Jobs) -> bool:
-    return any(given(job.row, "unit") not in (None, 1) for job in jobs.every)
+def _are_in_money(study: Study) -> bool:
+    return any(job.get("unit") not in (None, 1) for job in study.rows)
 
 
-def _paces(jobs: Jobs) -> list[str]:
+def _paces(study: Study) -> list[str]:
     """Return each job's rounds in a clock hour, unless no figure that is shown depends on them."""
-    if not (_are_in_money(jobs) or jobs.counting):
+    if not (_are_in_money(study) or study.counting):
         return []
-    return [f"{job.pace:.0f}" if job.pace else "" for job in jobs.every]
+    return [f"{job.pace:.0f}" if job.pace else "" for job in study.rows]
 
 
-def pace_rows(jobs: Jobs) -> list[list[str]]:
+def pace_rows(study: Study) -> list[list[str]]:
     """Return the heading's row for a pace that all the jobs share. Others get a column."""
-    first = jobs.every[0]
-    if len(set(_paces(jobs))) != 1 or not first.pace:
+    first = study.rows[0]
+    if len(set(_paces(study))) != 1 or not first.pace:
         return []
-    return [["Pace", pace_text(first.row["rounds_per_hour"], first.pace)]]
+    return [["Pace", pace_text(first["rounds_per_hour"], first.pace)]]
 
 
-def ramp_columns(rows: Sequence[JobRow]) -> dict[str, list[str]]:
-    side_ramps = [given(row, "side_ramp") or "" for row in rows]
+def ramp_columns(rows: Sequence[Row]) -> dict[str, list[str]]:
+    side_ramps = [row.get("side_ramp") or "" for row in rows]
     columns = {
-        "chosen for": [_PURPOSES.get(given(row, "maximised"), "") for row in rows],
-        "ramp": [for_a_shell(given(row, "ramp") or "flat") for row in rows],
+        "chosen for": [_PURPOSES.get(row.get("maximised"), "") for row in rows],
+        "ramp": [for_a_shell(row.get("ramp") or "flat") for row in rows],
         "side ramp": side_ramps if len(set(side_ramps)) > 1 else [],
         "points": [", ".join(tactics_facts(partial(_point, row))) for row in rows],
     }
     return {heading: column for heading, column in columns.items() if any(column)}
 
 
-def _point(row: JobRow, name: str) -> object:
-    return given(row, name) if name in POINTS else None
+def _point(row: Row, name: str) -> object:
+    return row.get(name) if name in POINTS else None
 
 
 def table_of_columns(labels: dict[str, list[str]], figures: dict[str, list[str]]) -> Table:
@@ -134,12 +135,12 @@ def table_of_columns(labels: dict[str, list[str]], figures: dict[str, list[str]]
     return Table([list(columns), *zip(*columns.values(), strict=True)], len(labels))
 
 
-def describe_worths(jobs: Jobs) -> list[Block]:
-    """What each factor is worth, where more than the strategy varies."""
-    by, factors = jobs.judged_by, [name for name in jobs.varied if name != REPEAT]
+def describe_worths(study: Study) -> list[Block]:
+    """Return a table of what each factor is worth, where more than the strategy varies."""
+    by, factors = study.judged_by, [name for name in study.varied if name != REPEAT]
     if factors in ([], ["strategy"]):
         return []
-    found = worths(jobs, by)
+    found = worths(study, by)
     decimals = decimals_for(by, [worth.gap for worth in found])
     labels = {
         "factor": [factor_name(worth.factor) for worth in found],
@@ -150,34 +151,68 @@ def describe_worths(jobs: Jobs) -> list[Block]:
     if any(worth.least != worth.most for worth in found):
         figures["least"] = [number(by, worth.least, decimals) for worth in found]
         figures["most"] = [number(by, worth.most, decimals) for worth in found]
+    if found and study.has_risks:
+        changes = [mean_gap(study, worth.pairs, SD) for worth in found]
+        figures["SD, better less worse"] = texts(SD, changes, "+")
     tables: list[Block] = [table_of_columns(labels, figures)] if found else []
-    return [*tables, *filter(None, [worth_notes(jobs, found)])]
+    return [*tables, *filter(None, [worth_notes(study, found)])]
 
 
-def worth_notes(jobs: Jobs, found: Sequence[Worth]) -> str:
+def describe_risks(study: Study) -> list[Block]:
+    """Return tables of what each factor does to the SD and the variance, and of each job's own."""
+    if not study.has_risks or not study.distinct[1:]:
+        return []
+    blocks: list[Block] = ["The tables below are of the swings of one round, in units."]
+    if study.varied != ["strategy"] and (found := worths(study, SD)):
+        labels = {
+            "factor": [factor_name(worth.factor) for worth in found],
+            "steadier": [worth.best.label for worth in found],
+            "wilder": [worth.worst.label for worth in found],
+        }
+        chances = [math.comb(len(study.factors.in_order(worth.factor)), 2) for worth in found]
+        added = {
+            f"{by.name} added": texts(
+                by,
+                [
+                    mean_gap(study, [(worst, best) for best, worst in worth.pairs], by, picked_from)
+                    for worth, picked_from in zip(found, chances, strict=True)
+                ],
+            )
+            for by in RISKS
+        }
+        blocks.append(table_of_columns(labels, added))
+    jobs, figures = study.distinct, {}
+    for by in RISKS:
+        figures[by.name] = texts(by, [job.figure(by) for job in jobs])
+        gaps = [from_baseline(study, job, by) for job in jobs]
+        figures |= {f"difference in {by.name}": texts(by, gaps, "+")} if any(gaps) else {}
+    return [*blocks, table_of_columns({"job": list(map(study.label, jobs))}, figures)]
+
+
+def worth_notes(study: Study, found: Sequence[Worth]) -> str:
     notes = [_WORTH_MEANS] if found else []
-    if found and not jobs.are_exact:
+    if found and not study.are_exact:
         notes.append("Its interval allows for picking those two levels.")
     if not all(worth.gap.is_paired for worth in found):
         notes.append(UNPAIRED)
-    return " ".join([*notes, *not_valued(jobs)])
+    return " ".join([*notes, *not_valued(study)])
 
 
-def not_valued(jobs: Jobs) -> list[str]:
-    """A sentence, if there is need of one."""
-    if names := list(map(factor_name, tangled(jobs))):
+def not_valued(study: Study) -> list[str]:
+    """Return a sentence that names any factors that can't be valued."""
+    if names := list(map(factor_name, tangled(study))):
         return [f"Not valued, since no two jobs differ in one alone: {_listed(names)}."]
     return []
 
 
-def standings(jobs: Jobs) -> list[str]:
-    """How each strategy does against its baseline, over all of its jobs."""
+def standings(study: Study) -> list[str]:
+    """Say how each strategy does against its baseline, over all of its jobs."""
     tallies: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for job in jobs.every:
-        if gap := from_baseline(jobs, job, jobs.judged_by):
-            tallies[job.strategy, job.row["baseline"]][_standing(gap)] += 1
+    for job in study.rows:
+        if gap := from_baseline(study, job, study.judged_by):
+            tallies[job.strategy, job["baseline"]][_standing(gap)] += 1
     return [
-        f"Against {baseline} by {jobs.judged_by.name}, {name} is "
+        f"Against {baseline} by {study.judged_by.name}, {name} is "
         + _listed([f"{word} in {times:,}" for word, times in tally.most_common()])
         + f" of {counted(tally.total(), 'job')}."
         for (name, baseline), tally in tallies.items()
@@ -194,21 +229,21 @@ def _standing(gap: Gap) -> str:
     return "too close to call" if gap.value or gap.margin else "the same"
 
 
-def verdicts(jobs: Jobs) -> list[str]:
-    """Of a comparison, whose first job is the baseline."""
-    baseline, *others = jobs.every
+def verdicts(study: Study) -> list[str]:
+    """Say how each strategy of a comparison does against the first."""
+    baseline, *others = study.rows
     said = {}
-    for by in {jobs.judged_by, jobs.ev}:
-        judged = [job for job in others if _measure_between(jobs, job, baseline) == by]
-        gaps = [mean_gap(jobs, [(job, baseline)], by) for job in judged]
+    for by in {study.judged_by, study.ev}:
+        judged = [job for job in others if _measure_between(study, job, baseline) == by]
+        gaps = [mean_gap(study, [(job, baseline)], by) for job in judged]
         for job, gap, size in zip(judged, gaps, sizes(by, gaps), strict=True):
             said[job] = _verdict(job.strategy, baseline.strategy, gap, size)
     return [said[job] for job in others]
 
 
-def _measure_between(jobs: Jobs, one: Job, other: Job) -> Measure:
-    """Two that lose have no SCORE to be judged by."""
-    return jobs.judged_by if max(one.row["ev"], other.row["ev"]) > 0 else jobs.ev
+def _measure_between(study: Study, one: Row, other: Row) -> Measure:
+    """Return the measure that judges two jobs. If both lose, they have no SCORE."""
+    return study.judged_by if max(one["ev"], other["ev"]) > 0 else study.ev
 
 
 def _verdict(ours: str, theirs: str, gap: Gap, size: str) -> str:
@@ -222,7 +257,7 @@ def _verdict(ours: str, theirs: str, gap: Gap, size: str) -> str:
 
 
 def describe_comparison(results: Sequence[Result]) -> list[Block]:
-    jobs, priced = comparison_jobs(results), list(map(priced_of, results))
+    study, priced = Study.comparing(results), list(map(priced_of, results))
     lead = next((each for each in priced if each.run.counts), priced[0])
     least = counted(min(result.rounds for result in results), "round")
     played = f"at least {least} each, on the same shoes, in {lead.run.seconds:.2f} s"
@@ -235,12 +270,12 @@ def describe_comparison(results: Sequence[Result]) -> list[Block]:
     alike = len({each.run.tactics for each in priced if each.run.counts}) < 2
     tactics = lead.run.tactics if alike else replace(lead.run.tactics, enter_at=None, leave_at=None)
     stakes += tactics_rows(tactics, shared if len(ramps) > 1 else lead.stakes)
-    stakes += pace_rows(jobs)
-    names, figures = {"strategy": [result.strategy for result in results]}, figure_columns(jobs)
-    if jobs.counting:
-        figures["rank"] = [str(job.row["rank"]) for job in jobs.every]
-    conditions = replace(lead.run.conditions, other_strategy=jobs.shared_value("other_strategy"))
-    conditions = replace(conditions, side_ramp=jobs.shared_value("side_ramp"))
+    stakes += pace_rows(study)
+    names, figures = {"strategy": [result.strategy for result in results]}, figure_columns(study)
+    if study.counting:
+        figures["rank"] = [str(job["rank"]) for job in study.rows]
+    conditions = replace(lead.run.conditions, other_strategy=study.shared_value("other_strategy"))
+    conditions = replace(conditions, side_ramp=study.shared_value("side_ramp"))
     contents = [each.run.strategy for each in priced]
     blocks: list[Block] = [
         *bankroll_too_small((each.run.strategy["name"], each.stakes) for each in priced),
@@ -248,16 +283,16 @@ def describe_comparison(results: Sequence[Result]) -> list[Block]:
         table_of_columns(names, figures),
     ]
     if len(ramps) > 1 or not alike or conditions.side_ramp != lead.run.conditions.side_ramp:
-        blocks.append(table_of_columns(names | ramp_columns([job.row for job in jobs.every]), {}))
+        blocks.append(table_of_columns(names | ramp_columns(study.rows), {}))
     for each in priced:
         blocks += describe_costs(each) if each.run.lesser_covers else []
     if lead.run.scale.cuts:
         blocks += describe_depths(priced)
-    if jobs.counting:
+    if study.counting:
         blocks += descriptions_table({c["name"]: str(c.get("description") or "") for c in contents})
     key = "Each ± is a 95% interval. Differences are paired."
     notes = table_play_notes(lead.run, lead.stakes)
     if lead.run.tactics and not all(each.run.counts for each in priced):
         notes.append("A strategy that keeps no count plays every round, and has no cover.")
     notes += luck_notes(*(each.run for each in priced))
-    return [*blocks, *verdicts(jobs), key, *notes]
+    return [*blocks, *verdicts(study), key, *notes]

@@ -10,6 +10,7 @@ from cutcard.batches.grid import crossed
 from cutcard.game.shoe import pack_of
 from cutcard.strategy.counting import Counter
 from cutcard.study.factors import Factors
+from cutcard.study.rows import Row
 from cutcard.tables.counts import count_bins
 
 KO = HI_LO | {7: 1}
@@ -112,11 +113,13 @@ def test_nm_holds_for_bets_that_are_chosen_later():
 
 def test_an_assumed_penetration_is_part_of_the_number_of_decks():
     def varied(*games):
-        return Factors([{"rules": game, "strategy": "basic"} for game in games]).varied
+        return Factors([Row.read({"rules": game, "strategy": "basic"}) for game in games]).varied
 
     assert varied("1D", "2D", "6D") == varied("1D 75%", "6D") == ["decks"]
     assert varied("1D", "1D 75%", "6D") == ["decks", "penetration"]
-    shared = Factors([{"rules": game, "strategy": "basic"} for game in ("6D", "1D")]).shared_game()
+    shared = Factors(
+        [Row.read({"rules": game, "strategy": "basic"}) for game in ("6D", "1D")]
+    ).shared_game()
     assert shared.endswith("dealt as usual (50% of 1D, 75% of 6D)")
 
 

@@ -215,9 +215,10 @@ def test_rule_effects_add_house_rules_and_take_them_out():
 
 def test_a_batch_names_a_bundle_once_and_has_columns_only_for_the_rules_in_use(tmp_path):
     from cutcard.study.factors import Factors, label_of
+    from cutcard.study.rows import Row
 
     games = ["6D DAS", "6D spanish21", "6D spanish21 norescue"]
-    factors = Factors([{"rules": game, "strategy": "basic"} for game in games])
+    factors = Factors([Row.read({"rules": game, "strategy": "basic"}) for game in games])
     labels = [label_of(levels, factors.varied) for levels in factors.levels]
     assert labels[1:] == ["spanish21", "spanish21 no rescue"]
     frame = cutcard.batch({"rules": ["6D", "6D push22"], "rounds": 1000}, tmp_path / "out")

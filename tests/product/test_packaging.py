@@ -15,7 +15,7 @@ import cutcard
 
 LAYERS = [
     {"errors", "version", "quantities", "typography", "layout", "signals", "arrays"},
-    {"files"},
+    {"files", "frames"},
     {"compiling"},
     {"game"},
     {"strategy", "chart_files"},

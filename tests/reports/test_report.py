@@ -11,7 +11,7 @@ from click.testing import CliRunner
 import cutcard
 from cutcard import CutcardError
 from cutcard.cli import main
-from cutcard.plots.inputs import jobs_in
+from cutcard.plots.inputs import study_in
 from cutcard.reports.report import findings
 
 MARKUP = '<script>alert("x")</script> {{ 7 * 7 }}'
@@ -68,7 +68,7 @@ def test_the_page_holds_all_that_it_needs(habits_page):
     assert "@import" not in style
     pictures = habits_page.all("img", "src") + habits_page.all("source", "srcset")
     drawings = [ElementTree.fromstring(base64.b64decode(src.partition(",")[2])) for src in pictures]
-    assert [drawing.get("width") for drawing in drawings] == ["504pt"] * 2 + ["288pt"] * 2
+    assert [drawing.get("width") for drawing in drawings] == ["504pt"] * 3 + ["288pt"] * 3
 
 
 def test_the_best_is_named_with_its_paired_lead_and_is_said_to_lose(habits, habits_page):
@@ -98,7 +98,10 @@ def test_a_batch_is_reported_from_its_folder_or_a_selection_of_rows(games, tmp_p
     assert CliRunner().invoke(main, ["report", str(folder), "--out", str(path)]).exit_code == 0
     page = Page(path)
     assert page.all("h1") == ["Payouts"]
-    assert page.all("td").count("6:5") == 3  # its worth, and its two jobs
+    assert page.all("td").count("6:5") == 4  # its worth, what it does to the SD, and its two jobs
+    assert {"SD added", "variance added", "difference in variance"} <= set(page.all("th"))
+    steadiest = frame["strategy"][frame["sd"].idxmin()]
+    assert page.all("p")[2].startswith(f"The swings are smallest for “{steadiest}, 6:5”")
     assert "6:5 costs" in page.all("p")[0]
     assert "is “basic, 3:2”" in page.all("p")[1]
     assert "leads “always-insure, 3:2”" in page.all("p")[1]  # too close to tell unless paired
@@ -115,7 +118,7 @@ def test_a_sorted_selection_of_a_comparison_is_reported_against_its_baseline(hab
 
 def test_a_lead_within_the_error_is_no_win(games):
     unsure = games[1].assign(ev_se=0.1, house_edge_se=0.1, difference_se=0.1)
-    found = findings(jobs_in(unsure, "report"))[1]
+    found = findings(study_in(unsure, "report"))[1]
     assert found.startswith("No clear winner among the 4: “basic, 3:2”")
     assert "from “always-insure, 3:2” or from 2 others" in found
     assert "too close to 0 to tell from breaking even" in found
@@ -123,7 +126,7 @@ def test_a_lead_within_the_error_is_no_win(games):
 
 def test_too_short_a_comparison_names_no_winner():
     short = cutcard.compare(["basic", "always-stand"], rounds=1, seed=1)
-    assert findings(jobs_in(short, "report"))[0].startswith("Too few rounds")
+    assert findings(study_in(short, "report"))[0].startswith("Too few rounds")
 
 
 def test_a_counters_report_speaks_of_advantage(tmp_path):

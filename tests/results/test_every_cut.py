@@ -9,7 +9,7 @@ from runs.test_tactics import EVERYTHING, RAMP, counter, same
 
 import cutcard
 from cutcard import CutcardError, CutcardWarning, ResultError
-from cutcard.plots.inputs import jobs_in
+from cutcard.plots.inputs import study_in
 from cutcard.statistics.measures import EV
 from cutcard.study.contrasts import mean_gap
 
@@ -102,8 +102,8 @@ def test_a_batch_pairs_its_deepest_cut_with_the_others():
     """Two cuts a card apart have nearly the same rounds, and so nearly the same luck."""
     grid = {"rules": "2D DAS", "strategies": ["basic", "never-split"], "every_cut": True}
     grid |= {"penetrations": ["cut=78", "cut=79"], "rounds": 100_000, "seed": 1}
-    jobs = jobs_in(cutcard.batch(grid), "test")
-    shallow, deep = jobs.every[:2], jobs.every[2:]
+    jobs = study_in(cutcard.batch(grid), "test")
+    shallow, deep = jobs.rows[:2], jobs.rows[2:]
     assert mean_gap(jobs, [(deep[0], shallow[0])], EV).margin < deep[0].figure(EV).margin / 4
     alone, averaged = (mean_gap(jobs, pairs, EV).margin for pairs in ([shallow], [shallow, deep]))
     assert averaged == pytest.approx(alone, rel=0.05)

@@ -13,7 +13,7 @@ from product.test_references import close
 
 import cutcard
 from cutcard import CutcardError, CutcardWarning, ResultError
-from cutcard.plots.inputs import jobs_in
+from cutcard.plots.inputs import study_in
 from cutcard.strategy.tactics import Tactics, Wager
 from cutcard.tables.tactics import automaton_for
 
@@ -273,7 +273,7 @@ def test_a_batch_varies_the_tactics_and_resumes(in_tmp, cli):
 def test_joined_batches_may_differ_only_in_the_time_between_tables():
     grid = {"strategies": "hi-lo", "leave_at": -1, "rounds": 1000, "seed": 1}
     joined = pd.concat([cutcard.batch(grid | {"minutes_between_tables": each}) for each in (1, 9)])
-    assert jobs_in(joined, "test").varied == ["minutes_between_tables"]
+    assert study_in(joined, "test").varied == ["minutes_between_tables"]
 
 
 def test_a_side_bet_is_placed_only_in_rounds_that_are_played():

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import cutcard
-from cutcard.plots.inputs import jobs_in
+from cutcard.plots.inputs import study_in
 from cutcard.reports.report import findings
 from cutcard.statistics.estimate import Estimate
 from cutcard.statistics.measures import EV
@@ -22,7 +22,7 @@ RESPLITS = {"rules": "6D DAS", "cross": [["", "RSA"]], "strategies": ["basic", "
 
 
 def worth_of(frame, factor):
-    jobs = jobs_in(frame, "test")
+    jobs = study_in(frame, "test")
     return next(worth for worth in worths(jobs, jobs.judged_by) if worth.factor == factor)
 
 
@@ -55,6 +55,19 @@ def test_a_worths_interval_is_as_wide_as_its_spread_over_seeds():
     assert gaps.mean() == pytest.approx(exact, abs=3 * se / math.sqrt(seeds))
 
 
+@pytest.mark.parametrize("risk", ["sd", "variance"])
+def test_a_difference_in_risk_is_as_wide_as_its_spread_over_seeds(risk):
+    seeds, played = 40, {"rounds": "20k", "remove_luck": False, "workers": 1}
+    tables = [cutcard.compare(["basic", "never-split"], seed=n, **played) for n in range(seeds)]
+    gaps, errors = (
+        np.array([table[f"{risk}_difference{end}"][1] for table in tables]) for end in ("", "_se")
+    )
+    assert gaps == pytest.approx([table[risk][1] - table[risk][0] for table in tables])
+    assert gaps.std(ddof=1) == pytest.approx(errors.mean(), rel=3 / math.sqrt(2 * seeds))
+    worth = tables[0].factors(risk).loc["strategy"]
+    assert (worth["best"], worth["worth"]) == ("never-split", pytest.approx(-gaps[0]))
+
+
 def test_tables_are_paired_however_the_batch_is_come_by(resplits):
     folder, frame = resplits
     gap = worth_of(frame, "resplit_aces").gap
@@ -77,7 +90,7 @@ def test_rows_that_cant_be_paired_say_so_and_claim_no_more_than_one_pair_can(res
     alone = 1.96 * math.hypot(frame.ev_se[0], frame.ev_se[2])
     for bare in cutcard.load("copy"), pd.read_csv(folder / "results.csv"):
         assert worth_of(bare, "resplit_aces").gap.margin > 0.5 * alone
-        assert findings(jobs_in(bare, "test"))[-1] == UNPAIRED
+        assert findings(study_in(bare, "test"))[-1] == UNPAIRED
         # Their rows still pair each strategy with the baseline.
         paired = 1.96 * frame.difference_se[1::2].mean()
         assert worth_of(bare, "strategy").gap.margin == pytest.approx(paired, rel=0.01)
@@ -88,15 +101,15 @@ def test_rows_that_cant_be_paired_say_so_and_claim_no_more_than_one_pair_can(res
 def test_a_format_1_folder_is_paired_and_gains_its_baseline():
     frame = cutcard.load(SAMPLE)
     assert frame["baseline"].tolist() == ["printed", "printed"]
-    jobs = jobs_in(frame, "test")
-    first, second = jobs.every
+    jobs = study_in(frame, "test")
+    first, second = jobs.rows
     assert (first.is_paired, second.is_paired) == (True, True)
     gap = second.figure(EV) - first.figure(EV)
     assert gap.observed_se == pytest.approx(frame["difference_se"][1])
 
 
 def test_the_headline_gives_the_largest_factor_first_and_no_false_winner(payouts):
-    jobs = jobs_in(payouts, "test")
+    jobs = study_in(payouts, "test")
     found = worths(jobs, jobs.judged_by)
     assert [each.factor for each in found] == ["blackjack_pays", "decks", "strategy", "hit_soft_17"]
     by_payout = payouts.groupby("blackjack_pays").ev.mean()
@@ -108,7 +121,7 @@ def test_the_headline_gives_the_largest_factor_first_and_no_false_winner(payouts
 
 def test_a_factor_that_never_changes_alone_is_named_and_not_valued(payouts):
     tangled = payouts[(payouts.decks == 1) == payouts.hit_soft_17]
-    said = findings(jobs_in(tangled, "test"))[0]
+    said = findings(study_in(tangled, "test"))[0]
     assert said.endswith("differ in one alone: number of decks and soft 17 rule.")
 
 
@@ -125,7 +138,7 @@ def test_the_best_of_many_keeps_its_interval_honest():
 
 
 def test_each_lead_allows_for_all_the_others(payouts):
-    jobs = jobs_in(payouts, "test")
+    jobs = study_in(payouts, "test")
     best, leads = contest(jobs)
     last, lead = leads.popitem()
     widening = lead.margin / mean_gap(jobs, [(best, last)], EV).margin
@@ -163,6 +176,6 @@ def test_one_measure_judges_a_batch_everywhere(counts, in_tmp):
 
 def test_a_job_with_too_few_bets_for_an_error_is_never_the_best(counts):
     lucky = counts[-1:].assign(strategy="lucky", ev=1.0, ev_se=math.nan, score=1e6)
-    *said, left_out = findings(jobs_in(pd.concat([counts, lucky]), "test"))
-    assert said == findings(jobs_in(counts, "test"))
+    *said, left_out = findings(study_in(pd.concat([counts, lucky]), "test"))
+    assert said == findings(study_in(counts, "test"))
     assert left_out == "That leaves out 1 job with too few bets to judge."

@@ -9,6 +9,7 @@ import cutcard
 from cutcard import CutcardError, CutcardWarning, ResultError
 from cutcard.batches.grid import read_grid
 from cutcard.study.factors import Factors
+from cutcard.study.rows import Row
 
 NAMES = ["never-split", "basic", "always-insure"]
 EXACT = {"rules": "DAS", "cross": [["1D", "2D"], ["3:2", "6:5"]], "exact": True}
@@ -33,7 +34,6 @@ def test_a_comparison_names_its_baseline_and_has_the_rule_columns(habits, cli_js
 
 @pytest.mark.filterwarnings("ignore:The inplace keyword")
 def test_results_follow_the_rows_through_edits_in_place(habits, in_tmp):
-    assert not hasattr(habits.sort_values("ev"), "results")
     habits.sort_values("strategy", inplace=True, ignore_index=True)
     assert [result.strategy for result in habits.results] == sorted(NAMES)
     habits.drop(index=[2], inplace=True)
@@ -45,6 +45,29 @@ def test_results_follow_the_rows_through_edits_in_place(habits, in_tmp):
     habits["ev"] = 0
     with pytest.raises(ResultError, match="no longer say which result"):
         _ = habits.results
+
+
+def test_a_comparison_survives_copy_selection_and_another_index(habits, in_tmp):
+    basic = habits.results[1]
+    assert habits.results["basic"] is habits["basic"] is basic
+    for same in habits.copy(), habits.set_index("strategy"), habits.sort_values("ev")[1:]:
+        assert same.results["basic"] is basic
+        assert any(said.startswith("basic does better than never-split") for said in same.verdicts)
+    habits.set_index("strategy").save("saved")
+    assert cutcard.load("saved").equals(habits)
+    with pytest.raises(KeyError, match="Did you mean basic"):
+        habits.results["basik"]
+    with pytest.raises(ResultError, match="edited or joined"):
+        _ = pd.concat([habits, habits]).results
+
+
+def test_results_as_frames_are_joined_and_stay_paired(habits):
+    joined = pd.concat([result.to_frame() for result in habits.results[:2]])
+    assert joined["ev"].tolist() == habits["ev"].tolist()[:2]
+    worth = joined.factors().loc["strategy"]
+    assert worth["paired"]
+    assert worth["worth"] == pytest.approx(habits["difference"][1])
+    assert worth["margin"] == pytest.approx(1.96 * habits["difference_se"][1], rel=0.02)
 
 
 def test_a_frame_shows_what_was_asked_and_keeps_the_rest(in_tmp):
@@ -106,7 +129,7 @@ def test_options_are_crossed_with_each_game_and_penetration():
 def test_one_penetration_is_one_level_however_each_shoe_rounds_it():
     for percent in range(50, 96):
         rows = [{"rules": f"{decks}D {percent}%", "strategy": "basic"} for decks in (1, 2, 6)]
-        assert Factors(rows).varied == ["decks"], percent
+        assert Factors(list(map(Row.read, rows))).varied == ["decks"], percent
 
 
 def test_an_exact_batch_has_the_analysers_edges(edges):
@@ -129,7 +152,9 @@ def test_an_exact_batch_is_stored_shown_and_forecast(cli):
 def test_exact_and_played_rows_can_be_joined(edges):
     played = cutcard.batch({"rules": "1D DAS", "rounds": 1000})
     rows = pd.concat([edges[:1], played]).to_dict("records")
-    assert [level.label for level in Factors(rows).in_order("penetration")] == [
+    assert [
+        level.label for level in Factors(list(map(Row.read, rows))).in_order("penetration")
+    ] == [
         "fresh shoe",
         "50% dealt",
     ]
