@@ -19,18 +19,19 @@ from .storage.archive import reading
 from .storage.saved_runs import read_runs
 from .study.study import comparison_rows
 from .study.text import describe_comparison
+from .trips.result import PLAN_NAME, Trip, describe_trip
 
 if TYPE_CHECKING:
     import pandas as pd
 
 # In this form a comparison is a list, and a batch is its rows: neither needs pandas.
-Saved: TypeAlias = Result | list[Result] | Sessions | BatchTable
-Returned: TypeAlias = "Result | Sessions | pd.DataFrame"
+Saved: TypeAlias = Result | list[Result] | Sessions | BatchTable | Trip
+Returned: TypeAlias = "Result | Sessions | Trip | pd.DataFrame"
 _PUBLIC_NAMES = {"list": "a list or a comparison", "BatchTable": "a batch"}
 
 
 def load(path: PathLike) -> Any:
-    """Open a saved `Result`, `Comparison` or `Sessions`, or a batch's folder as a DataFrame."""
+    """Open a saved `Result`, `Comparison`, `Sessions` or `Trip`, or a batch as a DataFrame."""
     return as_returned(read_saved(path))
 
 
@@ -40,11 +41,14 @@ def read_saved(path: PathLike) -> Saved:
     if source.name in (CSV_NAME, JSON_NAME):
         return read_table(source.parent)
     if os.path.isdir(source):  # noqa: PTH112 (Path raises for a name that is too long)
-        return read_table(source)
+        is_trip = (source / PLAN_NAME).exists() and not (source / JSON_NAME).exists()
+        return read_saved(source / PLAN_NAME) if is_trip else read_table(source)
     with reading(path) as archive:
         kind = archive.manifest["kind"]
         if kind == "sessions":
             return Sessions(PlayedSessions.read(archive))
+        if kind == "trip":
+            return Trip.read(archive)
         if kind not in ("result", "comparison"):
             raise ValueError(f"it holds a {kind!r:.40}")
         first, *others = (Result(*stored) for stored in read_runs(archive))
@@ -120,6 +124,8 @@ def describe(saved: Saved) -> list[Block]:
         return describe_run(priced_of(saved))
     if isinstance(saved, Sessions):
         return describe_sessions(saved)
+    if isinstance(saved, Trip):
+        return describe_trip(saved)
     return describe_comparison(saved) if isinstance(saved, list) else describe_batch(saved)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from .. import quantities
 from ..arrays import Array
 from ..betting import ruin
+from ..betting.quitting import QuitPoints
 from ..betting.ramp_search import most_spots
 from ..betting.stakes import pace_text
 from ..engine.cpu.sessions import SESSION, Departure
@@ -35,6 +36,14 @@ if TYPE_CHECKING:
 PATHS_KEPT = 20_000
 
 
+class BestQuitting(NamedTuple):
+    """These are the points at which to quit that make most of a rebate, and what they are worth."""
+
+    best_win_goal: float | None
+    best_stop_loss: float | None
+    best_mean_net: float
+
+
 @dataclass(frozen=True, eq=False)
 class PlayedSessions:
     """This is what was played and how each session ended, which is all that a file keeps."""
@@ -50,6 +59,17 @@ class PlayedSessions:
     interrupted: bool
     versions: dict[str, str] = field(default_factory=current_versions)
     tactics: Tactics = field(default_factory=Tactics)
+    best: BestQuitting | None = None
+
+    @property
+    def rebates(self) -> Array:
+        """This is what each session got back of its loss."""
+        return self.terms.rebate.on(self.sessions["final_bankroll"] - self.terms.bankroll)
+
+    @property
+    def final_bankrolls(self) -> Array:
+        """This is the money with which each session ended, once any rebate was paid."""
+        return np.asarray(self.sessions["final_bankroll"] + self.rebates)
 
     def save(self, path: PathLike) -> None:
         """Write the sessions to an archive, with an array for each of their columns."""
@@ -62,6 +82,7 @@ class PlayedSessions:
             "sessions": len(self.sessions),
             "columns": SESSION.names,
             "paths": len(self.paths),
+            "best": self.best,
         }
         columns = {name: self.sessions[name] for name in SESSION.names or ()}
         write_archive(path, manifest, columns | {"paths": self.paths})
@@ -85,7 +106,9 @@ class PlayedSessions:
             raise ValueError("its sessions are impossible")
         if not entry["seeds"]:
             raise ValueError("its seed is missing")
+        best = entry.get("best")
         return cls(
+            best=best and BestQuitting(*(each and float(each) for each in best)),
             terms=terms,
             fingerprint=str(entry["fingerprint"]),
             seeds=tuple(quantities.whole("seed", seed, 0, MAX_SEED) for seed in entry["seeds"]),
@@ -116,23 +139,25 @@ def figures(played: PlayedSessions) -> dict[str, Figure]:
         "ruin": _share(sessions["ending"] == Departure.RUIN),
         "reached_goal": _share(sessions["ending"] == Departure.WIN_GOAL),
         "stopped_out": _share(sessions["ending"] == Departure.STOP_LOSS),
-        "behind": _share(sessions["final_bankroll"] < round(terms.bankroll, 7)),
-        "mean_net": _figure(totals.net / totals.sessions),
+        "behind": _share(played.final_bankrolls < round(terms.bankroll, 7)),
+        "mean_net": _figure(totals.with_rebates / totals.sessions),
         "mean_rounds": length._replace(high=min(length.high, terms.rounds)),
         "mean_staked": _figure(totals.staked / totals.sessions),
-        "advantage": _figure(totals.net / totals.staked),
-        "win_per_hour": _figure(totals.net / totals.time * terms.pace),
+        "advantage": _figure(totals.with_rebates / totals.staked),
+        "win_per_hour": _figure(totals.with_rebates / totals.time * terms.pace),
     }
+    if terms.loss_rebate is not None:
+        found["mean_rebate"] = _figure(totals.rebates / totals.sessions)
     if not math.isnan(totals.rounds_bet.value):
         found["share_played"] = _figure(totals.rounds_bet / totals.rounds)
-    if _bets_are_fixed(played):
+    if played.terms.bets_are_fixed:
         ev = totals.net / totals.rounds
         sd = (totals.squares / totals.rounds - ev * ev).sqrt()
         if terms.win_goal is None and terms.stop_loss is None:
             fitting = totals.rounds.value / totals.time.value if terms.timed else 1
             trip = ruin.estimated(ruin.trip_ruin, ev, sd, terms.bankroll, terms.rounds * fitting)
             found["trip_ruin"] = _figure(trip)
-        if not ruin.lacking_edge(ev):
+        if not ruin.lacking_edge(ev) and not terms.loss_rebate:
             lifetime = ruin.estimated(ruin.lifetime_ruin, ev, sd, terms.bankroll)
             found["lifetime_ruin"] = _figure(lifetime)
     return found
@@ -140,12 +165,14 @@ def figures(played: PlayedSessions) -> dict[str, Figure]:
 
 def closed_form_notes(played: PlayedSessions, found: dict[str, Figure]) -> list[str]:
     """Say why each closed form for ruin that is missing doesn't apply."""
-    if not _bets_are_fixed(played):
+    if not played.terms.bets_are_fixed:
         return ["The closed forms for ruin don't apply: these bets depend on past results."]
     notes = []
     if "trip_ruin" not in found:
         notes.append("The closed form for trip ruin doesn't apply with a win goal or a stop-loss.")
-    if "lifetime_ruin" not in found:
+    if played.terms.loss_rebate:
+        notes.append("The closed form for lifetime ruin doesn't apply with a loss rebate.")
+    elif "lifetime_ruin" not in found:
         notes.append(ruin.NO_EDGE if found["advantage"].high < 0 else ruin.UNSURE_EDGE)
     return notes
 
@@ -154,7 +181,7 @@ def quantiles(played: PlayedSessions) -> Rows:
     """Return the rows of `Sessions.quantiles`."""
     sessions = played.sessions
     samples = {
-        "final_bankroll": sessions["final_bankroll"],
+        "final_bankroll": played.final_bankrolls,
         "worst_drawdown": sessions["worst_drawdown"],
         "rounds_to_ruin": sessions["rounds"][sessions["ending"] == Departure.RUIN],
     }
@@ -182,10 +209,6 @@ def paths(played: PlayedSessions) -> Rows:
     return rows
 
 
-def _bets_are_fixed(played: PlayedSessions) -> bool:
-    return played.terms.kelly is None and played.terms.betting == FLAT
-
-
 class _Totals:
     """These are sums over the sessions, whose ratios give the figures and their errors."""
 
@@ -205,6 +228,8 @@ class _Totals:
         self.rounds_bet = total(sessions["rounds_bet"], (0, 0))
         self.staked = total(sessions["staked"], (0, 0))
         self.net = total(sessions["final_bankroll"] - played.terms.bankroll, (swing, -swing))
+        self.rebates = total(played.rebates, (0, swing * played.terms.rebate.share))
+        self.with_rebates = self.net + self.rebates
         self.squares = total(sessions["squares"], (swing**2, swing**2))
 
 
@@ -263,6 +288,7 @@ _LABELS = {
     "win_per_hour": "Win per hour",
     "share_played": "Share of rounds played",
     "mean_net": "Mean net result",
+    "mean_rebate": "Mean rebate, included above",
     "mean_staked": "Mean money bet",
     "mean_rounds": "Mean length, in rounds",
 }
@@ -312,6 +338,11 @@ class Sessions:
     trip_ruin_se: float | None = None
     lifetime_ruin: float | None = None
     lifetime_ruin_se: float | None = None
+    mean_rebate: float | None = None
+    mean_rebate_se: float | None = None
+    best_win_goal: float | None = None
+    best_stop_loss: float | None = None
+    best_mean_net: float | None = None
     notes: list[str]
     betting: str
     unit: float
@@ -322,6 +353,8 @@ class Sessions:
     max_bet: float | None
     win_goal: float | None
     stop_loss: float | None
+    loss_rebate: float | None
+    rebate_from: float | None
     rounds_per_hour: float
     minutes_between_tables: float | None = None
     enter_at: int | None = None
@@ -343,6 +376,7 @@ class Sessions:
         self.seed, self.seeds, self.sessions = played.seeds[0], played.seeds, len(played.sessions)
         for name, figure in self._figures.items():
             vars(self).update({name: figure.value, f"{name}_se": figure.se})
+        vars(self).update(played.best._asdict() if played.best else {})
         self.notes = closed_form_notes(played, self._figures)
         self.spots, self.other_players = played.conditions.spots, played.conditions.other_players
         vars(self).update(played.conditions.manner)
@@ -357,7 +391,8 @@ class Sessions:
     def summary(self) -> "pd.DataFrame":
         """This has a row for each figure, with its value, error and 95% interval, or NaN."""
         rows = [{"figure": name} | figure._asdict() for name, figure in self._figures.items()]
-        return as_frame(rows).set_index("figure").reindex(list(_LABELS))
+        names = [name for name in _LABELS if name != "mean_rebate" or name in self._figures]
+        return as_frame(rows).set_index("figure").reindex(names)
 
     @property
     def quantiles(self) -> "pd.DataFrame":
@@ -373,6 +408,9 @@ class Sessions:
     def by_session(self) -> "pd.DataFrame":
         """This has a row for each session."""
         frame = as_frame(self._played.sessions).drop(columns=["squares", "delay", "rounds_bet"])
+        if self.loss_rebate is not None:
+            played = self._played
+            frame = frame.assign(final_bankroll=played.final_bankrolls, rebate=played.rebates)
         names = {int(ending): ending.name.lower() for ending in Departure}
         return frame.assign(ending=frame["ending"].map(names).astype("category"))
 
@@ -420,10 +458,24 @@ def describe_sessions(sessions: Sessions) -> list[Block]:
     return [
         conditions_table(played.conditions, played.strategy, *_terms_rows(sessions)),
         sessions_finding(sessions),
+        *_quitting_advice(played),
         estimates_table(rows),
         _quantile_table(played),
-        *(note for note in sessions.notes if "trip ruin" not in note),
+        *(note for note in sessions.notes if "trip ruin" not in note and "rebate" not in note),
         *_time_notes(played),
+    ]
+
+
+def _quitting_advice(played: PlayedSessions) -> list[str]:
+    if played.best is None:
+        return []
+    win_goal, stop_loss, worth = played.best
+    if worth <= 0:
+        return ["This rebate doesn't make up for the house edge, wherever you quit."]
+    points = QuitPoints(win_goal or math.inf, stop_loss or math.inf)
+    return [
+        f"To make the most of the rebate, {points}. That is worth about"
+        f" {amount(float(f'{worth:.3g}'))} a session."
     ]
 
 
@@ -461,6 +513,7 @@ def _terms_rows(sessions: Sessions) -> list[list[str]]:
     rows.append(["Limits", f"minimum {amount(terms.min_bet)}, {most}"])
     for label, limit in ("Win goal", terms.win_goal), ("Stop-loss", terms.stop_loss):
         rows += [] if limit is None else [[label, amount(limit)]]
+    rows += [] if terms.loss_rebate is None else [["Rebate", str(terms.rebate)]]
     rows.append(["Pace", pace_text(terms.pace)])
     length = f"{counted(sessions.sessions, 'session')} of {counted(terms.rounds, 'round')}"
     seeds = f"{'seeds' if sessions.seeds[1:] else 'seed'} {', '.join(map(str, sessions.seeds))}"

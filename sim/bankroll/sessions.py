@@ -5,14 +5,16 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Unpack
+from typing import Unpack, cast
 
 import numpy as np
 
 from .. import quantities
 from ..arrays import Array
+from ..betting.quitting import QuitPoints, Rebate, Session, checked_point
 from ..betting.ramp_search import smoothed_counts, stakes_of
-from ..betting.stakes import AUTO, bets_by_row
+from ..betting.stakes import AUTO, Stakes, bet_size, bets_by_row
+from ..betting.trip_risk import Leg
 from ..compiling.cache import fingerprint as code_hash
 from ..engine.cpu.seating import seating_for
 from ..engine.cpu.sessions import LIMITS, SESSION, Bettor, logbook_for, play_sessions
@@ -21,10 +23,11 @@ from ..engine.plan import Plan
 from ..errors import CutcardError, StrategyError
 from ..game.rules import RulesLike
 from ..index_search.own_indices import with_indices
+from ..results.result import Result
 from ..runs.driver import Driver
 from ..runs.executor import Workers, in_order, keeping_work, open_workers, progress_bar
 from ..runs.notes import warn_of_table
-from ..runs.planning import lone_plan, plan_for, unplayed_runs
+from ..runs.planning import Lineup, lone_plan, plan_for, unplayed_runs
 from ..spec.conditions import Conditions, TableOptions
 from ..spec.keywords import takes_options
 from ..spec.spec import (
@@ -33,22 +36,25 @@ from ..spec.spec import (
     Hardware,
     PaceOptions,
     RampOptions,
+    RunOptions,
     Spec,
     TacticOptions,
     read_spec,
     run_options,
 )
+from ..statistics.pricing import Priced
 from ..statistics.run import Run
 from ..strategy.loading import StrategyLike
 from ..strategy.strategy import Strategy, content_under, with_usual_indices
 from ..tables.fingerprint import fingerprint
 from .betting_systems import FLAT, STATE, BettingFunction, BettingSystem, load_system
-from .result import PATHS_KEPT, PlayedSessions, Sessions
+from .result import PATHS_KEPT, BestQuitting, PlayedSessions, Sessions
+from .saved_run import as_played
 from .terms import DEFAULT_SESSIONS, MAX_SESSIONS, Terms
 
 # A chunk of sessions has a stream of shoes to itself. Changing its size changes every result.
 _CHUNK_ROUNDS, _MAX_CHUNK, _STREAM_BITS = 1 << 19, 4096, 32
-_KELLY_ROUNDS = 30_000_000
+_KELLY_ROUNDS, _QUITTING_ROUNDS = 30_000_000, 3_000_000
 
 
 class SessionOptions(
@@ -59,13 +65,13 @@ class SessionOptions(
 
 @takes_options
 def sessions(
-    rules: RulesLike = None,
-    strategy: StrategyLike = "basic",
+    rules: RulesLike | Result = None,
+    strategy: "StrategyLike | None" = None,
     rounds: float | str | None = None,
     seed: int | None = None,
     workers: int | None = None,
     *,
-    bankroll: float,
+    bankroll: float | None = None,
     sessions: float | str = DEFAULT_SESSIONS,
     hours: float | None = None,
     kelly: float | None = None,
@@ -73,11 +79,16 @@ def sessions(
     betting: str | BettingFunction = FLAT,
     min_bet: float | None = None,
     max_bet: float | None = None,
-    win_goal: float | None = None,
-    stop_loss: float | None = None,
+    win_goal: float | str | None = None,
+    stop_loss: float | str | None = None,
+    loss_rebate: float | str | None = None,
+    rebate_from: float | None = None,
     **options: Unpack[SessionOptions],
 ) -> Sessions:
     """Play many sessions of `rounds` or `hours`, each from `bankroll` and a new shoe.
+
+    The strategy is basic by default. In place of the rules, give the result of a run, to play its
+    game, strategy and bets from its bankroll. Any option that you give then replaces the run's.
 
     The bet is one `unit`, or is sized by one of these:
     ramp: by the count, as in `simulate`.
@@ -86,7 +97,9 @@ def sessions(
     betting: a progression's name, or a function of a `BettingState`.
 
     min_bet, max_bet: the table's limits. Ruin is being unable to cover the minimum.
-    win_goal, stop_loss: walk away once this far ahead, or behind.
+    win_goal, stop_loss: walk away once this far ahead, or behind. With a rebate, "best" finds one.
+    loss_rebate, rebate_from: a session that loses at least `rebate_from` gets this share of its
+        whole loss back, as in "20%".
     Any time between tables comes out of `hours`. A `side_bet` goes with every bet that leaves
     enough for it, at its own stakes in units.
 
@@ -95,7 +108,18 @@ def sessions(
     True
     """
     run = run_options(**options)
-    spec, hardware = read_spec(strategy, rules, None, seed, run), Hardware.read(workers, run)
+    if isinstance(rules, Result):
+        if strategy is not None:
+            raise CutcardError("A run has its own strategy. Drop the strategy, or the run.")
+        bankroll = rules.bankroll if bankroll is None else bankroll
+        rules, strategy, merged = as_played(rules, {**run}, kelly is None and betting == FLAT)
+        run = cast(RunOptions, merged)
+    if bankroll is None:
+        raise CutcardError("Sessions need a bankroll. Give the money that each starts with.")
+    if min_bet is not None and run.get("unit") is None and run.get("ramp") is None:
+        run["unit"] = bet_size("min_bet", min_bet)  # which a side ramp in money needs
+    spec = read_spec("basic" if strategy is None else strategy, rules, None, seed, run)
+    hardware = Hardware.read(workers, run)
     checked = SessionSpec.checked(
         spec,
         bankroll=bankroll,
@@ -109,6 +133,8 @@ def sessions(
         max_bet=max_bet,
         win_goal=win_goal,
         stop_loss=stop_loss,
+        loss_rebate=loss_rebate,
+        rebate_from=rebate_from,
     )
     with open_workers(hardware) as pool:
         player = SessionPlayer(checked, hardware, pool)
@@ -124,6 +150,7 @@ class SessionSpec:
     terms: Terms
     system: BettingSystem
     sessions: int
+    sought: tuple[str, ...] = ()  # of win_goal and stop_loss, which the terms don't have yet
 
     @classmethod
     def checked(
@@ -141,12 +168,17 @@ class SessionSpec:
         max_bet: object = None,
         win_goal: object = None,
         stop_loss: object = None,
+        loss_rebate: object = None,
+        rebate_from: object = None,
     ) -> "SessionSpec":
         """Check the terms of sessions. Each of these keywords is also a key of a batch."""
         wanted, table = quantities.whole("sessions", sessions, 1, MAX_SESSIONS), spec.table
         system = betting if isinstance(betting, BettingSystem) else load_system(betting)
         stakes = stakes_of(spec.approach.bets)
         stakes = stakes if spec.approach.tactics.leave_at is None else stakes.for_leaving()
+        rebate, points = Rebate.checked(loss_rebate, rebate_from), (win_goal, stop_loss)
+        named = zip(QuitPoints._fields, points, strict=True)
+        sought = tuple(name for name, point in named if checked_point(name, point, rebate) is None)
         terms = Terms.checked(
             rounds=rounds,
             hours=hours,
@@ -155,8 +187,10 @@ class SessionSpec:
             sit_out=sit_out,
             min_bet=min_bet,
             max_bet=max_bet,
-            win_goal=win_goal,
-            stop_loss=stop_loss,
+            win_goal=None if "win_goal" in sought else win_goal,
+            stop_loss=None if "stop_loss" in sought else stop_loss,
+            loss_rebate=loss_rebate,
+            rebate_from=rebate_from,
             seats=table.spots + table.other_players,
             **stakes.keywords() | {"bankroll": bankroll},
         )
@@ -171,9 +205,13 @@ class SessionSpec:
                 f"A bankroll of {terms.bankroll:g} can't cover the first bet of"
                 f" {terms.min_bet * table.spots:g}. Raise it, or lower the bet."
             )
+        if sought and not terms.bets_are_fixed:
+            raise CutcardError(
+                f"The best {sought[0]} is found only for a flat bet or a ramp. Give an amount."
+            )
         if terms.kelly is not None and not table.rules.csm:
             spec = replace(spec, strategy=with_usual_indices(spec.strategy))
-        return cls(spec, terms, system, wanted)
+        return cls(spec, terms, system, wanted, sought)
 
 
 class SessionPlayer:
@@ -193,7 +231,9 @@ class SessionPlayer:
     def identity(self) -> object:
         """This is all that decides what the sessions will be, and what their file will say."""
         spec, terms = self._asked.spec, self._asked.terms
+        played: tuple[object, ...]
         played = spec.table.keywords(), spec.approach.tactics.keywords(), terms.keywords()
+        played += self._asked.sought
         return *played, self._content, self._fingerprint, spec.seed, self._asked.sessions
 
     def play(
@@ -201,6 +241,9 @@ class SessionPlayer:
     ) -> PlayedSessions:
         """Play the sessions. With `keeps_part`, an interruption returns those that were played."""
         spec, terms, wanted = self._asked.spec, self._asked.terms, self._asked.sessions
+        best = self._best_quitting() if terms.loss_rebate and terms.bets_are_fixed else None
+        if best and self._asked.sought:
+            terms = replace(terms, win_goal=best.best_win_goal, stop_loss=best.best_stop_loss)
         limits = _limits(terms, self._plan, self._bets())
         play_chunk = partial(_play_chunk, self._plan, terms, limits, self._asked.system)
         self._workers.on_each(play_chunk, 0, 0)  # so that compiling isn't timed
@@ -233,6 +276,30 @@ class SessionPlayer:
             seconds=time.perf_counter() - started,
             interrupted=done < wanted,
             tactics=spec.approach.tactics,
+            best=best,
+        )
+
+    def _best_quitting(self) -> BestQuitting:
+        """Find where to quit for the most from the rebate. Beside a "best", the other is kept."""
+        spec, terms, sought = self._asked.spec, self._asked.terms, self._asked.sought
+        stakes, strategies = _within_limit(terms), [self._strategy]
+        # The run's seed is always the same, so that sessions with other seeds can be merged.
+        lineup = Lineup(spec.table, strategies, plan_for(spec.table, strategies, seed=0))
+        lineup.add(0, spec.approach._replace(bets=stakes))
+        driver = Driver(lineup.plan, lineup.runs, self._workers)
+        driver.play(Goal(_QUITTING_ROUNDS, None))
+        priced = Priced(driver.runs[0], stakes)
+        fitting = priced.rounds_dealt_per_hour / terms.pace if terms.timed else 1
+        session = Session(Leg.of(priced, terms.rounds * fitting), terms.rebate)
+        goal, stop = (
+            None if name in sought or not sought else getattr(terms, name) or math.inf
+            for name in QuitPoints._fields
+        )
+        best = session.search(goal, stop, terms.bankroll)[0]
+        return BestQuitting(
+            best.win_goal if best.win_goal < math.inf else None,
+            best.stop_loss if best.stop_loss < terms.bankroll else None,
+            session.ends(best._replace(stop_loss=min(best.stop_loss, terms.bankroll))).mean,
         )
 
     def _bets(self) -> Array:
@@ -245,6 +312,16 @@ class SessionPlayer:
             by_count = _kelly_bets(run, terms)
             bets[: len(by_count)] = by_count
         return bets
+
+
+def _within_limit(terms: Terms) -> Stakes:
+    """Return the stakes, with each bet of their ramp held to the table's maximum."""
+    stakes, ramp = terms.stakes, terms.stakes.ramp
+    if ramp is None or terms.max_bet is None:
+        return stakes
+    most = terms.max_bet / (1 if ramp.currency else stakes.unit)
+    steps = tuple((count, min(bet, most)) for count, bet in ramp.steps)
+    return replace(stakes, ramp=replace(ramp, steps=steps))
 
 
 def _run_for_edges(conditions: Conditions, strategy: Strategy, seed: int, workers: Workers) -> Run:

@@ -7,6 +7,7 @@ import numpy as np
 
 from .. import quantities
 from ..arrays import Array
+from ..betting.quitting import Rebate
 from ..betting.ruin import checked_kelly
 from ..betting.stakes import AUTO, Stakes, bet_size, money, usual_pace
 from ..errors import CutcardError
@@ -33,6 +34,8 @@ class Terms:
     stop_loss: float | None
     pace: float  # rounds an hour, on the usual spots
     timed: bool  # whether its length is hours, into which delays let fewer rounds fit
+    loss_rebate: float | None = None
+    rebate_from: float | None = None
 
     @classmethod
     def checked(
@@ -50,6 +53,8 @@ class Terms:
         seats: int,
         hours: object = None,
         timed: object = False,
+        loss_rebate: object = None,
+        rebate_from: object = None,
         **stakes_keywords: Any,
     ) -> "Terms":
         """Check terms that are given as keywords, with those of `Stakes.checked` among them."""
@@ -64,6 +69,7 @@ class Terms:
         if quantities.flag("sit_out", sit_out) and kelly is None:
             raise CutcardError("sit_out belongs to Kelly betting. In a ramp, a bet of 0 sits out.")
         pace = usual_pace(seats) if stakes.rounds_per_hour == AUTO else stakes.rounds_per_hour
+        rebate = Rebate.checked(loss_rebate, rebate_from)
         terms = cls(
             money("bankroll", bankroll),
             _length_in_rounds(rounds, hours, pace),
@@ -77,9 +83,16 @@ class Terms:
             None if stop_loss is None else money("stop_loss", stop_loss),
             pace,
             hours is not None or bool(timed),
+            None if loss_rebate is None else rebate.share,
+            None if rebate_from is None else rebate.least_loss,
         )
         if terms.max_bet is not None and terms.max_bet < max(terms.min_bet, stakes.smallest_bet):
             raise CutcardError(f"max_bet is {terms.max_bet:g}, below the smallest bet. Raise it.")
+        if rebate.least_loss > terms.bankroll:
+            raise CutcardError(
+                f"rebate_from is {rebate.least_loss:g}, and a session can lose only its bankroll of"
+                f" {terms.bankroll:g}. Lower it, or raise the bankroll."
+            )
         if stakes.smallest_bet < terms.min_bet and kelly is None:
             raise CutcardError(
                 f"The smallest bet, {stakes.smallest_bet:g}, is below the table's minimum of"
@@ -91,6 +104,15 @@ class Terms:
         """Return the arguments of `checked` that build these terms, but for the seats."""
         own = {name: value for name, value in vars(self).items() if name not in ("stakes", "pace")}
         return self.stakes.keywords() | own
+
+    @property
+    def rebate(self) -> Rebate:
+        return Rebate(self.loss_rebate or 0, self.rebate_from or 0)
+
+    @property
+    def bets_are_fixed(self) -> bool:
+        """The bets are fixed if they follow nothing but the count."""
+        return self.kelly is None and self.betting == FLAT
 
     @property
     def marks(self) -> Array:

@@ -196,13 +196,13 @@ def _grid(points: QuitPoints, step: float) -> Array:
     lowest = 1 - math.ceil(points.stop_loss / step - _SLACK)
     highest = math.ceil(points.win_goal / step - _SLACK) - 1
     if highest - lowest < 2:  # a parabola needs three points
-        return np.array([-points.stop_loss, 0, points.win_goal]) * 0.99
+        return np.array([-0.99 * points.stop_loss, 0, 0.99 * points.win_goal])
     widest = max((highest - lowest) / _POINTS, 1)
     gaps = np.rint(np.minimum(_GROWTH ** np.arange(-4, _POINTS), widest)).clip(1)
     inwards = np.append(0, gaps.cumsum())
     inwards = inwards[inwards < (highest - lowest) / 2 - widest / 2 + 0.25]
     middle = [round((lowest + highest) / 2)]
-    return np.unique(np.concatenate([lowest + inwards, middle, highest - inwards])) * step
+    return np.unique(np.concatenate([lowest + inwards, middle, highest - inwards]) * step)
 
 
 def _round_sum(amount: float, bet: float) -> float:

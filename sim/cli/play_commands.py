@@ -24,7 +24,7 @@ side_flags = options.together(
     click.option(
         "--side-ramp",
         metavar="RAMP",
-        help='Its stake in units: 0.2, or by count "0:0,7:1". [default: 1]',
+        help='Its stake, in units or money: 0.2, or by count "0:0,7:1". [default: 1]',
     ),
     click.option(
         "--side-count",
@@ -155,12 +155,13 @@ def ramp_command(saved: str | None, strategy: str | None, **flags: Any) -> None:
 
 
 @click.command("sessions", cls=GroupedFlags)
-@click.option("--bankroll", required=True, metavar="MONEY", help="At the start of each session.")
+@click.argument("saved", required=False)
+@click.option("--bankroll", metavar="MONEY", help="At the start of each session. [required]")
 @click.option("--rounds", metavar="N", help="The length of a session...")
 @click.option("--hours", metavar="H", help="...or its hours.")
 @click.option("--sessions", metavar="M", help="How many to play. [default: 10,000]")
 @options.rules
-@options.strategy
+@click.option("--strategy", metavar="NAME|FILE", help="As for run. [default: basic]")
 @options.pace
 @options.ramp
 @click.option("--kelly", metavar="F", help="Bet this fraction of Kelly, resized every round.")
@@ -174,6 +175,12 @@ def ramp_command(saved: str | None, strategy: str | None, **flags: Any) -> None:
 @click.option("--max-bet", metavar="MONEY", help="The table's. [default: none]")
 @click.option("--win-goal", metavar="MONEY", help="Leave once this far ahead.")
 @click.option("--stop-loss", metavar="MONEY", help="Leave once this far behind.")
+@click.option(
+    "--loss-rebate",
+    metavar="P",
+    help="The share of a loss that is paid back: 20%. The last two may then be best.",
+)
+@click.option("--rebate-from", metavar="MONEY", help="The least loss that gets it. [default: any]")
 @options.tactics
 @options.minutes
 @options.seed
@@ -183,12 +190,23 @@ def ramp_command(saved: str | None, strategy: str | None, **flags: Any) -> None:
 @side_flags
 @options.chart_reading
 @options.outputs
-def sessions_command(strategy: str, **flags: Any) -> None:
-    """Play many sessions with a bankroll: ruin, swings and betting systems."""
-    from ..bankroll.sessions import sessions
+def sessions_command(saved: str | None, strategy: str | None, **flags: Any) -> None:
+    """Play many sessions with a bankroll: ruin, swings and betting systems.
 
-    delivery, (loaded,) = Delivery(flags), loaded_strategies([strategy], flags)
-    played = sessions(strategy=loaded, **take(flags, *flags))
+    A SAVED run gives its game, strategy, bets and any bankroll.
+    """
+    from ..bankroll.sessions import sessions
+    from ..loading import read_result
+
+    delivery = Delivery(flags)
+    if saved is None:
+        (flags["strategy"],) = loaded_strategies(["basic" if strategy is None else strategy], flags)
+    elif strategy is None and flags["rules"] is None:
+        loaded_strategies([], flags)
+        flags["rules"] = read_result(saved)
+    else:
+        raise CutcardError(f"{saved} has its own rules and strategy. Drop yours, or the file.")
+    played = sessions(**take(flags, *flags))
     delivery.deliver(played, played.interrupted)
 
 

@@ -34,7 +34,7 @@ def trip_command(file: str, results: str | None, folder: str | None, **flags: An
     kept = None if folder is None else make_folder(folder)  # the plot may be meant to go in it
     delivery, workers = Delivery(flags), flags.pop("workers")
     hardware = Hardware.read(workers, cast(HardwareOptions, take(flags, *flags)))
-    delivery.deliver(plan_trip(asked, log, kept, hardware))  # type: ignore[arg-type]
+    delivery.deliver(plan_trip(asked, log, kept, hardware))
 
 
 COMMANDS = [trip_command]
