@@ -10,9 +10,13 @@ from typing import Any
 from ..errors import CutcardError, ResultError, did_you_mean
 from ..results.result import Result, priced_of
 from ..statistics import measures
+from ..statistics.estimate import Estimate
 from ..statistics.measures import DIFFERENCE_COLUMNS, MEASURES, Measure, ranks
 from .factors import Factors, label_of
 from .rows import Level, Row
+
+PERFECT = "perfect"  # the strategy that no count can beat
+SHARE_OF_PERFECT = Measure("share_of_perfect", "share of perfect", "% of its SCORE", 100, "%")
 
 
 class Study:
@@ -37,12 +41,12 @@ class Study:
         """Return the study of results on the same shoes, of which the first is the baseline."""
         places = ranks([priced_of(result).figures for result in results])
         counting = any(priced_of(result).run.counts for result in results)
-        return cls(
-            [
-                Row.of(result, results[0], **{"rank": place} if counting else {})
-                for result, place in zip(results, places, strict=True)
-            ]
-        )
+        rows = []
+        for result, place, share in zip(results, places, shares_of_perfect(results), strict=True):
+            more: dict[str, Any] = {"rank": place} if counting else {}
+            more |= share.columns(SHARE_OF_PERFECT.key) if share else {}
+            rows.append(Row.of(result, results[0], **more))
+        return cls(rows)
 
     @property
     def records(self) -> list[dict[str, Any]]:
@@ -156,6 +160,15 @@ class Study:
     def _rivals(self) -> dict[tuple[Level | None, ...], dict[Level, Row]]:
         sets = sorted(self.alike_but_for("strategy"), key=len)
         return {_cell(job, self.varied): alike for alike in sets for job in alike.values()}
+
+
+def shares_of_perfect(results: Sequence[Result]) -> list[Estimate | None]:
+    """Return each counter's SCORE over that of `perfect`, if it is there and clearly wins."""
+    priced = list(map(priced_of, results))
+    best = next((priced_of(each).figures for each in results if each.strategy == PERFECT), None)
+    if not best or not best["ev"].value > best["ev"].margin:
+        return [None] * len(results)
+    return [each.figures["score"] / best["score"] if each.run.counts else None for each in priced]
 
 
 def _cell(job: Row, factors: Iterable[str]) -> tuple[Level | None, ...]:

@@ -27,7 +27,7 @@ from ..strategy.tactics import POINTS
 from .contrasts import Gap, Worth, from_baseline, mean_gap, tangled, worths
 from .factors import REPEAT, factor_name
 from .rows import Row
-from .study import Study
+from .study import PERFECT, SHARE_OF_PERFECT, Study, shares_of_perfect
 
 _PURPOSES = {"score": "best SCORE", "win": "best EV", "safety": "least risk"}
 _WORTH_MEANS = (
@@ -272,6 +272,8 @@ def describe_comparison(results: Sequence[Result]) -> list[Block]:
     stakes += tactics_rows(tactics, shared if len(ramps) > 1 else lead.stakes)
     stakes += pace_rows(study)
     names, figures = {"strategy": [result.strategy for result in results]}, figure_columns(study)
+    if any(shares := shares_of_perfect(results)):
+        figures[SHARE_OF_PERFECT.name] = texts(SHARE_OF_PERFECT, shares)
     if study.counting:
         figures["rank"] = [str(job["rank"]) for job in study.rows]
     conditions = replace(lead.run.conditions, other_strategy=study.shared_value("other_strategy"))
@@ -294,5 +296,10 @@ def describe_comparison(results: Sequence[Result]) -> list[Block]:
     notes = table_play_notes(lead.run, lead.stakes)
     if lead.run.tactics and not all(each.run.counts for each in priced):
         notes.append("A strategy that keeps no count plays every round, and has no cover.")
+    if PERFECT in names["strategy"] and not any(shares):
+        notes.append(
+            "No share of perfect's SCORE is given, as it has no clear edge here. Give it a spread,"
+            " or more rounds."
+        )
     notes += luck_notes(*(each.run for each in priced))
     return [*blocks, *verdicts(study), key, *notes]
