@@ -10,11 +10,10 @@ from ..statistics.estimate import NORMAL_95
 from ..trips.result import (
     Trip,
     game_facts,
-    log_finding,
     money_text,
-    plan_findings,
     ranked_games,
     rebate_text,
+    trip_findings,
 )
 from .canvas import (
     ACCENT,
@@ -94,7 +93,7 @@ def draw_trip(trip: Trip, figure: Figure) -> Figure:
     page = Page(figure)
     page.write(0, 0.12, wrapped(trip.title, TEXT_WIDTH, 15, 1, bold=True), 15, weight="bold")
     top = 0.35
-    for paragraph in [*([log_finding(trip)] if trip.results else []), *plan_findings(trip)]:
+    for paragraph in trip_findings(trip):
         top = page.paragraph(top, paragraph, 9) + 0.06
     for game in ranked_games(trip):
         name = wrapped(f"{game['rank']}. {game['name']}", 0.45 * TEXT_WIDTH, 11, 1, bold=True)

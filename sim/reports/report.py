@@ -33,6 +33,7 @@ from ..study.frames import unedited_results
 from ..study.rows import Row
 from ..study.study import Study, pairing_of
 from ..study.text import UNPAIRED, describe_risks, not_valued, sizes, texts
+from ..trips.result import Trip, trip_findings, trip_tables
 from ..version import VERSION
 
 _MOST_FACTORS = 4
@@ -246,12 +247,15 @@ class Picture(NamedTuple):
 
 
 def report(
-    result: Result | Sessions | pd.DataFrame | PathLike, out: PathLike, *, title: str | None = None
+    result: Result | Sessions | Trip | pd.DataFrame | PathLike,
+    out: PathLike,
+    *,
+    title: str | None = None,
 ) -> None:
     """Write one HTML file that needs nothing else: the finding, conditions, plots and tables.
 
-    `result` comes from `simulate`, `compare`, `sessions` or `batch`, or is the path where one is
-    saved. The name of `out` ends in .html.
+    `result` comes from `simulate`, `compare`, `sessions`, `trip` or `batch`, or is the path where
+    one is saved. The name of `out` ends in .html.
     """
     if as_path(out).suffix.lower() not in (".html", ".htm"):
         raise CutcardError(f"A report's file must end in .html, and {out} doesn't.")
@@ -266,7 +270,7 @@ def report(
 def _as_saved(result: object) -> Saved:
     if isinstance(result, str | os.PathLike):
         return read_saved(result)
-    if isinstance(result, Result | Sessions):
+    if isinstance(result, Result | Sessions | Trip):
         return result
     if results := unedited_results(result):
         return results
@@ -283,7 +287,8 @@ def _as_saved(result: object) -> Saved:
 
 
 def _page(saved: Saved, title: str | None) -> str:
-    returned, blocks = as_returned(saved), describe(saved)
+    returned = as_returned(saved)
+    blocks = trip_tables(saved) if isinstance(saved, Trip) else describe(saved)
     usual_title, found = _headline(saved)
     if isinstance(blocks[0], str):  # it is a caution, which comes before anything else
         found = [str(blocks.pop(0)), *found]
@@ -294,7 +299,8 @@ def _page(saved: Saved, title: str | None) -> str:
     with on_white():
         pictures = [_picture(plot) for plot in telling_plots(returned)]
     words = [as_text([conditions, *found, *blocks]), *(picture.description for picture in pictures)]
-    rules = list(returned["rules"]) if isinstance(returned, pd.DataFrame) else [returned.rules]
+    games = returned.games if isinstance(returned, Trip) else returned
+    rules = list(games["rules"]) if isinstance(games, pd.DataFrame) else [games.rules]
     template = files(__package__).joinpath("page.html").read_text(encoding="utf-8")
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -321,6 +327,8 @@ def _headline(saved: Saved) -> tuple[str, list[str]]:
         return f"What {saved.strategy} wins or loses", [finding(priced_of(saved))]
     if isinstance(saved, Sessions):
         return f"Sessions of {player_of(saved)}", [sessions_finding(saved)]
+    if isinstance(saved, Trip):
+        return saved.title, trip_findings(saved)
     if isinstance(saved, BatchTable):
         return saved.title, [*findings(saved.jobs()), *risk_finding(saved.jobs())]
     costs = [cost_finding(each) for each in map(priced_of, saved) if each.run.lesser_covers]

@@ -95,6 +95,23 @@ def describe_trip(trip: Trip) -> list[Block]:
     ]
 
 
+def trip_findings(trip: Trip) -> list[str]:
+    """Return the paragraphs that head a page: the judgement of any log, and then the plan."""
+    return [*([log_finding(trip)] if trip.results else []), *plan_findings(trip)]
+
+
+def trip_tables(trip: Trip) -> list[Block]:
+    """Return the tables of a report: each game's conditions, its bets, its worth and any log."""
+    games = ranked_games(trip)
+    facts = [[game["name"], ". ".join(game_facts(game)) + "."] for game in games]
+    blocks: list[Block] = [Table(facts, text_columns=2, headed=False), games_table(trip)]
+    for game in games:
+        counts, bets = zip(*game["bets"], strict=True)
+        blocks.append(f"Bets at {game['name']}. {rebate_text(game)}".strip())
+        blocks.append(Table([["count", *counts], ["bet", *bets]]))
+    return [*blocks, *(["Your log, game by game.", log_table(trip)] if trip.results else [])]
+
+
 def _how_to_play(game: dict[str, Any]) -> str:
     bets = ", ".join(f"{count}: {bet}" for count, bet in game["bets"])
     bets = f"Bet by the count, {bets}" if game["bets"][1:] else f"Bet {game['bets'][0][1]} flat"
