@@ -67,7 +67,6 @@ class Page:
         for name, switch in self.switches.items():
             switch.observe(self._on(partial(self._switch_rule, name)), "value")
         self._given: dict[str, StrategyLike] = {name: name for name in builtin_files()}
-        self._given["hi-lo+top20"] = "hi-lo+top20"
         is_listed = isinstance(build.source, str) and build.source in self._given
         own = str(build.source) if is_listed else f"{build.start.name} (yours)"
         self._given[own], self._name = build.source, own
