@@ -14,6 +14,7 @@ from .betting.ramp import Ramp, RampLike
 from .betting.stakes import Stakes
 from .errors import CutcardError, StrategyError, collecting_notes
 from .exact.basic_strategy import basic_chart, code_at
+from .exact.frames import ChartFrame
 from .exact.many_charts import edges
 from .game.cards import card_name, parse_card
 from .game.rules import Rules, RulesLike, as_rules
@@ -256,7 +257,9 @@ class Explorer:
     @property
     def chart(self) -> pd.DataFrame:
         """This is the edited chart, without any index plays."""
-        return self._page.build.chart.copy()
+        frame = ChartFrame(self._page.build.chart.copy())
+        frame.attrs["rules"] = str(self.rules)
+        return frame
 
     @property
     def house_edge(self) -> float:

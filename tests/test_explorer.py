@@ -30,6 +30,7 @@ def test_a_changed_cell_shows_the_exact_edge_and_its_cost():
     assert explorer.chart.loc["pair 8", "6"] == page.grid.cells["pair 8", "6"].description == "S"
     for strategy in explorer.strategy, pasted(explorer)["strategy"]:
         assert cutcard.edge(GAME, strategy) == pytest.approx(edge, abs=1e-9)
+    assert cutcard.edge(strategy=explorer.chart) == pytest.approx(edge, abs=1e-9)
     page.undo.click()
     assert explorer.house_edge == pytest.approx(basic, abs=1e-9)
 

@@ -1,12 +1,15 @@
 """The analyser's tables as DataFrames. Each names its rules in `attrs`."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from numbers import Integral
 from typing import Any, ClassVar, TypeVar
 
 import pandas as pd
 
+from ..errors import CutcardError
 from ..frames import Frame
-from ..game.cards import card_name
+from ..game.cards import card_name, card_value
 from ..game.hand_names import InGameOrder, in_game_order
 from ..game.rules import Rules, RulesLike, as_rules
 from ..layout import as_html
@@ -14,7 +17,7 @@ from ..strategy.loading import StrategyLike, load_strategy
 from ..strategy.strategy import rules_for
 from .charting import CODE_COLOURS, Mark, MarkedChart, Mistake, chart_lines, mistakes
 from .edge import Variation, outcome_chances, variations
-from .one_hand import ActionValue, CardsLike, action_values, two_card_values
+from .one_hand import ActionValue, CardsLike, action_values, hand_label, two_card_values
 from .removal_effects import Removal, removals
 
 Table = TypeVar("Table", bound="pd.DataFrame | pd.Series[float]")
@@ -25,6 +28,10 @@ class ChartFrame(Frame):
 
     _metadata: ClassVar[list[str]] = ["_marked"]
     _marked: MarkedChart | None = None
+
+    @property
+    def loc(self) -> Any:
+        return _CellsByAnyName(self, super().loc)
 
     def _repr_html_(self) -> str:
         if not (self.index.is_unique and self.columns.is_unique):  # pandas can't style these
@@ -38,6 +45,40 @@ class ChartFrame(Frame):
                 code = marked.chart.cells[row, upcard]
                 shown.loc[str(row), card_name(upcard)] = code + "".join(map(_strip, marks))
         return f"{shown.style.map(_cell_style).to_html()}\n{as_html([' '.join(marked.key())])}"
+
+
+class _CellsByAnyName:
+    """This is a chart's `loc`, which also takes a cell as players name it: `loc[16, 10]`.
+
+    Otherwise, to set such a cell would add a row or a column of gaps.
+    """
+
+    def __init__(self, frame: pd.DataFrame, loc: Any) -> None:
+        self._frame, self._loc = frame, loc
+
+    def __getitem__(self, key: object) -> Any:
+        return self._loc[self._labels(key)]
+
+    def __setitem__(self, key: object, value: object) -> None:
+        self._loc[self._labels(key)] = value
+
+    def __call__(self, axis: object = None) -> Any:
+        return self._loc(axis)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._loc, name)
+
+    def _labels(self, key: object) -> object:
+        if not (isinstance(key, tuple) and len(key) == 2):
+            return key
+        (hand, upcard), hands, upcards = key, self._frame.index, self._frame.columns
+        if isinstance(hand, str | Integral) and hand not in hands:
+            with suppress(CutcardError):
+                hand = hand_label(hand, hands)
+        if isinstance(upcard, str | Integral) and upcard not in upcards:
+            card = card_value(upcard)
+            upcard = card_name(card) if card and card_name(card) in upcards else upcard
+        return hand, upcard
 
 
 def marked_in(frame: object) -> MarkedChart | None:

@@ -241,7 +241,7 @@ def by_outcome(run: Run, bets: Array, figures: dict[str, Estimate]) -> Rows:
     if not tallies_kinds(run):
         raise ResultError(
             "This run has rounds from before cutcard 2.0, which didn't tally `by_outcome`. Play it"
-            " again with detail=True (--detail)."
+            " again with detail=True."
         )
     kinds, dealt = run.tally.optional["kinds_by_stretch"], run.tally.rounds
     rounds, stakes = run.tally.history[..., ROUNDS].sum(axis=1), bets / run.scale.ticks
@@ -321,4 +321,4 @@ def _starting_hand(first: int, second: int) -> str:
 
 def _require_detail(run: Run) -> None:
     if not run.conditions.detail:
-        raise ResultError("This table needs a run with detail=True (--detail).")
+        raise ResultError("This table needs a run with detail=True.")

@@ -143,3 +143,18 @@ def test_the_same_refusal_names_an_argument_or_a_flag(cli):
     with pytest.raises(CutcardError, match=r"^seat needs other players\. Give other_players too"):
         cutcard.simulate(seat=1)
     assert "Give --other-players too" in cli("run", "--seat", 1, status=2).output
+
+
+@pytest.mark.parametrize(
+    ("guess", "cell"),
+    [
+        ((16, 10), ("hard 16", "T")),
+        (("8,8", "10"), ("pair 8", "T")),
+        (("A,7", 11), ("soft 18", "A")),
+    ],
+)
+def test_a_charts_cell_by_a_players_name_for_it(guess, cell):
+    chart, shape = cutcard.chart(), cutcard.chart().shape
+    assert chart.loc[guess] == chart.loc[cell] != "S"
+    chart.loc[guess] = "S"
+    assert (chart.loc[cell], chart.shape) == ("S", shape)
