@@ -1,7 +1,7 @@
 """`batch`: playing a grid's jobs in order, or only forecasting their time."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Generator, Mapping
 from contextlib import closing, nullcontext
 from dataclasses import replace
 from functools import cache
@@ -39,6 +39,7 @@ from .folder import (
     write_table,
 )
 from .grid import Grid, deepest, read_grid, strategies_at
+from .session_jobs import session_forecast, session_rows
 from .setup import (
     LinedUp,
     exact_rows,
@@ -59,6 +60,8 @@ def forecast(grid: Grid, workers: Workers) -> Rows:
     """List the jobs, each with its time as estimated from a sample. Stored work isn't taken off."""
     if grid.is_exact:
         return _exact_forecast(grid)
+    if grid.session_terms:
+        return with_every_column(session_forecast(grid.session_jobs, workers))
     started = time.perf_counter()
     sample = with_found_indices(deepest(grid.sharing_runs[0]), workers)
     searching, started = time.perf_counter() - started, time.perf_counter()
@@ -158,7 +161,8 @@ def batch(
 
 def run_batch(grid: Grid, out: PathLike | None, hardware: Hardware, dry_run: object) -> BatchTable:
     """Play a checked grid, or only forecast it, and write its results into any `out`."""
-    refuse_conflicts({*hardware.features, *(["exact edges"] if grid.is_exact else [])})
+    kinds = {"exact edges": grid.is_exact, "sessions": grid.session_terms}
+    refuse_conflicts({*hardware.features, *(kind for kind, is_it in kinds.items() if is_it)})
     if quantities.flag("dry_run", dry_run):
         with open_workers(hardware) as pool:
             return BatchTable(grid.title, forecast(grid, pool), {})
@@ -175,10 +179,10 @@ def run_batch(grid: Grid, out: PathLike | None, hardware: Hardware, dry_run: obj
             note_output(path, f"The batch's {name}")
         if not grid.has_seed:
             grid = grid.with_seed(work.seed() if work else checked_seed(None))
-        jobs, noted = len(grid.specs), set[str]()
+        jobs = len(grid.specs) * max(len(grid.session_terms), 1)
 
-        def report(part: float) -> None:
-            update(len(rows) + int(part * len(grid.tables[0])), jobs)
+        def report(jobs_in_hand: float) -> None:
+            update(len(rows) + int(jobs_in_hand), jobs)
 
         def kept() -> str | None:
             """A folder's work is kept in the folder, and no table is written until it is whole."""
@@ -188,22 +192,35 @@ def run_batch(grid: Grid, out: PathLike | None, hardware: Hardware, dry_run: obj
             warn(f"{done} Run it again to resume." if work and not grid.is_exact else done)
             return None
 
-        starts = started(grid, pool, resumes=bool(work and work.has_runs))
-        with keeping_work(kept), closing(starts):
-            for tables, start in zip(grid.sharing_runs, starts, strict=True):
-                _warn_once(start.notes, tables[0][0].table, noted)
-                if start.lined_up:
-                    playing = _Table(grid, tables[0][0].goal, start.lined_up, work)
-                    with about(f"Under {deepest(tables)[0].table.rules}"):
-                        playing.play(pool, report)
-                    for specs in tables:
-                        rows += playing.rows(specs, pairing)
-                rows += start.exact
+        played = (
+            session_rows(grid.session_jobs, pool, work, report)
+            if grid.session_terms
+            else _run_rows(grid, pool, work, report, pairing)
+        )
+        with keeping_work(kept), closing(played):
+            for finished_rows in played:
+                rows += finished_rows
                 report(0)
         finished = BatchTable(grid.title, with_every_column(rows), pairing)
         if work:
             write_table(work.folder, finished)
     return finished
+
+
+def _run_rows(
+    grid: Grid, pool: Workers, work: Work | None, report: Callable[[float], None], pairing: Pairing
+) -> Generator[Rows, None, None]:
+    """Play a grid of runs or exact edges, and yield the rows of each table as it is finished."""
+    noted = set[str]()
+    with closing(started(grid, pool, resumes=bool(work and work.has_runs))) as starts:
+        for tables, start in zip(grid.sharing_runs, starts, strict=True):
+            _warn_once(start.notes, tables[0][0].table, noted)
+            if start.lined_up:
+                playing = _Table(grid, tables[0][0].goal, start.lined_up, work)
+                with about(f"Under {deepest(tables)[0].table.rules}"):
+                    playing.play(pool, lambda part: report(part * len(grid.tables[0])))
+                yield from (playing.rows(specs, pairing) for specs in tables)
+            yield start.exact
 
 
 def _warn_once(notes: list[str], table: Conditions, noted: set[str]) -> None:

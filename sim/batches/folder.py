@@ -21,7 +21,7 @@ from ..game.rules import Rules
 from ..results.every_cut import cut_at
 from ..runs.stored_fingerprints import with_todays_fingerprint
 from ..spec.spec import Goal, checked_seed
-from ..statistics.breakdowns import Rows
+from ..statistics.breakdowns import Rows, as_frame
 from ..statistics.pricing import Priced, table_pace
 from ..statistics.run import Run, current_versions
 from ..storage.archive import check_format, format_header, reading, reporting_damage
@@ -43,7 +43,7 @@ def stored_pairing(folder: Path, rows: Rows) -> Pairing:
     """
     run_in = lru_cache(maxsize=1)(_run_in)  # a run's ramps are neighbours
     pairing: Pairing = {}
-    for row in rows:
+    for row in (row for row in rows if "ev" in row):  # sessions aren't paired
         with suppress(ValueError, KeyError):
             run = cut_at(run_in(folder / str(row["file"])), row["cut"])
             figures = Priced(run, _stakes_in(row, run)).figures
@@ -77,14 +77,29 @@ class BatchTable(NamedTuple):
     rows: Rows
     pairing: Pairing
 
+    @property
+    def is_of_sessions(self) -> bool:
+        """This says whether each job is a set of sessions, and not a run."""
+        return "sessions" in self.rows[0]
+
     def jobs(self) -> Jobs:
+        """Return the jobs of a batch of runs, ready to be set against each other."""
+        if self.is_of_sessions:
+            raise ResultError(
+                "A batch of sessions has no report of its own. Each job's `file` has one."
+            )
         return Jobs(self.rows, self.pairing)
 
     def frame(self) -> "pd.DataFrame":
+        """Return the DataFrame that `batch` gives."""
         # It imports pandas, which the command line goes without.
         from ..study.frames import JobFrame, job_frame
 
-        frame = job_frame(JobFrame, self.rows, self.pairing)
+        frame = (
+            as_frame(self.rows)
+            if self.is_of_sessions
+            else job_frame(JobFrame, self.rows, self.pairing)
+        )
         frame.attrs["title"] = self.title
         return frame
 
@@ -261,6 +276,10 @@ class Work:
         """Return the path, within the folder, of the file that holds this run."""
         purpose = aim.to_dict(), run.conditions.keywords(), run.strategy, run.tactics.keywords()
         return f"{_WORK}/{_work_key(run)}-{fingerprint(purpose)[:8]}{_TODAYS_ENDING}"
+
+    def sessions_name(self, identity: object) -> str:
+        """Return the path, within the folder, of the file that holds a job's sessions."""
+        return f"{_WORK}/sessions-{fingerprint((ENGINE_VERSION, identity))[:24]}{_TODAYS_ENDING}"
 
     def save(self, run: Run, stakes: Stakes, aim: Aim) -> None:
         """Store a run, with the aim that it is being played to."""

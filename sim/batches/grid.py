@@ -10,11 +10,14 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set, ValuesView
 from dataclasses import dataclass, replace
 from functools import partial
+from inspect import signature
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from .. import quantities
-from ..betting.ramp_search import Bets, RampSearch, needs_count
+from ..bankroll.betting_systems import load_system
+from ..bankroll.sessions import SessionSpec
+from ..betting.ramp_search import Bets, RampSearch, needs_count, stakes_of
 from ..betting.side_bet import SIDE_OPTIONS, side_in_folder
 from ..betting.stakes import Stakes
 from ..errors import CutcardError, StrategyError, about, did_you_mean, warn
@@ -69,7 +72,14 @@ _STAKES_KEYS = [
 _EXACT_KEYS = ["title", "rules", "cross", "strategies", "exact", "seed", "legend", "fill"]
 _KEYS = [*_EXACT_KEYS, *list(_PLURALS.values())[1:], *_GOAL_KEYS, *_TABLE_KEYS]
 _KEYS += [*_STAKES_KEYS, *_COUNTERS_KEYS]
-_FILE_KEYS = ["strategies", "other_strategy", "side_bet", "side_count", "cover"]
+# With `sessions`, these are the terms of each session. `bankroll` is among the stakes.
+_SESSION_KEYS = [
+    key for key in signature(SessionSpec.checked).parameters if key not in ("spec", "bankroll")
+]
+_SESSION_ONLY_KEYS = [key for key in _SESSION_KEYS if key not in _KEYS]
+_KEYS += _SESSION_ONLY_KEYS
+_RUN_ONLY_KEYS = ["spreads", "risk", "every_cut", *GoalOptions.__annotations__]
+_FILE_KEYS = ["betting", "strategies", "other_strategy", "side_bet", "side_count", "cover"]
 # Where a sweep turns the first of these off in some jobs, those jobs go without the others.
 _DEPENDENTS = {"other_players": ["other_strategy", "seat"], "side_bet": SIDE_OPTIONS}
 
@@ -87,6 +97,16 @@ class Grid:
     swept: list[str]  # the options that were given several values
     is_exact: bool  # the edges are worked out, and no card is dealt
     has_seed: bool  # otherwise the specs wait for `with_seed`
+    session_terms: list[dict[str, Any]]  # in a batch of sessions, each spec is played on each
+
+    @property
+    def session_jobs(self) -> list[SessionSpec]:
+        """These are the jobs of a batch of sessions, in the order of its rows."""
+        return [
+            SessionSpec.checked(spec, bankroll=stakes_of(spec.approach.bets).bankroll, **terms)
+            for spec in map(_flat_without_a_count, self.specs)
+            for terms in self.session_terms
+        ]
 
     @property
     def specs(self) -> list[Spec]:
@@ -110,6 +130,15 @@ class Grid:
         """Return the grid with this seed in every job."""
         tables = [[replace(spec, seed=seed) for spec in table] for table in self.tables]
         return replace(self, tables=tables, has_seed=True)
+
+
+def _flat_without_a_count(spec: Spec) -> Spec:
+    """Take the ramp and the tactics from a strategy that keeps no count, and leave it the unit."""
+    if spec.strategy.count or not spec.approach.needs_count:
+        return spec
+    stakes = stakes_of(spec.approach.bets)
+    flat = replace(stakes, ramp=None, given_unit=stakes.smallest_bet, minutes_between_tables=None)
+    return replace(spec, approach=Approach(flat))
 
 
 def deepest(tables: Iterable[list[Spec]]) -> list[Spec]:
@@ -164,6 +193,9 @@ def _grid(given: Keys, folder: Path, title: str) -> Grid:
     is_exact = _is_exact(given)
     single = "title", "exact", "legend", "fill", "cross"
     values = {key: _listed(key, value) for key, value in given.items() if key not in single}
+    session_terms = _session_terms(values, folder)
+    if session_terms:
+        values = {key: listed for key, listed in values.items() if key not in _SESSION_KEYS}
     with loader(given.get("legend"), given.get("fill", False), folder) as load:
         if "other_strategy" in values:
             values["other_strategy"] = _other_strategies(values["other_strategy"], load)
@@ -172,7 +204,7 @@ def _grid(given: Keys, folder: Path, title: str) -> Grid:
         cross = checked_cross(given["cross"]) if "cross" in given else []
     jobs, baselines = _jobs(strategies, _approaches(values, folder))
     settings = _values_of(values, ["rules", "penetrations", "seed", *_GOAL_KEYS, *_TABLE_KEYS])
-    _check_size(len(jobs) * math.prod(map(len, [*cross, *settings])))
+    _check_size(len(jobs) * max(len(session_terms), 1) * math.prod(map(len, [*cross, *settings])))
     all_bets = [approach.bets for _, approach in jobs]
     if "side_ramp" in values:
         values["side_ramp"] = [_side_ramp(written, all_bets) for written in values["side_ramp"]]
@@ -192,11 +224,37 @@ def _grid(given: Keys, folder: Path, title: str) -> Grid:
         for seed, goal, table in itertools.product(dict.fromkeys(seeds), goals, conditions)
     ]
     swept = [key for key, listed in values.items() if len(listed) > 1]
-    grid = Grid(title, tables, baselines, swept, is_exact, has_seed)
+    grid = Grid(title, tables, baselines, swept, is_exact, has_seed, session_terms)
     if is_exact:
         _check_exact(grid)
     _check_together(grid)
+    if session_terms:
+        _ = grid.session_jobs  # which checks the terms of every job, before any is played
     return grid
+
+
+def _session_terms(values: Keys, folder: Path) -> list[dict[str, Any]]:
+    """Return every mix of the terms of sessions, or none in a batch of runs."""
+    if "sessions" not in values:
+        if stray := [key for key in _SESSION_ONLY_KEYS if key in values]:
+            raise CutcardError(
+                f"{stray[0]} belongs to sessions. Say how many, as in sessions = 10000."
+            )
+        return []
+    if of_runs := [key for key in _RUN_ONLY_KEYS if any(values.get(key, ()))]:
+        raise CutcardError(f"You can't combine sessions with {of_runs[0]}, which belongs to a run.")
+    if any(bankroll is None for bankroll in values.get("bankroll", [None])):
+        raise CutcardError("Sessions start from a bankroll. Give one, as in bankroll = 5000.")
+    terms = {
+        key: [None if _is_none(each) else each for each in values[key]]
+        for key in _SESSION_KEYS
+        if key in values
+    }
+    if "betting" in terms:
+        terms["betting"] = _each(
+            "betting", terms["betting"], lambda each: load_system(each or "flat", folder)
+        )
+    return _mixes(terms, _SESSION_KEYS)
 
 
 def _is_exact(keys: Keys) -> bool:

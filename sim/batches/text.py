@@ -21,13 +21,18 @@ from ..study.text import (
     table_of_columns,
 )
 from .folder import BatchTable
+from .session_jobs import describe_session_batch
 
 
 def describe_batch(table: BatchTable) -> list[Block]:
     """Return a batch's heading, what its factors are worth, and a line for each job."""
-    study, rows = table.jobs(), table.jobs().rows
-    if "estimated_seconds" in rows[0].cells:
+    is_forecast = "estimated_seconds" in table.rows[0]
+    if table.is_of_sessions:
+        ending = _forecast_sentence(table) if is_forecast else "Each ± is a 95% interval."
+        return describe_session_batch(table, ending)
+    if is_forecast:
         return _describe_forecast(table)
+    study, rows = table.jobs(), table.jobs().rows
     facts = [*_title_rows(table, study.factors), *_conditions(study)]
     labels = _labels(rows, study.factors)
     blocks = [
@@ -58,12 +63,17 @@ def _too_small(rows: Sequence[Row]) -> list[str]:
 def _describe_forecast(table: BatchTable) -> list[Block]:
     rows, factors = table.jobs().rows, table.jobs().factors
     rounds = {"rounds": [f"{row['rounds']:,}" for row in rows]} if rows[0].get("rounds") else {}
-    time = _duration(sum(row["estimated_seconds"] for row in rows))
     return [
         Table(_title_rows(table, factors), 2, headed=False),
         table_of_columns(_labels(rows, factors), rounds),
-        f"{counted(len(rows), 'job')}, in about {time} if none is stored yet.",
+        _forecast_sentence(table),
     ]
+
+
+def _forecast_sentence(table: BatchTable) -> str:
+    rows = table.rows
+    time = _duration(sum(row["estimated_seconds"] for row in rows))
+    return f"{counted(len(rows), 'job')}, in about {time} if none is stored yet."
 
 
 def _title_rows(table: BatchTable, factors: Factors) -> list[list[str]]:

@@ -19,6 +19,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from functools import reduce
 from itertools import islice, product
 from typing import Any, NamedTuple, TypeAlias
@@ -241,7 +242,8 @@ def _strategy_from(content: dict[str, Any], layer_sizes: _LayerSizes) -> Strateg
     whole = Strategy(
         content["chart"] and _chart_from(content["chart"], content["fill"]),
         count=content["count"] and Count(**content["count"]),
-        **{key: content[key] for key in ("name", "overrides", "insurance", "indices", "mistakes")},
+        insurance=content["insurance"] and Fraction(content["insurance"]),
+        **{key: content[key] for key in ("name", "overrides", "indices", "mistakes")},
     )
     overrides, indices = iter(whole.overrides), iter(whole.indices)
     layers = [

@@ -83,6 +83,13 @@ def test_a_stored_chart_is_rebuilt_with_its_special_rows_and_its_gaps(in_tmp):
     assert cutcard.merge(old, played(strategy, 2, rules)).seeds == (1, 2)
 
 
+def test_insurance_and_the_built_in_strategy_of_the_others_are_rebuilt(in_tmp):
+    mine = cutcard.load_strategy("printed").replace(insurance=0.2)
+    table = {"other_players": 1, "other_strategy": "mimic-dealer+always-insure"}
+    old = as_saved_in(2, played(mine, 1, **table))
+    assert cutcard.merge(old, played(mine, 2, **table)).seeds == (1, 2)
+
+
 def test_the_layers_are_those_that_the_format_or_the_name_tells(in_tmp):
     beside = I18.replace(overrides=["never split"])
     over, under = played("never-split+hi-lo-i18", 2), played(beside, 2)
