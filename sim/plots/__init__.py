@@ -9,7 +9,7 @@ from .charts import audit, by_hand, chart, rule_effects
 from .comparisons import by_penetration, cover_costs, differences, factors, ranking
 from .counting import by_count, crossing
 from .risk import risk_return
-from .rounds import convergence, distribution
+from .rounds import by_outcome, convergence, distribution
 from .saving import save_plot
 from .strategy_card import card
 from .sweeps import heat_map, sweep
@@ -21,6 +21,7 @@ __all__ = [
     "bankroll_fan",
     "by_count",
     "by_hand",
+    "by_outcome",
     "by_penetration",
     "card",
     "chart",

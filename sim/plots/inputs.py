@@ -31,10 +31,10 @@ def frame_with(source: object, columns: Collection[str], wanted: str) -> pd.Data
 
 
 def table_of(source: object, table: str, columns: Collection[str], plot: str) -> pd.DataFrame:
-    """Return one of a run's tables, from the run or as given. Only `history` has a side bet."""
+    """Return one of a run's tables, from the run or as given. Some are of the main bet."""
     wanted = f"{plot} takes the result of simulate, or its .{table}"
     if isinstance(source, Result):
-        source = getattr(source if table == "history" else source.main_bet, table)
+        source = getattr(source.main_bet if table in ("by_count", "by_hand") else source, table)
     return frame_with(source, columns, wanted)
 
 

@@ -1,4 +1,4 @@
-"""How the estimate of a run settled, and what its single rounds win or lose."""
+"""These plots show how the estimate of a run settled, and what its single rounds win or lose."""
 
 import math
 from typing import Any
@@ -11,6 +11,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from .. import quantities
 from ..arrays import Array
+from ..errors import ResultError
 from ..quantities import MAX_ROUNDS
 from ..results.result import Result
 from ..statistics.estimate import NORMAL_95
@@ -18,6 +19,7 @@ from ..statistics.measures import EV, Measure, ev_measure
 from ..study.contrasts import Gap
 from ..study.text import texts
 from .canvas import (
+    ACCENT,
     DASHES,
     GAIN,
     LOSS,
@@ -25,6 +27,7 @@ from .canvas import (
     NARROW,
     NEUTRAL,
     SMALL_SIZE,
+    axes_for,
     briefly,
     heading,
     ink,
@@ -32,9 +35,10 @@ from .canvas import (
     name_axis,
     room,
     scale,
+    tidied,
     true_minus,
 )
-from .inputs import NO_INTERVALS, axis_of, conditions_of, main_bet_alone, titled
+from .inputs import NO_INTERVALS, axis_of, conditions_of, table_of, titled
 from .overlays import Layer, colours_of, layers_of, names_and_conditions, overlaid
 
 _RAREST_BAR, _RAREST_STEM, _MOST_BARS = 5e-4, 1e-5, 13
@@ -198,15 +202,14 @@ def _draw_distribution(ax: Axes, layer: Layer) -> None:
         share = np.format_float_positional(rest, 2, fractional=False, trim="-")
         reach = true_minus(f"{table['net'].min():+g} to {table['net'].max():+g}")
         notes.append(f"The rarest {share}% are left out: the full range is {reach}.")
-    staked = "the main bet" if main_bet_alone(result) else "one round"
-    title = f"what {staked} wins or loses"
+    title = "what one round wins or loses"
     title = f"{label}: {title}" if label else titled(result, title)
     heading(ax, title, conditions_of(result), " ".join([*notes, *_cautions(result)]))
 
 
 def _cautions(source: object) -> list[str]:
     sits_out = isinstance(source, Result) and "sat out" in set(source.main_bet.outcomes["outcome"])
-    return [*(["Rounds sat out count as 0."] if sits_out else []), *main_bet_alone(source)]
+    return ["Rounds sat out count as 0."] if sits_out else []
 
 
 def _mark_bars(ax: Axes, nets: Array) -> float:
@@ -228,3 +231,47 @@ def _mark_log_scale(ax: Axes, floor: float) -> None:
     ax.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{share:g}%"))
     ax.yaxis.set_minor_formatter(NullFormatter())
     name_axis(ax.yaxis, "Share of rounds (log scale)")
+
+
+def by_outcome(result: Result | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Draw what each kind of round adds to the EV and to the variance of a run with `detail`.
+
+    >>> result = cutcard.simulate(rounds="100k", seed=1, detail=True)
+    >>> cutcard.plots.by_outcome(result).get_title()
+    'basic: where the EV and the variance come from'
+    """
+    columns = ["outcome", "frequency", "ev_share", "variance_share"]
+    table = table_of(result, "by_outcome", columns, "by_outcome")
+    table = table[(table["frequency"] != 0) & (table["outcome"] != "sat out")]
+    if table.empty:
+        raise ResultError("No round of this run had a bet, so there is nothing to share out.")
+    ax = axes_for(ax, height=0.9 + 0.48 * len(table))
+    # The two figures have different units, so each has its own half of the axes.
+    halves = [tidied(ax.inset_axes((left, 0, 0.47, 1))) for left in (0, 0.53)]
+    ax.set_axis_off()
+    evs, variances = 100 * table["ev_share"], table["variance_share"]
+    percents = [f"{share / (variances.sum() or 1):.0%}" for share in variances]
+    for half, name, times, colours, labels in (
+        (halves[0], "ev", 100, np.where(evs > 0, GAIN, LOSS), [f"{ev:+.1f}" for ev in evs]),
+        (halves[1], "variance", 1, ACCENT, percents),
+    ):
+        shares, errors = times * table[f"{name}_share"], table.get(f"{name}_share_se")
+        margins = None if errors is None else times * NORMAL_95 * errors.fillna(0)
+        bars = half.barh(range(len(table)), shares, 0.65, color=colours, xerr=margins, ecolor=ink())
+        half.bar_label(bars, list(map(true_minus, labels)), size=SMALL_SIZE, padding=3)
+        half.axvline(0, color=ink(), linewidth=0.8)
+        half.margins(x=0.65 if room(ax) < NARROW else 0.25)
+        half.set(ylim=(len(table) - 0.5, -0.5), yticks=[])
+    scale(halves[0].xaxis, "EV of a round\n(% of a unit)", signed=True, ticks=3)
+    scale(halves[1].xaxis, "Variance\n(units squared)", ticks=3)
+    names = [
+        str(kind) if math.isnan(often) else f"{kind}\n{often:.1%}"
+        for kind, often in zip(table["outcome"], table["frequency"], strict=True)
+    ]
+    halves[0].set_yticks(range(len(table)), names, size=SMALL_SIZE)
+    note = (
+        f"The bars add up to an EV of {true_minus(f'{evs.sum():+.2f}')}% and a variance of"
+        f" {variances.sum():.3f}. Under each kind is its share of the hands dealt. {_WHISKERS}"
+    )
+    title = titled(result, "where the EV and the variance come from")
+    return heading(ax, title, conditions_of(result), note, flush_with=halves[0])

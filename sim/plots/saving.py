@@ -16,7 +16,9 @@ from ..index_search.index_list import IndexLine
 from ..index_search.strategy_card import StrategyCard
 from ..results.result import Result, priced_of
 from ..spec.spec import MAX_STRATEGIES
+from ..statistics.breakdowns import tallies_kinds
 from ..statistics.measures import SCORES, SD
+from ..statistics.pricing import tallies_whole_rounds
 from ..statistics.run import Run
 from ..study.contrasts import from_baseline, worths
 from ..study.frames import unedited_results, with_named_index
@@ -29,7 +31,7 @@ from .comparisons import by_penetration, cover_costs, differences, factors, rank
 from .counting import by_count, crossing
 from .inputs import STUDY_COLUMNS, study_in
 from .risk import risk_return
-from .rounds import convergence, distribution
+from .rounds import by_outcome, convergence, distribution
 from .strategy_card import PAGE, draw_card
 from .sweeps import has_a_heat_map, heat_map, sweep, swept_factor
 
@@ -99,7 +101,9 @@ def telling_plots(source: object) -> list[Plot]:
 
 def _for_run(run: Run) -> list[Plot]:
     detailed: list[Plot] = [by_hand] if run.conditions.detail else []
-    if run.scale.side:  # its distribution would be of the main bet alone
+    detailed += [by_outcome] if tallies_kinds(run) else []
+    if run.scale.side:
+        detailed[:0] = [distribution] if tallies_whole_rounds(run) else []
         return [*([by_count] if run.counts else []), convergence, ruin, *detailed]
     if run.counts:
         return [by_count, convergence, ruin, distribution, *detailed]

@@ -17,7 +17,7 @@ from ..layout import as_html, as_text
 from ..quantities import MAX_ROUNDS
 from ..statistics import breakdowns
 from ..statistics.breakdowns import as_frame
-from ..statistics.pricing import Priced, side_summary, without_side_bet
+from ..statistics.pricing import Priced, side_summary, tallies_whole_rounds, without_side_bet
 from ..statistics.run import Run
 from ..storage.saved_runs import save_runs
 from .cover_costs import cost_rows
@@ -161,9 +161,14 @@ class Result:
             run, bets = self._priced.run, self._priced.bets
             values["events"] = breakdowns.events(run)
             main = values.setdefault("main_bet", {}) if self.side_bet else values
-            main["outcomes"] = breakdowns.outcomes(run, bets)
-            main["distribution"] = breakdowns.distribution(run, bets)
+            own, whole = (
+                (values, run) if tallies_whole_rounds(run) else (main, without_side_bet(run))
+            )
+            own["outcomes"] = breakdowns.outcomes(whole, bets)
+            own["distribution"] = breakdowns.distribution(whole, bets)
             main["by_hand"] = breakdowns.by_hand(run)
+            if breakdowns.tallies_kinds(run):
+                values["by_outcome"] = breakdowns.by_outcome(run, bets, self._priced.figures)
         return values
 
     def to_frame(self) -> "pd.DataFrame":
@@ -206,13 +211,11 @@ class Result:
     @property
     def distribution(self) -> "pd.DataFrame":
         """This table says how often a round has each net result, in units."""
-        self._refuse_side_bet("distribution")
         return as_frame(breakdowns.distribution(self._priced.run, self._priced.bets))
 
     @property
     def outcomes(self) -> "pd.DataFrame":
         """This table says how often a round is won, pushed, lost or sat out."""
-        self._refuse_side_bet("outcomes")
         return as_frame(breakdowns.outcomes(self._priced.run, self._priced.bets))
 
     @property
@@ -257,8 +260,26 @@ class Result:
         """This table has the EV and variance of one unit by starting hand and upcard, before the
         peek.
         """
-        self._refuse_side_bet("by_hand")
+        if self.side_bet:
+            raise ResultError(
+                f"`by_hand` isn't tallied with {self.side_bet['name']} in it. For the main bet"
+                " alone use `main_bet.by_hand`, and for both take `net` from `cutcard.log`."
+            )
         return in_game_order(as_frame(breakdowns.by_hand(self._priced.run)), "hand", "upcard")
+
+    @property
+    def by_outcome(self) -> "pd.DataFrame":
+        """This table says what naturals, splits, doubles and surrenders add to `ev` and `variance`.
+
+        It needs `detail=True`. The shares add up to the run's own figures.
+
+        >>> result = cutcard.simulate(rounds="100k", seed=1, detail=True)
+        >>> shares = result.by_outcome.set_index("outcome")["ev_share"]
+        >>> round(float(shares["natural"]), 2)
+        0.07
+        """
+        priced = self._priced
+        return as_frame(breakdowns.by_outcome(priced.run, priced.bets, priced.figures))
 
     @property
     def main_bet(self) -> "Result":
@@ -342,13 +363,6 @@ class Result:
     def save(self, path: PathLike) -> None:
         """Write a file that `cutcard.load` and `cutcard show` bring back whole."""
         save_results(path, "result", [self])
-
-    def _refuse_side_bet(self, table: str) -> None:
-        if self.side_bet:
-            raise ResultError(
-                f"`{table}` isn't tallied with {self.side_bet['name']} in it. For the main bet"
-                f" alone use `main_bet.{table}`, and for both take `net` from `cutcard.log`."
-            )
 
     def _trip_ruin(self, rounds: object) -> trip_risk.Falls:
         length = quantities.whole("rounds", rounds, 1, MAX_ROUNDS)

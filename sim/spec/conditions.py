@@ -79,7 +79,7 @@ class ConditionOptions(TableOptions, total=False):
     """These options add what a run may tally beyond its results."""
 
     detail: Annotated[
-        bool, Keyword(False, "This also tallies `events` and `by_hand`, and is slower.")
+        bool, Keyword(False, "This also tallies `events`, `by_hand` and `by_outcome`, more slowly.")
     ]
     every_cut: Annotated[
         bool,

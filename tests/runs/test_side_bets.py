@@ -3,6 +3,7 @@
 import json
 import math
 import zipfile
+from collections import Counter
 from pathlib import Path
 
 import naive_dealer
@@ -90,15 +91,37 @@ def test_no_table_passes_the_main_bet_off_as_the_whole_round(counted, in_tmp):
     assert table["frequency"] @ table["side_ev"] == pytest.approx(counted.side_ev)
     assert table["frequency"] @ table["side_stake"] == pytest.approx(counted.side_average_bet)
     result = cutcard.simulate(rounds="20k", seed=1, detail=True, side_bet="lucky-ladies")
-    for name in "distribution", "outcomes", "by_hand":
-        with pytest.raises(ResultError, match=f"main_bet.{name}"):
-            getattr(result, name)
-        assert name in result.to_dict()["main_bet"].keys() - result.to_dict().keys()
+    with pytest.raises(ResultError, match=r"main_bet\.by_hand"):
+        _ = result.by_hand
+    assert "by_hand" in result.to_dict()["main_bet"].keys() - result.to_dict().keys()
+    assert result.to_dict()["distribution"] == result.distribution.to_dict("records")
     hands = result.main_bet.by_hand
     squares = hands["frequency"] * (hands["variance"] + hands["ev"] ** 2)
     assert squares.sum() - result.main_bet.plain_ev**2 == pytest.approx(result.main_bet.variance)
     result.main_bet.save("main.cutcard")
     assert cutcard.load("main.cutcard").events.equals(result.events)
+
+
+def test_the_distribution_is_of_whole_rounds_as_the_log_has_them(in_tmp):
+    game = {"strategy": "hi-lo", "ramp": "0:0,1:1,2:4", "unit": 1, "spots": 2, "side_bet": "21+3"}
+    game |= {"side_pays": "100/40/30/10/5", "side_ramp": "0:0.5,3:2", "seed": 1}
+    cutcard.simulate(**game, rounds="20k", remove_luck=False).save("run.cutcard")
+    result = cutcard.load("run.cutcard")
+    log = cutcard.log(**game, rounds=result.rounds)
+    assert result.distribution.set_index("net")["rounds"].to_dict() == Counter(log["net"])
+    outcomes, nets = result.outcomes.set_index("outcome")["rounds"], log["net"][log["bet"] > 0]
+    assert outcomes.tolist()[:3] == [(nets > 0).sum(), (nets == 0).sum(), (nets < 0).sum()]
+    other = cutcard.simulate(**game | {"seed": 2}, rounds="20k", remove_luck=False)
+    table = (both := cutcard.merge(result, other)).distribution
+    assert table["frequency"] @ table["net"] ** 2 == pytest.approx(both.variance + both.ev**2)
+
+
+def test_an_old_run_has_only_the_main_bets_distribution():
+    old = cutcard.load(Path(__file__).parents[1] / "data/format-2/side-bet.cutcard")
+    for name in "distribution", "outcomes":
+        with pytest.raises(ResultError, match=f"before cutcard 2.0.*main_bet.{name}"):
+            getattr(old, name)
+        assert getattr(old.main_bet, name)["rounds"].sum() == old.rounds
 
 
 def test_the_table_by_count_says_where_to_bet(counted):
