@@ -18,7 +18,7 @@ from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -170,19 +170,24 @@ def open_workers(hardware: Hardware) -> Iterator[Workers]:
 
 
 def in_order(
-    workers: Workers, tasks: Iterable[Callable[[], Returned]], most_ahead: int | None = None
+    workers: Workers,
+    tasks: Iterable[Callable[[], Returned]],
+    most_ahead: int | None = None,
+    ready: Iterable[Returned] = (),
 ) -> Generator[Returned, None, None]:
     """Yield the outcome of each task in turn, while the workers are kept busy with the next ones.
 
     A task is taken from `tasks` only when there is room for it, so later tasks may depend on
-    earlier outcomes. Closing the generator cancels those that are under way.
+    earlier outcomes. Outcomes that are `ready` come first, once the workers have been started.
+    Closing the generator cancels the tasks that are under way.
     """
-    waiting, sent = iter(tasks), deque[Pending[Returned]]()
+    waiting, ready, sent = iter(tasks), iter(ready), deque[Pending[Returned]]()
     try:
         while True:
             room = (most_ahead or _AHEAD_A_WORKER * workers.count) - len(sent)
             for task in islice(waiting, max(room, 0)):
                 sent.append(workers.submit(task))
+            yield from ready
             if not sent:
                 return
             yield sent.popleft().result()
@@ -220,6 +225,7 @@ Item = TypeVar("Item")
 
 # A process is started only for so many items. A fresh one spends a second or two on imports.
 _ITEMS_A_FORKED, _ITEMS_A_FRESH = 2, 6
+_AHEAD_A_PROCESS = 3  # items differ in length more than spans do
 _MOST_PROCESSES = 32  # each holds some hundreds of megabytes, and more would only wait on the first
 _LOOK_SECONDS = 0.1
 
@@ -245,8 +251,8 @@ def shared_out(
             suppress(BrokenExecutor, OSError, NotImplementedError),
             _processes(count, forks) as pool,
         ):
-            rest = in_order(_Pool(pool, count), (partial(task, item) for item in items[1:]))
-            for outcome in chain([first], rest):
+            rest = (partial(task, item) for item in items[1:])
+            for outcome in in_order(_Pool(pool, count), rest, _AHEAD_A_PROCESS * count, [first]):
                 done += 1
                 yield outcome
     for _ in items[done:]:

@@ -106,7 +106,7 @@ def test_every_flag_refuses_nonsense_before_it_plays(command, flag, cli):
     base = shlex.split(BASES[command])
     if flag in ("--precision", "--hours"):
         del base[base.index("--rounds") : base.index("--rounds") + 2]
-    negative = "-1.5" if flag in ("--enter-at", "--leave-at") else "-1"
+    negative = "-1.5" if flag in ("--enter-at", "--leave-at", "--workers") else "-1"
     for value in "", negative, "1e99", "9" * 5000, "nan", "inf", "tpyo":
         outcome = cli(command, *base, f"{flag}={value}", status=2)
         assert outcome.stderr.splitlines()[-1].startswith("Error: ")
