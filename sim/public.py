@@ -121,7 +121,8 @@ def _advice(name: str, known: Iterable[str]) -> str:
 
 def _misplaced(error: CutcardError, given: inspect.BoundArguments) -> CutcardError | None:
     """Return a better error if rules were given for a strategy, or a strategy for the rules."""
-    rules, known = given.arguments.get("rules"), given.signature.parameters
+    rules: Any = given.arguments.get("rules")
+    known = given.signature.parameters
     name = next((each for each in _STRATEGY_ARGUMENTS if each in known), "")
     if (
         name not in known
@@ -130,9 +131,14 @@ def _misplaced(error: CutcardError, given: inspect.BoundArguments) -> CutcardErr
     ):
         return None
     own = given.arguments.get(name)
-    if _is_strategy(rules):
+    several = isinstance(rules, list | tuple) and bool(rules)
+    if name == "strategies" and _is_strategy(own) and _is_strategy(rules):
+        return None  # the error says to put them in a list
+    if several and all(map(_is_rules, rules)):
+        return RulesError("This takes one game. For several, use cutcard.batch.")
+    if _is_strategy(rules) or (several and all(map(_is_strategy, rules))):
         order = ", then ".join(each for each in known if each in ("rules", name))
-        shown = repr(rules) if isinstance(rules, str) else "..."
+        shown = repr(rules) if isinstance(rules, str) else "yours"
         return RulesError(
             f"A strategy was given for the rules. The order is {order}, or write {name}={shown}."
         )
