@@ -3,6 +3,7 @@
 import json
 
 import format_2_samples
+import format_3_samples
 import pytest
 import released_cases
 from released_cases import SAMPLES
@@ -50,3 +51,21 @@ def test_format_2_still_opens_and_its_commands_give_the_same_numbers(name, cli_j
     if "+top0" in format_2_samples.COMMANDS[name]:  # the step that upgrades it is part of its name
         then["strategy"] += "+top0"
     assert_holds(format_2_samples.played(name, in_tmp), then, {"seconds", "versions", "file"})
+
+
+# Until the samples of today's format are saved, with the release, there are none to check.
+HAS_FORMAT_3 = format_3_samples.FOLDER.exists()
+
+
+@pytest.mark.parametrize("name", format_3_samples.COMMANDS if HAS_FORMAT_3 else ())
+def test_format_3_still_opens_with_its_figures(name, cli_json):
+    then = json.loads((format_3_samples.FOLDER / f"{name}.json").read_text())
+    assert_holds(cli_json("show", format_3_samples.FOLDER / format_3_samples.saved_as(name)), then)
+
+
+@pytest.mark.parametrize("name", format_3_samples.MERGING if HAS_FORMAT_3 else ())
+def test_format_3_still_merges_with_new_work(name, in_tmp):
+    """If this fails after a change to the compiled tables, raise KEY_VERSION."""
+    format_3_samples.played(name, in_tmp, "--seed", 9)
+    old, new = (cutcard.load(at / f"{name}.cutcard") for at in (format_3_samples.FOLDER, in_tmp))
+    assert cutcard.merge(old, new).seeds == (1, 9)
