@@ -151,8 +151,7 @@ class Session:
         A point that is None is sought. No stop-loss that is found is beyond the `bankroll`.
         """
         bet, worth = self.smallest_bet, dict[QuitPoints, float]()
-        deepest = max(math.floor(bankroll / bet + _SLACK), 1) * bet
-        limits = math.inf, deepest if deepest < self.reach else math.inf
+        limits = math.inf, bankroll if bankroll < self.reach else math.inf
         sought = [side for side, point in enumerate((win_goal, stop_loss)) if point is None]
 
         def judged(points: QuitPoints) -> float:
@@ -196,7 +195,7 @@ def _grid(points: QuitPoints, step: float) -> Array:
     lowest = 1 - math.ceil(points.stop_loss / step - _SLACK)
     highest = math.ceil(points.win_goal / step - _SLACK) - 1
     if highest - lowest < 2:  # a parabola needs three points
-        return np.array([-0.99 * points.stop_loss, 0, 0.99 * points.win_goal])
+        return np.arange(lowest - 1, highest + 2) * step
     widest = max((highest - lowest) / _POINTS, 1)
     gaps = np.rint(np.minimum(_GROWTH ** np.arange(-4, _POINTS), widest)).clip(1)
     inwards = np.append(0, gaps.cumsum())

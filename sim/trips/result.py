@@ -145,20 +145,23 @@ def plan_findings(trip: Trip) -> list[str]:
     """Return the paragraphs that say what the trip is worth, what it risks and what to drop."""
     parts = {"expenses": trip.expenses, "tips": trip.tips, "comps": trip.comps}
     named = [name for name, size in (parts | {"rebates": trip.rebates}).items() if size]
+    margin = money_text(NORMAL_95 * trip.win_se) if abs(trip.win) < 100 else None
+    margin = margin or _rounded_up(NORMAL_95 * trip.win_se)
     worth = (
         f"In {hours_text(trip.hours)} you can expect to"
         f" {'win' if trip.win > 0 else 'lose'} {money_text(abs(trip.win))} ±"
-        f" {_rounded_up(NORMAL_95 * trip.win_se)}{f' after {_listed(named)}' if named else ''},"
+        f" {margin}{f' after {_listed(named)}' if named else ''},"
         f" with a swing (SD) of {money_text(trip.sd)}. The chance of coming home behind is"
         f" {chance_text(trip.chance_of_loss)}."
     )
-    cash = f"Bring {_rounded_up(trip.cash_to_bring)}"
+    cash = _rounded_up(trip.cash_to_bring) + (", expenses included" if trip.expenses else "")
     if trip.cash_to_bring > trip.bankroll:
-        cash = f"You would need {_rounded_up(trip.cash_to_bring)}, which is more than the bankroll"
+        cash = f"The bankroll is short of the cash to bring, which is {cash}"
+    else:
+        cash = f"Bring {cash}"
     risk = (
-        f"{cash}{', expenses included' if trip.expenses else ''}: that runs out on at most"
-        f" {chance_text(trip.cash_risk)} of such trips. The chance of losing all"
-        f" {amount(trip.bankroll)} is {chance_text(trip.trip_ruin)} on this trip"
+        f"{cash}. That runs out on at most {chance_text(trip.cash_risk)} of such trips. The chance"
+        f" of losing all {amount(trip.bankroll)} is {chance_text(trip.trip_ruin)} on this trip"
     )
     cautions = []
     if trip.win <= 0:

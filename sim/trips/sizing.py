@@ -20,6 +20,7 @@ from ..statistics.pricing import Priced
 from .trip_file import Game
 
 _MOST_KEPT = 2000  # mixes of choices, after each game is added
+_CLEARLY_LESS = 1e-3  # of an SD
 _RAMPS_WITH_SESSIONS = 6  # since each takes a search for its quitting points
 
 
@@ -83,7 +84,8 @@ class Choices:
             hours = game.hours * ends.mean_rounds / session.rounds
             win = game.sessions * ends.mean + hours * (game.comps_per_hour - game.tips_per_hour)
             # The first that the search gives is its best. Another is taken only to be safer.
-            hoped = min(win, choices[0].hoped) if choices else win
+            margin = _CLEARLY_LESS * math.sqrt(ends.variance) * game.sessions
+            hoped = min(win, choices[0].hoped) - margin if choices else win
             choices.append(Choice(stakes, points, hoped, win, game.sessions * ends.variance))
         return choices
 
@@ -112,7 +114,11 @@ class Mix(NamedTuple):
 
 
 def best_mix(games: Sequence[Choices], bankroll: float, risk: float, expenses: float) -> Mix:
-    """Return the most win within the risk, or else the least risk, or else the least loss."""
+    """Return the most win within the risk, or else the least risk.
+
+    If the costs eat every win, the least loss would come from the wildest bets. So the expenses are
+    then left out of the choice. If the trip still loses, the bets are those of a Kelly bettor.
+    """
     sums, picks = np.array([[-expenses, -expenses, 0.0]]), np.zeros((1, 0), int)
     for game in games:
         own = np.array([(each.hoped, each.win, each.variance) for each in game.listed])
@@ -125,8 +131,13 @@ def best_mix(games: Sequence[Choices], bankroll: float, risk: float, expenses: f
     safe = 2 * win * bankroll >= -math.log(risk) * variance
     if safe.any():
         best = np.argmax(np.where(safe, hoped, -np.inf))
+    elif win.max() > 0:
+        best = np.argmax(win / variance)
+    elif expenses:
+        free = best_mix(games, bankroll, risk, 0)
+        return free._replace(win=free.win - expenses, is_safe=False)
     else:
-        best = np.argmax(win / variance if win.max() > 0 else hoped)
+        best = np.argmax(hoped + math.log(risk) / (4 * bankroll) * variance)
     choices = [game.listed[pick] for game, pick in zip(games, picks[best], strict=True)]
     return Mix(choices, float(win[best]), float(variance[best]), bool(safe[best]))
 

@@ -112,7 +112,9 @@ def plan_trip(
     figures = _trip_figures(asked, games, mix)
     ranked = sorted(games, key=lambda game: -game.win.value / game.hours)
     figures["games"] = [
-        _game_figures(game, ranked.index(game) + 1, _is_worth_its_hours(game, mix, other))
+        _game_figures(
+            game, ranked.index(game) + 1, _is_worth_its_hours(game, mix, other), asked.bankroll
+        )
         for game, other in zip(games, without, strict=True)
     ]
     if log is not None:
@@ -189,12 +191,16 @@ def _is_worth_its_hours(game: PlannedGame, mix: Mix, without: Mix) -> bool:
     return game.win.value > 0 and not (without.choices and without.beats(mix))
 
 
-def _game_figures(planned: PlannedGame, rank: int, is_worth: bool) -> dict[str, Any]:
+def _game_figures(
+    planned: PlannedGame, rank: int, is_worth: bool, bankroll: float
+) -> dict[str, Any]:
     game, priced = planned.game, planned.priced
     run, stakes = priced.run, priced.stakes
     facts = conditions_table(run.conditions, run.strategy, *tactics_rows(run.tactics, stakes)).rows
     counts, bets = (row[1:] for row in bets_table(stakes).rows)
     win_goal, stop_loss = (None if point == math.inf else point for point in planned.points)
+    if game.stop_loss is None and planned.points.stop_loss >= bankroll:
+        stop_loss = None  # it is only the end of the money
     figures: dict[str, Any] = {
         "name": game.name,
         "rank": rank,

@@ -200,3 +200,23 @@ def test_a_trip_file_runs_no_code_unless_it_is_allowed(cli, key):
     assert not Path("ran").exists()
     cli("trip", "theirs/trip.toml", "--allow-code", status=2)
     assert Path("ran").exists()
+
+
+def test_a_trip_that_its_costs_sink_is_not_told_to_bet_wildly():
+    game = PITCH | RUN | {"spread": "25-1000", "hours": 0.2}
+    trip = cutcard.trip({"bankroll": 20_000, "expenses": 5000, "games": [game]})
+    per_hour = trip.games.iloc[0]
+    assert trip.lifetime_ruin == 1
+    assert math.exp(-40_000 * per_hour["win_per_hour"] / per_hour["sd_per_hour"] ** 2) < 0.2
+
+
+def test_the_command_saves_draws_and_reports_a_plan_with_its_log(cli, cli_json):
+    game = 'name = "<b>$Strip$"\nunit = 10\nhours = 1\nloss_rebate = "50%"\nrounds = "100k"'
+    Path("trip.toml").write_text(f"bankroll = 900\n[[games]]\n{game}")
+    Path("log.csv").write_text("game,hours,result\n<B>$strip$,2,(75)")
+    plan = cli_json("trip", "trip.toml", "--results=log.csv", "--out=kept", "--plot=kept/page.svg")
+    assert plan["results"]["net"] == -75
+    assert plan == cli_json("show", "kept") == cutcard.load("kept").to_dict()
+    assert "Your results against" in Path("kept/page.svg").read_text()
+    cli("report", "kept", "--out=trip.html")
+    assert "Bets at &lt;b&gt;$Strip$" in Path("trip.html").read_text()

@@ -1,0 +1,26 @@
+"""The ends of a session with quitting points, against what must hold of any way of stopping."""
+
+import itertools
+import math
+
+import pytest
+
+import cutcard
+from cutcard.betting.quitting import QuitPoints, Rebate, Session
+from cutcard.betting.trip_risk import Leg
+from cutcard.results.result import priced_of
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"rules": "6D 6:5"}, {"strategy": "hi-lo", "ramp": "0:1,2:3.3,4:12", "leave_at": -1}],
+)
+@pytest.mark.parametrize("rounds", [1, 40, 100_000])
+def test_the_mean_result_is_the_ev_of_the_rounds_that_were_played(options, rounds):
+    """This is Wald's identity. It fails if the grid leaks, or if its weights grow."""
+    run = cutcard.simulate(rounds="200k", seed=1, **options)
+    session = Session(Leg.of(priced_of(run), rounds), Rebate())
+    for points in itertools.product([0.001, 0.5, 1, 7.3, 200, math.inf], repeat=2):
+        ends = session.ends(QuitPoints(*points))
+        assert 1 - 1e-6 <= ends.mean_rounds <= rounds * (1 + 1e-6)
+        assert ends.mean == pytest.approx(run.ev * ends.mean_rounds, rel=1e-3)
