@@ -132,7 +132,7 @@ def _share(row: dict[str, Any], name: str) -> str:
 
 
 def _is_a_figure(key: str, row: dict[str, Any]) -> bool:
-    return key.endswith("_se") or f"{key}_se" in row
+    return key.endswith("_se") or f"{key}_se" in row or key.startswith("best_")
 
 
 def _cell(value: object) -> str:

@@ -23,6 +23,7 @@ from ..statistics.run import Run
 from ..study.contrasts import from_baseline, worths
 from ..study.frames import unedited_results, with_named_index
 from ..study.study import Study
+from ..trips.result import Trip
 from .action_values import hand_values, margins
 from .bankroll import bankroll_fan, final_bankroll, ruin
 from .canvas import WIDTH, Canvas
@@ -34,6 +35,7 @@ from .risk import risk_return
 from .rounds import by_outcome, convergence, distribution
 from .strategy_card import PAGE, draw_card
 from .sweeps import has_a_heat_map, heat_map, sweep, swept_factor
+from .trip import draw_trip, trip_games, trip_results
 
 Plot: TypeAlias = Callable[..., Axes]  # it still needs `ax=`
 
@@ -83,6 +85,8 @@ def telling_plots(source: object) -> list[Plot]:
         plots = _for_run(priced_of(source).run)
     elif isinstance(source, Sessions):
         plots = [bankroll_fan, final_bankroll, ruin]
+    elif isinstance(source, Trip):
+        plots = [trip_results, trip_games] if source.results else [trip_games]
     elif isinstance(source, pd.DataFrame):
         plots = _for_table(source) or _for_study(study_in(source, "save_plot"))
     else:
@@ -146,6 +150,8 @@ def save_plot(result: object, path: PathLike) -> None:
 
     `path` ends in .png, .svg or .pdf.
     """
+    if isinstance(result, Trip):
+        return _save(_format_of(path), draw_trip(result, Figure(figsize=PAGE)), path)
     save_side_by_side(telling_plots(result)[:2], path)
 
 
