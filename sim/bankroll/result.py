@@ -387,6 +387,12 @@ class Sessions:
         values = {name: getattr(self, name) for name in Sessions.__annotations__}
         return values | {"quantiles": quantiles(self._played)}
 
+    def plot(self, **keywords: Any) -> Any:
+        """Draw the range of bankrolls as the rounds go by, on any `ax`, and return the axes."""
+        from ..frames import natural_plot
+
+        return natural_plot(self)(**keywords)
+
     @property
     def summary(self) -> "pd.DataFrame":
         """This has a row for each figure, with its value, error and 95% interval, or NaN."""

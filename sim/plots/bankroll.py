@@ -45,7 +45,7 @@ _BINS, _CURVE_POINTS = 40, 200
 
 
 def bankroll_fan(sessions: Sessions | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """The range of bankrolls as the rounds go by, from `cutcard.sessions` or its `.paths`."""
+    """Draw the range of bankrolls as the rounds go by, from sessions or their `.paths`."""
     paths = frame_with(
         sessions.paths if isinstance(sessions, Sessions) else sessions,
         ["round", "q50", *(name for band in _BANDS for name in band[:2])],
@@ -73,7 +73,7 @@ def bankroll_fan(sessions: Sessions | pd.DataFrame, *, ax: Axes | None = None) -
 
 
 def final_bankroll(sessions: Sessions | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """How the sessions end, from `cutcard.sessions` or its `.by_session`."""
+    """Draw how the sessions end, from `cutcard.sessions` or its `.by_session`."""
     ended = frame_with(
         sessions.by_session if isinstance(sessions, Sessions) else sessions,
         ["final_bankroll", "ending"],
@@ -112,14 +112,14 @@ def final_bankroll(sessions: Sessions | pd.DataFrame, *, ax: Axes | None = None)
 
 
 def _bin_width(span: float, bet: float, start: float) -> float:
-    """Whole bets, or bins would hold unequal numbers of results. If it can, with an edge at 0."""
+    """Return a width of whole bets, so that bins hold alike, with an edge at 0 if it can."""
     least = max(math.ceil(span / _BINS / bet), 1)
     widths = [bet * bets for bets in range(least, least + min(least, 1000))]
     return next((width for width in widths if start % width == 0), widths[0])
 
 
 def _shares(counts: list[int], sessions: int) -> Array:
-    """Three rows of percentages: the shares, and the ends of their 95% intervals."""
+    """Return three rows of percentages: the shares, and the ends of their 95% intervals."""
     figures = [wilson(count, sessions) for count in counts]
     return np.transpose([(100 * it.value, 100 * it.low, 100 * it.high) for it in figures])
 
@@ -130,7 +130,7 @@ def ruin(
     *,
     ax: Axes | None = None,
 ) -> Axes:
-    """The risk of ruin against the size of the bankroll.
+    """Draw the risk of ruin against the size of the bankroll.
 
     For a run, it is the risk within each number of `rounds` (1,000 and 10,000 by default), and for
     a lifetime if there is a clear edge. For sessions, it is how many of them were ever behind by
@@ -226,7 +226,7 @@ def _money(source: object) -> str:
 
 
 def _outcome(sessions: Sessions | pd.DataFrame) -> str:
-    """With the mean, because a progression's median session wins while its mean loses."""
+    """Say how sessions end, with the mean, since a progression's median wins as it loses."""
     if not isinstance(sessions, Sessions):
         return ""
     mean = sessions.summary.to_dict("index")["mean_net"]

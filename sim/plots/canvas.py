@@ -35,10 +35,12 @@ MOST_LINES = len(MARKERS)
 
 
 def series() -> list[str]:
+    """Return the colours of lines that stand side by side, in order."""
     return [ACCENT, "#AA4499", "#C9A400", ink(), "#8877EE", "#EE99AA"]
 
 
 def colour_of(gain: float, margin: float) -> str:
+    """Return the colour of a gain, a loss, or a figure that can't be told from zero."""
     return GAIN if gain > margin else LOSS if gain < -margin else NEUTRAL
 
 
@@ -52,6 +54,7 @@ def faint_ink() -> str:
 
 
 def paper() -> str:
+    """Return the colour of the current style's page."""
     return "black" if _lightness(mpl.rcParams["text.color"]) > 0.5 else "white"
 
 
@@ -72,7 +75,13 @@ def loss_to_gain() -> Colormap:
     return LinearSegmentedColormap.from_list("", [LOSS, ink(0.02), GAIN])
 
 
+def calm_to_wild() -> Colormap:
+    """Return the colours of an SD or a variance, of which the largest is the darkest."""
+    return LinearSegmentedColormap.from_list("", [ink(0.02), LOSS])
+
+
 def legible_on(colour: str) -> str:
+    """Return the colour of text that can be read on this one."""
     return "black" if _lightness(colour) > 0.45 else "white"
 
 
@@ -85,6 +94,8 @@ TITLE_SIZE, TEXT_SIZE, SMALL_SIZE = 12.0, 9.0, 8.0  # points
 POINTS_PER_INCH, LINE_SPACING = 72, 1.3
 _PADDING, _MARGIN = 0.12, 0.32  # inches
 _GRID_CELL = 6.0, 4.5  # inches for each plot of a grid whose size was left unsaid
+_OUR_SIZE = "cutcard_size"  # the attribute by which such a figure may grow again
+_TIGHTEST, _HEADING = 0.7, 1.7  # a share of a plot's own height, and inches above and below
 _NOTES = "notes"  # marks the lines under a title
 
 
@@ -119,19 +130,21 @@ def axes_for(ax: Axes | None, height: float = 3.7) -> Axes:
     if isinstance(canvas := ax.figure.figure, Canvas):
         canvas.make_room(body=height)
     elif place := ax.get_subplotspec():
-        _lay_out(canvas, place.get_topmost_subplotspec().get_gridspec())
+        _lay_out(canvas, place.get_topmost_subplotspec().get_gridspec(), height)
     return tidied(ax)
 
 
-def _lay_out(figure: Figure, grid: GridSpecBase) -> None:
+def _lay_out(figure: Figure, grid: GridSpecBase, body: float) -> None:
     """Make room for headings on a caller's figure, unless the caller chose its size and layout.
 
     `plt.subplots(2, 2)` alone leaves none, and its plots would be printed over each other.
     """
-    width, height = mpl.rcParams["figure.figsize"]
-    if grid.nrows * grid.ncols > 1 and tuple(figure.get_size_inches()) == (width, height):
-        across, down = _GRID_CELL
-        figure.set_size_inches(max(across * grid.ncols, width), max(down * grid.nrows, height))
+    size, usual = tuple(figure.get_size_inches()), tuple(mpl.rcParams["figure.figsize"])
+    is_ours = size in (usual, vars(figure).get(_OUR_SIZE))
+    down = max(_GRID_CELL[1], _TIGHTEST * body + _HEADING)
+    if is_ours and (grid.nrows * grid.ncols > 1 or down > usual[1]):
+        figure.set_size_inches(*np.maximum(size, (_GRID_CELL[0] * grid.ncols, down * grid.nrows)))
+        vars(figure)[_OUR_SIZE] = tuple(figure.get_size_inches())
     is_as_made = vars(figure.subplotpars) == vars(type(figure.subplotpars)()) and not (
         isinstance(grid, GridSpec) and grid.locally_modified_subplot_params()
     )
@@ -140,6 +153,7 @@ def _lay_out(figure: Figure, grid: GridSpecBase) -> None:
 
 
 def tidied(ax: Axes) -> Axes:
+    """Return the axes with the frame and ticks that all the plots share."""
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set_color(NEUTRAL)
     ax.tick_params(labelsize=TEXT_SIZE, color=NEUTRAL)
@@ -175,6 +189,13 @@ def headroom(ax: Axes) -> float:
     return float(share * ax.figure.bbox.height / ax.figure.dpi)
 
 
+def fitted_to_rows(ax: Axes, size: float, rows: float) -> float:
+    """Return a size of text, made smaller if a caller's figure is too short for so many rows."""
+    if isinstance(ax.figure.figure, Canvas):
+        return size
+    return min(size, max(POINTS_PER_INCH * (headroom(ax) - _HEADING) / rows, 3))
+
+
 def _lost_to_neighbours(ax: Axes, left: float) -> float:
     """Return how many inches another plot's longer labels may push this one to the right."""
     if isinstance(ax.figure.figure, Canvas) or (spec := ax.get_subplotspec()) is None:
@@ -184,6 +205,7 @@ def _lost_to_neighbours(ax: Axes, left: float) -> float:
 
 
 def inches(text: str, size: float, bold: bool = False) -> float:
+    """Return how wide a line of text is at this size in points."""
     font = FontProperties(size=size, weight="bold" if bold else "normal")
     return text_to_path.get_text_width_height_descent(text, font, False)[0] / POINTS_PER_INCH
 
@@ -231,6 +253,7 @@ def name_axis(axis: Axis, label: str) -> None:
 
 
 def briefly(value: float, _: object = None) -> str:
+    """Write a large number with k, M or B, as a tick's label."""
     for size, suffix in (1e9, "B"), (1e6, "M"), (1e3, "k"):
         if value >= size:
             return f"{value / size:g}{suffix}"
@@ -339,6 +362,7 @@ class Bar(NamedTuple):
 def draw_bars(
     ax: Axes | None, bars: Sequence[Bar], axis: str, suffix: str = "", signed: bool = True
 ) -> Axes:
+    """Draw a named bar for each figure, with its whisker and its text to the right."""
     ax = axes_for(ax, 1.6)
     narrow = room(ax) < NARROW
     size = SMALL_SIZE if narrow else TEXT_SIZE

@@ -12,6 +12,8 @@ from matplotlib.colors import Normalize, to_hex, to_rgb
 from matplotlib.patches import Patch, Rectangle
 
 from .. import quantities
+from ..arrays import Array
+from ..errors import CutcardError
 from ..exact.basic_strategy import code_at, possible_rows
 from ..exact.charting import ACTION_COLOURS, Mark, MarkedChart, Mistake, marked_chart, mistakes
 from ..exact.frames import marked_in
@@ -26,6 +28,7 @@ from ..results.result import Result
 from ..spec.conditions import Conditions, ConversionOptions
 from ..spec.keywords import takes_options
 from ..statistics.estimate import NORMAL_95
+from ..statistics.measures import MEASURES, Measure
 from ..strategy.chart import CODES, WITHOUT_DAS, Row
 from ..strategy.loading import StrategyLike, load_strategy
 from ..strategy.strategy import Strategy, rules_for
@@ -37,7 +40,9 @@ from .canvas import (
     TEXT_SIZE,
     Bar,
     axes_for,
+    calm_to_wild,
     draw_bars,
+    fitted_to_rows,
     heading,
     ink,
     legend,
@@ -48,7 +53,7 @@ from .canvas import (
     room,
     true_minus,
 )
-from .inputs import EXACT, conditions_of, frame_with, main_bet_alone, table_of, titled
+from .inputs import EXACT, axis_of, conditions_of, frame_with, main_bet_alone, table_of, titled
 
 CODE_WORDS = (
     "H hit, S stand, D double, P split, R surrender. A small letter is the play where that isn't"
@@ -65,7 +70,7 @@ class ChartCell(NamedTuple):
 def merged_lines(
     marked: MarkedChart, basic: Mapping[tuple[str, str], str]
 ) -> dict[str, list[ChartCell]]:
-    """By label. Like totals share a line, as on a card."""
+    """Return a chart's lines by their labels. Like totals share a line, as on a card."""
     shown, game = marked.chart, marked.rules
 
     def cells(row: Row) -> list[ChartCell]:
@@ -104,7 +109,7 @@ def section_of(label: str) -> tuple[str, str]:
 
 
 def code_colour(code: str, game: Rules, label: str) -> str:
-    """Of what the code comes to where the rules have no surrender, or no DAS."""
+    """Return the colour of the play that a code comes to under these rules."""
     actions = CODES[code if game.double_after_split else WITHOUT_DAS.get(code, code)]
     offered = game.rescue if "doubled" in label else game.surrender != "none"
     barred = actions[0] is Action.SURRENDER and not offered
@@ -116,17 +121,26 @@ _ROW_HEIGHT = 0.215  # inches
 _STRIP = 0.8  # the height of an index, in rows
 
 
-def by_hand(result: Result | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """A heat map of EV by starting hand and upcard. It needs a run with `detail=True`."""
-    table = table_of(result, "by_hand", ["hand", "upcard", "ev", "ev_se"], "by_hand")
+def by_hand(result: Result | pd.DataFrame, measure: str = "ev", *, ax: Axes | None = None) -> Axes:
+    """Draw a heat map by starting hand and upcard, from a run with `detail=True`.
+
+    `measure` is "ev", "sd" or "variance".
+    """
+    if not isinstance(measure, str) or measure not in ("ev", "sd", "variance"):
+        raise CutcardError(f"measure is one of ev, sd, variance here, not {measure!r}.")
+    wanted = ["ev", "ev_se"] if measure == "ev" else ["variance"]
+    table = table_of(result, "by_hand", ["hand", "upcard", *wanted], "by_hand")
     hands, cells = list(dict.fromkeys(table["hand"])), table.astype({"upcard": str})
-    ev, se = (
-        100
-        * cells.pivot(index="hand", columns="upcard", values=name)
+    grids = [
+        cells.pivot(index="hand", columns="upcard", values=name)
         .reindex(index=hands, columns=_UPCARDS)
         .to_numpy(float)
-        for name in ("ev", "ev_se")
-    )
+        for name in wanted
+    ]
+    if measure != "ev":
+        risks = np.sqrt(grids[0]) if measure == "sd" else grids[0]
+        return _risk_by_hand(ax, result, hands, risks, MEASURES[measure])
+    ev, se = (100 * grid for grid in grids)
     heights = [1.0] * len(hands)
     margins, ax = NORMAL_95 * se, hand_grid(ax, hands, heights)
     colours, norm = loss_to_gain(), Normalize(-80, 80)
@@ -152,6 +166,26 @@ def by_hand(result: Result | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     return heading(ax, title, conditions_of(result), " ".join(notes))
 
 
+def _risk_by_hand(
+    ax: Axes | None, result: object, hands: Sequence[str], risks: Array, by: Measure
+) -> Axes:
+    heights = [1.0] * len(hands)
+    ax, colours, norm = (
+        hand_grid(ax, hands, heights),
+        calm_to_wild(),
+        Normalize(0, np.nanmax(risks)),
+    )
+    ax.pcolormesh(*cell_edges(heights), risks, cmap=colours, norm=norm, ec=paper(), lw=0.5)
+    for (row, column), value in np.ndenumerate(risks):
+        if not np.isnan(value):
+            colour = legible_on(to_hex(colours(norm(value))))
+            write_in_cell(ax, row, column, f"{value:.1f}", color=colour)
+    notes = [f"{axis_of(by)} of one unit on that hand, about its own mean. Darker swings more."]
+    notes += ["A blank was never dealt."] if np.isnan(risks).any() else []
+    title = titled(result, f"the {by.name} of each starting hand")
+    return heading(ax, title, conditions_of(result), " ".join([*notes, *main_bet_alone(result)]))
+
+
 @takes_options
 def chart(
     strategy: "StrategyLike | Rules" = "basic",
@@ -160,10 +194,10 @@ def chart(
     ax: Axes | None = None,
     **options: Unpack[ConversionOptions],
 ) -> Axes:
-    """A strategy's chart, with any index numbers. A cell that otherwise differs from basic strategy
-    is boxed, with basic's code.
+    """Draw a strategy's chart, with any index numbers.
 
-    A frame from `cutcard.chart` brings its own rules.
+    A cell that otherwise differs from basic strategy is boxed, with basic's code. A frame from
+    `cutcard.chart` brings its own rules.
     """
     strategy, rules = strategy_and_rules(strategy, rules)
     is_frame = isinstance(strategy, pd.DataFrame)
@@ -230,10 +264,11 @@ def _chart_notes(marked: MarkedChart, found: list[Mistake]) -> str:
 
 
 def hand_grid(ax: Axes | None, hands: Sequence[str], heights: Sequence[float]) -> Axes:
-    """A row for each hand. The upcards are repeated on top, since the grid is tall."""
+    """Lay out a row for each hand. The upcards are repeated on top, since the grid is tall."""
     ax, (_, down) = axes_for(ax, 0.5 + _ROW_HEIGHT * (sum(heights) + 1)), cell_edges(heights)
     middles = [(top + bottom) / 2 for top, bottom in itertools.pairwise(down)]
-    ax.set_yticks(middles, hands, size=SMALL_SIZE if room(ax) < NARROW else TEXT_SIZE)
+    size = SMALL_SIZE if room(ax) < NARROW else TEXT_SIZE
+    ax.set_yticks(middles, hands, size=fitted_to_rows(ax, size, sum(heights) + 1))
     ax.set_xticks(range(len(CARDS)), _UPCARDS, weight="bold")
     for column, upcard in enumerate(_UPCARDS):
         ax.text(column, -1, upcard, ha="center", va="center", size=TEXT_SIZE, weight="bold")
@@ -263,7 +298,7 @@ def write_in_cell(
         text,
         ha="center",
         va="center_baseline",
-        size=size,
+        size=fitted_to_rows(ax, size, abs(ax.get_ylim()[0] - ax.get_ylim()[1])),
         color=color,
         weight=weight,
         in_layout=False,
@@ -274,7 +309,7 @@ _MOST_BARS = 100
 
 
 def rule_effects(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """What each change of rule is worth to the player, from `cutcard.rule_effects`."""
+    """Draw what each change of rule is worth to the player, from `cutcard.rule_effects`."""
     wanted = "rule_effects takes the frame of cutcard.rule_effects"
     effects = frame_with(frame, ["effect", "house_edge"], wanted).sort_values("effect")[::-1]
     bars = [
@@ -293,7 +328,7 @@ def rule_effects(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 
 def audit(frame: pd.DataFrame, *, top: int = 20, ax: Axes | None = None) -> Axes:
-    """The `top` dearest departures from basic strategy, from `cutcard.audit`."""
+    """Draw the `top` dearest departures from basic strategy, from `cutcard.audit`."""
     most = quantities.whole("top", top, 1, _MOST_BARS)
     title, rules = "What each departure from basic costs", ""
     if isinstance(frame, pd.DataFrame):

@@ -30,7 +30,7 @@ _Lines = Sequence[tuple[str, list[ChartCell]]]
 
 @takes_options
 def card(strategy: StrategyLike, rules: RulesLike = None, **options: Unpack[CardOptions]) -> Figure:
-    """A counter's card: the tags, the starting count, the bets, the chart and the indices.
+    """Draw a counter's card: the tags, the starting count, the bets, the chart and the indices.
 
     The bets are those of the `ramp`, or of the best one for a `spread`. Unlike the other plots it
     is a whole page, and so returns its figure: `card(...).savefig("card.pdf")`.
@@ -68,7 +68,7 @@ def _remarks(content: StrategyCard) -> str:
 
 
 def _draw_body(page: "Page", content: StrategyCard, top: float, bottom: float) -> None:
-    """The chart, with the list of indices beside it, or under the rest of a long one."""
+    """Draw the chart, with the list of indices beside it, or under the rest of a long one."""
     lines, plays = list(merged_lines(content.marked, {}).items()), content.marked.plays
     rules, heights = content.marked.rules, _running_heights(lines)
     line = min((bottom - top) / heights[-1], _TALLEST_LINE)
@@ -85,7 +85,7 @@ def _draw_body(page: "Page", content: StrategyCard, top: float, bottom: float) -
 
 
 def _running_heights(lines: _Lines) -> list[float]:
-    """In lines of text, down to the end of each. The upcards head each plain section."""
+    """Return the lines of text down to each row's end. The upcards head each plain section."""
     heights = (
         1 + _STRIP * most_marks(cells) + _is_headed(lines, place)
         for place, (_, cells) in enumerate(lines)
@@ -155,7 +155,7 @@ def _verb(play: Play) -> str:
 
 
 class Page:
-    """Black on white in any style. Places are in inches, across and down from the margins."""
+    """A page is black on white in any style. Places are inches across and down its margins."""
 
     def __init__(self, figure: Figure) -> None:
         figure.set(facecolor="white", layout_engine="none")
@@ -191,7 +191,7 @@ class Page:
         colour: str = "w",
         weight: str = "normal",
     ) -> None:
-        """The text shrinks to fit."""
+        """Draw one cell, whose text shrinks to fit."""
         left, top, width, height = box
         self._ax.add_artist(Rectangle((left, top), width, height, color=colour, linewidth=0))
         if text:
@@ -204,7 +204,7 @@ class Page:
         self._ax.add_artist(outline)
 
     def table(self, top: float, rows: Sequence[Sequence[str]], most: int = 13) -> float:
-        """Of a heading and a line of figures. A long one goes on below. Returns where it ends."""
+        """Draw a heading over a line of figures, wrapped if long, and return where it ends."""
         (name, *heads), (kind, *figures) = rows
         across = min((TEXT_WIDTH - 0.55) / min(len(heads), most), 0.95)
         for first in range(0, len(heads), most):

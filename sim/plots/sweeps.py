@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap, Normalize, to_hex
+from matplotlib.colors import Normalize, to_hex
 from matplotlib.lines import Line2D
 
 from ..errors import ResultError
@@ -22,13 +22,13 @@ from ..study.study import Study
 from ..study.text import number
 from .canvas import (
     DASHES,
-    LOSS,
     MARKERS,
     MOST_LINES,
     NARROW,
     SMALL_SIZE,
     TEXT_SIZE,
     axes_for,
+    calm_to_wild,
     heading,
     inches,
     ink,
@@ -360,8 +360,8 @@ def _fill(ax: Axes, cells: dict[tuple[int, int], Estimate], by: Measure) -> None
         gains[place] = by.better * figure.value
     reach = np.abs(gains[np.isfinite(gains)]).max(initial=0) or 1
     colours, norm = loss_to_gain(), Normalize(-reach, reach)
-    if by in RISKS:  # the wildest is the darkest
-        gains, colours = -gains, LinearSegmentedColormap.from_list("", [ink(0.02), LOSS])
+    if by in RISKS:
+        gains, colours = -gains, calm_to_wild()
         norm = Normalize(np.nanmin(gains), np.nanmax(gains))
     edges = (np.arange(length + 1) - 0.5 for length in gains.shape[::-1])
     ax.pcolormesh(*edges, gains, cmap=colours, norm=norm, ec=paper(), lw=0.8)

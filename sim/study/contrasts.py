@@ -79,7 +79,7 @@ def mean_gap(
 
 
 def _paired_gaps(pairs: Sequence[tuple[Row, Row]], measure: Measure) -> list[Estimate]:
-    """A shallower cut of a run has its shoes in fewer groups. The others must then have too."""
+    """Return each pair's gap. If a shallower cut has fewer groups of shoes, all must have."""
     figures = [job.figure(measure) for pair in pairs for job in pair]
     if any(figure.groups == DEPTH_GROUPS for figure in figures):
         figures = [figure.coarser(DEPTH_GROUPS) for figure in figures]
@@ -87,7 +87,7 @@ def _paired_gaps(pairs: Sequence[tuple[Row, Row]], measure: Measure) -> list[Est
 
 
 def _gap_by_rows(study: Study, one: Row, other: Row, measure: Measure, chances: int) -> Gap:
-    """Rows alone pair a job only with its baseline. Any other two are taken as independent."""
+    """Return a gap from cells alone, which pair a job only with its baseline."""
     ours, theirs = one.figure(measure), other.figure(measure)
     column = DIFFERENCE_COLUMNS[measure.key]
     for job, base in (one, other), (other, one):

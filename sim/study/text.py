@@ -116,6 +116,7 @@ def pace_rows(study: Study) -> list[list[str]]:
 
 
 def ramp_columns(rows: Sequence[Row]) -> dict[str, list[str]]:
+    """Return the columns that spell out each job's own ramps and points."""
     side_ramps = [row.get("side_ramp") or "" for row in rows]
     columns = {
         "chosen for": [_PURPOSES.get(row.get("maximised"), "") for row in rows],
@@ -190,6 +191,7 @@ def describe_risks(study: Study) -> list[Block]:
 
 
 def worth_notes(study: Study, found: Sequence[Worth]) -> str:
+    """Return the sentences that explain a table or a plot of factors."""
     notes = [_WORTH_MEANS] if found else []
     if found and not study.are_exact:
         notes.append("Its interval allows for picking those two levels.")
@@ -257,6 +259,7 @@ def _verdict(ours: str, theirs: str, gap: Gap, size: str) -> str:
 
 
 def describe_comparison(results: Sequence[Result]) -> list[Block]:
+    """Return a comparison's conditions, its table of figures, and a verdict on each strategy."""
     study, priced = Study.comparing(results), list(map(priced_of, results))
     lead = next((each for each in priced if each.run.counts), priced[0])
     least = counted(min(result.rounds for result in results), "round")

@@ -58,6 +58,17 @@ def test_risk_is_ranked_steadiest_first_and_less_of_it_is_a_gain(habits, games, 
     assert sorted(cells.ravel()) == pytest.approx(sorted(games[risk]))
 
 
+def test_a_runs_own_tables_are_drawn_by_risk_too():
+    run = cutcard.simulate("2D", detail=True, every_cut=True, **PLAYED)
+    cells = plots.by_hand(run, "sd").collections[0].get_array()
+    assert cells.max() == pytest.approx(run.by_hand["variance"].max() ** 0.5)
+    line = plots.by_penetration(run, "variance").lines[0]
+    assert line.get_ydata()[-1] == pytest.approx(run.variance)
+    for plot in plots.by_hand, plots.by_penetration:
+        with pytest.raises(CutcardError, match="measure is one of"):
+            plot(run, "score")
+
+
 def test_risk_against_return_has_each_job_and_joins_those_that_are_unbeaten(games, ax):
     plots.risk_return(games, ax=ax)
     points = np.concatenate([each.lines[0].get_xydata() for each in ax.containers]).astype(float)
@@ -106,6 +117,7 @@ def test_a_bare_plot_draws_the_natural_chart(habits, games):
         (run, plots.convergence),
         (run.history, plots.convergence),
         (run.distribution, plots.distribution),
+        (evenings, plots.bankroll_fan),
         (evenings.paths, plots.bankroll_fan),
         (evenings.by_session, plots.final_bankroll),
         (habits.set_index("strategy"), plots.ranking),
