@@ -24,6 +24,6 @@ def __getattr__(name: str) -> object:
     if isinstance(found := _imported(name), _FunctionType):
         from .public import as_public
 
-        found = as_public(found)
+        found = as_public(found, __name__)
     globals()[name] = found
     return found

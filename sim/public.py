@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import wraps
 from types import TracebackType
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import attrs
 
@@ -26,6 +26,8 @@ from .errors import (
 from .game.rules import Rules
 from .strategy.loading import builtin_files, loader
 from .strategy.strategy import Strategy
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 _STRATEGY_ARGUMENTS = "strategy", "strategies", "count", "other_strategy"
 _READING = {"legend": None, "fill": False}
@@ -46,8 +48,8 @@ _OTHER_WORDS = {
 }
 
 
-def as_public(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Return the function as `cutcard` offers it."""
+def as_public(function: Function, module: str) -> Function:
+    """Return the function as the public `module` offers it."""
     own = inspect.signature(function)
     parameters = list(own.parameters.values())
     takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters)
@@ -81,11 +83,11 @@ def as_public(function: Callable[..., Any]) -> Callable[..., Any]:
         raise refusal.with_traceback(None) from cause
 
     vars(public)["__signature__"] = own.replace(parameters=parameters)
-    public.__module__ = __package__ or ""  # where pickle looks for it
+    public.__module__ = module  # where pickle looks for it
     if reading:
         summary = inspect.cleandoc(function.__doc__ or "")
         public.__doc__ = f"{summary}\n\n`legend` and `fill` read a chart as in `load_strategy`."
-    return public
+    return cast(Function, public)
 
 
 def _read_strategies(given: inspect.BoundArguments, options: dict[str, Any]) -> None:

@@ -126,7 +126,7 @@ def read_table(folder: Path) -> BatchTable:
     """Read the table of the finished batch in a folder, whichever release wrote it."""
     path = folder / JSON_NAME
     if not path.is_file():
-        raise ResultError(f"{folder} holds no finished batch. Run, or resume, `cutcard batch`.")
+        raise ResultError(f"{folder} holds no finished batch. Run, or resume, cutcard.batch.")
     with reporting_damage(path):
         saved = json.loads(read_bytes(path, _MAX_JSON_BYTES))
         check_format(path, saved)

@@ -3,6 +3,7 @@
 Each takes a result or its frame, draws on `ax` or in a new pyplot figure, and returns the axes.
 """
 
+from ..public import as_public as _as_public
 from .action_values import actions, hand_values, margins
 from .bankroll import bankroll_fan, final_bankroll, ruin
 from .charts import audit, by_hand, chart, rule_effects
@@ -44,3 +45,5 @@ __all__ = [
     "trip_games",
     "trip_results",
 ]
+
+globals().update({name: _as_public(globals()[name], __name__) for name in __all__})

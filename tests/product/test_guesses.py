@@ -6,6 +6,7 @@ import warnings
 
 import pytest
 from chart_samples import as_csv, table, without
+from matplotlib.figure import Figure
 
 import cutcard
 from cutcard import CutcardError, CutcardWarning, Strategy, StrategyError
@@ -45,6 +46,7 @@ def test_fill_works_wherever_a_chart_is_read(tmp_path):
     assert cutcard.chart(path, fill=True).equals(cutcard.chart(filled))
     frame = cutcard.chart(filled).drop("hard 13")
     assert cutcard.edge(None, Strategy(frame, fill=True)) == cutcard.edge(None, filled)
+    assert cutcard.plots.chart(path, fill=True, ax=Figure().subplots()).has_data()
     both = cutcard.compare({"read": path, "loaded": filled}, rounds=1000, fill=True)
     assert both["difference"].iloc[1] == 0
     with pytest.warns(CutcardWarning, match="fill changes nothing"):

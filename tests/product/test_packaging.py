@@ -30,9 +30,10 @@ LAYERS = [
     {"runs", "index_search"},
     {"bankroll", "batches", "trips", "gym"},
     {"loading", "warming_up"},
+    {"public"},
     {"plots"},
     {"reports"},
-    {"cli", "explorer", "explorer_page", "public"},
+    {"cli", "explorer", "explorer_page"},
     {"__init__", "__main__"},
 ]
 
