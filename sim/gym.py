@@ -1,62 +1,79 @@
-"""The real game as a Gymnasium environment.
+"""The real game as Gymnasium environments.
 
 env = gymnasium.make("cutcard.gym:cutcard/Blackjack-v0", rules="6D H17 DAS LS")
+envs = gymnasium.make_vec("cutcard.gym:cutcard/Blackjack-v0", 4096)
+model = stable_baselines3.PPO("MlpPolicy", "cutcard.gym:cutcard/BlackjackArray-v0")
 """
 
 import operator
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
-from typing import Any, NamedTuple, SupportsIndex
+from typing import Any, ClassVar, NamedTuple, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .engine.cpu.card_supply import LoneShoe, lone_shoes
-from .errors import CutcardError, StrategyError
-from .exact.basic_strategy import policy_for
+from . import quantities
+from .arrays import Array
+from .engine.cpu.dealing import stream_key
+from .engine.cpu.environment import (
+    COUNT,
+    DEAL,
+    FIELDS,
+    INSURE,
+    INSURING,
+    OVER,
+    PLAYING,
+    TABLE,
+    WAIT,
+    layout_for,
+    step_tables,
+)
+from .errors import CutcardError, StrategyError, warn
 from .game.cards import ACE, CARDS
-from .game.croupier import Answer, Asking, Croupier, Question, Spot, Witness
-from .game.hand import Action
-from .game.payouts import MAX_INSURANCE, Ending
-from .game.round import USUAL_LONGEST, Split, Turn, game_of, outliner_for
-from .game.rules import MAX_HANDS, RulesLike
-from .game.shoe import deals_again
+from .game.hand import Action, hand_of, splits_free
+from .game.round import USUAL_LONGEST, game_of, outliner_for
+from .game.rules import MAX_HANDS, Rules, RulesLike, playing_rules
 from .quantities import MAX_SEED
 from .runs.notes import warn_of_table
-from .runs.planning import counter_for, plan_for
+from .runs.planning import plan_for
 from .spec.conditions import Conditions
 from .spec.spec import checked_seed
 from .statistics.run import keeps_no_count
 from .strategy.counting import Count, DeckEstimate, TrueCount
+from .strategy.layers import TwoWays
 from .strategy.loading import StrategyLike, load_strategy
-from .strategy.policy import Onlooker
-from .strategy.situation import Situation, outline_in
-from .strategy.strategy import Strategy
+from .strategy.situation import PLAYS, Situation, at_count, outline_in, situation_at
+from .strategy.strategy import Strategy, tags_of
+from .tables.answers import Situations
+from .tables.questions import question_table
 
 try:
     import gymnasium
     from gymnasium import spaces
+    from gymnasium.vector import AutoresetMode, VectorEnv
+    from gymnasium.vector.utils import batch_space
 except ImportError as error:
     raise ImportError(
         "The environment needs Gymnasium. Install it with: pip install 'cutcard[gym]'"
     ) from error
 
-__all__ = ["ACTIONS", "BlackjackEnv", "Observation"]
+__all__ = ["ACTIONS", "BlackjackEnv", "BlackjackVectorEnv", "Observation"]
 
 Mask = NDArray[np.int8]
+Policy = Callable[[Any, Mask], SupportsIndex]
 
-# The first two are numbered as in Gymnasium's own Blackjack. To stand is also to decline insurance.
-_PLAYS = Action.STAND, Action.HIT, Action.DOUBLE, Action.SPLIT, Action.SURRENDER
-ACTIONS = (*(action.value for action in _PLAYS), "insure")
-_STAND, _INSURE = ACTIONS.index("stand"), ACTIONS.index("insure")
-_PLAYING, _INSURING, _OVER = range(3)
-_STAND_ONLY = frozenset({Action.STAND})
-_HIGHEST_TOTAL = 21
+ACTIONS = (*(action.value for action in PLAYS), "insure")  # to stand also declines insurance
+MAX_ENVS = 1 << 20
+_STAND, _HIGHEST_TOTAL = ACTIONS.index("stand"), 21
 
 
 class Observation(NamedTuple):
-    """An observation is small whole numbers, so that it can key a table. Cards are 2 to 11."""
+    """An observation is small whole numbers, so that it can key a table. Cards are 2 to 11.
+
+    From a vector environment, each field is an array with an entry for each table.
+    """
 
     total: int  # 0 once the hand has bust
     upcard: int
@@ -82,156 +99,33 @@ class _NoRendering(CutcardError, TypeError):
     """Stable-Baselines3 asks for pictures by itself, and goes without only after a TypeError."""
 
 
-class BlackjackEnv(gymnasium.Env[Observation, int]):
-    """An episode is one round at one seat, and its reward is the net result in bets.
+class _View:
+    """This says what an environment shows of a game, and in which form."""
 
-    The shoe goes on from round to round. After `reset(seed=k)` its cards are those that
-    `cutcard.simulate` deals with that seed. `info["action_mask"]` marks the legal `ACTIONS`.
-    Any other is played as a stand, and sets `info["illegal"]`.
-
-    count: a `Count`, or a strategy that keeps one, such as "hi-lo". It goes into the observation.
-    """
-
-    def __init__(
-        self,
-        rules: RulesLike = None,
-        count: "Count | StrategyLike | None" = None,
-        *,
-        true_count: TrueCount = "floor",
-        deck_estimate: DeckEstimate = "half",
-        render_mode: None = None,
-    ) -> None:
-        conditions = Conditions.checked(rules, true_count=true_count, deck_estimate=deck_estimate)
-        self._counting = _counting(count)
-        if render_mode is not None:
-            raise _NoRendering(f"The environment draws nothing. Drop render_mode={render_mode!r}.")
-        warn_of_table([self._counting], conditions)
-        self.rules, self._plan = conditions.rules, plan_for(conditions, [self._counting], seed=0)
-        self._counts = self._plan.programs[0].counts
-        self._onlooker = Onlooker(
-            policy_for(self._counting, self.rules), counter_for(self._counting, conditions)
-        )
-        self._croupier = Croupier(game_of(self.rules))
-        self._net = cache(lambda spot: float(spot.net(self._croupier.game, MAX_INSURANCE)))
-        self._longest = (
-            longest if (longest := outliner_for(self.rules).longest) > USUAL_LONGEST else 0
-        )
-        self._shoes: Iterator[LoneShoe] | None = None
-        self._round: Asking[list[Spot]] | None = None  # None between episodes
-        self._question: Question | None = None
-        self._reward, self._mask = 0.0, _mask(_STAND_ONLY, _OVER)
-        self.action_space = spaces.Discrete(len(ACTIONS))  # type: ignore[assignment]
-        cards = range(CARDS[0], ACE + 1)
+    def __init__(self, rules: Rules, count: Count | None, counts: range, as_array: bool) -> None:
+        self.rules, self.count, self.counts, self.as_array = rules, count, counts, as_array
+        longest = outliner_for(rules).longest
+        self.longest = longest if longest > USUAL_LONGEST else 0
+        cards, self.endings = range(CARDS[0], ACE + 1), len(game_of(rules).endings)
         ranges = [range(_HIGHEST_TOTAL + 1), cards, range(2), range(ACE + 1), *[range(2)] * 3]
-        ranges += range(3), range(self._longest + 1), self._counts
-        ranges += range(2 + self.rules.redoubles), range(1 + self.rules.free_bets)
-        ranges += range(ACE + 1), range(MAX_HANDS)
-        ranges += [range(1 + len(self._croupier.game.endings))] * (MAX_HANDS - 1)
-        self.observation_space = spaces.Tuple(  # type: ignore[assignment]
-            spaces.Discrete(len(values), start=values[0]) for values in ranges
-        )
+        ranges += range(OVER + 1), range(self.longest + 1), counts
+        ranges += range(2 + rules.redoubles), range(1 + rules.free_bets)
+        ranges += range(ACE + 1), range(MAX_HANDS), *[range(1 + self.endings)] * (MAX_HANDS - 1)
+        self.ranges, self.sizes = ranges, [values.stop for values in ranges]
+        self.sizes[COUNT] = len(counts)
+        # The values of an array start at 0, and the count is the only field that can be below it.
+        self.offsets = np.where(np.arange(FIELDS) == COUNT, -counts[0], 0)
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Observation, dict[str, Any]]:
-        """Deal a round. One that was left unfinished first stands on all its hands."""
-        if options:
-            raise CutcardError(f"The environment takes no options, and was given {options!r:.80}.")
-        super().reset(seed=None if seed is None else checked_seed(seed))
-        while self._question:
-            self._answer(_STAND)
-        if seed is not None or self._shoes is None:
-            drawn = self.np_random.integers(MAX_SEED) if seed is None else seed
-            self._shoes = lone_shoes(replace(self._plan, seed=int(drawn)))
-            self._shoe = next(self._shoes)
-        elif self.rules.csm or not deals_again(self._shoe.dealt, self._plan.cut, 0, 1):
-            self._shoe = next(self._shoes)
-        self._hands = _HandsPlayed()
-        self._round = self._croupier.play(self._shoe, 1, self._hands)
-        self._go_on(None)
-        return self._observe(), {"action_mask": self.action_masks()}
+    def space(self) -> spaces.Space[Any]:
+        if self.as_array:
+            return spaces.MultiDiscrete(self.sizes)
+        return spaces.Tuple(spaces.Discrete(len(values), start=values[0]) for values in self.ranges)
 
-    def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        """A round with nothing to decide, such as a natural, still takes one step."""
-        if self._round is None:
-            raise gymnasium.error.ResetNeeded("No round is being played. Call reset.")
-        number = _action_number(action)
-        illegal = not self._mask[number]
-        if self._question:
-            self._answer(_STAND if illegal else number)
-        if over := self._question is None:
-            self._round = None
-        observation, reward = self._observe(), self._reward if over else 0.0
-        info = {"action_mask": self.action_masks(), "illegal": illegal}
-        return observation, reward, over, False, info
+    def shown(self, fields: Sequence[int]) -> Any:
+        return np.add(fields, self.offsets) if self.as_array else Observation(*fields)
 
-    def action_masks(self) -> Mask:
-        """Return the mask that is in `info`, under the name that maskable learners look for."""
-        return self._mask.copy()
-
-    def strategy(
-        self, policy: Callable[[Observation, Mask], SupportsIndex], name: str = "learned"
-    ) -> Strategy:
-        """Turn a `policy`, which maps an observation and a mask to an action, into a strategy.
-
-        It can go to `edge`, `audit`, `chart` and `simulate`. A strategy sees one hand at a time, so
-        the policy is shown a split hand as if it had been dealt, with the mask of what is legal.
-        """
-        if not callable(policy):
-            raise StrategyError(f"policy must be a function, not {policy!r:.80}.")
-
-        def chosen(hand: Situation, phase: int) -> int:
-            mask, shown = _mask(hand.legal, phase), [hand]
-            if hand.after_split and not hand.doubled and Action.HIT in hand.legal:
-                # A learner has met this hand unsplit only with the choices that it then has.
-                unsplit = self._croupier.steps.legal(Turn(outline_in(hand), hand.upcard))
-                if Action.SPLIT not in hand.legal:
-                    unsplit -= {Action.SPLIT}
-                shown.insert(0, replace(hand, legal=unsplit, free=False))
-            for each in shown:
-                number = _action_number(policy(self._observation(each, phase), mask.copy()))
-                if mask[number]:
-                    return number
-            return _STAND
-
-        return Strategy(
-            lambda hand: ACTIONS[chosen(hand, _PLAYING)],
-            name=name,
-            insure=lambda hand: chosen(hand, _INSURING) == _INSURE,
-            count=self._counting.count,
-        )
-
-    def _answer(self, number: int) -> None:
-        assert self._question
-        self._go_on(number == _INSURE if self._question.insurance else _PLAYS[number])
-
-    def _go_on(self, answer: Answer | None) -> None:
-        assert self._round
-        try:
-            self._question = next(self._round) if answer is None else self._round.send(answer)
-        except StopIteration as end:
-            self._question, self._reward = None, self._net(*end.value)
-
-    def _observe(self) -> Observation:
-        if question := self._question:
-            turn, legal = question.turn, question.legal
-            phase = _INSURING if question.insurance else _PLAYING
-        else:
-            first, upcard, second = self._shoe.cards[self._shoe.round_start :][:3]
-            turn = self._hands.turn or self._croupier.steps.first_turn(first, second, upcard)
-            legal, phase = _STAND_ONLY, _OVER
-        self._mask = _mask(legal, phase)
-        seen = self._observation(self._onlooker.situation(self._shoe, turn, legal), phase)
-        if turn.split_card is None:
-            return seen
-        earlier = self._hands.endings[: self._hands.splits]  # the last hand is the one in view
-        numbers = [1 + self._croupier.game.endings.index(ending) for ending in earlier]
-        own = seen[: Observation._fields.index("split_card")]
-        others = turn.split_card, self._hands.splits - len(earlier), *numbers
-        return Observation(*(own + others))
-
-    def _observation(self, hand: Situation, phase: int) -> Observation:
-        count = hand.count if self._counting.count else 0
+    def of_hand(self, hand: Situation, phase: int) -> Observation:
+        """Return the observation of a hand, with nothing about the other hands of a split."""
         return Observation(
             total=hand.total if hand.total <= _HIGHEST_TOTAL else 0,
             upcard=int(hand.upcard),
@@ -241,33 +135,314 @@ class BlackjackEnv(gymnasium.Env[Observation, int]):
             may_double=int(Action.DOUBLE in hand.legal),
             may_surrender=int(Action.SURRENDER in hand.legal),
             phase=phase,
-            size=outline_in(hand).size if self._longest else 0,
-            count=min(max(count, self._counts[0]), self._counts[-1]),
+            size=outline_in(hand).size if self.longest else 0,
+            count=min(max(hand.count, self.counts[0]), self.counts[-1]) if self.count else 0,
             doubled=hand.doubled,
             free=int(hand.free),
         )
 
+    def of_hands(self, hands: Situations, phase: int) -> Array:
+        """Return the observations of many hands, by field and hand."""
+        _, may_hit, may_double, may_split, may_surrender = hands.legal.T
+        count = hands.count.clip(self.counts[0], self.counts[-1]) if self.count else 0
+        longest = np.where(hands.doubled, outliner_for(self.rules, True).longest, self.longest)
+        size = np.minimum(hands.size, np.minimum(longest, self.longest))
+        own = hands.total, hands.upcard, hands.soft, hands.pair * may_split, may_hit, may_double
+        more = may_surrender, phase, size, count, hands.doubled, hands.free, hands.split_card
+        return np.stack(np.broadcast_arrays(*own, *more, hands.waiting, *hands.endings.T))
 
-class _HandsPlayed(Witness):
-    """This keeps the last hand that was acted on, the splits, and how each finished hand ended."""
+    def situations(self) -> Iterator[Situation]:
+        """Yield each hand of the game's question table, against an upcard that stands in."""
+        game = game_of(self.rules)
+        for turn in question_table(game).turns:
+            legal = game.legal(turn.hand, turn.upcard, turn.split_card, turn.hands, turn.doubled)
+            yield at_count(situation_at(self.rules, turn, legal), 0)
 
-    def __init__(self) -> None:
-        self.turn: Turn | None = None
-        self.endings: list[Ending] = []
-        self.splits = 0
 
-    def acted(
+class _Tables:
+    """These are the tables of one environment or of many, with all that they have dealt."""
+
+    def __init__(
         self,
-        seat: int,
-        turn: Turn,
-        legal: frozenset[Action],
-        action: Action,
-        outcome: Turn | Split | Ending,
+        tables: int,
+        rules: RulesLike,
+        count: "Count | StrategyLike | None",
+        true_count: TrueCount,
+        deck_estimate: DeckEstimate,
+        as_array: bool,
+        render_mode: None,
     ) -> None:
-        self.turn = turn
-        self.splits += isinstance(outcome, Split)
-        if isinstance(outcome, Ending):
-            self.endings.append(outcome)
+        conditions = Conditions.checked(rules, true_count=true_count, deck_estimate=deck_estimate)
+        counting, as_array = _counting(count), quantities.flag("as_array", as_array)
+        if render_mode is not None:
+            raise _NoRendering(f"The environment draws nothing. Drop render_mode={render_mode!r}.")
+        warn_of_table([counting], conditions)
+        plan = plan_for(conditions, [counting.replace(insure=bool, vectorized=True)], seed=0)
+        self.rules, counts = conditions.rules, plan.programs[0].counts
+        self.view = view = _View(playing_rules(self.rules), counting.tags, counts, as_array)
+        by_turn = [view.of_hand(hand, PLAYING) for hand in view.situations()]
+        self._layout = layout_for(plan, np.array(by_turn))
+        self._tables = np.zeros(tables, TABLE)
+        self.are_seeded = np.zeros(tables, bool)
+
+    def seed(self, place: int, seed: int) -> None:
+        """Give a table the shoes of a run with this seed, from the first."""
+        table = self._tables[place]
+        table["key"], table["shoe"], table["phase"] = stream_key(seed), -1, OVER
+        self.are_seeded[place] = True
+
+    def step(self, actions: Array) -> tuple[Array, Mask, Array, Array]:
+        """Return the observations, the masks, the rewards and the flags of `step_tables`."""
+        tables = len(actions)
+        observations, masks = (
+            np.empty((FIELDS, tables), np.int64),
+            np.empty((tables, len(ACTIONS)), np.int8),
+        )
+        outcome = observations, masks, np.empty(tables), np.empty((3, tables), bool)
+        step_tables(self._tables, *self._layout, actions, *outcome)
+        return outcome
+
+
+class BlackjackEnv(gymnasium.Env[Any, int]):
+    """An episode is one round at one seat, and its reward is the net result in bets.
+
+    The shoe goes on from round to round. After `reset(seed=k)` its cards are those that
+    `cutcard.simulate` deals with that seed. `info["action_mask"]` marks the legal `ACTIONS`.
+    Any other is played as a stand, and sets `info["illegal"]`. A copy plays on alike.
+
+    count: a `Count`, or a strategy that keeps one, such as "hi-lo". It goes into the observation.
+    as_array: show an array in place of an `Observation`, with the count numbered from 0.
+    """
+
+    def __init__(
+        self,
+        rules: RulesLike = None,
+        count: "Count | StrategyLike | None" = None,
+        *,
+        true_count: TrueCount = "floor",
+        deck_estimate: DeckEstimate = "half",
+        as_array: bool = False,
+        render_mode: None = None,
+    ) -> None:
+        self._tables = _Tables(1, rules, count, true_count, deck_estimate, as_array, render_mode)
+        self.rules, self.observation_space = self._tables.rules, self._tables.view.space()
+        self.action_space = spaces.Discrete(len(ACTIONS))  # type: ignore[assignment]
+        self._mask, self._is_playing = _mask([Action.STAND]), False
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """Deal a round. One that was left unfinished first stands on all its hands."""
+        _refuse(options)
+        super().reset(seed=None if seed is None else (seed := checked_seed(seed)))
+        if seed is not None or not self._tables.are_seeded[0]:
+            self._tables.seed(0, int(self.np_random.integers(MAX_SEED)) if seed is None else seed)
+        observation, *_ = self._step(DEAL)
+        return observation, {"action_mask": self.action_masks()}
+
+    def step(self, action: SupportsIndex) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """Take an action. A round with nothing to decide, such as a natural, still takes one."""
+        if not self._is_playing:
+            raise gymnasium.error.ResetNeeded("No round is being played. Call reset.")
+        observation, reward, illegal = self._step(_action_number(action))
+        info = {"action_mask": self.action_masks(), "illegal": illegal}
+        return observation, reward, not self._is_playing, False, info
+
+    def _step(self, action: int) -> tuple[Any, float, bool]:
+        observations, (self._mask,), rewards, flags = self._tables.step(np.array([action]))
+        (over,), (illegal,), _ = flags.tolist()
+        self._is_playing = not over
+        return self._tables.view.shown(observations.ravel().tolist()), rewards.item(), illegal
+
+    def action_masks(self) -> Mask:
+        """Return the mask that is in `info`, under the name that maskable learners look for."""
+        return self._mask.copy()
+
+    def strategy(self, policy: Policy, name: str = "learned") -> Strategy:
+        """Turn a `policy`, which maps an observation and a mask to an action, into a strategy.
+
+        It can go to `edge`, `audit`, `chart` and `simulate`, and is shown each hand as the
+        environment shows it. The first three know one hand at a time, so there a split hand gets
+        the play that the policy most often gives it, beside the other hands that it may have.
+        """
+        return _Learned(self._tables.view, policy).strategy(name)
+
+
+class BlackjackVectorEnv(VectorEnv[Any, Any, Any]):
+    """These are many `BlackjackEnv`s, which one compiled call steps together.
+
+    `reset(seed=k)` gives them the seeds k, k + 1 and so on. A table whose round has ended deals its
+    next one in the following step, which ignores that table's action.
+    """
+
+    metadata: ClassVar[dict[str, Any]] = {"autoreset_mode": AutoresetMode.NEXT_STEP}  # type: ignore[misc]
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        rules: RulesLike = None,
+        count: "Count | StrategyLike | None" = None,
+        *,
+        true_count: TrueCount = "floor",
+        deck_estimate: DeckEstimate = "half",
+        as_array: bool = False,
+        render_mode: None = None,
+    ) -> None:
+        self.num_envs = tables = quantities.whole("num_envs", num_envs, 1, MAX_ENVS)
+        self._tables = _Tables(
+            tables, rules, count, true_count, deck_estimate, as_array, render_mode
+        )
+        self.rules, self.single_observation_space = self._tables.rules, self._tables.view.space()
+        self.single_action_space = spaces.Discrete(len(ACTIONS))
+        self.observation_space = batch_space(self.single_observation_space, tables)
+        self.action_space = batch_space(self.single_action_space, tables)
+        self._masks = np.tile(_mask([Action.STAND]), (tables, 1))
+
+    def reset(
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> tuple[Any, dict[str, Any]]:
+        """Deal a round at every table, or at those that `options["reset_mask"]` marks."""
+        options, seeds = dict(options or {}), self._seeds(seed)
+        chosen = np.array(options.pop("reset_mask", np.ones(self.num_envs, bool)))
+        _refuse(options)
+        if chosen.shape != (self.num_envs,) or chosen.dtype != bool:
+            raise CutcardError(f"reset_mask must be an array of {self.num_envs:,} booleans.")
+        if not (chosen | self._tables.are_seeded).all():
+            raise gymnasium.error.ResetNeeded("The first reset must be of every table.")
+        super().reset(seed=seeds[0])
+        for place in np.flatnonzero(chosen).tolist():
+            if (own := seeds[place]) is not None or not self._tables.are_seeded[place]:
+                drawn = int(self.np_random.integers(MAX_SEED)) if own is None else own
+                self._tables.seed(place, drawn)
+        observations, self._masks, *_ = self._tables.step(np.where(chosen, DEAL, WAIT))
+        info = {"action_mask": self.action_masks(), "_action_mask": chosen}
+        return self._shown(observations), info
+
+    def _seeds(self, seed: int | Sequence[int | None] | None) -> Sequence[int | None]:
+        if seed is None:
+            return [None] * self.num_envs
+        if not isinstance(seed, list | tuple | np.ndarray):
+            return range(first := checked_seed(seed), first + self.num_envs)
+        if len(seed) != self.num_envs:
+            raise CutcardError(f"Give one seed or {self.num_envs:,}, not {len(seed):,}.")
+        return [None if own is None else checked_seed(own) for own in seed]
+
+    def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
+        """Take an action at each table."""
+        if not self._tables.are_seeded[0]:
+            raise gymnasium.error.ResetNeeded("No round is being played. Call reset.")
+        numbers = np.asarray(actions)
+        if numbers.shape != (self.num_envs,) or numbers.dtype.kind not in "biu":
+            raise StrategyError(
+                f"Give a whole number for each of the {self.num_envs:,} tables, not"
+                f" {numbers.dtype} shaped {numbers.shape}."
+            )
+        numbers = np.require(numbers, np.int64, ["C", "W"])
+        if numbers.view(np.uint64).max() >= len(ACTIONS):
+            _action_number(int(numbers[numbers.view(np.uint64).argmax()]))
+        observations, self._masks, rewards, (over, illegal, acted) = self._tables.step(numbers)
+        info = {"action_mask": self.action_masks(), "_action_mask": np.ones_like(over)}
+        info |= {"illegal": illegal, "_illegal": acted}
+        return self._shown(observations), rewards, over, np.zeros_like(over), info
+
+    def _shown(self, observations: Array) -> Any:
+        view = self._tables.view
+        return observations.T + view.offsets if view.as_array else Observation(*observations)
+
+    def action_masks(self) -> Mask:
+        """Return the masks that are in `info`, with a row for each table."""
+        return self._masks.copy()
+
+    def strategy(self, policy: Policy, name: str = "learned") -> Strategy:
+        """Turn a policy for one table into a strategy, as `BlackjackEnv.strategy` does."""
+        return _Learned(self._tables.view, policy).strategy(name)
+
+
+class _Learned:
+    """This asks a policy about a strategy's hands, as the environment would show them."""
+
+    def __init__(self, view: _View, policy: Policy) -> None:
+        if not callable(policy):
+            raise StrategyError(f"policy must be a function, not {policy!r:.80}.")
+        self._view, self._policy = view, policy
+
+    def strategy(self, name: str) -> Strategy:
+        """Return a strategy that is compiled into a table, unless no table could play alike."""
+        count = self._view.count
+        if all(len(set(self._plays(hand))) == 1 for hand in self._split_hands()):
+            return Strategy(self._play, name=name, insure=self._insures, count=count)
+        warn(
+            f"{name} plays a split hand by the card that was split, or by the other hands. A"
+            " simulation follows that. An exact edge, a chart or an audit takes its usual play."
+        )
+        play = TwoWays(lambda hands: self._actions(hands, PLAYING), self._play)
+        insure = TwoWays(lambda hands: self._actions(hands, INSURING) == INSURE, self._insures)
+        return Strategy(play, name=name, insure=insure, count=count, vectorized=True)
+
+    def _action(self, seen: Observation) -> int:
+        allowed = [1, seen.may_hit, seen.may_double, seen.pair > 0, seen.may_surrender, 0]
+        if seen.phase == INSURING:
+            allowed = [number in (_STAND, INSURE) for number in range(len(ACTIONS))]
+        number = _action_number(self._policy(self._view.shown(seen), np.array(allowed, np.int8)))
+        return number if allowed[number] else _STAND
+
+    def _actions(self, hands: Situations, phase: int) -> Array:
+        """Ask once about each different observation among the hands."""
+        fields, sizes = self._view.of_hands(hands, phase), self._view.sizes
+        keys = np.ravel_multi_index(tuple(fields + self._view.offsets[:, None]), sizes)
+        _, firsts, which = np.unique(keys, return_index=True, return_inverse=True)
+        actions = [self._action(Observation(*seen)) for seen in fields.T[firsts].tolist()]
+        return np.asarray(np.array(actions)[which])
+
+    def _insures(self, hand: Situation) -> bool:
+        return self._action(self._view.of_hand(hand, INSURING)) == INSURE
+
+    def _play(self, hand: Situation) -> str:
+        return ACTIONS[Counter(self._plays(hand)).most_common(1)[0][0]]
+
+    def _plays(self, hand: Situation) -> list[int]:
+        """Return the policy's action in each of the ways that the environment may show a hand."""
+        seen = self._view.of_hand(hand, PLAYING)
+        if not hand.after_split:
+            return [self._action(seen)]
+        rules, shown = self._view.rules, []
+        for card in _split_cards(hand):
+            # There are too many endings to try with every hand, so each hand has its own.
+            ending = 1 + (31 * hand.total + 7 * hand.upcard + card) % self._view.endings
+            seats = [(1,), (0, ending), (2,), (1, ending), (0, 1, ending), (0, 1, 1, ending)]
+            for waiting, *endings in seats:
+                hands, is_free = 1 + waiting + len(endings), waiting and splits_free(rules, card)
+                has_room = hands + (Action.SPLIT in hand.legal) <= rules.max_hands
+                if has_room and (hand.doubled or bool(is_free) == hand.free):
+                    shown.append(Observation(*seen[:-5], card, waiting, *endings))
+        return list(map(self._action, shown or [seen._replace(split_card=CARDS[0], waiting=1)]))
+
+    def _split_hands(self) -> Iterator[Situation]:
+        """Yield each split hand that has a choice, against every upcard and at various counts."""
+        view = self._view
+        hands = (hand for hand in view.situations() if hand.after_split and len(hand.legal) > 1)
+        distinct = {view.of_hand(hand, PLAYING)._replace(upcard=0): hand for hand in hands}
+        middle = view.counts[len(view.counts) // 2]
+        for place, hand in enumerate(distinct.values()):
+            for upcard in CARDS:
+                yield at_count(replace(hand, upcard=upcard), middle + (place + upcard) % 13 - 6)
+
+
+def _split_cards(hand: Situation) -> list[int]:
+    """Return the cards whose split could have led to this hand, as far as its outline says."""
+    if hand.pair:
+        return [int(hand.pair)]
+    game, outline = game_of(hand.rules), outline_in(hand)
+    aces_draw = Action.HIT in game.legal(hand_of([ACE, CARDS[0]]), hand.upcard, ACE)
+    cards = CARDS if aces_draw else CARDS[:-1]
+    if outline.size > 2:
+        hard_total = hand.total - 10 * hand.soft
+        return [card for card in cards if card == ACE or card <= hard_total - 2]
+    two_cards = ((card, hand_of([card, other])) for card in cards for other in CARDS)
+    return [card for card, made in two_cards if made[:4] == outline[:4]]
 
 
 def _counting(count: "Count | StrategyLike | None") -> Strategy:
@@ -276,13 +451,16 @@ def _counting(count: "Count | StrategyLike | None") -> Strategy:
     strategy = load_strategy(count)
     if strategy.count is None:
         raise StrategyError(keeps_no_count(strategy.name))
-    return Strategy(name=strategy.name, count=strategy.count)
+    return Strategy(name=strategy.name, count=tags_of(strategy, "The environment"))
 
 
-@cache
-def _mask(legal: frozenset[Action], phase: int) -> Mask:
-    allowed = ("stand", "insure") if phase == _INSURING else legal
-    return np.array([action in allowed for action in ACTIONS], np.int8)
+def _mask(legal: Sequence[Action]) -> Mask:
+    return np.array([action in legal for action in ACTIONS], np.int8)
+
+
+def _refuse(options: dict[str, Any] | None) -> None:
+    if options:
+        raise CutcardError(f"The environment takes no options, and was given {options!r:.80}.")
 
 
 def _action_number(action: Any) -> int:
@@ -294,4 +472,10 @@ def _action_number(action: Any) -> int:
     raise StrategyError(f"An action is a number from 0 to {len(ACTIONS) - 1}, not {action!r:.80}.")
 
 
-gymnasium.register("cutcard/Blackjack-v0", entry_point="cutcard.gym:BlackjackEnv")
+for _name, _as_array in ("Blackjack", {}), ("BlackjackArray", {"as_array": True}):
+    gymnasium.register(
+        f"cutcard/{_name}-v0",
+        entry_point="cutcard.gym:BlackjackEnv",
+        vector_entry_point="cutcard.gym:BlackjackVectorEnv",
+        kwargs=_as_array,
+    )

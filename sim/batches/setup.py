@@ -172,7 +172,7 @@ def _holds_users_code(spec: Spec) -> bool:
     """Tell whether a job has a function, which another process may lack or be unable to run."""
     cover, table = spec.approach.tactics.cover, spec.table
     others = table.other_strategy and table.others.has_function
-    return bool(spec.strategy.has_function or others or (cover and cover.function))
+    return bool(spec.is_asked or spec.strategy.has_function or others or (cover and cover.function))
 
 
 def _set_up(order: _Order, workers: Workers) -> Start:

@@ -18,7 +18,7 @@ from ..game.shoe import pack_of
 from ..statistics import winnings
 from ..statistics.pricing import Priced, side_sums
 from ..statistics.run import Run
-from ..strategy.counting import Count
+from ..strategy.strategy import tags_in
 from ..tally import CROSS, NET, SQUARES
 
 _LEVELS = 17  # of the count at one depth: half a standard deviation apart, and four each way
@@ -223,8 +223,8 @@ def _drift(run: Run) -> float:
     """Return how far a running count rises in a whole shoe, in units of its wandering."""
     if not run.counts:
         return 0
-    pack, count = pack_of(run.conditions.rules), Count(**run.strategy["count"])
-    if count.is_true_in(run.conditions.rules.deck_size):
+    pack, count = pack_of(run.conditions.rules), tags_in(run.strategy)
+    if count is None or count.is_true_in(run.conditions.rules.deck_size):
         return 0
     return float(np.mean(count.card_tags) / np.std(count.card_tags) * math.sqrt(pack.size))
 

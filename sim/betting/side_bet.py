@@ -17,6 +17,7 @@ from ..game.rules import Rules
 from ..strategy.counting import Count
 from ..strategy.loading import StrategyLike, loader
 from ..strategy.side_bets import FINEST_PAY, PayTable, pay_table
+from ..strategy.strategy import tags_of
 from .ramp import Ramp
 
 SideCountLike: TypeAlias = "Count | Mapping[Any, float] | StrategyLike"
@@ -153,7 +154,7 @@ def _checked_count(source: Any, folder: Path = Path()) -> SideCount:
         strategy = load(source)
     if strategy.count is None:
         raise CutcardError(f"{strategy.name} keeps no count. Name one that does, or give tags.")
-    return SideCount(strategy.name, strategy.count)
+    return SideCount(strategy.name, tags_of(strategy, "side_count"))
 
 
 def _written_tags(text: str) -> dict[str, str]:

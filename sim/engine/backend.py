@@ -5,6 +5,7 @@ from typing import Protocol
 import numpy as np
 
 from ..tally import GROUPS, ROUNDS, Tally
+from .cpu.asked_table import AskedTable
 from .cpu.lockstep import Lockstep
 from .cpu.recorded_lockstep import RecordedLockstep
 from .cpu.scalar import Scalar
@@ -26,8 +27,8 @@ class Backend(Protocol):
         """Return each program's tally of shoes `first` to `stop`."""
 
 
-# The fastest first.
-BACKENDS: tuple[Backend, ...] = Lockstep(), RecordedLockstep(), Scalar()
+# The first that supports a plan plays it. Among those for tables, the fastest comes first.
+BACKENDS: tuple[Backend, ...] = AskedTable(), Lockstep(), RecordedLockstep(), Scalar()
 
 
 def backend_for(plan: Plan) -> Backend:
@@ -35,11 +36,17 @@ def backend_for(plan: Plan) -> Backend:
 
 
 def warm_up(plan: Plan) -> None:
-    backend_for(plan).warm_up(plan)
+    for part in _parts(plan):
+        backend_for(part).warm_up(part)
 
 
 def play_span(plan: Plan, first: int, stop: int) -> list[Tally]:
-    return backend_for(plan).play(plan, first, stop)
+    return [tally for part in _parts(plan) for tally in backend_for(part).play(part, first, stop)]
+
+
+def _parts(plan: Plan) -> list[Plan]:
+    """Split a plan that asks into its programs, so that any that are tables keep their speed."""
+    return [plan.only([who]) for who in range(len(plan.programs))] if plan.asks else [plan]
 
 
 def play_until(plan: Plan, first: int, rounds: int) -> list[Tally]:

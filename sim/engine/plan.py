@@ -50,6 +50,17 @@ class Plan:
         return self.every_cut or any(program.tactics for program in self.programs)
 
     @property
+    def asks(self) -> bool:
+        """This says whether any seat is asked for its plays as the cards come."""
+        return any(each and each.asked for each in (*self.programs, self.others_program))
+
+    @property
+    def is_live(self) -> bool:
+        """This says whether any seat must be asked each question once, and in order."""
+        seated = *self.programs, self.others_program
+        return any(each and each.asked and each.asked.strategy.live for each in seated)
+
+    @property
     def seats(self) -> int:
         return self.spots + self.other_players
 
@@ -121,11 +132,9 @@ class Plan:
         if not self.rules.csm:
             return self.most_rounds
         # A counter would remember the earlier rounds.
-        if (
-            program.count
-            or program.side_count
-            or (self.others_program and self.others_program.count)
-        ):
+        seated = filter(None, (program, self.others_program))
+        can_track = self.is_live and not self.rules.infinite
+        if can_track or any(each.count or each.side_count for each in seated):
             return 1
         rounds = int(self.pack.size / (_CSM_CARDS_A_HAND * (self.seats + 1)))
         return min(max(1, rounds), self.most_rounds)
@@ -134,6 +143,12 @@ class Plan:
         """Return roughly how many rounds a shoe lasts."""
         rounds = math.ceil(self.cut / (USUAL_CARDS_A_HAND * (self.seats + 1)))
         return min(rounds, self.round_limit(program))
+
+    def shoes_needed(self, rounds: int) -> int:
+        """Return a number of shoes that the one program is sure to need, to play so many rounds."""
+        fewest_cards = 2 * (self.other_players + 1) + 1
+        most = min(self.cut // fewest_cards + 1, self.round_limit(self.programs[0]))
+        return math.ceil(rounds / most)
 
     def shoes_for(self, hands: int) -> int:
         """Return roughly how many shoes take as long as so many plain hands, over all seats."""

@@ -18,6 +18,7 @@ from ..game.cards import ACE, CARDS, DECK, TEN, card_name
 from ..game.rules import MAX_DECKS, Rules, RulesLike, as_rules, playing_rules
 from ..strategy.counting import Count, Counter, in_deck
 from ..strategy.loading import StrategyLike, load_strategy
+from ..strategy.strategy import tags_of
 from .edge import insurance_value, optimal_edge
 from .hand_values import facings
 from .hands import Floats, Shoe, fresh_shoe
@@ -139,7 +140,7 @@ def correlations(count: "Count | StrategyLike", rules: RulesLike = None) -> Corr
         strategy = load_strategy(count)
         if strategy.count is None:
             raise StrategyError(f"{strategy.name} keeps no count. Name one that does, as hi-lo.")
-        count = strategy.count
+        count = tags_of(strategy, "A correlation")
     game = as_rules(rules)
     effects, size = removals(game), game.deck_size
     counter = Counter(count, decks=1, deck_size=size)

@@ -184,7 +184,12 @@ DECLINED: Mapping[type, Mapping[str, str]] = {
         "every_cut": "a run with every cut",
         "detail": "a run with detail",
     },
-    Program: {"bet_count": "a side count", "side": "a side bet", "tactics": "a counter's tactics"},
+    Program: {
+        "bet_count": "a side count",
+        "side": "a side bet",
+        "tactics": "a counter's tactics",
+        "asked": "a strategy that is asked as the cards come",
+    },
     CountBins: {"card_tags": "a count by suit", "stride": "a side count", "drift": "a side count"},
     Settlement: {"first_by_suits": "a game that pays by suits"},
     StateTable: {"bounds": "a strategy that mixes its plays, or makes mistakes"},

@@ -21,7 +21,7 @@ from ..spec.conditions import Conditions
 from ..spec.spec import ALL_CORES, Hardware
 from ..statistics.run import keeps_no_count
 from ..strategy.counting import Counter
-from ..strategy.strategy import Strategy, with_found
+from ..strategy.strategy import Strategy, tags_of, with_found
 from .index_list import IndexLine, by_play
 from .questions import Sampler
 from .search import PRICING_STARTS, SEARCH_STARTS, priced, search, usual_betting
@@ -105,7 +105,8 @@ def before_search(strategy: Strategy, table: Conditions) -> Strategy:
 
 
 def counter_at(strategy: Strategy, table: Conditions) -> Counter:
-    counter = counter_for(Strategy(name=strategy.name, count=strategy.count), table)
+    count = strategy.count and tags_of(strategy, "A search for indices")
+    counter = counter_for(Strategy(name=strategy.name, count=count), table)
     if counter is None:
         raise StrategyError(f"Indices are found for a count, and {keeps_no_count(strategy.name)}")
     return replace(counter, window=None)

@@ -17,8 +17,8 @@ from ..layout import amount
 from ..results.result import Result, priced_of
 from ..results.text import RAREST_COUNT_SHOWN
 from ..statistics.estimate import NORMAL_95
-from ..strategy.counting import Count
 from ..strategy.plays import INSURE
+from ..strategy.strategy import tags_in
 from .canvas import (
     ACCENT,
     SMALL_SIZE,
@@ -128,7 +128,9 @@ def _draw_ramp(ax: Axes, shown: pd.DataFrame, spots: Array) -> None:
 def _kind_of_count(result: Result | pd.DataFrame) -> str:
     if not isinstance(result, Result):
         return "Count"
-    count, game = Count(**result.strategy_content["count"]), as_rules(result.rules)
+    count, game = tags_in(result.strategy_content), as_rules(result.rules)
+    if count is None:
+        return "Count"
     return "True count" if count.is_true_in(game.deck_size) else "Running count"
 
 

@@ -9,8 +9,8 @@ from ..game.rules import Rules, off_rows, with_percentage
 from ..layout import Table, amount, counted
 from ..spec.conditions import Conditions
 from ..statistics.run import Run
-from ..strategy.counting import Count, Counter, conversion_text
-from ..strategy.strategy import mistakes_text
+from ..strategy.counting import Counter, conversion_text
+from ..strategy.strategy import mistakes_text, tags_in
 from ..strategy.tactics import Tactics
 
 
@@ -34,6 +34,7 @@ def _count_rows(conditions: Conditions, strategies: list[dict[str, Any]]) -> lis
     for strategy in (each for each in strategies if each["count"]):
         start = starting_count(conditions.rules, strategy)
         way = true if start is None else f"running count, starting at {start:g}"
+        way = way if tags_in(strategy) else "by its own function of the unseen cards"
         names[way][strategy["name"]] = None
     if len(names) > 1:
         return [["Count", f"{way}, for {', '.join(own)}"] for way, own in names.items()]
@@ -44,7 +45,7 @@ def _count_rows(conditions: Conditions, strategies: list[dict[str, Any]]) -> lis
 
 def starting_count(rules: Rules, strategy: dict[str, Any]) -> float | None:
     """Return where a running count starts, or None for a true count."""
-    count = strategy["count"] and Count(**strategy["count"])
+    count = tags_in(strategy)
     if not count or count.is_true_in(rules.deck_size):
         return None
     return Counter(count, int(rules.decks), deck_size=rules.deck_size).start

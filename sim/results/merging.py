@@ -9,6 +9,7 @@ from ..spec.conditions import Conditions
 from ..statistics.estimate import ENOUGH_EVENTS
 from ..statistics.run import Run
 from ..statistics.winnings import best_plain_weight
+from ..strategy.strategy import tags_in
 from ..tally import BY_GROUP, NET, ROUNDS, Tally
 from .result import Result, priced_of
 
@@ -60,10 +61,11 @@ def _merged(first: Run, second: Run) -> Run:
             + (", or the other players don't" if first.conditions.other_strategy else "")
             + (", or their side bets don't pay alike." if first.conditions.side_bet else ".")
         )
-    if first.strategy["live"]:
+    said = first.strategy
+    if said["live"] or said["vectorized"] or (said["count"] and not tags_in(said)):
         warn(
-            "These runs have a live strategy, and it can't be checked that it played alike in them."
-            " Its source is the same."
+            "These runs have a function that is asked as the cards come, and it can't be checked"
+            " that it played alike in them. Its source is the same."
         )
     check_seeds_differ(first.seeds, second.seeds, "runs")
     ours, theirs = first.tally, second.tally

@@ -18,6 +18,7 @@ from ..tally import GROUPS, Tally, next_milestone
 from .executor import Workers, in_order
 
 SETTLED_ROUNDS = 10**7  # before which an interval is too rough to forecast from
+ASKED_ROUNDS = 5 * 10**6  # by default, where a strategy is asked as the cards come
 
 _AHEAD_ON_A_GPU = 2  # spans
 _LONG_RUN = 5 * 10**10  # rounds: some minutes, at the least
@@ -54,6 +55,8 @@ class Driver:
         return min(run.tally.rounds for run in self.runs)
 
     def play(self, goal: Goal) -> None:
+        if self._plan.asks:
+            goal = goal.with_luck_left_in(ASKED_ROUNDS)
         if self._has_reached(goal):
             return
         self._start(goal.removes_luck)
@@ -72,7 +75,7 @@ class Driver:
                     self._add(active, tallies)
 
     def _start(self, remove_luck: bool) -> None:
-        self._plan = replace(self._plan, remove_luck=remove_luck)
+        self._plan = replace(self._plan, remove_luck=remove_luck and not self._plan.asks)
         self._gpu = self._workers.gpu.backend_for(self._plan) if self._workers.gpu else None
         self._workers.on_each(self._gpu.warm_up if self._gpu else warm_up, self._plan)
         self._clock = time.perf_counter()

@@ -39,7 +39,7 @@ from ..spec.spec import (
 )
 from ..strategy.loading import StrategyLike
 from .executor import Pending, Workers, keeping_work, open_workers, progress_bar, usable_memory
-from .live import LiveTable, transcribe_live, warn_of_idle_workers
+from .live import warn_of_idle_workers
 from .log_frames import HandReader, LogContext, by_decision, by_round
 from .notes import warn_of_table
 from .planning import counter_for, lone_plan
@@ -190,13 +190,10 @@ class Log:
 
     @cached_property
     def _plan(self) -> Plan:
-        """This is the plan of a strategy that is not live."""
         return lone_plan(self.spec)
 
     def refuse_if_too_large(self) -> None:
-        spots = self.spec.table.spots
-        if not self.spec.is_live:  # a ramp or a cover may play more
-            spots = self._plan.most_spots(self._plan.programs[0])
+        spots = self._plan.most_spots(self._plan.programs[0])
         needed, memory = self.rounds * spots * _BYTES_A_SPOT, usable_memory()
         if needed > memory / 2:
             raise CutcardError(
@@ -247,11 +244,9 @@ class Log:
 
     def _pieces(self, pool: Workers) -> Iterator[tuple[int, pd.DataFrame]]:
         conditions, strategy = self.spec.table, self.spec.strategy
-        if self.spec.is_live:
-            table = LiveTable(conditions, strategy, self.spec.seed, self.suits)
-            plan, transcripts = table.plan, _live_transcripts(table, self.rounds, self.suits)
+        if (plan := self._plan).is_live:
+            transcripts = _live_transcripts(plan, self.rounds, self.suits)
         else:
-            plan = self._plan
             transcripts = _transcripts(plan, self.rounds, self.suits, pool)
         warn_of_table([strategy], conditions)
         scale, stakes = plan.scale(plan.programs[0]), stakes_of(self.spec.approach.bets)
@@ -270,10 +265,13 @@ class Log:
             yield len(transcript.lines), frame
 
 
-def _live_transcripts(table: LiveTable, rounds: int, suits: bool) -> Iterator[Transcript]:
+def _live_transcripts(plan: Plan, rounds: int, suits: bool) -> Iterator[Transcript]:
+    """Yield the pieces of a transcript from this thread, and play no shoe that isn't needed."""
+    first = 0
     while rounds > 0:
-        yield (transcript := transcribe_live(table, min(rounds, _LIVE_PIECE_ROUNDS), suits))
-        rounds -= len(transcript.lines)
+        stop = first + plan.shoes_needed(min(rounds, _LIVE_PIECE_ROUNDS))
+        yield (transcript := transcribe(plan, first, stop, suits))
+        first, rounds = stop, rounds - len(transcript.lines)
 
 
 def _transcripts(plan: Plan, rounds: int, suits: bool, pool: Workers) -> Iterator[Transcript]:

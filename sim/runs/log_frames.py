@@ -327,12 +327,12 @@ def _where(lines: Array) -> dict[str, Any]:
 
 
 def _counts(moments: Array, context: LogContext) -> dict[str, Any]:
-    if (counter := context.counter) is None:
-        return {}
-    return {
-        "running_count": counter.start + moments["tagged"] / counter.scale,
-        "count": moments["bin"].astype(np.int64) + context.scale.counts[0],
-    }
+    counter, counts, columns = context.counter, context.scale.counts, {}
+    if counter:  # a count function has no running count
+        columns["running_count"] = counter.start + moments["tagged"] / counter.scale
+    if len(counts) > 1:
+        columns["count"] = moments["bin"].astype(np.int64) + counts[0]
+    return columns
 
 
 def _taken(texts: Sequence[str], which: Array) -> Any:

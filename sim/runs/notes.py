@@ -27,11 +27,11 @@ def table_notes(strategies: Sequence[Strategy], conditions: Conditions) -> Itera
     if moves_with_count(conditions.side_ramp) and conditions.rules.csm:
         yield "Under CSM every side bet is made at the starting count, so its ramp never moves."
     for strategy in strategies:
-        if strategy.live:  # it is asked only about the hands that it is dealt
-            strategy = Strategy(name=strategy.name, count=strategy.count)
+        if strategy.is_asked:  # and only about the hands that it is dealt
+            strategy = Strategy(name=strategy.name, count=strategy.tags)
         yield from _strategy_notes(strategy, conditions)
     size = conditions.rules.deck_size
-    if not any(strategy.count and strategy.count.is_true_in(size) for strategy in strategies):
+    if not any(strategy.tags and strategy.tags.is_true_in(size) for strategy in strategies):
         usual = Conditions(conditions.rules)
         for keyword, value in conditions.conversion.items():
             if value != usual.conversion[keyword]:
@@ -43,7 +43,7 @@ def table_notes(strategies: Sequence[Strategy], conditions: Conditions) -> Itera
 
 def _fairness_notes(strategies: Sequence[Strategy], conditions: Conditions) -> Iterator[str]:
     """A function may have indices of its own, so nothing is said of one."""
-    counters = [strategy for strategy in strategies if strategy.count and not strategy.has_function]
+    counters = [strategy for strategy in strategies if strategy.tags and not strategy.has_function]
     counters = [each for each in counters if "+top0" not in each.name]  # it has none by choice
     indexed = [each for each in counters if policy_for(each, conditions.rules).indices]
     lacking = [each.name for each in counters if all(each.count != it.count for it in indexed)]

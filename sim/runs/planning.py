@@ -13,7 +13,7 @@ from ..betting.ramp_search import Bets, RampSearch
 from ..betting.side_bet import moves_with_count, side_stakes
 from ..engine.plan import MAX_SEATS, Plan
 from ..errors import CutcardError, StrategyError, about, warn
-from ..exact.basic_strategy import policy_for
+from ..exact.basic_strategy import basic_chart, policy_for
 from ..game.round import game_of
 from ..game.rules import Rules, choosing_rules, playing_rules, refuse_mid_shoe_entry
 from ..game.shoe import pack_of
@@ -26,7 +26,7 @@ from ..strategy.strategy import Strategy, content_under, with_mistakes
 from ..strategy.tactics import Tactics, Wager
 from ..tables.counts import CountBins, count_bins
 from ..tables.fingerprint import fingerprint
-from ..tables.program import Program, check_side_size, compile_program, side_program
+from ..tables.program import Program, asked_program, check_side_size, compile_program, side_program
 from ..tables.settlement import settlement_of
 from ..tables.tactics import Automaton, automaton_for
 from ..tally import DEPTH_GROUPS, GROUPS, SUMS, Scale, Tally
@@ -40,14 +40,14 @@ def counter_for(
 
     It tells apart the counts of its indices, and any more `turns`.
     """
-    if strategy.count is None:
-        return None
-    if conditions.rules.infinite:
+    if strategy.count and conditions.rules.infinite:
         raise CutcardError(
             f"{strategy.name} counts cards, and infinite decks have no count. Use 1D to 8D."
         )
+    if strategy.tags is None:
+        return None
     decks, size = int(conditions.rules.decks), conditions.rules.deck_size
-    counter = Counter(strategy.count, decks, **conditions.conversion, deck_size=size)
+    counter = Counter(strategy.tags, decks, **conditions.conversion, deck_size=size)
     if counter.is_true and (counter.count.start or counter.count.start_per_deck):
         raise CutcardError(
             f"{strategy.name} is balanced in decks of {size} cards, and a balanced count starts at"
@@ -110,6 +110,8 @@ def unplayed_runs(conditions: Conditions, strategies: Sequence[Strategy], plan: 
 
 def _program(strategy: Strategy, conditions: Conditions, short_purse: bool) -> Program:
     rules, counter = playing_rules(conditions.rules), counter_for(strategy, conditions)
+    if strategy.is_asked:
+        return asked_program(policy_for(strategy, rules), counter, basic_chart)
     if strategy.has_function:  # it is asked afresh each time, as what it reads may have changed
         return _function_program(strategy, conditions, counter, short_purse)
     unnamed = strategy.content() | {"name": "", "description": ""}

@@ -23,9 +23,9 @@ from ..strategy.loading import StrategyLike, load_strategy
 from ..strategy.strategy import Strategy, with_mistakes
 from ..study.factors import beside
 from ..tally import main_cuts_within
-from .driver import Driver
+from . import live
+from .driver import ASKED_ROUNDS, Driver
 from .executor import Progress, Workers, keeping_work, open_workers, progress_bar
-from .live import LiveDriver, LiveTable, live_goal, warn_of_idle_workers
 from .notes import warn_of_table
 from .planning import Lineup, check_memory, plan_for
 from .tactics_search import settled
@@ -102,16 +102,13 @@ def play(asked: Sequence[Spec], hardware: Hardware, costs_cover: bool = False) -
         spec.check(*hardware.features)
     asked, goal = _named_by_table(asked), asked[0].goal
     if any(spec.is_live for spec in asked):
-        warn_of_idle_workers(hardware)
-        goal = live_goal(goal)
+        live.warn_of_idle_workers(hardware)
+    if any(spec.is_asked for spec in asked):
+        is_live = any(spec.is_live for spec in asked)
+        goal = goal.with_luck_left_in(live.LIVE_ROUNDS if is_live else ASKED_ROUNDS)
     with open_workers(hardware) as workers, progress_bar("rounds", hardware.progress) as progress:
         specs = [replace(_with_indices(spec, hardware), goal=goal) for spec in asked]
-        tables: list[_CompiledTable | _LiveTables] = [
-            _CompiledTable(own, workers, progress, costs_cover)
-            for own in _by_table(spec for spec in specs if not spec.is_live)
-        ]
-        if live := [spec for spec in specs if spec.is_live]:
-            tables.append(_LiveTables(live, workers, progress))
+        tables = [_Table(own, workers, progress, costs_cover) for own in _by_driver(specs)]
         exact_edges = [_exact_edge(spec) if spec.exact else None for spec in specs]
         _warn(specs, [note for table in tables for note in table.notes])
 
@@ -132,8 +129,8 @@ def play(asked: Sequence[Spec], hardware: Hardware, costs_cover: bool = False) -
     ]
 
 
-class _CompiledTable:
-    """This holds the specs at one table that the kernels play, with the runs that each needs."""
+class _Table:
+    """This holds the specs that are played together at one table, with the runs of each."""
 
     def __init__(
         self, specs: Sequence[Spec], workers: Workers, progress: Progress, costs_cover: bool
@@ -148,7 +145,7 @@ class _CompiledTable:
         self._places = self._add_runs(lineup)
         check_memory(lineup.runs, workers)
         self.notes, self.shallower = lineup.notes, list[list[Run]]()
-        self.driver = Driver(
+        self.driver = (live.LiveDriver if specs[0].is_live else Driver)(
             lineup.plan,
             lineup.runs,
             workers,
@@ -190,22 +187,6 @@ class _CompiledTable:
         ]
 
 
-class _LiveTables:
-    """This holds the specs that have a live strategy, each at a table of its own."""
-
-    def __init__(self, specs: Sequence[Spec], workers: Workers, progress: Progress) -> None:
-        if workers.gpu:
-            workers.gpu.pass_over("a live strategy")
-        tables = [LiveTable(spec.table, spec.strategy, spec.seed) for spec in specs]
-        self.specs, self.notes = specs, list[str]()
-        self.driver = LiveDriver(tables, [specs[0].approach.bets], progress)
-        for run, spec in self.played():
-            _check_ramp(run, spec)
-
-    def played(self) -> list[tuple[Run, Spec]]:
-        return list(zip(self.driver.runs, self.specs, strict=True))
-
-
 def _with_lesser_covers(runs: Sequence[Run], places: list[list[int]]) -> list[Run]:
     found = []
     for own, *lesser in places:
@@ -217,7 +198,7 @@ def _with_lesser_covers(runs: Sequence[Run], places: list[list[int]]) -> list[Ru
 
 def _play_shallower_cuts(
     asked: Sequence[Spec],
-    tables: Sequence[_CompiledTable | _LiveTables],
+    tables: Sequence[_Table],
     hardware: Hardware,
     interrupted: bool,
 ) -> bool:
@@ -225,10 +206,9 @@ def _play_shallower_cuts(
 
     Other indices make other plays, so such a cut can't be read from the deepest run.
     """
-    compiled = [table for table in tables if isinstance(table, _CompiledTable)]
     if not interrupted:
         with keeping_work(lambda: "The deepest cut was played in full.") as stop:
-            for table, specs in zip(compiled, _by_table(asked), strict=True):
+            for table, specs in zip(tables, _by_driver(asked), strict=True):
                 deepest = specs[0].table
                 for cut in main_cuts_within(deepest.rules):
                     rules = deepest.rules.replace(cut=cut)
@@ -238,7 +218,7 @@ def _play_shallower_cuts(
         interrupted = stop.interrupted
     if interrupted:
         warn("The shallower cuts were not all played, so this result has only the deepest.")
-        for table in compiled:
+        for table in tables:
             table.shallower, table.driver.runs = [], list(map(at_own_cut_only, table.driver.runs))
     return interrupted
 
@@ -248,6 +228,16 @@ def _by_table(specs: Iterable[Spec]) -> list[list[Spec]]:
     for spec in specs:
         tables.setdefault(spec.table.other_strategy, []).append(spec)
     return list(tables.values())
+
+
+def _by_driver(specs: Sequence[Spec]) -> list[list[Spec]]:
+    """Group the specs by table, and there set apart those that have a live strategy."""
+    parts = (
+        [spec for spec in own if spec.is_live == is_live]
+        for own in _by_table(specs)
+        for is_live in (False, True)
+    )
+    return list(filter(None, parts))
 
 
 def _named_by_table(specs: Sequence[Spec]) -> Sequence[Spec]:
@@ -285,7 +275,7 @@ def _warn(specs: Sequence[Spec], notes: list[str]) -> None:
         warn("Under CSM every bet is made at the starting count, so a ramp never moves.")
 
 
-def _rounds_kept(tables: Sequence[_CompiledTable | _LiveTables]) -> str | None:
+def _rounds_kept(tables: Sequence[_Table]) -> str | None:
     rounds = {run.strategy["name"]: run.tally.rounds for each in tables for run in each.driver.runs}
     if not any(rounds.values()):
         return None

@@ -204,9 +204,11 @@ class _Scout:
                 " count to enter, leave or spread at. Turn its tags round."
             )
         counter = counter_for(self._strategy, self._conditions)
-        assert counter
         deviation = math.sqrt(np.cov(counts, aweights=smoothed.frequency, ddof=0))
-        step, top = max(round(deviation / _STEPS_IN_A_DEVIATION), 1), math.floor(counter.start)
+        step, top = (
+            max(round(deviation / _STEPS_IN_A_DEVIATION), 1),
+            math.floor(counter.start if counter else counts @ smoothed.frequency),
+        )
         winning = counts[(smoothed.kelly > 0) & (counts > top)]
         edge = int(winning[0]) if len(winning) else top + 2 * step
         return {"enter_at": edge, "spread_at": edge, "leave_at": top - 2 * step}, step

@@ -48,9 +48,15 @@ CONFLICTS = (
         "a live strategy", ("remove_luck",), "its plays can't be known beforehand", StrategyError
     ),
     Conflict(
+        "a vectorized strategy or count",
+        ("remove_luck",),
+        "its plays can't be known beforehand",
+        StrategyError,
+    ),
+    Conflict(
         "a live strategy",
         ("sessions", "batches"),
-        "those are played from a compiled table",
+        "those play rounds ahead, again or out of order",
         StrategyError,
     ),
     Conflict(
@@ -61,8 +67,8 @@ CONFLICTS = (
     ),
     Conflict(
         "a live strategy",
-        (*_TACTICS, "every_cut", "side_bet"),
-        "its table is dealt in plain Python",
+        ("a search by trial runs",),
+        "it would be asked about millions of rounds that are no part of the run",
         StrategyError,
     ),
     Conflict("scheduler", ("device gpu",), "a cluster plays on its CPUs"),

@@ -183,6 +183,11 @@ class Goal:
             return cls(None, None, wish)
         return cls(quantities.whole("rounds", rounds, 1, MAX_ROUNDS), None, wish)
 
+    def with_luck_left_in(self, usual_rounds: int) -> "Goal":
+        """Return the goal for a strategy that is asked, and by default plays so many rounds."""
+        by_default = self.rounds is None and self.precision is None
+        return Goal(usual_rounds if by_default else self.rounds, self.precision, remove_luck=False)
+
     @property
     def removes_luck(self) -> bool:
         return self.remove_luck is not False
@@ -271,6 +276,21 @@ class Spec:
         return self.strategy.live or self.table.others.live
 
     @property
+    def needs_trials(self) -> bool:
+        """This says whether its tactics or bets must first be found by playing other rounds."""
+        bets, tactics, table = self.approach.bets, self.approach.tactics, self.table
+        is_search = isinstance(bets, RampSearch)
+        if is_search and table.side_bet is not None and table.side_ramp is None:
+            return True
+        by_search = is_search and (most_spots(bets) > 1 or tactics.cover is not None)
+        return bool(self.strategy.count and (tactics.sought or by_search))
+
+    @property
+    def is_asked(self) -> bool:
+        """A table is asked if any strategy at it can't be made into a table of plays."""
+        return self.strategy.is_asked or self.table.others.is_asked
+
+    @property
     def features(self) -> set[str]:
         """These are the names by which the table of conflicts knows what was asked for."""
         table, bets = self.table, self.approach.bets
@@ -278,6 +298,8 @@ class Spec:
         is_search = isinstance(bets, RampSearch)
         used = {
             "a live strategy": self.is_live,
+            "a vectorized strategy or count": self.is_asked and not self.is_live,
+            "a search by trial runs": self.needs_trials,
             "remove_luck": self.goal.remove_luck,
             "exact": self.exact,
             "CSM": table.rules.csm,

@@ -110,7 +110,8 @@ def _from_format_2(manifest: Manifest) -> None:
         manifest.setdefault("columns", (*_SESSION_COLUMNS_OF_FORMAT_1, "rounds_bet", "delay"))
         manifest["seeds"] = [manifest["seed"]]
     for entry in _entries(manifest):
-        entry["strategy"] = {"layers": None, "mistakes": 0, "live": False} | entry["strategy"]
+        unsaid = {"layers": None, "mistakes": 0, "live": False, "vectorized": False}
+        entry["strategy"] = unsaid | entry["strategy"]
         if entry.get("objective"):
             entry["objective"].setdefault("wishes", None)
     if "aim" in manifest:

@@ -15,8 +15,9 @@ from ..game.rules import has_usual_cut
 from ..quantities import MAX_ROUNDS, MAX_SEED
 from ..spec.conditions import Conditions
 from ..statistics.run import Run
-from ..strategy.counting import COUNT_BINS, Count
+from ..strategy.counting import COUNT_BINS
 from ..strategy.side_bets import MAX_LINES
+from ..strategy.strategy import tags_in
 from ..strategy.tactics import Tactics
 from ..tally import (
     IN_ROW,
@@ -220,8 +221,7 @@ def read_provenance(entry: dict[str, Any]) -> dict[str, Any]:
     strategy = entry["strategy"]
     if not isinstance(strategy["name"], str):
         raise ValueError("its strategy has no name")
-    if strategy["count"] is not None:
-        Count(**strategy["count"])
+    tags_in(strategy)  # which refuses tags that make no count
     conditions = Conditions.stored(entry["conditions"])
     if entry["penetration_assumed"] and has_usual_cut(conditions.rules):
         conditions = replace(conditions, rules=conditions.rules.replace(penetration=None))

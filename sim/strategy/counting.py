@@ -1,7 +1,8 @@
 """Card counting systems: their tags, and how a running count becomes the count that is played."""
 
+import inspect
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -9,7 +10,10 @@ from itertools import compress
 from statistics import fmean, mode
 from typing import Any, Literal, NamedTuple, get_args
 
+import numpy as np
+
 from .. import quantities
+from ..arrays import Array
 from ..errors import CutcardError, StrategyError
 from ..game.cards import (
     ACE,
@@ -27,6 +31,7 @@ from ..game.cards import (
     face_of,
     suited_card,
 )
+from ..game.rules import Rules
 
 MAX_TAG = 15
 TAG_SCALE = 2  # tags come in halves, so twice a running count is a whole number
@@ -195,6 +200,51 @@ class Count:
 
     def __repr__(self) -> str:
         return f"Count({', '.join(f'{key}={value!r}' for key, value in self.keywords().items())})"
+
+
+@dataclass(frozen=True)
+class CountFunction:
+    """This count is any function from an array of unseen cards to whole numbers.
+
+    The array has a row for each shoe, and a column for each value from two to ace. If the function
+    has a parameter named `rules`, it is given the table's rules too.
+    """
+
+    function: Callable[..., Any]
+    counts = range(-_USUAL_BINS // 2, _USUAL_BINS // 2)  # those that a run tells apart
+
+    @cached_property
+    def _takes_rules(self) -> bool:
+        try:
+            return "rules" in inspect.signature(self.function).parameters
+        except (TypeError, ValueError):  # some compiled functions have no signature
+            return False
+
+    def values(self, unseen: Array, rules: Rules, name: str) -> Array:
+        """Return the count of each row of `unseen`, for the strategy with this name."""
+        try:
+            given = self.function(unseen, **{"rules": rules} if self._takes_rules else {})
+            counts = np.asarray(given)
+        except CutcardError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise StrategyError(
+                f"The count of {name} fails on unseen cards shaped {unseen.shape}:"
+                f" {type(error).__name__}: {error}"
+            ) from error
+        if counts.shape != (len(unseen),) or counts.dtype.kind not in "biuf":
+            raise StrategyError(
+                f"The count of {name} returns {counts.dtype} shaped {counts.shape} for unseen cards"
+                f" shaped {unseen.shape}. Return one whole number for each row."
+            )
+        with np.errstate(invalid="ignore"):
+            whole = counts.astype(np.int64)
+        if (wrong := whole != counts).any():
+            raise StrategyError(
+                f"The count of {name} is {counts[wrong][0]} when the unseen cards are"
+                f" {unseen[wrong][0].tolist()}. Return whole numbers, as np.floor does."
+            )
+        return whole
 
 
 def in_deck(by_card: Sequence[float], deck_size: int) -> list[float]:

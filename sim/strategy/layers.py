@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from itertools import accumulate
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from ..game.hand import Action
 from .plays import Play
@@ -12,6 +12,17 @@ from .situation import Situation, without
 
 Decide = Callable[[Situation], Action]
 PlayFunction = Callable[[Situation], object]
+
+
+@dataclass(frozen=True)
+class TwoWays:
+    """This is a vectorized function that also has a form for one hand, for exact analysis."""
+
+    on_arrays: Callable[[Any], object]
+    on_one_hand: PlayFunction
+
+    def __call__(self, hands: Any) -> object:
+        return self.on_arrays(hands)
 
 
 class Sought(NamedTuple):

@@ -25,6 +25,7 @@ from .layers import (
     Layer,
     Mix,
     PlayFunction,
+    TwoWays,
     Weigh,
     chances_of,
     decided_over,
@@ -79,12 +80,13 @@ class Policy:
             )
         self.strategy, self.rules, self._basic_for = strategy, playing_rules(rules), basic
         _check_indices_suit(strategy, self.rules)
+        is_open = strategy.live or strategy.vectorized
         self._purity = {
             keyword: PurityCheck(function, strategy.name, thorough=tabulated)
             for keyword, function in (("play", strategy.play), ("insure", strategy.insure))
-            if function is not None and not isinstance(function, Chart) and not strategy.live
+            if function is not None and not isinstance(function, Chart) and not is_open
         }
-        self._may_ask = not (strategy.live and tabulated)
+        self._may_ask = not (strategy.vectorized or (strategy.live and tabulated))
         self.count_readings: list[tuple[PlayFunction, Situation]] = []  # who read it, and where
         self.lay(
             layer.keeping(lambda play: play.holds_under(self.rules))
@@ -147,7 +149,7 @@ class Policy:
         """The policy whose chart is misread. A function has no cells, so basic strategy's do."""
         if isinstance(self.strategy.play, Chart | None):
             return self
-        plain = self.strategy.replace(play=None, insure=None, live=False)
+        plain = self.strategy.replace(play=None, insure=None, live=False, vectorized=False)
         return Policy(plain, self.rules, self._basic_for)
 
     def _misreadings(self, situation: Situation) -> list[Action]:
@@ -260,8 +262,10 @@ class Policy:
         return decision
 
     def _call(self, function: PlayFunction, situation: Situation) -> object:
-        if not self._may_ask:
-            raise not_compiled(self.strategy.name)
+        if isinstance(function, TwoWays):
+            function = function.on_one_hand
+        elif not self._may_ask:
+            raise not_compiled(self.strategy.name, self.strategy.live)
         try:
             return function(situation)
         except CountNeeded:
@@ -314,7 +318,7 @@ class Policy:
 def _check_indices_suit(strategy: Strategy, rules: Rules) -> None:
     """Refuse a fixed list of index plays at a table where its numbers would mean something else."""
     fixed = [layer for layer in layers_of(strategy) if layer.indices and not layer.found]
-    if not fixed or (count := strategy.count) is None:
+    if not fixed or (count := strategy.tags) is None:
         return
     if classic := [layer for layer in fixed if layer.classic]:
         for token in _UNLIKE_THE_CLASSIC_GAME.split():

@@ -46,10 +46,12 @@ def refusal(name: str, situation: Situation, first: object, second: object) -> I
     )
 
 
-def not_compiled(name: str) -> ImpureFunctionError:
+def not_compiled(name: str, is_live: bool) -> ImpureFunctionError:
+    """Return the error for a strategy that is asked as the cards come, where a table is needed."""
+    kind = "live" if is_live else "vectorized"
     return ImpureFunctionError(
-        f"{name} is live, so only run, compare, log and replay can play it. Exact analysis, charts,"
-        " sessions and batches need a function that always gives the same answer, without live."
+        f"{name} is {kind}, so it can only be asked about cards that are dealt. Exact analysis and"
+        f" charts need a function of one hand that always gives the same answer, without {kind}."
     )
 
 

@@ -13,6 +13,8 @@ from ..game.hand import Action, Hand
 from ..game.round import USUAL_LONGEST, Turn, outliner_for
 from ..game.rules import Rules
 
+# Arrays number the actions in this order. The first two are as in Gymnasium's own Blackjack.
+PLAYS = Action.STAND, Action.HIT, Action.DOUBLE, Action.SPLIT, Action.SURRENDER
 DOUBLED = "", " doubled", " doubled twice", " doubled 3 times"
 ON_A_FREE_BET = " on a free bet"
 
@@ -149,7 +151,8 @@ class Situation:
         """How many cards of each value the player hasn't seen, the hole card among them."""
         if self._unseen is None:
             raise StrategyError(
-                "Only a live strategy can read the unseen cards. Use Strategy(function, live=True)."
+                "A table can't hold the unseen cards. Use Strategy(function, live=True) or, many"
+                " times faster, vectorized=True."
             )
         return self._unseen
 

@@ -20,7 +20,7 @@ from ..files import note_input
 from ..game.payouts import MAX_INSURANCE
 from ..game.rules import Rules, RulesLike
 from .chart import Chart
-from .counting import Count
+from .counting import Count, CountFunction
 from .layers import Layer, PlayFunction, Sought
 from .plays import Play, parse_index, parse_override
 
@@ -32,7 +32,8 @@ Item = TypeVar("Item")
 MAX_PLAYS = 1000
 USUAL_INDICES = 20
 # The keywords that are in no layer.
-_SETTINGS = "name", "description", "insurance", "insure", "count", "live", "mistakes"
+_FLAGS = "live", "vectorized"
+_SETTINGS = "name", "description", "insurance", "insure", "count", "mistakes", *_FLAGS
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -46,11 +47,14 @@ class Strategy:
     insurance: the part of the bet that is insured, up to 0.5. Without an insurance index or
         `insure`, it is taken whenever it is offered.
     insure: a function from a `Situation` to whether to insure.
-    count: a `Count`, its tags, or the name of a built-in one, such as "hi-lo".
+    count: a `Count`, its tags, or the name of a built-in one, such as "hi-lo". It may also be a
+        function from an array of unseen cards, with a row for each shoe, to whole numbers.
     indices: sentences such as "stand on 16 v T at 0".
     mistakes: the chance, such as 0.02 or "2%", of making a neighbouring cell's play.
     live: the functions are asked at every decision, in place of being compiled. They may then be
         random, keep state and read `Situation.unseen`.
+    vectorized: the functions are asked about thousands of hands at a call. They take `Situations`,
+        which has the unseen cards too, and return an array of actions' numbers or of booleans.
     legend, fill: how a chart's frame is read, as in `load_strategy`.
 
     `a + b` lays `b` over `a`: wherever both have a say, `b` wins. Either may be a name or a path.
@@ -62,10 +66,11 @@ class Strategy:
     overrides: tuple[Play, ...]
     insurance: Fraction | None
     insure: PlayFunction | None
-    count: Count | None
+    count: Count | CountFunction | None
     indices: tuple[Play, ...]
     mistakes: float
     live: bool
+    vectorized: bool
     _layers: tuple[Layer, ...]
     _is_builtin = False  # it is true of a built-in that nothing was added to
 
@@ -78,10 +83,11 @@ class Strategy:
         overrides: Iterable[str] = (),
         insurance: float | Fraction | str | None = None,
         insure: PlayFunction | None = None,
-        count: Count | Mapping[Any, float] | str | None = None,
+        count: Count | CountFunction | Mapping[Any, float] | str | Callable[..., Any] | None = None,
         indices: Iterable[str] = (),
         mistakes: float | str = 0,
         live: bool = False,
+        vectorized: bool = False,
         legend: Mapping[str, str] | str | None = None,
         fill: bool = False,
     ) -> None:
@@ -104,11 +110,19 @@ class Strategy:
             indices=tuple(map(parse_index, _sentences("indices", indices))),
             mistakes=checked_mistakes(mistakes),
             live=quantities.flag("live", live, StrategyError),
+            vectorized=quantities.flag("vectorized", vectorized, StrategyError),
         )
         layer = Layer(play, self.overrides, self.indices)
         vars(self).update(_layers=(layer,) if layer else ())
         if self.live and not self.has_function:
             raise StrategyError("live=True needs a function to ask. Give one, or drop live.")
+        if self.vectorized and not (self.has_function or isinstance(self.count, CountFunction)):
+            raise StrategyError("vectorized=True needs a function to ask. Give one, or drop it.")
+        if self.vectorized and self.live:
+            raise StrategyError(
+                "A live function is asked about one hand at a time, and a vectorized one about"
+                " many. Drop one of live and vectorized."
+            )
 
     def replace(self, **changes: Any) -> "Strategy":
         """This strategy with some keywords changed. Each keeps its place among the layers."""
@@ -134,6 +148,12 @@ class Strategy:
         if self.mistakes and other.mistakes:
             raise StrategyError(f"{self.name} and {other.name} both make mistakes. Keep one rate.")
         lower = _insurance_beneath(self, other)
+        kinds = {each.vectorized for each in (lower, other) if each.has_function}
+        if len(kinds) > 1:
+            raise StrategyError(
+                f"{self.name} and {other.name} both have functions, and only one is vectorized."
+                " Write both in the same way."
+            )
         settings = Strategy(
             other.play if self.play is None else self.play,
             name=f"{self.name}+{other.name}",
@@ -142,6 +162,7 @@ class Strategy:
             count=self.count or other.count,
             mistakes=other.mistakes or self.mistakes,
             live=lower.live or other.live,
+            vectorized=True in kinds,
         )
         return with_layers(settings, lower._layers + other._layers)
 
@@ -161,6 +182,16 @@ class Strategy:
         """Whether it runs code of its own, so that its content doesn't tell all that it does."""
         return self.insure is not None or not isinstance(self.play, Chart | None)
 
+    @property
+    def is_asked(self) -> bool:
+        """This says whether it is asked as the cards come, since it can't be made into a table."""
+        return self.live or self.vectorized or isinstance(self.count, CountFunction)
+
+    @property
+    def tags(self) -> Count | None:
+        """This is its count, if that is one that adds up tags."""
+        return self.count if isinstance(self.count, Count) else None
+
     def content(self) -> dict[str, Any]:
         """Everything that the strategy says, as plain data. A function is given as its source."""
         content: dict[str, Any] = {
@@ -172,7 +203,7 @@ class Strategy:
             "overrides": [play.plain_text for play in self.overrides],
             "insurance": None if self.insurance is None else str(self.insurance),
             "insure": _source(self.insure),
-            "count": self.count.keywords() if self.count else None,
+            "count": _count_content(self.count),
             "indices": [play.plain_text for play in self.indices],
         }
         return content | {
@@ -181,6 +212,7 @@ class Strategy:
             "sought": [layer.builtin for layer in self._layers if layer.sought],
             "mistakes": self.mistakes,
             "live": self.live,
+            "vectorized": self.vectorized,
         }
 
     def __repr__(self) -> str:
@@ -261,7 +293,7 @@ def with_usual_indices(strategy: Strategy) -> Strategy:
     This is for wherever cutcard chooses the bets. Counters play indices, and without them a count
     that was made for playing decisions would be ranked below one that it beats.
     """
-    is_bare_count = strategy._is_builtin and strategy.count and not strategy._layers
+    is_bare_count = strategy._is_builtin and strategy.tags and not strategy._layers
     return strategy + seeking(USUAL_INDICES) if is_bare_count else strategy
 
 
@@ -324,8 +356,8 @@ def _insurance_beneath(lower: Strategy, upper: Strategy) -> Strategy:
         lost += [play.text for play in written if play.action is None]
         lost += [] if lower.insure is None else ["the insure function"]
         layers = [_uninsured(layer) for layer in lower._layers]
-        live = lower.live and not isinstance(lower.play, Chart | None)
-        lower = with_layers(lower.replace(insure=None, live=live), layers)
+        flags = dict.fromkeys(_FLAGS, False) if isinstance(lower.play, Chart | None) else {}
+        lower = with_layers(lower.replace(insure=None, **flags), layers)
     if lost:
         warn(
             f"{upper.name} is laid over {lower.name} and settles the insurance, so this changes"
@@ -345,13 +377,36 @@ def _loaded(source: "str | os.PathLike[str] | pd.DataFrame", **reading: Any) -> 
     return load_strategy(source, **reading)
 
 
-def _count(count: object) -> Count:
+def _count_content(count: Count | CountFunction | None) -> dict[str, Any] | None:
+    if isinstance(count, CountFunction):
+        return {"function": _source(count.function)}
+    return count.keywords() if count else None
+
+
+def tags_in(content: dict[str, Any]) -> Count | None:
+    """Return the count in a strategy's content, if that is one that adds up tags."""
+    count = content["count"]
+    return None if count is None or "function" in count else Count(**count)
+
+
+def tags_of(strategy: Strategy, use: str) -> Count:
+    """Return a strategy's count for a `use` that needs its tags, and refuse any other."""
+    if strategy.tags is None:
+        has = "counts by a function" if strategy.count else "keeps no count"
+        raise StrategyError(f"{use} needs a count with tags, and {strategy.name} {has}.")
+    return strategy.tags
+
+
+def _count(count: object) -> Count | CountFunction:
+    if callable(count):
+        return CountFunction(count)
     if isinstance(count, Mapping):
         return Count(count)
     found = _loaded(count).count if isinstance(count, str) else count
-    if not isinstance(found, Count):
+    if not isinstance(found, Count | CountFunction):
         raise StrategyError(
-            f'count must be a Count, its tags or a name such as "hi-lo", not {count!r:.80}.'
+            f'count must be a Count, its tags, a name such as "hi-lo" or a function of the unseen'
+            f" cards, not {count!r:.80}."
         )
     return found
 

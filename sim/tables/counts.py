@@ -33,6 +33,11 @@ class CountBins:
     stride: int = 1
     drift: int = 0
 
+    @property
+    def is_given(self) -> bool:
+        """This says whether a function gives the count, which then has no tags to add up."""
+        return self.card_tags is None and not self.tags.any()
+
     def odd_cards(self) -> Array:
         """Return the identities of the cards whose tag isn't their rank's."""
         return np.flatnonzero(self.card_tags != self.tags[RANK_OF])
@@ -56,7 +61,7 @@ class CountBins:
         """Return `zeros` and `bins`, such that a bin is `bins[zeros[cards seen] + tags]`."""
         largest = np.abs(self.tags if self.card_tags is None else self.card_tags).max()
         reach, seen = (
-            int(largest) * most_seen,
+            max(int(largest), 1) * most_seen,
             np.arange(positions).clip(0, len(self.conversions) - 1),
         )
         by_seen = np.column_stack([self.conversions[seen], seen * self.drift])
@@ -66,10 +71,21 @@ class CountBins:
         return which.ravel() * len(tagged) + reach, np.concatenate(bins)
 
     def bins_at(self, seen: int, tagged: Array) -> Array:
-        multiplier, divisor, shift, shift_below = self.conversions[seen]
-        tagged = tagged * self.stride + self.drift * seen
-        count = (tagged * multiplier + np.where(tagged < 0, shift_below, shift)) // divisor
+        count = self.values_at(seen, tagged)
         return np.asarray(np.clip(count - self.counts[0], 0, len(self.counts) - 1))
+
+    def values_at(self, seen: int | Array, tagged: Array) -> Array:
+        """Return the count that is acted on, however far it is beyond those that have a bin."""
+        multiplier, divisor, shift, shift_below = self.conversions.take(seen, 0, mode="clip").T
+        tagged = tagged * self.stride + self.drift * seen
+        return np.asarray(
+            (tagged * multiplier + np.where(tagged < 0, shift_below, shift)) // divisor
+        )
+
+
+def given_bins(counts: range, pack: Pack) -> CountBins:
+    """Return the bins of a count that a function gives, which needs no conversion."""
+    return CountBins(counts, np.zeros(len(CARDS), int), np.tile([1, 1, 0, 0], (pack.size + 1, 1)))
 
 
 def count_bins(counter: Counter, pack: Pack) -> CountBins:

@@ -1,7 +1,7 @@
 """A strategy made ready for any back end: its state table, its payouts and its count, as arrays."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -12,13 +12,18 @@ from ..arrays import Array
 from ..errors import CutcardError
 from ..game.payouts import SURRENDER
 from ..game.round import game_of
-from ..strategy.counting import Counter
+from ..game.rules import Rules
+from ..strategy.chart import Chart
+from ..strategy.counting import Counter, CountFunction
 from ..strategy.policy import Policy
 from ..strategy.side_bets import PayTable
+from ..strategy.strategy import content_under
 from ..tally import SideScale
-from .counts import CountBins, count_bins
+from .answers import Asked
+from .counts import CountBins, count_bins, given_bins
 from .encoding import RANKS, ROW
 from .fingerprint import fingerprint
+from .questions import question_table
 from .settlement import Settlement, settlement_of
 from .tabulation import StateTable, tabulate
 from .tactics import Automaton
@@ -74,6 +79,11 @@ class Program:
     bet_count: CountBins | None = None  # where another count than `count` sizes the bet
     side: SideProgram | None = None
     tactics: Automaton | None = None
+    asked: Asked | None = None  # where the table has every legal play, and the strategy chooses
+
+    @property
+    def counts_by_function(self) -> bool:
+        return self.count is not None and self.count.is_given
 
     @property
     def without_tactics(self) -> "Program":
@@ -128,11 +138,29 @@ _settlement = lru_cache(maxsize=32)(settlement_of)  # it is the same for every c
 
 def compile_program(policy: Policy, counter: Counter | None, short_purse: bool = False) -> Program:
     """Make a policy ready for the kernels, and refuse any play of it that is illegal."""
+    counts = counter.counts if counter else range(1)
+    return _program(policy, counter, tabulate(game_of(policy.rules), policy, counts, short_purse))
+
+
+def asked_program(
+    policy: Policy, counter: Counter | None, basic: Callable[[Rules], Chart]
+) -> Program:
+    """Make ready a strategy that is asked as the cards come. `counter` is any count by tags."""
+    game, strategy = game_of(policy.rules), policy.strategy
+    program = _program(policy, counter, question_table(game).table)
+    content = content_under(strategy, policy.rules) | {"name": "", "description": ""}
+    program = replace(program, asked=Asked(strategy, policy.rules, basic, program.count, content))
+    if isinstance(strategy.count, CountFunction):
+        return replace(program, count=given_bins(strategy.count.counts, game.pack))
+    return program
+
+
+def _program(policy: Policy, counter: Counter | None, table: StateTable) -> Program:
     game = game_of(policy.rules)
     settlement = _settlement(game, policy.insurance)
     bets_by = counter.betting if counter and counter.betting != counter else None
     return Program(
-        table=tabulate(game, policy, counter.counts if counter else range(1), short_purse),
+        table=table,
         settlement=settlement,
         count=count_bins(counter, game.pack) if counter else None,
         has_hole_card=game.has_hole_card,

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 from gpu.test_gpu import launcher  # noqa: F401
@@ -29,6 +30,7 @@ CHANGES = {
     "mixed strategies": {},
     "mistakes": {"mistakes": "10%"},
     "live strategies": {},
+    "vectorized strategies": {},
     "house rules": {},
     "CSM": {},
     "side bets": {"side_bet": "perfect-pairs"},
@@ -44,6 +46,7 @@ LEFT_TO_THE_CPU = {*CHANGES, "every cut"} - {"luck removal", "indices", "house r
 WORDS = {
     "spots by count": "spots by count|the bets name theirs",
     "live strategies": "live",
+    "vectorized strategies": "vectorized",
     "CSM": "CSM",
     "side bets": "side.bet",
     "GPU": "device",
@@ -72,8 +75,17 @@ def watchful(hand):
     return "stand" if hand.total > 11 and hand.unseen[10] % 2 else hand.basic
 
 
+def watches_many(hands):
+    return np.where((hands.total > 11) & (hands.unseen[:, -2] % 2 > 0), 0, hands.basic)
+
+
 def strategy_for(features):
     counter = cutcard.load_strategy("hi-lo+indices" if "indices" in features else "hi-lo")
+    if "vectorized strategies" in features:
+        live = "live strategies" in features
+        if "mixed strategies" in features:  # on arrays, only mistakes are left to a coin
+            counter = counter.replace(mistakes=0.2)
+        return Strategy(watches_many, vectorized=True, live=live) + counter
     if "live strategies" not in features:
         return Strategy(timid) + counter if "mixed strategies" in features else counter
     if "mixed strategies" in features:
@@ -175,7 +187,11 @@ def pairs(refused):
 
 @pytest.mark.parametrize("pair", pairs(refused=False))
 def test_a_pair_works_and_neither_is_ignored(pair, casino):
-    rounds = GPU_ROUNDS if "GPU" in pair and "live strategies" not in pair else ROUNDS
+    rounds = (
+        GPU_ROUNDS
+        if "GPU" in pair and not pair & {"live strategies", "vectorized strategies"}
+        else ROUNDS
+    )
     both, notes, used = casino.outcome(pair, rounds, 1)
     assert used["Dask"] == ("Dask" in pair)
     assert used["GPU"] == ("GPU" in pair and not pair & LEFT_TO_THE_CPU)

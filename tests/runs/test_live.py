@@ -88,6 +88,14 @@ def test_it_counts_by_colour_and_aces_on_the_side(count):
     assert_plays_alike("1D SP2 cut=50", count, live, spots=2)
 
 
+@pytest.mark.kernel
+@pytest.mark.parametrize(
+    "options", [{"ramp": "0:1,2:2x3", "leave_at": -2}, {"side_bet": "buster", "enter_at": 1}]
+)
+def test_it_follows_tactics_and_places_side_bets(options):
+    assert_plays_alike("2D SP2", "hi-lo", {"strategy": BY_THE_BOOK + "hi-lo"}, **options)
+
+
 def test_another_player_may_be_the_live_one():
     live = {"other_strategy": BY_THE_BOOK}
     assert_plays_alike("2D SP2", "hi-lo", live, other_players=2, seat=2, ramp="0:1,1:4")
@@ -160,7 +168,7 @@ def test_ctrl_c_keeps_what_was_played(monkeypatch):
     ("use", "fault"),
     [
         (lambda live: cutcard.simulate(strategy=live, exact=True), "is live"),
-        (lambda live: cutcard.log(strategy=live, side_bet="21+3"), "with side_bet"),
+        (lambda live: cutcard.simulate(strategy=live + "hi-lo", leave_at="best"), "trial runs"),
         (lambda live: cutcard.edge(strategy=live), "is live"),
         (cutcard.chart, "is live"),
         (cutcard.audit, "is live"),

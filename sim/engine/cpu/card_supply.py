@@ -1,16 +1,10 @@
 """Keeping the scalar path's lanes in cards, from the shoe and then from its discards."""
 
-import itertools
-from collections.abc import Iterator
-
 import numpy as np
 
 from ...arrays import Array, Record
-from ...compiling.kernels import lazy_subroutine, lean_kernel, rare_subroutine, subroutine
-from ...game.cards import CARDS, DECK, Card
-from ...game.shoe import DealtShoe
+from ...compiling.kernels import lazy_subroutine, rare_subroutine, subroutine
 from ...tables.encoding import RANKS
-from ..plan import Plan
 from .dealing import (
     LANE_BITS,
     LANES,
@@ -25,7 +19,7 @@ from .dealing import (
 )
 from .mixed_actions import seed_coins
 from .programs import deals_again, tag_at, tags_at, tags_by_rank, tosses
-from .seating import US, Seating, seating_for
+from .seating import US, Seating
 from .vectors import (
     WIDTH,
     Vector,
@@ -220,52 +214,3 @@ def bins_of(seating: Seating, who: int, at: Vector) -> Vector:
 def bins_before(seating: Seating, at: Vector) -> Vector:
     """Return the bin of the count that sizes our bet, over every card before these cursors."""
     return bins_of(seating, seating.workings[0].betting, at)
-
-
-class LoneShoe(DealtShoe):
-    """This is one of the kernels' shoes, which can be dealt only until the next is asked for."""
-
-    def __init__(self, plan: Plan, seating: Seating, number: int) -> None:
-        self.number, self._seating, self._lane = number, seating, number % LANES
-        shoes = seating.shoes[0]
-        super().__init__(plan.pack, plan.depth)
-        self.cards += (shoes["cards"][self._lane :: LANES][: self.depth] + CARDS[0]).tobytes()
-        self._identities = (
-            shoes["identities"][self._lane :: LANES] if shoes["reads_suits"] else None
-        )
-
-    def card_at(self, position: int) -> Card | int:
-        if self._identities is None:
-            return self.cards[position]
-        return DECK[int(self._identities[position])]
-
-    def extend(self) -> None:
-        self.cards.append(CARDS[_next_discard(self._seating, self._lane, self.round_start)])
-
-
-def lone_shoes(plan: Plan, with_suits: bool = False) -> Iterator[LoneShoe]:
-    """Yield a seed's shoes from the first.
-
-    They know their suits if the plan reads them, or `with_suits`.
-    """
-    seating = seating_for(plan, plan.programs[0])
-    seating.shoes["reads_suits"] |= with_suits
-    for number in itertools.count():
-        if number % LANES == 0:
-            _deal_block(seating, number)
-        yield LoneShoe(plan, seating, number)
-
-
-@lean_kernel
-def _deal_block(seating: Seating, first: int) -> None:
-    for lane in range(LANES):
-        seating.shoes[0].number[lane] = first + lane
-    start_shoes(seating, LANES)
-    provide(seating, seating.record[0].lanes, 0, seating.shoes[0].depth - 1, 0)
-
-
-@lean_kernel
-def _next_discard(seating: Seating, lane: int, round_start: int) -> int:
-    seating.record[0].first_at[lane] = round_start * LANES + lane
-    lay_out_discard(seating, lane)
-    return int(seating.shoes[0].cards[(seating.workings[0].ready[lane] - 1) * LANES + lane])

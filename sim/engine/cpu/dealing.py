@@ -233,7 +233,7 @@ def _deal(shoes: Record, depth: int, notes_places: bool) -> None:
 _FACES, _FOUR = len(FACES), len(SUITS)  # a face has four suits, and a ten has four faces
 _TEN = CARDS.index(TEN)
 _LAST_TEN = (_TEN + _FOUR) * _FOUR - 1
-_FIRST_OF_RANK = np.searchsorted([card.value for card in DECK], CARDS)
+FIRST_OF_RANK = np.searchsorted([card.value for card in DECK], CARDS)
 _BEYOND = 255  # a place in no quarter
 _AT_A_TIME = 32  # positions, which then stay in the cache through every pass
 
@@ -309,7 +309,7 @@ def gather_discards(shoes: Record, lane: int, first_at: int, on_table: int) -> N
 @subroutine
 def identify_discard(shoes: Record, at: int, place: int) -> None:
     """Find the identity of the card at a cursor, from its place among the discards of its value."""
-    lane, identity = at % LANES, _FIRST_OF_RANK[shoes.cards[at]]
+    lane, identity = at % LANES, FIRST_OF_RANK[shoes.cards[at]]
     while place >= shoes.discards[lane, identity]:
         place, identity = place - shoes.discards[lane, identity], identity + 1
     shoes.discards[lane, identity] -= shoes.depletes

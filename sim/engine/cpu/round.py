@@ -89,15 +89,22 @@ def _note_count(seating: Seating, lane: int, step: Record) -> None:
 def play_round(seating: Seating, luck: Luck) -> None:
     """Fill in the round record for each lane that is playing, and any trail."""
     record = seating.record[0]
-    _deal(seating)
+    deal_round(seating)
     if luck.gauge[0].measures:
         note_deal(seating, luck)
     for seat in range(record.seats):
-        _open(seating, seat)
+        open_seat(seating, seat)
     if len(seating.trail):
         note_openings(seating)
     for seat in range(record.seats):
-        _play_seat(seating, luck, seat)
+        play_seat(seating, luck, seat)
+    finish_round(seating, luck)
+
+
+@subroutine
+def finish_round(seating: Seating, luck: Luck) -> None:
+    """Once every seat has played, play the dealer's hand and settle our spots."""
+    record = seating.record[0]
     if seating.side_bet[0].moves_dealer:
         ask_of_dealer(seating.side_bet[0], record, seating.shoes[0])
     _play_dealer(seating, luck)
@@ -106,7 +113,7 @@ def play_round(seating: Seating, luck: Luck) -> None:
 
 
 @subroutine
-def _deal(seating: Seating) -> None:
+def deal_round(seating: Seating) -> None:
     """Deal a card to each seat, the upcard, another to each seat, and any hole card."""
     record, us = seating.record[0], seating.players[US]
     taken = (2 * record.seats + 1 + us.has_hole_card) * LANES
@@ -136,7 +143,7 @@ def _hide_hole_card(record: Record, counting: Record, shoes: Record, offset: int
 
 
 @subroutine
-def _who(record: Record, seat: int) -> int:
+def who_sits_at(record: Record, seat: int) -> int:
     return US if record.others <= seat < record.ours_stop else OTHERS
 
 
@@ -149,10 +156,10 @@ def first_cards(cards: Array, first_at: Vector, seat: int, seats: int) -> tuple[
 
 
 @subroutine
-def _open(seating: Seating, seat: int) -> None:
+def open_seat(seating: Seating, seat: int) -> None:
     """Look up the entry that completes a seat's deal, which says whether it insures."""
     record, workings, cards = seating.record[0], seating.workings[0], seating.shoes[0].cards
-    who, own, seats = _who(record, seat), seat * LANES, record.seats
+    who, own, seats = who_sits_at(record, seat), seat * LANES, record.seats
     player = seating.players[who]
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
         at = load(record.first_at, lane, WIDTH)
@@ -176,7 +183,10 @@ def _look_up_openings(seating: Seating, seat: int) -> None:
     A lane that isn't playing gets an entry that does nothing.
     """
     record, workings = seating.record[0], seating.workings[0]
-    player, counting = seating.players[_who(record, seat)], seating.counts[_who(record, seat)]
+    player, counting = (
+        seating.players[who_sits_at(record, seat)],
+        seating.counts[who_sits_at(record, seat)],
+    )
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
         index = load(workings.dealt_index, seat * LANES + lane, WIDTH)
         playing = load(record.playing, lane, WIDTH) != 0
@@ -194,9 +204,9 @@ def _look_up_openings(seating: Seating, seat: int) -> None:
 
 
 @subroutine
-def _play_seat(seating: Seating, luck: Luck, seat: int) -> None:
+def play_seat(seating: Seating, luck: Luck, seat: int) -> None:
     record, workings, queued = seating.record[0], seating.workings[0], 0
-    who, own = _who(record, seat), seat * LANES
+    who, own = who_sits_at(record, seat), seat * LANES
     player, short = seating.players[who], who == US and workings.purse < AMPLE
     by_suits = who == US and player.first_by_suits > 0
     needs_moves = short or len(seating.trail) > 0 or (by_suits and record.seats > 1)
@@ -232,7 +242,7 @@ def _play_seat(seating: Seating, luck: Luck, seat: int) -> None:
         queued, opening = _deal_to_hands(seating, seat, queued, short), False
     if by_suits:
         suit_last_hands(seating, seat)
-    _end_seat(record, workings, seat)
+    end_seat(record, workings, seat)
 
 
 @subroutine
@@ -246,7 +256,10 @@ def _before_cards(seating: Seating, luck: Luck, seat: int, queued: int) -> None:
 def _deal_to_hands(seating: Seating, seat: int, waiting: int, short: bool) -> int:
     """Deal a card to each hand in the queue, and return how many are queued again."""
     record, workings, cards = seating.record[0], seating.workings[0], seating.shoes[0].cards
-    player, counting = seating.players[_who(record, seat)], seating.counts[_who(record, seat)]
+    player, counting = (
+        seating.players[who_sits_at(record, seat)],
+        seating.counts[who_sits_at(record, seat)],
+    )
     entries, layered, queued = seating.entries[player.offset :], player.layers > 1, 0
     for place in range(waiting):
         lane = workings.queue[index_of(place)]
@@ -292,7 +305,7 @@ def _pay(seating: Seating, lane: int, price: int) -> None:
 
 
 @subroutine
-def _end_seat(record: Record, workings: Record, seat: int) -> None:
+def end_seat(record: Record, workings: Record, seat: int) -> None:
     """Note the last hand's ending, and how much of the dealer's hand the seat needs."""
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
         own, entry = seat * LANES + lane, load(workings.entry, lane, WIDTH)

@@ -4,16 +4,19 @@ A lane's place in its shoe is a *cursor*: the index of a card in `shoes.cards`, 
 position times LANES, plus the lane. A *queue* lists the lanes that take part in a step.
 """
 
+import weakref
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...arrays import Array, aligned_zeros
+from ...tables.answers import answerer_for
 from ...tables.counts import CountBins
 from ...tables.encoding import RANKS
 from ...tables.program import Program
-from ..plan import MAX_SEATS, Plan, coin_key
+from ...tables.questions import COUNT, QUESTION
+from ..plan import MAX_SEATS, Plan, coin, coin_key
 from ..transcript import STEP
 from .dealing import LANES, MAX_POSITIONS, new_shoes
 from .programs import TAGS, side_by_side, write_tags
@@ -96,6 +99,49 @@ TRAIL = np.dtype(
 )
 
 
+ASKING_ALONE, RECORDING, REPLAYING = range(3)  # what is done with the tape of answers
+
+# The seats of one block that are asked for their plays. asking.py works on it.
+ASKED = np.dtype(
+    [
+        ("hand", "u4", _BY_LANE),  # the row of the hand in play...
+        ("seat", "u4", _BY_LANE),  # ...and of its seat
+        ("held", "i8", _BY_LANE),  # the hand's cards...
+        ("led_by", "u4", _BY_LANE),  # ...and the cursor of the one that led to this choice
+        ("splits", "u4", _BY_LANE),  # these two are as in a QUESTION
+        ("earlier", "u4", _BY_LANE),
+        ("answer", "i4", _BY_LANE),
+        ("declared", "u1", _BY_SEAT),  # the first play, where that is asked for before the peek
+        ("left", "i4", (LANES, RANKS)),  # the cards that are left...
+        ("left_of", "u8", _BY_LANE),  # ...of the shoe with this number...
+        ("left_at", "u4", _BY_LANE),  # ...at this cursor, or 0 where they must be counted afresh
+        ("taped", "i8", _BY_LANE),  # where the lane's next answer is on the tape
+        ("asked", "u1", _QUEUE),  # the lanes that have a question...
+        ("questions", "i8"),  # ...how many they are...
+        ("answered", "i8"),  # ...and how many they were, once they have their answers
+        ("acting", "i8"),  # how many lanes have a play to make, whether or not they are asked
+        ("is_at_seat", "i8"),  # whether the block is playing the seat that is being asked
+        # The rest is the same in every block.
+        ("is_asked", "i8", 2),  # for US and for OTHERS
+        ("is_live", "i8", 2),
+        ("has_live", "i8"),
+        ("asks_count", "i8"),  # whether our count is a function
+        ("has_hole_card", "i8"),
+        ("is_csm", "i8"),
+        ("counts", "i8"),  # how many a block keeps
+        ("answerer", "i8"),  # the `id` of the Python function that fills in the answers
+        ("mode", "i8"),
+        ("tape_step", "i8"),
+    ]
+)
+
+
+class Asking(NamedTuple):
+    lanes: Array  # an ASKED for each block, or none where every seat plays from a table
+    questions: Array  # a QUESTION for each lane
+    tape: Array
+
+
 class Seating(NamedTuple):
     shoes: Array  # one SHOES
     record: Array  # one ROUND_RECORD
@@ -107,9 +153,11 @@ class Seating(NamedTuple):
     bins: Array
     side_bet: Array  # one SIDE_BET
     trail: Array  # one TRAIL for a transcript, and otherwise none
+    asking: Asking
 
 
-def seating_for(plan: Plan, program: Program) -> Seating:
+def seating_for(plan: Plan, program: Program, blocks: int = 1) -> Seating:
+    """Return the seating of one block or, for a table that is asked, of several end to end."""
     programs = [program, *([plan.others_program] if plan.others_program else [])]
     players, entries = side_by_side(plan, programs)
     record, workings = aligned_zeros(1, ROUND_RECORD), aligned_zeros(1, WORKINGS)
@@ -130,7 +178,50 @@ def seating_for(plan: Plan, program: Program) -> Seating:
     shoes["reads_suits"] |= plan.pays_by_suits
     moves = np.concatenate([each.table.moves for each in programs])
     trail = np.zeros(0, TRAIL)
-    return Seating(shoes, record, workings, players, counts, entries, moves, bins, side_bet, trail)
+    asking = _asking(plan, programs, counts, blocks)
+    shoes, record, workings, counts = (
+        _repeated(each, blocks) for each in (shoes, record, workings, counts)
+    )
+    tables = entries, moves, bins
+    return Seating(shoes, record, workings, players, counts, *tables, side_bet, trail, asking)
+
+
+def _repeated(records: Array, times: int) -> Array:
+    """Return the records so many times over, without touching the memory of their empty fields."""
+    if times == 1:
+        return records
+    copies = aligned_zeros(times * len(records), records.dtype)
+    for name in records.dtype.names or ():
+        if records[name].any():
+            copies.reshape(times, -1)[name] = records[name]
+    return copies
+
+
+def _asking(plan: Plan, programs: list[Program], counts: Array, blocks: int) -> Asking:
+    answerers = [each.asked and answerer_for(each.asked) for each in programs]
+    lanes, key = aligned_zeros(blocks * any(answerers), ASKED), coin_key(plan.seed)
+    questions = np.zeros(len(lanes) * LANES, QUESTION)
+
+    def coins(asked: Any) -> Any:
+        return coin(key, asked["shoe"], asked["position"].astype(np.int64))
+
+    def answer(kind: int, who: int, asked: int) -> None:
+        answerer = answerers[who]
+        assert answerer
+        answerer.answer(kind, questions[:asked], coins)
+
+    for who, answerer in enumerate(answerers):
+        if answerer:
+            lanes["is_asked"][:, who], lanes["is_live"][:, who] = True, answerer.strategy.live
+    lanes["has_live"], lanes["has_hole_card"] = plan.is_live, programs[US].has_hole_card
+    lanes["is_csm"] = plan.rules.csm
+    lanes["counts"], lanes["answerer"] = len(counts), id(answer)
+    weakref.finalize(lanes, id, answer)  # which keeps it alive for as long as the kernels know it
+    if programs[US].counts_by_function:
+        lanes["asks_count"], questions["unseen"][0] = True, plan.pack.counts
+        answer(COUNT, US, 1)
+        counts["running"][US, :LANES] = questions["answer"][0]
+    return Asking(lanes, questions, np.zeros(0, np.int8))
 
 
 def _countings(kept: list[tuple[Program, str]]) -> tuple[Array, Array]:
@@ -140,7 +231,7 @@ def _countings(kept: list[tuple[Program, str]]) -> tuple[Array, Array]:
         if count := getattr(program, which):
             zeros, own = _bins(program, which)
             counting["zeros"], bins = zeros + len(bins), np.concatenate([bins, own])
-            counting["kept"] = True
+            counting["kept"] = not count.is_given
             write_tags(counting, count)
     return counts, bins
 

@@ -18,12 +18,12 @@ from ...compiling.kernels import lazy_subroutine, lean_kernel, rare_subroutine, 
 from ...tables import encoding
 from ...tally import NET, STAKED
 from ..plan import Plan
+from .asking import play_any_round
 from .card_supply import resume_lane, start_shoes
 from .dealing import LANE_BITS, LANES, MAX_DEPTH
 from .filing import note_cells
 from .luck import Luck, unmeasured_luck
 from .recorded_lockstep import record_stride, start_walk
-from .round import play_round
 from .seating import AMPLE, US, Seating
 from .side_bets import find_lines
 from .tactics import (
@@ -111,7 +111,7 @@ def log_again(
 def _log_on(seating: Seating, log: Logbook, conduct: Conduct) -> None:
     record = seating.record[0]
     while record.count:
-        play_round(seating, log.luck)
+        play_any_round(seating, log.luck)
         seating.workings[0].purse = AMPLE
         _log_rounds(seating, log.lines, log.side_bets)
         if follows_moves(conduct):

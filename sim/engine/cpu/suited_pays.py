@@ -22,7 +22,7 @@ from .vectors import WIDTH, as_bits, fill, index_of, load, store
 # A set of suits has a bit for each.
 _SET_BITS = len(SUITS)
 _ANY_SET = (1 << _SET_BITS) - 1
-_SUITINGS = np.array(
+SUITINGS = np.array(
     [
         suiting_of([suit for bit, suit in enumerate(SUITS) if suits >> bit & 1])
         for suits in range(_ANY_SET + 1)
@@ -87,7 +87,7 @@ def _put_in_suits(seating: Seating, seat: int, lane: int) -> None:
         suits = first | second
     if not seating.players[US].events[entry >> ENDING_SHIFT] & _NATURAL:
         suits |= _suit_at(seating, latest)
-    workings.entry[lane] = entry + (_SUITINGS[suits] << ENDING_SHIFT)
+    workings.entry[lane] = entry + (SUITINGS[suits] << ENDING_SHIFT)
 
 
 @lazy_subroutine

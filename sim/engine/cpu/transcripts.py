@@ -7,11 +7,12 @@ from ...compiling.kernels import lazy_subroutine, lean_kernel, subroutine
 from ...tally import NET, STAKED
 from ..plan import Plan
 from ..transcript import DRAWS, END, LINE, SPOT, STEP, Transcript
+from .asking import play_any_round, shoes_at_once
 from .card_supply import start_shoes
 from .dealing import LANE_BITS, LANES, MAX_DEPTH, MAX_POSITIONS
 from .filing import note_cells
 from .luck import Luck, unmeasured_luck
-from .round import card_at, play_round
+from .round import card_at
 from .seating import TRAIL, US, Seating, seating_for
 from .side_bets import find_lines
 from .tactics import Conduct, conduct_for, first_round, next_round, row_of
@@ -53,14 +54,14 @@ def _transcribe(
     first: int,
     stop: int,
 ) -> None:
-    record = seating.record[0]
-    for start in range(first, stop, LANES):
+    record, width = seating.record[0], shoes_at_once(seating)
+    for start in range(first, stop, width):
         for lane in range(LANES):
             seating.shoes[0].number[lane] = start + lane
-        start_shoes(seating, min(LANES, stop - start))
+        start_shoes(seating, min(width, stop - start))
         first_round(seating, conduct)
         while record.count:
-            play_round(seating, luck)
+            play_any_round(seating, luck)
             if seating.side_bet[0].lines:
                 _write_side_bets(seating, written.spots, used[_SPOTS])
             for lane in record.lanes[: record.count]:

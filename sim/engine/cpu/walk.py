@@ -58,6 +58,8 @@ _FEWEST_CARDS_A_ROUND = 5  # on average, for the slowest of a block's lanes
 
 
 def can_walk(plan: Plan) -> bool:
+    if plan.asks:
+        return False
     fit = (len(program.settlement.endings) < SUMMARY_CODES for program in plan.programs)
     mixed = (len(program.table.bounds) for program in plan.programs)
     drawing = any(program.moves_dealer for program in plan.programs)

@@ -1,0 +1,229 @@
+"""Strategies on arrays: the same shoes and tallies as a table's, asked about many hands at once."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cutcard
+from cutcard import CutcardError, CutcardWarning, Strategy, StrategyError, load_strategy
+from cutcard.gym import ACTIONS
+from cutcard.results.result import priced_of
+
+STAND, HIT, DOUBLE, SPLIT, SURRENDER = range(5)
+BY_THE_BOOK = Strategy(lambda hands: hands.basic, vectorized=True)
+HI_LO = np.array([1, 1, 1, 1, 1, 0, 0, 0, -1, -1])
+
+
+def true_count(unseen):
+    return -(unseen @ HI_LO) * 52 // unseen.sum(axis=1)
+
+
+def tally_of(rules, strategy, rounds=3000, **options):
+    result = cutcard.simulate(rules, strategy, rounds, seed=3, remove_luck=False, **options)
+    tally = priced_of(result).run.tally
+    return tally.shoes, tally.arrays
+
+
+def assert_plays_alike(rules, asked, table, rounds=3000, logs=True, exact_decks=False, **options):
+    """With `exact_decks`, the table's count is converted as `true_count` above converts it."""
+    own = options | {"deck_estimate": "exact"} if exact_decks else options
+    np.testing.assert_equal(
+        tally_of(rules, asked, rounds, **options), tally_of(rules, table, rounds, **own)
+    )
+    for by in ("round", "decision") if logs else ():
+        ours, theirs = (
+            cutcard.log(rules, strategy, 600, seed=3, by=by, **given)
+            for strategy, given in ((asked, options), (table, own))
+        )
+        theirs = theirs.drop(columns="running_count") if exact_decks else theirs
+        pd.testing.assert_frame_equal(ours, theirs)
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize(
+    ("rules", "seats"),
+    [
+        ("6D H17 DAS LS RSA", {}),
+        ("1D ES SP2 cut=52", {"spots": 3, "other_players": 2, "seat": 2}),
+        ("2D CSM SP2", {}),
+        ("infinite DAS ENHC ES10", {"spots": 2}),
+        ("2D SP2 spanish21 redouble1", {"spots": 2, "other_players": 1}),
+        ("2D SP2 freebet charlie5 OBO", {"other_players": 6, "seat": 4}),
+    ],
+)
+def test_hands_basic_gives_the_very_tally_of_basic(rules, seats):
+    assert_plays_alike(rules, BY_THE_BOOK, "basic", **seats)
+    np.testing.assert_equal(
+        *(tally_of(rules, each, detail=True, **seats) for each in (BY_THE_BOOK, "basic"))
+    )
+
+
+def test_a_long_run_asks_about_thousands_at_a_call_and_is_the_same_on_any_workers():
+    sizes = []
+
+    def notes(hands):
+        sizes.append(len(hands))
+        return hands.basic
+
+    asked = tally_of("1D", Strategy(notes, vectorized=True), 60_000, workers=2)
+    np.testing.assert_equal(asked, tally_of("1D", "basic", 60_000, workers=1))
+    assert np.average(sizes, weights=sizes) > 1000
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize(
+    ("rules", "options"),
+    [
+        ("2D H17 DAS burn=1", {"ramp": "0:1,1:2,3:8"}),
+        ("2D ES SP2", {"ramp": "0:1,2:2x3", "leave_at": -2, "other_players": 1, "seat": 1}),
+        ("2D ENHC SP2", {"ramp": "0:1,1:4", "enter_at": 1, "cover": "raise-after-win"}),
+        ("2D SP2", {"side_bet": "buster", "side_ramp": "0:0,2:1", "mistakes": 0.2}),
+    ],
+)
+def test_a_count_written_as_a_function_equals_the_same_tags(rules, options):
+    by_tags = load_strategy("hi-lo-i18")
+    by_function = by_tags.replace(count=true_count)
+    assert_plays_alike(rules, by_function, by_tags, exact_decks=True, **options)
+
+
+def by_one_hand(hand):
+    if "split" in hand.legal and hand.pair == 10 and hand.count > 1:
+        return "split"
+    if "double" in hand.legal and 7 in hand.cards:
+        return "double"
+    return "hit" if "hit" in hand.legal and hand.size == 3 and hand.total < 18 else hand.basic
+
+
+def on_arrays(hands):
+    chosen = np.where(
+        hands.legal[:, HIT] & (hands.size == 3) & (hands.total < 18), HIT, hands.basic
+    )
+    chosen[hands.legal[:, DOUBLE] & (hands.cards[:, 7 - 2] > 0)] = DOUBLE
+    chosen[hands.legal[:, SPLIT] & (hands.pair == 10) & (hands.count > 1)] = SPLIT
+    return chosen
+
+
+def insures(hands):
+    return (hands.total + hands.count > 15) & (hands.upcard == 11)
+
+
+ONE = Strategy(by_one_hand, insure=insures, count="red-7")
+MANY = Strategy(on_arrays, insure=insures, count="red-7", vectorized=True)
+
+
+@pytest.mark.kernel
+def test_it_sees_what_a_function_of_one_hand_does_and_takes_layers_over_it():
+    assert_plays_alike("1D SP1 DAS cut=50", MANY, ONE, spots=2)
+    over = Strategy(overrides=["never double"], indices=["stand on 16 v T at 0"], mistakes=0.1)
+    assert_plays_alike("2D SP1 ENHC", MANY + over, ONE + over, logs=False)
+
+
+def test_another_seat_may_be_the_one_that_is_asked():
+    tallies = (
+        tally_of("2D SP1", "hi-lo", other_players=2, seat=2, other_strategy=others)
+        for others in (MANY, ONE)
+    )
+    np.testing.assert_equal(*tallies)
+
+
+def test_it_sees_the_unseen_cards_and_the_rest_of_a_split():
+    seen = []
+
+    def splits(hands):
+        seen.append(hands)
+        columns = hands.unseen, hands.cards, hands.upcard, hands.split_card, hands.waiting
+        hands.kept = *columns, hands.endings, hands.peeked, hands.count, hands.situation(0)
+        return np.where(hands.legal[:, SPLIT], SPLIT, STAND)
+
+    strategy = Strategy(splits, count="hi-lo", vectorized=True)
+    cutcard.simulate("1D CSM", strategy, 3000, seed=1, workers=1, deck_estimate="exact")
+    unseen, cards, upcard, split_card, waiting, endings, peeked, count = (
+        np.concatenate(column) for column in [*zip(*(each.kept for each in seen), strict=True)][:-1]
+    )
+    dealt, deck = split_card == 0, [4] * 8 + [16, 4]
+    assert (unseen + cards + np.eye(10, dtype=int)[upcard - 2] == deck)[dealt].all()
+    assert (count == true_count(unseen)).all()
+    assert peeked.all()
+    assert cards[np.arange(len(cards)), split_card - 2][~dealt].all()
+    # Each earlier hand has two cards here, and each waiting hand one.
+    others = 52 - 1 - unseen.sum(axis=1) - cards.sum(axis=1)
+    assert (others == waiting + 2 * (endings > 0).sum(axis=1)).all()
+    assert waiting.max() > 1
+    assert [*seen[0].kept[-1].unseen.values()] == unseen[0].tolist()
+
+
+@pytest.mark.kernel
+def test_sessions_with_a_short_purse_are_those_of_a_table():
+    options = {"bankroll": 6, "sessions": 60, "rounds": 60, "seed": 2, "ramp": "0:1,2:2"}
+    asked, table = (cutcard.sessions("2D SP1 DAS", each, **options) for each in (MANY, ONE))
+    assert 0 < table.ruin < 1
+    pd.testing.assert_frame_equal(asked.by_session, table.by_session)
+
+
+def test_it_is_an_ordinary_result_beside_tables_in_a_comparison_and_a_batch(in_tmp):
+    counter = Strategy(count=true_count, name="by function")
+    frame = cutcard.compare([counter, BY_THE_BOOK, "basic"], "2D", 20_000, seed=1, spread=8)
+    assert frame.ev[1] == frame.ev[2]
+    assert not frame.luck_removed.any()
+    frame.results[0].save("saved")
+    saved = cutcard.load("saved")
+    assert "its own function of the unseen cards" in str(saved)
+    assert saved.by_count.equals(frame.results[0].by_count)
+    grid = {"rules": ["2D"], "strategies": [BY_THE_BOOK, "basic"], "rounds": 20_000, "seed": 1}
+    assert cutcard.batch(grid).ev[0] == frame.ev[1]
+    more = cutcard.simulate("2D", counter, 1000, seed=2, ramp=saved.ramp)
+    with pytest.warns(CutcardWarning, match="can't be checked that it played alike"):
+        assert cutcard.merge(saved, more).rounds == saved.rounds + more.rounds
+
+
+def test_the_actions_are_those_of_the_environment():
+    def notes(hands):
+        assert ACTIONS[hands.basic[0]] == hands.situation(0).basic
+        return hands.basic
+
+    cutcard.simulate(strategy=Strategy(notes, vectorized=True), rounds=2000)
+
+
+@pytest.mark.parametrize(
+    ("keywords", "fault"),
+    [
+        ({"play": lambda hands: hands.basic * 0 + SPLIT}, r"would split (hard|soft) \d+ \(.*\) v "),
+        ({"play": lambda hands: hands.basic - 9}, r"answers -\d to .* v .*stand \(0\), hit \(1\)"),
+        ({"play": lambda hands: hands.basic + 64}, r"answers 6\d to"),
+        ({"play": lambda hands: hands.basic + np.nan}, "answers nan to"),
+        ({"play": lambda hands: hands.basic / 8 + 0.1}, r"answers 0\.\d+ to"),
+        ({"play": lambda hands: hands.legal}, r"hands with an array of bool, shaped \(\d+, 5\)"),
+        ({"play": lambda hands: "hit"}, "with 'hit'. Return an array with an action's number"),
+        ({"play": lambda hands: None}, "with None"),
+        ({"play": lambda hands: hands.totl}, "fails on .* hands at once.*no attribute 'totl'"),
+        ({"play": lambda hands: hands.count}, "reads the count, but keeps none"),
+        ({"insure": lambda hands: hands.total}, "to insurance on .* v A. Return True or False"),
+        ({"count": lambda unseen: unseen[:, 0] / 7}, r"is 3\.42.* when the unseen cards are \[24,"),
+        ({"count": lambda unseen: unseen.sum()}, "one whole number for each row"),
+        ({"count": lambda unseen: unseen[:, 10]}, "count of .* fails .*IndexError"),
+    ],
+)
+def test_a_wrong_answer_is_an_error_that_names_the_hand(keywords, fault):
+    with pytest.raises(StrategyError, match=fault):
+        cutcard.simulate(strategy=Strategy(**keywords, vectorized=True), rounds=2000, seed=1)
+
+
+@pytest.mark.parametrize(
+    ("use", "fault"),
+    [
+        (lambda: cutcard.edge(strategy=BY_THE_BOOK), "is vectorized"),
+        (lambda: cutcard.chart(BY_THE_BOOK), "is vectorized"),
+        (lambda: cutcard.audit(BY_THE_BOOK), "is vectorized"),
+        (lambda: cutcard.simulate(strategy=BY_THE_BOOK, remove_luck=True), "with remove_luck"),
+        (lambda: Strategy(vectorized=True), "needs a function"),
+        (lambda: BY_THE_BOOK.replace(live=True), "Drop one of live and vectorized"),
+        (lambda: BY_THE_BOOK + Strategy(insure=bool), "only one is vectorized"),
+        (lambda: cutcard.indices(Strategy(count=true_count)), "counts by a function"),
+        (lambda: cutcard.correlations(Strategy(count=true_count)), "counts by a function"),
+        (lambda: cutcard.simulate(strategy=Strategy(count=true_count) + "top20"), "by a function"),
+        (lambda: cutcard.simulate("infinite", Strategy(count=true_count)), "have no count"),
+    ],
+)
+def test_what_needs_a_table_or_tags_refuses_it_by_name(use, fault):
+    with pytest.raises(CutcardError, match=fault):
+        use()
