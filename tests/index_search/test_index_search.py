@@ -77,13 +77,13 @@ class TestHiLo:
     ("rules", "plays"),
     [
         (
-            "1D H17 DAS LS RSA 75%",
+            "1D H17 DAS LS RSA",
             ["split pair T v 6", "stand hard 15 v T", "surrender hard 13 v 9"],
         ),
-        ("1D ENHC ES 75%", ["double hard 11 v A", "split pair 9 v T", "surrender hard 11 v T"]),
-        ("1D OBO charlie5 SP2 75%", ["split pair T v A", "stand hard 14 with 4+ cards v 9"]),
-        ("2D spanish21 75%", ["rescue hard 18 doubled v 9", "stand hard 14 toward a bonus v 7"]),
-        ("1D freebet 75%", ["stand hard 13 on a free bet v 8", "split pair T v 4"]),
+        ("1D ENHC ES", ["double hard 11 v A", "split pair 9 v T", "surrender hard 11 v T"]),
+        ("1D OBO charlie5 SP2", ["split pair T v A", "stand hard 14 with 4+ cards v 9"]),
+        ("2D spanish21", ["rescue hard 18 doubled v 9", "stand hard 14 toward a bonus v 7"]),
+        ("1D freebet", ["stand hard 13 on a free bet v 8", "split pair T v 4"]),
     ],
 )
 def test_what_a_play_gains_off_the_top_is_what_the_analyser_says(rules, plays):
