@@ -17,7 +17,6 @@ from ..files import PathLike, check_writable, note_output, one_command
 from ..game.rules import playing_rules
 from ..results.best_ramp import result_of, rounds_by_default, stakes_for, widest_interval
 from ..results.every_cut import cut_at
-from ..results.result import priced_of
 from ..runs.driver import Driver
 from ..runs.executor import Workers, keeping_work, open_workers, progress_bar
 from ..runs.planning import check_memory, plan_for
@@ -26,8 +25,7 @@ from ..spec.conflicts import refuse_conflicts
 from ..spec.spec import Goal, Hardware, Spec, checked_seed
 from ..statistics.breakdowns import Rows
 from ..statistics.run import Run
-from ..study.factors import rule_columns
-from ..study.study import Pairing, compared, pairing_of
+from ..study.rows import Row, rule_columns, with_every_column
 from .folder import (
     CSV_NAME,
     JSON_NAME,
@@ -35,7 +33,6 @@ from .folder import (
     BatchTable,
     Work,
     opened,
-    with_every_column,
     write_table,
 )
 from .grid import Grid, deepest, read_grid, strategies_at
@@ -61,7 +58,7 @@ def forecast(grid: Grid, workers: Workers) -> Rows:
     if grid.is_exact:
         return _exact_forecast(grid)
     if grid.session_terms:
-        return with_every_column(session_forecast(grid.session_jobs, workers))
+        return session_forecast(grid.session_jobs, workers)
     started = time.perf_counter()
     sample = with_found_indices(deepest(grid.sharing_runs[0]), workers)
     searching, started = time.perf_counter() - started, time.perf_counter()
@@ -98,7 +95,7 @@ def forecast(grid: Grid, workers: Workers) -> Rows:
         rows.append(
             row | {"estimated_seconds": seconds / len(sample)} | rule_columns(spec.table.rules)
         )
-    return with_every_column(rows)
+    return rows
 
 
 def _exact_forecast(grid: Grid) -> Rows:
@@ -165,9 +162,9 @@ def run_batch(grid: Grid, out: PathLike | None, hardware: Hardware, dry_run: obj
     refuse_conflicts({*hardware.features, *(kind for kind, is_it in kinds.items() if is_it)})
     if quantities.flag("dry_run", dry_run):
         with open_workers(hardware) as pool:
-            return BatchTable(grid.title, forecast(grid, pool), {})
-    rows: Rows = []
-    pairing: Pairing = {}
+            listed = list(map(Row.read, forecast(grid, pool)))
+        return BatchTable(grid.title, with_every_column(listed))
+    rows: list[Row] = []
     with (
         open_workers(hardware) as pool,
         nullcontext() if out is None else opened(out) as work,
@@ -193,23 +190,31 @@ def run_batch(grid: Grid, out: PathLike | None, hardware: Hardware, dry_run: obj
             return None
 
         played = (
-            session_rows(grid.session_jobs, pool, work, report)
+            _session_rows(grid, pool, work, report)
             if grid.session_terms
-            else _run_rows(grid, pool, work, report, pairing)
+            else _run_rows(grid, pool, work, report)
         )
         with keeping_work(kept), closing(played):
             for finished_rows in played:
                 rows += finished_rows
                 report(0)
-        finished = BatchTable(grid.title, with_every_column(rows), pairing)
+        finished = BatchTable(grid.title, with_every_column(rows))
         if work:
             write_table(work.folder, finished)
     return finished
 
 
+def _session_rows(
+    grid: Grid, pool: Workers, work: Work | None, report: Callable[[float], None]
+) -> Generator[list[Row], None, None]:
+    """Play a grid of sessions, and yield the row of each job as it is finished."""
+    with closing(session_rows(grid.session_jobs, pool, work, report)) as played:
+        yield from (list(map(Row.read, finished)) for finished in played)
+
+
 def _run_rows(
-    grid: Grid, pool: Workers, work: Work | None, report: Callable[[float], None], pairing: Pairing
-) -> Generator[Rows, None, None]:
+    grid: Grid, pool: Workers, work: Work | None, report: Callable[[float], None]
+) -> Generator[list[Row], None, None]:
     """Play a grid of runs or exact edges, and yield the rows of each table as it is finished."""
     noted = set[str]()
     with closing(started(grid, pool, resumes=bool(work and work.has_runs))) as starts:
@@ -219,8 +224,8 @@ def _run_rows(
                 playing = _Table(grid, tables[0][0].goal, start.lined_up, work)
                 with about(f"Under {deepest(tables)[0].table.rules}"):
                     playing.play(pool, lambda part: report(part * len(grid.tables[0])))
-                yield from (playing.rows(specs, pairing) for specs in tables)
-            yield start.exact
+                yield from (playing.rows(specs) for specs in tables)
+            yield list(map(Row.read, start.exact))
 
 
 def _warn_once(notes: list[str], table: Conditions, noted: set[str]) -> None:
@@ -285,15 +290,14 @@ class _Table:
     def _is_stored(self, run: Run) -> bool:
         return bool(self.work and (self.work.folder / self.work.name(run, self.aim)).exists())
 
-    def rows(self, specs: list[Spec], pairing: Pairing) -> Rows:
-        """Return the rows of these jobs, at their own cut. What pairs them goes into `pairing`."""
+    def rows(self, specs: list[Spec]) -> list[Row]:
+        """Return the rows of these jobs, at their own cut."""
         rows, runs = [], [cut_at(run, specs[0].table.rules.cut) for run in self.runs]
         results = [result_of(runs[place], bets) for place, bets in self.jobs]
         for at, (spec, result) in enumerate(zip(specs, results, strict=True)):
             first, run = results[self.grid.baselines[at]], self.runs[self.jobs[at][0]]
-            row = compared(result, first)
-            pairing |= pairing_of(row, priced_of(result).figures)
-            del row["interrupted"]
+            played = Row.of(result, first)
+            row = {key: cell for key, cell in played.cells.items() if key != "interrupted"}
             row["description"] = run.strategy["description"]
             row |= spread_columns(spec.approach.bets) if run.counts else {}
             swept = swept_columns(spec, self.grid.swept)
@@ -301,5 +305,5 @@ class _Table:
             row |= {"every_cut": True} if run.conditions.every_cut else {}
             if self.work:
                 row["file"] = self.work.name(run, self.aim)
-            rows.append(row)
+            rows.append(replace(played, cells=row))
         return rows

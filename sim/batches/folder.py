@@ -6,8 +6,8 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -27,8 +27,8 @@ from ..statistics.run import Run, current_versions
 from ..storage.archive import check_format, format_header, reading, reporting_damage
 from ..storage.migrations import upgraded
 from ..storage.saved_runs import read_runs, save_runs
-from ..study.factors import JobRow, with_house_rules
-from ..study.study import Jobs, Pairing, pairing_of
+from ..study.rows import Row
+from ..study.study import Study
 from ..tables.fingerprint import fingerprint
 from ..version import ENGINE_VERSION, KEY_VERSION
 
@@ -36,23 +36,23 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def stored_pairing(folder: Path, rows: Rows) -> Pairing:
-    """Read, from the stored runs, what pairs the jobs with each other.
+def _paired_rows(folder: Path, records: Rows) -> list[Row]:
+    """Return a batch's stored rows, which its stored runs pair with each other.
 
     A job whose run is gone, damaged or another's stays unpaired, which the output then says.
     """
-    run_in = lru_cache(maxsize=1)(_run_in)  # a run's ramps are neighbours
-    pairing: Pairing = {}
-    for row in (row for row in rows if "ev" in row):  # sessions aren't paired
+    run_in, rows = lru_cache(maxsize=1)(_run_in), []  # a run's ramps are neighbours
+    for cells in records:
+        figures = None
         with suppress(ValueError, KeyError):
-            run = cut_at(run_in(folder / str(row["file"])), row["cut"])
-            figures = Priced(run, _stakes_in(row, run)).figures
-            if math.isclose(figures["ev"].value, row["ev"]):
-                pairing |= pairing_of(row, figures)
-    return pairing
+            if "ev" in cells:  # sessions aren't paired
+                run = cut_at(run_in(folder / str(cells["file"])), cells["cut"])
+                figures = Priced(run, _stakes_in(cells, run)).figures
+        rows.append(Row.read(cells, figures))
+    return rows
 
 
-def _stakes_in(row: JobRow, run: Run) -> Stakes:
+def _stakes_in(row: dict[str, Any], run: Run) -> Stakes:
     """Return a row's stakes. It has its pace as a number, even where that followed the seats."""
     names = Stakes().keywords()
     stakes = Stakes.checked(**{name: row[name] for name in names if name in row})
@@ -70,45 +70,40 @@ CSV_NAME, JSON_NAME = "results.csv", "batch.json"
 _MAX_JSON_BYTES = 100_000_000
 
 
-class BatchTable(NamedTuple):
+@dataclass(frozen=True)
+class BatchTable:
     """The table of a finished batch has a row for each job, and needs no pandas."""
 
     title: str
-    rows: Rows
-    pairing: Pairing
+    jobs: list[Row]
+
+    @cached_property
+    def rows(self) -> Rows:
+        """These are the jobs' plain cells, as batch.json and results.csv hold them."""
+        return [dict(job.cells) for job in self.jobs]
 
     @property
     def is_of_sessions(self) -> bool:
         """This says whether each job is a set of sessions, and not a run."""
         return "sessions" in self.rows[0]
 
-    def jobs(self) -> Jobs:
-        """Return the jobs of a batch of runs, ready to be set against each other."""
+    @cached_property
+    def study(self) -> Study:
+        """This sets the jobs of a batch of runs against each other."""
         if self.is_of_sessions:
             raise ResultError(
                 "A batch of sessions has no report of its own. Each job's `file` has one."
             )
-        return Jobs(self.rows, self.pairing)
+        return Study(self.jobs)
 
     def frame(self) -> "pd.DataFrame":
         """Return the DataFrame that `batch` gives."""
         # It imports pandas, which the command line goes without.
-        from ..study.frames import JobFrame, job_frame
+        from ..study.frames import StudyFrame, frame_of
 
-        frame = (
-            as_frame(self.rows)
-            if self.is_of_sessions
-            else job_frame(JobFrame, self.rows, self.pairing)
-        )
+        frame = as_frame(self.rows) if self.is_of_sessions else frame_of(StudyFrame, self.study)
         frame.attrs["title"] = self.title
         return frame
-
-
-def with_every_column(rows: Rows) -> Rows:
-    """Give every row the same keys, in the order of the fullest, and None where one is idle."""
-    rows = with_house_rules(rows)
-    columns = dict.fromkeys(key for row in sorted(rows, key=len, reverse=True) for key in row)
-    return [columns | row for row in rows]
 
 
 def write_table(folder: Path, table: BatchTable) -> None:
@@ -134,7 +129,7 @@ def read_table(folder: Path) -> BatchTable:
             raise ValueError("its rows have changed. Run the batch again, which rewrites them")
         rows = [{key: _python_value(value) for key, value in row.items()} for row in saved["rows"]]
         rows = upgraded(saved | {"rows": rows})["rows"]
-        return BatchTable(str(saved["title"]), rows, stored_pairing(folder, rows))
+        return BatchTable(str(saved["title"]), _paired_rows(folder, rows))
 
 
 def digest(value: object) -> str:

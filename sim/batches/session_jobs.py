@@ -16,7 +16,7 @@ from ..spec.spec import Hardware
 from ..statistics.breakdowns import Rows
 from ..statistics.estimate import NORMAL_95
 from ..storage.archive import reading
-from ..study.factors import rule_columns
+from ..study.rows import rule_columns
 from ..study.text import table_of_columns
 from .folder import BatchTable, Work
 

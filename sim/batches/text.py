@@ -32,7 +32,7 @@ def describe_batch(table: BatchTable) -> list[Block]:
         return describe_session_batch(table, ending)
     if is_forecast:
         return _describe_forecast(table)
-    study, rows = table.jobs(), table.jobs().rows
+    study, rows = table.study, table.study.rows
     facts = [*_title_rows(table, study.factors), *_conditions(study)]
     labels = _labels(rows, study.factors)
     blocks = [
@@ -61,7 +61,7 @@ def _too_small(rows: Sequence[Row]) -> list[str]:
 
 
 def _describe_forecast(table: BatchTable) -> list[Block]:
-    rows, factors = table.jobs().rows, table.jobs().factors
+    rows, factors = table.study.rows, table.study.factors
     rounds = {"rounds": [f"{row['rounds']:,}" for row in rows]} if rows[0].get("rounds") else {}
     return [
         Table(_title_rows(table, factors), 2, headed=False),
@@ -80,7 +80,7 @@ def _title_rows(table: BatchTable, factors: Factors) -> list[list[str]]:
     rules = factors.shared_game()
     if factors.vary_the_game:
         rules = f"{rules}, with the rest as below" if rules else "as below"
-    games = {row.rules for row in table.jobs().rows}
+    games = {row.rules for row in table.study.rows}
     return [["Batch", table.title], ["Rules", rules], *off_rows(*games)]
 
 

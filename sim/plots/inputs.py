@@ -50,6 +50,7 @@ def study_in(source: object, taker: str) -> Study:
 
 
 def varied_factor(study: Study, name: object) -> str:
+    """Return the factor that a user named, if the study varies it."""
     factor = study.factors.bets if name in ("ramp", "spread") else name
     if not isinstance(factor, str) or factor not in study.varied:
         advice = "" if str(name) in study.rows[0].levels else did_you_mean(str(name), study.varied)

@@ -50,6 +50,7 @@ _PLOTS_BY_COLUMNS: list[tuple[set[str], list[Plot]]] = [
     ({"net", "frequency", "frequency_se"}, [distribution]),
     ({"count", "bet", "frequency", "advantage", "advantage_se"}, [by_count]),
     ({"penetration", "ev", "ev_se", "average_bet"}, [by_penetration]),
+    ({"outcome", "frequency", "ev_share", "variance_share"}, [by_outcome]),
     ({"round", "q50"}, [bankroll_fan]),
     ({"final_bankroll", "ending"}, [final_bankroll]),
 ]

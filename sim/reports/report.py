@@ -31,7 +31,7 @@ from ..study.contrasts import Contest, Gap, Worth, contest, margin_among, mean_g
 from ..study.factors import factor_name
 from ..study.frames import unedited_results
 from ..study.rows import Row
-from ..study.study import Study, pairing_of
+from ..study.study import Study
 from ..study.text import UNPAIRED, describe_risks, not_valued, sizes, texts
 from ..trips.result import Trip, trip_findings, trip_tables
 from ..version import VERSION
@@ -277,9 +277,7 @@ def _as_saved(result: object) -> Saved:
     if isinstance(result, pd.DataFrame):
         study = study_in(result, "report")
         usual = "Games compared" if study.factors.vary_the_game else "Strategies compared"
-        paired = (pairing_of(dict(job.cells), job.estimates) for job in study.rows if job.estimates)
-        pairing = {key: figures for each in paired for key, figures in each.items()}
-        return BatchTable(result.attrs.get("title", usual), study.records, pairing)
+        return BatchTable(result.attrs.get("title", usual), study.rows)
     raise ResultError(
         "report takes the result of simulate, compare, sessions or batch, or its path, not a"
         f" {type(result).__name__}."
@@ -330,7 +328,7 @@ def _headline(saved: Saved) -> tuple[str, list[str]]:
     if isinstance(saved, Trip):
         return saved.title, trip_findings(saved)
     if isinstance(saved, BatchTable):
-        return saved.title, [*findings(saved.jobs()), *risk_finding(saved.jobs())]
+        return saved.title, [*findings(saved.study), *risk_finding(saved.study)]
     costs = [cost_finding(each) for each in map(priced_of, saved) if each.run.lesser_covers]
     study = Study.comparing(saved)
     return "Strategies compared on the same shoes", [*findings(study), *risk_finding(study), *costs]

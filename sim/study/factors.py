@@ -14,9 +14,6 @@ from ..game.shorthand import BUNDLES
 from ..spec.conditions import CONDITIONS
 from ..strategy.tactics import TACTICS
 from .rows import Level, Levels, Row
-from .rows import rule_columns as rule_columns
-
-JobRow = dict[str, Any]
 
 RULES = tuple(name for name in every_keyword(Rules()) if name not in ("penetration", "csm"))
 TABLE_OPTIONS = tuple(name for name in CONDITIONS if name != "rules")
@@ -248,11 +245,3 @@ def _plain_level(name: str, value: Any) -> Level | None:
         return Level(value, f"{name} {100 * value:.10g}%")
     text = f"{value:,.10g}" if isinstance(value, float) else value
     return Level(float(value) if isinstance(value, Real) else 0, f"{name.replace('_', ' ')} {text}")
-
-
-def with_house_rules(rows: Sequence[JobRow]) -> list[JobRow]:
-    """Give every row a column for each house rule that some row has."""
-    used = {
-        name: off for name, off in shorthand.HOUSE_RULES.items() if any(name in row for row in rows)
-    }
-    return [{**row, **{name: row.get(name, off) for name, off in used.items()}} for row in rows]

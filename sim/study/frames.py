@@ -19,7 +19,7 @@ from ..strategy.tactics import TACTICS
 from .contrasts import worths
 from .factors import REPEAT, RULES
 from .rows import Row
-from .study import Jobs, Pairing, Study
+from .study import Study
 from .text import describe_comparison, verdicts
 
 _ANSWERS = ("house_edge", "house_edge_se", "difference", "difference_se")
@@ -251,11 +251,3 @@ def unedited_results(frame: object) -> list[Result]:
 def result_frame(result: Result) -> StudyFrame:
     """Return one result as a frame of one row, which `pd.concat` joins to others, paired."""
     return frame_of(StudyFrame, Study([Row.of(result)]))
-
-
-JobFrame = StudyFrame
-
-
-def job_frame(kind: type[View], rows: list[dict[str, Any]], pairing: Pairing) -> View:
-    """Return a batch's plain rows as a DataFrame."""
-    return frame_of(kind, Jobs(rows, pairing))

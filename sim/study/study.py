@@ -179,24 +179,3 @@ def comparison_rows(results: Sequence[Result], tables: bool = True) -> list[dict
     """Return a comparison as `--json` prints it, with each result's tables."""
     records = zip(results, Study.comparing(results).records, strict=True)
     return [cells | result.to_dict(tables) for result, cells in records]
-
-
-Pairing = dict[tuple[object, ...], measures.Figures]
-
-
-def pairing_of(cells: dict[str, Any], figures: measures.Figures) -> Pairing:
-    """Return the figures that pair a batch's row, under the cells that find it again."""
-    return {(cells["seed"], cells["rounds"], cells["ev"]): Row.read(cells, figures).estimates}
-
-
-def compared(result: Result, baseline: Result) -> dict[str, Any]:
-    """Return the cells of a result's row, with its differences from a baseline."""
-    return dict(Row.of(result, baseline).cells)
-
-
-class Jobs(Study):
-    """This is the study of a batch's plain rows and of what pairs them."""
-
-    def __init__(self, rows: Sequence[dict[str, Any]], pairing: Pairing) -> None:
-        keys = (tuple(map(cells.get, ("seed", "rounds", "ev"))) for cells in rows)
-        super().__init__(list(map(Row.read, rows, map(pairing.get, keys))))

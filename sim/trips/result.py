@@ -73,6 +73,12 @@ class Trip:
         rows = self._figures["games"]
         return as_frame([{key: row[key] for key in row if key not in _LISTS} for row in rows])
 
+    def plot(self, **keywords: Any) -> Any:
+        """Draw the log inside its band, or else what each game is worth, and return the axes."""
+        from ..frames import natural_plot
+
+        return natural_plot(self)(**keywords)
+
     def save(self, path: PathLike) -> None:
         """Write a file that `cutcard.load`, `cutcard show` and `cutcard report` take."""
         write_archive(path, {"kind": "trip", "figures": self._figures}, {})

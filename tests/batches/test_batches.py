@@ -21,6 +21,7 @@ from cutcard.batches.folder import BatchTable, opened
 from cutcard.batches.grid import read_grid
 from cutcard.batches.text import describe_batch
 from cutcard.runs.driver import Driver
+from cutcard.study.rows import Row
 
 GRID = {"rules": "6D S17 DAS LS", "strategies": ["basic", "hi-lo"], "rounds": 300_000, "seed": 1}
 GRID |= {"remove_luck": False}
@@ -354,7 +355,7 @@ def test_printing_a_batch_takes_steps_in_proportion_to_its_jobs():
         before = sys.gettrace()
         sys.settrace(trace)
         try:
-            describe_batch(BatchTable("Many", rows, {}))
+            describe_batch(BatchTable("Many", list(map(Row.read, rows))))
         finally:
             sys.settrace(before)
         return lines[0]
