@@ -111,10 +111,3 @@ def _clear_of(first: Tally, second: Tally) -> Tally:
         moved[..., emptiest] = arrays[name][..., filled]
         arrays[name] = moved
     return Tally.of(second.shoes, arrays)
-
-
-def __getattr__(name: str) -> object:
-    """`merge` has moved to loading.py, and the list of public names still looks for it here."""
-    if name != "merge":
-        raise AttributeError(name)
-    return __import__("cutcard.loading", fromlist=[name]).merge
