@@ -17,12 +17,14 @@ from ..trips.result import (
 )
 from .canvas import (
     ACCENT,
+    TEXT_SIZE,
     Bar,
     across_scale,
     axes_for,
     colour_of,
     draw_bars,
     heading,
+    inches,
     ink,
     legend,
     on_white,
@@ -31,7 +33,7 @@ from .canvas import (
     true_minus,
     wrapped,
 )
-from .strategy_card import PAGE, TEXT_WIDTH, Page
+from .strategy_card import TEXT_WIDTH, Page
 
 _BANDS = ((NORMAL_95, 95, 0.25), (0.6745, 50, 0.55))  # standard deviations, percent and shade
 _CURVE_POINTS = 300
@@ -115,5 +117,6 @@ def draw_trip(trip: Trip, figure: Figure) -> Figure:
         if trip.results:
             trip_results(trip, ax=page.axes((0.75, top, TEXT_WIDTH - 0.75, height)))
         elif ranked_games(trip)[1:]:
-            trip_games(trip, ax=page.axes((0.28 * PAGE[0], top, 0.55 * PAGE[0], height)))
+            left = min(max(inches(game["name"], TEXT_SIZE) for game in ranked_games(trip)), 1.9)
+            trip_games(trip, ax=page.axes((left + 0.05, top, TEXT_WIDTH - left - 0.6, height)))
     return figure

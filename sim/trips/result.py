@@ -144,7 +144,9 @@ def money_text(value: float, sign: str = "") -> str:
 
 
 def hours_text(hours: float) -> str:
-    return f"{amount(round(hours, 2 if hours < 1 else 1))} {'hour' if hours == 1 else 'hours'}"
+    if hours < 1:
+        return counted(max(round(60 * hours), 1), "minute")
+    return f"{amount(round(hours, 1))} {'hour' if round(hours, 1) == 1 else 'hours'}"
 
 
 def plan_findings(trip: Trip) -> list[str]:
@@ -221,7 +223,7 @@ def rebate_text(game: dict[str, Any]) -> str:
     each = f"in each of {game['sessions']} sessions, " if game["sessions"] > 1 else ""
     text = f"{each}{points}"
     if points != QuitPoints():
-        text += f", which takes {game['mean_hours'] / game['sessions']:,.3g} hours on average"
+        text += f", which takes {hours_text(game['mean_hours'] / game['sessions'])} on average"
     if game["loss_rebate"]:
         rebate = Rebate(game["loss_rebate"], game["rebate_from"])
         text += f". The rebate, {rebate}, brings {money_text(game['rebates'])}"

@@ -110,7 +110,7 @@ def plan_trip(
     without = [best_mix([it for it in choices if it is not own], *terms) for own in choices]
 
     figures = _trip_figures(asked, games, mix)
-    ranked = sorted(games, key=lambda game: -game.win.value / game.hours)
+    ranked = sorted(games, key=lambda planned: -planned.win.value / planned.game.hours)
     figures["games"] = [
         _game_figures(
             game, ranked.index(game) + 1, _is_worth_its_hours(game, mix, other), asked.bankroll
@@ -213,7 +213,7 @@ def _game_figures(
     for name in "win_per_hour", "sd_per_hour", "score_per_hour":
         figures |= priced.figures[name].columns(name)
     return figures | {
-        "net_per_hour": planned.win.value / planned.hours,
+        "net_per_hour": planned.win.value / game.hours,
         "win": planned.win.value,
         "sd": math.sqrt(planned.variance),
         "tips_per_hour": game.tips_per_hour,
