@@ -199,7 +199,7 @@ class Log:
             raise CutcardError(
                 f"A log of {self.rounds:,} rounds would take about {needed / 1e9:,.1f} GB, and"
                 f" there are {memory / 1e9:,.1f} GB of memory in all. Stream it to a file, with"
-                ' out="log.parquet" or --out log.csv.'
+                ' out="log.csv".'
             )
 
     def stream(self, out: PathLike) -> pd.DataFrame:

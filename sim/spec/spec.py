@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Annotated, Any, NamedTuple, TypedDict, Unpack
 
 from .. import quantities
@@ -227,7 +228,9 @@ class Hardware:
         device, progress = options.get("device", "cpu"), options.get("progress")
         if not isinstance(device, str) or device.strip().lower() not in ("cpu", "gpu"):
             raise CutcardError(f"device must be cpu or gpu, not {device!r:.80}.")
-        all_cores = workers is None or (isinstance(workers, int | str) and workers in (-1, "-1"))
+        all_cores = workers is None or (
+            isinstance(workers, Integral | str) and workers in (-1, "-1")
+        )
         hardware = cls(
             None if all_cores else quantities.whole("workers", workers, 1, MAX_WORKERS),
             options.get("scheduler"),
