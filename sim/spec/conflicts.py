@@ -43,6 +43,7 @@ CONFLICTS = (
         ("side_bet", *_TACTICS, "a ramp"),
         "the exact edge is of a flat main bet on a fresh shoe",
     ),
+    Conflict("sessions", ("device gpu",), "they are played on the CPU"),
     Conflict("exact edges", ("device gpu",), "they are worked out on the CPU"),
     Conflict(
         "a live strategy", ("remove_luck",), "its plays can't be known beforehand", StrategyError

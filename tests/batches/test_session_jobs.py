@@ -43,6 +43,7 @@ def test_each_job_is_what_sessions_plays_and_is_not_played_twice(in_tmp, cli):
         ({"spreads": [8]}, "sessions with spreads"),
         ({"precision": "1%"}, "sessions with precision"),
         ({"every_cut": True}, "sessions with every_cut"),
+        ({"device": "gpu"}, "sessions with device gpu"),
         ({"bankroll": None}, "start from a bankroll"),
         ({"bankroll": [20, 0.5]}, "can't cover the first bet"),
         ({"sessions": [10, 0]}, "sessions must be"),

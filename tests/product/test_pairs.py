@@ -107,7 +107,11 @@ def in_a_batch(strategy, ramp, scheduler=None, device="cpu", **keys):
     with tempfile.TemporaryDirectory() as out:
         grid = {"strategies": [strategy], "ramps": [ramp], **keys}
         (_, row), *_ = cutcard.batch(grid, out, scheduler=scheduler, device=device).iterrows()
-        result = cutcard.load(Path(out, row["file"])).with_ramp(ramp)
+        result = cutcard.load(Path(out, row["file"]))
+    if "sessions" in keys:
+        assert (row["ruin"], row["mean_net"]) == (result.ruin, result.mean_net)
+        return result
+    result = result.with_ramp(ramp)
     assert (row["ev"], row["ev_se"]) == (result.ev, result.ev_se)
     return result
 
@@ -207,6 +211,9 @@ def test_a_pair_works_and_neither_is_ignored(pair, casino):
             assert (both.rounds, both.plain_ev) == (without.rounds, without.plain_ev)
         elif feature in KEEPS:
             assert figures(both) == figures(without)
+        elif feature == "merging" and "sessions" in pair:
+            other = casino.outcome(pair - {feature}, rounds, 2).played
+            assert both.mean_net == pytest.approx((without.mean_net + other.mean_net) / 2)
         elif feature == "merging":
             parts = without, casino.outcome(pair - {feature}, rounds, 2).played
             won = sum(part.plain_ev * part.rounds for part in parts)
