@@ -17,7 +17,7 @@ from .rows import Level, Levels, Row
 
 RULES = tuple(name for name in every_keyword(Rules()) if name not in ("penetration", "csm"))
 TABLE_OPTIONS = tuple(name for name in CONDITIONS if name != "rules")
-_STAKES = tuple(Stakes(minutes_between_tables=0).keywords())
+_STAKES = tuple(Stakes().keywords())
 # A batch's rows have these columns only where it sweeps them.
 SWEPT_ONLY = ("sit_out", "risk", "precision", "remove_luck")
 # Where a row has none of these, that is a level of its own.
