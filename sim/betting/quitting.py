@@ -184,7 +184,7 @@ def _one_round(leg: Leg) -> tuple[Array, Array]:
     """Return the results of a round at any count, and their chances."""
     wagers = leg.chain.wagers
     nets = np.concatenate([wager.nets.ravel() for wager in wagers]) * leg.unit
-    shares = zip(wagers, leg.chain.moves[-1, 0] @ leg.chain.placed.mean(axis=0), strict=True)
+    shares = zip(wagers, leg.chain.shares, strict=True)
     chances = np.concatenate([wager.chances.ravel() * share for wager, share in shares])
     nets, which = np.unique(nets.round(9), return_inverse=True)
     return nets, np.bincount(which, chances) / chances.sum()

@@ -4,9 +4,13 @@ A run tallies what its rounds came to at each count, but not the order in which 
 order is put back here. A shoe starts level, and its count then wanders as a Brownian bridge does,
 so large bets come late and in streaks. Each count is met exactly as often as it was in the run.
 The cards that lose a round also tend to raise the count, so losses are followed by larger bets.
+
+A round on more spots takes more cards, so it goes deeper into the shoe. Where the player enters or
+leaves, that is at the count which has as many rounds watched, and in a shoe, as the run had.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -22,8 +26,15 @@ from ..strategy.strategy import tags_in
 from ..tally import CROSS, NET, SQUARES
 
 _LEVELS = 17  # of the count at one depth: half a standard deviation apart, and four each way
+_LEVEL_VALUES = (2 * np.arange(_LEVELS) - (_LEVELS - 1)) / math.sqrt(_LEVELS - 1)
+_AT_A_SHUFFLE = np.array([math.comb(_LEVELS - 1, heads) for heads in range(_LEVELS)])
+_AT_A_SHUFFLE = _AT_A_SHUFFLE / _AT_A_SHUFFLE.sum()
 _MOST_SWAY = 0.25  # about twice that of any real count. Only a short run's noise reaches it.
+# A round of small cards is a long one, so a count rises in larger steps than it falls. This is the
+# skewness of Hi-Lo's step, in a log of a million rounds.
+_SKEW_OF_A_ROUND = 0.37
 _NEGLIGIBLE = 1e-12  # as the chance of a round
+_FITTINGS, _HALVINGS = 3, 14  # The points of entering and leaving, and the spots, move each other.
 
 
 class Wager(NamedTuple):
@@ -34,6 +45,7 @@ class Wager(NamedTuple):
     main: Array  # the net results of the main bet, at one unit a spot
     side: Array  # the net results of the side bet, in units
     chances: Array  # [main, side]
+    side_stake: float = 0.0  # on each spot, in units
 
     @property
     def nets(self) -> Array:
@@ -50,14 +62,50 @@ class Wager(NamedTuple):
         return np.asarray(wins * self.spots / ((wins * self.main) @ chances or math.inf))
 
 
+class ShoeWalk(NamedTuple):
+    """This says how a shoe goes on, in steps of depth.
+
+    A state is a level of the count. Where the player watches before entering, there is a second
+    set of them for that. One more state, which comes last, stands for a new shoe.
+    """
+
+    start: Array  # [state]: its chance after a shuffle
+    placed: Array  # [depth, state, wager]: the chance that this is the wager
+    strides: Array  # [wager]: how many steps of depth its round takes
+    moves: dict[int, Array]  # by stride: [depth, state, next state]
+    swayed: dict[int, Array]  # what is added to `moves` for each unit of a result's `fortunes`
+
+    @classmethod
+    def of_one_wager(cls) -> "ShoeWalk":
+        """Return the walk of rounds that are all alike, and independent of each other."""
+        new_shoe = np.array([[[0.0, 1.0]]])
+        return cls(np.ones(1), np.ones((1, 1, 1)), np.array([1]), {1: new_shoe}, {1: 0 * new_shoe})
+
+    @property
+    def visits(self) -> Array:
+        """This is the chance that a shoe has a round at each depth and state."""
+        visits = np.zeros((len(self.placed) + max(self.moves), len(self.start)))
+        visits[0] = self.start
+        shares = {stride: self.placed @ (self.strides == stride) for stride in self.moves}
+        for depth in range(len(self.placed)):
+            for stride, moves in self.moves.items():
+                going = visits[depth] * shares[stride][depth]
+                visits[depth + stride] += going @ moves[depth, :, :-1]
+        return visits[: len(self.placed)]
+
+    @property
+    def is_regular(self) -> bool:
+        """This says whether every shoe has the same number of rounds."""
+        return math.isclose(self.visits.sum(), len(self.placed))
+
+
 @dataclass(frozen=True, eq=False)
 class RoundChain:
-    """The state is the round's place in its shoe and the level of the count there."""
+    """A chain holds the wagers of a run's rounds, and the way in which they follow each other."""
 
     wagers: list[Wager]
-    placed: Array  # [round of the shoe, level, wager]: the chance that this is the wager
-    moves: Array  # [round of the shoe, level, next level]
-    swayed: Array  # what is added to `moves` for each unit of a result's `fortunes`
+    shares: Array  # [wager]: its share of all rounds
+    walk: ShoeWalk
     smallest_bet: float  # in units
     least: float  # that bet on all the usual spots. Having less is ruin.
     ev: float  # of a round, in units
@@ -72,11 +120,12 @@ def chain_of(priced: Priced, ev: float | None = None) -> RoundChain:
     rising = np.lexsort((bets, np.array(counts)))  # under cover, a row has only a bet to rank it
     wagers, shares = _wagers(run, bets, rising)
     wagers = _averaging(ev, wagers, shares.sum(axis=0))
-    following = shares.sum(axis=0)[None, None], np.ones((1, 1, 1)), np.zeros((1, 1, 1))
+    walk = ShoeWalk.of_one_wager()
     if len(wagers) > 1:
-        following = _following_the_count(run, rising, shares)
+        walk = _CountModel(run, bets, rising, wagers, shares).fitted_walk()
     smallest, sd = priced.stakes.smallest_bet / priced.stakes.unit, priced.figures["sd"].value
-    return RoundChain(wagers, *following, smallest, smallest * run.conditions.spots, ev, sd)
+    least = smallest * run.conditions.spots
+    return RoundChain(wagers, shares.sum(axis=0), walk, smallest, least, ev, sd)
 
 
 def _wagers(run: Run, bets: Array, rising: Array) -> tuple[list[Wager], Array]:
@@ -85,11 +134,13 @@ def _wagers(run: Run, bets: Array, rising: Array) -> tuple[list[Wager], Array]:
     rounds, stakes = histogram.sum(axis=1), np.array(side.stakes if side else [0])
     # A side bet's own count is taken to rise and fall with the main one.
     lines = run.tally.optional["side_lines"] if side else np.ones((1, 1))
-    together = _overlaps(rounds, lines.sum(axis=1))
+    spots_by_row = run.spots[rising]
+    together = _overlaps(rounds * spots_by_row, lines.sum(axis=1)) / spots_by_row[:, None]
+    together /= together.sum()
     cells: dict[tuple[float, int, int], Array] = {}
     for place, at in zip(*np.nonzero(together), strict=True):
         bet, spots = float(bets[rising[place]]), int(run.spots[rising[place]])
-        key = (bet, spots, int(stakes[at])) if bet else (0.0, 1, 0)
+        key = bet, spots, int(stakes[at]) if bet else 0
         cells.setdefault(key, np.zeros_like(together))[place, at] = together[place, at]
     wagers = []
     for (bet, spots, stake), own in cells.items():
@@ -116,12 +167,13 @@ def _with_side_bet(run: Run, wager: Wager, stake: int, made: Array) -> Wager:
             nets, which = np.unique(np.add.outer(nets, pays).ravel(), return_inverse=True)
             chances = np.bincount(which, np.outer(chances, made).ravel())
     kept = chances > _NEGLIGIBLE
-    return wager._replace(side=nets[kept], chances=wager.chances * chances[kept])
+    chances = wager.chances * chances[kept]
+    return wager._replace(side=nets[kept], chances=chances, side_stake=stake / side.steps)
 
 
 def _is_on_the_dealer(run: Run) -> bool:
     """Say whether our spots' side bets vary more like one large bet than like separate ones."""
-    side, spots = run.scale.side, run.conditions.spots
+    side, spots = run.scale.side, run.mean_spots
     assert side
     squares = np.outer(side.stakes, side.pays) ** 2.0 / side.ticks**2
     apart = (squares * run.tally.optional["side_lines"]).sum()
@@ -174,49 +226,144 @@ def _overlaps(first: Array, second: Array) -> Array:
     return np.where(lengths > _NEGLIGIBLE, lengths, 0)
 
 
-def _following_the_count(run: Run, rising: Array, shares: Array) -> tuple[Array, Array, Array]:
-    """Return a chain's `placed`, `moves` and `swayed`, for a bet that follows the count."""
-    dealt = _depths(run)
-    spread = np.sqrt(dealt / (1 - dealt))  # of the true count, on a scale of its own
-    levels = (2 * np.arange(_LEVELS) - (_LEVELS - 1)) / math.sqrt(_LEVELS - 1)
-    counts = true_counts = np.outer(spread, levels)
-    if drift := _drift(run):
-        counts = true_counts * (1 - dealt[:, None]) + drift * dealt[:, None]
-    kept = np.append(spread[:-1] / spread[1:], 0)  # each level's correlation with the next
-    moves = np.array([_autoregression(correlation) for correlation in kept])
+class _CountModel:
+    """This fits a wandering count to a run whose bet follows the count."""
 
-    # The lowest counts of the model get the run's lowest rows, and so on upwards.
-    order, rows = np.argsort(counts, axis=None, kind="stable"), shares.sum(axis=1)
-    cells = np.tile(moves[-1, 0], len(dealt))[order]
-    together = _overlaps(cells, rows)[np.argsort(order)]  # [round and level, row]
-    placed = together @ (shares / np.maximum(rows, _NEGLIGIBLE)[:, None])
-    placed = (placed / placed.sum(axis=1, keepdims=True)).reshape(*counts.shape, -1)
+    def __init__(
+        self, run: Run, bets: Array, rising: Array, wagers: list[Wager], shares: Array
+    ) -> None:
+        """`shares` are those of all rounds by row, in `rising` order, and by wager."""
+        self._run, self._rising, self._rows = run, rising, shares.sum(axis=1)
+        self._wagers_by_row = shares / np.maximum(self._rows, _NEGLIGIBLE)[:, None]
+        hands = np.array([wager.spots for wager in wagers]) + run.conditions.other_players + 1
+        step = int(np.gcd.reduce(hands))
+        self._strides = hands // step
+        self._dealt = dealt = _depths(run, step, float(shares.sum(axis=0) @ self._strides))
+        self._spread = np.sqrt(dealt / (1 - dealt))  # of the true count, on a scale of its own
+        rounds = np.maximum(np.arange(len(dealt)) / (shares.sum(axis=0) @ self._strides), 1)
+        placed_bets = bets[rising][(self._rows > 0) & (bets[rising] > 0)]
+        skews = _SKEW_OF_A_ROUND * np.sign(placed_bets[-1:] - placed_bets[:1]).sum() / rounds**0.5
+        levels = _LEVEL_VALUES + np.outer(skews / 6, _LEVEL_VALUES**2 - 1)  # Cornish and Fisher's
+        self._counts = self._true_counts = self._spread[:, None] * levels
+        if drift := _drift(run):
+            self._counts = self._true_counts * (1 - dealt[:, None]) + drift * dealt[:, None]
+        self._wandering = {stride: self._wander(stride) for stride in {*self._strides.tolist()}}
+        # The rows after the counts' own that have no bet are of rounds that were only watched.
+        is_watched = (bets[rising] == 0) & (rising >= len(run.scale.counts))
+        self._is_watched = is_watched & (run.tactics.enter_at is not None) & (self._rows > 0)
+        self._watches = bool(self._is_watched.any())
 
-    # Cards that are good to have left are good to be dealt. So the slope of the EV in the count
-    # is also the covariance of a round's result with the count's fall in that round.
-    at_rows = true_counts.ravel() @ together / np.maximum(rows, _NEGLIGIBLE)
-    won = winnings.by_group(run)
-    nets, rounds = won.net.sum(axis=1) / run.spots, won.rounds.sum(axis=1)
-    at_rows -= np.average(at_rows, weights=rounds[rising])
-    covariance = 0.0
-    if len(dealt) > 1 and (squares := at_rows**2 @ rounds[rising]) > _NEGLIGIBLE:
-        slope = at_rows @ nets[rising] / squares
-        covariance = -np.clip(slope / math.sqrt(dealt[1]), -_MOST_SWAY, _MOST_SWAY)
-    rises = (levels - np.multiply.outer(kept, levels)[..., None]) / np.sqrt(1 - kept**2)[
-        :, None, None
-    ]
-    return placed, moves, covariance * moves * rises
+    def fitted_walk(self) -> ShoeWalk:
+        """Return the walk that meets each row as often as the run did, in shoes as long."""
+        run, enter_at, leave_at = self._run, -math.inf, -math.inf
+        states = _LEVELS * (1 + self._watches)
+        placed = np.tile(self._rows @ self._wagers_by_row, (len(self._dealt), states, 1))
+        for _ in range(_FITTINGS):
+            if run.scale.leaves:
+                leave_at = self._leaving_point(placed, enter_at)
+            if self._watches:
+                enter_at = self._entering_point(placed, leave_at)
+            together = self._rows_met(self._walk(placed, enter_at, leave_at).visits)
+            placed = together @ self._wagers_by_row
+            placed /= placed.sum(axis=2, keepdims=True)
+        return self._walk(placed, enter_at, leave_at, self._slope(together))
+
+    def _leaving_point(self, placed: Array, enter_at: float) -> float:
+        length = self._run.tally.rounds / self._run.tally.shoes
+
+        def shoes_are_too_short(count: float) -> bool:
+            return bool(self._walk(placed, enter_at, count).visits.sum() < length)
+
+        return self._lowest_count_where(shoes_are_too_short)
+
+    def _entering_point(self, placed: Array, leave_at: float) -> float:
+        def too_many_watch(count: float) -> bool:
+            visits = self._walk(placed, count, leave_at).visits
+            return bool(visits[:, _LEVELS:].sum() > self._rows @ self._is_watched * visits.sum())
+
+        return self._lowest_count_where(too_many_watch)
+
+    def _lowest_count_where(self, holds: Callable[[float], bool]) -> float:
+        low, high = self._counts.min() - 1, self._counts.max() + 1
+        for _ in range(_HALVINGS):
+            middle = (low + high) / 2
+            low, high = (low, middle) if holds(middle) else (middle, high)
+        return float(low + high) / 2
+
+    def _above(self, count: float) -> Array:
+        """Return the part of each depth's levels that is above a count."""
+        widths = np.maximum(np.gradient(self._counts, axis=1), _NEGLIGIBLE)
+        return np.asarray(np.clip((self._counts - count) / widths + 0.5, 0, 1))
+
+    def _wander(self, stride: int) -> tuple[Array, Array]:
+        """Return the moves of the level over so many steps, and the standardised rise in each."""
+        kept = self._spread[:-stride] / self._spread[stride:]  # the correlation of the two levels
+        moves = np.array([_autoregression(each) for each in kept]).reshape(-1, _LEVELS, _LEVELS)
+        rises = _LEVEL_VALUES - np.multiply.outer(kept, _LEVEL_VALUES)[..., None]
+        return moves, rises / np.sqrt(1 - kept**2)[:, None, None]
+
+    def _walk(self, placed: Array, enter_at: float, leave_at: float, slope: float = 0) -> ShoeWalk:
+        stays, enters = self._above(leave_at)[:, None], self._above(enter_at)[:, None]
+        moves, swayed = {}, {}
+
+        def on_arrival(by_level: Array, stride: int, in_all: float) -> Array:
+            """Send each move on to the state that it leads to, and the rest to a new shoe."""
+            going = by_level * stays[stride:]
+            if self._watches:
+                entering = going * enters[stride:]
+                going = np.block([[going, 0 * going], [entering, going - entering]])
+            every = np.zeros((*placed.shape[:2], placed.shape[1] + 1))
+            every[: len(going), :, :-1] = going
+            every[..., -1] = in_all - every.sum(axis=2)
+            return every
+
+        for stride, (by_level, rises) in self._wandering.items():
+            sway = slope / math.sqrt(self._dealt[stride]) if len(by_level) else 0
+            moves[stride] = on_arrival(by_level, stride, 1)
+            swayed[stride] = on_arrival(by_level * rises, stride, 0)
+            swayed[stride] *= -np.clip(sway, -_MOST_SWAY, _MOST_SWAY)
+        start = np.append(np.zeros(_LEVELS * self._watches), _AT_A_SHUFFLE)
+        return ShoeWalk(start, placed, self._strides, moves, swayed)
+
+    def _rows_met(self, visits: Array) -> Array:
+        """Return the share of all rounds by depth, state and row.
+
+        The lowest counts of the model get the run's lowest rows, and so on upwards. Watched rounds
+        are matched apart from the others. A state that is never met still needs a row.
+        """
+        order, parts = np.argsort(self._counts, axis=None, kind="stable"), []
+        kinds_of_row = (~self._is_watched, self._is_watched)[: 1 + self._watches]
+        for own, rows in zip(np.hsplit(visits, len(kinds_of_row)), kinds_of_row, strict=True):
+            rounds = self._rows * rows if self._rows @ rows else self._rows * _NEGLIGIBLE
+            cells = own.ravel() / (own.sum() or 1) + 1000 * _NEGLIGIBLE
+            met = _overlaps(cells[order], rounds)[np.argsort(order)]
+            parts.append(met.reshape(*own.shape, -1) * rounds.sum())
+        return np.concatenate(parts, axis=1)
+
+    def _slope(self, together: Array) -> float:
+        """Return the slope of a spot's EV in the true count.
+
+        Cards that are good to have left are good to be dealt. So it is also the covariance of a
+        round's result with the count's fall in that round.
+        """
+        counts = np.tile(self._true_counts, 1 + self._watches)
+        at_rows = np.tensordot(counts, together) / np.maximum(self._rows, _NEGLIGIBLE)
+        won = winnings.by_group(self._run)
+        nets, rounds = won.net.sum(axis=1) / self._run.spots, won.rounds.sum(axis=1)[self._rising]
+        at_rows -= np.average(at_rows, weights=rounds)
+        squares = at_rows**2 @ rounds
+        return float(at_rows @ nets[self._rising] / squares) if squares > _NEGLIGIBLE else 0.0
 
 
-def _depths(run: Run) -> Array:
-    """Return the share of the shoe that has been dealt before each of its rounds."""
-    rules = run.conditions.rules
-    a_round = USUAL_CARDS_A_HAND * (run.mean_spots + run.conditions.other_players + 1)
-    length = run.tally.rounds / run.tally.shoes
-    if run.scale.leaves:  # the streaks come in the shoes that are played out
-        length = max(length, (rules.cut or 0) / a_round)
-    length = 1 if rules.csm else max(round(length), 1)
-    return np.arange(length) * min(a_round / pack_of(rules).size, 1 / length)
+def _depths(run: Run, step: int, mean_stride: float) -> Array:
+    """Return the share of the shoe that is dealt before each step, which is of so many hands."""
+    rules, cards = run.conditions.rules, USUAL_CARDS_A_HAND * step
+    # A shoe's last round starts before the cut, and ends beyond it.
+    steps = run.tally.rounds / run.tally.shoes * mean_stride - (mean_stride - 1) / 2
+    if run.scale.leaves:  # only the shoes that are played out are that long
+        steps = max(steps, (rules.cut or 0) / cards)
+    steps = 1 if rules.csm else max(round(steps), 1)
+    return np.arange(steps) * min(cards / pack_of(rules).size, 1 / steps)
 
 
 def _drift(run: Run) -> float:

@@ -25,7 +25,7 @@ _POINTS = 128  # the bankrolls at which a chance is known. It is interpolated be
 _DEVIATIONS = 8  # beyond so many, nothing is likely enough to matter
 _SURE_DRIFT = 4  # standard deviations. A trip that drifts further is long enough to be normal.
 _FLAT_FINER = 4  # a bet that follows no count is cheap enough for a grid so many times finer
-_NATURAL = 1.5  # the most that a spot wins without a further bet, near enough
+_MOST_STATES_FOLLOWED = 150_000  # over all the rounds that are followed one by one: about a second
 _SLACK = 1e-9  # payouts such as 6:5 aren't exact in binary
 
 
@@ -243,10 +243,10 @@ class _Grid:
         both = np.array([np.eye(size), np.zeros((size, size))])
         swaying = (wager.chances * wager.fortunes[:, None]).ravel()
         for place, held in enumerate(self.points.tolist(), start=1):
-            main = wager.bet * wager.main
+            nets = wager.nets
             if self.short_purse and wager.bet:
-                main = _within_purse(wager, held / leg.unit)
-            after = held + np.add.outer(main, wager.side).ravel() * leg.unit
+                nets = _within_purse(wager, held / leg.unit)
+            after = held + nets.ravel() * leg.unit
             below, above = after < self.floor - _SLACK, after >= self.ceiling - _SLACK
             inside = ~below & ~above
             places, weights = parabola(self.points, after[inside])
@@ -257,13 +257,16 @@ class _Grid:
 
 
 def _within_purse(wager: Wager, held: float) -> Array:
-    """Return the main bet's results for a player who has only `held` units.
+    """Return a wager's `nets` for a player who has only `held` units.
 
-    The bet is cut to what is left, and a double or a split that can't be paid for isn't made.
+    The bet is cut to what is left. A side bet, a double or a split that can't be paid for isn't
+    made.
     """
     bet = min(wager.bet, held / wager.spots)
-    bets = math.floor(held / bet + _SLACK)
-    return np.asarray(bet * np.clip(wager.main, -bets, bets + (_NATURAL - 1) * wager.spots))
+    covers_side_bet = (bet + wager.side_stake) * wager.spots <= held + _SLACK
+    bets = math.floor((held - covers_side_bet * wager.side_stake * wager.spots) / bet + _SLACK)
+    main = bet * np.clip(wager.main, -bets, bets + wager.main % 1)  # a natural keeps its bonus
+    return np.asarray(np.add.outer(main, wager.side * covers_side_bet))
 
 
 def one_thread() -> Any:
@@ -272,26 +275,37 @@ def one_thread() -> Any:
 
 
 class _Rounds:
-    """Carries values on a grid back through the rounds of one game."""
+    """This carries values on a grid back through the rounds of one game."""
 
     def __init__(self, chain: RoundChain, matrices: list[Array]) -> None:
-        self._chain, self._matrices = chain, matrices
-        self._length, self._levels = chain.placed.shape[:2]
+        self._walk, self._matrices, visits = chain.walk, matrices, chain.walk.visits
+        self._placed = chain.walk.placed * (visits[..., None] > 0)  # no work goes on the others
+        self._depths, self._shoe_length = len(visits), float(visits.sum())
 
     def before(self, values: Array, rounds: int) -> Array:
-        shoes, rest = divmod(rounds, self._length)
+        """Turn the values after so many rounds into those at the shuffle before them.
+
+        Where shoes differ in length, the last rounds are followed one by one, as far as that is
+        quick. Any earlier ones are taken as so many shoes as they make on average.
+        """
         with one_thread():
-            values = self._from_shuffle(values[None], rest)[0]
+            if self._walk.is_regular:
+                shoes, rest = divmod(rounds, self._depths)
+                values = self._from_shuffle(values[None], rest)[0]
+            else:
+                one_by_one = _MOST_STATES_FOLLOWED / np.count_nonzero(self._placed)
+                shoes = max(math.floor((rounds - one_by_one) / self._shoe_length), 0)
+                values = self._round_by_round(values, round(rounds - shoes * self._shoe_length))
             if shoes > len(values) // 2:  # the matrix of a whole shoe is then the quicker way
                 return np.asarray(np.linalg.matrix_power(self.shoe_matrix, shoes) @ values)
             for _ in range(shoes):
-                values = self._from_shuffle(values[None], self._length)[0]
+                values = self._from_shuffle(values[None], self._depths)[0]
         return np.asarray(values)
 
     @cached_property
     def shoe_matrix(self) -> Array:
         with one_thread():
-            shoe = self._from_shuffle(np.eye(len(self._matrices[0])), self._length)
+            shoe = self._from_shuffle(np.eye(len(self._matrices[0])), self._depths)
         return np.asarray(shoe.T)
 
     def waiting_for(self, chances: Array) -> Array:
@@ -299,24 +313,46 @@ class _Rounds:
 
         `chances` are those of reaching that end, from a shuffle.
         """
-        both = np.tile([chances, np.zeros_like(chances)], (self._levels, 1, 1))
-        for place in reversed(range(self._length)):
-            both = self._round(place, both)
-            both[:, 1, 1:-1] += both[:, 0, 1:-1]
-        return np.asarray(self._chain.moves[-1, 0] @ both[:, 1, 1:-1])
+        both = np.array([chances, np.zeros_like(chances)])
+        return np.asarray(self._from_shuffle(both, self._depths, counts_rounds=True)[1, 1:-1])
 
-    def _from_shuffle(self, vectors: Array, rounds: int) -> Array:
-        by_level = np.tile(vectors, (self._levels, 1, 1))
-        for place in reversed(range(rounds)):
-            by_level = self._round(place, by_level)
-        return np.tensordot(self._chain.moves[-1, 0], by_level, 1)
+    def _from_shuffle(self, vectors: Array, stop: int, counts_rounds: bool = False) -> Array:
+        """Carry vectors back to a shuffle from the end of its shoe, or from the depth `stop`."""
+        at_the_end = np.tile(vectors, (1, len(self._walk.start) + 1, 1, 1))
+        by_depth: dict[int, Array] = {}
+        for depth in reversed(range(stop)):
+            later = {step: by_depth.get(depth + step, at_the_end) for step in self._walk.moves}
+            by_depth.pop(depth + max(later), None)
+            by_depth[depth] = now = self._round(slice(depth, depth + 1), later)
+            if counts_rounds:
+                now[:, :, 1, 1:-1] += now[:, :, 0, 1:-1]
+            now[:, -1] = vectors
+        return np.tensordot(self._walk.start, by_depth.get(0, at_the_end)[0, :-1], 1)
 
-    def _round(self, place: int, by_level: Array) -> Array:
-        chain, before = self._chain, np.zeros_like(by_level)
-        moves = chain.moves[place], chain.swayed[place]
-        after = np.concatenate([np.tensordot(each, by_level, 1) for each in moves], axis=2)
-        for placed, matrix in zip(chain.placed[place].T, self._matrices, strict=True):
-            if len(levels := np.flatnonzero(placed)):
-                moved = np.tensordot(after[levels], matrix.T, 1)
-                before[levels] += placed[levels, None, None] * moved
+    def _round_by_round(self, values: Array, rounds: int) -> Array:
+        """Carry one vector back through so many rounds, from every depth and state at once."""
+        start, depths = self._walk.start, self._depths
+        every = np.tile(values, (depths + max(self._walk.moves), len(start) + 1, 1, 1))
+        for _ in range(rounds):
+            later = {step: every[step : step + depths] for step in self._walk.moves}
+            every[:depths] = self._round(slice(depths), later)
+            every[:, -1] = np.tensordot(start, every[0, :-1], 1)
+        return np.asarray(every[0, -1, 0])
+
+    def _round(self, depths: slice, later: dict[int, Array]) -> Array:
+        """Return the values before a round at these depths, from those after it for each stride.
+
+        Their axes are the depth, the state, the vector and the grid. The caller fills in the state
+        of a new shoe.
+        """
+        walk, before = self._walk, np.zeros_like(next(iter(later.values())))
+        for stride, values in later.items():
+            flat, shape = values.reshape(*values.shape[:2], -1), values[:, :-1].shape
+            moves = walk.moves[stride][depths], walk.swayed[stride][depths]
+            after = np.concatenate([(each @ flat).reshape(shape) for each in moves], axis=3)
+            for wager in np.flatnonzero(walk.strides == stride).tolist():
+                placed = self._placed[depths, :, wager]
+                if len((met := np.nonzero(placed))[0]):
+                    moved = np.tensordot(after[met], self._matrices[wager].T, 1)
+                    before[met] += placed[met][:, None, None] * moved
         return before

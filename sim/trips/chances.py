@@ -14,7 +14,7 @@ import numpy as np
 from ..arrays import Array
 from ..betting import ruin, trip_risk
 from ..betting.quitting import QuitPoints
-from ..betting.round_chain import Wager
+from ..betting.round_chain import ShoeWalk, Wager
 from ..betting.trip_risk import Falls, Leg
 from ..statistics.estimate import Estimate
 from ..statistics.pricing import Priced, felt_sd
@@ -116,13 +116,12 @@ def _as_one_round(totals: Array, chances: Array, model: Leg) -> Leg:
         sums[shares > 1e-12] / shares[shares > 1e-12] / model.unit,
         shares[shares > 1e-12],
     )
-    mean, one = float(nets @ shares), np.ones((1, 1, 1))
+    mean = float(nets @ shares)
     chain = replace(
         model.chain,
         wagers=[Wager(1, 1, nets, np.zeros(1), shares[:, None])],
-        placed=one,
-        moves=one,
-        swayed=0 * one,
+        shares=np.ones(1),
+        walk=ShoeWalk.of_one_wager(),
         ev=mean,
         sd=math.sqrt((nets - mean) ** 2 @ shares),
     )

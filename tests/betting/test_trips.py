@@ -51,6 +51,21 @@ def test_a_counters_ruin_allows_for_streaks_of_large_bets(counter, units, rounds
     assert not 0.7 < ruin.trip_ruin(counter.ev, counter.sd, units, rounds) / chance < 1.4
 
 
+@pytest.mark.parametrize(
+    ("tactics", "units", "rounds"),
+    [
+        ({"leave_at": -1}, 12, 15),
+        ({"enter_at": 2, "leave_at": -2}, 15, 30),
+        ({"ramp": "0:1,1:2,2:2x4,3:2x6,4:2x9"}, 40, 30),
+        ({"rules": "2D 70%", "ramp": "0:1,1:2,2:2x3,4:3x5", "leave_at": -2}, 40, 100),
+    ],
+)
+def test_ruin_where_shoes_differ_in_length(tactics, units, rounds):
+    run = cutcard.simulate(**COUNTER | tactics, rounds="2M", seed=1)
+    chance = run.risk_of_ruin(25 * units, rounds)
+    assert_seen_as_often(ruined(COUNTER | tactics, 25 * units, rounds), chance)
+
+
 def test_the_bankroll_for_a_short_trip_is_lost_as_often_as_was_asked(counter):
     needed = cutcard.bankroll_needed(counter, "1%", rounds=200).bankroll
     assert_seen_as_often(ruined(COUNTER, needed, 200), 0.01)
@@ -107,6 +122,14 @@ def test_a_jackpot_adds_little_to_the_risk_of_a_lifetime():
     kelly = run.bankroll_for(math.exp(-2))
     sure = cutcard.certainty_equivalent(run, bankroll=kelly / 2).per_hour
     assert sure == pytest.approx(0, abs=1e-4 * run.win_per_hour)
+
+
+def test_a_ramp_beside_a_jackpot_takes_the_risk_that_was_asked():
+    ladies = {"side_bet": "lucky-ladies", "side_ramp": "0:0,7:4"}
+    run = cutcard.simulate(**COUNTER, **ladies, rounds="8M", seed=1)
+    best = cutcard.best_ramp(run, "25-1000", bankroll=30_000, risk="5%", chip=5)
+    assert 0.045 < best.lifetime_ruin < 0.05005
+    assert ruin.lifetime_ruin(best.ev, best.sd, 30_000 / 25) > 0.06
 
 
 def test_one_round_is_the_runs_own_distribution():

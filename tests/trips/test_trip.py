@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -84,7 +85,12 @@ def test_the_chances_of_a_counters_trip_are_those_of_real_sessions():
     )
     assert_as_often(first + second + 20 - 200 < 0, trip.chance_of_loss)
     lowest = np.minimum(first_low, first + second_low)
-    assert_as_often(800 + lowest < 10, trip.trip_ruin)
+    # A short purse cuts the bets, so ruin is that of sessions with the money that is really left.
+    with_money = partial(cutcard.sessions, **bets, sessions=SESSIONS)
+    left = with_money(**SHOE, bankroll=800, seed=2).by_session["final_bankroll"]
+    sums = [10, 50, 100, 200, 350, 500, 650, 800, 1000, 1300, 1600, 2000]
+    later = [with_money(**PITCH, bankroll=held, seed=held).ruin for held in sums]
+    assert_as_often(np.interp(left, sums, later, left=1), trip.trip_ruin)
     assert_as_often(trip.cash_to_bring - 200 + lowest < 10, 0.05)
 
 
