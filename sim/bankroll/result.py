@@ -150,13 +150,9 @@ def figures(played: PlayedSessions) -> dict[str, Figure]:
         found["mean_rebate"] = _figure(totals.rebates / totals.sessions)
     if not math.isnan(totals.rounds_bet.value):
         found["share_played"] = _figure(totals.rounds_bet / totals.rounds)
-    if played.terms.bets_are_fixed:
+    if terms.bets_are_fixed and not played.conditions.side_bet:
         ev = totals.net / totals.rounds
         sd = (totals.squares / totals.rounds - ev * ev).sqrt()
-        if terms.win_goal is None and terms.stop_loss is None:
-            fitting = totals.rounds.value / totals.time.value if terms.timed else 1
-            trip = ruin.estimated(ruin.trip_ruin, ev, sd, terms.bankroll, terms.rounds * fitting)
-            found["trip_ruin"] = _figure(trip)
         if not ruin.lacking_edge(ev) and not terms.loss_rebate:
             lifetime = ruin.estimated(ruin.lifetime_ruin, ev, sd, terms.bankroll)
             found["lifetime_ruin"] = _figure(lifetime)
@@ -164,17 +160,16 @@ def figures(played: PlayedSessions) -> dict[str, Figure]:
 
 
 def closed_form_notes(played: PlayedSessions, found: dict[str, Figure]) -> list[str]:
-    """Say why each closed form for ruin that is missing doesn't apply."""
+    """Say why lifetime ruin is missing, if it is."""
     if not played.terms.bets_are_fixed:
         return ["The closed forms for ruin don't apply: these bets depend on past results."]
-    notes = []
-    if "trip_ruin" not in found:
-        notes.append("The closed form for trip ruin doesn't apply with a win goal or a stop-loss.")
     if played.terms.loss_rebate:
-        notes.append("The closed form for lifetime ruin doesn't apply with a loss rebate.")
-    elif "lifetime_ruin" not in found:
-        notes.append(ruin.NO_EDGE if found["advantage"].high < 0 else ruin.UNSURE_EDGE)
-    return notes
+        return ["The closed form for lifetime ruin doesn't apply with a loss rebate."]
+    if played.conditions.side_bet:
+        return ["Lifetime ruin with a side bet turns on its rare pays, so ask a run for it."]
+    if "lifetime_ruin" not in found:
+        return [ruin.NO_EDGE if found["advantage"].high < 0 else ruin.UNSURE_EDGE]
+    return []
 
 
 def quantiles(played: PlayedSessions) -> Rows:
@@ -279,7 +274,6 @@ def _quantile(ordered: Array, level: float) -> Figure:
 
 _LABELS = {
     "ruin": "Ruin",
-    "trip_ruin": "Trip ruin, closed form",
     "lifetime_ruin": "Lifetime ruin, closed form",
     "reached_goal": "Reached the win goal",
     "stopped_out": "Hit the stop-loss",
@@ -303,8 +297,8 @@ class Sessions:
     """This is the result of many sessions on the same terms.
 
     Every key of `to_dict()` is an attribute.
-    `ruin`, `reached_goal`, `stopped_out` and `behind` are fractions of the sessions. `trip_ruin`
-    and `lifetime_ruin` are closed forms, or None where `notes` say that they don't apply.
+    `ruin`, `reached_goal`, `stopped_out` and `behind` are fractions of the sessions.
+    `lifetime_ruin` is a closed form, or None where `notes` say that it doesn't apply.
     """
 
     rules: str
@@ -334,8 +328,6 @@ class Sessions:
     win_per_hour_se: float
     share_played: float | None = None
     share_played_se: float | None = None
-    trip_ruin: float | None = None
-    trip_ruin_se: float | None = None
     lifetime_ruin: float | None = None
     lifetime_ruin_se: float | None = None
     mean_rebate: float | None = None
@@ -365,6 +357,10 @@ class Sessions:
     other_strategy: str | None = None
     seat: int | None = None
     mistakes: float | None = None
+    side_bet: str | None = None
+    side_pays: str | None = None
+    side_ramp: str | None = None
+    side_count: str | None = None
     seconds: float
     interrupted: bool
 
@@ -450,7 +446,6 @@ def describe_sessions(sessions: Sessions) -> list[Block]:
     """Return the tables and sentences that are printed for sessions."""
     played = played_of(sessions)
     shown = dict(sessions._figures)
-    shown.pop("trip_ruin", None)  # the ruin that was played is the better figure
     for name, term in ("reached_goal", sessions.win_goal), ("stopped_out", sessions.stop_loss):
         if term is None:
             del shown[name]
@@ -467,7 +462,7 @@ def describe_sessions(sessions: Sessions) -> list[Block]:
         *_quitting_advice(played),
         estimates_table(rows),
         _quantile_table(played),
-        *(note for note in sessions.notes if "trip ruin" not in note and "rebate" not in note),
+        *(note for note in sessions.notes if "rebate" not in note),
         *_time_notes(played),
     ]
 

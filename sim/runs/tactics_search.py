@@ -20,7 +20,7 @@ from ..quantities import MAX_SEED
 from ..results.best_ramp import best_side_ramp, stakes_for
 from ..spec.spec import Approach, Goal
 from ..statistics.estimate import Estimate
-from ..statistics.pricing import price
+from ..statistics.pricing import Priced, price
 from ..statistics.run import Run
 from ..strategy.tactics import POINTS
 from .driver import Driver
@@ -240,8 +240,8 @@ class _Scout:
 
 def _bankroll_needed(run: Run, stakes: Stakes, risk: float, errors: float) -> float:
     """Return the money that keeps to the risk, with so many standard errors to spare."""
-    figures = price(run, stakes)
-    needed = ruin.through(ruin.lifetime_bankroll, figures["ev"], figures["sd"], risk)
+    priced = Priced(run, stakes)
+    needed = ruin.through(ruin.lifetime_bankroll, priced.figures["ev"], priced.ruinous_sd, risk)
     return stakes.unit * (needed.value + (errors * needed.se if needed.se > 0 else 0))
 
 

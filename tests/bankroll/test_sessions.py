@@ -24,7 +24,7 @@ def test_simulated_ruin_agrees_with_the_closed_forms():
     result = cutcard.simulate(
         "6D DAS LS 2:1", rounds=4 * 10**7, seed=3, bankroll=60, remove_luck=False
     )
-    for closed_form in played.trip_ruin, played.lifetime_ruin, result.risk_of_ruin(60):
+    for closed_form in played.lifetime_ruin, result.risk_of_ruin(60):
         assert abs(played.ruin - closed_form) < 4 * math.hypot(
             played.ruin_se, result.lifetime_ruin_se
         )
@@ -52,10 +52,9 @@ def test_closed_forms_say_when_they_dont_apply():
     with pytest.warns(CutcardWarning, match="ruin is certain"):
         assert (losing.risk_of_ruin(1000), losing.bankroll_for(0.05)) == (1, math.inf)
     options = {"rounds": 100, "seed": 1, "bankroll": 100, "sessions": 100}
-    for terms in {"betting": "paroli"}, {"win_goal": 10}:
-        played = cutcard.sessions(**options, **terms)
-        assert played.trip_ruin is None
-        assert "apply" in played.notes[0]
+    played = cutcard.sessions(**options, betting="paroli")
+    assert played.lifetime_ruin is None
+    assert "apply" in played.notes[0]
 
 
 @pytest.mark.parametrize("system", PROGRESSIONS)

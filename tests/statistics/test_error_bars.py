@@ -127,7 +127,7 @@ def test_errors_of_sessions():
     whole = played_of(cutcard.sessions(rounds=60, seed=1, bankroll=12, sessions=size * SEEDS))
     parts = [replace(whole, sessions=part) for part in np.split(whole.sessions, SEEDS)]
     found, truth = list(map(figures.figures, parts)), figures.figures(whole)
-    for name in "ruin", "behind", "mean_net", "advantage", "win_per_hour", "trip_ruin":
+    for name in "ruin", "behind", "mean_net", "advantage", "win_per_hour":
         values, errors, lows, highs = zip(*(each[name] for each in found), strict=True)
         assert_errors_match_the_spread(values, errors)
         assert_covers(zip(lows, highs, strict=True), truth[name].value)
