@@ -33,7 +33,7 @@ _PYTHON_TERM = re.compile(
 
 
 class CutcardError(ValueError):
-    """Input that cutcard can't use."""
+    """This is raised for input that cutcard can't use."""
 
     def __init__(self, message: str) -> None:
         # Messages quote what they refuse, which can be of any length.
@@ -41,15 +41,15 @@ class CutcardError(ValueError):
 
 
 class RulesError(CutcardError):
-    """Unknown or contradictory rules."""
+    """This is raised for unknown or contradictory rules."""
 
 
 class StrategyError(CutcardError):
-    """A strategy that can't be read, or that makes an illegal play or none."""
+    """This is raised for a strategy that can't be read, or that makes an illegal play or none."""
 
 
 class ResultError(CutcardError):
-    """A result that can't be saved, loaded or merged, or that lacks what was asked of it."""
+    """A result can't be saved, loaded or merged, or lacks what was asked of it."""
 
 
 class WorkersLost(CutcardError):
@@ -62,7 +62,7 @@ class CutcardWarning(UserWarning):
 
 @contextmanager
 def about(subject: str) -> Iterator[None]:
-    """An error from within starts by naming its subject, such as a file or one of its keys."""
+    """Start any error from the block with its subject, such as a file or one of its keys."""
     try:
         yield
     except CutcardError as error:
@@ -132,14 +132,14 @@ def in_python(word: str) -> str:
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A sentence to append to an error, or nothing unless `word` is a known one misspelt."""
+    """Return a sentence to append to an error, or nothing unless `word` is a known one misspelt."""
     likeness = {name: _likeness(word[:80], name) for name in known}
     best = max(likeness, key=likeness.__getitem__, default=None)
     return f" Did you mean {best}?" if best and likeness[best] >= _MISSPELT else ""
 
 
 def _likeness(first: str, second: str) -> float:
-    """From 0 to 1, whatever the letter case and the punctuation."""
+    """Return how alike two words are, from 0 to 1, whatever their letter case and punctuation."""
     ours, theirs = (re.findall(r"[^\W_]+", text.lower()) for text in (first, second))
     spellings = "".join(ours), "".join(theirs)
     if spellings[0] == spellings[1]:

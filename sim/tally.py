@@ -155,7 +155,7 @@ class Tally:
         return int(np.count_nonzero(self.moments[:, ROUNDS].any(axis=0)))
 
     def __add__(self, other: "Tally") -> "Tally":
-        """An optional array that only one of them has is taken as zero in the other."""
+        """Add two tallies. An optional array that only one has is taken as zero in the other."""
         sums = self.arrays
         for name, array in other.arrays.items():
             if name not in sums:

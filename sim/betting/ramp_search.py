@@ -163,7 +163,7 @@ class Candidates:
     """These are the ramps on one ladder, judged by one run."""
 
     def __init__(self, run: Run, ladder: Ladder, spots: Array, quick: bool = False) -> None:
-        """`spots` is by count, as a ramp would write them."""
+        """Take `spots` by count, as a ramp would write them."""
         self._run, self._spots, self._quick, bins = run, spots, quick, len(spots)
         self._counts = counts = smoothed_counts(run)
         self._ladder = ladder._replace(sit_out=ladder.sit_out and counts.kelly.max() > 0)

@@ -109,7 +109,7 @@ _BY_DEPTH = "depth_sums", "depth_cells", "depth_shoe_luck"
 
 
 class Ledger:
-    """Each array is a tally's, with the program first, and as large as any program needs.
+    """A ledger has a tally's arrays, each with the program first and as large as any program needs.
 
     `sums` has the moments last, so that a round is filed in one line of the cache.
     """

@@ -44,7 +44,7 @@ SIDE_BET = np.dtype(
 
 
 def side_bet_for(side: SideProgram | None, has_hole_card: bool) -> Array:
-    """A one-element array of `SIDE_BET`."""
+    """Return a one-element array of `SIDE_BET` for a side bet, or for none."""
     block = aligned_zeros(1, SIDE_BET)
     if side is None:
         return block
@@ -67,7 +67,7 @@ def side_bet_for(side: SideProgram | None, has_hole_card: bool) -> Array:
 
 @lazy_subroutine
 def ask_of_dealer(bet: Record, record: Record, shoes: Record) -> None:
-    """Once the seats have played, have the dealer go as far as the side bet needs."""
+    """Have the dealer go as far as the side bet needs, once the seats have played."""
     if not bet.on_bust:
         _ask_for_naturals(bet, record, shoes)
         return
@@ -95,7 +95,7 @@ def _ask_for_naturals(bet: Record, record: Record, shoes: Record) -> None:
 
 @subroutine
 def _layout(bet: Record, record: Record, seat: int) -> _Layout:
-    """How far a seat's two cards and the upcard are from the round's first, and their strides."""
+    """Return how far a seat's cards and the upcard are from the first, and their strides."""
     seats = record.seats
     offsets = index_of(seat * LANES), index_of((seats + 1 + seat) * LANES), index_of(seats * LANES)
     return offsets, (bet.strides[0], bet.strides[1], bet.strides[2])
@@ -103,7 +103,7 @@ def _layout(bet: Record, record: Record, seat: int) -> _Layout:
 
 @subroutine
 def _opening(shoes: Record, first_at: int, layout: _Layout) -> int:
-    """Where those cards are in `line_of`, with no natural."""
+    """Return where a seat's opening cards are in `line_of`, if the dealer has no natural."""
     (first, second, upcard), strides = layout
     opening: int = (
         shoes.identities[first_at + first] * strides[0]
