@@ -28,6 +28,7 @@ from .text import describe_run
 if TYPE_CHECKING:
     import pandas as pd
 
+_OTHER_WORDS = {"edge": "house_edge", "mean": "ev", "std": "sd", "var": "variance"}
 _COUNTERS_FIGURES = ("advantage", "score", "score_per_hour", "n0")
 
 
@@ -371,6 +372,13 @@ class Result:
     def _warn_without_edge(self) -> None:
         if doubt := ruin.lacking_edge(self._priced.figures["ev"]):
             warn(doubt)
+
+    if not TYPE_CHECKING:  # type checkers would take any name for an attribute
+
+        def __getattr__(self, name: str) -> Any:
+            known = [each for each in dir(self) if not each.startswith("_")]
+            advice = did_you_mean(_OTHER_WORDS.get(name, name), set(known) - {name})
+            raise AttributeError(f"A result has no {name!r}.{advice}")
 
     def __repr__(self) -> str:
         return as_text(describe_run(self._priced))

@@ -70,6 +70,7 @@ def test_fill_works_wherever_a_chart_is_read(tmp_path):
         ("compare('basic', 'never-split')", "takes a list of strategies"),
         ("compare('6D H17', ['basic'])", "The order is strategies, then rules"),
         ("simulate(['6D', '2D'])", "For several, use cutcard.batch"),
+        ("simulate(rounds=100).std", "Did you mean sd?"),
         ("run()", "Did you mean simulate?"),
         ("Strategy('hi-lo')", "cutcard.load_strategy('hi-lo') + Strategy("),
     ],
