@@ -290,7 +290,7 @@ class SessionPlayer:
         driver.play(Goal(_QUITTING_ROUNDS, None))
         priced = Priced(driver.runs[0], stakes)
         fitting = priced.rounds_dealt_per_hour / terms.pace if terms.timed else 1
-        session = Session(Leg.of(priced, terms.rounds * fitting), terms.rebate)
+        session = Session(Leg.of(priced, terms.rounds * fitting), terms.rebate, terms.bankroll)
         goal, stop = (
             None if name in sought or not sought else getattr(terms, name) or math.inf
             for name in QuitPoints._fields
@@ -299,7 +299,7 @@ class SessionPlayer:
         return BestQuitting(
             best.win_goal if best.win_goal < math.inf else None,
             best.stop_loss if best.stop_loss < terms.bankroll else None,
-            session.ends(best._replace(stop_loss=min(best.stop_loss, terms.bankroll))).mean,
+            session.ends(best).mean,
         )
 
     def _bets(self) -> Array:

@@ -103,7 +103,9 @@ class Ends(NamedTuple):
 class Session:
     """A session lasts for a leg's rounds, unless it reaches a quitting point first."""
 
-    def __init__(self, leg: Leg, rebate: Rebate) -> None:
+    def __init__(self, leg: Leg, rebate: Rebate, purse: float = math.inf) -> None:
+        """The session also ends when the `purse` can't cover a bet, and no more is refunded."""
+        self._purse = purse
         chain, self.rounds, self.rebate = leg.chain, leg.rounds, rebate
         self.smallest_bet = chain.least * leg.unit
         self._step = chain.smallest_bet * leg.unit / 2
@@ -114,7 +116,9 @@ class Session:
         self._known: dict[QuitPoints, Ends] = {}
 
     def ends(self, points: QuitPoints) -> Ends:
-        """Return how the session ends, for a player who has the money to play on."""
+        """Return how the session ends, for a player who can pay for every double and split."""
+        broke = self._purse - 0.999 * self.smallest_bet
+        points = points._replace(stop_loss=min(points.stop_loss, broke))
         points = QuitPoints(*(min(point, self.reach) for point in points))
         if points not in self._known:
             with one_thread():
@@ -141,7 +145,8 @@ class Session:
         chances = np.concatenate([np.outer(visits, self._chances)[quits], np.repeat(last / 5, 5)])
         nets, which = np.unique(nets.round(7), return_inverse=True)
         chances = np.bincount(which, chances)
-        return Ends(nets, self.rebate.on(nets), chances / chances.sum(), float(visits.sum()))
+        rebates = self.rebate.on(np.maximum(nets, -self._purse))
+        return Ends(nets, rebates, chances / chances.sum(), float(visits.sum()))
 
     def search(
         self, win_goal: float | None, stop_loss: float | None, bankroll: float

@@ -24,3 +24,10 @@ def test_the_mean_result_is_the_ev_of_the_rounds_that_were_played(options, round
         ends = session.ends(QuitPoints(*points))
         assert 1 - 1e-6 <= ends.mean_rounds <= rounds * (1 + 1e-6)
         assert ends.mean == pytest.approx(run.ev * ends.mean_rounds, rel=1e-3)
+
+
+def test_no_more_is_refunded_than_the_purse_could_lose():
+    leg = Leg.of(priced_of(cutcard.simulate(rounds="200k", seed=1)), 1000)
+    ends = Session(leg, Rebate(0.5), purse=10).ends(QuitPoints())
+    assert ends.rebates.max() == 5
+    assert ends.mean == Session(leg, Rebate(0.5), purse=10).ends(QuitPoints(stop_loss=50)).mean
