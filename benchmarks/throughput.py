@@ -2,12 +2,14 @@
 
 import json
 import subprocess
+import time
 from collections.abc import Callable
 from functools import partial
 from statistics import median
 from typing import Any
 
 import baseline
+import gymnasium
 from measuring import Rows, command, in_turns, ratio
 
 import cutcard
@@ -19,6 +21,7 @@ LADIES = {"side_bet": "lucky-ladies", "side_ramp": "0:0,7:1"}
 # With no list of features, numba takes those of the named processor and not this one's.
 PROCESSORS = {"AVX2 alone": "haswell", "no vector unit assumed": "generic"}
 LIVE = cutcard.Strategy(lambda hand: hand.basic, live=True)
+VECTORIZED = cutcard.Strategy(lambda hands: hands.basic, vectorized=True)
 
 
 def timid(hand: cutcard.Situation) -> object:
@@ -39,6 +42,14 @@ def comparing_speed() -> float:
         strategies, baseline.RULES, "50M", seed=1, workers=1, progress=False, remove_luck=False
     )
     return float(frame["rounds"].sum() / frame["seconds"].max())
+
+
+def stepping_speed(tables: int = 4096, steps: int = 1000) -> float:
+    envs = gymnasium.make_vec("cutcard.gym:cutcard/Blackjack-v0", tables, rules=baseline.RULES)
+    seen, started = envs.reset(seed=1)[0], time.perf_counter()
+    for _ in range(steps):
+        seen = envs.step(seen.total < 17)[0]
+    return tables * steps / (time.perf_counter() - started)
 
 
 def speed_as(processor: str, flags: str = "") -> float:
@@ -77,6 +88,8 @@ def measure(peer: str | None) -> Rows:
             "a mixed strategy": partial(speed, "20M", strategy=timid),
             "2% of plays mistaken": partial(speed, "20M", mistakes=0.02),
             "a live strategy": partial(speed, "300k", strategy=LIVE),
+            "a vectorized strategy": partial(speed, "10M", strategy=VECTORIZED),
+            "4,096 Gymnasium environments, steps": stepping_speed,
             "with detail": partial(speed, "10M", detail=True),
             **{name: partial(speed_as, processor) for name, processor in PROCESSORS.items()},
             "AVX2 alone, hi-lo-i18": partial(speed_as, "haswell", counting_flags),

@@ -50,6 +50,7 @@ from .strategy.situation import Situation as Situation
 from .strategy.strategy import Strategy as Strategy
 from .strategy.tactics import CoverState as CoverState
 from .study.frames import Comparison as Comparison
+from .tables.answers import Situations as Situations
 from .trips.result import Trip as Trip
 from .trips.trip import trip as trip
 from .warming_up import warm_up as warm_up

@@ -6,9 +6,10 @@ model = stable_baselines3.PPO("MlpPolicy", "cutcard.gym:cutcard/BlackjackArray-v
 """
 
 import operator
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from statistics import mode
 from typing import Any, ClassVar, NamedTuple, SupportsIndex
 
 import numpy as np
@@ -25,6 +26,7 @@ from .engine.cpu.environment import (
     INSURING,
     OVER,
     PLAYING,
+    SPLIT,
     TABLE,
     WAIT,
     layout_for,
@@ -32,7 +34,7 @@ from .engine.cpu.environment import (
 )
 from .errors import CutcardError, StrategyError, warn
 from .game.cards import ACE, CARDS
-from .game.hand import Action, hand_of, splits_free
+from .game.hand import Action, Hand, hand_of, splits_free
 from .game.round import USUAL_LONGEST, game_of, outliner_for
 from .game.rules import MAX_HANDS, Rules, RulesLike, playing_rules
 from .quantities import MAX_SEED
@@ -67,6 +69,8 @@ Policy = Callable[[Any, Mask], SupportsIndex]
 ACTIONS = (*(action.value for action in PLAYS), "insure")  # to stand also declines insurance
 MAX_ENVS = 1 << 20
 _STAND, _HIGHEST_TOTAL = ACTIONS.index("stand"), 21
+# How many hands wait, and how many have ended, beside a split hand that a policy is tried on.
+_SPLITS_TRIED = (1, 0), (0, 1), (1, 0), (0, 1), (2, 0), (1, 1), (0, 2), (0, 3)
 
 
 class Observation(NamedTuple):
@@ -177,7 +181,8 @@ class _Tables:
         if render_mode is not None:
             raise _NoRendering(f"The environment draws nothing. Drop render_mode={render_mode!r}.")
         warn_of_table([counting], conditions)
-        plan = plan_for(conditions, [counting.replace(insure=bool, vectorized=True)], seed=0)
+        # The agent takes the place of a live strategy that may insure, which is never called.
+        plan = plan_for(conditions, [counting.replace(insure=bool, live=True)], seed=0)
         self.rules, counts = conditions.rules, plan.programs[0].counts
         self.view = view = _View(playing_rules(self.rules), counting.tags, counts, as_array)
         by_turn = [view.of_hand(hand, PLAYING) for hand in view.situations()]
@@ -372,13 +377,13 @@ class _Learned:
     def strategy(self, name: str) -> Strategy:
         """Return a strategy that is compiled into a table, unless no table could play alike."""
         count = self._view.count
-        if all(len(set(self._plays(hand))) == 1 for hand in self._split_hands()):
+        if all(len(set(map(self._action, self._views(hand)))) == 1 for hand in self._split_hands()):
             return Strategy(self._play, name=name, insure=self._insures, count=count)
         warn(
             f"{name} plays a split hand by the card that was split, or by the other hands. A"
             " simulation follows that. An exact edge, a chart or an audit takes its usual play."
         )
-        play = TwoWays(lambda hands: self._actions(hands, PLAYING), self._play)
+        play = TwoWays(lambda hands: self._actions(hands, PLAYING), self._usual_play)
         insure = TwoWays(lambda hands: self._actions(hands, INSURING) == INSURE, self._insures)
         return Strategy(play, name=name, insure=insure, count=count, vectorized=True)
 
@@ -401,24 +406,27 @@ class _Learned:
         return self._action(self._view.of_hand(hand, INSURING)) == INSURE
 
     def _play(self, hand: Situation) -> str:
-        return ACTIONS[Counter(self._plays(hand)).most_common(1)[0][0]]
+        return ACTIONS[self._action(next(self._views(hand)))]
 
-    def _plays(self, hand: Situation) -> list[int]:
-        """Return the policy's action in each of the ways that the environment may show a hand."""
-        seen = self._view.of_hand(hand, PLAYING)
+    def _usual_play(self, hand: Situation) -> str:
+        return ACTIONS[mode(map(self._action, self._views(hand)))]
+
+    def _views(self, hand: Situation) -> Iterator[Observation]:
+        """Yield a sample of the ways in which the environment may show a hand."""
+        rules, seen = self._view.rules, self._view.of_hand(hand, PLAYING)
         if not hand.after_split:
-            return [self._action(seen)]
-        rules, shown = self._view.rules, []
-        for card in _split_cards(hand):
-            # There are too many endings to try with every hand, so each hand has its own.
-            ending = 1 + (31 * hand.total + 7 * hand.upcard + card) % self._view.endings
-            seats = [(1,), (0, ending), (2,), (1, ending), (0, 1, ending), (0, 1, 1, ending)]
-            for waiting, *endings in seats:
-                hands, is_free = 1 + waiting + len(endings), waiting and splits_free(rules, card)
-                has_room = hands + (Action.SPLIT in hand.legal) <= rules.max_hands
-                if has_room and (hand.doubled or bool(is_free) == hand.free):
-                    shown.append(Observation(*seen[:-5], card, waiting, *endings))
-        return list(map(self._action, shown or [seen._replace(split_card=CARDS[0], waiting=1)]))
+            yield seen
+            return
+        # There are too many cards and endings to try with every hand, so each hand has its own.
+        cards = _split_cards(rules, outline_in(hand)._replace(cards=None))
+        views, spin = [], 31 * hand.total + 7 * int(hand.upcard)
+        for turn, (waiting, earlier) in enumerate(_SPLITS_TRIED, start=spin):
+            card, endings = cards[turn % len(cards)], [1 + turn % self._view.endings] * earlier
+            has_room = 1 + waiting + earlier + (Action.SPLIT in hand.legal) <= rules.max_hands
+            is_free = waiting > 0 and splits_free(rules, card)
+            if has_room and (hand.doubled or is_free == hand.free):
+                views.append(Observation(*[*seen[:SPLIT], card, waiting, *endings]))
+        yield from views or [seen._replace(split_card=cards[0], waiting=1)]
 
     def _split_hands(self) -> Iterator[Situation]:
         """Yield each split hand that has a choice, against every upcard and at various counts."""
@@ -431,18 +439,20 @@ class _Learned:
                 yield at_count(replace(hand, upcard=upcard), middle + (place + upcard) % 13 - 6)
 
 
-def _split_cards(hand: Situation) -> list[int]:
+@lru_cache(maxsize=1024)
+def _split_cards(rules: Rules, hand: Hand) -> list[int]:
     """Return the cards whose split could have led to this hand, as far as its outline says."""
     if hand.pair:
         return [int(hand.pair)]
-    game, outline = game_of(hand.rules), outline_in(hand)
-    aces_draw = Action.HIT in game.legal(hand_of([ACE, CARDS[0]]), hand.upcard, ACE)
+    aces_draw = Action.HIT in game_of(rules).legal(hand_of([ACE, CARDS[0]]), CARDS[0], ACE)
     cards = CARDS if aces_draw else CARDS[:-1]
-    if outline.size > 2:
+    if hand.size > 2:
         hard_total = hand.total - 10 * hand.soft
-        return [card for card in cards if card == ACE or card <= hard_total - 2]
-    two_cards = ((card, hand_of([card, other])) for card in cards for other in CARDS)
-    return [card for card, made in two_cards if made[:4] == outline[:4]]
+        found = [card for card in cards if card == ACE or card <= hard_total - 2]
+    else:
+        two_cards = ((card, hand_of([card, other])) for card in cards for other in CARDS)
+        found = [card for card, made in two_cards if made[:4] == hand[:4]]
+    return found or [CARDS[0]]
 
 
 def _counting(count: "Count | StrategyLike | None") -> Strategy:

@@ -105,6 +105,15 @@ def _tasks() -> list[Task]:
     def live() -> None:
         strategy = Strategy(lambda hand: hand.basic, live=True)
         simulate(_DEEP, strategy, 500, **_QUIETLY)
+        simulate(
+            "2D ES", Strategy(count=lambda unseen: unseen[:, 0]), 500, other_players=1, **_QUIETLY
+        )
+
+    def environment() -> None:
+        with suppress(ImportError):  # Gymnasium is an extra
+            from .gym import BlackjackEnv
+
+            BlackjackEnv().reset()
 
     return [
         partial(run, remove_luck=True),
@@ -122,6 +131,7 @@ def _tasks() -> list[Task]:
         partial(write_log, side_bet="21+3"),
         betting_systems,
         live,
+        environment,
         grade_charts,
     ]
 

@@ -78,7 +78,7 @@ def test_a_policy_wins_what_its_strategy_does_in_a_run_with_that_seed(options):
     [
         (ID, {"rules": "1D RSA HSA DAS ES ENHC cut=52", "count": "red-7"}),
         (ID, {"rules": "2D spanish21 redouble1 SP2"}),
-        (ARRAY_ID, {"rules": "2D freebet charlie5 suitedBJ", "count": "ko"}),
+        (ARRAY_ID, {"rules": "2D freebet charlie5 suitedBJ=2:1", "count": "ko"}),
     ],
 )
 def test_a_strategy_is_shown_split_hands_as_the_environment_shows_them(name, options):

@@ -1,4 +1,4 @@
-"""Every card and decision of some rounds, as the kernels and live tables leave them for a log."""
+"""Every card and decision of some rounds, as the kernels leave them for a log."""
 
 from typing import NamedTuple
 

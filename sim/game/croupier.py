@@ -1,7 +1,6 @@
 """The order of a round at one to seven seats, in plain Python.
 
-Replays, live strategies and the Gymnasium environment are all dealt by this. Every rule but the
-order comes from `Round`.
+Replays are dealt by this. Every rule but the order comes from `Round`.
 """
 
 from collections.abc import Callable, Generator, Sequence

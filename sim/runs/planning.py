@@ -11,6 +11,7 @@ import numpy as np
 
 from ..betting.ramp_search import Bets, RampSearch
 from ..betting.side_bet import moves_with_count, side_stakes
+from ..engine.backend import play_span
 from ..engine.plan import MAX_SEATS, Plan
 from ..errors import CutcardError, StrategyError, about, warn
 from ..exact.basic_strategy import basic_chart, policy_for
@@ -31,6 +32,8 @@ from ..tables.settlement import settlement_of
 from ..tables.tactics import Automaton, automaton_for
 from ..tally import DEPTH_GROUPS, GROUPS, SUMS, Scale, Tally
 from .executor import InTurn, Workers, usable_memory
+
+_SAMPLED_ROUNDS = 20_000
 
 
 def counter_for(
@@ -111,11 +114,27 @@ def unplayed_runs(conditions: Conditions, strategies: Sequence[Strategy], plan: 
 def _program(strategy: Strategy, conditions: Conditions, short_purse: bool) -> Program:
     rules, counter = playing_rules(conditions.rules), counter_for(strategy, conditions)
     if strategy.is_asked:
-        return asked_program(policy_for(strategy, rules), counter, basic_chart)
+        policy = policy_for(strategy, rules, tabulated=False)
+        return _sampled(asked_program(policy, counter, basic_chart), conditions.rules)
     if strategy.has_function:  # it is asked afresh each time, as what it reads may have changed
         return _function_program(strategy, conditions, counter, short_purse)
     unnamed = strategy.content() | {"name": "", "description": ""}
     return _remembered(_Content(json.dumps(unnamed), strategy), rules, counter, short_purse)
+
+
+def _sampled(program: Program, rules: Rules) -> Program:
+    """Add how a program that is asked plays some fixed shoes to what its fingerprint is taken of.
+
+    Its source stays the same when a model is fitted again, and stored work must not then be taken
+    for its own. This also finds most illegal plays before a run starts.
+    """
+    assert program.asked
+    if program.asked.strategy.live:  # which may be asked only about the rounds of a run
+        return program
+    plan = Plan(rules if rules.csm else rules.replace(burn=0, penetration=None), 0, (program,))
+    (tally,) = play_span(plan, 0, _SAMPLED_ROUNDS // plan.usual_rounds(program) + 1)
+    content = program.asked.content | {"sample": fingerprint(tally.moments)}
+    return replace(program, asked=replace(program.asked, content=content))
 
 
 def _function_program(

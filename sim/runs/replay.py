@@ -6,10 +6,12 @@ from fractions import Fraction
 from functools import partial
 from typing import Any, Unpack
 
+import numpy as np
+
 from ..betting.ramp import RampLike
 from ..betting.stakes import Stakes
 from ..errors import CutcardError, warn
-from ..exact.basic_strategy import policy_for
+from ..exact.basic_strategy import basic_chart, policy_for
 from ..game.cards import CARDS, DECK, Card, card_name, card_words, copies_in, suited_card, value_of
 from ..game.croupier import Croupier, Spot, Witness, answered
 from ..game.hand import Action, Hand, add_card, hand_of, splits_free
@@ -20,10 +22,17 @@ from ..game.shoe import DealtShoe, Pack, deals_again
 from ..index_search.own_indices import with_indices
 from ..spec.conditions import Conditions, ConversionOptions
 from ..spec.keywords import takes_options
-from ..strategy.layers import Mix
+from ..strategy.chart import Chart
+from ..strategy.counting import Counter, CountFunction
+from ..strategy.layers import Mix, TwoWays
 from ..strategy.loading import StrategyLike, load_strategy
-from ..strategy.policy import Player
+from ..strategy.policy import Player, Toss
+from ..strategy.situation import PLAYS, Situation, at_count
 from ..strategy.strategy import Strategy, rules_for
+from ..tables.answers import Answerer
+from ..tables.encoding import ENDING_BITS
+from ..tables.program import asked_program
+from ..tables.questions import HELD_BITS, INSURE, PLAY, QUESTION, WAITING_SHIFT, as_bits, place_of
 from .notes import warn_of_table
 from .planning import counter_for
 
@@ -159,6 +168,72 @@ class _GivenShoe(DealtShoe):
             )
 
 
+class _Player(Player):
+    """This also asks a count function and a vectorized strategy, with arrays of one row."""
+
+    def __init__(
+        self, strategy: Strategy, conditions: Conditions, counter: Counter | None, toss: Toss
+    ) -> None:
+        self._answerer, self.counts = None, counter.counts if counter else range(1)
+        self._question = np.zeros(1, QUESTION)
+        self._counts_by_function = isinstance(strategy.count, CountFunction)
+        if strategy.is_asked:
+            policy = policy_for(strategy, conditions.rules, tabulated=False)
+            program = asked_program(policy, counter, basic_chart)
+            assert program.asked
+            self._answerer, self.counts = Answerer(program.asked), program.counts
+        for kind, key in ((PLAY, "play"), (INSURE, "insure")) if strategy.vectorized else ():
+            if not isinstance(function := getattr(strategy, key), Chart | None):
+                strategy = strategy.replace(**{key: TwoWays(function, partial(self._ask, kind))})
+        super().__init__(policy_for(strategy, conditions.rules, tabulated=False), counter, toss)
+
+    def begin_round(self) -> None:
+        self._question["splits"] = self._question["earlier"] = 0
+
+    def follow(self, outcome: Turn | Split | Ending) -> None:
+        """Keep what a question says of the other hands of a split."""
+        question, one_waiting = self._question[0], 1 << WAITING_SHIFT
+        if isinstance(outcome, Split):
+            question["splits"] = (question["splits"] | outcome.card) + one_waiting
+        elif isinstance(outcome, Ending) and question["splits"] >= one_waiting:
+            code = 1 + game_of(self.policy.rules).endings.index(outcome)
+            question["earlier"] = question["earlier"] << ENDING_BITS | code
+            question["splits"] -= one_waiting
+
+    def given_count(self, shoe: DealtShoe) -> int | None:
+        """Return what a count function makes of the unseen cards, if the strategy has one."""
+        self._question["unseen"] = [*shoe.unseen().values()]
+        if self._answerer and self._counts_by_function:
+            return int(self._answerer.counts(self._question)[0])
+        return None
+
+    def bet_bin(self, shoe: DealtShoe) -> int:
+        if (count := self.given_count(shoe)) is None:
+            return super().bet_bin(shoe)
+        return min(max(count - self.counts[0], 0), len(self.counts) - 1)
+
+    def situation(self, shoe: DealtShoe, turn: Turn, legal: frozenset[Action]) -> Situation:
+        shown, count = super().situation(shoe, turn, legal), self.given_count(shoe)
+        if self._answerer:
+            question, game = self._question[0], game_of(self.policy.rules)
+            question["turn"], question["upcard"] = place_of(game, turn), turn.upcard
+            question["held"] = sum(1 << HELD_BITS * CARDS.index(card) for card in shown.cards)
+            is_early = game.surrenders_before_peek and Action.SURRENDER in legal
+            question["peeked"] = game.has_hole_card and not (is_early and not turn.doubled)
+            if self.count:
+                question["tagged"] = round(self.count.tagged(shoe) * self.count.counter.scale)
+                question["seen"] = shoe.seen
+        return shown if count is None else at_count(shown, count)
+
+    def _ask(self, kind: int, situation: Situation) -> object:
+        assert self._answerer
+        question = self._question.copy()
+        question["legal"] = as_bits(situation.legal)
+        question["peeked"] &= kind == PLAY
+        (number,) = self._answerer.call(kind, question)
+        return PLAYS[number] if kind == PLAY else bool(number)
+
+
 class _Teller(Witness):
     def __init__(
         self, words: list[str], conditions: Conditions, strategy: Strategy, stakes: Stakes
@@ -169,12 +244,11 @@ class _Teller(Witness):
             value_of(word)  # which refuses what is no card
         self.words = [str(suited_card(word) or word.upper()) for word in words]
         self.rules, self.croupier = conditions.rules, Croupier(game_of(conditions.rules))
-        policy = policy_for(strategy, self.rules, tabulated=False)
         counter = counter_for(strategy, conditions)
-        self.player = Player(policy, counter, self._likeliest)
+        self.player = _Player(strategy, conditions, counter, self._likeliest)
         if stakes.ramp and stakes.ramp.spots:
             raise CutcardError("A replay is of one spot. Drop the ramp's spots, or use log.")
-        self.bets = stakes.bets(counter.counts if counter else range(1))
+        self.bets = stakes.bets(self.player.counts)
         self.shoe = _GivenShoe(self.croupier.game.pack, self.words, 0, self.player)
         self.rounds = self.told = self.hands_ended = 0
         self.net, self.story, self.dealers_hand = Fraction(0), list[str](), Hand()
@@ -198,6 +272,8 @@ class _Teller(Witness):
         if count := self.player.betting_count:
             aces = ", with the aces" if count.counter.adds_aces else ""
             at = f" at a count of {count.value(self.shoe)}{aces}"
+        elif (given := self.player.given_count(self.shoe)) is not None:
+            at = f" at a count of {given}"
         bet = Fraction(str(self.bets[self.player.bet_bin(self.shoe)]))
         self.story.append(f"Round {self.rounds}: the bet is {float(bet):g}{at}.")
         asking = self.croupier.play(self.shoe, 1, self)
@@ -206,6 +282,7 @@ class _Teller(Witness):
 
     def dealt(self, seats: int, upcard: int) -> None:
         one, shown, other = (self.shoe.word(self.shoe.round_start + at) for at in range(3))
+        self.player.begin_round()
         self.hands_ended, self.dealers_hand = 0, hand_of([upcard])
         self._tell(f"The player is dealt {one} and {other}. The dealer shows {shown}.")
 
@@ -222,6 +299,7 @@ class _Teller(Witness):
     ) -> None:
         fate = outcome.fate if isinstance(outcome, Ending) else None
         self.hands_ended += fate is not None
+        self.player.follow(outcome)
         if fate in _ENDINGS:
             self._tell(f"The hand {_ENDINGS[fate]}.")
         elif isinstance(outcome, Split):

@@ -78,6 +78,11 @@ class Policy:
                 f"{strategy.name} has index plays but no count. Give it tags, or add one, as in"
                 f" {strategy.name}+hi-lo."
             )
+        if tabulated and isinstance(strategy.play, TwoWays):
+            insure = strategy.insure.on_one_hand if isinstance(strategy.insure, TwoWays) else None
+            if insure or strategy.insure is None:
+                play = strategy.play.on_one_hand
+                strategy = strategy.replace(play=play, insure=insure, vectorized=False)
         self.strategy, self.rules, self._basic_for = strategy, playing_rules(rules), basic
         _check_indices_suit(strategy, self.rules)
         is_open = strategy.live or strategy.vectorized

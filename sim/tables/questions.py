@@ -19,7 +19,7 @@ from ..errors import RulesError
 from ..game.cards import CARDS
 from ..game.hand import Action, stand_in_upcard
 from ..game.payouts import DealerResult, Ending
-from ..game.round import Game, Need, Playing, Resume, Round, Seat, Split, Turn
+from ..game.round import Game, Need, Playing, Resume, Round, Seat, Split, Turn, outliner_for
 from ..strategy.situation import PLAYS
 from . import encoding
 from .encoding import ENDING_SHIFT, ENTRY_BITS, FIRST_PLAYER_ROW, IDLE, RANKS, REMEMBERED_SHIFT
@@ -73,6 +73,12 @@ def as_bits(actions: Sequence[Action] | frozenset[Action]) -> int:
 def question_table(game: Game) -> QuestionTable:
     """Return the table from which any strategy is asked about this game."""
     return _Builder(game).table()
+
+
+def place_of(game: Game, turn: Turn) -> int:
+    """Return the place among the table's `turns` of one whose hand has kept its cards."""
+    outline = outliner_for(game.rules, turn.doubled > 0).outline(turn.hand)
+    return question_table(game).turns.index(_standing_in(turn._replace(hand=outline)))
 
 
 class _Builder:

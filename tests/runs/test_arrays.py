@@ -1,5 +1,7 @@
 """Strategies on arrays: the same shoes and tallies as a table's, asked about many hands at once."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -174,6 +176,32 @@ def test_it_is_an_ordinary_result_beside_tables_in_a_comparison_and_a_batch(in_t
     more = cutcard.simulate("2D", counter, 1000, seed=2, ramp=saved.ramp)
     with pytest.warns(CutcardWarning, match="can't be checked that it played alike"):
         assert cutcard.merge(saved, more).rounds == saved.rounds + more.rounds
+
+
+def test_a_batch_plays_again_when_a_function_has_changed_but_its_source_has_not(in_tmp):
+    def standing_on(total):
+        return Strategy(
+            lambda hands: hands.legal[:, HIT] & (hands.total < total), name="it", vectorized=True
+        )
+
+    grid = {"rules": ["2D"], "rounds": 2000, "seed": 1}
+    for total in 17, 12:
+        played = cutcard.batch(grid | {"strategies": [standing_on(total)]}, "out")
+        assert played.ev[0] == cutcard.simulate("2D", standing_on(total), 2000, seed=1).ev
+
+
+def test_a_replay_asks_it_too():
+    cards = "T 6 T 5 T 9 7 4 T 2 5 T A 9 T 8 8 T"
+    by_function = MANY.replace(count=true_count)
+    asked, table = (
+        cutcard.replay(cards, "1D SP1", each, ramp="0:1,1:3", **options)
+        for each, options in (
+            (by_function, {}),
+            (ONE.replace(count="hi-lo"), {"deck_estimate": "exact"}),
+        )
+    )
+    assert (asked.net, asked.rounds) == (table.net, table.rounds)
+    assert asked.story == tuple(re.sub(" The running count.*", "", line) for line in table.story)
 
 
 def test_the_actions_are_those_of_the_environment():

@@ -30,7 +30,7 @@ from ...tables.questions import (
     TURN,
     WAITING_SHIFT,
 )
-from ..plan import Plan
+from ..plan import NO_LIMIT, Plan
 from .asking import entry_at
 from .dealing import FIRST_OF_RANK, IDENTITIES, next_word, philox
 from .programs import deals_again
@@ -100,7 +100,7 @@ def layout_for(plan: Plan, by_turn: Array) -> Layout:
     game, settlement, count = block[0], program.settlement, program.count
     game["size"], game["depletes"], game["full"] = pack.size, pack.depletion, pack.counts
     game["depth"], game["cut"], game["copies"] = plan.depth, plan.cut, copies_in(pack.counts)
-    game["round_limit"], game["start"] = plan.round_limit(program), program.table.start
+    game["round_limit"], game["start"] = 1 if plan.rules.csm else NO_LIMIT, program.table.start
     game["has_hole_card"], game["ticks"] = program.has_hole_card, settlement.ticks
     game["declared_at_deal"] = program.declared_at_deal or 0
     game["first_by_suits"] = settlement.first_by_suits
