@@ -71,7 +71,7 @@ class Policy:
         if strategy.seeks_indices:
             raise StrategyError(
                 f"{strategy.name} has indices that are found only where our own play is dealt or"
-                " charted. Here, name the count alone, or a file from `cutcard indices --out`."
+                " charted. Here, name the count alone, or a list saved from cutcard.indices."
             )
         if strategy.indices and strategy.count is None:
             raise StrategyError(
