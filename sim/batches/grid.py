@@ -161,6 +161,8 @@ def read_grid(
     allowed, given = quantities.flag("allow_code", allow_code), _checked_keys(keywords or {})
     if isinstance(source, Mapping):
         return _grid(_checked_keys(source) | given, Path(), "Batch")
+    if isinstance(source, list | tuple):
+        raise CutcardError('Give a list by its key, as in batch(strategies=["basic", "hi-lo"]).')
     path = as_path(source)
     if named := [key for key in _FILE_KEYS if key in given]:
         raise CutcardError(

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from ..arrays import Array
 from ..betting.ramp import Ramp, times
-from ..errors import ResultError
+from ..errors import CutcardError, ResultError
 from ..game.rules import as_rules
 from ..index_search.found_indices import NOT_PINNED, IndexSet
 from ..index_search.frame import index_set_of
@@ -17,6 +17,7 @@ from ..layout import amount
 from ..results.result import Result, priced_of
 from ..results.text import RAREST_COUNT_SHOWN
 from ..statistics.estimate import NORMAL_95
+from ..statistics.measures import MEASURES, RISKS
 from ..strategy.plays import INSURE
 from ..strategy.strategy import tags_in
 from .canvas import (
@@ -33,31 +34,42 @@ from .canvas import (
     tidied,
     true_minus,
 )
-from .inputs import NO_INTERVALS, conditions_of, main_bet_alone, table_of, titled
+from .inputs import NO_INTERVALS, axis_of, conditions_of, main_bet_alone, table_of, titled
 
 _COLUMNS = ("count", "bet", "frequency", "advantage", "advantage_se")
 _HEIGHTS = (3, 1, 1)
 
 
-def by_count(result: Result | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """The player's advantage at each count. Two strips under it show the frequency and the bet.
+def by_count(
+    result: Result | pd.DataFrame, measure: str = "advantage", *, ax: Axes | None = None
+) -> Axes:
+    """Draw the player's advantage at each count, over two strips for the frequency and the bet.
 
-    The strips are new axes, which take the lower part of the place that `ax` had.
+    `measure` may also be "sd" or "variance", of one unit a spot. The strips are new axes, which
+    take the lower part of the place that `ax` had.
     """
-    table = table_of(result, "by_count", _COLUMNS, "by_count")
+    if not isinstance(measure, str) or measure not in ("advantage", "sd", "variance"):
+        raise CutcardError(f"measure is one of advantage, sd, variance here, not {measure!r}.")
+    by = MEASURES[measure]
+    is_risk = by in RISKS
+    wanted = [*_COLUMNS, *(["variance", "variance_se"] if is_risk else [])]
+    table = table_of(result, "by_count", wanted, "by_count")
+    if measure == "sd":
+        sd = np.sqrt(table["variance"])
+        table = table.assign(sd=sd, sd_se=table["variance_se"] / (2 * sd))
     common = table["count"][table["frequency"] >= min(RAREST_COUNT_SHOWN, table["frequency"].max())]
     shown = table[table["count"].between(common.min(), common.max())]
-    counts, advantage = shown["count"].to_numpy(), 100 * shown["advantage"].to_numpy()
-    margins = 100 * NORMAL_95 * shown["advantage_se"].to_numpy()
+    counts, values = shown["count"].to_numpy(), by.times * shown[by.key].to_numpy()
+    margins = by.times * NORMAL_95 * shown[f"{by.key}_se"].to_numpy()
     if isinstance(result, Result) and np.isnan(result.ev_se):
         margins = np.full(len(counts), np.nan)
-    colours = list(map(colour_of, advantage, margins))
+    colours = [ACCENT] * len(counts) if is_risk else list(map(colour_of, values, margins))
 
     ax = axes_for(ax, 5.0)
     often, bets = _strips_under(ax)
-    ax.bar(counts, advantage, color=colours, yerr=margins, ecolor=ink(), error_kw={"lw": 0.9})
+    ax.bar(counts, values, color=colours, yerr=margins, ecolor=ink(), error_kw={"lw": 0.9})
     ax.axhline(0, color=ink(), linewidth=0.8)
-    scale(ax.yaxis, "Player advantage\n(% of money bet)", "%", signed=True)
+    scale(ax.yaxis, axis_of(by).replace(" (", "\n("), by.suffix, signed=not is_risk)
     often.bar(counts, 100 * shown["frequency"], color=faint_ink())
     scale(often.yaxis, "Share of\nrounds", "%", ticks=3)
     spots = _spots_at(result, counts)
@@ -70,7 +82,9 @@ def by_count(result: Result | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax.figure.align_ylabels([ax, often, bets])
 
     notes = [NO_INTERVALS if np.isnan(margins).any() else "Whiskers are 95% intervals."]
-    if any(abs(advantage) <= margins):
+    if is_risk:
+        notes.append("The swings are those of one unit a spot, whatever was bet.")
+    elif any(abs(values) <= margins):
         notes.append("A grey advantage can't be told from 0.")
     if len(shown) < len(table):
         rest = table["frequency"].sum() - shown["frequency"].sum()
@@ -84,7 +98,7 @@ def by_count(result: Result | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     notes += main_bet_alone(result)
     if isinstance(result, Result) and result.cover:
         notes.append("Under cover, each bet is a mean.")
-    title = titled(result, "advantage, frequency and bet by count")
+    title = titled(result, f"{by.name.removeprefix('player ')}, frequency and bet by count")
     return heading(ax, title, conditions_of(result), " ".join(notes))
 
 
@@ -98,7 +112,7 @@ def _strips_under(ax: Axes) -> list[Axes]:
 
 
 def _spots_at(result: Result | pd.DataFrame, counts: Array) -> Array:
-    """Those that a ramp names. Under cover they vary at each count."""
+    """Return the spots that a ramp names at each count. Under cover they vary."""
     if not isinstance(result, Result) or result.cover or not result.ramp:
         return np.ones(len(counts))
     every = priced_of(result).run.scale.counts
@@ -106,7 +120,7 @@ def _spots_at(result: Result | pd.DataFrame, counts: Array) -> Array:
 
 
 def _draw_ramp(ax: Axes, shown: pd.DataFrame, spots: Array) -> None:
-    """Each bet is written over the count at which it starts."""
+    """Draw the ramp, with each bet written over the count at which it starts."""
     staked = shown["bet"] * spots
     ax.bar(shown["count"], staked, color=faint_ink())
     bets = zip(shown["count"], shown["bet"], spots, strict=True)
@@ -139,7 +153,7 @@ _BEYOND_A_CROSSING = 3  # counts that are shown, however rare
 
 
 def crossing(indices: pd.DataFrame, play: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """What a play gains on its rival at each count, with the crossing and the index.
+    """Draw what a play gains on its rival at each count, with the crossing and the index.
 
     `indices` is from `cutcard.indices`. `play` is like "16 v T", "stand 15 v T" or "insurance", and
     by default is the first.

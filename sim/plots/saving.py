@@ -49,7 +49,7 @@ _PLOTS_BY_COLUMNS: list[tuple[set[str], list[Plot]]] = [
     ({"rounds", "ev", "ev_low", "ev_high"}, [convergence]),
     ({"net", "frequency", "frequency_se"}, [distribution]),
     ({"count", "bet", "frequency", "advantage", "advantage_se"}, [by_count]),
-    ({"penetration", "ev", "ev_se", "average_bet"}, [by_penetration]),
+    ({"penetration", "cut", "rounds", "ev", "ev_se", "average_bet"}, [by_penetration]),
     ({"outcome", "frequency", "ev_share", "variance_share"}, [by_outcome]),
     ({"round", "q50"}, [bankroll_fan]),
     ({"final_bankroll", "ending"}, [final_bankroll]),
@@ -75,21 +75,23 @@ def _for_table(frame: pd.DataFrame) -> list[Plot]:
     if isinstance(frame, Indices):
         return [crossing] if {*IndexLine._fields} <= {*frame.columns} else []
     has = {*frame.columns}
-    plots = next((plots for columns, plots in _PLOTS_BY_COLUMNS if columns <= has), [])
-    return [] if _is_a_study(frame) else list(plots)
+    # A study's rows, or means of them, have many of these columns and are no such table.
+    if has & {"rules", "decks", "hit_soft_17"} and "effect" not in has:
+        return []
+    return [*next((plots for columns, plots in _PLOTS_BY_COLUMNS if columns <= has), [])]
 
 
 def telling_plots(source: object) -> list[Plot]:
     """Return the plots that suit a result or a frame, the most telling first."""
-    plots: list[Plot]
+    plots: list[Plot] = []
     if isinstance(source, Result):
-        plots = _for_run(priced_of(source).run)
+        plots += _for_run(priced_of(source).run)
     elif isinstance(source, Sessions):
-        plots = [bankroll_fan, final_bankroll, ruin]
+        plots += [bankroll_fan, final_bankroll, ruin]
     elif isinstance(source, Trip):
-        plots = [trip_results, trip_games] if source.results else [trip_games]
+        plots += [trip_results, trip_games] if source.results else [trip_games]
     elif isinstance(source, pd.DataFrame):
-        plots = _for_table(source) or _for_study(study_in(source, "save_plot"))
+        plots += _for_table(source) or _for_study(study_in(source, "save_plot"))
     else:
         raise ResultError(
             "save_plot takes the result of simulate, compare, sessions, batch, chart, audit,"

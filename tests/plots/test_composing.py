@@ -59,14 +59,17 @@ def test_risk_is_ranked_steadiest_first_and_less_of_it_is_a_gain(habits, games, 
 
 
 def test_a_runs_own_tables_are_drawn_by_risk_too():
-    run = cutcard.simulate("2D", detail=True, every_cut=True, **PLAYED)
+    run = cutcard.simulate("2D", "hi-lo", detail=True, every_cut=True, **PLAYED)
     cells = plots.by_hand(run, "sd").collections[0].get_array()
     assert cells.max() == pytest.approx(run.by_hand["variance"].max() ** 0.5)
     line = plots.by_penetration(run, "variance").lines[0]
     assert line.get_ydata()[-1] == pytest.approx(run.variance)
-    for plot in plots.by_hand, plots.by_penetration:
+    at_zero = run.by_count.set_index("count")["variance"][0] ** 0.5
+    bars = {round(bar.get_center()[0]): bar for bar in plots.by_count(run, "sd").patches}
+    assert bars[0].get_height() == pytest.approx(at_zero)
+    for plot in plots.by_hand, plots.by_count, plots.by_penetration:
         with pytest.raises(CutcardError, match="measure is one of"):
-            plot(run, "score")
+            plot(run, "luck")
 
 
 def test_risk_against_return_has_each_job_and_joins_those_that_are_unbeaten(games, ax):
@@ -132,7 +135,8 @@ def test_a_bare_plot_draws_the_natural_chart(habits, games):
     assert "SD" in habits.plot(measure="sd").get_title()
 
 
-def test_any_other_call_of_plot_is_pandas_own(habits):
+def test_any_other_call_of_plot_is_pandas_own(habits, games):
+    assert games.groupby("decks").mean(numeric_only=True).plot().get_title() == ""
     plain = pd.DataFrame(habits)
     for draw in (
         lambda frame: frame.plot(x="sd", y="ev"),
