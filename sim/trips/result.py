@@ -115,7 +115,9 @@ def trip_tables(trip: Trip) -> list[Block]:
         counts, bets = zip(*game["bets"], strict=True)
         blocks.append(f"Bets at {game['name']}. {rebate_text(game)}".strip())
         blocks.append(Table([["count", *counts], ["bet", *bets]]))
-    return [*blocks, *(["Your log, game by game.", log_table(trip)] if trip.results else [])]
+    if trip.results:
+        blocks += ["Your log, game by game.", log_table(trip)]
+    return blocks
 
 
 def _how_to_play(game: dict[str, Any]) -> str:
