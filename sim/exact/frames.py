@@ -53,7 +53,7 @@ class _CellsByAnyName:
     Otherwise, to set such a cell would add a row or a column of gaps.
     """
 
-    def __init__(self, frame: pd.DataFrame, loc: Any) -> None:
+    def __init__(self, frame: Any, loc: Any) -> None:
         self._frame, self._loc = frame, loc
 
     def __getitem__(self, key: object) -> Any:

@@ -172,7 +172,7 @@ def test_ctrl_c_keeps_whole_shoes(cli, small_pieces, monkeypatch):
 @pytest.mark.parametrize(
     ("options", "fault"),
     [
-        ({"rounds": 1e11}, 'GB of memory in all. Stream it to a file, with out="log.parquet"'),
+        ({"rounds": 1e11}, 'GB of memory in all. Stream it to a file, with out="log.csv"'),
         ({"rounds": 1e13, "out": "a.csv"}, "GB free"),
         ({"out": "a.xlsx"}, r"\.csv or \.parquet"),
         ({"out": "nowhere/a.csv"}, "folder doesn't exist"),
