@@ -10,13 +10,24 @@ It is a control variate, as in AIVAT (Burch, Schmid, Moravcik, Morrill and Bowli
 
 import math
 import threading
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Array
+from ..game.round import Game, game_of
 from ..game.shoe import Pack
-from ..tables.counts import Mixes, Visits, counted_mixes, fresh_mix, uncounted_mixes, visits
+from ..tables.asked_guesses import asked_guesses
+from ..tables.counts import (
+    SLOPE_BITS,
+    Mixes,
+    Visits,
+    counted_mixes,
+    fresh_mix,
+    uncounted_mixes,
+    visits,
+)
 from ..tables.encoding import RANKS
 from ..tables.luck_guesses import GUESS_UNIT, Guesses, guesses_for
 from ..tables.program import Program
@@ -52,6 +63,9 @@ _one_at_a_time = threading.Lock()  # threads that start together would each make
 
 
 def luck_tables(plan: Plan, program: Program) -> LuckTables:
+    if program.asked:
+        with _one_at_a_time:
+            return _asked_tables(program.without_tactics, game_of(plan.rules), plan.depth)
     cards_a_round = USUAL_CARDS_A_HAND * (plan.seats + 1)
     last_start = min(plan.cut, (plan.round_limit(program) - 0.5) * cards_a_round)
     stride = 4 if last_start < 100 else 8
@@ -96,8 +110,26 @@ def _tables(program: Program, pack: Pack, depth: int, sampled: range, spots: flo
     means = _whole(
         (slopes[:, None] * seen.other + levels * seen.chance) * (LUCK_UNIT / KERNEL_UNIT)
     )
-    weights = _whole(WEIGHT_UNIT / (pack.size - pack.depletion * np.arange(depth)))
-    return LuckTables(mixes, guesses, weights, ShoeLuck(positions, tags, slopes, levels, means))
+    shoe = ShoeLuck(positions, tags, slopes, levels, means)
+    return LuckTables(mixes, guesses, _weights(pack, depth), shoe)
+
+
+@lru_cache(maxsize=4)
+def _asked_tables(program: Program, game: Game, depth: int) -> LuckTables:
+    """Return the tables of a strategy that is asked. The shoe's part of its luck stays in.
+
+    The kernels write the upcard where the tags seen would be, and these lines make that the mix.
+    """
+    pack, none, no_tags = game.pack, np.zeros(0, np.int64), np.zeros(RANKS, np.int64)
+    lines = np.outer([1 << SLOPE_BITS, 0, 0], np.ones(pack.size, np.int64))
+    mixes = Mixes(np.tile(np.divide(pack.counts, pack.size), (RANKS, 1)), no_tags, no_tags, lines)
+    levels = np.zeros(len(program.counts), np.int64)
+    shoe = ShoeLuck(none, no_tags, none, levels, np.outer(none, levels))
+    return LuckTables(mixes, asked_guesses(game, program.settlement), _weights(pack, depth), shoe)
+
+
+def _weights(pack: Pack, depth: int) -> Array:
+    return _whole(WEIGHT_UNIT / (pack.size - pack.depletion * np.arange(depth)))
 
 
 def _levels(program: Program, mixes: Mixes, guesses: Guesses, effects: Array) -> Array:

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..game.rules import Rules
 from ..game.shoe import Pack, pack_of
+from ..strategy.loading import must_keep_luck
 from ..tables.program import Program
 from ..tables.settlement import sums_of
 from ..tally import GROUPS, Scale, cuts_within
@@ -53,6 +54,13 @@ class Plan:
     def asks(self) -> bool:
         """This says whether any seat is asked for its plays as the cards come."""
         return any(each and each.asked for each in (*self.programs, self.others_program))
+
+    @property
+    def keeps_luck(self) -> bool:
+        """This says whether a seat is asked in a way that leaves the luck of the cards in."""
+        ours = (each.asked.strategy for each in self.programs if each.asked)
+        others = self.others_program
+        return bool(others and others.asked) or any(map(must_keep_luck, ours))
 
     @property
     def is_live(self) -> bool:

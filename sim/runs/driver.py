@@ -56,7 +56,7 @@ class Driver:
 
     def play(self, goal: Goal) -> None:
         if self._plan.asks:
-            goal = goal.with_luck_left_in(ASKED_ROUNDS)
+            goal = goal.when_asked(ASKED_ROUNDS, self._plan.keeps_luck)
         if self._has_reached(goal):
             return
         self._start(goal.removes_luck)
@@ -75,7 +75,7 @@ class Driver:
                     self._add(active, tallies)
 
     def _start(self, remove_luck: bool) -> None:
-        self._plan = replace(self._plan, remove_luck=remove_luck and not self._plan.asks)
+        self._plan = replace(self._plan, remove_luck=remove_luck and not self._plan.keeps_luck)
         self._gpu = self._workers.gpu.backend_for(self._plan) if self._workers.gpu else None
         self._workers.on_each(self._gpu.warm_up if self._gpu else warm_up, self._plan)
         self._clock = time.perf_counter()

@@ -105,7 +105,8 @@ def play(asked: Sequence[Spec], hardware: Hardware, costs_cover: bool = False) -
         live.warn_of_idle_workers(hardware)
     if any(spec.is_asked for spec in asked):
         is_live = any(spec.is_live for spec in asked)
-        goal = goal.with_luck_left_in(live.LIVE_ROUNDS if is_live else ASKED_ROUNDS)
+        keeps_luck = any(spec.keeps_luck for spec in asked)
+        goal = goal.when_asked(live.LIVE_ROUNDS if is_live else ASKED_ROUNDS, keeps_luck)
     with open_workers(hardware) as workers, progress_bar("rounds", hardware.progress) as progress:
         specs = [replace(_with_indices(spec, hardware), goal=goal) for spec in asked]
         tables = [_Table(own, workers, progress, costs_cover) for own in _by_driver(specs)]

@@ -14,7 +14,7 @@ from ..errors import CutcardError, StrategyError, about
 from ..game.rules import RulesLike
 from ..quantities import MAX_ROUNDS, MAX_SEED
 from ..statistics.run import keeps_no_count
-from ..strategy.loading import StrategyLike, load_strategy
+from ..strategy.loading import StrategyLike, load_strategy, must_keep_luck
 from ..strategy.strategy import Strategy, rules_for, with_usual_indices
 from ..strategy.tactics import CoverLike, Point, Tactics
 from .conditions import ConditionOptions, Conditions, check_seats
@@ -184,10 +184,11 @@ class Goal:
             return cls(None, None, wish)
         return cls(quantities.whole("rounds", rounds, 1, MAX_ROUNDS), None, wish)
 
-    def with_luck_left_in(self, usual_rounds: int) -> "Goal":
+    def when_asked(self, usual_rounds: int, keeps_luck: bool) -> "Goal":
         """Return the goal for a strategy that is asked, and by default plays so many rounds."""
         by_default = self.rounds is None and self.precision is None
-        return Goal(usual_rounds if by_default else self.rounds, self.precision, remove_luck=False)
+        rounds = usual_rounds if by_default else self.rounds
+        return Goal(rounds, self.precision, False if keeps_luck else self.remove_luck)
 
     @property
     def removes_luck(self) -> bool:
@@ -294,6 +295,11 @@ class Spec:
         return self.strategy.is_asked or self.table.others.is_asked
 
     @property
+    def keeps_luck(self) -> bool:
+        """This says whether the luck of the cards can't be removed at this table."""
+        return must_keep_luck(self.strategy) or self.table.others.is_asked
+
+    @property
     def features(self) -> set[str]:
         """These are the names by which the table of conflicts knows what was asked for."""
         table, bets = self.table, self.approach.bets
@@ -301,7 +307,7 @@ class Spec:
         is_search = isinstance(bets, RampSearch)
         used = {
             "a live strategy": self.is_live,
-            "a vectorized strategy or count": self.is_asked and not self.is_live,
+            "a vectorized strategy or count": self.keeps_luck and not self.is_live,
             "a search by trial runs": self.needs_trials,
             "remove_luck": self.goal.remove_luck,
             "exact": self.exact,

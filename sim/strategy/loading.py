@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from importlib import resources
+from importlib import import_module, resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -19,7 +19,15 @@ from ..game.payouts import MAX_INSURANCE
 from .chart import Chart
 from .counting import Count
 from .layers import PlayFunction
-from .strategy import MAX_PLAYS, Strategy, as_builtin, defined_in, seeking, with_classic_indices
+from .strategy import (
+    MAX_PLAYS,
+    Strategy,
+    as_builtin,
+    defined_in,
+    layers_of,
+    seeking,
+    with_classic_indices,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,6 +35,7 @@ if TYPE_CHECKING:
 StrategyLike: TypeAlias = "Strategy | Count | str | os.PathLike[str] | PlayFunction | pd.DataFrame"
 
 MAX_PARTS = 64
+PERFECT = "perfect"  # the one built-in that is code
 _KEYS: dict[str, type | tuple[type, ...]] = {
     "name": str,
     "description": str,
@@ -50,7 +59,13 @@ _UNUSED = {
 
 def builtin_files() -> dict[str, Path]:
     folder = Path(str(resources.files("cutcard.builtin")))
-    return {path.stem: path for path in sorted(folder.glob("*.toml"))}
+    return {path.stem: path for path in sorted([*folder.glob("*.toml"), folder / f"{PERFECT}.py"])}
+
+
+def must_keep_luck(strategy: Strategy) -> bool:
+    """Say whether too little is known of a strategy's plays to guess what its cards are worth."""
+    plays_well = any(layer.builtin == PERFECT for layer in layers_of(strategy))
+    return strategy.live or (strategy.is_asked and not plays_well)
 
 
 def builtin_descriptions() -> dict[str, str]:
@@ -159,6 +174,8 @@ def _named(source: str | os.PathLike[str], context: _Context) -> Strategy:
         raise StrategyError(f"{name!r:.200} has a control character. Write paths with /, not \\.")
     if next(context.parts) > MAX_PARTS:
         raise StrategyError(f"A strategy combines at most {MAX_PARTS} names and files.")
+    if isinstance(source, str) and name.lower() == PERFECT:
+        return as_builtin(import_module(f"cutcard.builtin.{PERFECT}").strategy, PERFECT)
     if isinstance(source, str) and name.lower() in builtins:
         as_written = replace(context, legend=_Option(None), fill=_Option(False))
         return as_builtin(_from_toml(builtins[name.lower()], as_written), name.lower())

@@ -12,10 +12,10 @@ from ..results.result import Result, priced_of
 from ..statistics import measures
 from ..statistics.estimate import Estimate
 from ..statistics.measures import DIFFERENCE_COLUMNS, MEASURES, Measure, ranks
+from ..strategy.loading import PERFECT
 from .factors import Factors, label_of
 from .rows import Level, Row
 
-PERFECT = "perfect"  # the strategy that no count can beat
 SHARE_OF_PERFECT = Measure("share_of_perfect", "share of perfect", "% of its SCORE", 100, "%")
 
 

@@ -23,11 +23,12 @@ from ..results.result import Result, priced_of
 from ..results.text import descriptions_table, luck_notes, seeds_text
 from ..statistics.estimate import Estimate
 from ..statistics.measures import EV, RISKS, SCORE, SCORE_PER_HOUR, SD, WIN_PER_HOUR, Measure
+from ..strategy.loading import PERFECT
 from ..strategy.tactics import POINTS
 from .contrasts import Gap, Worth, from_baseline, mean_gap, tangled, worths
 from .factors import REPEAT, factor_name
 from .rows import Row
-from .study import PERFECT, SHARE_OF_PERFECT, Study, shares_of_perfect
+from .study import SHARE_OF_PERFECT, Study, shares_of_perfect
 
 _PURPOSES = {"score": "best SCORE", "win": "best EV", "safety": "least risk"}
 _WORTH_MEANS = (

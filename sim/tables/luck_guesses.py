@@ -20,6 +20,7 @@ from ..strategy.layers import COIN_SIDES
 from . import encoding
 from .encoding import ENDING_SHIFT, FINISHED, FIRST_PLAYER_ROW, IDLE, RANKS, REMEMBERED, ROW
 from .program import Program
+from .settlement import Settlement
 
 GUESS_UNIT = 1 << 8  # to a bet
 # A round's luck has room for 128 bets, so a hand with a larger bonus is guessed to pay this.
@@ -35,7 +36,7 @@ def _progress(dealer: Drawing) -> int:
     return dealer.hand.total - 10 * dealer.hand.soft
 
 
-_DEALERS_IN_ORDER = np.array(
+DEALERS_IN_ORDER = np.array(
     [encoding.DEALER_ROWS[dealer] for dealer in sorted(encoding.DEALER_ROWS, key=_progress)[::-1]]
 )
 
@@ -72,16 +73,21 @@ def guesses_for(program: Program, mixes: Array, bins: Array, by_card: bool = Tru
     table, settlement = program.table, program.settlement
     graph, count = _graph_of(program)
     codes, mixes = settlement.pays.shape[1], np.ascontiguousarray(mixes)
-    pays = np.array([*settlement.pays, settlement.pays[1] + settlement.insurance_pays])
     worth = np.zeros((3, codes, FIRST_PLAYER_ROW, len(mixes)))
-    worth[:, :, :FINISHED] = np.minimum(pays / settlement.ticks, _MOST_GUESSED)[..., None]
+    worth[:, :, :FINISHED] = worth_of_results(settlement)[..., None]
     size = count * RANKS * by_card
     values, means = np.zeros(len(mixes) * size + SPARE, np.int16), np.zeros((count, len(mixes)))
     offsets = table.layer_offsets(len(program.counts))[bins]
     terms = np.zeros((3, RANKS), np.uint32)
     _guess(graph, mixes, offsets, codes, worth.ravel(), means.ravel(), terms, values, size)
-    places = _places(graph.slots, codes) * RANKS if by_card else np.zeros(0, np.uint32)
+    places = places_of(graph.slots, codes) * RANKS if by_card else np.zeros(0, np.uint32)
     return Guesses(places, values, size, means[graph.slots[table.start].max()].copy())
+
+
+def worth_of_results(settlement: Settlement) -> Array:
+    """Return what a finished hand is guessed to pay, by its kind, its ending and the result."""
+    pays = np.array([*settlement.pays, settlement.pays[1] + settlement.insurance_pays])
+    return np.asarray(np.minimum(pays / settlement.ticks, _MOST_GUESSED))
 
 
 @lru_cache(maxsize=1)  # a run asks twice
@@ -106,7 +112,7 @@ def _faced(program: Program, entries: Array) -> Array:
     return faced
 
 
-def _places(slots: Array, codes: int) -> Array:
+def places_of(slots: Array, codes: int) -> Array:
     """Return the slot of each key.
 
     A row that nothing is remembered for has the same guesses whatever a lane remembers.
@@ -172,7 +178,7 @@ def _guess(
     """
     mixes = len(chances)
     for hand in range(0, 3 * codes * FIRST_PLAYER_ROW, FIRST_PLAYER_ROW):
-        for dealer in _DEALERS_IN_ORDER:
+        for dealer in DEALERS_IN_ORDER:
             for mix in range(mixes):
                 mean = 0.0
                 for card in range(RANKS):

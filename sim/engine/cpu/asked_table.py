@@ -10,10 +10,10 @@ from ...compiling.kernels import lazy_subroutine, lean_kernel, subroutine
 from ...tally import Tally
 from ..ledger import Ledger
 from ..plan import Plan
-from .asking import ask_for_bets, ask_seats, block_of, finish_block, shoes_at_once
+from .asking import ask_for_bets, ask_seats, block_of, finish_block, luck_of, shoes_at_once
 from .dealing import LANES, MAX_POSITIONS
 from .filing import Books, books_for, file_leavings, file_record, start_block
-from .luck import Luck, unmeasured_luck
+from .luck import Luck, luck_for
 from .seating import ASKING_ALONE, RECORDING, REPLAYING, Seating, seating_for
 from .tactics import Conduct, conduct_for, first_round, follows_moves, next_round
 
@@ -48,7 +48,8 @@ class _Span:
     def __init__(self, ledger: Ledger, first: int, stop: int) -> None:
         plan, (program,) = ledger.plan, ledger.plan.programs
         blocks = 1 if plan.is_live else min(_BLOCKS, -((first - stop) // LANES))
-        self._seating, self._luck = seating_for(plan, program, blocks), unmeasured_luck()
+        self._seating, luck = seating_for(plan, program, blocks), luck_for(plan, program)
+        self._luck = luck._replace(gauge=_repeated(luck.gauge, blocks))
         books, conduct = books_for(ledger, 0), conduct_for(plan, program)
         self._books = books._replace(desk=_repeated(books.desk, blocks))
         self._conduct = conduct._replace(bearing=_repeated(conduct.bearing, blocks))
@@ -107,14 +108,15 @@ def play_asked(
             own, start = block_of(seating, block), first + block * width
             own.record[0].count = 0
             if start < len(numbers):
-                start_block(own, luck, _books_of(books, block), numbers[start : start + width])
+                shoes = numbers[start : start + width]
+                start_block(own, luck_of(luck, block), _books_of(books, block), shoes)
                 first_round(own, _conduct_of(conduct, block))
                 playing += 1
         while playing:
             ask_seats(seating, luck)
             for block in range(len(seating.record)):
                 if seating.record[block].count:
-                    finish_block(block_of(seating, block), luck)
+                    finish_block(block_of(seating, block), luck_of(luck, block))
                     if files:
                         own_books = _books_of(books, block)
                         _file(block_of(seating, block), own_books, _conduct_of(conduct, block))

@@ -38,7 +38,7 @@ from ...tables.questions import (
 )
 from .card_supply import provide
 from .dealing import LANE_BITS, LANES
-from .luck import Luck
+from .luck import Luck, note_deal, note_draws
 from .programs import deals_again, tag_at
 from .round import (
     deal_round,
@@ -126,13 +126,19 @@ def block_of(seating: Seating, block: int) -> Seating:
     )
 
 
+@subroutine
+def luck_of(luck: Luck, block: int) -> Luck:
+    """Return what measures the luck of one block."""
+    return Luck(luck.gauge[block : block + 1], luck.places, luck.guesses)
+
+
 @lazy_subroutine
 def ask_seats(seating: Seating, luck: Luck) -> None:
     """Deal a round in every block that is playing, and play all of its seats."""
     seats = 0
     for block in range(len(seating.record)):
         if seating.record[block].count:
-            _deal(block_of(seating, block))
+            _deal(block_of(seating, block), luck_of(luck, block))
             seats = max(seats, seating.record[block].seats)
     for seat in range(seats):
         for who in range(len(seating.players)):
@@ -147,11 +153,11 @@ def ask_seats(seating: Seating, luck: Luck) -> None:
     for seat in range(seats):
         for who in range(len(seating.players)):
             if seating.asking.lanes[0].is_asked[who]:
-                _ask_seat(seating, who, seat)
+                _ask_seat(seating, luck, who, seat)
                 continue
             for block in range(len(seating.record)):
                 if _sits(seating.record[block], who, seat):
-                    _play_from_table(block_of(seating, block), luck, seat)
+                    _play_from_table(block_of(seating, block), luck_of(luck, block), seat)
 
 
 @lazy_subroutine
@@ -177,9 +183,13 @@ def _sits(record: Record, who: int, seat: int) -> bool:
 
 
 @subroutine
-def _deal(seating: Seating) -> None:
+def _deal(seating: Seating, luck: Luck) -> None:
     deal_round(seating)
     record, shoes, own = seating.record[0], seating.shoes[0], seating.asking.lanes[0]
+    if luck.gauge[0].measures:
+        for lane in record.lanes[: record.count]:  # the upcard chooses among the guesses
+            luck.gauge[0].guide[lane] = _dealt(record, shoes, lane, record.seats)
+        note_deal(seating, luck)
     for who in range(len(seating.players)):
         counting = seating.counts[who]
         # The deal leaves the hole card out of a count only for a table or a trail.
@@ -281,7 +291,7 @@ def _declare(seating: Seating, who: int, seat: int) -> None:
 
 
 @subroutine
-def _ask_seat(seating: Seating, who: int, seat: int) -> None:
+def _ask_seat(seating: Seating, luck: Luck, who: int, seat: int) -> None:
     """Play one player's seat to its end, in every block."""
     lanes, blocks = seating.asking.lanes, len(seating.record)
     for block in range(blocks):
@@ -296,7 +306,7 @@ def _ask_seat(seating: Seating, who: int, seat: int) -> None:
         going_on = False
         for block in range(blocks):
             if lanes[block].is_at_seat:
-                going_on |= _take_step(block_of(seating, block), who, seat)
+                going_on |= _take_step(block_of(seating, block), luck_of(luck, block), who, seat)
 
 
 @subroutine
@@ -351,7 +361,7 @@ def _keep_within_purse(seating: Seating) -> None:
 
 
 @subroutine
-def _take_step(seating: Seating, who: int, seat: int) -> bool:
+def _take_step(seating: Seating, luck: Luck, who: int, seat: int) -> bool:
     """Make the queued lanes' plays and deal their next cards. Return whether the seat goes on."""
     record, workings, own = seating.record[0], seating.workings[0], seating.asking.lanes[0]
     player, cards = seating.players[who], seating.shoes[0].cards
@@ -385,6 +395,8 @@ def _take_step(seating: Seating, who: int, seat: int) -> bool:
     if by_suits:
         follow_suits(seating, seat, queued)
     provide(seating, workings.queue, queued, workings.furthest + 1, 1)
+    if luck.gauge[0].measures:
+        note_draws(seating, luck, seat)
     for place in range(queued):
         lane = workings.queue[index_of(place)]
         at, entry = record.at[lane], workings.entry[lane]
