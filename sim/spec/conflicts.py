@@ -35,9 +35,6 @@ CONFLICTS = (
         "it limits how the bets of a ramp move",
     ),
     Conflict("spots", ("spots by count",), "the bets name their own spots"),
-    Conflict("side_bet", ("spots by count",), "it is tallied for a fixed number of spots"),
-    Conflict("side_bet", ("every_cut",), "it isn't tallied by depth"),
-    Conflict("side_bet", ("sessions",), "a session places only the main bet"),
     Conflict(
         "exact",
         ("side_bet", *_TACTICS, "a ramp"),

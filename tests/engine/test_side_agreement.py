@@ -1,6 +1,7 @@
 """Side bets and second counts on every back end, against the naive dealer, round by round."""
 
 import random
+from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
 
@@ -9,13 +10,16 @@ import naive_sides
 import numpy as np
 import pytest
 from engine.test_agreement import game_of, random_player, random_rules, seated, strategy_of
+from engine.test_tactics_agreement import SEED, plan_of, random_case
 from naive_players import HI_LO, Greedy, Player
+from naive_tactics import LEAVES, Visit
 
 import cutcard
+from cutcard.engine import ledger
 from cutcard.engine.backend import BACKENDS
 from cutcard.runs.planning import plan_for
 from cutcard.spec.conditions import Conditions
-from cutcard.tally import CROSS, NET, ROUNDS, SQUARES, STAKED
+from cutcard.tally import CROSS, NET, ROUNDS, SQUARES, STAKED, tally_to
 
 pytestmark = [
     pytest.mark.kernel,
@@ -79,6 +83,15 @@ def kernel_shoes(backend, plan, shoes):
     raise AssertionError("a shoe never ends")
 
 
+def pairs_in(tally, scale):
+    """How many rounds had each count, net result and side bet's net result."""
+    found, counts = Counter(), [row.at_count for row in scale.rows] or scale.counts
+    for _, row, net, side_net, rounds in tally.optional["side_rounds"].tolist():
+        nets = Fraction(net, scale.ticks), Fraction(side_net, scale.side.ticks)
+        found[counts[row], *nets] += rounds
+    return found
+
+
 def check_agreement(rules, player, name=None, side_tags=None, spots=1, others=0, hands=1100):
     side_counter, side = player, {}
     if side_tags:
@@ -102,6 +115,10 @@ def check_agreement(rules, player, name=None, side_tags=None, spots=1, others=0,
     backends = [backend for backend in BACKENDS if backend.supports(plan)]
     for backend in backends:
         assert kernel_shoes(backend, plan, shoes) == expected, backend
+    if name:
+        (tally,) = backends[0].play(plan, numbers.start, numbers.stop)
+        rounds = Counter((each[0], each[1], each[3]) for shoe in expected for each in shoe)
+        assert pairs_in(tally, plan.scale(plan.programs[0])) == rounds
     tally, *rest = (backend.play(plan, 0, 3000)[0] for backend in backends)
     for other in rest:
         np.testing.assert_equal(other.arrays, tally.arrays)
@@ -153,3 +170,90 @@ def test_the_dealer_draws_for_a_bet_on_a_natural(rules, monkeypatch):
 
     monkeypatch.setitem(naive_sides.BETS, red, (naive, None))
     check_agreement(cutcard.Rules.parse(rules), Greedy(), red)
+
+
+def test_a_full_table_of_pairs_is_emptied_and_loses_none(monkeypatch):
+    conditions = Conditions.checked("2D", spots=4, side_bet="lucky-lucky")
+    plan = plan_for(conditions, [cutcard.load_strategy("hi-lo")], 7)
+    (roomy,) = BACKENDS[-1].play(plan, 0, 3000)
+    monkeypatch.setattr(ledger, "_MOST_SLOTS", 256)
+    np.testing.assert_equal(BACKENDS[-1].play(plan, 0, 3000)[0].arrays, roomy.arrays)
+    assert len(roomy.optional["side_rounds"]) > 256
+
+
+def side_options(name, player):
+    ramp = {player.start + at: float(stake) for at, stake in STAKES.items()}
+    conversion = {"true_count": player.true_count, "deck_estimate": player.deck_estimate}
+    return {
+        "side_bet": name,
+        "side_pays": naive_sides.BETS[name][1],
+        "side_ramp": ramp,
+    } | conversion
+
+
+def stake_at(count, player):
+    return STAKES[max(at for at in STAKES if at <= max(count - player.start, -1))]
+
+
+@pytest.mark.parametrize("name", ["buster", "lucky-lucky", "21+3"])
+def test_a_side_bet_with_spots_by_count_at_every_cut(name):
+    rules, player, habits = random_case(f"spots with {name}", spreads=True)
+    conditions = Conditions.checked(rules, every_cut=True, **side_options(name, player))
+    plan, game = plan_of(conditions, strategy_of(player), **habits.keywords()), game_of(rules)
+    scale, played = plan.scale(plan.programs[0]), []
+    shoes = 1200 // plan.usual_rounds(plan.programs[0])
+    for number in range(shoes):
+        shoe, visit = naive_dealer.Shoe(game, SEED, number), Visit(habits)
+        while not naive_dealer.shoe_is_over(game, shoe):
+            count, dealt = shoe.count_for(player), shoe.dealt + shoe.burnt
+            if (wager := visit.wager(count, None)) == LEAVES:
+                break
+            table = naive_sides.SideTable(name, game, shoe, seated(rules, player, wager[0], 0))
+            net, stake = sum(table.play()), stake_at(count, player)
+            visit.settle(wager, net)
+            row = None if scale.covered else count
+            played.append((dealt, wager[0], stake, (row, net, stake * table.side_net())))
+    assert len({spots for _, spots, *_ in played}) > 1
+    (whole,), shallower = BACKENDS[-1].play(plan, 0, shoes), scale.cuts[len(scale.cuts) // 2]
+    for cut, tally in (rules.cut, whole), (shallower, tally_to(whole, scale, shallower)):
+        _, spots, stakes, rounds = zip(*(each for each in played if each[0] < cut), strict=True)
+        assert pairs_in(tally, scale) == Counter(rounds)
+        assert tally.optional["side_lines"].sum() == sum(spots)
+        _, main, side = np.array(rounds, object).T
+        steps, ticks = scale.side.steps, scale.side.ticks
+        sums = np.dot(spots, stakes) * steps, side.sum() * ticks, side @ side * ticks**2
+        cross = side @ main * ticks * scale.ticks
+        assert tally.optional["side"].sum(axis=(0, 2)).tolist() == [*sums, cross]
+
+
+@pytest.mark.parametrize(
+    ("name", "tactics"), [("21+3", False), ("buster", False), ("lucky-lucky", True)]
+)
+def test_sessions_place_a_side_bet_while_the_bankroll_covers_it(name, tactics):
+    rules, player, habits = random_case(f"sessions with {name}", spreads=tactics)
+    habits = habits if tactics else replace(habits, enter_at=None, leave_at=None, cover=())
+    played = cutcard.sessions(
+        rules, strategy_of(player), 25, SEED, bankroll=60, unit=5, sessions=80,
+        **habits.keywords(), **side_options(name, player),
+    )  # fmt: skip
+    numbers, expected, game = iter(range(2**32, 2**33)), [], game_of(rules)
+    for _ in range(80):
+        money, staked, rounds, shoe = Fraction(12), 0, 0, None
+        while money >= 1 and rounds < 25:
+            if shoe is None or naive_dealer.shoe_is_over(game, shoe):
+                shoe, visit = naive_dealer.Shoe(game, SEED, next(numbers)), Visit(habits)
+            if (wager := visit.wager(count := shoe.count_for(player), None)) == LEAVES:
+                shoe = None
+                continue
+            spots = min(wager[0], int(money)) if wager[1] else wager[0]
+            bet, stake = min(wager[1], money / spots), stake_at(count, player)
+            stake = stake if bet and (bet + stake) * spots <= money else 0
+            purse = (money - stake * spots) / bet - spots if bet else 10**6
+            table = naive_sides.SideTable(name, game, shoe, seated(rules, player, spots, 0), purse)
+            visit.settle(wager, net := sum(table.play()))
+            money += bet * net + stake * table.side_net()
+            staked, rounds = staked + (bet + stake) * spots, rounds + 1
+        expected.append((5 * money, 5 * staked, rounds))
+    found = played.by_session[["final_bankroll", "staked", "rounds"]].to_numpy(float)
+    assert found == pytest.approx(np.array(expected, float), abs=1e-6)
+    assert played.ruin > 0

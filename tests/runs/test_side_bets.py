@@ -259,9 +259,23 @@ def test_a_side_ramp_that_cannot_move_gets_a_note():
     assert "never placed" in repr(result)
 
 
-def test_sessions_refuse_it_by_name(cli):
-    refusal = cli("sessions", "--bankroll=100", "--rounds=10", "--side-bet=21+3", status=2)
-    assert "Sessions place no side bet" in refusal.stderr
+def test_sessions_place_it_and_say_so(cli_json, in_tmp):
+    flags = "--bankroll=1000", "--rounds=10", "--sessions=50", "--side-bet=21+3", "--side-ramp=2"
+    played = cli_json("sessions", *flags, "--out=side.cutcard")
+    assert (played["side_bet"], played["mean_staked"]) == ("21+3", 30)
+    assert "21+3" in repr(cutcard.load("side.cutcard"))
+
+
+def test_a_shallower_cut_is_as_if_it_had_been_played_there(in_tmp):
+    game = {"strategy": "hi-lo", "ramp": "0:1,2:2x4", "side_bet": "21+3", "side_ramp": "0:0,1:1"}
+    game |= {"seed": 1, "remove_luck": False}
+    cutcard.simulate("6D 75%", **game, rounds="30k", every_cut=True).save("cuts.cutcard")
+    half = cutcard.load("cuts.cutcard").at_penetration("50%")
+    alone = cutcard.simulate("6D 50%", **game, rounds=half.rounds)
+    for name in "ev", "sd", "side_ev", "side_average_bet":
+        assert getattr(half, name) == pytest.approx(getattr(alone, name))
+    assert half.distribution[["net", "rounds"]].equals(alone.distribution[["net", "rounds"]])
+    assert half.side_by_count["rounds"].sum() == half.rounds
 
 
 def test_a_plot_of_the_main_bet_says_so(counted):
