@@ -80,6 +80,8 @@ def measure(peer: str | None) -> Rows:
                 for rules in ("6D CSM", "infinite", "1D 50%", "2D 75%")
             },
             **{game: partial(speed, rules=f"6D H17 {game}") for game in ("spanish21", "freebet")},
+            "doubleexposure": partial(speed, rules="6D H17 DAS doubleexposure"),
+            "a glimpse in 40% of rounds": partial(speed, "20M", sees_hole_card=0.4),
             **{name: partial(speed, "50M", side_bet=name) for name in ("21+3", "buster")},
             "hi-lo-i18, lucky-ladies by the count": partial(speed, "50M", **COUNTING, **LADIES),
             **{name: partial(speed, "50M", strategy=name) for name in ("red-7", "hi-opt-2-aces")},

@@ -69,8 +69,9 @@ class Shoe:
         self.face_down += not face_up
         return card
 
-    def count_for(self, player):
-        return player.count(self.seen, max(len(self.pack) - len(self.seen), 0))
+    def count_for(self, player, glimpsed=()):
+        seen = [*self.seen, *glimpsed] if glimpsed else self.seen
+        return player.count(seen, max(len(self.pack) - len(seen), 0))
 
 
 class View(SimpleNamespace):
@@ -80,10 +81,10 @@ class View(SimpleNamespace):
 
 
 class Table:
-    """`purse` is what our spots have left to wager, in bets."""
+    """`purse` is what our spots have left to wager, in bets. With `glimpse` they see the hole."""
 
-    def __init__(self, game, shoe, players, purse=math.inf):
-        self.game, self.shoe, self.purse = game, shoe, purse
+    def __init__(self, game, shoe, players, purse=math.inf, glimpse=False):
+        self.game, self.shoe, self.purse, self.glimpse = game, shoe, purse, glimpse
         self.seats = [Seat(player, ours) for player, ours in players]
 
     def play(self):
@@ -98,8 +99,8 @@ class Table:
             seat.first_two = tuple(seat.hands[0].cards)
         peeks = game.hole_card == "peek"
         if peeks:
-            self.dealer.append(shoe.draw(face_up=False))
-        for seat in self.seats:
+            self.dealer.append(shoe.draw(face_up=game.exposed))
+        for seat in () if game.exposed else self.seats:
             self.offer_insurance(seat)
         for seat in self.seats if peeks and game.surrender.startswith("early") else ():
             view = self.view(seat, seat.hands[0], short=False)
@@ -110,7 +111,7 @@ class Table:
             for seat in self.seats:
                 for hand in seat.hands:  # splitting inserts into this list
                     self.play_hand(seat, hand)
-        if peeks:
+        if peeks and not game.exposed:
             shoe.seen.append(self.dealer[1])
             shoe.face_down = 0
         self.play_dealer()
@@ -165,11 +166,13 @@ class Table:
     def view(self, seat, hand, short):
         total, soft = value(hand.cards)
         paired = len(hand.cards) == 2 and hand.cards[0] == hand.cards[1]
+        glimpsed = self.dealer[1:2] if self.glimpse and seat.ours else []
         return View(
             total=total,
             soft=soft,
             pair=hand.cards[0] if paired else None,
             upcard=self.dealer[0],
+            hole=self.dealer[1] if glimpsed or self.game.exposed else None,
             after_split=hand.split is not None,
             legal={
                 a for a in self.legal(seat, hand, paired) if not (short and self.price(hand, a))
@@ -177,7 +180,7 @@ class Table:
             cards=tuple(sorted(hand.cards)),
             doubled=hand.doubles,
             free=hand.free > 0,
-            counting=lambda: self.shoe.count_for(seat.player),
+            counting=lambda: self.shoe.count_for(seat.player, glimpsed),
         )
 
     def legal(self, seat, hand, paired):

@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import cache
 from pathlib import Path
 
+from naive_dealer import value
 from naive_shoe import new_pack
 
 ROOT = Path(__file__).parent.parent
@@ -78,6 +79,8 @@ class Whimsical(Player):
         seen = [self.salt, view.total, view.soft, view.pair, view.upcard, view.after_split]
         if self.tags and (view.total + view.upcard) % 11 == 5:
             seen.append(min(max(view.count - self.start, -3), 4))
+        if view.hole and view.total % 4 == 0:  # more would make too large a table
+            seen.append(view.hole)
         if view.doubled or view.free:
             seen += [view.doubled, view.free]
         if self.reads_cards and view.total == 16:
@@ -108,6 +111,9 @@ class ByChart(Player):
     def code(self, view, as_pair):
         name = {10: "T", 11: "A"}
         upcard = name.get(view.upcard, str(view.upcard))
+        if view.hole:
+            total, soft = value([view.upcard, view.hole])
+            upcard = f"{'soft' if soft else 'hard'} {total}"
         if as_pair:
             return self.chart["pairs"][name.get(view.pair, str(view.pair))][upcard]
         kind, free = "soft" if view.soft else "hard", " on a free bet" if view.free else ""

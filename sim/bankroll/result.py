@@ -357,6 +357,7 @@ class Sessions:
     other_strategy: str | None = None
     seat: int | None = None
     mistakes: float | None = None
+    sees_hole_card: float | None = None
     side_bet: str | None = None
     side_pays: str | None = None
     side_ramp: str | None = None

@@ -10,10 +10,12 @@ from dataclasses import replace
 from itertools import groupby
 
 from ..errors import StrategyError
-from ..game.cards import ACE, CARDS, TEN, card_name
+from ..game.cards import ACE, CARDS, TEN
 from ..game.round import MOST_LONGEST
+from ..game.view import column_name
 from ..strategy.chart import PAIR_ROWS, ROWS, WITHOUT_DAS, Chart, Row
 from .cells import UNSAVED, Cell, Cells, Worksheet
+from .dealer_hands import read_dealer_hands
 from .hand_kinds import head_by_name, rows_of, sections, settle_hands
 from .index_lists import index_in_cell, read_index_cell
 from .labels import Special, full_axes, read_label, read_qualifier
@@ -94,8 +96,10 @@ def _find_lines(sheets: list[Worksheet], notes: list[str]) -> tuple[list[Line], 
     across_by_sheet = [hands_across(sheet) for sheet in sheets]
     for sheet, across in zip(sheets, across_by_sheet, strict=True):
         try:
-            lines, prose = read_listing(sheet, notes) or _grids(
-                sheet, across, across_by_sheet, notes
+            lines, prose = (
+                read_dealer_hands(sheet)
+                or read_listing(sheet, notes)
+                or _grids(sheet, across, across_by_sheet, notes)
             )
         except StrategyError:
             if len(sheets) == 1 or not _is_workings(sheet):
@@ -180,7 +184,7 @@ def _read_plays(lines: list[Line], legend: Legend, notes: list[str]) -> set[str]
     first_use: dict[str, tuple[Cell, str]] = {}
     for line in lines:
         for upcard, cell in line.cells:
-            first_use.setdefault(cell.text, (cell, f"{line.cell.text} v {card_name(upcard)}"))
+            first_use.setdefault(cell.text, (cell, f"{line.cell.text} v {column_name(upcard)}"))
     if UNSAVED in first_use:
         raise StrategyError(f"The play for {first_use[UNSAVED][1]} can't be read.")
     conditional = _conditional_codes(first_use, legend)
@@ -225,6 +229,11 @@ def _take_indices(lines: list[Line], conditional: set[str], notes: list[str]) ->
     for line in lines:
         for at, (upcard, cell) in enumerate(line.cells):
             if cell.text in conditional and read_index_cell(cell.text):
+                if upcard not in CARDS:
+                    raise cell.fault(
+                        "an index against a hand of the dealer's can't be read from a cell. Write"
+                        ' it as a sentence, such as "stand on 16 v hard 10 at 1".'
+                    )
                 for row in rows_of(line.label):
                     surrender = line.label.surrender
                     sentence, line.codes[at] = index_in_cell(cell, row, upcard, surrender, notes)
@@ -241,7 +250,7 @@ def _card_count_lines(lines: list[Line], conditional: set[str], notes: list[str]
                 continue
             stiff = line.label.kind == "hard" and max(line.label.values) <= 16
             if (
-                code.cards and code.play == "S" and stiff and upcard >= 7
+                code.cards and code.play == "S" and stiff and 7 <= upcard <= ACE
             ):  # No chart by cards ever stands here.
                 raise cell.fault(
                     f"the number in {cell.text!r} may be an index or a number of cards. Write"
@@ -348,7 +357,8 @@ def _mark_surrender_tables(lines: list[Line]) -> None:
 
 
 def _assemble(lines: list[Line], name: str, fill: bool, notes: list[str]) -> Chart:
-    plays = _Plays(notes)
+    columns = Chart({(ROWS[0], at): "" for line in lines for at, _ in line.cells}).columns
+    plays = _Plays(columns, notes)
     own = [line for line in lines if not line.label.surrender]
     pair_codes = {code for line in own if line.label.kind == "pair" for code in line.codes}
     # A table that marks only the pairs to split leaves the others empty.
@@ -360,7 +370,7 @@ def _assemble(lines: list[Line], name: str, fill: bool, notes: list[str]) -> Cha
         if line.label.surrender:
             plays.overlay(line)
     plays.resolve_unsplit()
-    missing = [row for row in ROWS if any((row, up) not in plays.codes for up in CARDS)]
+    missing = [row for row in ROWS if any((row, up) not in plays.codes for up in columns)]
     if missing and not fill:
         raise StrategyError(f"{name} has no plays for {plays.gaps(missing)}. Add them, {_FILL}")
     if missing:
@@ -373,7 +383,8 @@ def _assemble(lines: list[Line], name: str, fill: bool, notes: list[str]) -> Cha
 class _Plays:
     """This holds the chart so far, with the cell that each play came from."""
 
-    def __init__(self, notes: list[str]) -> None:
+    def __init__(self, columns: tuple[int, ...], notes: list[str]) -> None:
+        self._columns = columns
         self.codes: dict[Spot, str] = {}
         self._cells: dict[Spot, Cell] = {}
         self._notes = notes
@@ -464,12 +475,12 @@ class _Plays:
             (stood, "S", "stand"),
             (unsplit, NO, "play as the total"),
         ):
-            self.codes |= {(row, upcard): code for row in rows for upcard in CARDS}
+            self.codes |= {(row, upcard): code for row in rows for upcard in self._columns}
             if rows:
                 self._notes.append(f"There is no row for {_row_names(rows)}: assumed to {play}.")
 
     def _only(self, row: Row, codes: set[str]) -> bool:
-        return all(self.codes.get((row, upcard)) in codes for upcard in CARDS)
+        return all(self.codes.get((row, upcard)) in codes for upcard in self._columns)
 
     def overlay(self, line: Line) -> None:
         self._notes.append(
@@ -513,15 +524,15 @@ class _Plays:
                 )
 
     def gaps(self, rows: list[Row]) -> str:
-        absent = [row for row in rows if all((row, up) not in self.codes for up in CARDS)]
-        spots = [(row, up) for row in rows if row not in absent for up in CARDS]
+        absent = [row for row in rows if all((row, up) not in self.codes for up in self._columns)]
+        spots = [(row, up) for row in rows if row not in absent for up in self._columns]
         cells = [_spot_name(spot) for spot in spots if spot not in self.codes]
         more = [f"{len(cells) - 5} more cells"] if len(cells) > 5 else []
         return ", ".join(filter(None, [_row_names(absent), *cells[:5], *more]))
 
 
 def _spot_name(spot: Spot) -> str:
-    return f"{spot[0]} v {card_name(spot[1])}"
+    return f"{spot[0]} v {column_name(spot[1])}"
 
 
 def _row_names(rows: Iterable[Row]) -> str:

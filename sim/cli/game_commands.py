@@ -11,6 +11,7 @@ from .output import FRESH_SHOE, check_plot, print_facts, print_json, print_table
 @click.command("hand")
 @click.argument("cards", nargs=-1, required=True)
 @click.option("--up", required=True, metavar="CARD", help="The dealer's upcard.")
+@click.option("--hole", metavar="CARD", help="The dealer's other card, if it is seen.")
 @click.option(
     "--removed", multiple=True, metavar="CARDS", help="Other cards out of the shoe, as in 5,5,T."
 )
@@ -21,6 +22,7 @@ from .output import FRESH_SHOE, check_plot, print_facts, print_json, print_table
 def hand_command(
     cards: tuple[str, ...],
     up: str,
+    hole: str | None,
     removed: tuple[str, ...],
     doubled: int,
     free: bool,
@@ -35,7 +37,8 @@ def hand_command(
     from ..strategy.situation import DOUBLED, ON_A_FREE_BET
 
     game = as_rules(rules)
-    hand = action_values(" ".join(cards), up, game, " ".join(removed), doubled, free)
+    hand = action_values(" ".join(cards), up, game, " ".join(removed), doubled, free, hole)
+    seen = {"hole": card_name(hand.hole)} if hand.hole else {}
     upcard, gone = card_name(hand.upcard), [*map(card_name, hand.removed)]
     held = [*map(card_name, hand.hand)] if isinstance(hand.hand, list) else [str(hand.hand)]
     if as_json:
@@ -43,6 +46,7 @@ def hand_command(
             "rules": str(game),
             **({"cards": held} if isinstance(hand.hand, list) else {"hand": held[0]}),
             "up": upcard,
+            **seen,
             "removed": gone,
         }
         given |= {name: value for name, value in (("doubled", doubled), ("free", free)) if value}
@@ -50,7 +54,9 @@ def hand_command(
         return print_json({**given, "peeked": hand.peeked, "best": next(iter(values)), **values})
     removal = [("Removed", ",".join(gone))] if gone else []
     state = DOUBLED[doubled] + (ON_A_FREE_BET if free else "")
-    print_facts(game, ("Hand", f"{','.join(held)}{state} v {upcard}"), *removal)
+    print_facts(
+        game, ("Hand", f"{','.join(held)}{state} v {','.join([upcard, *seen.values()])}"), *removal
+    )
     click.echo()
     print_table([(action, f"{value:+.4%}") for action, value in hand.values.items()])
     known = ", once the dealer has peeked and found no natural" if hand.peeked else ""

@@ -122,6 +122,9 @@ conversion = together(
 mistakes = click.option(
     "--mistakes", metavar="P", help="The chance of making a neighbouring cell's play: 2%."
 )
+sees_hole_card = click.option(
+    "--sees-hole-card", metavar="P", help="The share of rounds in which we glimpse it: 40%."
+)
 table = together(
     conversion,
     click.option("--spots", metavar="N", help="Our seats, each with the bet. [default: 1]"),
@@ -135,6 +138,7 @@ table = together(
     ),
     click.option("--seat", metavar="N", help="Our first, from 1. [default: after the others]"),
     mistakes,
+    sees_hole_card,
 )
 detail = click.option("--detail", is_flag=True, help="Tally events and starting hands. Slower.")
 exact = click.option("--exact", is_flag=True, help="Also give the exact fresh-shoe house edge.")
@@ -154,7 +158,7 @@ _COMMAND_HEADINGS = {
 _FLAG_HEADINGS = {
     "Bets and money": "ramp spread sit-out unit rounds-per-hour bankroll risk",
     "Counting": "true-count deck-estimate enter-at leave-at cover minutes-between-tables",
-    "Seats and mistakes": "spots other-players other-strategy seat mistakes",
+    "Seats and mistakes": "spots other-players other-strategy seat mistakes sees-hole-card",
     "A side bet": "side-bet side-pays side-ramp side-count",
     "Reading a chart file": "legend fill",
     "More figures": "exact detail every-cut",

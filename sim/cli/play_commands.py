@@ -218,6 +218,7 @@ def sessions_command(saved: str | None, strategy: str | None, **flags: Any) -> N
 @options.strategy
 @options.ramp
 @options.conversion
+@options.sees_hole_card
 @options.chart_reading
 @options.as_json
 def replay_command(strategy: str, as_json: bool, **flags: Any) -> None:

@@ -25,26 +25,49 @@ _CODE_WORDS = (
 
 
 def print_chart(marked: "MarkedChart") -> None:
-    """Print a chart, with each cell's index numbers on lines under its code."""
+    """Print a table for the upcards, and one for the dealer's hands, if the chart has them."""
     from ..exact.charting import in_ascii
-    from ..game.cards import CARDS, card_name
+    from ..game.cards import CARDS
+    from ..game.view import DEALER_HANDS
 
-    chart, section = marked.chart, None
-    texts = {mark: in_ascii(str(mark)) for marks in marked.marks.values() for mark in marks}
-    width, across = max(len(str(row)) for row in chart.rows), max([3, *map(len, texts.values())])
-    for row in chart.rows:
-        if section != (row.kind, row.qualifier):
-            section = row.kind, row.qualifier
-            upcards = "".join(f" {card_name(upcard):{across}}" for upcard in CARDS)
-            click.echo(f"\n{'':{width}} {upcards.rstrip()}")
-        codes = (chart.cells.get((row, upcard), "") for upcard in CARDS)
-        click.echo(f"{row!s:{width}} " + "".join(_coloured(c, f" {c:{across}}") for c in codes))
-        for line in zip_longest(*(marked.marks.get((row, upcard), ()) for upcard in CARDS)):
-            cells = (_coloured(m and m.code, f" {texts.get(m, ''):{across}}") for m in line)
-            click.echo(f"{'':{width}} {''.join(cells)}".rstrip())
+    for columns in CARDS, DEALER_HANDS:
+        if columns[0] in marked.chart.columns:
+            _print_columns(marked, columns)
     click.echo(f"\n{_CODE_WORDS}")
     for sentence in marked.key():
         click.echo(textwrap.fill(in_ascii(sentence), 88))
+
+
+def _print_columns(marked: "MarkedChart", columns: tuple[int, ...]) -> None:
+    """Print some of a chart's columns. A cell's index numbers go on lines under its code."""
+    from ..exact.charting import in_ascii
+    from ..game.view import HARD_HANDS, column_name
+
+    chart, section, are_hands = marked.chart, None, HARD_HANDS[0] in columns
+    marks = (mark for (_, at), own in marked.marks.items() if at in columns for mark in own)
+    texts = {mark: in_ascii(str(mark)) for mark in marks}
+    width = max(len(str(row)) for row in chart.rows)
+    across = max([2 if are_hands else 3, *map(len, texts.values())])
+    header = "".join(f" {column_name(at).split()[-1]:{across}}" for at in columns).rstrip()
+    if are_hands:
+        hard = "The dealer's hard totals".ljust(len(HARD_HANDS) * (across + 1))
+        header = f" {hard}The dealer's soft totals\n{'':{width}} {header}"
+    for row in chart.rows:
+        if section != (row.kind, row.qualifier):
+            section = row.kind, row.qualifier
+            click.echo(f"\n{'':{width}} {header}")
+        codes = (chart.cells.get((row, at), "") for at in columns)
+        click.echo(f"{row!s:{width}} " + "".join(_coloured(c, f" {c:{across}}") for c in codes))
+        for line in zip_longest(*(marked.marks.get((row, at), ()) for at in columns)):
+            cells = (_coloured(m and m.code, f" {texts.get(m, ''):{across}}") for m in line)
+            click.echo(f"{'':{width}} {''.join(cells)}".rstrip())
+
+
+def _glimpse(share: float) -> tuple[dict[str, float], list[tuple[str, str]]]:
+    """Return what the JSON and the heading say of a glimpsed hole card."""
+    from ..game.view import glimpse_text
+
+    return ({"sees_hole_card": share}, [("Hole card", glimpse_text(share))]) if share else ({}, [])
 
 
 def _coloured(code: str | None, cell: str) -> str:
@@ -79,6 +102,7 @@ def strategies_command(as_json: bool) -> None:
 @options.strategy
 @click.option("--optimal", is_flag=True, help="Make the best play for the very cards in the hand.")
 @options.mistakes
+@options.sees_hole_card
 @options.chart_reading
 @options.as_json
 def edge_command(
@@ -86,6 +110,7 @@ def edge_command(
     strategy: str,
     optimal: bool,
     mistakes: str | None,
+    sees_hole_card: str | None,
     legend: str | None,
     fill: bool,
     as_json: bool,
@@ -93,21 +118,22 @@ def edge_command(
     """Work out the exact house edge of a strategy, for a fresh shoe."""
     from ..exact.edge import edge
     from ..game.rules import as_rules
+    from ..spec.conflicts import checked_glimpse
     from ..strategy.loading import load_strategy
     from ..strategy.strategy import checked_mistakes, mistakes_text
 
     game, loaded = as_rules(rules), load_strategy(strategy, legend=legend, fill=fill)
     slips = 0 if mistakes is None else checked_mistakes(mistakes)
-    if optimal:
-        name, house_edge = "optimal", edge(game, strategy, optimal=True, mistakes=slips)
-    else:
-        name, house_edge = loaded.name, edge(game, loaded, mistakes=slips)
+    share = checked_glimpse(0 if sees_hole_card is None else sees_hole_card, game)
+    name, played = ("optimal", strategy) if optimal else (loaded.name, loaded)
+    house_edge = edge(game, played, optimal=optimal, mistakes=slips, sees_hole_card=share)
+    seen, facts = _glimpse(share)
     if as_json:
         erring = {"mistakes": slips} if slips else {}
         return print_json(
-            {"rules": str(game), "strategy": name, **erring, "house_edge": house_edge}
+            {"rules": str(game), "strategy": name, **erring, **seen, "house_edge": house_edge}
         )
-    facts = [("Mistakes", mistakes_text(slips))] if slips else []
+    facts += [("Mistakes", mistakes_text(slips))] if slips else []
     print_facts(game, ("Strategy", name), *facts, ("House edge", f"{house_edge:.4%}"))
     click.echo(f"\n{FRESH_SHOE}")
     if game.cut is not None:
@@ -118,6 +144,7 @@ def edge_command(
 @click.argument("strategy", default="basic")
 @options.rules
 @options.conversion
+@options.sees_hole_card
 @options.card_bets
 @click.option("--out", metavar="FILE.csv", help="Also write the chart, as cutcard reads it.")
 @options.plot
@@ -153,15 +180,22 @@ def chart_command(
         if card:
             plots.saving.save_card(card, plot)
         else:
-            drawn = partial(plots.chart, loaded, table.rules, **table.conversion)
+            drawn = partial(
+                plots.chart,
+                loaded,
+                table.rules,
+                sees_hole_card=table.sees_hole_card,
+                **table.conversion,
+            )
             plots.saving.save_side_by_side([drawn], plot)
+    seen, facts = _glimpse(table.sees_hole_card)
     if as_json:
-        keys = {**marked.chart.to_dict(), "rules": str(table.rules)}
+        keys = {**marked.chart.to_dict(), "rules": str(table.rules), **seen}
         indices = {"indices": marked.listed()} if marked.plays else {}
         return print_json(
             keys | indices | ({"ramp": card.stakes.keywords()["ramp"]} if card else {})
         )
-    print_facts(table.rules, ("Strategy", loaded.name))
+    print_facts(table.rules, ("Strategy", loaded.name), *facts)
     print_chart(marked)
     if card:
         click.echo(f"\n{as_text([card.bets()])}")
@@ -179,12 +213,14 @@ def _write_csv(path: str, lines: list[list[str]]) -> None:
 @click.command("audit")
 @click.argument("strategy")
 @options.rules
+@options.sees_hole_card
 @options.plot
 @options.chart_reading
 @options.as_json
 def audit_command(
     strategy: str,
     rules: str | None,
+    sees_hole_card: str | None,
     plot: str | None,
     legend: str | None,
     fill: bool,
@@ -196,35 +232,43 @@ def audit_command(
     from ..exact.edge import edge, policy_edge
     from ..exact.hands import fresh_shoe
     from ..game.rules import as_rules
+    from ..spec.conflicts import checked_glimpse
     from ..strategy.loading import load_strategy
 
     check_plot(plot)
     game, loaded = as_rules(rules), load_strategy(strategy, legend=legend, fill=fill)
-    house_edge, basic_edge = policy_edge(policy_for(loaded, game), fresh_shoe(game)), edge(game)
-    found = mistakes(loaded, game)
+    share = checked_glimpse(0 if sees_hole_card is None else sees_hole_card, game)
+    house_edge = policy_edge(policy_for(loaded, game, sees_hole_card=share), fresh_shoe(game))
+    basic_edge, found = edge(game, sees_hole_card=share), mistakes(loaded, game, share)
+    seen, facts = _glimpse(share)
     if plot is not None:
         from .. import plots
         from ..exact.frames import mistakes_frame
 
         costs = [partial(plots.audit, mistakes_frame(found, game))] if found else []
-        plots.saving.save_side_by_side([partial(plots.chart, loaded, game), *costs], plot)
+        drawn = partial(plots.chart, loaded, game, sees_hole_card=share)
+        plots.saving.save_side_by_side([drawn, *costs], plot)
     if as_json:
         return print_json(
             {
                 "rules": str(game),
                 "strategy": loaded.name,
+                **seen,
                 "house_edge": house_edge,
                 "basic_house_edge": basic_edge,
                 "mistakes": [mistake._asdict() for mistake in found],
             }
         )
     edges = f"{house_edge:.4%}, against {basic_edge:.4%} for basic"
-    print_facts(game, ("Strategy", loaded.name), ("House edge", edges))
+    print_facts(game, ("Strategy", loaded.name), *facts, ("House edge", edges))
     click.echo()
     if not found:
         return click.echo("It plays every hand as basic strategy does.")
     rows = [(*mistake[:-1], f"{mistake.cost:.5%}") for mistake in found]
-    print_table([("hand", "upcard", "play", "basic", "cost"), *rows], text_columns=4)
+    print_table(
+        [("hand", "dealer" if share or game.exposed else "upcard", "play", "basic", "cost"), *rows],
+        text_columns=4,
+    )
     click.echo(f"\nA cost is what that cell alone adds to the house edge. {FRESH_SHOE}")
 
 

@@ -79,6 +79,14 @@ def luck_tables(plan: Plan, program: Program) -> LuckTables:
         return _kept[key]
 
 
+def glimpse_luck(program: Program, guesses: Guesses) -> Array:
+    """Return the luck of a spot's round that has no glimpse, and of one that has, in KERNEL_UNITs.
+
+    Their mean is zero but for rounding, which is under 3e-8 of a bet.
+    """
+    return _whole((np.arange(2) - program.share_seen) * guesses.glimpse_value * KERNEL_UNIT)
+
+
 def _make_room(key: tuple[object, ...], playing: tuple[Program, ...]) -> None:
     """Forget the oldest tables, but not those of the programs that share these shoes."""
     for old in [old for old in _kept if old[0] not in playing or old[0] == key[0]]:

@@ -6,11 +6,13 @@ needs no state, and is the same however often, and by whichever back end, it is 
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from ..game.rules import Rules
 from ..game.shoe import Pack, pack_of
+from ..strategy.layers import COIN_SIDES
 from ..strategy.loading import must_keep_luck
 from ..tables.program import Program
 from ..tables.settlement import sums_of
@@ -167,6 +169,7 @@ class Plan:
 
 
 _WORD = 0xFFFFFFFF
+GLIMPSE_COINS = 1 << 20  # this is added to a round's first position, where no decision's coin is
 
 
 def coin_key(seed: int) -> tuple[int, int]:
@@ -185,3 +188,13 @@ def stirred(word: int, part: int) -> int:
 
 def coin(key: tuple[int, int], shoe: int, position: int) -> int:
     return stirred(stirred(stirred(key[0], shoe), key[1] ^ shoe >> 32), position)
+
+
+def glimpse_bound(share: float) -> int:
+    """Return the number of coins with which a round's hole card is seen: those below this one."""
+    return math.ceil(share * COIN_SIDES)
+
+
+def glimpses(key: tuple[int, int], shoes: Any, positions: Any, share: float) -> Any:
+    """Say whether the hole card is seen in the rounds that begin at these positions."""
+    return coin(key, shoes, positions + GLIMPSE_COINS) < glimpse_bound(share)

@@ -2,19 +2,21 @@
 
 A row's play is the best on average over its hands, each weighted by how often it arises. Those
 weights and the hands' values depend on the other rows, so a column is revised until it settles.
+With both of the dealer's cards in view, the average is also over the cards that make their total.
 """
 
-from collections.abc import Iterator, Mapping
-from functools import cache, lru_cache
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, lru_cache, partial
 from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from ..game.cards import ACE, CARDS, TEN
+from ..game.cards import ACE, TEN
 from ..game.hand import Action, Hand, hand_of, legal_actions, splits_free
 from ..game.round import outliner_for
 from ..game.rules import Rules, choosing_rules, playing_rules
+from ..game.view import columns_at, games_seen
 from ..strategy.chart import CODES, HARD_ROWS, SOFT_ROWS, Chart, Row, fallbacks, total_row
 from ..strategy.policy import Policy
 from ..strategy.strategy import Strategy
@@ -34,11 +36,11 @@ def actions_for(row: Row, rules: Rules) -> frozenset[Action]:
     return legal_actions(rules, hand, TEN, split_card, rules.max_hands, row.doubled)
 
 
-def code_at(cells: Cells, row: Row, upcard: int, rules: Rules) -> str:
+def code_at(cells: Cells, row: Row, column: int, rules: Rules) -> str:
     """Return the row's own code, or else what the row that stands in for it comes to there."""
-    if code := cells.get((row, upcard)):
+    if code := cells.get((row, column)):
         return code
-    code = next((cells[other, upcard] for other in fallbacks(row) if (other, upcard) in cells), "S")
+    code = next((cells[other, column] for other in fallbacks(row) if (other, column) in cells), "S")
     possible = tuple(action for action in CODES[code] if action in actions_for(row, rules))
     return CODE_FOR[possible or (Action.STAND,)]
 
@@ -48,12 +50,13 @@ def with_telling_rows(cells: Cells, rules: Rules) -> Cells:
 
     A free hand has a chart of its own, which is kept whole if any of it does.
     """
-    kept = {(row, upcard): code for (row, upcard), code in cells.items() if not row.qualifier}
+    kept = {(row, column): code for (row, column), code in cells.items() if not row.qualifier}
+    chart = Chart(cells)
     sections: dict[Row | None, list[Row]] = {}
-    for row in Chart(cells).special_rows:
+    for row in chart.special_rows:
         sections.setdefault(None if row == row.plain._replace(free=True) else row, []).append(row)
     for rows in sections.values():
-        usual = {(row, up): code_at(kept, row, up, rules) for row in rows for up in CARDS}
+        usual = {(row, at): code_at(kept, row, at, rules) for row in rows for at in chart.columns}
         if any(cells.get(spot, code) != code for spot, code in usual.items()):
             kept |= {spot: cells.get(spot, code) for spot, code in usual.items()}
     return kept
@@ -83,18 +86,24 @@ _CLOSE_SPLIT = 0.05
 _ONE_CARD_REMOVED = 6.0
 
 
-def basic_chart(rules: Rules) -> Chart:
-    """Return basic strategy for these rules."""
-    return _basic_chart(choosing_rules(rules))
+def basic_chart(rules: Rules, sees_hole_card: float = 0) -> Chart:
+    """Return basic strategy, for a player who glimpses the hole card in this share of rounds."""
+    first, *others = map(_basic_chart, games_seen(choosing_rules(rules), sees_hole_card))
+    if not others:
+        return first
+    return Chart(with_telling_rows({**first.cells, **others[0].cells}, rules))
 
 
-def policy_for(strategy: Strategy, rules: Rules, tabulated: bool = True) -> Policy:
+def policy_for(
+    strategy: Strategy, rules: Rules, tabulated: bool = True, sees_hole_card: float = 0
+) -> Policy:
     """Return the strategy as it is played under these rules, with basic strategy beneath it."""
-    return Policy(strategy, rules, basic_chart, tabulated)
+    basic = partial(basic_chart, sees_hole_card=sees_hole_card)
+    return Policy(strategy, rules, basic, tabulated, sees_hole_card)
 
 
 class _Column(NamedTuple):
-    """These arrays hold the play of each row of totals against one upcard."""
+    """These arrays hold the play of each row of totals in one column."""
 
     first: Integers  # where it is legal
     fallback: Integers  # hit or stand
@@ -118,28 +127,30 @@ def _basic_chart(rules: Rules) -> Chart:
     totals = _total_rows(rules)
     has_free_hands = rules.free_bets and rules.max_hands > 1
     cells: dict[tuple[Row, int], str] = {}
-    for facing in facings(rules, fresh_shoe(rules)):
-        real, values = _settle(facing, Stage.UNSPLIT, totals)
-        free = _settle(facing, Stage.FREE, totals)[0] if has_free_hands else real
+    for at in columns_at(rules.exposed):
+        alike = [each for each in facings(rules, fresh_shoe(rules)) if each.view.column == at]
+        real, values = _settle(alike, Stage.UNSPLIT, totals)
+        free = _settle(alike, Stage.FREE, totals)[0] if has_free_hands else real
         for row, code, is_open in zip(totals.rows, real.codes(), real.open, strict=True):
             if is_open or not row.qualifier:
-                cells[row, facing.upcard] = code
+                cells[row, at] = code
         if has_free_hands:
             for row, code in compress(zip(totals.rows, free.codes(), strict=True), free.open):
-                cells[row._replace(free=True), facing.upcard] = code
+                cells[row._replace(free=True), at] = code
+        facing = alike[0]  # the same actions are legal against all of them
         legal = facing.legal.take(totals.example_of, axis=1)
         staged = [
             _actions(free if stage.free else real, legal[stage], totals.row_of)
             for stage in facing.stages
         ]
         plays = facing.without_resplits(as_plays(np.array(staged)).take(totals.kind_of, axis=1))
-        rough = facing.rough_split_values(plays).tolist()
-        for (card, pair), split in zip(facing.hands.pairs.items(), rough, strict=True):
+        rough = np.array([each.rough_split_values(plays) for each in alike])
+        for (card, pair), splits in zip(facing.hands.pairs.items(), rough.T, strict=True):
             if facing.legal[Stage.UNSPLIT, pair, SPLIT]:
-                code = _pair_code(facing, card, plays, values[pair], split)
+                code = _pair_code(alike, card, plays, [own[pair] for own in values], splits)
             else:
-                code = cells[total_row(rules, hand_of([card, card])), facing.upcard]
-            cells[Row("pair", card), facing.upcard] = code
+                code = cells[total_row(rules, hand_of([card, card])), at]
+            cells[Row("pair", card), at] = code
     return Chart(with_telling_rows(cells, rules))
 
 
@@ -164,32 +175,47 @@ def _total_rows(rules: Rules) -> _Rows:
     return _Rows(list(numbers), np.array(row_of), kind_of.ravel(), example_of.ravel())
 
 
-def _settle(facing: Facing, stage: Stage, totals: _Rows) -> tuple[_Column, Floats]:
-    """Return the column and the values under it. Free hands are weighted as unsplit ones are."""
-    legal = facing.legal[stage]
-    splittable = facing.legal[Stage.UNSPLIT, : facing.hands.size, SPLIT]
-    start = np.where(splittable, 0.0, facing.openings)  # such pairs have their own rows
-    seldom = _SELDOM * facing.reach(legal, facing.openings)
-    values, legal_by_kind = facing.values(legal, stage), legal[totals.example_of]
-    actions = values.best
-    plays = as_plays(actions)
+def _settle(alike: Sequence[Facing], stage: Stage, totals: _Rows) -> tuple[_Column, list[Floats]]:
+    """Return the column for some facings, and each one's values under it.
+
+    Free hands are weighted as unsplit ones are.
+    """
+    legal, chance = alike[0].legal[stage], sum(facing.chance for facing in alike)
+    splittable = alike[0].legal[Stage.UNSPLIT, : alike[0].hands.size, SPLIT]
+    openings = [facing.openings * (facing.chance / chance) for facing in alike]
+    starts = [np.where(splittable, 0.0, own) for own in openings]  # such pairs have their own rows
+    seldom = [_SELDOM * each.reach(legal, own) for each, own in zip(alike, openings, strict=True)]
+    values = [facing.values(legal, stage) for facing in alike]
+    actions, legal_by_kind = [own.best for own in values], legal[totals.example_of]
     for _ in range(_MAX_REVISIONS):
-        weights = facing.reach(plays, start) + seldom
-        column = _best_column(values.actions, weights, legal_by_kind, totals)
-        previous, actions = actions, _actions(column, legal_by_kind, totals.row_of)[totals.kind_of]
-        if np.array_equal(actions, previous):
+        weights = [
+            facing.reach(as_plays(own), start) + rare
+            for facing, own, start, rare in zip(alike, actions, starts, seldom, strict=True)
+        ]
+        column = _best_column([own.actions for own in values], weights, legal_by_kind, totals)
+        chosen = _actions(column, legal_by_kind, totals.row_of)[totals.kind_of]
+        if all(np.array_equal(own, chosen) for own in actions):
             break
-        plays = as_plays(actions)
-        values = facing.values(plays, stage)
-    return column, values.actions
+        actions = [chosen] * len(alike)
+        values = [facing.values(as_plays(chosen), stage) for facing in alike]
+    return column, [own.actions for own in values]
 
 
-def _best_column(values: Floats, weights: Floats, legal: Flags, totals: _Rows) -> _Column:
-    """Return each row's best play, given `values` and `weights` by holding, and `legal` by kind."""
+def _best_column(
+    values: list[Floats], weights: list[Floats], legal: Flags, totals: _Rows
+) -> _Column:
+    """Return each row's best play.
+
+    `values` and `weights` are by facing and holding, and `legal` is by kind.
+    """
     row_of, rows = totals.row_of, len(totals.rows)
-    weight = np.bincount(totals.kind_of, weights)
+    weight = np.bincount(totals.kind_of, sum(weights))
+    both = list(zip(weights, values, strict=True))
     sums: dict[int, Floats] = {
-        action: np.asarray(np.bincount(totals.kind_of, weights * values[:, action]), float)
+        action: np.asarray(
+            np.bincount(totals.kind_of, sum(often * worth[:, action] for often, worth in both)),
+            float,
+        )
         for action in (HIT, STAND, DOUBLE, SURRENDER)
     }
 
@@ -217,10 +243,14 @@ def _actions(column: _Column, legal: Flags, row_of: Integers) -> Integers:
     return np.where(legal[np.arange(len(first)), first], first, fallback)
 
 
-def _pair_code(facing: Facing, card: int, plays: Flags, unsplit: Floats, rough_split: float) -> str:
-    """Return a pair's code, given the values of its other actions and a rough one of a split."""
-    values = unsplit.tolist()
-    legal = facing.legal[Stage.UNSPLIT, facing.hands.pairs[card]].tolist()
+def _pair_code(
+    alike: Sequence[Facing], card: int, plays: Flags, unsplit: list[Floats], rough_splits: Floats
+) -> str:
+    """Return a pair's code, given each facing's values of other actions, and roughly of a split."""
+    facing, pair = alike[0], alike[0].hands.pairs[card]
+    weights = np.array([each.chance * each.openings[pair] for each in alike])
+    weights /= weights.sum()
+    values, legal = (weights @ unsplit).tolist(), facing.legal[Stage.UNSPLIT, pair].tolist()
 
     def best(*actions: int) -> int:
         choice = STAND
@@ -229,14 +259,15 @@ def _pair_code(facing: Facing, card: int, plays: Flags, unsplit: Floats, rough_s
                 choice = action
         return choice
 
-    values[SPLIT] = rough_split
+    values[SPLIT] = weights @ rough_splits
     margin = _CLOSE_SPLIT + _ONE_CARD_REMOVED * facing.shoe.depletion / sum(facing.shoe.counts)
     rivals = best(HIT), best(HIT, DOUBLE, SURRENDER)
     close = any(abs(values[SPLIT] - values[rival]) < margin for rival in rivals)
     # The rough value knows nothing of split aces, of a bonus's cards or of a free split.
     on_bonus = (card, card) in facing.hands.bonus_cards
     if close or card == ACE or on_bonus or splits_free(facing.rules, card):
-        values[SPLIT] = facing.resplit_value(card, plays)  # a chart that splits a pair resplits it
+        # A chart that splits a pair resplits it.
+        values[SPLIT] = weights @ [each.resplit_value(card, plays) for each in alike]
     first = best(HIT, DOUBLE, SPLIT, SURRENDER)
     return _code(first, best(HIT) if first == DOUBLE else best(HIT, SPLIT))
 

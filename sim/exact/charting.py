@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from ..game.cards import ACE, CARDS, card_name
 from ..game.hand import Action, hand_of
 from ..game.rules import Rules
+from ..game.view import DEALER_HANDS, View, column_name
 from ..strategy.chart import CODES, ROWS, Chart, Row, fallbacks, play_of, total_row
 from ..strategy.layers import Mix, Weigh, likeliest
 from ..strategy.plays import INSURE, Play
@@ -16,7 +17,7 @@ from ..strategy.situation import Situation, at_count, without
 from ..strategy.strategy import Strategy
 from .basic_strategy import actions_for, code_at, key_to, policy_for, with_telling_rows
 from .edge import Choice, Choices, ask, attempt, insurance_return, uncounted
-from .hand_values import Facing, facings
+from .hand_values import Facing, Plays, deals
 from .hands import fresh_shoe
 from .rule_tables import Stage
 
@@ -26,15 +27,16 @@ _CODES = ("S", "H", "Ds", "Dh", "P", "Rs", "Rh", "Rp")
 _Answer = tuple[Situation, Action]
 
 
-def chart_of(strategy: Strategy, rules: Rules, count: int = 0) -> Chart:
+def chart_of(strategy: Strategy, rules: Rules, count: int = 0, sees_hole_card: float = 0) -> Chart:
     """Return the chart of the strategy's plays under `rules`, at this count.
 
     A code of the strategy's own chart stays as written wherever it still describes the play. The
     chart's `notes` say what it can't show.
     """
-    policy = policy_for(strategy, rules)
+    policy = policy_for(strategy, rules, sees_hole_card=sees_hole_card)
     own = _own_chart(policy)
-    if own and not own.fill and not policy.overrides and not policy.indices:
+    is_whole = own and not own.fill and set(policy.columns) <= set(own.columns)
+    if own and is_whole and not policy.overrides and not policy.indices:
         return Chart(own.cells, tuple(_notes(policy, [], [], count)))
     by_chance: list[tuple[Situation, Mix]] = []
 
@@ -46,22 +48,31 @@ def chart_of(strategy: Strategy, rules: Rules, count: int = 0) -> Chart:
 
     cells: dict[tuple[Row, int], str] = {}
     mixed = []
-    for upcard in CARDS:
-        ask(decide, policy.rules, upcard)  # raises if it has no play for a hand that it makes
-        choices = ask(decide, policy.rules, upcard, everywhere=True)
-        by_row = choices_by_row(choices)
+    for column in policy.columns:
+        for view in policy.views_in(column):
+            ask(decide, policy.rules, view)  # raises if it has no play for a hand that it makes
+        by_row = _choices_in(column, decide, policy)
         for row in dict.fromkeys([*ROWS, *by_row]):
             if row.kind == "pair" and row not in by_row:
                 continue
-            written = own.cells.get((row, upcard)) if own else None
-            code = cells[row, upcard] = code_of(decide, by_row, row, written, policy.rules)
+            written = own.cells.get((row, column)) if own else None
+            code = cells[row, column] = code_of(decide, by_row, row, written, policy.rules)
             if not fits(code, by_row.get(row, [])):
-                mixed.append(f"{row} v {card_name(upcard)}")
+                mixed.append(f"{row} v {column_name(column)}")
         for card in CARDS:  # with no splitting, a pair plays as its total
             total = total_row(policy.rules, hand_of([card, card]))
-            cells.setdefault((Row("pair", card), upcard), code_at(cells, total, upcard, rules))
+            cells.setdefault((Row("pair", card), column), code_at(cells, total, column, rules))
     notes = _notes(policy, mixed, by_chance, count)
     return Chart(with_telling_rows(cells, policy.rules), tuple(notes))
+
+
+def _choices_in(column: int, decide: Weigh, policy: Policy) -> dict[Row, list[Choice]]:
+    """Return every choice that any play can lead to in a column, by its row."""
+    by_row: dict[Row, list[Choice]] = defaultdict(list)
+    for view in policy.views_in(column):
+        for row, choices in choices_by_row(ask(decide, policy.rules, view, True)).items():
+            by_row[row] += choices
+    return dict(by_row)
 
 
 def code_of(
@@ -168,8 +179,11 @@ def _notes(
 def chart_lines(chart: Chart) -> list[list[str]]:
     """Return the header and the rows, as a chart file has them."""
     return [
-        ["hand", *map(card_name, CARDS)],
-        *([str(row), *(chart.cells.get((row, up), "") for up in CARDS)] for row in chart.rows),
+        ["hand", *map(column_name, chart.columns)],
+        *(
+            [str(row), *(chart.cells.get((row, at), "") for at in chart.columns)]
+            for row in chart.rows
+        ),
     ]
 
 
@@ -221,7 +235,7 @@ class MarkedChart(NamedTuple):
                 code = INSURE if place == play.excepted else "decline"
                 found.append((str(play.hands), ACE, Mark(code, turn, True)))
         return [
-            {"hand": hand, "upcard": card_name(upcard), "code": mark.code}
+            {"hand": hand, "upcard": column_name(upcard), "code": mark.code}
             | {"at_least" if mark.upward else "at_most": mark.at}
             for hand, upcard, mark in found
         ]
@@ -234,7 +248,8 @@ def in_ascii(text: str) -> str:
 def hands_words(play: Play) -> str:
     if play.action is None:
         return "insurance" + (f" on {play.hands}" if play.kind else "")
-    return f"{play.hands} v {','.join(map(card_name, sorted(play.upcards)))}"
+    named = play.upcards if play.columns == {*CARDS, *DEALER_HANDS} else play.columns
+    return f"{play.hands} v {','.join(map(column_name, sorted(named)))}"
 
 
 def counts_words(play: Play) -> str:
@@ -245,20 +260,22 @@ def counts_words(play: Play) -> str:
     return f"{first - 1} or less" + (f", {stop} or more" if play.turns[1:] else "")
 
 
-def marked_chart(strategy: Strategy, rules: Rules, count: int = 0) -> MarkedChart:
+def marked_chart(
+    strategy: Strategy, rules: Rules, count: int = 0, sees_hole_card: float = 0
+) -> MarkedChart:
     """Return the chart at `count`, with marks that say how its codes change on either side."""
-    policy, chart = policy_for(strategy, rules), chart_of(strategy, rules, count)
+    policy = policy_for(strategy, rules, sees_hole_card=sees_hole_card)
+    chart = chart_of(strategy, rules, count, sees_hole_card)
     marks: dict[tuple[Row, int], list[Mark]] = {}
     codes: dict[tuple[Row, int], str] = {}
-    for upcard in CARDS if policy.indices else ():
-        plays = [play for play in policy.indices if play.action and upcard in play.upcards]
-        choices = ask(partial(_decided, policy, count), policy.rules, upcard, everywhere=True)
-        for row, met in choices_by_row(choices).items():
+    for column in policy.columns if policy.indices else ():
+        plays = [play for play in policy.indices if play.action and column in play.columns]
+        for row, met in _choices_in(column, partial(_decided, policy, count), policy).items():
             own = (play for play in plays if any(play.covers(each.situation) for each in met))
             turns = sorted({turn for play in own for turn in play.turns})
-            codes[row, upcard] = code_at(chart.cells, row, upcard, policy.rules)
-            code = partial(_code, policy, row, met, codes[row, upcard])
-            marks[row, upcard] = [
+            codes[row, column] = code_at(chart.cells, row, column, policy.rules)
+            code = partial(_code, policy, row, met, codes[row, column])
+            marks[row, column] = [
                 Mark(code(turn), turn, True)
                 if turn > count
                 else Mark(code(turn - 1), turn - 1, False)
@@ -285,61 +302,87 @@ def _with_marked_rows(
     chart: Chart, codes: Mapping[tuple[Row, int], str], marks: Marks, basic: Chart
 ) -> Chart:
     """A row for special hands is added where the row that stands in for it has other indices."""
-    cells = dict(chart.cells)
+    cells, columns = dict(chart.cells), chart.columns
 
     def turns(row: Row | None) -> set[tuple[int, int]]:
-        return {(up, mark.at) for up in CARDS for mark in (marks.get((row, up), ()) if row else ())}
+        return {
+            (up, mark.at) for up in columns for mark in (marks.get((row, up), ()) if row else ())
+        }
 
     for row in Chart(codes).special_rows:
-        stand_in = next((other for other in fallbacks(row) if (other, CARDS[0]) in cells), None)
+        stand_in = next((other for other in fallbacks(row) if (other, columns[0]) in cells), None)
         own, theirs = turns(row), turns(stand_in)
         if own - theirs or (own != theirs and (row.bonus or row in basic.special_rows)):
-            cells |= {(row, up): codes.get((row, up), "S") for up in CARDS}
+            cells |= {(row, up): codes.get((row, up), "S") for up in columns}
     return Chart(cells, chart.notes)
 
 
 def _cells_in_order(chart: Chart) -> Iterator[tuple[Row, int]]:
-    return ((row, upcard) for row in chart.rows for upcard in CARDS)
+    return ((row, column) for row in chart.rows for column in chart.columns)
 
 
 class Mistake(NamedTuple):
     hand: str
-    upcard: str
+    upcard: str  # or the dealer's hand, where both cards are seen
     play: str  # a code, "mixed" if it is left to chance, or "varies" if it depends on more
     basic: str
     cost: float  # what this difference alone adds to basic strategy's house edge
 
 
-def mistakes(strategy: Strategy, rules: Rules) -> list[Mistake]:
+_Deal = tuple[float, Facing, View]
+
+
+def mistakes(strategy: Strategy, rules: Rules, sees_hole_card: float = 0) -> list[Mistake]:
     """List each cell in which the strategy departs from basic strategy, the dearest first."""
-    policy = policy_for(strategy, rules)
-    chart = chart_of(strategy, rules)
+    policy, basic = (
+        policy_for(each, rules, sees_hole_card=sees_hole_card) for each in (strategy, Strategy())
+    )
+    chart = chart_of(strategy, rules, sees_hole_card=sees_hole_card)
+    dealt = list(deals(policy.rules, fresh_shoe(rules), sees_hole_card))
     found: list[Mistake] = []
-    for facing in facings(policy.rules, fresh_shoe(rules)):
-        found += _wrong_cells(policy, chart, facing)
-        if insurance := insurance_return(policy, facing):
-            upcard, cost = card_name(facing.upcard), -facing.chance * insurance
-            found.append(Mistake("insurance", upcard, "insure", "decline", cost))
+    for column in policy.columns:
+        own = [deal for deal in dealt if deal[2].column == column]
+        found += _wrong_cells(policy, chart, column, own)
+    insuring = sum(
+        chance * (insurance_return(basic, facing, view) - insurance_return(policy, facing, view))
+        for chance, facing, view in dealt
+    )
+    if insuring:
+        plays = ("varies", "by the hole card") if sees_hole_card else ("insure", "decline")
+        found.append(Mistake("insurance", card_name(ACE), *plays, insuring))
     return sorted(found, key=lambda mistake: -mistake.cost)
 
 
-def _wrong_cells(policy: Policy, chart: Chart, facing: Facing) -> Iterator[Mistake]:
-    decide, basic, upcard = uncounted(policy), policy.basic, facing.upcard
-    usual = choices_by_row(ask(decide, policy.rules, upcard))
+def _wrong_cells(
+    policy: Policy, chart: Chart, column: int, dealt: list[_Deal]
+) -> Iterator[Mistake]:
+    decide, basic, rules = uncounted(policy), policy.basic, policy.rules
+    usual = [choices_by_row(ask(decide, rules, view)) for view in policy.views_in(column)]
     # Basic play can lead to hands that the strategy's own play doesn't.
-    anywhere = ask(decide, policy.rules, upcard, everywhere=True)
-    plays = ask(basic, policy.rules, upcard, everywhere=True).plays()
-    best = facing.expected(plays)
-    for row, choices in choices_by_row(anywhere).items():
+    anywhere = {view: ask(decide, rules, view, everywhere=True) for view in policy.views_in(column)}
+    by_view = {view: choices_by_row(choices) for view, choices in anywhere.items()}
+    plays: Plays = ask(basic, rules, dealt[0][2], everywhere=True).plays()
+
+    @cache
+    def worth(facing: Facing, view: View | None = None, row: Row | None = None) -> float:
+        """Return the value of basic play, or of that with the strategy's own play in one row."""
+        own = anywhere[view].laid_over(plays, by_view[view].get(row, [])) if view and row else plays
+        return facing.expected(own)
+
+    for row in dict.fromkeys(row for by_row in by_view.values() for row in by_row):
+        choices = [choice for by_row in by_view.values() for choice in by_row.get(row, [])]
         if all(basic(choice.situation) is choice.action for choice in choices):
             continue
-        cost = facing.chance * (best - facing.expected(anywhere.laid_over(plays, choices)))
-        right, code = (code_at(each.cells, row, upcard, policy.rules) for each in (basic, chart))
+        cost = sum(
+            chance * (worth(facing) - worth(facing, policy.stand_in(view), row))
+            for chance, facing, view in dealt
+        )
+        right, code = (code_at(each.cells, row, column, rules) for each in (basic, chart))
         # A difference that neither player ever comes to is one of notation.
-        if cost or not fits(right, usual.get(row, [])):
+        if cost or not all(fits(right, by_row.get(row, [])) for by_row in usual):
             play = code if fits(code, choices) else "varies"
             play = "mixed" if any(isinstance(choice.action, Mix) for choice in choices) else play
-            yield Mistake(str(row), card_name(upcard), play, right, cost)
+            yield Mistake(str(row), column_name(column), play, right, cost)
 
 
 # From Okabe and Ito's palette for colour-blind readers, with a grey. All take black text.

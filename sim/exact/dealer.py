@@ -24,14 +24,17 @@ _Moves = tuple[tuple[Drawing, tuple[Dealer, ...]], ...]
 
 @dataclass(frozen=True, eq=False)
 class DealerDraws:
-    """This lists the sets of cards that the dealer can draw to one upcard without busting."""
+    """This lists the sets of cards that the dealer can draw to those in view without busting."""
 
     draws: Integers  # one for each set of cards, in the columns that kernels.py names
     rows: int  # of scratch
     natural_card: int  # the position in CARDS of the card that makes a natural
+    result: DealerResult | None = None  # of two cards in view to which the dealer doesn't draw
 
     def chances(self, shoes: Integers, depletion: int, counts: Integers, hands: Integers) -> Floats:
         """Return a row of chances by `DealerResult` for each of `shoes` less each of `hands`."""
+        if self.result is not None:
+            return np.tile(np.eye(RESULTS)[self.result], (len(shoes) * len(hands), 1))
         chances = np.empty((len(shoes) * len(hands), RESULTS))
         spare = np.empty(self.rows * BLOCK + _CACHE_LINE // 8)
         scratch = spare[-spare.ctypes.data % _CACHE_LINE // 8 :]  # so no vector straddles two
@@ -54,9 +57,10 @@ def chances_beside_split_hands(
     return dealer.chances(counts.reshape(-1, len(CARDS)), depletion, hands.counts, numbers)
 
 
-def dealer_showing(game: Game, upcard: int) -> DealerDraws:
-    """Return the ways in which this game's dealer can draw to `upcard`."""
-    return _draws(_moves(game), upcard)
+def dealer_showing(game: Game, upcard: int, hole: int | None = None) -> DealerDraws:
+    """Return the ways in which this game's dealer can draw to the cards that are in view."""
+    start = showing(upcard)
+    return _draws(_moves(game), start if hole is None else Round(game).draw(start, hole))
 
 
 @lru_cache(maxsize=32)
@@ -71,11 +75,13 @@ def _moves(game: Game) -> _Moves:
 
 
 @cache
-def _draws(moves: _Moves, upcard: int) -> DealerDraws:
+def _draws(moves: _Moves, start: Dealer) -> DealerDraws:
+    if isinstance(start, DealerResult):
+        return DealerDraws(np.zeros((0, ORDERS + 1), np.int64), 0, NO_CARD, start)
     following, draws = dict(moves), list[list[int]]()
     ended: dict[int, list[int]] = {}
     # Sets of cards on which the dealer still draws: the hand, its row, and its number of orders.
-    drawing = {0: (showing(upcard), UPCARD_ALONE, 1)}
+    drawing = {0: (start, UPCARD_ALONE, 1)}
     rows, drawn = UPCARD_ALONE + 1, 0
     while drawing:
         larger: dict[int, tuple[Drawing, int, int]] = {}
@@ -95,6 +101,6 @@ def _draws(moves: _Moves, upcard: int) -> DealerDraws:
                     ended[made] = [source, int(dealer), card, alike, drawn, orders]
                     draws.append(ended[made])
         drawing, drawn = larger, drawn + 1
-    results = following[showing(upcard)]
+    results = following[start]
     natural = results.index(DealerResult.NATURAL) if DealerResult.NATURAL in results else NO_CARD
     return DealerDraws(np.array(draws, np.int64), rows, natural)

@@ -1,9 +1,9 @@
 """The house edge of a strategy off the top of a fresh shoe, and what one rule changes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
@@ -14,18 +14,27 @@ from ..errors import CutcardError, RulesError, StrategyError
 from ..game import shorthand
 from ..game.cards import CARDS, card_name
 from ..game.hand import Action, Hand, hand_of, legal_actions, offers_insurance, splits_free
-from ..game.payouts import DealerResult, insurance_pays, results_under
+from ..game.payouts import MAX_INSURANCE, DealerResult, insurance_pays, results_under
 from ..game.rules import Rules, RulesLike, as_rules, playing_rules
 from ..game.shorthand import HOUSE_RULES
+from ..game.view import View, games_seen
+from ..spec.conflicts import checked_glimpse
 from ..strategy.layers import Decision, Mix, Weigh, chances_of
 from ..strategy.loading import StrategyLike, load_strategy
 from ..strategy.policy import Policy, charted_actions
 from ..strategy.purity import ImpureFunctionError
-from ..strategy.situation import CardsNeeded, CountNeeded, Situation, situation_at, situation_of
+from ..strategy.situation import (
+    CardsNeeded,
+    CountNeeded,
+    Situation,
+    seeing,
+    situation_at,
+    situation_of,
+)
 from ..strategy.strategy import checked_mistakes, rules_for, with_mistakes
 from ..strategy.unused_plays import warn_of_idle_parts
 from .basic_strategy import policy_for
-from .hand_values import Facing, Plays, as_plays, best_return, facings
+from .hand_values import Facing, Plays, as_plays, best_return, deals, facings
 from .hands import BUST, EMPTY, Graph, Shoe, fresh_shoe
 from .kernels import ACTIONS, STAND
 from .rule_tables import Stage, Tables, paired_stage, stage_after_splitting, tables_for, turn_at
@@ -44,7 +53,7 @@ class Choice(NamedTuple):
 
 
 class Choices(NamedTuple):
-    """These are a strategy's answers against one upcard."""
+    """These are a strategy's answers against one view of the dealer's cards."""
 
     rules: Rules
     by_cards: bool
@@ -95,14 +104,21 @@ def uncounted(policy: Policy) -> Weigh:
     return decide
 
 
-def plays_by_upcard(policy: Policy, upcards: Iterable[int]) -> Iterator[Plays]:
-    """Yield the policy's plays against each upcard. Play that depends on a count is refused."""
+def plays_by_view(policy: Policy) -> Callable[[View], Plays]:
+    """Return a function for the policy's plays against a view. Play by a count is refused."""
     decide, tables = uncounted(policy), tables_for(policy.rules)
     charted = [charted_actions(policy, situation) for situation in tables.situations[1:]]
-    for upcard in upcards:
-        numbers = np.array([STAND, *(_NUMBERS.get(each.get(upcard), -1) for each in charted)])
-        actions = numbers.take(tables.choices(upcard))
-        yield as_plays(actions) if actions.min() >= 0 else ask(decide, policy.rules, upcard).plays()
+
+    @cache
+    def plays(view: View) -> Plays:
+        if view.is_natural:
+            return Choices(policy.rules, True, []).plays()
+        column = view.column
+        numbers = np.array([STAND, *(_NUMBERS.get(each.get(column), -1) for each in charted)])
+        actions = numbers.take(tables.choices(view.upcard))
+        return as_plays(actions) if actions.min() >= 0 else ask(decide, policy.rules, view).plays()
+
+    return lambda view: plays(policy.stand_in(view))
 
 
 def attempt(decide: Weigh, situation: Situation) -> Decision | None:
@@ -115,7 +131,7 @@ def attempt(decide: Weigh, situation: Situation) -> Decision | None:
         return None
 
 
-def ask(decide: Weigh, rules: Rules, upcard: int, everywhere: bool = False) -> Choices:
+def ask(decide: Weigh, rules: Rules, view: View, everywhere: bool = False) -> Choices:
     """Return the choices that `decide` leads itself to, or those that any play can lead to.
 
     A strategy need have no play for a hand that it never makes, so `everywhere` passes over those
@@ -123,15 +139,15 @@ def ask(decide: Weigh, rules: Rules, upcard: int, everywhere: bool = False) -> C
     """
     tables = tables_for(rules)
     try:
-        made = _explore(decide, tables, upcard, tables.hands.shapes, everywhere)
+        made = _explore(decide, tables, view, tables.hands.shapes, everywhere)
     except CardsNeeded:
-        made = _explore(decide, tables, upcard, tables.hands.with_cards, everywhere)
+        made = _explore(decide, tables, view, tables.hands.with_cards, everywhere)
         return Choices(rules, True, made)
     return Choices(rules, False, made)
 
 
 def _explore(
-    decide: Weigh, tables: Tables, upcard: int, graph: Graph, everywhere: bool
+    decide: Weigh, tables: Tables, view: View, graph: Graph, everywhere: bool
 ) -> list[Choice]:
     rules, (hands, successors) = tables.rules, graph
     singles = {hands[number].total: number for number in successors[EMPTY]}
@@ -140,8 +156,8 @@ def _explore(
     seen, made = set(pending), []
     for stage, doubled, number in pending:  # it grows as hands are reached
         hand = hands[number]
-        turn = turn_at(rules, stage, hand, upcard, doubled)
-        situation = situation_at(rules, turn, tables.steps.legal(turn))
+        turn = turn_at(rules, stage, hand, view.upcard, doubled)
+        situation = seeing(situation_at(rules, turn, tables.steps.legal(turn)), view)
         action = attempt(decide, situation) if everywhere else decide(situation)
         if action:
             made.append(Choice(stage, number, hand, situation, action))
@@ -175,51 +191,64 @@ def edge(
     *,
     optimal: bool = False,
     mistakes: float | str = 0,
+    sees_hole_card: float | str = 0,
 ) -> float:
     """Return the exact house edge, as a fraction of the initial bet, off a fresh shoe.
 
     The strategy must keep no count. With `optimal`, the player instead makes the best play for
     the very cards in the hand. `mistakes` is the chance of a neighbouring cell's play.
+    `sees_hole_card` is the share of rounds in which the player glimpses the hole card.
     """
     game = playing_rules(as_rules(rules_for(rules, strategy)))
+    glimpse = checked_glimpse(sees_hole_card, game)
     if quantities.flag("optimal", optimal):
         if checked_mistakes(mistakes):
             raise CutcardError("Optimal play makes no mistakes. Drop one of the two.")
         if not (isinstance(strategy, str) and strategy == "basic"):
             raise CutcardError("Optimal play is a strategy of its own. Drop it or the other one.")
-        return optimal_edge(game, fresh_shoe(game))
+        return optimal_edge(game, fresh_shoe(game), glimpse)
     loaded = with_mistakes(load_strategy(strategy), mistakes)
     if loaded.count:
         raise StrategyError(
             f"{loaded.name} counts cards, and the exact edge knows only a fresh shoe. Simulate it,"
             " or name a strategy that keeps no count."
         )
-    return policy_edge(policy_for(loaded, game), fresh_shoe(game))
+    return policy_edge(policy_for(loaded, game, sees_hole_card=glimpse), fresh_shoe(game))
 
 
 def policy_edge(policy: Policy, shoe: Shoe) -> float:
     """Return the house edge of a flat bet on the next round. Play by a count is refused."""
-    value, columns = 0.0, facings(policy.rules, shoe)
-    upcards = [facing.upcard for facing in columns]
-    for facing, plays in zip(columns, plays_by_upcard(policy, upcards), strict=True):
-        value += facing.chance * (facing.expected(plays) + insurance_return(policy, facing))
+    value, plays = 0.0, plays_by_view(policy)
+    expected = cache(lambda facing, view: facing.expected(plays(view)))
+    for chance, facing, view in deals(policy.rules, shoe, policy.sees_hole_card):
+        played = expected(facing, policy.stand_in(view))
+        value += chance * (played + insurance_return(policy, facing, view))
     return -value
 
 
-def optimal_edge(rules: Rules, shoe: Shoe) -> float:
-    return -sum(facing.chance * best_return(facing) for facing in facings(rules, shoe))
+def optimal_edge(rules: Rules, shoe: Shoe, sees_hole_card: float = 0) -> float:
+    """Return the house edge of the best play, which insures only a natural that it has seen."""
+    value = sum(
+        share * sum(facing.chance * best_return(facing) for facing in facings(game, shoe))
+        for game, share in games_seen(rules, sees_hole_card).items()
+    )
+    for chance, _, view in deals(rules, shoe, sees_hole_card) if sees_hole_card else ():
+        if view.is_natural and offers_insurance(view.upcard):
+            value += chance * insurance_value(MAX_INSURANCE, 1)
+    return -value
 
 
-def insurance_return(policy: Policy, facing: Facing) -> float:
-    """Return what the policy's insurance adds to a round against this upcard."""
-    if not policy.insurance or not offers_insurance(facing.upcard):
+def insurance_return(policy: Policy, facing: Facing, view: View) -> float:
+    """Return what the policy's insurance adds to a round with this one of the facing's views."""
+    if not policy.insurance or not offers_insurance(view.upcard):
         return 0.0
     value = 0.0
     for cards in combinations_with_replacement(CARDS, 2):
         hand, number = hand_of(cards), facing.hands.number(cards)
-        legal = legal_actions(policy.rules, hand, facing.upcard)
+        legal = legal_actions(policy.rules, hand, view.upcard)
+        situation = seeing(situation_of(policy.rules, hand, view.upcard, legal), view)
         try:
-            insures = policy.insures(situation_of(policy.rules, hand, facing.upcard, legal))
+            insures = policy.insures(situation)
         except CountNeeded:
             raise counting_error(policy) from None
         if insures:
@@ -311,7 +340,7 @@ def outcome_chances(rules: Rules) -> dict[str, dict[str, float]]:
     """
     names = {result: name for result, name in _NAMES.items() if result in results_under(rules)}
     by_upcard, overall = {}, dict.fromkeys(names.values(), 0.0)
-    for facing in facings(playing_rules(rules), fresh_shoe(rules)):
+    for facing in facings(playing_rules(rules.replace(exposed=False)), fresh_shoe(rules)):
         chances = {name: float(facing.dealer_chances[EMPTY, end]) for end, name in names.items()}
         by_upcard[card_name(facing.upcard)] = chances
         for name, chance in chances.items():

@@ -12,7 +12,9 @@ from ..frames import Frame
 from ..game.cards import card_name, card_value
 from ..game.hand_names import InGameOrder, in_game_order
 from ..game.rules import Rules, RulesLike, as_rules
+from ..game.view import column_name
 from ..layout import as_html
+from ..spec.conflicts import checked_glimpse
 from ..strategy.loading import StrategyLike, load_strategy
 from ..strategy.strategy import rules_for
 from .charting import CODE_COLOURS, Mark, MarkedChart, Mistake, chart_lines, mistakes
@@ -41,9 +43,9 @@ class ChartFrame(Frame):
             return self.style.map(_cell_style).to_html()
         shown = pd.DataFrame(self, copy=True)
         for (row, upcard), marks in marked.marks.items():
-            if str(row) in shown.index and card_name(upcard) in shown.columns:
+            if str(row) in shown.index and column_name(upcard) in shown.columns:
                 code = marked.chart.cells[row, upcard]
-                shown.loc[str(row), card_name(upcard)] = code + "".join(map(_strip, marks))
+                shown.loc[str(row), column_name(upcard)] = code + "".join(map(_strip, marks))
         return f"{shown.style.map(_cell_style).to_html()}\n{as_html([' '.join(marked.key())])}"
 
 
@@ -85,7 +87,7 @@ def marked_in(frame: object) -> MarkedChart | None:
     """Return the index numbers of a chart that has some, if its codes are still as they were."""
     if not isinstance(frame, ChartFrame) or not (marked := frame._marked) or not marked.plays:
         return None
-    codes = {(str(row), card_name(up)): code for (row, up), code in marked.chart.cells.items()}
+    codes = {(str(row), column_name(up)): code for (row, up), code in marked.chart.cells.items()}
     cells = ((hand, up, code) for up in frame.columns for hand, code in frame[up].items())
     return marked if all(codes.get((str(hand), up)) == code for hand, up, code in cells) else None
 
@@ -112,6 +114,7 @@ def hand(
     up: int | str,
     rules: RulesLike = None,
     *,
+    hole: int | str | None = None,
     removed: CardsLike = (),
     doubled: int = 0,
     free: bool = False,
@@ -120,6 +123,8 @@ def hand(
 
     The best play is made after it. `cards` may also be a total, such as 16 or "soft 18", for the
     mean over the two cards that make it.
+
+    `hole` is the dealer's other card, where that is exposed or was glimpsed.
 
     `removed` names other cards that are out of the shoe. Where the dealer has peeked by the time
     of the choice, the values take it as known that there is no natural. On a hand that has been
@@ -130,7 +135,7 @@ def hand(
     {'surrender': -0.5, 'hit': -0.535, 'stand': -0.54, 'double': -1.069}
     """
     game = as_rules(rules)
-    values = action_values(cards, up, game, removed, doubled, free).values
+    values = action_values(cards, up, game, removed, doubled, free, hole).values
     actions = pd.Index([action.value for action in values], name="action")
     return _under(game, pd.Series(list(values.values()), actions, name="value"))
 
@@ -154,13 +159,17 @@ def hand_values_frame(found: Sequence[ActionValue], rules: Rules) -> pd.DataFram
     return _under(rules, in_game_order(_frame(found, ActionValue._fields), "hand", "upcard"))
 
 
-def audit(strategy: StrategyLike, rules: RulesLike = None) -> pd.DataFrame:
+def audit(
+    strategy: StrategyLike, rules: RulesLike = None, *, sees_hole_card: float | str = 0
+) -> pd.DataFrame:
     """List each cell in which a strategy plays otherwise than basic strategy, the dearest first.
 
     `cost` is what that cell alone adds to basic strategy's house edge, as a fraction of the bet.
+    `sees_hole_card` is the share of rounds in which both players glimpse the hole card.
     """
     game = as_rules(rules_for(rules, strategy))
-    return mistakes_frame(mistakes(load_strategy(strategy), game), game)
+    glimpse = checked_glimpse(sees_hole_card, game)
+    return mistakes_frame(mistakes(load_strategy(strategy), game, glimpse), game)
 
 
 def mistakes_frame(found: Sequence[Mistake], rules: Rules) -> pd.DataFrame:

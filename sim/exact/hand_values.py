@@ -1,4 +1,4 @@
-"""What each action is worth to every hand against one upcard, and which is best.
+"""What each action is worth to every hand against the dealer's cards, and which is best.
 
 Values are in initial bets, and are taken before any peek: they include the dealer's naturals.
 *Plays* are flags by stage, holding and action, with one action set for each that can arise. For a
@@ -8,6 +8,7 @@ A split hand is played by its own cards and the upcard, without regard to the ot
 """
 
 import operator
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeAlias
 
@@ -16,9 +17,10 @@ import numpy as np
 from ..game.cards import CARDS
 from ..game.hand import splits_free
 from ..game.rules import Rules
+from ..game.view import View, games_seen
 from .dealer import chances_beside_every_hand, chances_beside_split_hands, dealer_showing
 from .hands import EMPTY, Flags, Floats, Integers, Shoe
-from .kernels import ACTIONS, NATURAL, NO_CARD, SPLIT, Payoffs, find_values, spread_reach
+from .kernels import ACTIONS, NATURAL, NO_CARD, SPLIT, STAND, Payoffs, find_values, spread_reach
 from .rule_tables import Stage, paired_stage, stage_after_splitting, tables_for
 from .splits import Resplits, Term, split_terms
 
@@ -62,13 +64,21 @@ class SplitShoes(NamedTuple):
 
 
 class Facing:
-    """This values the player's hands against `upcard`, which has been dealt from `shoe`."""
+    """This values the player's hands against the dealer's cards in view, dealt from `shoe`.
 
-    def __init__(self, rules: Rules, shoe: Shoe, upcard: int) -> None:
-        self.rules, self.upcard = rules, upcard
+    Two cards are worth the same in either order, so `views` and `chance` take in both orders.
+    """
+
+    def __init__(self, rules: Rules, shoe: Shoe, upcard: int, hole: int | None = None) -> None:
+        self.rules, self.upcard, self.view = rules, upcard, View(upcard, hole)
         self.chance, self.shoe = shoe.chance(upcard), shoe.without([upcard])
+        self.views = [self.view]
+        if hole is not None:
+            self.views += [View(hole, upcard)] if hole != upcard else []
+            self.chance *= len(self.views) * self.shoe.chance(hole)
+            self.shoe = self.shoe.without([hole])
         self.tables = tables_for(rules)
-        self._dealer = dealer_showing(self.tables.game, upcard)
+        self._dealer = dealer_showing(self.tables.game, upcard, hole)
         self.hands, self.stages = self.tables.hands, self.tables.stages
         self._paired_stages = [stage for stage in self.stages if stage.paired_again]
         self._cards = np.array([self.shoe.counts], np.int64)
@@ -78,7 +88,8 @@ class Facing:
     @property
     def legal(self) -> Flags:
         """This says whether each action is legal, by stage, holding and action."""
-        return self.tables.legal(self.upcard)
+        legal = self.tables.legal(self.upcard)
+        return legal & _ONE_ACTION[STAND] if self.view.is_natural else legal
 
     @cached_property
     def openings(self) -> Floats:
@@ -247,7 +258,7 @@ class Facing:
     def natural_chance(self, hand: int) -> float:
         """Return the chance that the dealer has a natural, beside an unsplit hand."""
         if self._dealer.natural_card == NO_CARD:
-            return 0.0
+            return float(self.view.is_natural)
         return float(self.dealer_chances[hand, NATURAL])
 
     def _reach(self, plays: Flags, start: Floats, cards: Integers) -> Floats:
@@ -290,12 +301,28 @@ class Facing:
 
 @lru_cache(maxsize=8)
 def facings(rules: Rules, shoe: Shoe) -> tuple[Facing, ...]:
-    """Return the player's prospects against each upcard that the shoe holds."""
-    return tuple(Facing(rules, shoe, upcard) for upcard in CARDS if shoe.held(upcard))
+    """Return the player's prospects against each upcard, or under `exposed` each two cards."""
+    upcards = [upcard for upcard in CARDS if shoe.held(upcard)]
+    if not rules.exposed:
+        return tuple(Facing(rules, shoe, upcard) for upcard in upcards)
+    return tuple(
+        Facing(rules, shoe, upcard, hole)
+        for upcard in upcards
+        for hole in upcards
+        if hole <= upcard and shoe.without([upcard]).held(hole)
+    )
+
+
+def deals(rules: Rules, shoe: Shoe, sees_hole_card: float) -> Iterator[tuple[float, Facing, View]]:
+    """Yield each view of the dealer's cards that a round can have, after its chance and values."""
+    for game, share in games_seen(rules, sees_hole_card).items():
+        for facing in facings(game, shoe):
+            for view in facing.views:
+                yield share * facing.chance / len(facing.views), facing, view
 
 
 def best_return(facing: Facing) -> float:
-    """Return the value of a round against one upcard. Insurance, a losing bet, is not taken."""
+    """Return the value of a round against the dealer's cards, without insurance."""
     values = facing.values(facing.legal[Stage.UNSPLIT]).worth[: facing.hands.size]
     plays = best_split_plays(facing)
     for card, pair in facing.hands.pairs.items():

@@ -21,6 +21,7 @@ from ..errors import StrategyError
 from ..game.cards import CARDS, card_name
 from ..game.hand import Action
 from ..game.rules import Rules, RulesLike, as_rules, playing_rules
+from ..game.view import DEALER_HANDS, column_name
 from ..strategy.chart import CODES, Chart, Row, play_of
 from ..strategy.loading import StrategyLike, load_strategy
 from ..strategy.strategy import Strategy, rules_for
@@ -38,6 +39,7 @@ Charts: TypeAlias = "Iterable[Any] | Mapping[Any, Any] | StrategyLike"
 
 _BLOCK = 64  # charts at a time: enough to vectorise, and few enough to stay in the cache
 _UPCARDS = [card_name(card) for card in CARDS]
+_DEALER_HANDS = [column_name(column) for column in DEALER_HANDS]
 _CODE_NUMBERS = {code: number for number, code in enumerate(CODES)}
 _LEFT_OUT = -1
 
@@ -48,7 +50,7 @@ def edges(rules: RulesLike, strategies: Charts) -> "pd.Series[float]":
     `strategies` is a list or a dict of anything that `edge` takes, or an array of codes shaped
     charts by rows by upcards, in the layout of `cutcard.chart(rules)`. Charts are graded
     together, by the thousand. A strategy with a function, overrides, insurance or mistakes takes
-    as long as `edge` does.
+    as long as `edge` does, and so does any chart under `exposed`.
 
     The Series is indexed by a dict's keys, by the names of strategies that all have different
     ones, and otherwise by position.
@@ -107,16 +109,17 @@ def _read(source: Any, rules: Rules) -> _CodedChart | Strategy:
 
     A table that is written just as `cutcard.chart` writes one is spared the reader of chart files.
     """
+    columns, across = (_DEALER_HANDS, "columns") if rules.exposed else (_UPCARDS, "upcards")
     if isinstance(source, np.ndarray | list | tuple):
         layout, cells = _basic_layout(rules), np.asarray(source, object)
-        if cells.shape != (len(layout), len(CARDS)):
+        if cells.shape != (len(layout), len(columns)):
             raise StrategyError(
-                f"A chart's codes must be {len(layout)} rows by {len(CARDS)} upcards under these"
+                f"A chart's codes must be {len(layout)} rows by {len(columns)} {across} under these"
                 f" rules, as in cutcard.chart(rules), not {cells.shape}."
             )
         if chart := _coded("chart", layout, cells.ravel().tolist(), rules):
             return chart
-        source = pd.DataFrame(cells, pd.Index(map(str, layout), name="hand"), _UPCARDS)
+        source = pd.DataFrame(cells, pd.Index(map(str, layout), name="hand"), columns)
     elif isinstance(source, pd.DataFrame) and source.columns.tolist() == _UPCARDS:
         layout = _layout_named(rules, tuple(source.index.tolist()))
         if chart := _coded("chart", layout, source.to_numpy().ravel().tolist(), rules):
@@ -126,7 +129,7 @@ def _read(source: Any, rules: Rules) -> _CodedChart | Strategy:
     more = strategy.overrides, strategy.count, strategy.indices, strategy.seeks_indices
     if not isinstance(play, Chart) or any(more) or strategy.mistakes or play.fill:
         return strategy
-    if strategy.insurance or strategy.insure:
+    if strategy.insurance or strategy.insure or play.has_dealer_hands:
         return strategy
     layout = tuple(dict.fromkeys(row for row, _ in play.cells))
     codes = [play.cells.get((row, upcard)) for row in layout for upcard in CARDS]
@@ -135,7 +138,7 @@ def _read(source: Any, rules: Rules) -> _CodedChart | Strategy:
 
 def _coded(name: str, layout: Layout, cells: Sequence[Any], rules: Rules) -> _CodedChart | None:
     """Return the chart, or None unless its rows are complete and hold only codes that suit them."""
-    if (reading := _reading(rules, layout)) is None:
+    if rules.exposed or (reading := _reading(rules, layout)) is None:
         return None
     try:
         codes = np.fromiter(map(_CODE_NUMBERS.__getitem__, cells), np.int8).reshape(-1, len(CARDS))

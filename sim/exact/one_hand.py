@@ -13,6 +13,8 @@ from ..game.cards import ACE, CARDS, TEN, card_name, card_value, card_words, par
 from ..game.hand import Action, Hand, hand_of
 from ..game.payouts import DealerResult, mean_pays, surrenders_early
 from ..game.rules import MAX_REDOUBLES, Rules, playing_rules
+from ..game.view import View
+from ..spec.conflicts import checked_glimpse, refuse_view
 from ..strategy.chart import Row, total_row
 from ..strategy.situation import DOUBLED
 from .hand_values import Facing, best_split_plays, best_split_value, facings
@@ -39,6 +41,7 @@ class ActionValues(NamedTuple):
     removed: list[int]
     values: dict[Action, float]  # in initial bets, the best first
     peeked: bool  # the values take it as known that the dealer has no natural
+    hole: int | None = None
 
 
 class ActionValue(NamedTuple):
@@ -66,6 +69,7 @@ def action_values(
     removed: CardsLike = (),
     doubled: int = 0,
     free: bool = False,
+    hole: object = None,
 ) -> ActionValues:
     """Return the value of each legal action, with the best play after it.
 
@@ -74,24 +78,25 @@ def action_values(
     """
     if isinstance(cards, str) and _RUN_TOGETHER.fullmatch(cards):
         cards = list(cards)
-    row, upcard, gone = _row_named(cards), parse_card(up), parse_cards(removed)
+    row, view, gone = _row_named(cards), _possible_view(up, hole, rules), parse_cards(removed)
     game = playing_rules(rules)
     if row is None:
         deals = [parse_cards(cards)]  # type: ignore[arg-type]
     else:
-        deals = _deals_of(row, _shoe_without(game, gone, [upcard]).without([upcard]))
+        deals = _deals_of(row, _shoe_without(game, gone, [*view.cards]).without(view.cards))
     hands = [_possible_hand(held, rules) for held in deals]
     doubled, stage = _possible_doubles(doubled, hands[0], game), _possible_stage(free, game)
-    shoe = _shoe_without(game, gone, [*deals[0], upcard])
-    found = _value_deals(Facing(game, shoe, upcard), deals, stage, doubled)
+    shoe = _shoe_without(game, gone, [*deals[0], *view.cards])
+    found = _value_deals(Facing(game, shoe, *view), deals, stage, doubled)
     values = _mean_values(found)
     if row and row.kind != "pair":
         values.pop(Action.SPLIT, None)
-    return ActionValues(row or deals[0], upcard, gone, values, found[0].peeked)
+    return ActionValues(row or deals[0], view.upcard, gone, values, found[0].peeked, view.hole)
 
 
 def two_card_values(rules: Rules) -> list[ActionValue]:
     """Return the value of each legal action on each row of a chart, the best of each cell first."""
+    refuse_view("hand_values", rules)
     game = playing_rules(rules)
     by_cell: dict[tuple[Row, int], list[_Deal]] = {}
     for facing in facings(game, fresh_shoe(game)):
@@ -201,6 +206,17 @@ def _deals_of(row: Row, shoe: Shoe) -> list[list[int]]:
     return held
 
 
+def _possible_view(up: object, hole: object, rules: Rules) -> View:
+    if hole is None and rules.exposed:
+        raise CutcardError("Under exposed both of the dealer's cards are seen. Give the hole too.")
+    view = View(parse_card(up), None if hole is None else parse_card(hole))
+    if view.hole and not rules.exposed:
+        checked_glimpse(1, rules)
+    if view.is_natural:
+        raise CutcardError("The dealer has a natural, so there is nothing to choose.")
+    return view
+
+
 def _possible_doubles(doubled: object, hand: Hand, rules: Rules) -> int:
     times = quantities.whole("doubled", doubled, 0, 1 + MAX_REDOUBLES)
     if times > rules.redoubles + rules.rescue:
@@ -243,7 +259,7 @@ def _shoe_without(rules: Rules, removed: list[int], showing: list[int]) -> Shoe:
     for card, count in Counter(removed + showing).items():
         if not rules.infinite and count > shoe.held(card):
             raise CutcardError(
-                f"The hand, the upcard and the cards removed take {count} of the card"
+                f"The hand, the dealer's and the cards removed take {count} of the card"
                 f" {card_name(card)}, and a {rules.decks}D shoe has {shoe.held(card)}."
             )
     return shoe.without(removed)

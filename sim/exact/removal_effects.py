@@ -16,6 +16,7 @@ import numpy as np
 from ..errors import RulesError, StrategyError
 from ..game.cards import ACE, CARDS, DECK, TEN, card_name
 from ..game.rules import MAX_DECKS, Rules, RulesLike, as_rules, playing_rules
+from ..spec.conflicts import refuse_view
 from ..strategy.counting import Count, Counter, in_deck
 from ..strategy.loading import StrategyLike, load_strategy
 from ..strategy.strategy import tags_of
@@ -122,15 +123,19 @@ def removals(rules: Rules) -> tuple[Removal, ...]:
 @lru_cache(maxsize=32)
 def _removals(rules: Rules) -> tuple[Removal, ...]:
     full = fresh_shoe(rules)
-    house_edge, insurance = optimal_edge(rules, full), _insurance_return(full)
+    house_edge, insurance = optimal_edge(rules, full), _insurance_return(rules, full)
     shoes = {card_name(card): full.without([card]) for card in CARDS}
     return tuple(
-        Removal(name, house_edge - optimal_edge(rules, shoe), _insurance_return(shoe) - insurance)
+        Removal(
+            name, house_edge - optimal_edge(rules, shoe), _insurance_return(rules, shoe) - insurance
+        )
         for name, shoe in shoes.items()
     )
 
 
-def _insurance_return(shoe: Shoe) -> float:
+def _insurance_return(rules: Rules, shoe: Shoe) -> float:
+    if rules.exposed:  # there is none
+        return 0.0
     return insurance_value(Fraction(1), shoe.without([ACE]).chance(TEN))
 
 
@@ -142,6 +147,7 @@ def correlations(count: "Count | StrategyLike", rules: RulesLike = None) -> Corr
             raise StrategyError(f"{strategy.name} keeps no count. Name one that does, as hi-lo.")
         count = tags_of(strategy, "A correlation")
     game = as_rules(rules)
+    refuse_view("correlations", game)
     effects, size = removals(game), game.deck_size
     counter = Counter(count, decks=1, deck_size=size)
     found = Correlations(

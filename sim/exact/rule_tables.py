@@ -23,7 +23,7 @@ KNOWN_RULES = frozenset(
         *("double_on", "double_after_split", "max_hands", "resplit_aces", "hit_split_aces"),
         *("spanish_bonuses", "free_bets", "deck_size", "push_22", "ties_lose", "twenty_one_wins"),
         *("blackjack_wins", "double_any_number", "double_split_aces", "redoubles", "rescue"),
-        *("suited_blackjack_pays", "three_sevens_pay", "five_card_21_pays"),
+        *("suited_blackjack_pays", "three_sevens_pay", "five_card_21_pays", "exposed"),
         *("penetration", "csm", "burn", "no_mid_shoe_entry"),  # which a fresh shoe doesn't feel
     }
 )

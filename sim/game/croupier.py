@@ -115,8 +115,9 @@ class Croupier:
     It remembers its steps, since the same few come up all the time.
     """
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, flashes_hole_card: bool = False) -> None:
         self.game, self.steps = game, Round(game, keep_cards=True)
+        self._shows_hole_card = game.rules.exposed or flashes_hole_card
         self.hand = cache(partial(_Hand, self))
         self._first_hand = cache(self._opening)
         self._remember, self._draw = cache(self.steps.remember), cache(self.steps.draw)
@@ -126,7 +127,7 @@ class Croupier:
         hands, hole = self._deal(shoe, seats, witness)
         start, upcard = shoe.round_start, hands[0].turn.upcard
         insured, declared = [False] * seats, _UNDECLARED
-        if offers_insurance(upcard):
+        if offers_insurance(upcard) and self.game.has_insurance:
             for seat, hand in enumerate(hands):
                 insured[seat] = bool(
                     (yield Question(seat, hand.turn, hand.legal, start + seat, True))
@@ -159,7 +160,11 @@ class Croupier:
             self._first_hand.cache_clear()
         cards, hole = shoe.start_round(2 * seats + 1 + self.game.has_hole_card), None
         if self.game.has_hole_card:
-            hole, shoe.face_down = cards[-1], shoe.dealt - 1
+            hole = cards[-1]
+            if self._shows_hole_card:
+                shoe.hole_in_view = hole
+            else:
+                shoe.face_down = shoe.dealt - 1
         hands = [
             self._first_hand(cards[at], cards[seats + 1 + at], cards[seats]) for at in range(seats)
         ]
@@ -215,7 +220,7 @@ class Croupier:
         return endings
 
     def _play_dealer(self, dealer: Dealer, shoe: DealtShoe, witness: Witness) -> DealerResult:
-        hole, shoe.face_down = shoe.face_down, None
+        hole, shoe.face_down, shoe.hole_in_view = shoe.face_down, None, None
         if hole is not None:
             witness.turned_hole_card(hole)
         while isinstance(dealer, Drawing):

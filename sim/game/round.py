@@ -83,6 +83,7 @@ class Game:
         self.rules, self.pack = rules, pack_of(rules)
         self.has_hole_card = rules.hole_card == "peek"
         self.surrenders_before_peek = self.has_hole_card and surrenders_early(rules)
+        self.has_insurance = not rules.exposed
         self.results = results_under(rules)
         self.endings = endings_under(rules)
         self.split_endings = tuple(

@@ -159,6 +159,7 @@ class Rules:
     double_split_aces: split aces may be hit and doubled.
     redoubles: how many times a doubled hand may double its whole bet again, 0 to 2.
     rescue: a doubled hand may be given up for half of its whole bet.
+    exposed: both of the dealer's cards are face up, and there is no insurance.
     suited_blackjack_pays, three_sevens_pay, five_card_21_pays: bonuses, as ratios.
     spanish_bonuses, free_bets: what Spanish 21 and Free Bet add to the other rules. The whole
         games are `Rules.parse("spanish21")` and `Rules.parse("freebet")`.
@@ -186,6 +187,7 @@ class Rules:
     double_split_aces: bool = _rule(False)
     redoubles: int = _rule(0, _whole, 0, MAX_REDOUBLES, "redouble1 or redouble2")
     rescue: bool = _rule(False)
+    exposed: bool = _rule(False)
     suited_blackjack_pays: Fraction | None = _rule(None, _bonus, "A suited natural")
     three_sevens_pay: Fraction | None = _rule(None, _bonus, "7-7-7")
     five_card_21_pays: Fraction | None = _rule(None, _bonus, "A five-card 21")
@@ -225,6 +227,12 @@ class Rules:
             raise RulesError(f"burn={self.burn} leaves no round before cut={self.cut}. Burn fewer.")
 
     def _refuse_odd_house_rules(self) -> None:
+        if self.exposed and (self.hole_card != "peek" or self.surrender.startswith("early")):
+            name = "surrender" if self.hole_card == "peek" else "hole_card"
+            raise RulesError(
+                f"exposed contradicts {shorthand.write({name: getattr(self, name)})}: both of the"
+                " dealer's cards are dealt face up, and a natural ends the round. Drop one."
+            )
         if self.double_split_aces and self.max_hands < 2:
             raise RulesError("DSA contradicts SP1, which allows no split. Drop one of them.")
         for name in ("spanish_bonuses", "redoubles", "rescue") if self.free_bets else ():

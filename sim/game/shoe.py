@@ -36,7 +36,8 @@ class DealtShoe:
     def __init__(self, pack: Pack, depth: int) -> None:
         self.pack, self.depth, self.cards = pack, depth, bytearray()
         self.dealt = self.round_start = self.seen_from = 0
-        self.face_down: int | None = None
+        self.face_down: int | None = None  # the position of a hole card that isn't seen...
+        self.hole_in_view: int | None = None  # ...or the value of one that is
         self._left: dict[int, int] = {}  # of the pack, after the cards at these positions:
         self._first_counted = self._counted = -1
         self._size = pack.size

@@ -50,10 +50,15 @@ TOKENS: dict[str, tuple[str, Any]] = {
     "DSA": ("double_split_aces", True),
     **{f"redouble{times}": ("redoubles", times) for times in (1, 2)},
     "rescue": ("rescue", True),
+    "exposed": ("exposed", True),
     **dict.fromkeys(("nm", "nms", "nmse"), ("no_mid_shoe_entry", True)),
 }
-# The token "standard" brings these settings. It has no keyword of its own, and is never written.
 STANDARD_GAME = dict(TOKENS[part] for part in ("6D", "S17", "DAS", "LS"))
+# Each of these tokens brings some settings. It has no keyword of its own, and is never written.
+_GAMES = {
+    "standard": STANDARD_GAME,
+    "doubleexposure": {"exposed": True, "blackjack_pays": "1:1", "ties_lose": True},
+}
 # Each is written with its ratio, as in 777=3:1.
 BONUSES = {
     "suitedBJ": "suited_blackjack_pays",
@@ -75,7 +80,7 @@ HOUSE_RULES: dict[str, Any] = {
     **dict.fromkeys(BUNDLES, False),
     "deck_size": DECK_SIZE,
     **dict.fromkeys(("push_22", "ties_lose", "twenty_one_wins", "blackjack_wins"), False),
-    **dict.fromkeys(("double_any_number", "double_split_aces", "rescue"), False),
+    **dict.fromkeys(("double_any_number", "double_split_aces", "rescue", "exposed"), False),
     "redoubles": 0,
     **dict.fromkeys(BONUSES.values()),
     "no_mid_shoe_entry": False,
@@ -115,6 +120,8 @@ _IN_WORDS = {
     "redouble1": "redouble once",
     "redouble2": "redouble twice",
     "rescue": "give up a double for half",
+    "exposed": "both dealer cards face up",
+    "doubleexposure": "Double Exposure",
     r"suitedBJ=(\d+):(\d+)": r"suited blackjack pays \1 to \2",
     r"777=(\d+):(\d+)": r"7-7-7 pays \1 to \2",
     r"5card21=(\d+):(\d+)": r"five-card 21 pays \1 to \2",
@@ -139,6 +146,7 @@ _IN_WORDS = {
     "no?DSA": "no hitting or doubling split aces",
     "no?redouble[12]?": "no redoubling",
     "no?rescue": "no giving up a double",
+    "no?exposed": "hole card face down",
     "no?suitedBJ": "no bonus for a suited blackjack",
     "no?777": "no bonus for 7-7-7",
     "no?5card21": "no bonus for a five-card 21",
@@ -180,6 +188,7 @@ _PHRASES = {
     rf"7 7 7 {_PAYS}": r"777=\1:\2",
     rf"(?:5|five) card 21 {_PAYS}": r"5card21=\1:\2",
     r"spanish 21": "spanish21",
+    r"double exposure": "doubleexposure",
     r"free bet(?: blackjack)?": "freebet",
     r"(48|52) cards?(?: decks?)?": r"\1cards",
     r"(?:dealer )?(?:push(?:es)? (?:on )?22|22 pushes)": "push22",
@@ -401,10 +410,11 @@ def _read(text: str) -> _Said:
                 raise RulesError(f"{named_by[topic]} contradicts {word}. Keep one of them.")
             settings[name], named_by[topic] = value, word
     _refuse_contradictions(said)
-    if settings.pop("standard", False):
-        for part in STANDARD_GAME.items():
-            if part not in denied:
-                settings.setdefault(*part)
+    for game, parts in _GAMES.items():
+        if settings.pop(game, False):
+            for part in parts.items():
+                if part not in denied:
+                    settings.setdefault(*part)
     return said
 
 
@@ -426,7 +436,7 @@ def _refuse_contradictions(said: _Said) -> None:
 def _settings(word: str, token: str, negated: str | None) -> dict[str, Any]:
     if token in _REMARKS:
         return {}
-    if token == "standard":
+    if token in _GAMES:
         return {token: True}
     if match := re.fullmatch("rsa([34])", token):  # aces, like other pairs, to so many hands
         return {"resplit_aces": True, "max_hands": int(match[1])}
@@ -443,6 +453,6 @@ def _settings(word: str, token: str, negated: str | None) -> dict[str, Any]:
     if match := re.fullmatch(r"(cut|burn)=([0-9]{1,6})", token):
         return {match[1]: int(match[2])}
     hints = (f" {hint}" for pattern, hint in _HINTS.items() if re.fullmatch(pattern, token[:80]))
-    advice = next(hints, "") or did_you_mean(word, [*TOKENS, "standard"])
+    advice = next(hints, "") or did_you_mean(word, [*TOKENS, *_GAMES])
     advice = advice or ' Rules read like "6D H17 DAS LS".'
     raise RulesError(f"{word[:80]!r} is not a rule.{advice}")

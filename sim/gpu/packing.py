@@ -188,11 +188,15 @@ DECLINED: Mapping[type, Mapping[str, str]] = {
         "bet_count": "a side count",
         "side": "a side bet",
         "tactics": "a counter's tactics",
+        "share_seen": "a hole card that is seen",
         "asked": "a strategy that is asked as the cards come",
     },
     CountBins: {"card_tags": "a count by suit", "stride": "a side count", "drift": "a side count"},
     Settlement: {"first_by_suits": "a game that pays by suits"},
-    StateTable: {"bounds": "a strategy that mixes its plays, or makes mistakes"},
+    StateTable: {
+        "bounds": "a strategy that mixes its plays, or makes mistakes",
+        "glimpse_start": "a hole card that is seen",
+    },
 }
 
 

@@ -12,7 +12,8 @@ from ..exact.charting import MarkedChart, marked_chart
 from ..game.rules import Rules, RulesLike, as_rules
 from ..layout import Table, amount
 from ..results.result import priced_of
-from ..spec.conditions import Conditions, ConversionOptions
+from ..spec.conditions import Conditions, ConversionOptions, ViewOptions
+from ..spec.conflicts import refuse_view
 from ..spec.keywords import takes_options
 from ..spec.spec import ALL_CORES, SpreadOptions, for_bets, read_bets, run_options
 from ..statistics.run import keeps_no_count
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 def chart(
     strategy: "StrategyLike | Rules" = "basic",
     rules: RulesLike = None,
-    **options: Unpack[ConversionOptions],
+    **options: Unpack[ViewOptions],
 ) -> "pd.DataFrame":
     """Return a strategy's code for each hand and upcard. cutcard reads back its `to_csv`.
 
@@ -40,6 +41,9 @@ def chart(
 
     The codes are those at a count of 0, and a notebook shows the index numbers under them.
     `true_count` and `deck_estimate` are those that `+indices` is found for.
+
+    Where both of the dealer's cards are seen, the columns are the dealer's totals, such as
+    "hard 16". With a glimpse in only some rounds, those follow the upcards.
     """
     strategy, rules = strategy_and_rules(strategy, rules)
     table = Conditions.checked(rules_for(rules, strategy), **options)
@@ -76,8 +80,8 @@ def noted_chart(strategy: Strategy, table: Conditions, converts: bool = False) -
     if table.conversion != Conditions(table.rules).conversion and not converts:
         warn("true_count and deck_estimate change no chart but that of +indices or +top20.")
     found = with_indices(strategy, table)
-    marked = marked_chart(found, table.rules)
-    warn_of_idle_parts(policy_for(found, table.rules))
+    marked = marked_chart(found, table.rules, sees_hole_card=table.sees_hole_card)
+    warn_of_idle_parts(policy_for(found, table.rules, sees_hole_card=table.sees_hole_card))
     for note in marked.chart.notes:
         warn(f"{strategy.name}: {note}")
     return marked
@@ -127,6 +131,7 @@ def read_card(source: StrategyLike, rules: RulesLike, options: CardOptions) -> S
     """Check the arguments of a card, find its indices and bets, and return all that it shows."""
     strategy, run = load_strategy(source), run_options(**options)
     table, bets = Conditions.read(rules_for(rules, strategy), run), read_bets(run)
+    refuse_view("a strategy card", table.rules, table.sees_hole_card)
     if strategy.count is None:
         raise StrategyError(f"A card has bets by the count, and {keeps_no_count(strategy.name)}")
     found = with_indices(for_bets([strategy], [bets], [table])[0], table)

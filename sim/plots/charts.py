@@ -21,15 +21,16 @@ from ..game.cards import CARDS, card_name
 from ..game.hand import Action
 from ..game.rules import Rules, RulesLike
 from ..game.shorthand import in_words
+from ..game.view import HARD_HANDS, SOFT_HANDS, column_name, glimpse_text
 from ..index_search.own_indices import with_indices
 from ..index_search.strategy_card import strategy_and_rules
 from ..layout import counted
 from ..results.result import Result
-from ..spec.conditions import Conditions, ConversionOptions
+from ..spec.conditions import Conditions, ViewOptions
 from ..spec.keywords import takes_options
 from ..statistics.estimate import NORMAL_95
 from ..statistics.measures import MEASURES, Measure
-from ..strategy.chart import CODES, WITHOUT_DAS, Row
+from ..strategy.chart import CODES, WITHOUT_DAS, Chart, Row
 from ..strategy.loading import StrategyLike, load_strategy
 from ..strategy.strategy import Strategy, rules_for
 from .canvas import (
@@ -39,6 +40,7 @@ from .canvas import (
     SMALL_SIZE,
     TEXT_SIZE,
     Bar,
+    Canvas,
     axes_for,
     calm_to_wild,
     draw_bars,
@@ -77,10 +79,10 @@ def merged_lines(
         return [
             ChartCell(
                 code_at(shown.cells, row, up, game),
-                basic.get((str(row), card_name(up)), ""),
+                basic.get((str(row), column_name(up)), ""),
                 marked.marks.get((row, up), ()),
             )
-            for up in CARDS
+            for up in shown.columns
         ]
 
     def run_of(numbered: tuple[int, Row]) -> tuple[object, ...]:
@@ -117,7 +119,12 @@ def code_colour(code: str, game: Rules, label: str) -> str:
 
 
 _UPCARDS = [card_name(card) for card in CARDS]
-_ROW_HEIGHT = 0.215  # inches
+_GROUPS = {
+    CARDS: "The upcard alone",
+    HARD_HANDS: "The dealer's hard total",
+    SOFT_HANDS: "The dealer's soft total",
+}
+_ROW_HEIGHT, _COLUMN_WIDTH, _LABELS_WIDTH = 0.215, 0.44, 1.0  # inches
 _STRIP = 0.8  # the height of an index, in rows
 
 
@@ -192,7 +199,7 @@ def chart(
     rules: RulesLike = None,
     *,
     ax: Axes | None = None,
-    **options: Unpack[ConversionOptions],
+    **options: Unpack[ViewOptions],
 ) -> Axes:
     """Draw a strategy's chart, with any index numbers.
 
@@ -205,16 +212,20 @@ def chart(
         Conditions.checked(rules_for(rules, strategy), **options),
         load_strategy(strategy),
     )
-    game, marked = table.rules, marked_in(strategy)
+    game, marked, glimpse = table.rules, marked_in(strategy), table.sees_hole_card
+    if isinstance(loaded.play, Chart) and loaded.play.has_dealer_hands and not game.exposed:
+        # It was made for a glimpse, and how often there is one changes no cell.
+        glimpse = 0.5 if CARDS[0] in loaded.play.columns else glimpse or 1
     if marked is None or marked.rules != game:
-        marked = marked_chart(with_indices(loaded, table), game)
-    indexed = {(str(row), card_name(upcard)) for row, upcard in marked.marks}
-    found = mistakes(Strategy(marked.chart) if loaded.count else loaded, game)
+        marked = marked_chart(with_indices(loaded, table), game, sees_hole_card=glimpse)
+    indexed = {(str(row), column_name(column)) for row, column in marked.marks}
+    found = mistakes(Strategy(marked.chart) if loaded.count else loaded, game, glimpse)
     found = [mistake for mistake in found if (mistake.hand, mistake.upcard) not in indexed]
     lines = merged_lines(marked, {(each.hand, each.upcard): each.basic for each in found})
 
     heights = [1 + _STRIP * most_marks(line) for line in lines.values()]
-    ax, (across, down) = hand_grid(ax, list(lines), heights), cell_edges(heights)
+    ax = hand_grid(ax, list(lines), heights, marked.chart.columns)
+    across, down = cell_edges(heights, marked.chart.columns)
     colours = [
         [to_rgb(code_colour(cell.code, game, label)) for cell in line]
         for label, line in lines.items()
@@ -227,7 +238,10 @@ def chart(
     key = [(Patch(color=colour), action.value) for action, colour in ACTION_COLOURS.items()]
     legend(ax, key)
     title = "Strategy chart" if is_frame else f"{loaded.name}: strategy chart"
-    return heading(ax, title, str(game), _chart_notes(marked, found))
+    seen = (
+        f", with the hole card {glimpse_text(table.sees_hole_card)}" if table.sees_hole_card else ""
+    )
+    return heading(ax, title, f"{game}{seen}", _chart_notes(marked, found))
 
 
 def _draw_cell(
@@ -237,7 +251,8 @@ def _draw_cell(
     if cell.basic:
         box = (column - 0.47, top + 0.05), 0.94, bottom - top - 0.1
         ax.add_patch(Rectangle(*box, fill=False, edgecolor="black", linewidth=1.4, zorder=3))
-        both = f"{cell.code}/{cell.basic}" if room(ax) < NARROW else f"{cell.code} ({cell.basic})"
+        is_tight = room(ax) < NARROW or len(ax.get_xticks()) > len(CARDS)
+        both = f"{cell.code}/{cell.basic}" if is_tight else f"{cell.code} ({cell.basic})"
         write_in_cell(ax, (top + bottom) / 2, column, both, color="black", weight="bold")
     else:
         write_in_cell(ax, (top + bottom) / 2, column, cell.code, color="black")
@@ -259,32 +274,53 @@ def _chart_notes(marked: MarkedChart, found: list[Mistake]) -> str:
         differ = f"{counted(boxed, 'play')} {'differs' if boxed == 1 else 'differ'}"
         notes.append(f"{differ} from basic strategy: these are boxed, with basic's code second.")
     if boxed < len(found):
-        notes.append("It takes insurance, which basic strategy declines.")
+        does = "doesn't insure by the hole card, as basic strategy does"
+        usual = "takes insurance, which basic strategy declines"
+        notes.append(f"It {does if shown.has_dealer_hands else usual}.")
     return " ".join([*notes, *shown.notes])
 
 
-def hand_grid(ax: Axes | None, hands: Sequence[str], heights: Sequence[float]) -> Axes:
-    """Lay out a row for each hand. The upcards are repeated on top, since the grid is tall."""
+def hand_grid(
+    ax: Axes | None, hands: Sequence[str], heights: Sequence[float], columns: Sequence[int] = CARDS
+) -> Axes:
+    """Lay out a row for each hand. The columns are named on top too, since the grid is tall."""
     ax, (_, down) = axes_for(ax, 0.5 + _ROW_HEIGHT * (sum(heights) + 1)), cell_edges(heights)
+    if len(columns) > len(CARDS) and isinstance(canvas := ax.figure.figure, Canvas):
+        needed = _LABELS_WIDTH + _COLUMN_WIDTH * len(columns)
+        canvas.set_figwidth(canvas.get_figwidth() * max(needed / room(ax), 1))
     middles = [(top + bottom) / 2 for top, bottom in itertools.pairwise(down)]
     size = SMALL_SIZE if room(ax) < NARROW else TEXT_SIZE
     ax.set_yticks(middles, hands, size=fitted_to_rows(ax, size, sum(heights) + 1))
-    ax.set_xticks(range(len(CARDS)), _UPCARDS, weight="bold")
-    for column, upcard in enumerate(_UPCARDS):
-        ax.text(column, -1, upcard, ha="center", va="center", size=TEXT_SIZE, weight="bold")
+    names = [column_name(column).split()[-1] for column in columns]
+    ax.set_xticks(range(len(columns)), names, weight="bold")
+    for column, name in enumerate(names):
+        ax.text(column, -1, name, ha="center", va="center", size=TEXT_SIZE, weight="bold")
     for row in range(1, len(hands)):
         if section_of(hands[row]) != section_of(hands[row - 1]):
             ax.axhline(down[row], color=ink(), linewidth=1.2)
-    ax.set(xlim=(-0.5, len(CARDS) - 0.5), ylim=(down[-1], -1.6))
+    has_hands = HARD_HANDS[0] in columns
+    for group, words in _GROUPS.items() if has_hands else ():
+        if group[0] in columns:
+            left = columns.index(group[0]) - 0.5
+            ax.text(left + len(group) / 2, -2, words, ha="center", va="center", size=TEXT_SIZE)
+            ax.axvline(left, color=ink(), linewidth=1.2 * (left > 0))
+    ax.set(xlim=(-0.5, len(columns) - 0.5), ylim=(down[-1], -1.6 - has_hands))
     ax.tick_params(length=0)
     ax.grid(False)
     ax.spines[:].set_visible(False)
-    name_axis(ax.xaxis, "Dealer's upcard (T is any ten-value card)")
+    name_axis(
+        ax.xaxis,
+        "What is seen of the dealer's hand"
+        if has_hands
+        else "Dealer's upcard (T is any ten-value card)",
+    )
     return ax
 
 
-def cell_edges(heights: Sequence[float]) -> tuple[list[float], list[float]]:
-    across = [n - 0.5 for n in range(len(CARDS) + 1)]
+def cell_edges(
+    heights: Sequence[float], columns: Sequence[int] = CARDS
+) -> tuple[list[float], list[float]]:
+    across = [n - 0.5 for n in range(len(columns) + 1)]
     return across, list(itertools.accumulate(heights, initial=-0.5))
 
 

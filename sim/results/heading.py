@@ -6,6 +6,7 @@ from typing import Any
 
 from ..betting.stakes import Objective, Stakes
 from ..game.rules import Rules, off_rows, with_percentage
+from ..game.view import glimpse_text
 from ..layout import Table, amount, counted
 from ..spec.conditions import Conditions
 from ..statistics.run import Run
@@ -58,6 +59,7 @@ def manner_rows(option: Callable[[str], Any]) -> list[list[str]]:
         "Our seat": seat and f"{seat:g}",
         "Others play": others,
         "Mistakes": mistakes and mistakes_text(mistakes),
+        "Hole card": option("sees_hole_card") and glimpse_text(option("sees_hole_card")),
         "Side bet": option("side_bet") and f"{option('side_bet')}, paying {option('side_pays')}",
         "Side ramp": option("side_ramp"),
         "Side count": option("side_count"),

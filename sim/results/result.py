@@ -100,6 +100,7 @@ class Result:
     other_strategy: str | None = None
     seat: int | None = None
     mistakes: float | None = None
+    sees_hole_card: float | None = None
     side_bet: dict[str, Any] | None = None
     side_pays: str | None = None
     side_ramp: str | None = None

@@ -257,6 +257,8 @@ class Log:
             bets_by_row(scale, stakes, plan.spots),
             plan.burnt,
             several_spots=plan.most_spots(plan.programs[0]) > 1,
+            share_seen=plan.programs[0].share_seen,
+            seed=plan.seed,
         )
         for transcript in transcripts:
             frame = (by_round if self.by == "round" else by_decision)(transcript, context)

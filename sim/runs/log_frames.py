@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
+from ..engine.plan import coin_key, glimpses
 from ..engine.transcript import END, FIRST_CARD, NO_ACTION, SECOND_CARD, SUITED, UPCARD, Transcript
 from ..game.cards import CARDS, DECK, card_name
 from ..game.hand import Action, Hand, add_card, is_natural, offers_insurance
@@ -192,6 +193,8 @@ class LogContext(NamedTuple):
     bets: Array  # on each spot in each row of the tally, in units
     burnt: int
     several_spots: bool
+    share_seen: float  # of the rounds, in which our player sees the hole card
+    seed: int
 
 
 class _Spots:
@@ -251,6 +254,7 @@ def by_round(transcript: Transcript, context: LogContext) -> pd.DataFrame:
         if context.several_spots
         else _ordered(hands[first], _HANDS),
         "upcard": read.upcards(first),
+        **_hole(transcript, order, context),
         "player_cards": of_spots([story.cards for story in told], last),
         "actions": of_spots([story.actions for story in told], last),
         "insured": np.bincount(transcript.spots["line"], insured == 1)[order] > 0,
@@ -268,7 +272,7 @@ def by_decision(transcript: Transcript, context: LogContext) -> pd.DataFrame:
     read, line_of = _Spots(transcript, context.reader), transcript.spots["line"]
     decided = read.of_moments(lambda moment: moment.chosen is not None, np.arange(len(read.steps)))
     offered = np.isin(read.shown, [*filter(offers_insurance, CARDS)])
-    decided[read.starts + UPCARD] = offered
+    decided[read.starts + UPCARD] = offered & context.reader.game.has_insurance
     at = np.flatnonzero(decided)
     spot = np.searchsorted(read.ends, at)
     order = np.argsort(transcript.lines["shoe"][line_of[spot]], kind="stable")
@@ -288,6 +292,7 @@ def by_decision(transcript: Transcript, context: LogContext) -> pd.DataFrame:
         "bet": bets,
         "hand": _ordered(read.hands(held, any_pair=False), _HANDS),
         "upcard": read.upcards(spot),
+        **_hole(transcript, line_of[spot], context),
         "player_cards": _taken([each.hand for each in told], story[held]),
         "total": read.of_moments(lambda moment: moment.turn.hand.total, held),
         "soft": read.of_moments(lambda moment: moment.turn.hand.soft, held) > 0,
@@ -303,6 +308,17 @@ def by_decision(transcript: Transcript, context: LogContext) -> pd.DataFrame:
         "net": bets * transcript.spots["net"][spot] / context.scale.ticks + 0.0,
     }
     return pd.DataFrame(columns, copy=False)
+
+
+def _hole(transcript: Transcript, which: Array, context: LogContext) -> dict[str, Any]:
+    """Return the column of the hole card in these rounds, with a gap wherever it wasn't seen."""
+    if not context.share_seen:
+        return {}
+    cards, lines = transcript.dealers, transcript.lines[which]
+    holes = VALUES[cards[starts_of(cards)[which] + 1]] - CARDS[0]
+    shoes, positions = (lines[name].astype(np.uint64) for name in ("shoe", "dealt"))
+    seen = glimpses(coin_key(context.seed), shoes, positions, context.share_seen)
+    return {"hole": _ordered(np.where(seen, holes, -1), map(card_name, CARDS))}
 
 
 def _of_rounds(transcript: Transcript, field: str) -> Array:

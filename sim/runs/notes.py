@@ -60,7 +60,8 @@ def _have(names: list[str]) -> str:
 
 
 def _strategy_notes(strategy: Strategy, conditions: Conditions) -> Iterator[str]:
-    policy, counter = policy_for(strategy, conditions.rules), counter_for(strategy, conditions)
+    policy = policy_for(strategy, conditions.rules, sees_hole_card=conditions.sees_hole_card)
+    counter = counter_for(strategy, conditions)
     if counter is None:
         yield from idle_notes(policy)
         return

@@ -19,6 +19,7 @@ from ..game.round import game_of
 from ..game.rules import Rules, choosing_rules, playing_rules, refuse_mid_shoe_entry
 from ..game.shoe import pack_of
 from ..spec.conditions import Conditions
+from ..spec.conflicts import refuse_view
 from ..spec.spec import Approach, Spec
 from ..statistics.run import Run
 from ..strategy.count_range import fitted, reach_of, turns_beyond
@@ -64,14 +65,24 @@ def reach_at(counter: Counter, conditions: Conditions) -> range:
     return reach_of(counter, conditions.rules, conditions.spots + conditions.other_players)
 
 
+def refuse_asking(strategies: Sequence[Strategy], conditions: Conditions) -> None:
+    """Refuse to ask a strategy as the cards come, where its questions would lack a card in view."""
+    for strategy in strategies:
+        if strategy.is_asked:
+            kind = "a live strategy" if strategy.live else "a vectorized strategy or count"
+            refuse_view(kind, conditions.rules, conditions.sees_hole_card)
+
+
 def plan_for(
     conditions: Conditions, strategies: Sequence[Strategy], seed: int, short_purse: bool = False
 ) -> Plan:
+    refuse_asking([*strategies, conditions.others], conditions)
     rules, others = conditions.rules, conditions.other_players
     erring = (with_mistakes(strategy, conditions.mistakes) for strategy in strategies)
     programs = tuple(_program(strategy, conditions, short_purse) for strategy in erring)
     programs = tuple(map(partial(_with_side_bet, conditions), strategies, programs))
-    others_program = _program(conditions.others, conditions, False) if others else None
+    unseeing = replace(conditions, sees_hole_card=0)  # only our player has the glimpse
+    others_program = _program(conditions.others, unseeing, False) if others else None
     plan = Plan(rules, seed, programs, conditions.spots, others, others_program, conditions.detail)
     seated_after = others + 1 - conditions.seat if conditions.seat else 0
     return replace(plan, seated_after=seated_after, every_cut=conditions.every_cut)
@@ -119,7 +130,8 @@ def _program(strategy: Strategy, conditions: Conditions, short_purse: bool) -> P
     if strategy.has_function:  # it is asked afresh each time, as what it reads may have changed
         return _function_program(strategy, conditions, counter, short_purse)
     unnamed = strategy.content() | {"name": "", "description": ""}
-    return _remembered(_Content(json.dumps(unnamed), strategy), rules, counter, short_purse)
+    content = _Content(json.dumps(unnamed), strategy, conditions.sees_hole_card)
+    return _remembered(content, rules, counter, short_purse)
 
 
 def _sampled(program: Program, rules: Rules) -> Program:
@@ -143,7 +155,7 @@ def _function_program(
     """Tabulate a function until it reads no count beyond those that are told apart."""
     turns: set[int] = set()
     while True:
-        policy = policy_for(strategy, conditions.rules)
+        policy = policy_for(strategy, conditions.rules, sees_hole_card=conditions.sees_hole_card)
         program = compile_program(policy, counter, short_purse)
         if not counter:
             return program
@@ -158,6 +170,7 @@ def _function_program(
 class _Content:
     text: str
     strategy: Strategy = field(compare=False)
+    sees_hole_card: float
 
 
 @lru_cache(maxsize=64)
@@ -168,7 +181,10 @@ def _remembered(
 
     Games that differ only in a natural's pay share a table, unless a play names that pay.
     """
-    policy, usual = (policy_for(content.strategy, own) for own in (rules, choosing_rules(rules)))
+    policy, usual = (
+        policy_for(content.strategy, own, sees_hole_card=content.sees_hole_card)
+        for own in (rules, choosing_rules(rules))
+    )
     plays_alike = (usual.overrides, usual.indices) == (policy.overrides, policy.indices)
     if usual.rules == rules or not plays_alike:
         return compile_program(policy, counter, short_purse)

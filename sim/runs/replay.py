@@ -20,7 +20,8 @@ from ..game.round import Split, Turn, game_of
 from ..game.rules import RulesLike
 from ..game.shoe import DealtShoe, Pack, deals_again
 from ..index_search.own_indices import with_indices
-from ..spec.conditions import Conditions, ConversionOptions
+from ..spec.conditions import Conditions, ViewOptions
+from ..spec.conflicts import refuse_view
 from ..spec.keywords import takes_options
 from ..strategy.chart import Chart
 from ..strategy.counting import Counter, CountFunction
@@ -34,7 +35,7 @@ from ..tables.encoding import ENDING_BITS
 from ..tables.program import asked_program
 from ..tables.questions import HELD_BITS, INSURE, PLAY, QUESTION, WAITING_SHIFT, as_bits, place_of
 from .notes import warn_of_table
-from .planning import counter_for
+from .planning import counter_for, refuse_asking
 
 MAX_CARDS = 10_000
 _VERBS = {
@@ -84,14 +85,16 @@ def replay(
     strategy: StrategyLike = "basic",
     *,
     ramp: RampLike | None = None,
-    **options: Unpack[ConversionOptions],
+    **options: Unpack[ViewOptions],
 ) -> Replay:
     """Play one seat with `cards`, in the order dealt from a new shoe. None is burnt.
 
     A card may have its suit, as in Qh. Cards left over after the last whole round are not used.
     """
     conditions = Conditions.checked(rules_for(rules, strategy), **options)
+    refuse_view("a replay", conditions.rules, conditions.sees_hole_card)
     played = with_indices(load_strategy(strategy), conditions)
+    refuse_asking([played], conditions)
     teller = _Teller(card_words(cards), conditions, played, Stakes.checked(ramp))
     # A function may be keeping a record of the replay, so no note is worth asking it more.
     warn_of_table([Strategy(count=played.count) if played.has_function else played], conditions)
@@ -185,7 +188,9 @@ class _Player(Player):
         for kind, key in ((PLAY, "play"), (INSURE, "insure")) if strategy.vectorized else ():
             if not isinstance(function := getattr(strategy, key), Chart | None):
                 strategy = strategy.replace(**{key: TwoWays(function, partial(self._ask, kind))})
-        super().__init__(policy_for(strategy, conditions.rules, tabulated=False), counter, toss)
+        glimpse = conditions.sees_hole_card
+        policy = policy_for(strategy, conditions.rules, tabulated=False, sees_hole_card=glimpse)
+        super().__init__(policy, counter, toss)
 
     def begin_round(self) -> None:
         self._question["splits"] = self._question["earlier"] = 0
@@ -243,7 +248,8 @@ class _Teller(Witness):
         for word in words:
             value_of(word)  # which refuses what is no card
         self.words = [str(suited_card(word) or word.upper()) for word in words]
-        self.rules, self.croupier = conditions.rules, Croupier(game_of(conditions.rules))
+        self.rules = conditions.rules
+        self.croupier = Croupier(game_of(self.rules), conditions.sees_hole_card > 0)
         counter = counter_for(strategy, conditions)
         self.player = _Player(strategy, conditions, counter, self._likeliest)
         if stakes.ramp and stakes.ramp.spots:
@@ -284,6 +290,10 @@ class _Teller(Witness):
         one, shown, other = (self.shoe.word(self.shoe.round_start + at) for at in range(3))
         self.player.begin_round()
         self.hands_ended, self.dealers_hand = 0, hand_of([upcard])
+        if hole := self.shoe.hole_in_view:
+            self.dealers_hand = add_card(self.dealers_hand, hole)
+            second = "and" if self.rules.exposed else "and lets the player glimpse"
+            shown += f" {second} {self.words[self.position - 1]}: {_total(self.dealers_hand)}"
         self._tell(f"The player is dealt {one} and {other}. The dealer shows {shown}.")
 
     def offered_insurance(self, seat: int, taken: bool) -> None:
@@ -315,7 +325,8 @@ class _Teller(Witness):
         self._tell(f"{taker} gets {self.words[self.position - 1]}: {_total(turn.hand)}.")
 
     def peek_found_natural(self) -> None:
-        self._tell("The dealer peeks, and the round is over.")
+        peeks = "The dealer peeks, and the round is over."
+        self._tell("That ends the round." if self.rules.exposed else peeks)
 
     def turned_hole_card(self, position: int) -> None:
         self.dealers_hand = add_card(self.dealers_hand, self.shoe.cards[position])

@@ -264,7 +264,8 @@ def _check_ramp(run: Run, spec: Spec) -> None:
 
 def _exact_edge(spec: Spec) -> float:
     rules, erring = spec.table.rules, with_mistakes(spec.strategy, spec.table.mistakes)
-    return policy_edge(policy_for(erring, rules), fresh_shoe(rules))
+    policy = policy_for(erring, rules, sees_hole_card=spec.table.sees_hole_card)
+    return policy_edge(policy, fresh_shoe(rules))
 
 
 def _warn(specs: Sequence[Spec], notes: list[str]) -> None:

@@ -21,6 +21,7 @@ from ..strategy.counting import CONVERSION_OPTIONS, DeckEstimate, TrueCount, che
 from ..strategy.loading import StrategyLike, load_strategy
 from ..strategy.side_bets import PaysLike, SideBetLike
 from ..strategy.strategy import Strategy, checked_mistakes
+from .conflicts import checked_glimpse
 from .keywords import Keyword
 
 
@@ -36,7 +37,16 @@ class ConversionOptions(TypedDict, total=False):
     ]
 
 
-class TableOptions(ConversionOptions, total=False):
+class ViewOptions(ConversionOptions, total=False):
+    """These options add what our player sees of the dealer's hand."""
+
+    sees_hole_card: Annotated[
+        float | str,
+        Keyword(0, 'In this share of rounds, as in "40%", we glimpse the dealer\'s hole card.'),
+    ]
+
+
+class TableOptions(ViewOptions, total=False):
     """These options say who sits at the table, how they play, and what is bet on the side."""
 
     spots: Annotated[int, Keyword(1, "We play this many seats, each with the same bet.")]
@@ -121,6 +131,7 @@ class Conditions:
     side_ramp: str | None = None  # None is one unit
     side_count: SideCount | None = None  # None is the count that sizes the main bet
     every_cut: bool = False
+    sees_hole_card: float = 0
 
     @classmethod
     def read(cls, rules: RulesLike, options: ConditionOptions) -> "Conditions":
@@ -136,8 +147,9 @@ class Conditions:
         if isinstance(other_strategy, list):
             raise StrategyError("A table takes one other_strategy, not a list.")
         seat = None if seat is None else quantities.whole("seat", seat, 1, others + 1)
+        game = as_rules(rules)
         conditions = cls(
-            rules=as_rules(rules),
+            rules=game,
             spots=spots,
             other_players=others,
             true_count=options.get("true_count", cls.true_count),
@@ -149,6 +161,7 @@ class Conditions:
             else StrategyName.of(load_strategy(other_strategy)),
             seat=None if seat == others + 1 else seat,
             every_cut=quantities.flag("every_cut", options.get("every_cut", cls.every_cut)),
+            sees_hole_card=checked_glimpse(options.get("sees_hole_card", 0), game),
             **checked_side({name: options.get(name) for name in SIDE_OPTIONS}),
         )
         check_conversion(conditions.conversion)
@@ -186,6 +199,7 @@ class Conditions:
         """Results show the seats and any side bet by these values, with None for what is usual."""
         others = None if self.other_strategy is None else str(self.other_strategy)
         seats = {"other_strategy": others, "seat": self.seat, "mistakes": self.mistakes or None}
+        seats["sees_hole_card"] = self.sees_hole_card or None
         return seats | {name: vars(self)[name] and str(vars(self)[name]) for name in SIDE_OPTIONS}
 
     def keywords(self) -> dict[str, Any]:

@@ -3,7 +3,10 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from .. import quantities
 from ..errors import CutcardError, RulesError, StrategyError
+from ..game.payouts import surrenders_early
+from ..game.rules import Rules
 
 
 class Conflict(NamedTuple):
@@ -19,6 +22,7 @@ class Conflict(NamedTuple):
 
 
 _TACTICS = "spots by count", "enter_at", "leave_at", "cover"
+_BOTH_CARDS = "exposed", "sees_hole_card"
 
 CONFLICTS = (
     Conflict("CSM", _TACTICS, "every round has a fresh shoe"),
@@ -69,6 +73,29 @@ CONFLICTS = (
         "it would be asked about millions of rounds that are no part of the run",
         StrategyError,
     ),
+    Conflict("sees_hole_card", ("exposed",), "everyone sees that card already"),
+    Conflict("sees_hole_card", ("ENHC", "OBO"), "the dealer takes no hole card"),
+    Conflict(
+        "sees_hole_card", ("early surrender",), "no chart has a column for a dealer's natural"
+    ),
+    Conflict("a replay", ("a glimpse in only some rounds",), "given cards don't say which rounds"),
+    Conflict(
+        "exposed",
+        (
+            "a search for indices",
+            "hand_values",
+            "correlations",
+            "the explorer",
+            "the Gymnasium environment",
+        ),
+        "that goes by the dealer's upcard",
+        RulesError,
+    ),
+    Conflict("a strategy card", _BOTH_CARDS, "it has room only for the upcards"),
+    Conflict("a live strategy", _BOTH_CARDS, "it is shown only the upcard", StrategyError),
+    Conflict(
+        "a vectorized strategy or count", _BOTH_CARDS, "it is shown only the upcard", StrategyError
+    ),
     Conflict("scheduler", ("device gpu",), "a cluster plays on its CPUs"),
     Conflict("scheduler", ("workers",), "a cluster has its own workers"),
 )
@@ -80,3 +107,27 @@ def refuse_conflicts(features: Collection[str]) -> None:
         for other in others:
             if feature in features and other in features:
                 raise error(f"You can't combine {feature} with {other}, since {reason}. Drop one.")
+
+
+def view_features(rules: Rules, sees_hole_card: float = 0) -> set[str]:
+    """Return the names by which the table knows what a player sees of the dealer's hand."""
+    used = {
+        "exposed": rules.exposed,
+        "sees_hole_card": sees_hole_card,
+        "a glimpse in only some rounds": 0 < sees_hole_card < 1,
+        rules.hole_card.upper(): rules.hole_card != "peek",
+        "early surrender": surrenders_early(rules),
+    }
+    return {name for name, is_used in used.items() if is_used}
+
+
+def refuse_view(feature: str, rules: Rules, sees_hole_card: float = 0) -> None:
+    """Raise an error if `feature` can't be had with what the player sees of the dealer's hand."""
+    refuse_conflicts({feature, *view_features(rules, sees_hole_card)})
+
+
+def checked_glimpse(share: object, rules: Rules) -> float:
+    """Return the option `sees_hole_card` as a fraction, if these rules allow a glimpse."""
+    checked = quantities.fraction("sees_hole_card", share, 0, 1)
+    refuse_conflicts(view_features(rules, checked))
+    return checked

@@ -18,7 +18,7 @@ from ..strategy.loading import StrategyLike, load_strategy, must_keep_luck
 from ..strategy.strategy import Strategy, rules_for, with_usual_indices
 from ..strategy.tactics import CoverLike, Point, Tactics
 from .conditions import ConditionOptions, Conditions, check_seats
-from .conflicts import refuse_conflicts
+from .conflicts import refuse_conflicts, view_features
 from .keywords import Keyword
 
 MAX_STRATEGIES, MAX_WORKERS = 50, 1024
@@ -322,7 +322,8 @@ class Spec:
             "a ramp that sits out": ramp and not all(bet for _, bet in ramp.steps),
             "adding a spot": most_spots(bets) > 1 if is_search else ramp and len({*ramp.spots}) > 1,
         }
-        return {*self.approach.named, *(name for name, is_used in used.items() if is_used)}
+        seen = view_features(table.rules, table.sees_hole_card)
+        return {*self.approach.named, *seen, *(name for name, is_used in used.items() if is_used)}
 
     def check(self, *context: str) -> None:
         """Refuse what can't be played together, or with the features that `context` names."""
@@ -458,7 +459,8 @@ def for_bets(
 ) -> list[Strategy]:
     """Return the strategies as they are played: with a spread, a built-in count has indices."""
     has_spread = any(isinstance(bets, RampSearch) for bets in all_bets)
-    if has_spread and not all(table.rules.csm for table in tables):
+    has_indices = not all(table.rules.csm for table in tables)
+    if has_spread and has_indices and not any(table.rules.exposed for table in tables):
         return list(map(with_usual_indices, strategies))
     return list(strategies)
 

@@ -1,4 +1,4 @@
-"""A strategy chart: a code for each hand and upcard."""
+"""A strategy chart: a code for each hand, against each upcard or each hand of the dealer's."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,6 +10,7 @@ from ..game.cards import CARDS, card_name
 from ..game.hand import Action, Hand
 from ..game.round import outliner_for
 from ..game.rules import Rules
+from ..game.view import DEALER_HANDS, column_name
 from .situation import DOUBLED, ON_A_FREE_BET, Situation, outline_in, without
 
 Kind = Literal["hard", "soft", "pair"]
@@ -109,9 +110,10 @@ ROWS = HARD_ROWS + SOFT_ROWS + PAIR_ROWS
 
 @dataclass(frozen=True)
 class Chart:
-    """A chart's `cells` map a row and an upcard to a code. Its `notes` say what its reader assumed.
+    """A chart's `cells` map a row and a column to a code. Its `notes` say what its reader assumed.
 
     With `fill`, basic strategy plays where there is no code, but splits no pair in `unsplit`.
+    A chart that has no columns for the dealer's hands goes by the upcard, whatever else is seen.
     """
 
     cells: Mapping[tuple[Row, int], str]
@@ -128,6 +130,17 @@ class Chart:
         return sorted({row for row, _ in self.cells}, key=lambda row: row.place)
 
     @cached_property
+    def columns(self) -> tuple[int, ...]:
+        """These are the upcards, the dealer's hands, or the one and then the other."""
+        used = {column for _, column in self.cells}
+        hands = () if used.isdisjoint(DEALER_HANDS) else DEALER_HANDS
+        return (() if hands and used.isdisjoint(CARDS) else CARDS) + hands
+
+    @cached_property
+    def has_dealer_hands(self) -> bool:
+        return self.columns != CARDS
+
+    @cached_property
     def special_rows(self) -> list[Row]:
         return [row for row in self.rows if row.qualifier]
 
@@ -136,7 +149,7 @@ class Chart:
 
         A pair that can't be split plays as its total, and a doubled hand with no row stands.
         """
-        spot = self.row_for(situation), situation.upcard
+        spot = self.row_for(situation), self._column_for(situation)
         code = self.cells.get(spot)
         if code is None and self.fill:
             return without(situation, [Action.SPLIT] if spot in self.unsplit else []).basic
@@ -144,18 +157,22 @@ class Chart:
             raise StrategyError(f"The chart has no play for {situation}.")
         return play_of(code or "S", situation)
 
-    def actions_by_upcard(self, situation: Situation) -> dict[int, Action]:
-        """Return the action on this hand against each upcard for which the chart has a code."""
-        codes = dict.fromkeys(CARDS if situation.doubled and not self.fill else (), "S")
+    def actions_by_column(self, situation: Situation) -> dict[int, Action]:
+        """Return the action on this hand in each column for which the chart has a code."""
+        codes = dict.fromkeys(self.columns if situation.doubled and not self.fill else (), "S")
         for row in reversed(self._rows_for(situation)):
             codes |= self._codes_by_row.get(row, {})
         actions = {code: play_of(code, situation) for code in set(codes.values())}
-        return {upcard: actions[code] for upcard, code in codes.items()}
+        return {column: actions[code] for column, code in codes.items()}
 
     def row_for(self, situation: Situation) -> Row:
         """Return the row in which the situation is looked up."""
         *special, plainest = self._rows_for(situation)
-        return next((row for row in special if (row, situation.upcard) in self.cells), plainest)
+        column = self._column_for(situation)
+        return next((row for row in special if (row, column) in self.cells), plainest)
+
+    def _column_for(self, situation: Situation) -> int:
+        return situation.column if self.has_dealer_hands else situation.upcard
 
     def _rows_for(self, situation: Situation) -> tuple[Row, ...]:
         """Return the rows that could hold the situation's code, the most special first."""
@@ -169,15 +186,15 @@ class Chart:
     @cached_property
     def _codes_by_row(self) -> dict[Row, dict[int, str]]:
         by_row: dict[Row, dict[int, str]] = {}
-        for (row, upcard), code in self.cells.items():
-            by_row.setdefault(row, {})[upcard] = code
+        for (row, column), code in self.cells.items():
+            by_row.setdefault(row, {})[column] = code
         return by_row
 
     def filling(self) -> dict[str, list[str]] | None:
         """Return what `to_dict` leaves out: that basic strategy fills in, and what it must not
         split.
         """
-        unsplit = [f"{row} v {card_name(upcard)}" for row, upcard in sorted(self.unsplit)]
+        unsplit = [f"{row} v {column_name(column)}" for row, column in sorted(self.unsplit)]
         return {"unsplit": unsplit} if self.fill else None
 
     def to_dict(self) -> dict[str, dict[str, dict[str, str]]]:
@@ -188,6 +205,8 @@ class Chart:
             section += row.qualifier
             label = card_name(row.value) if row.kind == "pair" else str(row.value)
             sections.setdefault(section, {})[label] = {
-                card_name(up): self.cells[row, up] for up in CARDS if (row, up) in self.cells
+                column_name(column): self.cells[row, column]
+                for column in self.columns
+                if (row, column) in self.cells
             }
         return sections

@@ -1,14 +1,17 @@
 """Plays written as sentences: overrides ("always stand on 16") and index plays.
 
-[always | never] ACTION [on] [HANDS] [v UPCARDS]
+[always | never] ACTION [on] [HANDS] [v UPCARDS | v DEALER'S HANDS]
     [[except] at COUNT [or less | to COUNT] [else ACTION]] [under RULES] [unless RULES [or RULES]]
 
 A play is for doubled hands only if it says so: by "doubled", or by the actions redouble and rescue.
+One that names upcards is for rounds in which the hole card isn't seen. One that names hands of the
+dealer's, as in "v hard 12-16", is for those in which it is.
 """
 
 import re
 from bisect import bisect_right
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from ..errors import RulesError, StrategyError, did_you_mean
@@ -17,6 +20,7 @@ from ..game.cards import ACE, CARDS, card_name, card_value
 from ..game.hand import Action
 from ..game.round import outliner_for
 from ..game.rules import Rules
+from ..game.view import DEALER_HANDS, hand_column
 from .chart import ROWS, TOWARD_A_BONUS, Kind
 from .situation import DOUBLED, ON_A_FREE_BET, Situation, known_shape, outline_in
 
@@ -162,6 +166,20 @@ def read_values(text: str, possible: tuple[int, ...], what: str) -> frozenset[in
     return frozenset(values)
 
 
+def _read_columns(text: str) -> frozenset[int]:
+    """Return the columns in "any", in "2-6, A", or in "hard 12-16 and soft 17"."""
+    if text == "any":
+        return frozenset(CARDS + DEALER_HANDS)
+    before, *parts = re.split(r"(?:^|, ?| and | or )(hard|soft) ", text)
+    columns = set(read_values(before, CARDS, "an upcard") if before else ())
+    for kind, totals in zip(parts[::2], parts[1::2], strict=True):
+        soft = kind == "soft"
+        possible = tuple(total for total in range(22) if hand_column(total, soft) in DEALER_HANDS)
+        named = read_values(totals, possible, f"a {kind} total that is played against")
+        columns |= {hand_column(total, soft) for total in named}
+    return frozenset(columns)
+
+
 INSURE = "insure"
 MAX_LENGTH = 200
 _SENTENCE = re.compile(
@@ -198,12 +216,16 @@ class Play:
     action: Action | None
     never: bool
     hands: NamedHands
-    upcards: frozenset[int]
+    columns: frozenset[int]
     turns: tuple[int, ...]  # the count from which the action is taken, and any from which it isn't
     excepted: bool  # it is taken at all the other counts instead
     below: Action | None  # None: play on as if the action weren't allowed
     under: str | None
     unless: tuple[str, ...]  # it is left out under any of these rules
+
+    @cached_property
+    def upcards(self) -> frozenset[int]:
+        return self.columns.intersection(CARDS)
 
     @property
     def index(self) -> int | None:
@@ -245,20 +267,20 @@ class Play:
         return bisect_right(self.turns, situation.count) % 2 != self.excepted
 
     def overlaps(self, other: "Play") -> bool:
-        """Return whether both plays name some hand in the same words, against the same upcard."""
+        """Return whether both plays name some hand in the same words, in the same column."""
         ours, theirs = self.hands, other.hands
         alike = ours.kind == theirs.kind and not ours.values.isdisjoint(theirs.values)
         same_hand = (alike or not (ours.kind and theirs.kind)) and ours.doubled == theirs.doubled
-        return same_hand and bool(self.upcards & other.upcards)
+        return same_hand and bool(self.columns & other.columns)
 
     def covers(self, situation: Situation) -> bool:
-        return situation.upcard in self.upcards and self.hands.include(situation)
+        return situation.column in self.columns and self.hands.include(situation)
 
 
 def cell_of(situation: Situation) -> tuple[object, ...]:
     """Return all that decides which plays cover a situation."""
     hand = situation.total, situation.soft, situation.pair, situation.doubled, situation.free
-    return hand, known_shape(situation), situation.upcard
+    return hand, known_shape(situation), situation.column
 
 
 def parse_override(text: str) -> Play:
@@ -267,8 +289,8 @@ def parse_override(text: str) -> Play:
         raise StrategyError(f"{text!r} depends on the count. List it under indices.")
     if play.action is None:
         raise StrategyError(f"{text!r}: set an insurance amount instead, as in insurance = 0.5.")
-    if play.never and play.action in (Action.HIT, Action.STAND):
-        raise StrategyError(f'{text!r}: say what to do instead, as in "stand on hard 12+".')
+    if play.never and play.action is Action.STAND:
+        raise StrategyError(f'{text!r}: say what to do instead, as in "hit hard 12-16".')
     return play
 
 
@@ -301,8 +323,8 @@ def _play(text: str, match: re.Match[str]) -> Play:
     hands = read_hands(match["hands"] or "any")
     if action is Action.SPLIT and hands.kind in ("hard", "soft"):
         raise StrategyError(_ONLY_PAIRS)
-    upcards = read_values(match["upcards"] or "any", CARDS, "an upcard")
-    if action is None and ACE not in upcards:
+    columns = _read_columns(match["upcards"] or "any")
+    if action is None and ACE not in columns:
         raise StrategyError("insurance is offered only against an ace.")
     turns = _turns(match)
     unless = tuple(match["unless"].split(" or ")) if match["unless"] else ()
@@ -329,7 +351,7 @@ def _play(text: str, match: re.Match[str]) -> Play:
     if hands.doubled and (hands.kind == "pair" or action in (None, Action.HIT, Action.SPLIT)):
         raise StrategyError("a doubled hand is a total, and can stand, redouble or be rescued.")
     never, excepted = match["adverb"] == "never", bool(match["except"])
-    return Play(text, action, never, hands, upcards, turns, excepted, below, match["under"], unless)
+    return Play(text, action, never, hands, columns, turns, excepted, below, match["under"], unless)
 
 
 def _turns(match: re.Match[str]) -> tuple[int, ...]:

@@ -10,13 +10,14 @@ from numbers import Real
 
 from ..errors import CutcardError, StrategyError
 from ..game import shorthand
-from ..game.cards import CARDS, DECK, DECK_SIZE, Card
+from ..game.cards import CARDS, DECK, DECK_SIZE, TEN, Card
 from ..game.croupier import Answer, Question
 from ..game.hand import Action
 from ..game.payouts import MAX_INSURANCE
 from ..game.round import Turn
 from ..game.rules import Rules, playing_rules
 from ..game.shoe import DealtShoe
+from ..game.view import View, columns_at, share_seen, views_in
 from .chart import Chart, fallbacks, total_row
 from .counting import Counter
 from .layers import (
@@ -42,6 +43,7 @@ from .situation import (
     for_a_function,
     neighbouring_cells,
     outline_in,
+    seeing,
     situation_at,
     with_basic,
 )
@@ -50,7 +52,9 @@ from .strategy import Strategy, layers_of
 _SPELLINGS = {action.value: action for action in Action} | dict(zip("hsdpr", Action, strict=True))
 _CHANCES_SLACK = 1e-6  # enough for single precision
 # Each of these moves the indices of ordinary hands by a count or more.
-_UNLIKE_THE_CLASSIC_GAME = "spanish21 freebet 48cards push22 tieslose rescue redouble1 redouble2"
+_UNLIKE_THE_CLASSIC_GAME = (
+    "exposed spanish21 freebet 48cards push22 tieslose rescue redouble1 redouble2"
+)
 
 
 class Policy:
@@ -58,7 +62,8 @@ class Policy:
 
     It lets `CardsNeeded` and `CountNeeded` through, for the caller to ask again. Where its answers
     aren't `tabulated`, a function that draws no random number is asked each question only once.
-    Only there can a live one be asked at all.
+    Only there can a live one be asked at all. Its player glimpses the hole card in a share
+    `sees_hole_card` of the rounds.
     """
 
     def __init__(
@@ -67,6 +72,7 @@ class Policy:
         rules: Rules,
         basic: Callable[[Rules], Chart],
         tabulated: bool = True,
+        sees_hole_card: float = 0,
     ) -> None:
         if strategy.seeks_indices:
             raise StrategyError(
@@ -84,6 +90,8 @@ class Policy:
                 play = strategy.play.on_one_hand
                 strategy = strategy.replace(play=play, insure=insure, vectorized=False)
         self.strategy, self.rules, self._basic_for = strategy, playing_rules(rules), basic
+        self.sees_hole_card, self.share_seen = sees_hole_card, share_seen(rules, sees_hole_card)
+        self.columns = columns_at(self.share_seen)
         _check_indices_suit(strategy, self.rules)
         is_open = strategy.live or strategy.vectorized
         self._purity = {
@@ -113,18 +121,35 @@ class Policy:
     @property
     def insurance(self) -> Fraction:
         """The part of the bet that is insured, when it is."""
+        if self.rules.exposed:
+            return Fraction(0)
         if self.strategy.insurance is not None:
             return self.strategy.insurance
-        return MAX_INSURANCE if self.strategy.insures_sometimes else Fraction(0)
+        may_insure = self.strategy.insures_sometimes or self.sees_hole_card
+        return MAX_INSURANCE if may_insure else Fraction(0)
+
+    def stand_in(self, view: View) -> View:
+        """Return one view for all those of a column, if the same plays are sure to be made."""
+        play = self.strategy.play
+        by_column = play is None or (isinstance(play, Chart) and play.has_dealer_hands)
+        return views_in(view.column)[0] if by_column else view
+
+    def views_in(self, column: int) -> list[View]:
+        """Return the views of a column against which it may play differently."""
+        return list(dict.fromkeys(map(self.stand_in, views_in(column))))
 
     def insures(self, situation: Situation) -> bool:
+        """Say whether to insure. A glimpse settles it, unless a function or "always" does."""
         if not self.insurance:
             return False
+        always = self.strategy.insurance is not None and not self.strategy.insures_sometimes
+        if situation.hole is not None and self.strategy.insure is None:
+            return always or situation.hole == TEN
         for play in reversed(self.indices):
             if play.action is None and play.covers(situation):
                 return play.is_reached(situation)
         if self.strategy.insure is None:
-            return not self.strategy.insures_sometimes
+            return always
         shown = for_a_function(situation, self.basic_play)
         answer = self._call(self.strategy.insure, shown)
         if not isinstance(answer, Hashable) or answer not in {True, False}:
@@ -155,7 +180,7 @@ class Policy:
         if isinstance(self.strategy.play, Chart | None):
             return self
         plain = self.strategy.replace(play=None, insure=None, live=False, vectorized=False)
-        return Policy(plain, self.rules, self._basic_for)
+        return Policy(plain, self.rules, self._basic_for, sees_hole_card=self.sees_hole_card)
 
     def _misreadings(self, situation: Situation) -> list[Action]:
         """Return the play of each neighbouring cell that differs from the hand's own."""
@@ -396,12 +421,16 @@ class Onlooker:
 
     def situation(self, shoe: DealtShoe, turn: Turn, legal: frozenset[Action]) -> Situation:
         count = self.count.value(shoe) if self.count else None
-        return self._shown(turn, legal)(count, shoe.unseen() if self._is_live else None)
+        shown = self._shown(turn, legal, shoe.hole_in_view)
+        return shown(count, shoe.unseen() if self._is_live else None)
 
     def _showing(
-        self, turn: Turn, legal: frozenset[Action]
+        self, turn: Turn, legal: frozenset[Action], hole: int | None
     ) -> Callable[[int | None, dict[int, int] | None], Situation]:
-        return completing(situation_at(self.policy.rules, turn, legal), self.policy.basic_play)
+        return completing(self._plain(turn, legal, hole), self.policy.basic_play)
+
+    def _plain(self, turn: Turn, legal: frozenset[Action], hole: int | None) -> Situation:
+        return seeing(situation_at(self.policy.rules, turn, legal), View(turn.upcard, hole))
 
 
 class Player(Onlooker):
@@ -416,29 +445,30 @@ class Player(Onlooker):
         _, turn, legal, position, insurance = question
         if insurance:
             return self._ever_insures and self.policy.insures(self.situation(shoe, turn, legal))
-        decision = self._decider(turn, legal)(self.situation(shoe, turn, legal))
+        decide = self._decider(turn, legal, shoe.hole_in_view)
+        decision = decide(self.situation(shoe, turn, legal))
         return self._toss(decision, position) if isinstance(decision, Mix) else decision
 
-    def _decider_for(self, turn: Turn, legal: frozenset[Action]) -> Weigh:
-        return self.policy.decider(situation_at(self.policy.rules, turn, legal))
+    def _decider_for(self, turn: Turn, legal: frozenset[Action], hole: int | None) -> Weigh:
+        return self.policy.decider(self._plain(turn, legal, hole))
 
 
 def charted_actions(policy: Policy, situation: Situation) -> dict[int, Action]:
-    """Return the policy's action on this hand against each upcard for which a chart settles it.
+    """Return the policy's action on this hand in each column for which a chart settles it.
 
-    The situation's own upcard is ignored. This is many times quicker than `Policy.decision`, which
-    must still be asked about the upcards that are left out.
+    The situation's own column is ignored. This is many times quicker than `Policy.decision`, which
+    must still be asked about the columns that are left out.
     """
     bases = [layer.play for layer in policy.layers if layer.play is not None]
     if policy.strategy.mistakes or not all(isinstance(base, Chart) for base in bases):
         return {}
     chart = bases[-1] if bases else policy.basic
     assert isinstance(chart, Chart)
-    actions = chart.actions_by_upcard(situation)
+    actions = chart.actions_by_column(situation)
     try:
         for play in policy.overrides + policy.indices:
             if play.action and play.hands.include(situation):
-                actions = {up: action for up, action in actions.items() if up not in play.upcards}
+                actions = {at: action for at, action in actions.items() if at not in play.columns}
     except CardsNeeded:
         return {}
     return actions

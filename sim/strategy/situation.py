@@ -12,6 +12,7 @@ from ..game.cards import CARDS, card_name, card_value
 from ..game.hand import Action, Hand
 from ..game.round import USUAL_LONGEST, Turn, outliner_for
 from ..game.rules import Rules
+from ..game.view import DEALER_HANDS, View, column_name, column_of, views_in
 
 # Arrays number the actions in this order. The first two are as in Gymnasium's own Blackjack.
 PLAYS = Action.STAND, Action.HIT, Action.DOUBLE, Action.SPLIT, Action.SURRENDER
@@ -102,6 +103,7 @@ class Situation:
     total, soft: the hand's best total, and whether an ace counts 11 in it.
     pair: the value of both cards when they are two alike, else None.
     upcard: the dealer's.
+    hole: the dealer's other card, if it is exposed or was glimpsed, and otherwise None.
     after_split: the hand came from a split.
     legal: the actions allowed now.
     rules: the table's, less the cut card.
@@ -121,9 +123,15 @@ class Situation:
     _cards: tuple[int, ...] | None = field(default=None, repr=False)
     doubled: int = 0
     free: bool = False
+    hole: int | None = None
     _count: int | None = field(default=None, repr=False)
     _basic: Callable[["Situation"], Action] | None = field(default=None, compare=False, repr=False)
     _unseen: dict[int, int] | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def column(self) -> int:
+        """This number stands for the column of a chart in which the hand is looked up."""
+        return self.upcard if self.hole is None else column_of(int(self.upcard), int(self.hole))
 
     @property
     def cards(self) -> tuple[int, ...]:
@@ -170,7 +178,7 @@ class Situation:
             if self._cards:
                 hand += f" ({','.join(map(card_name, self._cards))})"
         hand += DOUBLED[self.doubled] + (ON_A_FREE_BET if self.free else "")
-        text = f"{hand} v {card_name(self.upcard)}"
+        text = f"{hand} v {column_name(self.column)}"
         text += " after a split" if self.after_split else ""
         return text if self._count is None else f"{text} at a count of {self._count:+d}"
 
@@ -220,6 +228,13 @@ def without(situation: Situation, actions: Collection[Action]) -> Situation:
     return _changed(situation, legal=situation.legal.difference(actions))
 
 
+def seeing(situation: Situation, view: View) -> Situation:
+    """Return the same choice, made with these cards of the dealer's in view."""
+    if view == (situation.upcard, situation.hole):
+        return situation
+    return _changed(situation, upcard=view.upcard, hole=view.hole)
+
+
 def at_count(situation: Situation, count: int | None) -> Situation:
     return _changed(situation, _count=count)
 
@@ -241,19 +256,20 @@ def with_cards_as(
     """Return the situation with each of its cards passed through `kind`."""
     pair, cards = situation.pair and kind(situation.pair), situation._cards
     cards = cards and tuple(map(kind, cards))
-    return _changed(situation, upcard=kind(situation.upcard), pair=pair, _cards=cards, _basic=basic)
+    upcard, hole = kind(situation.upcard), situation.hole and kind(situation.hole)
+    return _changed(situation, upcard=upcard, hole=hole, pair=pair, _cards=cards, _basic=basic)
 
 
 def neighbouring_cells(situation: Situation) -> list[Situation]:
     """Return the same choice as it would be in each of the cells beside its own in a chart.
 
-    Those are one upcard to either side, and one row up or down among the totals or the pairs.
+    Those are one column to either side, and one row up or down among the totals or the pairs.
     A pair of aces is a soft 12 and no neighbour of a pair of tens.
     """
     beside: list[dict[str, object]] = []
     for step in -1, 1:
-        if situation.upcard + step in CARDS:
-            beside.append({"upcard": situation.upcard + step})
+        if situation.column + step in CARDS + DEALER_HANDS:
+            beside.append(views_in(situation.column + step)[0]._asdict())
         if situation.pair and Action.SPLIT in situation.legal:
             if {situation.pair, pair := situation.pair + step} <= set(CARDS[:-1]):
                 beside.append({"pair": pair, "total": 2 * pair, "_cards": (pair, pair)})

@@ -11,6 +11,7 @@ from ..game.cards import CARDS
 from ..game.hand import Action, Hand, add_card, legal_actions, offers_insurance, splits_free
 from ..game.round import Outliner, Turn, outliner_for
 from ..game.rules import Rules
+from ..game.view import View
 from .chart import Chart, fallbacks, total_row
 from .layers import Layer
 from .plays import Play
@@ -23,6 +24,7 @@ from .situation import (
     Situation,
     at_count,
     outline_in,
+    seeing,
     situation_at,
     situation_of,
 )
@@ -53,6 +55,10 @@ def idle_notes(policy: Policy, counts: range | None = None) -> list[str]:
         notes.append(f"{name} has {part} that changes nothing under these rules.")
     if isinstance(chart := policy.strategy.play, Chart):
         notes += [f"{name} {remark}" for remark in _chart_remarks(chart, policy.rules)]
+        if policy.share_seen and not chart.has_dealer_hands:
+            notes.append(f"{name} has no columns for the dealer's hands, so plays by the upcard.")
+        if chart.has_dealer_hands and not policy.share_seen:
+            notes.append(f"{name} has columns for the dealer's hands, but never sees a hole card.")
     return notes
 
 
@@ -114,12 +120,11 @@ def _advice(layers: Sequence[Layer], place: int, play: Play) -> str:
 
 def _matters(policy: Policy, lacking: Policy, play: Play, counts: range) -> bool:
     if play.action is None:
-        offered = filter(play.covers, _openings(policy.rules))
+        offered = filter(play.covers, _openings(policy))
         return _differ(policy, policy.insures, lacking.insures, offered, counts)
     met = (
         situation
-        for upcard in play.upcards
-        for situation in _situations(policy.rules, upcard)
+        for situation in _met(policy, play.columns.intersection(policy.columns))
         if play.covers(situation) and not situation.legal.isdisjoint((play.action, play.below))
     )
     try:
@@ -132,7 +137,7 @@ def _chart_is_hidden(policy: Policy, counts: range) -> bool:
     for place, layer in enumerate(policy.layers):
         if layer.play is not None and policy.overrides + policy.indices:
             lacking = _with_layer(policy, place, replace(layer, play=_no_play))
-            met = (seen for upcard in CARDS for seen in _situations(policy.rules, upcard))
+            met = _met(policy, policy.columns)
             return not _differ(policy, lacking.intention, lacking.intention, met, counts)
     return False
 
@@ -142,7 +147,7 @@ def _no_play(_: Situation) -> None:
 
 
 def _idle_insurance(policy: Policy, counts: range) -> str | None:
-    strategy, offered = policy.strategy, _openings(policy.rules)
+    strategy, offered = policy.strategy, _openings(policy)
     if strategy.insure is not None:
         lacking = copy.copy(policy)
         lacking.strategy = strategy.replace(insure=_no_play)
@@ -183,11 +188,22 @@ def _differ(
     return any(map(differ_on, met))
 
 
-def _openings(rules: Rules) -> Iterator[Situation]:
-    """Yield the situations in which insurance is offered."""
+def _openings(policy: Policy) -> Iterator[Situation]:
+    """Yield the situations in which the policy's player is offered insurance."""
+    rules, holes = policy.rules, CARDS if policy.sees_hole_card else ()
     hands = _shapes(outliner_for(rules), 2)
     for hand, upcard in itertools.product(hands, filter(offers_insurance, CARDS)):
-        yield situation_of(rules, hand, upcard, legal_actions(rules, hand, upcard))
+        situation = situation_of(rules, hand, upcard, legal_actions(rules, hand, upcard))
+        if policy.share_seen < 1:
+            yield situation
+        yield from (seeing(situation, View(upcard, hole)) for hole in holes)
+
+
+def _met(policy: Policy, columns: Iterable[int]) -> Iterator[Situation]:
+    """Yield each choice that the rules offer in these columns."""
+    for column in columns:
+        for view in policy.views_in(column):
+            yield from (seeing(each, view) for each in _situations(policy.rules, view.upcard))
 
 
 @lru_cache(maxsize=4 * len(CARDS))

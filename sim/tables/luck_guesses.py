@@ -52,6 +52,7 @@ class Guesses(NamedTuple):
     values: Array  # in GUESS_UNITs
     size: int
     round_values: Array  # by mix, in bets
+    glimpse_value: float = 0  # what a glimpse adds in the middle mix, if only some rounds have one
 
 
 class _Graph(NamedTuple):
@@ -81,7 +82,10 @@ def guesses_for(program: Program, mixes: Array, bins: Array, by_card: bool = Tru
     terms = np.zeros((3, RANKS), np.uint32)
     _guess(graph, mixes, offsets, codes, worth.ravel(), means.ravel(), terms, values, size)
     places = places_of(graph.slots, codes) * RANKS if by_card else np.zeros(0, np.uint32)
-    return Guesses(places, values, size, means[graph.slots[table.start].max()].copy())
+    by_start = means[graph.slots[table.starts].max(axis=1)]
+    glimpses = by_start[-1] - by_start[0]
+    rounds = by_start[0] + program.share_seen * glimpses
+    return Guesses(places, values, size, rounds, glimpses[len(mixes) // 2])
 
 
 def worth_of_results(settlement: Settlement) -> Array:
@@ -105,8 +109,8 @@ def _graph_of(program: Program) -> tuple[_Graph, int]:
 def _faced(program: Program, entries: Array) -> Array:
     """For each row, return a bit for each dealer's row that is known before one is remembered."""
     faced = np.zeros(len(entries), np.int64)
-    firsts = entries[program.table.start] & ROW
-    faced[[program.table.start, *firsts]] = 1 << IDLE
+    firsts = entries[program.table.starts].ravel() & ROW
+    faced[[*program.table.starts, *firsts]] = 1 << IDLE
     for upcard, rows in enumerate((entries[firsts] & ROW).T):
         faced[rows] |= 1 << (IDLE if program.has_hole_card else encoding.FIRST_SHOWING_ROW + upcard)
     return faced

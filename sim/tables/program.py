@@ -79,6 +79,7 @@ class Program:
     bet_count: CountBins | None = None  # where another count than `count` sizes the bet
     side: SideProgram | None = None
     tactics: Automaton | None = None
+    share_seen: float = 0.0  # of the rounds, in which its player sees the hole card
     asked: Asked | None = None  # where the table has every legal play, and the strategy chooses
 
     @property
@@ -125,12 +126,15 @@ class Program:
         return self.side is not None and self.side.moves_dealer(self.has_hole_card)
 
     def rows_after_deal(self) -> Array:
-        """Return the row whose card completes the deal, by first card, upcard and second card."""
+        """Return the row whose card completes the deal.
+
+        It is by the table's start, the first card, the upcard and the second card.
+        """
         rows = self.table.entries.reshape(-1, RANKS) & ROW
-        waiting = rows[rows[self.table.start]]
+        waiting = rows[rows[self.table.starts]]
         if self.has_hole_card:
             return np.asarray(rows[waiting])
-        return np.repeat(waiting[..., None], RANKS, axis=2)
+        return np.repeat(waiting[..., None], RANKS, axis=3)
 
 
 _settlement = lru_cache(maxsize=32)(settlement_of)  # it is the same for every chart
@@ -166,4 +170,5 @@ def _program(policy: Policy, counter: Counter | None, table: StateTable) -> Prog
         has_hole_card=game.has_hole_card,
         declared_at_deal=game.endings.index(SURRENDER) + 1 if game.surrenders_before_peek else None,
         bet_count=count_bins(bets_by, game.pack) if bets_by else None,
+        share_seen=policy.share_seen,
     )

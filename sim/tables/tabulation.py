@@ -4,7 +4,7 @@ Every play is asked for here, so an illegal or missing one is found before a car
 is a hand in play and the seat's other hands. The work is shared out so that little is done twice:
 
     _HandRules, _SeatRules: what the rules say, once for all upcards that they treat alike
-    _Column: what the strategy does on each hand against one upcard, once for all seats
+    _Column: what the strategy does on each hand in one view of the dealer's, once for all seats
     _SeatEntries: the rows of the table, which say where those plays lead at one seat
 
 Rows are numbered as a depth-first walk finishes them, and the fingerprint depends on that order.
@@ -13,7 +13,7 @@ Rows are numbered as a depth-first walk finishes them, and the fingerprint depen
 import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import chain
 from operator import itemgetter
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
@@ -26,6 +26,7 @@ from ..game.cards import CARDS
 from ..game.hand import Action, offers_insurance, stand_in_upcard
 from ..game.payouts import DealerResult, Ending
 from ..game.round import Dealer, Game, Need, Playing, Resume, Round, Seat, Split, Turn
+from ..game.view import View
 from ..strategy.layers import Decision, Mix, chances_of
 from ..strategy.policy import Policy, charted_actions
 from ..strategy.situation import (
@@ -33,6 +34,7 @@ from ..strategy.situation import (
     CountNeeded,
     Situation,
     at_count,
+    seeing,
     situation_at,
     without,
 )
@@ -59,24 +61,24 @@ class Asker:
         self._same = bytes(len(counts) * (1 + short_purse))
         self._known: dict[tuple[object, ...], Answers[Decision]] = {}
 
-    def actions(self, turn: Turn) -> Answers[Decision]:
+    def actions(self, turn: Turn, view: View) -> Answers[Decision]:
         legal = self._steps.legal(turn)
-        if len(legal) == 1:
+        if len(legal) == 1 or view.is_natural:
             return Answers((Action.STAND,), self._same)
-        seen = turn.hand, turn.upcard, legal, turn.split_card is not None, turn.doubled, turn.free
+        seen = turn.hand, view, legal, turn.split_card is not None, turn.doubled, turn.free
         if seen not in self._known:
-            situation = situation_at(self._policy.rules, turn, legal)
+            situation = seeing(situation_at(self._policy.rules, turn, legal), view)
             usual = self._ask(self._policy.decision, situation)
             short = self._short_of_money(turn, situation, usual) if self._short_purse else []
             self._known[seen] = self._packed(usual + short)
         return self._known[seen]
 
-    def openings(self, turn: Turn) -> Answers[tuple[Decision, bool]]:
+    def openings(self, turn: Turn, view: View) -> Answers[tuple[Decision, bool]]:
         """Return each first action together with whether insurance is taken."""
-        actions = self.actions(turn)
+        actions = self.actions(turn, view)
         if not offers_insurance(turn.upcard):
             return Answers(tuple((action, False) for action in actions.distinct), actions.pattern)
-        situation = situation_at(self._policy.rules, turn, self._steps.legal(turn))
+        situation = seeing(situation_at(self._policy.rules, turn, self._steps.legal(turn)), view)
         insured = self._ask(self._policy.insures, situation)
         insured += [False] * (len(actions.pattern) - len(insured))
         return self._packed(list(zip(actions.in_full(), insured, strict=True)))
@@ -135,6 +137,11 @@ class StateTable(NamedTuple):
     layered_rows: int
     lowest: int
     layers: int
+    glimpse_start: int = 0  # where only some rounds have a glimpse, the row at which those begin
+
+    @property
+    def starts(self) -> list[int]:
+        return [self.start, self.glimpse_start] if self.glimpse_start else [self.start]
 
     @property
     def first_toss_row(self) -> int:
@@ -189,8 +196,8 @@ class Rows:
             self.size += 1
         return self._pointers[toss]
 
-    def table(self, start: int) -> StateTable:
-        """Return the finished table, whose rounds begin at the row `start`."""
+    def table(self, start: int, glimpse_start: int = 0) -> StateTable:
+        """Return the finished table, whose rounds begin at these rows."""
         by_count = self._by_count()
         changes = np.flatnonzero(np.diff(by_count, axis=2).any(axis=(0, 1)))
         lowest, highest = (int(changes[0]), int(changes[-1]) + 1) if len(changes) else (0, 0)
@@ -207,7 +214,7 @@ class Rows:
                 pointers += (pointers & _TO_TOSS != 0) * len(self._plain)
         assert self.size <= ROW
         moves = (written >> ENTRY_BITS).astype(np.uint8)
-        sizes = len(plain), len(self._layered), lowest, highest - lowest + 1
+        sizes = len(plain), len(self._layered), lowest, highest - lowest + 1, glimpse_start
         return StateTable(written.astype(np.uint32), moves, order & ROW, bounds, start, *sizes)
 
     def _by_count(self) -> Array:
@@ -297,10 +304,11 @@ class _RuleGraph:
     def _first_hands(self, first: int) -> list["_HandRules"]:
         return [self.hand(self.steps.first_turn(first, second, _ANY_UPCARD)) for second in CARDS]
 
-    def _remembered(self, upcard: int, insured: bool) -> list[tuple[bool, int]]:
-        """For each hole card, return whether it makes a natural, and its bits of an opening."""
-        holes: Sequence[int | None] = CARDS if self.steps.game.has_hole_card else [None]
-        dealers = [self.steps.remember(upcard, hole, insured) for hole in holes]
+    def _remembered(self, view: View, insured: bool) -> list[tuple[bool, int]]:
+        """For each possible hole card, return whether it makes a natural, and an opening's bits."""
+        is_hidden = self.steps.game.has_hole_card and view.hole is None
+        holes: Sequence[int | None] = CARDS if is_hidden else [view.hole]
+        dealers = [self.steps.remember(view.upcard, hole, insured) for hole in holes]
         bits = insured << encoding.INSURED_SHIFT
         return [
             (dealer is DealerResult.NATURAL, dealer_row(dealer) << encoding.REMEMBERED_SHIFT | bits)
@@ -412,20 +420,44 @@ class _Explorer:
         self.rows, self._states = Rows(1 + short_purse, len(counts)), 0
         self.choice, self.drawing = cache(_Choice), cache(_Drawing)
         self._charted: dict[tuple[_HandRules, frozenset[Action]], dict[int, Action]] = {}
-        self._columns = [_Column(self, upcard) for upcard in CARDS]
+        self._columns: dict[View, _Column] = {}
 
     def table(self) -> StateTable:
         for number, row in self.graph.dealer_rows.items():
             self.rows.write_dealer_row(number, row)
-        by_first_card = [
-            self.pointer(tuple(column.second_card(first) for column in self._columns))
-            for first in CARDS
-        ]
-        return self.rows.table(self.pointer(tuple(by_first_card)))
+        share = self.policy.share_seen
+        starts = [self._start(self._second_card)] if share < 1 else []
+        starts += [self._start(partial(self._second_card_seeing, {}))] if share else []
+        return self.rows.table(*starts)
+
+    def _start(self, second_card: Callable[[int, int], int]) -> int:
+        """Return the row for a round's first card, given the entry for that card and the upcard."""
+        rows = (tuple(second_card(first, upcard) for upcard in CARDS) for first in CARDS)
+        return self.pointer(tuple(map(self.pointer, rows)))
+
+    def _second_card(self, first: int, upcard: int) -> int:
+        return self._column(View(upcard)).second_card(first)
+
+    def _second_card_seeing(
+        self, openings: dict[tuple["_HandRules", int], int], first: int, upcard: int
+    ) -> int:
+        """Return the entry for a player whom each hole card leads into a column of its own."""
+        hands, views = self.graph.first_hands(first), [View(upcard, hole) for hole in CARDS]
+        columns = [(self._column(view), view) for view in views]
+        for hand in hands:
+            if (hand, upcard) not in openings:
+                row = tuple([column.first_choices(hand, view)[0] for column, view in columns])
+                openings[hand, upcard] = self.pointer(row) | encoding.OPENING
+        return self.pointer(tuple([openings[hand, upcard] for hand in hands]))
+
+    def _column(self, view: View) -> "_Column":
+        if (view := self.policy.stand_in(view)) not in self._columns:
+            self._columns[view] = _Column(self, view)
+        return self._columns[view]
 
     def close(self) -> None:
         """Free the columns and seats, which refer to one another, without a garbage collection."""
-        for column in self._columns:
+        for column in self._columns.values():
             column.close()
         vars(self).clear()
 
@@ -439,24 +471,25 @@ class _Explorer:
             )
         return pointer
 
-    def charted(self, hand: _HandRules, legal: frozenset[Action], upcard: int) -> Action | None:
+    def charted(self, hand: _HandRules, legal: frozenset[Action], column: int) -> Action | None:
         """Return the action, if the rules or a chart settle it whatever the count and the purse."""
         if len(legal) == 1:
             return Action.STAND
         if (hand, legal) not in self._charted:
             situation = situation_at(self.policy.rules, hand.turn, legal)
             self._charted[hand, legal] = charted_actions(self.policy, situation)
-        action = self._charted[hand, legal].get(upcard)
+        action = self._charted[hand, legal].get(column)
         if action and self.short_purse and self.graph.steps.act(hand.turn, action).wager:
             return None
         return action
 
 
 class _Column:
-    """This finds the strategy's play against one upcard."""
+    """This finds the strategy's play against one view of the dealer's cards."""
 
-    def __init__(self, explorer: _Explorer, upcard: int) -> None:
-        self.explorer, self.upcard, self._stand_in = explorer, upcard, stand_in_upcard(upcard)
+    def __init__(self, explorer: _Explorer, view: View) -> None:
+        self.explorer, self.view, self._in_chart = explorer, view, view.column
+        self.upcard, self._stand_in = view.upcard, stand_in_upcard(view.upcard)
         self._choices: dict[_HandRules, _Choice] = {}
         self._drawings: dict[_HandRules, _Drawing] = {}
         self._openings: dict[_HandRules, int] = {}
@@ -492,9 +525,9 @@ class _Column:
 
     def _decisions(self, hand: _HandRules) -> tuple[tuple[Decision, ...], bytes]:
         """Return the different decisions on a hand, and which of them is made at each count."""
-        if action := self.explorer.charted(hand, hand.legal[self._stand_in], self.upcard):
+        if action := self.explorer.charted(hand, hand.legal[self._stand_in], self._in_chart):
             return (action,), b""
-        decisions, pattern = self.explorer.asker.actions(hand.against(self.upcard))
+        decisions, pattern = self.explorer.asker.actions(hand.against(self.upcard), self.view)
         return decisions, pattern if decisions[1:] else b""
 
     def _move(self, hand: _HandRules, decision: Decision) -> _Move:
@@ -507,17 +540,17 @@ class _Column:
     def _opening(self, hand: _HandRules) -> int:
         """Return the entry for the card that makes these the player's first two."""
         if hand not in self._openings:
-            row = self._first_choices(hand)
+            row = self.first_choices(hand, self.view)
             has_hole_card = self.explorer.graph.steps.game.has_hole_card
             entry = self.explorer.pointer(row) | encoding.OPENING if has_hole_card else row[0]
             self._openings[hand] = entry
         return self._openings[hand]
 
-    def _first_choices(self, hand: _HandRules) -> tuple[int, ...]:
-        """For each hole card, return the entry that completes the deal and makes the first play."""
-        explorer, upcard = self.explorer, self.upcard
+    def first_choices(self, hand: _HandRules, view: View) -> tuple[int, ...]:
+        """For each hole card that `view` allows, return the entry that makes the first play."""
+        explorer, upcard = self.explorer, view.upcard
         if offers_insurance(upcard) and explorer.policy.insurance:
-            choices, pattern = explorer.asker.openings(hand.against(upcard))
+            choices, pattern = explorer.asker.openings(hand.against(upcard), view)
         else:
             decisions, pattern = self._decisions(hand)
             choices = tuple([(decision, False) for decision in decisions])
@@ -525,7 +558,7 @@ class _Column:
         by_choice = [
             [
                 bits | (self._cut_short(hand, decision) if natural else step)
-                for natural, bits in explorer.graph.remembered(upcard, insured)
+                for natural, bits in explorer.graph.remembered(view, insured)
             ]
             for (decision, insured), step in zip(choices, steps, strict=True)
         ]

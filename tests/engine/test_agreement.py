@@ -15,6 +15,7 @@ from naive_players import HI_LO, ByChart, Greedy, Whimsical
 
 import cutcard
 from cutcard.engine import backend as engine
+from cutcard.engine.plan import coin_key, glimpses
 from cutcard.exact.basic_strategy import basic_chart
 from cutcard.game.rules import every_keyword
 from cutcard.runs.planning import plan_for
@@ -122,16 +123,20 @@ def naive_rounds(plan, player, number, tables):
     while not naive_dealer.shoe_is_over(game, shoe) and len(rounds) < plan.round_limit(
         plan.programs[0]
     ):
-        count, table = shoe.count_for(player), naive_dealer.Table(game, shoe, players)
+        share = 0 if game.exposed else plan.programs[0].share_seen
+        glimpse = share and glimpses(coin_key(plan.seed), number, shoe.dealt, share)
+        table = naive_dealer.Table(game, shoe, players, glimpse=glimpse)
+        count = shoe.count_for(player)
         rounds.append((count, sum(table.play())))
         tables.append(table)
     return rounds
 
 
-def check_agreement(rules, player, spots=1, others=0, detail=False, hands=3000):
+def check_agreement(rules, player, spots=1, others=0, detail=False, hands=3000, sees_hole_card=0):
     """Every back end that takes the game must play the naive dealer's rounds."""
     conversion = player.true_count, player.deck_estimate
-    plan = plan_for(Conditions(rules, spots, others, *conversion, detail), [strategy_of(player)], 7)
+    table = Conditions(rules, spots, others, *conversion, detail, sees_hole_card=sees_hole_card)
+    plan = plan_for(table, [strategy_of(player)], 7)
     if rules.deck_size == 48:  # a count may drift so far that more than 64 are told apart
         player.told_apart = plan.programs[0].counts
     shoes = min(hands // (plan.usual_rounds(plan.programs[0]) * plan.seats), 600)

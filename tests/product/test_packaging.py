@@ -18,6 +18,7 @@ LAYERS = [
     {"files", "frames"},
     {"compiling"},
     {"game"},
+    {"spec.conflicts"},  # exact analysis refuses by this table too
     {"strategy", "chart_files"},
     {"tally"},
     {"tables", "exact"},
@@ -45,7 +46,9 @@ def test_imports_run_one_way():
         for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.ImportFrom) and node.level == len(parts):
                 for name in [node.module] if node.module else [alias.name for alias in node.names]:
-                    assert level[name.split(".")[0]] <= level[parts[0]], f"{path} imports {name}"
+                    imported = level.get(name, level[name.split(".")[0]])
+                    own = level.get(".".join(parts), level[parts[0]])
+                    assert imported <= own, f"{path} imports {name}"
 
 
 def private_names_of_others(source):

@@ -72,7 +72,7 @@ def test_index(text):
         ("stand on 10,6", "two cards or totals"),
         ("stand on 7-9", "two cards or totals"),
         ("split 16", "only a pair"),
-        ("never hit 16", "what to do instead"),
+        ("never stand on 16", "what to do instead"),
         ("always insure", "insurance amount"),
         ("stand on 16 at 0", "under indices"),
         ("stand on 16 under H18", "not a rule"),

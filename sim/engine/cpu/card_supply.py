@@ -113,7 +113,11 @@ def enqueue(queue: Array, queued: int, first_lane: int, chosen: Vector) -> int:
 def start_shoes(seating: Seating, lanes: int) -> None:
     """Shuffle the shoes in `shoes.number`, and seat the first so many of them."""
     shuffle(seating.shoes[0])
-    if tosses(seating.players[US]) or tosses(seating.players[-1]):
+    if (
+        tosses(seating.players[US])
+        or tosses(seating.players[-1])
+        or seating.players[US].glimpse_start
+    ):
         seed_coins(seating)
     if seating.shoes[0].reads_suits:
         start_identities(seating.shoes[0])

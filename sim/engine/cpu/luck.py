@@ -20,7 +20,7 @@ from ...tables.encoding import (
 from ...tables.luck_guesses import DEALER_KEYS, EARLIER_HAND, LAST_HAND, SPARE
 from ...tables.program import Program
 from ...tally import segments_at
-from ..luck import luck_tables
+from ..luck import glimpse_luck, luck_tables
 from ..plan import MAX_SEATS, Plan
 from .dealing import LANE_BITS, LANES, MAX_DEPTH, MAX_POSITIONS
 from .seating import MAX_BINS, US, Seating
@@ -67,6 +67,7 @@ GAUGE = np.dtype(
         ("depletes", "i8"),
         ("mixes", "i8"),
         ("mix_size", "i8"),
+        ("glimpse_luck", "i4", 2),  # of a round that has no glimpse, and of one that has
     ]
 )
 
@@ -93,6 +94,7 @@ def luck_for(plan: Plan, program: Program) -> Luck:
         gauge[name][..., : part.shape[-1]] = part
     gauge["samples"], gauge["measures"] = len(shoe.positions), True
     gauge["mixes"], gauge["mix_size"] = len(mixes.chances), guesses.size
+    gauge["glimpse_luck"] = glimpse_luck(program, guesses)
     gauge["depletes"] = plan.pack.depletion
     return Luck(block, guesses.places, guesses.values)
 
@@ -203,8 +205,11 @@ def note_deal(seating: Seating, luck: Luck) -> None:
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
         at, playing = load(record.first_at, lane, WIDTH), load(record.playing, lane, WIDTH) != 0
         total = fill(load(record.luck, lane, WIDTH), 0)
+        glimpsed = load(seating.workings[0].glimpsed, lane, WIDTH)
+        starts = where(glimpsed != 0, us.glimpse_start, fill(at, us.start))
         for seat in range(record.others, record.ours_stop):
-            store(gauge.rows, seat * LANES + lane, fill(at, us.start))
+            store(gauge.rows, seat * LANES + lane, starts)
+            total = total + convert(gather(gauge.glimpse_luck, glimpsed), np.int32)
         for dealt in range(2 * record.seats + 1 + us.has_hole_card):
             cards, weights = _draw(seating, luck, lane, at + dealt * LANES, playing)
             taker = dealt % (record.seats + 1)

@@ -12,7 +12,7 @@ from ...tables.counts import CountBins
 from ...tables.encoding import ENDING, ENDING_BITS, FINISHED, OUTCOMES, RANKS
 from ...tables.program import Program
 from ...tables.tabulation import StateTable
-from ..plan import Plan
+from ..plan import Plan, glimpse_bound
 from .dealing import IDENTITIES, LANES, MAX_DEPTH
 from .vectors import Vector, as_bits, convert, gather, load, permute, where
 
@@ -77,6 +77,9 @@ PLAYER = np.dtype(
         ("layers", "i8"),
         ("round_limit", "i8"),  # of one shoe
         ("has_hole_card", "i8"),
+        ("glimpse_bound", "i8"),  # the hole card is seen in a round whose coin is below this
+        ("glimpse_start", "i8"),
+        ("spare", "i8", 6),  # which keeps the tags where they are on a line of the cache
         ("declared_at_deal", "i8"),  # or -1
         ("first_by_suits", "i8"),
         ("bins", "i8"),
@@ -87,7 +90,7 @@ PLAYER = np.dtype(
         ("insurance_pays", "i4", FINISHED),
         ("staked", "i4", ENDING + 1),
         ("events", "i4", ENDING + 1),
-        ("rows_after_deal", "u4", RANKS**3),  # in entries
+        ("rows_after_deal", "u4", 2 * RANKS**3),  # in entries, from each of the starts
         ("slope", "f4", MAX_DEPTH + 2),
         ("shift", "f4", MAX_DEPTH + 2),
         ("shift_below", "f4", MAX_DEPTH + 2),
@@ -129,7 +132,9 @@ def _record(program: Program) -> Array:
     player["staked"][:codes], player["events"][:codes] = settlement.staked, settlement.events
     player["has_hole_card"], player["bins"] = program.has_hole_card, len(program.counts)
     player["declared_at_deal"] = program.declared_at_deal or -1
-    player["rows_after_deal"] = program.rows_after_deal().ravel() * RANKS
+    player["glimpse_bound"] = glimpse_bound(program.share_seen)
+    player["glimpse_start"], after_deal = program.table.glimpse_start, program.rows_after_deal()
+    player["rows_after_deal"][: after_deal.size] = after_deal.ravel() * RANKS
     if program.count:
         write_tags(player, program.count)
         slopes = program.count.as_slopes(len(player["slope"]))

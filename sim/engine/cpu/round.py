@@ -15,11 +15,12 @@ from ...game.hand import Action
 from ...game.payouts import DealerResult
 from ...tables import encoding
 from ...tables.encoding import ENDING_BITS, ENDING_SHIFT, FINISHED, FIRST_PLAYER_ROW, RANKS, ROW
+from ..plan import GLIMPSE_COINS
 from ..transcript import FIRST_CARD, NO_ACTION, SECOND_CARD, SUITED, UPCARD
 from .card_supply import bins_before, enqueue, provide
 from .dealing import LANE_BITS, LANES
 from .luck import DEALER, Luck, note_deal, note_draws
-from .mixed_actions import toss_coins, toss_for_surrender, toss_within_purse
+from .mixed_actions import stirred, toss_coins, toss_for_surrender, toss_within_purse
 from .programs import gather_tags, spot_nets, tosses
 from .seating import AMPLE, OTHERS, US, Seating
 from .side_bets import ask_of_dealer
@@ -27,6 +28,7 @@ from .suited_pays import follow_suits, suit_last_hands
 from .vectors import WIDTH, Vector, choose, fill, gather, index_of, largest, load, store, where
 
 _LOWEST_CARD, _NATURAL = CARDS[0], int(DealerResult.NATURAL)
+_DEALS = RANKS**3  # of a seat's two cards and the upcard
 _SURRENDER = encoding.ACTIONS.index(Action.SURRENDER)
 
 
@@ -90,6 +92,8 @@ def play_round(seating: Seating, luck: Luck) -> None:
     """Fill in the round record for each lane that is playing, and any trail."""
     record = seating.record[0]
     deal_round(seating)
+    if seating.players[US].glimpse_bound:
+        show_hole_card(seating)
     if luck.gauge[0].measures:
         note_deal(seating, luck)
     for seat in range(record.seats):
@@ -142,6 +146,27 @@ def _hide_hole_card(record: Record, counting: Record, shoes: Record, offset: int
         store(counting.uncounted, lane, load(counting.uncounted, lane, WIDTH) + tag)
 
 
+@lazy_subroutine
+def show_hole_card(seating: Seating) -> None:
+    """Put the hole card back into the count of each player who sees it in this round."""
+    record, workings, shoes = seating.record[0], seating.workings[0], seating.shoes[0]
+    for who in range(len(seating.players)):
+        player, counting = seating.players[who], seating.counts[who]
+        was_hidden = len(seating.trail) > 0 or player.layers > 1
+        for lane in range(record.first_lane, record.stop_lane, WIDTH):
+            first_at = load(record.first_at, lane, WIDTH)
+            seen = fill(first_at, player.glimpse_bound > 0)
+            if player.glimpse_start:
+                position = (first_at >> LANE_BITS) + GLIMPSE_COINS
+                coins = stirred(load(workings.coin_seeds, lane, WIDTH), position)
+                seen = where(coins > player.glimpse_bound - 1, 0, seen)
+                store(workings.glimpsed, lane, seen)
+            store(counting.unseen, lane, load(counting.unseen, lane, WIDTH) - seen)
+            if was_hidden:
+                tag = gather_tags(counting, shoes, first_at + (2 * record.seats + 1) * LANES)
+                store(counting.uncounted, lane, load(counting.uncounted, lane, WIDTH) - seen * tag)
+
+
 @subroutine
 def who_sits_at(record: Record, seat: int) -> int:
     return US if record.others <= seat < record.ours_stop else OTHERS
@@ -166,6 +191,8 @@ def open_seat(seating: Seating, seat: int) -> None:
         digits, last = first_cards(cards, at, seat, seats)
         if player.has_hole_card:
             last = gather(cards, at + (2 * seats + 1) * LANES)
+        if player.glimpse_start:
+            digits = digits + load(workings.glimpsed, lane, WIDTH) * _DEALS
         store(workings.dealt_index, own + lane, gather(player.rows_after_deal, digits) + last)
     _look_up_openings(seating, seat)
     if who == US and workings.purse < AMPLE:

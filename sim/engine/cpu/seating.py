@@ -80,6 +80,7 @@ WORKINGS = np.dtype(
         ("split_suits", "u4", _BY_LANE),  # of each split hand's first card, the one in play lowest
         ("coin_seeds", "u4", _BY_LANE),  # of each shoe's coins, if any seat tosses them...
         ("coins", "u4", _BY_LANE),  # ...and the latest of them
+        ("glimpsed", "u4", _BY_LANE),  # 1 if our round goes from the table's `glimpse_start`
         ("queue", "u1", _QUEUE),  # the lanes that wait for a card
         ("coin_key", "i8", 2),
         ("furthest", "i8"),  # no lane has taken a card beyond this position

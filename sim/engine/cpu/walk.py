@@ -61,7 +61,7 @@ def can_walk(plan: Plan) -> bool:
     if plan.asks:
         return False
     fit = (len(program.settlement.endings) < SUMMARY_CODES for program in plan.programs)
-    mixed = (len(program.table.bounds) for program in plan.programs)
+    mixed = (len(each.table.bounds) or each.table.glimpse_start for each in plan.programs)
     drawing = any(program.moves_dealer for program in plan.programs)
     # Nearly every shoe has a natural, and would be left to the scalar path.
     by_suits = plan.programs[0].settlement.pays_naturals_by_suits
@@ -168,7 +168,8 @@ def clamp(value: Vector, limit: int) -> Vector:
 def _index_counting(walk: Record, shoes: Record, player: Record, position: int) -> None:
     store(walk.tag, 0, tags_at(player, shoes, position))
     # For all that the compiler knows, a store could change these, so it would read them again.
-    has_hole_card, start, plain_rows = player.has_hole_card, player.start, player.plain_rows
+    hides_a_card = (player.has_hole_card != 0) & (player.glimpse_bound == 0)
+    start, plain_rows = player.start, player.plain_rows
     lowest, layers, layered_rows = player.lowest, player.layers, player.layered_rows
     line, next_line = _line(player, position), _line(player, position + 1)
     for lane in range(0, LANES, WIDTH):
@@ -176,7 +177,7 @@ def _index_counting(walk: Record, shoes: Record, player: Record, position: int) 
         starting, opening = state == start, (state & encoding.OPENING) != 0
         tag = convert(load(walk.tag, lane, WIDTH), np.int32)
         store(walk.running, lane, before + tag)
-        if has_hole_card:
+        if hides_a_card:
             # A bet before this card and a play after it have seen equally many: one count serves.
             hidden = where(opening, tag, load(walk.hidden, lane, WIDTH))
             store(walk.hidden, lane, hidden)
