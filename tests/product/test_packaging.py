@@ -78,7 +78,7 @@ def test_no_module_reads_anothers_private_name():
 
 
 def test_every_public_name_exists_and_is_documented():
-    manual = " ".join(page.read_text() for page in ROOT.glob("docs/*.md"))
+    manual = " ".join(page.read_text() for page in ROOT.glob("docs/**/*.md"))
     for name in set(cutcard.__all__) - {"__version__"}:
         assert getattr(cutcard, name).__doc__, name
         assert f"`{name}" in manual or f"cutcard.{name}" in manual, name
