@@ -91,6 +91,7 @@ def measure(peer: str | None) -> Rows:
             "2% of plays mistaken": partial(speed, "20M", mistakes=0.02),
             "a live strategy": partial(speed, "300k", strategy=LIVE),
             "a vectorized strategy": partial(speed, "10M", strategy=VECTORIZED),
+            "perfect": partial(speed, "3M", strategy="perfect"),
             "4,096 Gymnasium environments, steps": stepping_speed,
             "with detail": partial(speed, "10M", detail=True),
             **{name: partial(speed_as, processor) for name, processor in PROCESSORS.items()},

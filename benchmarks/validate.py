@@ -202,6 +202,12 @@ def both_ways(rules: str, strategy: str, rounds: float, seed: int) -> Check:
     return Check(f"{rules}, {strategy}", 100 * exact, 100 * result.house_edge, 100 * error)
 
 
+def perfect_play(rounds: float) -> Iterator[Check]:
+    """EV per 100 rounds of play by every unseen card, against joshuaprince/blackjack_composition"""
+    result = cutcard.simulate("1D H17 D10 cut=26", "perfect", math.ceil(rounds / 100), 500)
+    yield Check("1D H17 D10 cut=26", -0.049, 100 * result.ev, math.hypot(100 * result.ev_se, 0.009))
+
+
 @click.command()
 @click.option("--rounds", type=float, default=2e9, show_default=True, help="For each simulation.")
 def main(rounds: float) -> None:
@@ -210,7 +216,7 @@ def main(rounds: float) -> None:
     failures = 0
     published = house_edges, analysis, house_rules, side_bets, variances, independent_simulator
     simulated = exact_against_simulated, house_rules_simulated, side_bets_simulated
-    for part in *published, *simulated:
+    for part in *published, perfect_play, *simulated:
         print(f"### {part.__doc__}\n")
         print("| | expected | found | std. error | tolerance | |\n|---|--:|--:|--:|--:|---|")
         for check in part(rounds):

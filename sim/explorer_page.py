@@ -24,7 +24,7 @@ from .results.best_ramp import best_ramp
 from .results.result import Result
 from .statistics.estimate import NORMAL_95
 from .strategy.chart import CODES
-from .strategy.loading import StrategyLike, builtin_files, load_strategy
+from .strategy.loading import PERFECT, StrategyLike, builtin_files, load_strategy
 
 _UPCARDS = [card_name(card) for card in CARDS]
 _FIRST_CELL = "hard 16", "T"
@@ -66,7 +66,8 @@ class Page:
         self.switches = _rule_switches()
         for name, switch in self.switches.items():
             switch.observe(self._on(partial(self._switch_rule, name)), "value")
-        self._given: dict[str, StrategyLike] = {name: name for name in builtin_files()}
+        charted = (name for name in builtin_files() if name != PERFECT)
+        self._given: dict[str, StrategyLike] = {name: name for name in charted}
         is_listed = isinstance(build.source, str) and build.source in self._given
         own = str(build.source) if is_listed else f"{build.start.name} (yours)"
         self._given[own], self._name = build.source, own

@@ -131,6 +131,7 @@ def _tasks() -> list[Task]:
         partial(write_log, side_bet="21+3"),
         betting_systems,
         live,
+        partial(run, strategy="perfect"),
         environment,
         grade_charts,
     ]

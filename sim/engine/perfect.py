@@ -21,7 +21,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
-from ..compiling.kernels import lean_kernel
+from ..compiling.kernels import kernel, subroutine
 from ..exact.dealer import DealerDraws, dealer_showing
 from ..exact.edge import optimal_edge
 from ..exact.hands import BUST, EMPTY, Shoe
@@ -40,20 +40,20 @@ from ..exact.kernels import (
 )
 from ..exact.rule_tables import Stage, Tables, paired_stage, stage_after_splitting, tables_for
 from ..game.cards import ACE, CARDS, TEN
-from ..game.hand import splits_free
+from ..game.hand import Action, splits_free
 from ..game.payouts import MAX_INSURANCE, DealerResult, insurance_pays
 from ..game.round import Dealer, Drawing, showing
 from ..game.rules import Rules, playing_rules
 from ..strategy.situation import PLAYS
 from ..tables.answers import Situations
-from .cpu.circuits import Circuits, Formulas, Number
+from .cpu.circuits import Circuits, Formulas, Number, evaluate
 
 # Choices that are within this, over the number of unseen cards, are looked at again.
 _CLOSE = 1.0
 # A bet doesn't allow for an action that is this many bets behind the best in a fresh shoe.
 _FAR_BEHIND = 0.3
 _FEWEST_CARDS = 13  # with fewer, what fixed chances leave out is taken to grow no more
-_PLAY_OF_ACTION = np.array([PLAYS.index(action) for action in ACTIONS])
+_HIT_PLAY, _DOUBLE_PLAY = PLAYS.index(Action.HIT), PLAYS.index(Action.DOUBLE)
 _INSURANCE_WINS, _INSURANCE_LOSES = (
     float(insurance_pays(MAX_INSURANCE, result))
     for result in (DealerResult.NATURAL, DealerResult.UNPLAYED)
@@ -136,7 +136,7 @@ class _Hands:
 class _Actions(NamedTuple):
     """These circuits turn the chances of the next card and of the dealer's results into values."""
 
-    first: Circuits  # of each action
+    first: Circuits  # of each of PLAYS
     later: Circuits  # of a hit and of a double, once the card has been drawn
     numbers: Array  # of the first circuit, by holding
     drawn: Array  # of the later circuit, by holding and card
@@ -160,45 +160,19 @@ class PerfectPlay:
 
     def actions(self, hands: Situations) -> Array:
         """Return the best legal action for each hand, as its place in PLAYS."""
-        legal = np.ascontiguousarray(hands.legal[:, _PLAY_OF_ACTION])
-        best = self._best_actions(hands.unseen, hands.upcard, self._holdings(hands), legal)
-        return _PLAY_OF_ACTION.take(best)
+        asked = hands.unseen, hands.upcard, self._holdings(hands), hands.legal
+        return _decide(self._chances, self._actions, *asked, self._depletion)
 
     def _holdings(self, hands: Situations) -> Array:
         """Return a number for each hand, which stands for its stage, its doubles and its shape."""
         count = len(self.tables.hands.shapes.hands)
-        sizes = np.minimum(hands.size, self._shapes.shape[-1] - 1)
-        shapes = self._shapes[hands.total, hands.soft * 1, np.sign(hands.pair), sizes]
+        sizes = self._shapes.shape[-1]
+        kinds = 4 * hands.total + 2 * hands.soft + (hands.pair > 0)
+        shapes = self._shapes.take(kinds * sizes + np.minimum(hands.size, sizes - 1))
         for shape, cards in self._toward_bonus.items():
             shapes[(hands.cards == cards).all(axis=1)] = shape
         stages = hands.after_split * 1 + hands.free
         return np.asarray((stages * self.tables.levels + hands.doubled) * count + shapes)
-
-    def _best_actions(self, unseen: Array, upcards: Array, holdings: Array, legal: Array) -> Array:
-        """Return the best of each hand's `legal` actions, which are the analyser's ACTIONS.
-
-        The upcard and the hand's own cards have been seen.
-        """
-        chances = self._chances.evaluate(unseen, upcards - CARDS[0])
-        circuits = self._actions
-        values = circuits.first.evaluate(chances, circuits.numbers.take(holdings))
-        best, close = np.empty(len(unseen), np.int64), np.empty(len(unseen), np.bool_)
-        _choose(values, legal, unseen, best, close)
-        if self._depletion and len(rows := np.flatnonzero(close)):
-            values, legal = values[rows], legal[rows]
-            values[:, [HIT, DOUBLE]] = self._after_each_card(
-                unseen[rows], upcards[rows], holdings[rows]
-            )
-            best[rows] = np.where(legal, values, -np.inf).argmax(axis=1)
-        return best
-
-    def _after_each_card(self, unseen: Array, upcards: Array, holdings: Array) -> Array:
-        """Return the values of a hit and of a double, with new chances after the card drawn."""
-        left = (unseen[:, None] - np.eye(VALUES, dtype=unseen.dtype)).clip(0).reshape(-1, VALUES)
-        chances = self._chances.evaluate(left, (upcards - CARDS[0]).repeat(VALUES))
-        drawn = self._actions.later.evaluate(chances, self._actions.drawn[holdings].ravel())
-        by_card = drawn.reshape(len(unseen), VALUES, -1) * unseen[:, :, None]
-        return np.asarray(by_card.cumsum(axis=1)[:, -1] / unseen.sum(axis=1).clip(1)[:, None])
 
     def insures(self, unseen: Array) -> Array:
         """Return whether insurance wins on average, once the hand and the ace have been seen."""
@@ -230,7 +204,7 @@ class PerfectPlay:
             hand, values = (stage, not stage.free, stake, shape), [formulas.zero] * len(ACTIONS)
             for action in range(len(ACTIONS)):
                 if action != SPLIT or (shapes[shape].pair and not stake):
-                    values[action] = hands.action(*hand, action)
+                    values[PLAYS.index(ACTIONS[action])] = hands.action(*hand, action)
             numbers.append(first.setdefault(tuple(values), len(first)))
             by_card = zip(hands.by_card(*hand, HIT), hands.by_card(*hand, DOUBLE), strict=True)
             drawn.append([later.setdefault(each, len(later)) for each in by_card])
@@ -280,18 +254,61 @@ class PerfectPlay:
         return formulas.total([constant, formulas.quotient(amount, size)])
 
 
-@lean_kernel
-def _choose(values: Array, legal: Array, unseen: Array, best: Array, close: Array) -> None:
-    """Find each hand's `best` legal action, and whether the next best is `close` behind it."""
-    for hand in range(len(values)):
-        first, second, size = -np.inf, -np.inf, 0
-        for action in range(values.shape[1]):
-            value = values[hand, action] if legal[hand, action] else -np.inf
-            best[hand] = action if value > first else best[hand]
-            first, second = max(first, value), max(second, min(first, value))
+@subroutine
+def _best_of(values: Array, legal: Array, hand: int) -> tuple[int, float]:
+    """Return a hand's best legal action, and how far it is ahead of the next best."""
+    best, first, second = 0, -np.inf, -np.inf
+    for action in range(values.shape[1]):
+        value = values[hand, action] if legal[hand, action] else -np.inf
+        best = action if value > first else best
+        first, second = max(first, value), max(second, min(first, value))
+    return best, first - second
+
+
+@kernel
+def _decide(
+    chances: Circuits,
+    actions: _Actions,
+    unseen: Array,
+    upcards: Array,
+    holdings: Array,
+    legal: Array,
+    depletion: int,
+) -> Array:
+    """Return each hand's best legal action. The upcard and the hand's own cards have been seen."""
+    hands = len(unseen)
+    shoes, sizes = np.empty((hands, VALUES), np.float32), np.zeros(hands, np.int64)
+    ranks, numbers = np.empty(hands, np.int64), np.empty(hands, np.int64)
+    for hand in range(hands):
+        ranks[hand], numbers[hand] = upcards[hand] - CARDS[0], actions.numbers[holdings[hand]]
         for card in range(VALUES):
-            size += unseen[hand, card]
-        close[hand] = (first - second) * size < _CLOSE
+            shoes[hand, card] = unseen[hand, card]
+            sizes[hand] += unseen[hand, card]
+    values = evaluate(actions.first, evaluate(chances, shoes, ranks), numbers)
+    best, close, count = np.empty(hands, np.int64), np.empty(hands, np.int64), 0
+    for hand in range(hands):
+        best[hand], lead = _best_of(values, legal, hand)
+        close[count] = hand
+        count += depletion * (lead * sizes[hand] < _CLOSE)
+
+    # A close hand gets a row for each card that it may draw, with that card gone from the shoe.
+    shoes = np.empty((count * VALUES, VALUES), np.float32)
+    ranks, numbers = np.empty(len(shoes), np.int64), np.empty(len(shoes), np.int64)
+    for row in range(len(shoes)):
+        hand, drawn = close[row // VALUES], row % VALUES
+        ranks[row], numbers[row] = upcards[hand] - CARDS[0], actions.drawn[holdings[hand], drawn]
+        for card in range(VALUES):
+            shoes[row, card] = max(unseen[hand, card] - (card == drawn), 0)
+    later = evaluate(actions.later, evaluate(chances, shoes, ranks), numbers)
+    for place in range(count):
+        hand, hit, double = close[place], 0.0, 0.0
+        for card in range(VALUES):
+            chance = unseen[hand, card] / max(sizes[hand], 1)
+            hit += chance * later[place * VALUES + card, 0]
+            double += chance * later[place * VALUES + card, 1]
+        values[hand, _HIT_PLAY], values[hand, _DOUBLE_PLAY] = hit, double
+        best[hand] = _best_of(values, legal, hand)[0]
+    return best
 
 
 def _less(formulas: Formulas, cards: Number, gone: int) -> Number:

@@ -18,13 +18,14 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from ...arrays import Array, aligned_zeros
-from ...compiling.kernels import lean_kernel, subroutine
-from .vectors import Vector, VectorType, fill, index_of, load, store, where
+from ...arrays import Array
+from ...compiling.kernels import kernel, rare_subroutine, subroutine
+from .vectors import VectorType, fill, index_of, load, store, where
 
 Number = int  # the place of an input, a constant or a step's result in a `Formulas`
 
 _LANES = 64  # tables at a time: enough for several additions to be under way at once
+_FEW_LANES = 16
 # A step begins with one of these or, if it is a sum of products, with how many products it has.
 _LARGER, _QUOTIENT = 0, 1 << 30
 
@@ -44,11 +45,7 @@ class Circuits(NamedTuple):
 
     def evaluate(self, inputs: Array, circuits: Array) -> Array:
         """Return a row of results for each row of `inputs`, by the circuit with its number."""
-        results = np.empty((len(inputs), self.results.shape[1]), np.float32)
-        numbers = circuits.astype(np.uint16)  # which numpy sorts in linear time
-        order, scratch = numbers.argsort(kind="stable"), aligned_zeros(self.rows * _LANES, "f4")
-        _evaluate(self, np.ascontiguousarray(inputs, np.float32), numbers, order, scratch, results)
-        return results
+        return _evaluate(self, np.ascontiguousarray(inputs, np.float32), circuits.astype(np.int64))
 
 
 class Formulas:
@@ -175,50 +172,80 @@ def _divided(_: Any, first: VectorType, second: VectorType) -> Any:
     return first(first, second), lambda context, builder, signature, values: builder.fdiv(*values)
 
 
-@subroutine
-def _operand(steps: Array, place: int, scratch: Array) -> Vector:
-    return load(scratch, steps[index_of(place)], _LANES)
+def _stepper(lanes: int) -> Callable[[Array, int, int, Array], None]:
+    """Return a subroutine that does the steps from `place` to `end`, in the first so many lanes."""
+
+    @subroutine
+    def do_steps(steps: Array, place: int, end: int, scratch: Array) -> None:
+        while place < end:
+            kind, target = steps[index_of(place)], steps[index_of(place + 1)]
+            first = load(scratch, steps[index_of(place + 2)], lanes)
+            second, place = load(scratch, steps[index_of(place + 3)], lanes), place + 4
+            if kind == _LARGER:
+                result = where(_exceeds(first, second), first, second)
+            elif kind == _QUOTIENT:
+                result = where(_exceeds(second, fill(second, 0)), _divided(first, second), 0)
+            else:
+                result, last = first * second, place + 2 * (kind - 1)
+                while place < last:
+                    first = load(scratch, steps[index_of(place)], lanes)
+                    second = load(scratch, steps[index_of(place + 1)], lanes)
+                    result, place = result + first * second, place + 2
+            store(scratch, target, result)
+
+    return do_steps
+
+
+_do_steps, _do_steps_for_few = _stepper(_LANES), _stepper(_FEW_LANES)
 
 
 @subroutine
-def _do_steps(steps: Array, place: int, end: int, scratch: Array) -> None:
-    while place < end:
-        kind, target = steps[index_of(place)], steps[index_of(place + 1)]
-        first, second = _operand(steps, place + 2, scratch), _operand(steps, place + 3, scratch)
-        place += 4
-        if kind == _LARGER:
-            result = where(_exceeds(first, second), first, second)
-        elif kind == _QUOTIENT:
-            result = where(_exceeds(second, fill(second, 0)), _divided(first, second), 0)
-        else:
-            result, last = first * second, place + 2 * (kind - 1)
-            while place < last:
-                product = _operand(steps, place, scratch) * _operand(steps, place + 1, scratch)
-                result, place = result + product, place + 2
-        store(scratch, target, result)
+def _in_order(numbers: Array, circuits: int) -> Array:
+    """Return the places of `numbers`, sorted so that those of a circuit are together."""
+    order, starts = np.empty(len(numbers), np.int64), np.zeros(circuits + 1, np.int64)
+    for number in numbers:
+        starts[index_of(number + 1)] += 1
+    for number in range(circuits):
+        starts[number + 1] += starts[number]
+    for place in range(len(numbers)):
+        order[index_of(starts[index_of(numbers[place])])] = place
+        starts[index_of(numbers[place])] += 1
+    return order
 
 
-@lean_kernel
-def _evaluate(
-    circuits: Circuits, inputs: Array, numbers: Array, order: Array, scratch: Array, results: Array
-) -> None:
-    """Fill in `results`. `order` lists the rows of `inputs` so that a circuit's are together."""
-    given, like = inputs.shape[1], load(scratch, 0, _LANES)
+@rare_subroutine
+def evaluate(circuits: Circuits, inputs: Array, numbers: Array) -> Array:
+    """Do in a kernel what `Circuits.evaluate` does, with 32-bit floats and 64-bit `numbers`."""
+    results = np.empty((len(inputs), circuits.results.shape[1]), np.float32)
+    order, given = _in_order(numbers, len(circuits.results)), inputs.shape[1]
+    scratch = np.empty(circuits.rows * _LANES, np.float32)
+    like = load(scratch, 0, _LANES)
+    for row in range(given):  # so that idle lanes hold ordinary numbers, which are quick
+        store(scratch, row * _LANES, fill(like, 0))
     for constant in range(len(circuits.constants)):
         store(scratch, (given + constant) * _LANES, fill(like, circuits.constants[constant]))
     first = 0
     while first < len(order):
-        number, used = np.int64(numbers[order[first]]), 0
+        number, used = numbers[order[first]], 0
         while used < min(_LANES, len(order) - first) and numbers[order[first + used]] == number:
             row = index_of(order[first + used])
             for column in range(given):
                 scratch[index_of(column * _LANES + used)] = inputs[row, index_of(column)]
             used += 1
-        start, end = np.int64(circuits.starts[number]), np.int64(circuits.starts[number + 1])
-        _do_steps(circuits.steps, int(start), int(end), scratch)
-        for column in range(results.shape[1]):
-            found = np.int64(circuits.results[number, column])
-            for lane in range(used):
-                row = index_of(order[index_of(first + lane)])
+        start, end = int(np.int64(circuits.starts[number])), circuits.starts[number + 1]
+        if used > _FEW_LANES:
+            _do_steps(circuits.steps, start, end, scratch)
+        else:
+            _do_steps_for_few(circuits.steps, start, end, scratch)
+        for lane in range(used):
+            row = index_of(order[index_of(first + lane)])
+            for column in range(results.shape[1]):
+                found = circuits.results[index_of(number), index_of(column)]
                 results[row, index_of(column)] = scratch[index_of(found + lane)]
         first += used
+    return results
+
+
+@kernel
+def _evaluate(circuits: Circuits, inputs: Array, numbers: Array) -> Array:
+    return evaluate(circuits, inputs, numbers)
