@@ -126,7 +126,9 @@ def _program(strategy: Strategy, conditions: Conditions, short_purse: bool) -> P
     rules, counter = playing_rules(conditions.rules), counter_for(strategy, conditions)
     if strategy.is_asked:
         policy = policy_for(strategy, rules, tabulated=False)
-        return _sampled(asked_program(policy, counter, basic_chart), conditions.rules)
+        return _sampled(
+            asked_program(policy, counter, basic_chart, conditions.rules), conditions.rules
+        )
     if strategy.has_function:  # it is asked afresh each time, as what it reads may have changed
         return _function_program(strategy, conditions, counter, short_purse)
     unnamed = strategy.content() | {"name": "", "description": ""}

@@ -182,7 +182,7 @@ class _Player(Player):
         self._counts_by_function = isinstance(strategy.count, CountFunction)
         if strategy.is_asked:
             policy = policy_for(strategy, conditions.rules, tabulated=False)
-            program = asked_program(policy, counter, basic_chart)
+            program = asked_program(policy, counter, basic_chart, conditions.rules)
             assert program.asked
             self._answerer, self.counts = Answerer(program.asked), program.counts
         for kind, key in ((PLAY, "play"), (INSURE, "insure")) if strategy.vectorized else ():

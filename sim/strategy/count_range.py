@@ -9,14 +9,19 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
+import numpy as np
+
+from ..arrays import Array
 from ..errors import StrategyError
-from ..game.rules import Rules
-from .counting import COUNT_BINS, Counter, in_deck
+from ..game.rules import Rules, playing_rules
+from ..game.shoe import pack_of
+from .counting import COUNT_BINS, Counter, CountFunction, in_deck
 from .layers import PlayFunction
 from .policy import Policy
 from .situation import CardsNeeded, Situation, at_count
 
 MOST_BEYOND = 0.1  # of the rounds; KO has under 0.02 at eight decks
+_MOST_BEYOND_A_FUNCTIONS, _SHOES_SAMPLED = 0.01, 1000  # the first is at each end
 _LARGEST_TAG_SD = 4  # with larger tags, 31 is less than a Hi-Lo count of 7, and bets still rise
 _USUAL_PENETRATION = 0.75
 _SIGMAS = 6  # a count further out comes up less than once in a billion rounds
@@ -63,6 +68,32 @@ def share_beyond(counter: Counter) -> float:
         margins = counter.start + mean - counts[0], counts[-1] + 1 - counter.start - mean
         shares.append(sum(math.erfc(margin / sd / math.sqrt(2)) / 2 for margin in margins))
     return sum(shares) / len(shares)
+
+
+def window_of(count: CountFunction, rules: Rules, name: str) -> range:
+    """Return the counts to tell apart, judged by what a function makes of part-dealt shoes."""
+    unseen = _part_dealt_shoes(pack_of(rules).counts, rules.cut or 0)
+    values = np.sort(count.values(unseen.copy(), playing_rules(rules), name))
+    spare = int(len(values) * _MOST_BEYOND_A_FUNCTIONS)
+    low, high = int(values[spare]), int(values[-1 - spare])
+    if low in count.usual_counts and high in count.usual_counts:
+        return count.usual_counts
+    if high - low >= COUNT_BINS:
+        raise StrategyError(
+            f"The count of {name} runs from about {low:,} to {high:,}, but only {COUNT_BINS} counts"
+            " in a row can be told apart. Scale it down, or clip it."
+        )
+    first = (low + high + 1 - COUNT_BINS) // 2
+    return range(first, first + COUNT_BINS)
+
+
+@lru_cache(maxsize=32)
+def _part_dealt_shoes(pack: tuple[int, ...], cut: int) -> Array:
+    """Return the cards left in some fixed shoes, each dealt to its own depth before the cut."""
+    dice = np.random.RandomState(0)  # whose numbers numpy never changes
+    cards, shoes = np.repeat(range(len(pack)), pack), np.arange(_SHOES_SAMPLED)
+    left = (dice.permutation(cards)[depth:] for depth in shoes * cut // _SHOES_SAMPLED)
+    return np.array([np.bincount(each, minlength=len(pack)) for each in left], np.int32)
 
 
 def reach_of(counter: Counter, rules: Rules, seats: int) -> range:

@@ -211,7 +211,7 @@ class CountFunction:
     """
 
     function: Callable[..., Any]
-    counts = range(-_USUAL_BINS // 2, _USUAL_BINS // 2)  # those that a run tells apart
+    usual_counts = range(-_USUAL_BINS // 2, _USUAL_BINS // 2)
 
     @cached_property
     def _takes_rules(self) -> bool:

@@ -63,6 +63,7 @@ class Asked:
     rules: Rules = field(compare=False)
     basic: Callable[[Rules], Chart] = field(compare=False)
     tags: CountBins | None
+    counts: range  # those that are told apart
     # What a function will do can't be known, so in a fingerprint its source has to stand for that.
     content: dict[str, Any]
 
@@ -141,7 +142,9 @@ class Situations:
     free: Array
 
     def __init__(self, questions: Array, answerer: "Answerer") -> None:
-        self._questions, self._answerer, self.rules = questions, answerer, answerer.rules
+        # The kernels use their array again, and a function may keep these hands to read later.
+        self._questions = questions.view(np.uint8).copy().view(questions.dtype)
+        self._answerer, self.rules = answerer, answerer.rules
 
     def __len__(self) -> int:
         return len(self._questions)
@@ -216,7 +219,7 @@ class Answerer:
 
     def __init__(self, asked: Asked) -> None:
         self.strategy, self.rules, self._tags = asked.strategy, asked.rules, asked.tags
-        self.hands = hands_under(asked.rules, asked.basic)
+        self.hands, self._told = hands_under(asked.rules, asked.basic), asked.counts
         self._policy = Policy(asked.strategy, asked.rules, asked.basic, tabulated=False)
         self._shown = lru_cache(_HANDS_KEPT)(self._showing)
         self._count_at = cache(lambda *at: int(asked.tags.values_at(*at)) if asked.tags else None)
@@ -229,9 +232,8 @@ class Answerer:
         """Fill in the `answer` of each question."""
         strategy, answers = self.strategy, questions["answer"]
         if kind == COUNT:
-            assert isinstance(strategy.count, CountFunction)
-            told = strategy.count.counts
-            answers[:] = self.counts(questions).clip(told[0], told[-1])
+            told = self._told
+            answers[:] = self.counts(questions).clip(told[0], told[-1]) - told[len(told) // 2]
         elif strategy.live:
             for place in range(len(questions)):
                 answers[place] = self._answer_live(kind, questions[place : place + 1], coins)

@@ -84,8 +84,9 @@ class CountBins:
 
 
 def given_bins(counts: range, pack: Pack) -> CountBins:
-    """Return the bins of a count that a function gives, which needs no conversion."""
-    return CountBins(counts, np.zeros(len(CARDS), int), np.tile([1, 1, 0, 0], (pack.size + 1, 1)))
+    """Return the bins of a count that a function gives, which is kept less the middle one."""
+    conversion = [1, 1, *[counts[len(counts) // 2]] * 2]
+    return CountBins(counts, np.zeros(len(CARDS), int), np.tile(conversion, (pack.size + 1, 1)))
 
 
 def count_bins(counter: Counter, pack: Pack) -> CountBins:

@@ -14,6 +14,7 @@ from ..game.payouts import SURRENDER
 from ..game.round import game_of
 from ..game.rules import Rules
 from ..strategy.chart import Chart
+from ..strategy.count_range import window_of
 from ..strategy.counting import Counter, CountFunction
 from ..strategy.policy import Policy
 from ..strategy.side_bets import PayTable
@@ -147,16 +148,19 @@ def compile_program(policy: Policy, counter: Counter | None, short_purse: bool =
 
 
 def asked_program(
-    policy: Policy, counter: Counter | None, basic: Callable[[Rules], Chart]
+    policy: Policy, counter: Counter | None, basic: Callable[[Rules], Chart], rules: Rules
 ) -> Program:
     """Make ready a strategy that is asked as the cards come. `counter` is any count by tags."""
     game, strategy = game_of(policy.rules), policy.strategy
     program = _program(policy, counter, question_table(game).table)
     content = content_under(strategy, policy.rules) | {"name": "", "description": ""}
-    program = replace(program, asked=Asked(strategy, policy.rules, basic, program.count, content))
+    tags = program.count
     if isinstance(strategy.count, CountFunction):
-        return replace(program, count=given_bins(strategy.count.counts, game.pack))
-    return program
+        counts = window_of(strategy.count, rules, strategy.name)
+        program = replace(program, count=given_bins(counts, game.pack))
+    return replace(
+        program, asked=Asked(strategy, policy.rules, basic, tags, program.counts, content)
+    )
 
 
 def _program(policy: Policy, counter: Counter | None, table: StateTable) -> Program:

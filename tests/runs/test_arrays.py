@@ -88,6 +88,14 @@ def test_a_count_written_as_a_function_equals_the_same_tags(rules, options):
     assert_plays_alike(rules, by_function, by_tags, exact_decks=True, **options)
 
 
+def test_a_count_far_from_zero_is_told_apart_too():
+    near, far = (
+        cutcard.simulate("2D", Strategy(count=count), 5000, seed=1, ramp=f"0:1,{at}:4").by_count
+        for count, at in ((true_count, 2), (lambda unseen: true_count(unseen) + 1000, 1002))
+    )
+    pd.testing.assert_frame_equal(far.assign(count=far["count"] - 1000), near)
+
+
 def by_one_hand(hand):
     if "split" in hand.legal and hand.pair == 10 and hand.count > 1:
         return "split"
@@ -133,14 +141,13 @@ def test_it_sees_the_unseen_cards_and_the_rest_of_a_split():
 
     def splits(hands):
         seen.append(hands)
-        columns = hands.unseen, hands.cards, hands.upcard, hands.split_card, hands.waiting
-        hands.kept = *columns, hands.endings, hands.peeked, hands.count, hands.situation(0)
         return np.where(hands.legal[:, SPLIT], SPLIT, STAND)
 
+    names = "unseen cards upcard split_card waiting endings peeked count"
     strategy = Strategy(splits, count="hi-lo", vectorized=True)
     cutcard.simulate("1D CSM", strategy, 3000, seed=1, workers=1, deck_estimate="exact")
     unseen, cards, upcard, split_card, waiting, endings, peeked, count = (
-        np.concatenate(column) for column in [*zip(*(each.kept for each in seen), strict=True)][:-1]
+        np.concatenate([getattr(hands, name) for hands in seen]) for name in names.split()
     )
     dealt, deck = split_card == 0, [4] * 8 + [16, 4]
     assert (unseen + cards + np.eye(10, dtype=int)[upcard - 2] == deck)[dealt].all()
@@ -151,7 +158,7 @@ def test_it_sees_the_unseen_cards_and_the_rest_of_a_split():
     others = 52 - 1 - unseen.sum(axis=1) - cards.sum(axis=1)
     assert (others == waiting + 2 * (endings > 0).sum(axis=1)).all()
     assert waiting.max() > 1
-    assert [*seen[0].kept[-1].unseen.values()] == unseen[0].tolist()
+    assert [*seen[0].situation(0).unseen.values()] == unseen[0].tolist()
 
 
 @pytest.mark.kernel
@@ -227,6 +234,7 @@ def test_the_actions_are_those_of_the_environment():
         ({"play": lambda hands: hands.count}, "reads the count, but keeps none"),
         ({"insure": lambda hands: hands.total}, "to insurance on .* v A. Return True or False"),
         ({"count": lambda unseen: unseen[:, 0] / 7}, r"is 3\.42.* when the unseen cards are \[24,"),
+        ({"count": lambda unseen: 100 * unseen[:, 0]}, "only 256 counts in a row"),
         ({"count": lambda unseen: unseen.sum()}, "one whole number for each row"),
         ({"count": lambda unseen: unseen[:, 10]}, "count of .* fails .*IndexError"),
     ],
