@@ -1,5 +1,5 @@
 """Saving runs and opening them again, whichever release saved them.
 
 `archive.py` is the container, `saved_runs.py` puts runs into it, and `migrations.py` brings the
-files of earlier releases up to date. docs/saved-results.md describes the format.
+files of earlier releases up to date. docs/reference/saved-results.md describes the format.
 """

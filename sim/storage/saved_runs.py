@@ -1,4 +1,4 @@
-"""Saving runs in an archive, and reading them back. docs/saved-results.md has the format."""
+"""Saving runs in an archive, and reading them back. docs/reference/saved-results.md has the format."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
