@@ -1,4 +1,4 @@
-"""Saving runs in an archive, and reading them back. docs/reference/saved-results.md has the format."""
+"""Runs are saved in an archive whose format is in docs/reference/saved-results.md."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
