@@ -85,6 +85,11 @@ class Build:
                 f"The explorer edits a chart, and {self.start.name} is a function. To explore its"
                 " chart, give cutcard.chart(strategy, rules)."
             )
+        if isinstance(self.start.play, Chart) and self.start.play.has_dealer_hands:
+            raise StrategyError(
+                f"The explorer edits a chart by the upcard, and {self.start.name} has columns for"
+                " the dealer's hands. Leave those out."
+            )
         if self.start.overrides and self.has_indices:
             raise StrategyError(
                 f"The overrides of {self.start.name} also limit its index plays, which no chart can"

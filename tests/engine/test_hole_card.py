@@ -90,6 +90,14 @@ def test_exact_and_simulated_edges_agree(case, share):
     assert result.house_edge_se < result.plain_ev_se / 2
 
 
+@pytest.mark.parametrize(("rules", "share"), [("2D SP1 doubleexposure", 0), ("2D SP1", 0.5)])
+def test_a_log_adds_up_to_the_run_under_tactics_with_a_side_bet(rules, share):
+    options = {"ramp": "0:1,1:3", "leave_at": -2, "side_bet": "21+3", "sees_hole_card": share}
+    run = cutcard.simulate(rules, "hi-lo", 3000, seed=1, workers=1, remove_luck=False, **options)
+    log = cutcard.log(rules, "hi-lo", 3000, seed=1, workers=1, **options)
+    assert (len(log), log["net"].mean()) == (run.rounds, pytest.approx(run.ev))
+
+
 def test_mistakes_and_glimpses_are_independent():
     options = {"sees_hole_card": "50%", "mistakes": "50%", "exact": True, "workers": 1}
     result = cutcard.simulate("2D SP1 CSM", "basic", "1M", seed=1, **options)

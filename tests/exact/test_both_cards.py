@@ -9,6 +9,7 @@ from naive_players import reference
 
 import cutcard
 from cutcard import CutcardError, CutcardWarning, Rules, RulesError, Strategy, StrategyError
+from cutcard.gym import BlackjackEnv
 
 GAME, CLASSIC = "8D S17 DAS D9 SP2 doubleexposure BJwins", "6D S17 DAS SP2"
 HANDS = [
@@ -164,6 +165,9 @@ REFUSED = {
         "T 9 T 9", "6D", ON_ARRAYS, sees_hole_card=1
     ),
     "or count with exposed": lambda: cutcard.simulate(GAME, "perfect", 10),
+    "exposed with the explorer": lambda: cutcard.explore(rules=GAME),
+    "exposed with the Gymnasium": lambda: BlackjackEnv(GAME),
+    "columns for the dealer's hands": lambda: cutcard.explore("6D", cutcard.chart(GAME)),
     "sees_hole_card with exposed": lambda: cutcard.edge(GAME, sees_hole_card=1),
     "sees_hole_card with ENHC": lambda: cutcard.simulate("6D ENHC", sees_hole_card=1),
     "sees_hole_card with OBO": lambda: cutcard.hand("T 6", 9, "6D OBO", hole=5),
