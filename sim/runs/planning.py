@@ -24,6 +24,7 @@ from ..spec.spec import Approach, Spec
 from ..statistics.run import Run
 from ..strategy.count_range import fitted, reach_of, turns_beyond
 from ..strategy.counting import Counter
+from ..strategy.loading import has_perfect_play
 from ..strategy.strategy import Strategy, content_under, with_mistakes
 from ..strategy.tactics import Tactics, Wager
 from ..tables.counts import CountBins, count_bins
@@ -65,18 +66,16 @@ def reach_at(counter: Counter, conditions: Conditions) -> range:
     return reach_of(counter, conditions.rules, conditions.spots + conditions.other_players)
 
 
-def refuse_asking(strategies: Sequence[Strategy], conditions: Conditions) -> None:
-    """Refuse to ask a strategy as the cards come, where its questions would lack a card in view."""
-    for strategy in strategies:
-        if strategy.is_asked:
-            kind = "a live strategy" if strategy.live else "a vectorized strategy or count"
-            refuse_view(kind, conditions.rules, conditions.sees_hole_card)
+def check_perfect_play(strategies: Sequence[Strategy], conditions: Conditions) -> None:
+    """Refuse perfect play at a table where it would overlook a card that is in view."""
+    if any(map(has_perfect_play, strategies)):
+        refuse_view("perfect", conditions.rules, conditions.sees_hole_card)
 
 
 def plan_for(
     conditions: Conditions, strategies: Sequence[Strategy], seed: int, short_purse: bool = False
 ) -> Plan:
-    refuse_asking([*strategies, conditions.others], conditions)
+    check_perfect_play([*strategies, conditions.others], conditions)
     rules, others = conditions.rules, conditions.other_players
     erring = (with_mistakes(strategy, conditions.mistakes) for strategy in strategies)
     programs = tuple(_program(strategy, conditions, short_purse) for strategy in erring)
@@ -125,7 +124,7 @@ def unplayed_runs(conditions: Conditions, strategies: Sequence[Strategy], plan: 
 def _program(strategy: Strategy, conditions: Conditions, short_purse: bool) -> Program:
     rules, counter = playing_rules(conditions.rules), counter_for(strategy, conditions)
     if strategy.is_asked:
-        policy = policy_for(strategy, rules, tabulated=False)
+        policy = policy_for(strategy, rules, False, conditions.sees_hole_card)
         return _sampled(
             asked_program(policy, counter, basic_chart, conditions.rules), conditions.rules
         )

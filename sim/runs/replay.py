@@ -35,7 +35,7 @@ from ..tables.encoding import ENDING_BITS
 from ..tables.program import asked_program
 from ..tables.questions import HELD_BITS, INSURE, PLAY, QUESTION, WAITING_SHIFT, as_bits, place_of
 from .notes import warn_of_table
-from .planning import counter_for, refuse_asking
+from .planning import check_perfect_play, counter_for
 
 MAX_CARDS = 10_000
 _VERBS = {
@@ -94,7 +94,7 @@ def replay(
     conditions = Conditions.checked(rules_for(rules, strategy), **options)
     refuse_view("a replay", conditions.rules, conditions.sees_hole_card)
     played = with_indices(load_strategy(strategy), conditions)
-    refuse_asking([played], conditions)
+    check_perfect_play([played], conditions)
     teller = _Teller(card_words(cards), conditions, played, Stakes.checked(ramp))
     # A function may be keeping a record of the replay, so no note is worth asking it more.
     warn_of_table([Strategy(count=played.count) if played.has_function else played], conditions)
@@ -181,7 +181,7 @@ class _Player(Player):
         self._question = np.zeros(1, QUESTION)
         self._counts_by_function = isinstance(strategy.count, CountFunction)
         if strategy.is_asked:
-            policy = policy_for(strategy, conditions.rules, tabulated=False)
+            policy = policy_for(strategy, conditions.rules, False, conditions.sees_hole_card)
             program = asked_program(policy, counter, basic_chart, conditions.rules)
             assert program.asked
             self._answerer, self.counts = Answerer(program.asked), program.counts
@@ -222,6 +222,7 @@ class _Player(Player):
         if self._answerer:
             question, game = self._question[0], game_of(self.policy.rules)
             question["turn"], question["upcard"] = place_of(game, turn), turn.upcard
+            question["hole"] = shown.hole or 0
             question["held"] = sum(1 << HELD_BITS * CARDS.index(card) for card in shown.cards)
             is_early = game.surrenders_before_peek and Action.SURRENDER in legal
             question["peeked"] = game.has_hole_card and not (is_early and not turn.doubled)

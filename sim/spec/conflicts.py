@@ -92,10 +92,7 @@ CONFLICTS = (
         RulesError,
     ),
     Conflict("a strategy card", _BOTH_CARDS, "it has room only for the upcards"),
-    Conflict("a live strategy", _BOTH_CARDS, "it is shown only the upcard", StrategyError),
-    Conflict(
-        "a vectorized strategy or count", _BOTH_CARDS, "it is shown only the upcard", StrategyError
-    ),
+    Conflict("perfect", _BOTH_CARDS, "it reckons with the upcard alone", StrategyError),
     Conflict("scheduler", ("device gpu",), "a cluster plays on its CPUs"),
     Conflict("scheduler", ("workers",), "a cluster has its own workers"),
 )

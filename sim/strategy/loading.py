@@ -64,8 +64,12 @@ def builtin_files() -> dict[str, Path]:
 
 def must_keep_luck(strategy: Strategy) -> bool:
     """Say whether too little is known of a strategy's plays to guess what its cards are worth."""
-    plays_well = any(layer.builtin == PERFECT for layer in layers_of(strategy))
-    return strategy.live or (strategy.is_asked and not plays_well)
+    return strategy.live or (strategy.is_asked and not has_perfect_play(strategy))
+
+
+def has_perfect_play(strategy: Strategy) -> bool:
+    """Say whether a strategy is the built-in `perfect`, with or without more laid over it."""
+    return any(layer.builtin == PERFECT for layer in layers_of(strategy))
 
 
 def builtin_descriptions() -> dict[str, str]:

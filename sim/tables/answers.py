@@ -14,6 +14,7 @@ from ..game.cards import CARDS
 from ..game.hand import Action
 from ..game.round import game_of
 from ..game.rules import MAX_HANDS, Rules
+from ..game.view import View, share_seen
 from ..strategy.chart import Chart
 from ..strategy.counting import CountFunction
 from ..strategy.layers import Decision, Mix
@@ -25,6 +26,7 @@ from ..strategy.situation import (
     Situation,
     at_count,
     completing,
+    seeing,
     situation_at,
 )
 from ..strategy.strategy import Strategy, layers_of
@@ -61,18 +63,24 @@ class Asked:
 
     strategy: Strategy = field(compare=False)
     rules: Rules = field(compare=False)
-    basic: Callable[[Rules], Chart] = field(compare=False)
+    basic: Callable[..., Chart] = field(compare=False)  # given the rules and `sees_hole_card`
+    sees_hole_card: float
     tags: CountBins | None
     counts: range  # those that are told apart
     # What a function will do can't be known, so in a fingerprint its source has to stand for that.
     content: dict[str, Any]
 
+    def policy(self, strategy: Strategy) -> Policy:
+        """Return the policy of its strategy, or of one that stands in for that."""
+        basic = partial(self.basic, sees_hole_card=self.sees_hole_card)
+        return Policy(strategy, self.rules, basic, False, self.sees_hole_card)
+
 
 class Hands:
     """These are the hands that a game can ask about, with an entry for each in every column."""
 
-    def __init__(self, rules: Rules, basic: Callable[[Rules], Chart]) -> None:
-        self.rules, self._chart = rules, partial(basic, rules)
+    def __init__(self, rules: Rules, basic: Callable[..., Chart], sees_hole_card: float) -> None:
+        self.rules, self._chart = rules, partial(basic, rules, sees_hole_card=sees_hole_card)
         self.turns = turns = question_table(game_of(rules)).turns
         self.columns: dict[str, Array] = {
             "total": np.array([turn.hand.total for turn in turns]),
@@ -82,24 +90,30 @@ class Hands:
             "doubled": np.array([turn.doubled for turn in turns]),
             "free": np.array([turn.free > 0 for turn in turns]),
         }
-        # By legal actions, turn and upcard, this is one more than the play, or 0 until it is known.
-        self._basic = np.zeros(len(_SETS) * len(turns) * _UPCARDS, np.int8)
+        # By key, this is one more than the play, or 0 until it is known.
+        self._holes = _UPCARDS if share_seen(rules, sees_hole_card) else 1
+        self._basic = np.zeros(self._holes * len(_SETS) * len(turns) * _UPCARDS, np.int8)
 
     def keys(self, questions: Array) -> Array:
-        """Return one number for each question's legal actions, turn and upcard."""
-        turns = questions["legal"].astype(np.int64) * len(self.turns) + questions["turn"]
-        return np.asarray(turns * _UPCARDS + questions["upcard"])
+        """Return one number for each question's hole card, legal actions, turn and upcard."""
+        hole = questions["hole"].astype(np.int64) if self._holes > 1 else 0
+        legal = questions["legal"].astype(np.int64)
+        return np.asarray(self.key(questions["turn"], questions["upcard"], legal, hole))
+
+    def key(self, turn: Any, upcard: Any, legal: Any, hole: Any) -> Any:
+        return ((hole * len(_SETS) + legal) * len(self.turns) + turn) * _UPCARDS + upcard
 
     def situation(self, key: int, held: int | None = None) -> Situation:
         """Return the situation with this key, which shows its cards only if they are given."""
         rest, upcard = divmod(key, _UPCARDS)
-        legal, place = divmod(rest, len(self.turns))
+        rest, place = divmod(rest, len(self.turns))
+        hole, legal = divmod(rest, len(_SETS))
         turn = self.turns[place]._replace(upcard=upcard)
         if held is not None:
             copies = (held >> HELD_BITS * rank & _HELD for rank in range(RANKS))
             cards = tuple(card for card, n in zip(CARDS, copies, strict=True) for _ in range(n))
             turn = turn._replace(hand=turn.hand._replace(size=len(cards), cards=cards))
-        return situation_at(self.rules, turn, _SETS[legal])
+        return seeing(situation_at(self.rules, turn, _SETS[legal]), View(upcard, hole or None))
 
     def basic(self, questions: Array) -> Array:
         """Return the number of basic strategy's play for each question."""
@@ -107,7 +121,10 @@ class Hands:
         if not (known := self._basic.take(keys)).all():
             chart = self._chart()
             for key in np.unique(keys[known == 0]).tolist():
-                self._basic[key] = 1 + _NUMBERS[chart(self.situation(key))]
+                hand = self.situation(key)
+                # A natural that is seen ends the round, once insurance has been asked about.
+                is_over = View(hand.upcard, hand.hole).is_natural
+                self._basic[key] = 1 + _NUMBERS[Action.STAND if is_over else chart(hand)]
             known = self._basic.take(keys)
         return known.astype(np.int64) - 1
 
@@ -124,6 +141,7 @@ class Situations:
 
     total, soft, upcard, size, after_split, doubled, free, count, rules: as in a `Situation`.
     pair: the value of both cards when they are two alike, and otherwise 0.
+    hole: the dealer's other card, if it is exposed or was glimpsed, and otherwise 0.
     split_card: the card that was split to make the hand, or 0.
     waiting: how many split hands are still to be played after this one.
     endings: three columns, with a number for how each earlier split hand ended, or 0.
@@ -165,6 +183,10 @@ class Situations:
     @cached_property
     def upcard(self) -> Array:
         return self._questions["upcard"].astype(np.int64)
+
+    @cached_property
+    def hole(self) -> Array:
+        return self._questions["hole"].astype(np.int64)
 
     @cached_property
     def split_card(self) -> Array:
@@ -219,8 +241,8 @@ class Answerer:
 
     def __init__(self, asked: Asked) -> None:
         self.strategy, self.rules, self._tags = asked.strategy, asked.rules, asked.tags
-        self.hands, self._told = hands_under(asked.rules, asked.basic), asked.counts
-        self._policy = Policy(asked.strategy, asked.rules, asked.basic, tabulated=False)
+        self.hands = hands_under(asked.rules, asked.basic, asked.sees_hole_card)
+        self._policy, self._told = asked.policy(asked.strategy), asked.counts
         self._shown = lru_cache(_HANDS_KEPT)(self._showing)
         self._count_at = cache(lambda *at: int(asked.tags.values_at(*at)) if asked.tags else None)
         self._trees = {kind: _Tree(self, asked, kind) for kind in (PLAY, INSURE)}
@@ -261,19 +283,18 @@ class Answerer:
 
     def situation(self, question: Array) -> Situation:
         """Return the situation of the one question in this array, with all that can be seen."""
-        turn, upcard, legal, _, held, tagged, seen, *_, unseen = question.item()
+        turn, upcard, legal, _, hole, held, tagged, seen, *_, unseen = question.item()
         count = None
         if self._tags:
             count = self._count_at(seen, tagged)
         elif self.strategy.count:
             count = int(self.counts(question)[0])
         left = dict(zip(CARDS, unseen.tolist(), strict=True))
-        return self._shown(turn, upcard, legal, held)(count, left)
+        return self._shown(self.hands.key(turn, upcard, legal, hole), held)(count, left)
 
     def _showing(
-        self, turn: int, upcard: int, legal: int, held: int
+        self, key: int, held: int
     ) -> Callable[[int | None, dict[int, int] | None], Situation]:
-        key = (legal * len(self.hands.turns) + turn) * _UPCARDS + upcard
         return completing(self.hands.situation(key, held), self._policy.basic_play)
 
     def _answer_live(self, kind: int, question: Array, coins: Coins) -> int:
@@ -358,7 +379,7 @@ class _Tree:
             own: dict[str, Any] = {"insure": strategy.insure and self._insures}
             own |= {} if isinstance(strategy.play, Chart | None) else {"play": self._plays}
             strategy = strategy.replace(**own, vectorized=False, live=True)
-        self._policy = Policy(strategy, asked.rules, asked.basic, tabulated=False)
+        self._policy = asked.policy(strategy)
         self._nodes, self._paths = np.zeros(1, _NODE), list[dict[object, int]]([{}])
         self._children: dict[tuple[int, int], int] = {}
         self._path: dict[object, int] = {}

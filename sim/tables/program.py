@@ -148,19 +148,21 @@ def compile_program(policy: Policy, counter: Counter | None, short_purse: bool =
 
 
 def asked_program(
-    policy: Policy, counter: Counter | None, basic: Callable[[Rules], Chart], rules: Rules
+    policy: Policy, counter: Counter | None, basic: Callable[..., Chart], rules: Rules
 ) -> Program:
     """Make ready a strategy that is asked as the cards come. `counter` is any count by tags."""
     game, strategy = game_of(policy.rules), policy.strategy
-    program = _program(policy, counter, question_table(game).table)
+    table = question_table(game).table
+    if 0 < policy.share_seen < 1:  # a round with a glimpse has the same questions as any other
+        table = table._replace(glimpse_start=table.start)
+    program = _program(policy, counter, table)
     content = content_under(strategy, policy.rules) | {"name": "", "description": ""}
     tags = program.count
     if isinstance(strategy.count, CountFunction):
         counts = window_of(strategy.count, rules, strategy.name)
         program = replace(program, count=given_bins(counts, game.pack))
-    return replace(
-        program, asked=Asked(strategy, policy.rules, basic, tags, program.counts, content)
-    )
+    game_seen = policy.rules, basic, policy.sees_hole_card
+    return replace(program, asked=Asked(strategy, *game_seen, tags, program.counts, content))
 
 
 def _program(policy: Policy, counter: Counter | None, table: StateTable) -> Program:

@@ -40,7 +40,8 @@ QUESTION = np.dtype(
         ("turn", "i4"),  # its place in `QuestionTable.turns`
         ("upcard", "i4"),
         ("legal", "i4"),  # a set of actions
-        ("peeked", "i4"),
+        ("peeked", "i2"),
+        ("hole", "i2"),  # the card, if the seat has seen it, and otherwise 0
         ("held", "i8"),
         ("tagged", "i4"),  # the scaled tags of the cards that the seat has seen...
         ("seen", "i4"),  # ...and how many cards those are

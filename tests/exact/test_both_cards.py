@@ -147,8 +147,6 @@ def test_a_play_against_an_upcard_is_not_made_against_two_cards():
         Strategy(overrides=["stand on 16 v hard 12-16, soft 21"])
 
 
-LIVE = Strategy(lambda hand: "stand", live=True)
-ON_ARRAYS = Strategy(lambda hands: hands.basic, vectorized=True)
 REFUSED = {
     "exposed with hand_values": lambda: cutcard.hand_values(GAME),
     "exposed with correlations": lambda: cutcard.correlations("hi-lo", GAME),
@@ -156,15 +154,10 @@ REFUSED = {
     "exposed with a search for indices,": lambda: cutcard.simulate(GAME, "hi-lo+top20"),
     "wrong under exposed": lambda: cutcard.simulate("6D exposed", "hi-lo-i18"),
     "card with exposed": lambda: cutcard.plots.card("hi-lo", GAME, ramp="0:1,1:2"),
-    "live strategy with exposed": lambda: cutcard.simulate(GAME, LIVE, 10),
-    "live strategy with sees_hole_card": lambda: cutcard.log("6D", LIVE, 10, sees_hole_card=1),
-    "vectorized strategy or count with exposed": lambda: cutcard.sessions(
-        GAME, ON_ARRAYS, 10, bankroll=9
+    "perfect with sees_hole_card": lambda: cutcard.replay(
+        "T 9 T 9", "6D", "perfect", sees_hole_card=1
     ),
-    "or count with sees_hole_card": lambda: cutcard.replay(
-        "T 9 T 9", "6D", ON_ARRAYS, sees_hole_card=1
-    ),
-    "or count with exposed": lambda: cutcard.simulate(GAME, "perfect", 10),
+    "perfect with exposed": lambda: cutcard.simulate(GAME, "perfect", 10),
     "exposed with the explorer": lambda: cutcard.explore(rules=GAME),
     "exposed with the Gymnasium": lambda: BlackjackEnv(GAME),
     "columns for the dealer's hands": lambda: cutcard.explore("6D", cutcard.chart(GAME)),

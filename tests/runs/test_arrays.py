@@ -17,7 +17,7 @@ HI_LO = np.array([1, 1, 1, 1, 1, 0, 0, 0, -1, -1])
 
 
 def true_count(unseen):
-    return -(unseen @ HI_LO) * 52 // unseen.sum(axis=1)
+    return -(unseen @ HI_LO) * 52 // np.maximum(unseen.sum(axis=1), 1)
 
 
 def tally_of(rules, strategy, rounds=3000, **options):
@@ -126,6 +126,28 @@ def test_it_sees_what_a_function_of_one_hand_does_and_takes_layers_over_it():
     assert_plays_alike("1D SP1 DAS cut=50", MANY, ONE, spots=2)
     over = Strategy(overrides=["never double"], indices=["stand on 16 v T at 0"], mistakes=0.1)
     assert_plays_alike("2D SP1 ENHC", MANY + over, ONE + over, logs=False)
+
+
+@pytest.mark.kernel
+@pytest.mark.filterwarnings("ignore::cutcard.CutcardWarning")
+@pytest.mark.parametrize(
+    ("rules", "options"),
+    [
+        ("1D SP1 doubleexposure cut=50", {"other_players": 1}),
+        ("2D SP1", {"sees_hole_card": 0.4, "spots": 2}),
+    ],
+)
+def test_it_sees_and_counts_a_hole_card_that_is_in_view(rules, options):
+    def one(hand):
+        return "stand" if hand.hole == 2 or hand.count > 3 else hand.basic
+
+    def many(hands):
+        assert (true_count(hands.unseen) == hands.count).all()
+        return np.where((hands.hole == 2) | (hands.count > 3), STAND, hands.basic)
+
+    table, options = Strategy(one, count="hi-lo"), options | {"deck_estimate": "exact"}
+    assert_plays_alike(rules, Strategy(many, count="hi-lo", vectorized=True), table, **options)
+    assert_plays_alike(rules, table.replace(live=True), table, 1000, logs=False, **options)
 
 
 def test_another_seat_may_be_the_one_that_is_asked():

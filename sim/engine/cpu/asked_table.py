@@ -18,7 +18,7 @@ from .seating import ASKING_ALONE, RECORDING, REPLAYING, Seating, seating_for
 from .tactics import Conduct, conduct_for, first_round, follows_moves, next_round
 
 _BLOCKS = 32
-_SPAN_HANDS = 1_000_000
+_SPAN_HANDS = 500_000
 
 
 class AskedTable:

@@ -49,6 +49,7 @@ from .round import (
     open_seat,
     play_round,
     play_seat,
+    show_hole_card,
     who_sits_at,
 )
 from .seating import AMPLE, RECORDING, REPLAYING, US, Asking, Seating
@@ -185,17 +186,22 @@ def _sits(record: Record, who: int, seat: int) -> bool:
 @subroutine
 def _deal(seating: Seating, luck: Luck) -> None:
     deal_round(seating)
+    if seating.players[US].glimpse_bound:
+        show_hole_card(seating)
     record, shoes, own = seating.record[0], seating.shoes[0], seating.asking.lanes[0]
     if luck.gauge[0].measures:
         for lane in record.lanes[: record.count]:  # the upcard chooses among the guesses
             luck.gauge[0].guide[lane] = _dealt(record, shoes, lane, record.seats)
         note_deal(seating, luck)
     for who in range(len(seating.players)):
-        counting = seating.counts[who]
+        player, counting = seating.players[who], seating.counts[who]
         # The deal leaves the hole card out of a count only for a table or a trail.
-        if own.has_hole_card and own.is_asked[who] and counting.kept and not len(seating.trail):
-            for place in range(record.count):
-                lane = record.lanes[index_of(place)]
+        hides = own.has_hole_card and own.is_asked[who] and counting.kept and not len(seating.trail)
+        for place in range(record.count if hides or player.glimpse_bound else 0):
+            lane = record.lanes[index_of(place)]
+            glimpsed = seating.workings[0].glimpsed[lane] > 0 or not player.glimpse_start
+            own.sees_hole[who, lane] = glimpsed and player.glimpse_bound > 0
+            if hides and not own.sees_hole[who, lane]:
                 counting.uncounted[lane] += tag_at(counting, shoes, record.at[lane] - LANES)
 
 
@@ -456,18 +462,22 @@ def _ask(seating: Seating, kind: int, who: int, slot: int, flag: bool) -> int:
     """
     lanes, questions, tape = seating.asking
     entries, asked = seating.entries[seating.players[who].offset :], 0
-    mode, hides_hole = lanes[0].mode, lanes[0].has_hole_card and (flag or kind != COUNT)
+    mode, has_hole = lanes[0].mode, lanes[0].has_hole_card and (flag or kind != COUNT)
     for block in range(len(lanes) if mode != REPLAYING else 0):
         record, shoes, own = seating.record[block], seating.shoes[block], lanes[block]
         counting = seating.counts[block * own.counts + who]
         for place in range(own.questions):
             lane, question = own.asked[index_of(place)], questions[index_of(asked + place)]
-            _write_unseen(record, shoes, own, lane, hides_hole, question.unseen)
+            sees_hole = own.sees_hole[who, lane] > 0
+            _write_unseen(record, shoes, own, lane, has_hole and not sees_hole, question.unseen)
             if kind == COUNT:
                 continue
             question.turn = entry_at(entries, own.hand[lane], TURN)
             question.legal = entry_at(entries, own.hand[lane], slot)
             question.upcard = _LOWEST_CARD + _dealt(record, shoes, lane, record.seats)
+            question.hole = 0
+            if sees_hole:
+                question.hole = _LOWEST_CARD + _dealt(record, shoes, lane, 2 * record.seats + 1)
             question.splits, question.earlier = own.splits[lane], own.earlier[lane]
             question.held, question.peeked = own.held[lane], flag
             question.shoe, question.position = shoes.number[lane], own.led_by[lane] >> LANE_BITS

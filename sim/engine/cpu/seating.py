@@ -113,6 +113,7 @@ ASKED = np.dtype(
         ("earlier", "u4", _BY_LANE),
         ("answer", "i4", _BY_LANE),
         ("declared", "u1", _BY_SEAT),  # the first play, where that is asked for before the peek
+        ("sees_hole", "u1", (2, LANES)),  # for US and for OTHERS, in this round
         ("left", "i4", (LANES, RANKS)),  # the cards that are left...
         ("left_of", "u8", _BY_LANE),  # ...of the shoe with this number...
         ("left_at", "u4", _BY_LANE),  # ...at this cursor, or 0 where they must be counted afresh
