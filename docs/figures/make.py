@@ -1,4 +1,4 @@
-"""Draw the README's figures, beside this file: `python docs/figures/make.py`."""
+"""Draw the manual's figures, beside this file: `python docs/figures/make.py`."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,8 +11,6 @@ import cutcard
 from cutcard import plots
 from cutcard.plots.saving import side_by_side
 
-ROUNDS = "300M"
-
 
 def save(plot: Callable[..., Axes], name: str) -> None:
     path = Path(__file__).with_name(name)
@@ -24,11 +22,9 @@ def save(plot: Callable[..., Axes], name: str) -> None:
 
 
 if __name__ == "__main__":
-    habits = ["basic", "never-surrender", "always-insure", "never-split", "never-double"]
-    save(partial(plots.ranking, cutcard.compare(habits, rounds=ROUNDS, seed=1)), "strategies.png")
-    counter = cutcard.simulate(
-        "6D H17 DAS LS", "hi-lo-i18", ROUNDS, seed=1, ramp="0:1,1:2,2:4,3:8,4:12"
-    )
+    habits = cutcard.compare(["basic", "always-insure", "never-split"], "6D H17 DAS", seed=1)
+    save(partial(plots.ranking, habits), "strategies.png")
+    counter = cutcard.simulate("6D H17 DAS", "hi-lo-i18", seed=1, ramp="0:1,1:2,2:4,3:8,4:12")
     save(partial(plots.by_count, counter), "counting.png")
-    settling = cutcard.simulate("6D H17 DAS", rounds="100M", seed=1)
+    settling = cutcard.simulate("6D H17 DAS", rounds="20M", seed=1)
     save(partial(plots.convergence, settling), "luck.png")
