@@ -8,7 +8,7 @@ import numpy as np
 from cutcard import Rules, load_strategy
 from cutcard.engine.perfect import perfect_play
 from cutcard.exact.basic_strategy import policy_for
-from cutcard.exact.edge import insurance_value, plays_by_upcard
+from cutcard.exact.edge import insurance_value, plays_by_view
 from cutcard.exact.hand_values import as_plays, best_return, facings
 from cutcard.exact.hands import Shoe
 from cutcard.exact.kernels import ACTIONS, STAND
@@ -41,11 +41,11 @@ def marks(rules, shoes, seed=1):
     pack, basic = pack_of(rules), policy_for(load_strategy("basic"), rules)
     sizes = pack.size - random.integers(0, rules.cut or 1, shoes)
     unseen = np.array([random.multivariate_hypergeometric(pack.counts, size) for size in sizes])
-    charted = dict(zip(CARDS, plays_by_upcard(basic, CARDS), strict=True))
+    charted = plays_by_view(basic)
     values = np.zeros((shoes, 4))
     for row, counts in zip(values, unseen.tolist(), strict=True):
         for facing in facings(rules, Shoe(tuple(counts), pack.depletion)):
-            played = map(facing.expected, [charted[facing.upcard], _perfect_plays(facing)])
+            played = map(facing.expected, [charted(facing.view), _perfect_plays(facing)])
             row += facing.chance * np.array([*played, best_return(facing), _insurance(facing)])
     return Marks(*values.T, perfect_play(rules).advantages(unseen))
 
