@@ -1,4 +1,4 @@
-"""Every pair of features works, with neither ignored, or is refused as docs/interface.md says."""
+"""Every pair of features works, with neither ignored, or is refused as the manual says."""
 
 import itertools
 import re
@@ -58,7 +58,7 @@ WORDS = {
 
 
 def documented_refusals():
-    page = (Path(__file__).parents[2] / "docs/interface.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/interface.md").read_text(encoding="utf-8")
     table = page.partition("| Is refused with |\n|---|---|\n")[2].partition("\n\n")[0]
     rows = re.findall(r"\| (.+) \| (.+) \|", table.replace("`", ""))
     return {frozenset([one, other]) for one, others in rows for other in others.split(", ")}
