@@ -45,7 +45,7 @@ def counter_for(
 
     It tells apart the counts of its indices, and any more `turns`.
     """
-    if strategy.count and conditions.rules.infinite:
+    if strategy.count and conditions.rules.infinite and not has_perfect_play(strategy):
         raise CutcardError(
             f"{strategy.name} counts cards, and infinite decks have no count. Use 1D to 8D."
         )

@@ -43,6 +43,11 @@ def test_it_knows_exactly_what_a_fresh_shoe_is_worth_with_insurance(rules):
     assert found.perfect[0] == pytest.approx(found.optimal[0], abs=5e-5)
 
 
+def test_with_infinite_decks_it_meets_the_exact_edge_of_optimal_play():
+    result = cutcard.simulate("infinite DAS", "perfect", 50_000, **QUIETLY)
+    assert abs(result.ev + cutcard.edge("infinite DAS", optimal=True)) < 4 * result.ev_se < 0.001
+
+
 def test_a_flat_bet_returns_the_published_figure():
     # From the README of joshuaprince/blackjack_composition: 144 million rounds, insurance included.
     published, published_se = -0.00049, 0.00009
