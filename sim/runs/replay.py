@@ -13,7 +13,7 @@ from ..betting.stakes import Stakes
 from ..errors import CutcardError, warn
 from ..exact.basic_strategy import basic_chart, policy_for
 from ..game.cards import CARDS, DECK, Card, card_name, card_words, copies_in, suited_card, value_of
-from ..game.croupier import Croupier, Spot, Witness, answered
+from ..game.croupier import Croupier, Spot
 from ..game.hand import Action, Hand, add_card, hand_of, splits_free
 from ..game.payouts import DealerResult, Ending, Fate, Suiting, insurance_pays
 from ..game.round import Split, Turn, game_of
@@ -240,7 +240,9 @@ class _Player(Player):
         return PLAYS[number] if kind == PLAY else bool(number)
 
 
-class _Teller(Witness):
+class _Teller:
+    """This plays the given cards, and is the witness who tells each step."""
+
     def __init__(
         self, words: list[str], conditions: Conditions, strategy: Strategy, stakes: Stakes
     ) -> None:
@@ -250,7 +252,7 @@ class _Teller(Witness):
             value_of(word)  # which refuses what is no card
         self.words = [str(suited_card(word) or word.upper()) for word in words]
         self.rules = conditions.rules
-        self.croupier = Croupier(game_of(self.rules), conditions.sees_hole_card > 0)
+        self.croupier = Croupier(game_of(self.rules), self, conditions.sees_hole_card > 0)
         counter = counter_for(strategy, conditions)
         self.player = _Player(strategy, conditions, counter, self._likeliest)
         if stakes.ramp and stakes.ramp.spots:
@@ -283,11 +285,10 @@ class _Teller(Witness):
             at = f" at a count of {given}"
         bet = Fraction(str(self.bets[self.player.bet_bin(self.shoe)]))
         self.story.append(f"Round {self.rounds}: the bet is {float(bet):g}{at}.")
-        asking = self.croupier.play(self.shoe, 1, self)
-        (spot,) = answered(asking, partial(self.player.answer, self.shoe))
+        spot = self.croupier.play(self.shoe, partial(self.player.answer, self.shoe))
         self._settle(spot, bet)
 
-    def dealt(self, seats: int, upcard: int) -> None:
+    def dealt(self, upcard: int) -> None:
         one, shown, other = (self.shoe.word(self.shoe.round_start + at) for at in range(3))
         self.player.begin_round()
         self.hands_ended, self.dealers_hand = 0, hand_of([upcard])
@@ -297,12 +298,11 @@ class _Teller(Witness):
             shown += f" {second} {self.words[self.position - 1]}: {_total(self.dealers_hand)}"
         self._tell(f"The player is dealt {one} and {other}. The dealer shows {shown}.")
 
-    def offered_insurance(self, seat: int, taken: bool) -> None:
+    def offered_insurance(self, taken: bool) -> None:
         self._tell(f"The player {'takes' if taken else 'declines'} insurance.")
 
     def acted(
         self,
-        seat: int,
         turn: Turn,
         legal: frozenset[Action],
         action: Action,
@@ -321,7 +321,7 @@ class _Teller(Witness):
             free = ", free" if isinstance(outcome, Turn) and outcome.free > turn.free else ""
             self._tell(f"The player {verb} {_total(turn.hand)}{free}.")
 
-    def received(self, seat: int, turn: Turn) -> None:
+    def received(self, turn: Turn) -> None:
         taker = f"Split hand {self.hands_ended + 1}" if turn.split_card else "The player"
         self._tell(f"{taker} gets {self.words[self.position - 1]}: {_total(turn.hand)}.")
 
@@ -337,7 +337,7 @@ class _Teller(Witness):
         self.dealers_hand = hand = add_card(self.dealers_hand, card)
         self._tell(f"The dealer draws {self.words[self.position - 1]}: {_total(hand)}.")
 
-    def _likeliest(self, mix: Mix, _: int) -> Action:
+    def _likeliest(self, mix: Mix) -> Action:
         self._tell(f"The player would {mix}. A replay takes the likeliest.")
         return mix.likeliest
 

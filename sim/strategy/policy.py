@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, cached_property, partial
 from numbers import Real
 
 from ..errors import CutcardError, StrategyError
@@ -194,10 +194,6 @@ class Policy:
         """The decision before any mistake."""
         return Action.STAND if len(situation.legal) == 1 else self._decider_at(situation)(situation)
 
-    def decider(self, situation: Situation) -> Weigh:
-        """`decision`, with less to do, for a choice that is met again and again."""
-        return self.decision if self.strategy.mistakes else self._decider_at(situation)
-
     def _decider_at(self, situation: Situation) -> Weigh:
         cell = cell_of(situation)
         if cell not in self._deciders:
@@ -367,9 +363,7 @@ def _check_indices_suit(strategy: Strategy, rules: Rules) -> None:
         )
 
 
-Toss = Callable[[Mix, int], Action]  # settles a mix, given the position of its question
-
-_TURNS_KEPT = 1 << 16
+Toss = Callable[[Mix], Action]  # settles a mix
 
 
 class KeptCount:
@@ -406,51 +400,31 @@ class KeptCount:
         return min(max(self.value(shoe) - self._counts[0], 0), len(self._counts) - 1)
 
 
-class Onlooker:
-    """What a strategy sees from its seat."""
+class Player:
+    """A player answers a croupier, by a policy that must not be a `tabulated` one."""
 
-    def __init__(self, policy: Policy, counter: Counter | None) -> None:
-        self.policy, self._is_live = policy, policy.strategy.live
+    def __init__(self, policy: Policy, counter: Counter | None, toss: Toss) -> None:
+        self.policy, self._toss = policy, toss
         self.count = self.betting_count = KeptCount(counter) if counter else None
         if counter and counter.betting != counter:
             self.betting_count = KeptCount(counter.betting)
-        self._shown = lru_cache(_TURNS_KEPT)(self._showing)
 
     def bet_bin(self, shoe: DealtShoe) -> int:
         return self.betting_count.bin(shoe) if self.betting_count else 0
 
     def situation(self, shoe: DealtShoe, turn: Turn, legal: frozenset[Action]) -> Situation:
+        """Return what the strategy sees from its seat."""
+        policy, view = self.policy, View(turn.upcard, shoe.hole_in_view)
+        shown = completing(seeing(situation_at(policy.rules, turn, legal), view), policy.basic_play)
         count = self.count.value(shoe) if self.count else None
-        shown = self._shown(turn, legal, shoe.hole_in_view)
-        return shown(count, shoe.unseen() if self._is_live else None)
-
-    def _showing(
-        self, turn: Turn, legal: frozenset[Action], hole: int | None
-    ) -> Callable[[int | None, dict[int, int] | None], Situation]:
-        return completing(self._plain(turn, legal, hole), self.policy.basic_play)
-
-    def _plain(self, turn: Turn, legal: frozenset[Action], hole: int | None) -> Situation:
-        return seeing(situation_at(self.policy.rules, turn, legal), View(turn.upcard, hole))
-
-
-class Player(Onlooker):
-    """Its `policy` must not be a `tabulated` one."""
-
-    def __init__(self, policy: Policy, counter: Counter | None, toss: Toss) -> None:
-        super().__init__(policy, counter)
-        self._toss, self._ever_insures = toss, bool(policy.insurance)
-        self._decider = lru_cache(_TURNS_KEPT)(self._decider_for)
+        return shown(count, shoe.unseen() if policy.strategy.live else None)
 
     def answer(self, shoe: DealtShoe, question: Question) -> Answer:
-        _, turn, legal, position, insurance = question
-        if insurance:
-            return self._ever_insures and self.policy.insures(self.situation(shoe, turn, legal))
-        decide = self._decider(turn, legal, shoe.hole_in_view)
-        decision = decide(self.situation(shoe, turn, legal))
-        return self._toss(decision, position) if isinstance(decision, Mix) else decision
-
-    def _decider_for(self, turn: Turn, legal: frozenset[Action], hole: int | None) -> Weigh:
-        return self.policy.decider(self._plain(turn, legal, hole))
+        situation = self.situation(shoe, question.turn, question.legal)
+        if question.insurance:
+            return self.policy.insures(situation)
+        decision = self.policy.decision(situation)
+        return self._toss(decision) if isinstance(decision, Mix) else decision
 
 
 def charted_actions(policy: Policy, situation: Situation) -> dict[int, Action]:

@@ -1,14 +1,34 @@
 from dataclasses import replace
 
 import naive_shoe
+import numba
 import pytest
 
 import cutcard
 from cutcard import CutcardError
-from cutcard.engine.cpu.card_supply import lone_shoes
-from cutcard.game.cards import Card, suited_card
+from cutcard.engine.cpu.card_supply import deal_and_count, start_shoes
+from cutcard.engine.cpu.dealing import LANES
+from cutcard.engine.cpu.seating import seating_for
+from cutcard.game.cards import CARDS, DECK, Card, suited_card
 from cutcard.runs.planning import plan_for
 from cutcard.spec.conditions import Conditions
+
+
+@numba.njit
+def deal_whole_shoes(seating):
+    start_shoes(seating, LANES)
+    deal_and_count(seating, seating.shoes[0].depth)
+
+
+def dealt_shoes(plan, shoes):
+    """Yield the values and the identities of the cards of each shoe."""
+    seating = seating_for(plan, plan.programs[0])
+    block = seating.shoes[0]
+    for number in range(shoes):
+        if (lane := number % LANES) == 0:
+            block["number"] = range(number, number + LANES)
+            deal_whole_shoes(seating)
+        yield (block[name][lane::LANES][: plan.depth] for name in ("cards", "identities"))
 
 
 @pytest.mark.kernel
@@ -18,10 +38,10 @@ def test_identities_follow_the_documented_shuffle(game, deck):
     plan = plan_for(Conditions.checked("1D"), [cutcard.load_strategy("always-stand+red-7")], 9)
     plan = replace(plan, rules=cutcard.Rules.parse(f"{game} {deck}"))
     pack = naive_shoe.new_pack(plan.pack.counts[0] // 4, pip_tens=not deck)
-    for number, shoe in zip(range(130), lone_shoes(plan), strict=False):
+    for number, (ranks, identities) in enumerate(dealt_shoes(plan, 130)):
         expected = list(naive_shoe.shuffled(pack, 9, number, infinite=game == "infinite"))
-        assert [str(shoe.card_at(at)) for at in range(len(pack))] == [c.name for c in expected]
-        assert list(shoe.cards) == expected
+        assert [str(DECK[identity]) for identity in identities] == [c.name for c in expected]
+        assert [CARDS[rank] for rank in ranks] == expected
 
 
 def test_a_suited_card_is_read_as_people_write_it():
