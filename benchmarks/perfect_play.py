@@ -1,4 +1,4 @@
-"""Print the table of docs/perfect-play.md: `python benchmarks/perfect_play.py`."""
+"""Print the table of docs/reference/perfect-play.md: `python benchmarks/perfect_play.py`."""
 
 import sys
 from pathlib import Path
