@@ -30,6 +30,7 @@ from .index_search.indices import indices as indices
 from .index_search.strategy_card import chart as chart
 from .loading import load as load
 from .loading import merge as merge
+from .reports.describing import describe as describe
 from .reports.report import report as report
 from .results.best_ramp import best_ramp as best_ramp
 from .results.questions import Answer as Answer

@@ -15,9 +15,22 @@ from ..betting.ramp_search import most_spots
 from ..betting.stakes import pace_text
 from ..engine.cpu.sessions import SESSION, Departure
 from ..files import PathLike
-from ..layout import Block, Table, amount, as_html, as_text, counted, plus_minus, rounded
+from ..layout import (
+    Block,
+    Table,
+    Verbose,
+    amount,
+    as_html,
+    as_text,
+    chance_text,
+    counted,
+    facts_table,
+    in_currency,
+    plus_minus,
+    rounded,
+)
 from ..quantities import MAX_SEED
-from ..results.heading import conditions_table, stakes_rows, tactics_rows
+from ..results.heading import bets_text, conditions_table, stakes_rows, tactics_rows
 from ..results.text import estimates_table
 from ..spec.conditions import Conditions
 from ..statistics.breakdowns import Rows, as_frame
@@ -457,15 +470,45 @@ def describe_sessions(sessions: Sessions) -> list[Block]:
         for name, label in _LABELS.items()
         if name in shown
     ]
+    heading = conditions_table(played.conditions, played.strategy, *_terms_rows(sessions))
+    notes = [note for note in sessions.notes if "rebate" not in note]
     return [
-        conditions_table(played.conditions, played.strategy, *_terms_rows(sessions)),
+        Verbose([heading]),
         sessions_finding(sessions),
         *_quitting_advice(played),
-        estimates_table(rows),
-        _quantile_table(played),
-        *(note for note in sessions.notes if "rebate" not in note),
+        Verbose([estimates_table(rows), _quantile_table(played), *notes], [_main_table(sessions)]),
         *_time_notes(played),
+        Verbose([], instead=[heading]),
     ]
+
+
+def _main_table(sessions: Sessions) -> Table:
+    """Return what the short form adds to its finding: how sessions end, and how far they fall."""
+    played, figures = played_of(sessions), sessions._figures
+
+    def money(text: str) -> str:
+        return in_currency(text, played.terms.stakes.currency)
+
+    def mean(name: str) -> list[str]:
+        value, _, low, high = figures[name]
+        return [_LABELS[name], money(plus_minus(value, (high - low) / 2))]
+
+    rows = [mean("mean_net"), *([mean("mean_rebate")] if "mean_rebate" in figures else [])]
+    for name, term in ("reached_goal", sessions.win_goal), ("stopped_out", sessions.stop_loss):
+        rows += [] if term is None else [[_LABELS[name], f"{figures[name].value:.1%} of sessions"]]
+    at = {row["quantile"]: row for row in quantiles(played)}
+    low, middle, high, fall = (
+        money(amount(round(at[share][name], 0 if at[share][name] >= 100 else 2)))
+        for share, name in (
+            *((share, "final_bankroll") for share in (0.05, 0.5, 0.95)),
+            (0.95, "worst_drawdown"),
+        )
+    )
+    rows.append(["Final bankroll", f"{low} to {high} in 9 sessions of 10 (median {middle})"])
+    rows.append(["Worst fall from a peak", f"{fall} or less in 19 sessions of 20"])
+    if sessions.lifetime_ruin is not None:
+        rows.append(["Lifetime risk of ruin", chance_text(sessions.lifetime_ruin)])
+    return facts_table(rows)
 
 
 def _quitting_advice(played: PlayedSessions) -> list[str]:
@@ -477,7 +520,7 @@ def _quitting_advice(played: PlayedSessions) -> list[str]:
     points = QuitPoints(win_goal or math.inf, stop_loss or math.inf)
     return [
         f"To make the most of the rebate, {points}. That is worth about"
-        f" {amount(float(f'{worth:.3g}'))} a session."
+        f" {played.terms.stakes.currency}{amount(float(f'{worth:.3g}'))} a session."
     ]
 
 
@@ -504,17 +547,19 @@ def sessions_finding(sessions: Sessions) -> str:
 
 def _terms_rows(sessions: Sessions) -> list[list[str]]:
     terms = played_of(sessions).terms
-    rows = [["Strategy", sessions.strategy], ["Bankroll", amount(terms.bankroll)]]
+    sign = terms.stakes.currency
+    rows = [["Strategy", sessions.strategy], ["Bankroll", sign + amount(terms.bankroll)]]
     if terms.kelly is not None:
         kelly = f"{terms.kelly:g} Kelly"
         rows.append(["Betting", f"{kelly}, sitting out" if terms.sit_out else kelly])
     elif terms.betting != FLAT or terms.stakes.ramp is None:
         rows.append(["Betting", terms.betting])
+    rows += [["Bets", bets_text(terms.stakes)]] if terms.stakes.ramp else []
     rows += stakes_rows(terms.stakes) + tactics_rows(played_of(sessions).tactics, terms.stakes)
-    most = "no maximum" if terms.max_bet is None else f"maximum {amount(terms.max_bet)}"
-    rows.append(["Limits", f"minimum {amount(terms.min_bet)}, {most}"])
+    most = "no maximum" if terms.max_bet is None else f"maximum {sign}{amount(terms.max_bet)}"
+    rows.append(["Limits", f"minimum {sign}{amount(terms.min_bet)}, {most}"])
     for label, limit in ("Win goal", terms.win_goal), ("Stop-loss", terms.stop_loss):
-        rows += [] if limit is None else [[label, amount(limit)]]
+        rows += [] if limit is None else [[label, sign + amount(limit)]]
     rows += [] if terms.loss_rebate is None else [["Rebate", str(terms.rebate)]]
     rows.append(["Pace", pace_text(terms.pace)])
     length = f"{counted(sessions.sessions, 'session')} of {counted(terms.rounds, 'round')}"

@@ -8,9 +8,9 @@ from typing import Any
 from ..bankroll.result import PlayedSessions, Sessions, wilson
 from ..bankroll.sessions import SessionPlayer, SessionSpec
 from ..errors import ResultError, about, warn
-from ..game.rules import Rules
+from ..game.rules import Rules, rules_rows
 from ..game.shorthand import HOUSE_RULES
-from ..layout import Block, Table, amount, plus_minus
+from ..layout import Block, Verbose, amount, facts_table, plus_minus
 from ..runs.executor import Workers
 from ..spec.spec import Hardware
 from ..statistics.breakdowns import Rows
@@ -99,7 +99,7 @@ def session_forecast(jobs: Sequence[SessionSpec], workers: Workers) -> Rows:
 
 
 def describe_session_batch(table: BatchTable, ending: str) -> list[Block]:
-    """Print what the jobs share, then a line for each, and then the sentence `ending`."""
+    """Return a line for each job, the sentence `ending`, and what the jobs share."""
     rows = table.rows
     unasked = {*rule_columns(Rules.parse(rows[0]["rules"])), *HOUSE_RULES, *_NOT_ASKED}
     asked = [key for key in rows[0] if key not in unasked and not _is_a_figure(key, rows[0])]
@@ -108,7 +108,9 @@ def describe_session_batch(table: BatchTable, ending: str) -> list[Block]:
     shared = {name: column[0] for name, column in cells.items() if name not in labels}
     facts = [["Batch", table.title]]
     facts += [[name.replace("_", " ").capitalize(), cell] for name, cell in shared.items() if cell]
-    figures = {}
+    if shared.get("rules"):
+        facts.insert(1, rules_rows(Rules.parse(shared["rules"]))[0])
+    heading, figures = facts_table(facts), {}
     if "ruin" in rows[0]:  # a dry run has no figures
         figures = {name.replace("_", " "): [_share(row, name) for row in rows] for name in _SHARES}
         figures["mean net"] = [
@@ -117,9 +119,10 @@ def describe_session_batch(table: BatchTable, ending: str) -> list[Block]:
         figures = {heading: column for heading, column in figures.items() if any(column)}
     labels = {name.replace("_", " "): column for name, column in labels.items()}
     return [
-        Table(facts, 2, headed=False),
+        Verbose([heading]),
         table_of_columns(labels or {"strategy": cells["strategy"]}, figures),
         ending,
+        Verbose([], instead=[heading]),
     ]
 
 

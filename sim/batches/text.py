@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 from ..betting.ramp import times
-from ..game.rules import off_rows
-from ..layout import Block, Table, amount, counted
+from ..game.rules import game_words, off_rows, rules_rows
+from ..layout import Block, Table, Verbose, amount, counted, facts_table, leading_rows
 from ..results.heading import for_a_shell, manner_rows, seats_rows, tactics_facts
 from ..results.text import descriptions_table, luck_removed_note
 from ..strategy.counting import CONVERSION_OPTIONS, conversion_text
@@ -23,9 +23,11 @@ from ..study.text import (
 from .folder import BatchTable
 from .session_jobs import describe_session_batch
 
+_MOST_JOBS = 10
+
 
 def describe_batch(table: BatchTable) -> list[Block]:
-    """Return a batch's heading, what its factors are worth, and a line for each job."""
+    """Return what a batch's factors are worth, and a line for each job, or for the best of many."""
     is_forecast = "estimated_seconds" in table.rows[0]
     if table.is_of_sessions:
         ending = _forecast_sentence(table) if is_forecast else "Each ± is a 95% interval."
@@ -33,21 +35,34 @@ def describe_batch(table: BatchTable) -> list[Block]:
     if is_forecast:
         return _describe_forecast(table)
     study, rows = table.study, table.study.rows
-    facts = [*_title_rows(table, study.factors), *_conditions(study)]
-    labels = _labels(rows, study.factors)
-    blocks = [
-        Table(facts, 2, headed=False),
-        *describe_worths(study),
-        table_of_columns(labels, figure_columns(study)),
-    ]
+    heading = facts_table([*_title_rows(table, study.factors), *_conditions(study)])
+    labels, worth = _labels(rows, study.factors), describe_worths(study)
+    jobs = table_of_columns(labels, figure_columns(study))
+    blocks: list[Block] = [heading, *worth, jobs]
+    bets: list[Block] = []
     if own := [number for number, row in enumerate(rows) if _has_own_ramp(row, study.factors)]:
         ramps = labels | ramp_columns(rows) | _starting_counts(rows)
         shown = {heading: [cells[number] for number in own] for heading, cells in ramps.items()}
-        blocks.append(table_of_columns(shown, {}))
+        bets.append(table_of_columns(shown, {}))
+    blocks += bets
     if study.counting:
         described = {row["strategy"]: row.get("description") or "" for row in rows}
         blocks += descriptions_table(described)
-    return [*_too_small(rows), *blocks, *standings(study), _key(study)]
+    listed = [jobs, *bets] if len(rows) < _MOST_JOBS + 3 else [_best_jobs(study, jobs)]
+    short = [*worth, *listed, _key(study, with_luck=False), heading]
+    long = [*blocks, *standings(study), _key(study, with_luck=True)]
+    return [*_too_small(rows), Verbose(long, instead=short)]
+
+
+def _best_jobs(study: Study, jobs: Table) -> Block:
+    """Return the best rows of a table of jobs that is too long for a screen."""
+    places = {job: place for place, job in enumerate(study.best_first(study.judged_by))}
+    heads, *lines = jobs.rows
+    ranked = sorted(
+        zip(study.rows, lines, strict=True), key=lambda each: places.get(each[0], len(places))
+    )
+    best_first = jobs._replace(rows=[heads, *(line for _, line in ranked)])
+    return leading_rows(best_first, _MOST_JOBS, f"more jobs rank lower by {study.judged_by.name}")
 
 
 def _too_small(rows: Sequence[Row]) -> list[str]:
@@ -64,9 +79,9 @@ def _describe_forecast(table: BatchTable) -> list[Block]:
     rows, factors = table.study.rows, table.study.factors
     rounds = {"rounds": [f"{row['rounds']:,}" for row in rows]} if rows[0].get("rounds") else {}
     return [
-        Table(_title_rows(table, factors), 2, headed=False),
-        table_of_columns(_labels(rows, factors), rounds),
         _forecast_sentence(table),
+        table_of_columns(_labels(rows, factors), rounds),
+        facts_table(_title_rows(table, factors)),
     ]
 
 
@@ -77,11 +92,12 @@ def _forecast_sentence(table: BatchTable) -> str:
 
 
 def _title_rows(table: BatchTable, factors: Factors) -> list[list[str]]:
-    rules = factors.shared_game()
-    if factors.vary_the_game:
-        rules = f"{rules}, with the rest as below" if rules else "as below"
-    games = {row.rules for row in table.study.rows}
-    return [["Batch", table.title], ["Rules", rules], *off_rows(*games)]
+    games, shared = {row.rules for row in table.study.rows}, factors.shared_game()
+    if len(games) == 1:
+        return [["Batch", table.title], *rules_rows(games.pop(), exact=table.study.are_exact)]
+    words = ", ".join(filter(None, [game_words(shared), *(row[1] for row in off_rows(*games))]))
+    rules = f"{shared}, with the rest as in the table" if shared else "as in the table"
+    return [["Batch", table.title], *([["Game", words]] if words else []), ["Rules", rules]]
 
 
 def _labels(rows: Sequence[Row], factors: Factors) -> dict[str, list[str]]:
@@ -152,10 +168,10 @@ def _conditions(study: Study) -> list[list[str]]:
     return [*facts, ["Played", f"{played}, {'seeds' if seeds[1:] else 'seed'} {', '.join(seeds)}"]]
 
 
-def _key(study: Study) -> str:
+def _key(study: Study, with_luck: bool) -> str:
     baselines = {job.get("baseline") for job in study.rows} - {None}
     key = "These figures are exact." if study.are_exact else "Each ± is a 95% interval."
-    if any(job.get("luck_removed") for job in study.rows):
+    if with_luck and any(job.get("luck_removed") for job in study.rows):
         key += " " + luck_removed_note(any(job.get("side_bet") for job in study.rows))
     if all(job.get("baseline") in (None, job.strategy) for job in study.rows):
         return key

@@ -170,6 +170,16 @@ class Stakes:
         return self.ramp.smallest if self.ramp and self.ramp.currency else 1.0
 
     @property
+    def currency(self) -> str:
+        """This is the sign of the money, such as "$", if the bets have one."""
+        return self.ramp.currency if self.ramp else ""
+
+    @property
+    def in_units(self) -> bool:
+        """This tells whether sums are in betting units, since no money was named."""
+        return self.unit == 1 and not self.currency
+
+    @property
     def smallest_bet(self) -> float:
         """This is the smallest bet in money."""
         return self._in_money(self.ramp.smallest if self.ramp else 1)

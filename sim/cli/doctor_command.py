@@ -10,9 +10,10 @@ from typing import Any
 import click
 
 from ..errors import CutcardError
+from ..layout import Table, as_text
 from ..version import VERSION
 from . import options
-from .output import print_json, print_table, say
+from .output import print_json, say
 
 _PACKAGES = "numba", "numpy", "distributed", "numba-cuda"
 _VECTOR_UNITS = {"avx512bw": "AVX-512", "avx2": "AVX2", "sse4.1": "SSE4", "neon": "NEON"}
@@ -29,7 +30,7 @@ def doctor_command(as_json: bool) -> None:
     if as_json:
         print_json(facts)
     else:
-        print_table(_rows(facts), text_columns=2)
+        click.echo(as_text([Table(_rows(facts), text_columns=2)]))
     if failed := sum(check["problem"] is not None for check in facts["gpu_checks"]):
         raise CutcardError(f"{failed} of the GPU's kernels failed the check, and would be refused.")
 

@@ -4,8 +4,9 @@ from functools import partial
 
 import click
 
+from ..layout import Table
 from . import options
-from .output import FRESH_SHOE, check_plot, print_facts, print_json, print_table
+from .output import check_plot, print_exact, print_json
 
 
 @click.command("hand")
@@ -54,17 +55,15 @@ def hand_command(
         return print_json({**given, "peeked": hand.peeked, "best": next(iter(values)), **values})
     removal = [("Removed", ",".join(gone))] if gone else []
     state = DOUBLED[doubled] + (ON_A_FREE_BET if free else "")
-    print_facts(
-        game, ("Hand", f"{','.join(held)}{state} v {','.join([upcard, *seen.values()])}"), *removal
-    )
-    click.echo()
-    print_table([(action, f"{value:+.4%}") for action, value in hand.values.items()])
-    known = ", once the dealer has peeked and found no natural" if hand.peeked else ""
-    click.echo(f"\nThe mean result, as a part of the initial bet{known}.")
+    named = f"{','.join(held)}{state} v {','.join([upcard, *seen.values()])}"
+    rows = [(action, f"{value:+.4%}") for action, value in hand.values.items()]
+    notes = ["The dealer has checked, and has no blackjack."] if hand.peeked else []
     if doubled:
-        click.echo("Here a double is a redouble, and a surrender is a rescue.")
+        notes.append("Here a double is a redouble, and a surrender is a rescue.")
     if game_of(game).reads_suits:
-        click.echo("A pay that depends on the suits counts at its mean.")
+        notes.append("A pay that depends on the suits counts at its mean.")
+    best = " ".join([f"The best play for {named} is to {rows[0][0]}.", *notes])
+    print_exact([best, Table([("play", "mean result, of the initial bet"), *rows])], game, *removal)
 
 
 @click.command("hand-values")
@@ -77,7 +76,7 @@ def hand_values_command(
 ) -> None:
     """Value every action on every two-card hand exactly.
 
-    --plot draws the best play's value and its margin over the next, or one --hand's actions.
+    The plot has the best play's value and its margin over the next, or one hand's actions.
     """
     from ..exact.one_hand import hand_label, two_card_values
     from ..game.hand import Action
@@ -98,8 +97,6 @@ def hand_values_command(
         plots.saving.save_side_by_side([partial(draw, frame) for draw in drawn], plot)
     if as_json:
         return print_json({"rules": str(game), "values": [line._asdict() for line in found]})
-    print_facts(game)
-    click.echo()
     by_cell: dict[tuple[str, str], dict[str, str]] = {}
     for line in found:
         by_cell.setdefault((line.hand, line.upcard), {})[line.action] = f"{line.ev:+z.2%}"
@@ -108,8 +105,8 @@ def hand_values_command(
         (*cell, next(iter(values)), *(values.get(action, "") for action in actions))
         for cell, values in by_cell.items()
     ]
-    print_table([("hand", "upcard", "best", *actions), *rows], text_columns=3)
-    click.echo(f"\nEach is the mean result, as a part of the initial bet. {FRESH_SHOE}")
+    table = Table([("hand", "upcard", "best", *actions), *rows], text_columns=3)
+    print_exact(["The mean result of each play, as a share of the initial bet:", table], game)
 
 
 @click.command("dealer-outcomes")
@@ -124,11 +121,11 @@ def dealer_outcomes_command(rules: str | None, as_json: bool) -> None:
     chances = outcome_chances(game)
     if as_json:
         return print_json({"rules": str(game), "outcomes": chances})
-    print_facts(game)
-    click.echo()
     rows = [(up, *(f"{chance:.4%}" for chance in row.values())) for up, row in chances.items()]
-    print_table([("upcard", *chances["all"]), *rows])
-    click.echo(f"\nBefore any peek, for a hand that is always played out. {FRESH_SHOE}")
+    title = (
+        "How the dealer's hand ends, before any check for blackjack, if it is always played out:"
+    )
+    print_exact([title, Table([("upcard", *chances["all"]), *rows])], game)
 
 
 @click.command("removal-effects")
@@ -143,11 +140,11 @@ def removal_effects_command(rules: str | None, as_json: bool) -> None:
     effects = removals(game)
     if as_json:
         return print_json({"rules": str(game), "effects": [row._asdict() for row in effects]})
-    print_facts(game)
-    click.echo()
     rows = [(row.card, f"{row.effect:+.4%}", f"{row.insurance_effect:+.4%}") for row in effects]
-    print_table([("card", "round", "insurance"), *rows])
-    click.echo("\nWhat is added to the return of a round of optimal play, and of insurance.")
+    title = (
+        "What taking out one card adds to the return of a round of optimal play, and of insurance:"
+    )
+    print_exact([title, Table([("card", "round", "insurance"), *rows])], game)
 
 
 @click.command("rule-effects")
@@ -163,7 +160,7 @@ def rule_effects_command(
     With no CHANGES named, it tries all the usual ones.
     """
     from ..exact.edge import edge, variations
-    from ..game.rules import as_rules
+    from ..game.rules import as_rules, game_words
 
     check_plot(plot)
     game = as_rules(rules)
@@ -176,11 +173,12 @@ def rule_effects_command(
     if as_json:
         listed = [row._asdict() for row in effects]
         return print_json({"rules": str(game), "house_edge": house_edge, "effects": listed})
-    print_facts(game, ("House edge", f"{house_edge:.4%}"))
-    click.echo()
-    rows = [(row.change, f"{row.house_edge:.4%}", f"{row.effect:+.4%}") for row in effects]
-    print_table([("change", "house edge", "to the player"), *rows])
-    click.echo(f"\nBasic strategy is worked out for each game. {FRESH_SHOE}")
+    rows = [
+        (row.change, game_words(row.change), f"{row.house_edge:.4%}", f"{row.effect:+.4%}")
+        for row in effects
+    ]
+    title = f"The house edge is {house_edge:.4%}. With one change, and basic strategy to suit it:"
+    print_exact([title, Table([("change", "", "house edge", "to the player"), *rows], 2)], game)
 
 
 COMMANDS = [

@@ -57,6 +57,9 @@ chart_reading = together(
     click.option("--fill", is_flag=True, help="Take a chart's missing rows from basic strategy."),
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+verbose = click.option(
+    "--verbose", is_flag=True, help="Print everything: standard errors and the long tables."
+)
 seed = click.option("--seed", metavar="K", help="Repeats a run. [default: drawn, and reported]")
 workers = click.option("--workers", metavar="W", help="Threads. [default: all cores]")
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
@@ -143,7 +146,9 @@ table = together(
 detail = click.option("--detail", is_flag=True, help="Tally events and starting hands. Slower.")
 exact = click.option("--exact", is_flag=True, help="Also give the exact fresh-shoe house edge.")
 plot = click.option("--plot", metavar="FILE", help="Draw it, as .png, .svg or .pdf.")
-outputs = together(click.option("--out", metavar="FILE", help="Save the result."), plot, as_json)
+outputs = together(
+    click.option("--out", metavar="FILE", help="Save the result."), plot, verbose, as_json
+)
 
 
 _COMMAND_HEADINGS = {

@@ -22,14 +22,12 @@ from ..files import (
     note_output,
     same_file,
 )
-from ..layout import Table, as_text
+from ..layout import Block, as_text, facts_table
 from ..signals import uninterrupted
 
 if TYPE_CHECKING:
     from ..game.rules import Rules
     from ..loading import Saved
-
-FRESH_SHOE = "Exact, with a fresh shoe for every round."
 
 
 def print_json(value: Any) -> None:
@@ -45,14 +43,13 @@ def _strict(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def print_table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> None:
-    click.echo(as_text([Table(rows, text_columns)]))
+def print_exact(
+    answer: Sequence[Block], rules: "Rules", *facts: tuple[str, str], verbose: bool = False
+) -> None:
+    """Print an exact answer, and then the game and the other facts that it holds for."""
+    from ..game.rules import rules_rows
 
-
-def print_facts(rules: "Rules", *facts: tuple[str, str]) -> None:
-    from ..game.rules import off_rows
-
-    print_table([("Rules", str(rules)), *off_rows(rules), *facts], text_columns=2)
+    click.echo(as_text([*answer, facts_table([*rules_rows(rules, exact=True), *facts])], verbose))
 
 
 def check_output(path: str, flag: str) -> None:
@@ -85,7 +82,7 @@ class Delivery:
 
     def __init__(self, flags: dict[str, Any], starts_from: Sequence[str] = ()) -> None:
         self.out, self.plot = flags.pop("out", None), flags.pop("plot", None)
-        self.as_json = flags.pop("as_json")
+        self.as_json, self.verbose = flags.pop("as_json"), flags.pop("verbose")
         self.updates = self.out is not None and any(same_file(self.out, s) for s in starts_from)
         if self.updates:
             check_writable(self.out)
@@ -128,7 +125,7 @@ class Delivery:
         if self.as_json:
             print_json(as_json(saved))
         else:
-            click.echo(as_text(describe(saved)))
+            click.echo(as_text(describe(saved), self.verbose))
 
     def _draw(self, saved: "Saved") -> None:
         if self.plot is not None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, cast
 import click
 
 from ..errors import CutcardError
+from ..layout import as_text
 from . import options
 from .options import GroupedFlags, take
 from .output import Delivery, check_output, print_json, say
@@ -38,19 +39,22 @@ side_flags = options.together(
 @click.argument("name")
 @click.option("--pays", metavar="PAYS", help="To one, the best line first, as in 25/12/6.")
 @options.rules
+@options.verbose
 @options.as_json
-def side_bet_command(name: str, pays: str | None, rules: str | None, as_json: bool) -> None:
-    """Work out a side bet's exact edge, lines and effects of removal.
+def side_bet_command(
+    name: str, pays: str | None, rules: str | None, verbose: bool, as_json: bool
+) -> None:
+    """Work out a side bet's exact edge and lines. --verbose adds its effects of removal.
 
     NAME is 21+3, perfect-pairs, lucky-ladies, royal-match, lucky-lucky, match-the-dealer, over-13,
     under-13, buster, or file.py:name for a function of your own.
     """
-    from ..exact.side_bets import side_bet
+    from ..exact.side_bets import describe_odds, side_bet
 
     odds = side_bet(name, rules, pays=pays)
     if as_json:
         return print_json(odds.to_dict())
-    click.echo(repr(odds))
+    click.echo(as_text(describe_odds(odds), verbose))
 
 
 _risk = click.option(

@@ -6,6 +6,7 @@ from typing import Any, cast
 import click
 
 from ..errors import CutcardError
+from ..layout import as_text
 from . import options
 from .options import take
 from .output import Delivery, check_output, print_json
@@ -25,6 +26,7 @@ from .output import Delivery, check_output, print_json
 @options.scheduler
 @options.device
 @options.plot
+@options.verbose
 @options.as_json
 def batch_command(file: str, folder: str | None, dry_run: bool, **flags: Any) -> None:
     """Run a grid of rules, penetrations, strategies and ramps from a TOML FILE."""
@@ -95,7 +97,7 @@ _bankroll = click.option("--bankroll", metavar="MONEY", help="[default: the run'
 def _question(name: str) -> Callable[[Any], click.Command]:
     """Make a command that asks about a saved run, which it can also price at other stakes."""
     stakes = options.ramp, options.pace, options.minutes
-    shared = options.together(click.argument("saved"), *stakes, options.as_json)
+    shared = options.together(click.argument("saved"), *stakes, options.verbose, options.as_json)
     return lambda function: click.command(name)(shared(function))
 
 
@@ -142,12 +144,13 @@ def _answer(question: str, flags: dict[str, Any]) -> None:
     from ..results import questions
 
     result, as_json = read_result(flags.pop("saved")), flags.pop("as_json")
+    verbose = flags.pop("verbose")
     if stakes := take(flags, "ramp", "unit", "rounds_per_hour", "minutes_between_tables"):
         result = result.with_ramp(stakes.pop("ramp", result.ramp), **stakes)
     answer = getattr(questions, question)(result, **take(flags, *flags))
     if as_json:
         return print_json(answer.to_dict())
-    click.echo(repr(answer))
+    click.echo(as_text(questions.describe_answer(answer), verbose))
 
 
 COMMANDS = [

@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING, Any, cast
 import click
 
 from ..errors import CutcardError
-from ..layout import as_text
+from ..layout import Block, Table, as_text, facts_table, for_terminal, leading_rows
 from . import options
 from .options import GroupedFlags, take
-from .output import FRESH_SHOE, check_output, check_plot, print_facts, print_json, print_table
+from .output import check_output, check_plot, print_exact, print_json
 
 if TYPE_CHECKING:
     from ..exact.charting import MarkedChart
     from ..index_search.found_indices import IndexSet
 
+_MOST_MISTAKES = 12
 _CODE_WORDS = (
     "H hit, S stand, D double, P split, R surrender. A small letter is the play where that\n"
     "isn't allowed, or after P, where there is no doubling after a split."
@@ -26,7 +27,6 @@ _CODE_WORDS = (
 
 def print_chart(marked: "MarkedChart") -> None:
     """Print a table for the upcards, and one for the dealer's hands, if the chart has them."""
-    from ..exact.charting import in_ascii
     from ..game.cards import CARDS
     from ..game.view import DEALER_HANDS
 
@@ -35,17 +35,16 @@ def print_chart(marked: "MarkedChart") -> None:
             _print_columns(marked, columns)
     click.echo(f"\n{_CODE_WORDS}")
     for sentence in marked.key():
-        click.echo(textwrap.fill(in_ascii(sentence), 88))
+        click.echo(textwrap.fill(for_terminal(sentence), 88))
 
 
 def _print_columns(marked: "MarkedChart", columns: tuple[int, ...]) -> None:
     """Print some of a chart's columns. A cell's index numbers go on lines under its code."""
-    from ..exact.charting import in_ascii
     from ..game.view import HARD_HANDS, column_name
 
     chart, section, are_hands = marked.chart, None, HARD_HANDS[0] in columns
     marks = (mark for (_, at), own in marked.marks.items() if at in columns for mark in own)
-    texts = {mark: in_ascii(str(mark)) for mark in marks}
+    texts = {mark: for_terminal(str(mark)) for mark in marks}
     width = max(len(str(row)) for row in chart.rows)
     across = max([2 if are_hands else 3, *map(len, texts.values())])
     header = "".join(f" {column_name(at).split()[-1]:{across}}" for at in columns).rstrip()
@@ -94,7 +93,7 @@ def strategies_command(as_json: bool) -> None:
     if as_json:
         print_json([{"name": name, "description": description} for name, description in lines])
     else:
-        print_table(lines, text_columns=2)
+        click.echo(as_text([Table(lines, text_columns=2)]))
 
 
 @click.command("edge")
@@ -134,10 +133,13 @@ def edge_command(
             {"rules": str(game), "strategy": name, **erring, **seen, "house_edge": house_edge}
         )
     facts += [("Mistakes", mistakes_text(slips))] if slips else []
-    print_facts(game, ("Strategy", name), *facts, ("House edge", f"{house_edge:.4%}"))
-    click.echo(f"\n{FRESH_SHOE}")
-    if game.cut is not None:
-        click.echo("Dealing to a cut card gives a slightly different edge: see `cutcard run`.")
+    answer = f"The house edge is exactly {house_edge:.4%} of the initial bet."
+    if house_edge < 0:
+        answer = (
+            f"The house edge is exactly {house_edge:.4%} of the initial bet, so the player wins."
+        )
+    cut = " With a cut card it differs a little: see `cutcard run`." if game.cut else ""
+    print_exact([answer + cut], game, ("Strategy", name), *facts)
 
 
 @click.command("chart")
@@ -158,7 +160,9 @@ def chart_command(
     With a ramp or a spread, --plot card.pdf is a page to print and learn from.
     """
     from ..exact.charting import chart_lines
+    from ..game.rules import rules_rows
     from ..index_search.strategy_card import CardOptions, noted_chart, read_card
+    from ..results.heading import bets_text
     from ..spec.conditions import Conditions
     from ..spec.spec import run_options
     from ..strategy.loading import load_strategy
@@ -195,10 +199,12 @@ def chart_command(
         return print_json(
             keys | indices | ({"ramp": card.stakes.keywords()["ramp"]} if card else {})
         )
-    print_facts(table.rules, ("Strategy", loaded.name), *facts)
+    click.echo(
+        as_text([facts_table([*rules_rows(table.rules), ("Strategy", loaded.name), *facts])])
+    )
     print_chart(marked)
     if card:
-        click.echo(f"\n{as_text([card.bets()])}")
+        click.echo(f"\n{as_text([facts_table([('Bets', bets_text(card.stakes))])])}")
 
 
 def _write_csv(path: str, lines: list[list[str]]) -> None:
@@ -216,6 +222,7 @@ def _write_csv(path: str, lines: list[list[str]]) -> None:
 @options.sees_hole_card
 @options.plot
 @options.chart_reading
+@options.verbose
 @options.as_json
 def audit_command(
     strategy: str,
@@ -224,6 +231,7 @@ def audit_command(
     plot: str | None,
     legend: str | None,
     fill: bool,
+    verbose: bool,
     as_json: bool,
 ) -> None:
     """Show where a strategy differs from basic, and what each cell costs."""
@@ -259,17 +267,16 @@ def audit_command(
                 "mistakes": [mistake._asdict() for mistake in found],
             }
         )
-    edges = f"{house_edge:.4%}, against {basic_edge:.4%} for basic"
-    print_facts(game, ("Strategy", loaded.name), *facts, ("House edge", edges))
-    click.echo()
-    if not found:
-        return click.echo("It plays every hand as basic strategy does.")
-    rows = [(*mistake[:-1], f"{mistake.cost:.5%}") for mistake in found]
-    print_table(
-        [("hand", "dealer" if share or game.exposed else "upcard", "play", "basic", "cost"), *rows],
-        text_columns=4,
-    )
-    click.echo(f"\nA cost is what that cell alone adds to the house edge. {FRESH_SHOE}")
+    answer: list[Block] = [
+        f"The house edge is {house_edge:.4%}, against {basic_edge:.4%} for basic."
+        + ("" if found else " It plays every hand as basic strategy does.")
+    ]
+    if found:
+        heads = "hand", "dealer" if share or game.exposed else "upcard", "play", "basic"
+        rows = [(*mistake[:-1], f"{mistake.cost:.5%}") for mistake in found]
+        table = Table([(*heads, "adds to the edge"), *rows], text_columns=4)
+        answer.append(leading_rows(table, _MOST_MISTAKES, "more cells cost less"))
+    print_exact(answer, game, ("Strategy", loaded.name), *facts, verbose=verbose)
 
 
 @click.command("correlations")
@@ -290,13 +297,12 @@ def correlations_command(
     if as_json:
         figures = found._asdict() | {"playing_efficiency": found.playing_efficiency}
         return print_json({"rules": str(game), "strategy": loaded.name, **figures})
-    print_facts(
-        game,
-        ("Strategy", loaded.name),
+    ratings = (
         ("Betting correlation", f"{found.betting:.3f}"),
         ("Insurance correlation", f"{found.insurance:.3f}"),
         ("Playing efficiency", f"{found.playing_efficiency:.3f}"),
     )
+    print_exact([facts_table(ratings)], game, ("Strategy", loaded.name))
 
 
 @click.command("indices", cls=GroupedFlags)
@@ -316,6 +322,7 @@ def correlations_command(
 @click.option("--out", metavar="FILE.toml", help="Also write them as a strategy file.")
 @options.plot
 @click.option("--play", metavar="HAND", help='The one that --plot draws: "16 v T", or insurance.')
+@options.verbose
 @options.as_json
 def indices_command(
     count: str, out: str | None, plot: str | None, play: str | None, as_json: bool, **flags: Any
@@ -338,6 +345,7 @@ def indices_command(
         if plot is None:
             raise CutcardError("--play names the play to draw. Give --plot too.")
     loaded = load_strategy(count, **take(flags, "legend", "fill"))
+    verbose = flags.pop("verbose")
     found = find_indices(loaded, **take(flags, *flags))
     if out is not None:
         found.save(out)
@@ -345,7 +353,7 @@ def indices_command(
         if as_json:
             print_json(found.rows())
         else:
-            click.echo(as_text(found.describe()))
+            click.echo(as_text(found.describe(), verbose))
     finally:  # it is drawn even if it can't be printed
         if plot is not None:
             _draw(found, play, plot)

@@ -21,6 +21,7 @@ from .output import Delivery
 @options.scheduler
 @options.device
 @click.option("--plot", metavar="FILE", help="Draw a page to take along, as .png, .svg or .pdf.")
+@options.verbose
 @options.as_json
 def trip_command(file: str, results: str | None, folder: str | None, **flags: Any) -> None:
     """Plan several games on one bankroll from a TOML FILE, and judge your results."""

@@ -9,6 +9,7 @@ from ..game.cards import ACE, CARDS, card_name
 from ..game.hand import Action, hand_of
 from ..game.rules import Rules
 from ..game.view import DEALER_HANDS, View, column_name
+from ..layout import signed
 from ..strategy.chart import CODES, ROWS, Chart, Row, fallbacks, play_of, total_row
 from ..strategy.layers import Mix, Weigh, likeliest
 from ..strategy.plays import INSURE, Play
@@ -187,9 +188,6 @@ def chart_lines(chart: Chart) -> list[list[str]]:
     ]
 
 
-_SIGNS = {True: "\N{GREATER-THAN OR EQUAL TO}", False: "\N{LESS-THAN OR EQUAL TO}"}
-
-
 class Mark(NamedTuple):
     """A mark gives the cell's code from a count up, or from a count down."""
 
@@ -198,7 +196,8 @@ class Mark(NamedTuple):
     upward: bool
 
     def __str__(self) -> str:
-        return f"{self.code}{_SIGNS[self.upward]}{self.at}"
+        # "Below -1" has the number that lists of indices give, where "-2 or less" would not.
+        return f"{self.code}≥{self.at}" if self.upward else f"{self.code}<{self.at + 1}"
 
 
 Marks = Mapping[tuple[Row, int], Sequence[Mark]]
@@ -215,13 +214,13 @@ class MarkedChart(NamedTuple):
         yield from key_to(self.chart, self.rules)
         if self.marks:
             up, down = Mark("S", 4, True), Mark("H", -2, False)
-            yield f"Index plays: {up} is S at a count of 4 or more, and {down} is H at -2 or less."
+            yield f"Index plays: {up} is S at +4 or more, and {down} is H below -1."
         sides = ([mark.upward for mark in marks] for marks in self.marks.values())
         if any(len(set(own)) < len(own) for own in sides):
             yield "Where the count has passed two of a cell's indices, the further one holds."
         for play in self.plays:
             if play.action is None:
-                yield f"{hands_words(play).capitalize()}: {counts_words(play)}."
+                yield f"{hands_words(play).capitalize()}: {index_words(play)}."
 
     def listed(self) -> list[dict[str, Any]]:
         """List the marks for JSON. Insurance has the codes "insure" and "decline"."""
@@ -241,10 +240,6 @@ class MarkedChart(NamedTuple):
         ]
 
 
-def in_ascii(text: str) -> str:
-    return text.replace(_SIGNS[True], ">=").replace(_SIGNS[False], "<=")
-
-
 def hands_words(play: Play) -> str:
     if play.action is None:
         return "insurance" + (f" on {play.hands}" if play.kind else "")
@@ -252,12 +247,16 @@ def hands_words(play: Play) -> str:
     return f"{play.hands} v {','.join(map(column_name, sorted(named)))}"
 
 
-def counts_words(play: Play) -> str:
-    """Describe the counts at which the play's action is taken."""
+def index_words(play: Play) -> str:
+    """Spell an index play as the terminal, the plots and the card do: "stand at +4 or more"."""
+    after_a_double = {"double": "redouble", "surrender": "rescue"} if play.doubled else {}
+    verb = after_a_double.get(str(play.action), str(play.action or "take"))
     first, stop = play.turns[0], play.turns[-1]
-    if not play.excepted:
-        return f"{first} to {stop - 1}" if play.turns[1:] else f"{first} or more"
-    return f"{first - 1} or less" + (f", {stop} or more" if play.turns[1:] else "")
+    if play.excepted:
+        counts = f"below {first}" + (f", or at {stop} or more" if play.turns[1:] else "")
+    else:
+        counts = f"at {first} or more" + (f" but below {stop}" if play.turns[1:] else "")
+    return f"{verb} {signed(counts)}"
 
 
 def marked_chart(

@@ -1,5 +1,6 @@
 """The analyser's tables as DataFrames. Each names its rules in `attrs`."""
 
+import html
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from numbers import Integral
@@ -93,7 +94,8 @@ def marked_in(frame: object) -> MarkedChart | None:
 
 
 def _strip(mark: Mark) -> str:
-    return f'<div style="{_cell_style(mark.code)}; font-size: 85%; font-weight: bold">{mark}</div>'
+    style = f"{_cell_style(mark.code)}; font-size: 85%; font-weight: bold"
+    return f'<div style="{style}">{html.escape(str(mark))}</div>'
 
 
 def _cell_style(cell: object) -> str:

@@ -10,9 +10,9 @@ import numpy as np
 from ..game.cards import ACE, CARDS, DECK, FACES, TEN, copies_in
 from ..game.hand import EMPTY_HAND, add_card, hand_of
 from ..game.round import Game, game_of
-from ..game.rules import Rules, RulesLike, as_rules
+from ..game.rules import Rules, RulesLike, as_rules, rules_rows
 from ..game.side_bets import MOST_BUST_CARDS
-from ..layout import Block, Table, as_html, as_text
+from ..layout import Block, Table, Verbose, as_html, as_text, facts_table
 from ..strategy.side_bets import PaysLike, PayTable, SideBetLike, pay_table
 from .hands import Floats, Integers
 
@@ -74,7 +74,6 @@ class SideBetOdds:
 
     def _blocks(self) -> list[Block]:
         facts = [
-            ["Rules", self.rules],
             ["Side bet", f"{self.side_bet}, paying {self.pays}"],
             ["House edge", f"{self.house_edge:z.4%}"],
             ["SD", f"{self.sd:.3f}"],
@@ -86,10 +85,10 @@ class SideBetOdds:
             lines.append([line, f"{pays:,.10g}", f"{chance:.6%}", odds, f"{part:+z.4%}"])
         effects = [[row["card"], f"{row['effect']:+z.4%}"] for row in self._effects]
         return [
-            Table(facts, text_columns=2, headed=False),
+            facts_table(facts),
             Table(lines),
-            *([Table([["card", "effect of removal"], *effects])] if effects else []),
-            "Exact, with a fresh shoe for every round.",
+            Verbose([Table([["card", "effect of removal"], *effects])] if effects else []),
+            facts_table(rules_rows(Rules.parse(self.rules), exact=True)),
         ]
 
     def __repr__(self) -> str:
@@ -175,3 +174,8 @@ def _busts(game: Game) -> tuple[Integers, Integers]:
                     busts[hand.cards] += orders
     drawn = [[cards.count(card) for card in CARDS] for cards in busts]
     return np.array(drawn), np.array(list(busts.values()))
+
+
+def describe_odds(odds: SideBetOdds) -> list[Block]:
+    """Return a side bet's edge and lines. The long form adds its effects of removal."""
+    return odds._blocks()

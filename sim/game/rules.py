@@ -385,6 +385,30 @@ def has_usual_cut(rules: Rules) -> bool:
     return not rules.csm and rules == rules.replace(penetration=None)
 
 
+def game_words(shorthand_of_game: str) -> str:
+    """Put shorthand in words. What nearly every table has is left to the shorthand."""
+    tokens = (token for token in shorthand_of_game.split() if token not in ("DOA", "SP4", "peek"))
+    return ", ".join(
+        f"blackjack pays {token}" if re.fullmatch(r"\d+:\d+", token) else in_words(token) or token
+        for token in tokens
+    )
+
+
+def rules_rows(rules: Rules, exact: bool = False) -> list[list[str]]:
+    """Return a heading's rows for the game: in words, and as shorthand that can be pasted back.
+
+    `exact` figures are for a fresh shoe, whatever the cut.
+    """
+    played = re.sub(r"cut=\d+|CSM", "", str(rules))
+    words = [game_words(played), *(row[1] for row in off_rows(rules))]
+    if exact or rules.csm:
+        words.append("fresh shoe for every round")
+    elif rules.cut is not None:
+        assumed = " (assumed)" if rules.penetration_assumed else ""
+        words.append(f"{percentage(rules)} dealt{assumed}")
+    return [["Game", ", ".join(words)], ["Rules", str(rules)]]
+
+
 def off_rows(*games: Rules) -> list[list[str]]:
     """Return a heading's row for those of the standard game's options that the games all lack."""
     lacks = {

@@ -9,16 +9,17 @@ from typing import Any
 
 from ..betting.stakes import Stakes
 from ..errors import CutcardError, ResultError, StrategyError
+from ..exact.charting import hands_words, index_words
 from ..files import PathLike, as_path, replacing
 from ..game.cards import card_name
 from ..game.hand import Action
-from ..game.rules import off_rows, with_percentage
-from ..layout import Block, Table, amount, fixed
-from ..results.heading import for_a_shell
+from ..game.rules import rules_rows
+from ..layout import Block, Table, Verbose, amount, facts_table, fixed, leading_rows
+from ..results.heading import bets_text, for_a_shell
 from ..spec.conditions import Conditions
 from ..statistics.estimate import NORMAL_95
 from ..strategy.counting import Count, Counter, conversion_text
-from ..strategy.plays import INSURE, Play, parse_override, read_hands
+from ..strategy.plays import INSURE, Play, parse_index, parse_override, read_hands
 from ..strategy.strategy import Strategy
 from .crossings import standard_error
 from .index_list import IndexLine, by_play
@@ -26,6 +27,11 @@ from .search import Finding
 
 BY_COUNT_COLUMNS = "count", "mean_count", "advantage", "advantage_se", "share"
 NOT_PINNED = "not pinned down"
+_MOST_SHOWN = 20  # of a whole list, as many as +top20 plays
+_CROSSING = (
+    "The crossing is the count, before rounding, at which the two plays are worth the same, with"
+    " its 95% interval. The gain is over basic strategy, at the ramp below."
+)
 _PLAY = re.compile(rf"(?:take )?insur(?:e|ance)|(?:(?P<verb>{'|'.join(Action)}) )?(?P<hands>.+)")
 
 
@@ -86,56 +92,69 @@ class IndexSet:
         )
         return list(zip(*(column.tolist() for column in columns), strict=True))
 
+    def play_of(self, line: IndexLine) -> Play:
+        """Return the play that a line belongs to, with its other end if the list has one."""
+        ends = [each for each in self.lines if each.subject == line.subject]
+        (sentence,) = by_play(ends if line in ends else [line])
+        return parse_index(sentence)
+
     def describe(self) -> list[Block]:
+        """Return the plays, the most valuable first, and then what they were found for."""
+        usual = " (give a ramp or a spread to rank the plays for your own)"
         facts = [
-            ("Rules", with_percentage(self.table.rules)),
-            *off_rows(self.table.rules),
-            ("Count", f"{self.name}, {self.counted_by}"),
-            ("Ramp", for_a_shell(str(self.stakes.ramp))),
-            ("Seed", str(self.seed)),
+            *rules_rows(self.table.rules),
+            ["Count", f"{self.name}, {self.counted_by}"],
+            ["Bets", bets_text(self.stakes)],
+            ["Ramp", for_a_shell(str(self.stakes.ramp)) + (usual if self.is_usual_ramp else "")],
+            ["Seed", str(self.seed)],
         ]
         if self.stakes.unit != 1:
-            facts.append(("Unit", amount(self.stakes.unit)))
+            facts.append(["Unit", self.stakes.currency + amount(self.stakes.unit)])
         if self.bankroll:
-            facts.append(("Risk-averse", f"for a Kelly bankroll of {self.bankroll:,.0f} units"))
+            facts.append(["Risk-averse", f"for a Kelly bankroll of {self.bankroll:,.0f} units"])
         if not self.lines:
-            return [Table(facts, 2, headed=False), "No index can be shown to beat basic strategy."]
-        return [Table(facts, 2, headed=False), self._table(), *self._remarks()]
+            return ["No index can be shown to beat basic strategy.", facts_table(facts)]
+        plays = list(by_play(self.lines).values())
+        is_whole = len(self.lines) == len(self.every_line)  # or else so many were asked for
+        brief = self._table(plays, crossings=False)
+        listed = leading_rows(
+            brief, _MOST_SHOWN if is_whole else len(plays), "more plays gain less"
+        )
+        shown = plays[:_MOST_SHOWN] if listed.instead[1:] else plays
+        long: list[Block] = [self._table(plays, crossings=True), _CROSSING, *self._remarks(plays)]
+        return [Verbose(long, instead=[listed, *self._remarks(shown)]), facts_table(facts)]
 
-    def _table(self) -> Table:
-        rows = [["hand", "upcard", "at or above", "below", "index", "crossing", "gain", "so far"]]
-        so_far = 0.0
-        for line in self.lines:
-            so_far += line.gain
-            sides = (side or "decline" for side in (line.at_or_above, line.below))
-            index = f"{line.index} " if line.pinned else f"{line.index}?"
-            gains = fixed(line.gain, 5), fixed(so_far, 4)
-            rows.append([line.hand, line.upcard, *sides, index, _crossing(line), *gains])
-        return Table(rows, text_columns=4)
-
-    def _remarks(self) -> list[str]:
-        worth = "certainty equivalent" if self.bankroll else "units won"
-        remarks = [
-            "The crossing is the count, before rounding, at which the two plays are worth the same,"
-            f" with its 95% interval. The gain is in {worth} per 100 rounds over basic strategy, at"
-            " that ramp."
+    def _table(self, plays: list[list[IndexLine]], crossings: bool) -> Table:
+        gain = "sure gain" if self.bankroll else "gain"
+        rows = [
+            ["hand", "play", "otherwise", f"{gain}, units per 100 rounds", "so far", "crossing"]
         ]
-        if self.is_usual_ramp:
-            remarks[0] += " It is a usual one: give a ramp or a spread to rank the plays for yours."
+        so_far = 0.0
+        for ends in plays:
+            play, gained = self.play_of(ends[0]), sum(line.gain for line in ends)
+            so_far += gained
+            sides = (side for line in ends for side in (line.below, line.at_or_above))
+            others = dict.fromkeys(side or "decline" for side in sides if side != ends[0].action)
+            doubt = "" if all(line.pinned for line in ends) else " ?"
+            words = hands_words(play), index_words(play) + doubt, " or ".join(others)
+            rows.append(
+                [*words, fixed(gained, 5), fixed(so_far, 4), ", ".join(map(_crossing, ends))]
+            )
+        return Table([row if crossings else row[:-1] for row in rows], text_columns=3)
+
+    def _remarks(self, shown: list[list[IndexLine]]) -> list[str]:
+        remarks = []
         if self.stakes.ramp and self.stakes.ramp.spots:
             remarks.append(
                 "The gains are those of one spot, scaled to the ramp's spots. More spots also show"
                 " more cards before each play, so with one or two decks the real gains are larger."
             )
-        if not all(line.pinned for line in self.lines):
-            remarks.append(
-                f"An index with a ? is {NOT_PINNED} to within one count. The two plays are close"
-                " at all the counts around it, or the hand is rare there."
-            )
+        if not all(line.pinned for ends in shown for line in ends):
+            remarks.append(f"An index with a ? is {NOT_PINNED} to within one count.")
         if rest := self.every_line[len(self.lines) :]:
             gain = fixed(sum(line.gain for line in rest), 4)
             remarks.append(f"The {len(rest)} others would gain {gain} more.")
-        return remarks
+        return [" ".join(remarks)] if remarks else []
 
     def save(self, path: PathLike) -> None:
         check_strategy_path(path)

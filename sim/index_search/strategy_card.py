@@ -3,14 +3,14 @@
 import re
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
-from ..betting.ramp import times
 from ..betting.ramp_search import RampSearch
 from ..betting.stakes import Stakes
 from ..errors import RulesError, StrategyError, warn
 from ..exact.basic_strategy import policy_for
 from ..exact.charting import MarkedChart, marked_chart
 from ..game.rules import Rules, RulesLike, as_rules
-from ..layout import Table, amount
+from ..layout import Table, signed
+from ..results.heading import bet_steps
 from ..results.result import priced_of
 from ..spec.conditions import Conditions, ConversionOptions, ViewOptions
 from ..spec.conflicts import refuse_view
@@ -96,31 +96,9 @@ class StrategyCard(NamedTuple):
 
     def bets(self) -> Table:
         """Return a table with a column for each step of the ramp."""
-        return bets_table(self.stakes)
-
-
-def bets_table(stakes: Stakes) -> Table:
-    """Return the counts of each step of a ramp, over the bets."""
-    ramp = stakes.ramp
-    steps = ramp.steps if ramp else ((0, 1.0),)
-    sign, size = (ramp.currency, 1.0) if ramp and ramp.currency else ("", stakes.unit)
-    stops = [count for count, _ in steps[1:]]
-    counts = map(_span, [None, *stops], [*stops, None])
-    spots = ramp.spots if ramp and ramp.spots else [1] * len(steps)
-    bets = (
-        f"{times(ours)}{sign}{amount(round(bet * size, 2))}" if bet else "sit out"
-        for (_, bet), ours in zip(steps, spots, strict=True)
-    )
-    in_units = not sign and stakes.given_unit is None
-    return Table([["count", *counts], ["units" if in_units else "bet", *bets]])
-
-
-def _span(first: int | None, stop: int | None) -> str:
-    if stop is None:
-        return "any" if first is None else f"{first} or more"
-    if first is None:
-        return f"{stop - 1} or less"
-    return str(first) if stop == first + 1 else f"{first} to {stop - 1}"
+        counts, bets = zip(*bet_steps(self.stakes), strict=True)
+        label = "units" if self.stakes.in_units else "bet"
+        return Table([["count", *map(signed, counts)], [label, *bets]])
 
 
 class CardOptions(SpreadOptions, ConversionOptions, total=False):

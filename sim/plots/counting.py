@@ -9,16 +9,16 @@ from matplotlib.axes import Axes
 from ..arrays import Array
 from ..betting.ramp import Ramp, times
 from ..errors import CutcardError, ResultError
+from ..exact.charting import hands_words, index_words
 from ..game.rules import as_rules
 from ..index_search.found_indices import NOT_PINNED, IndexSet
 from ..index_search.frame import index_set_of
 from ..index_search.index_list import IndexLine
-from ..layout import amount
+from ..layout import amount, signed
 from ..results.result import Result, priced_of
 from ..results.text import RAREST_COUNT_SHOWN
 from ..statistics.estimate import NORMAL_95
 from ..statistics.measures import MEASURES, RISKS
-from ..strategy.plays import INSURE
 from ..strategy.strategy import tags_in
 from .canvas import (
     ACCENT,
@@ -188,10 +188,11 @@ def draw_crossing(found: IndexSet, line: IndexLine, *, ax: Axes | None = None) -
     scale(ax.yaxis, f"Gain of {above} over {below}\n({worth}% of the bet)", "%", signed=True)
     kind = "True count before rounding" if found.counter.is_true else "Running count"
     scale(ax.xaxis, f"{kind}, with the hand's own cards", signed=True, ticks=12)
-    hand = "Insurance" if line.action == INSURE else f"{line.hand.capitalize()} v {line.upcard}"
+    play = found.play_of(line)
+    hand = hands_words(play)
     return heading(
         ax,
-        true_minus(f"{hand}: {above} at {line.index} or more"),
+        true_minus(f"{hand[0].upper()}{hand[1:]}: {index_words(play)}"),
         f"{found.table.rules} · {found.name}, {found.counted_by}",
         "Each point is one whole count. Whiskers and the band are 95% intervals, and may be too"
         " small to see.",
@@ -204,7 +205,9 @@ def _mark(ax: Axes, line: IndexLine, at_left: bool, row: int) -> None:
     ax.axvspan(line.crossing - margin, line.crossing + margin, color=ACCENT, alpha=0.2, lw=0)
     doubt = "" if line.pinned else f", {NOT_PINNED}"
     ax.annotate(
-        true_minus(f"crossing {line.crossing:z.2f} ± {margin:.2f}\nindex {line.index}{doubt}"),
+        true_minus(
+            f"crossing {line.crossing:z.2f} ± {margin:.2f}\nindex {signed(str(line.index))}{doubt}"
+        ),
         (line.crossing, 0.03 + 0.12 * row),
         (5 if at_left else -5, 0),
         ax.get_xaxis_transform(),

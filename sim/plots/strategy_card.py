@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from ..exact.charting import counts_words, hands_words
+from ..exact.charting import hands_words, index_words
 from ..game.cards import CARDS, card_name
-from ..game.rules import Rules, RulesLike, with_percentage
+from ..game.rules import Rules, RulesLike, rules_rows
 from ..index_search.strategy_card import CardOptions, StrategyCard, read_card
 from ..spec.keywords import takes_options
 from ..strategy.loading import StrategyLike
@@ -42,14 +42,18 @@ def card(strategy: StrategyLike, rules: RulesLike = None, **options: Unpack[Card
 
 
 def draw_card(content: StrategyCard, figure: Figure) -> Figure:
-    page, rules = Page(figure), with_percentage(content.marked.rules)
+    page, ((_, words), _) = Page(figure), rules_rows(content.marked.rules)
     page.write(0, 0.12, wrapped(content.name, TEXT_WIDTH, 15, 1, bold=True), 15, weight="bold")
-    top = page.paragraph(0.3, f"{rules}. Bet and play {content.counted_by}.{_remarks(content)}", 9)
+    top = page.paragraph(
+        0.3,
+        f"{words[0].upper()}{words[1:]}. Bet and play {content.counted_by}.{_remarks(content)}",
+        9,
+    )
     tags = content.counter.count.keywords()["tags"]
     signed = (f"{tag:+g}" if tag else "0" for tag in tags.values())
     top = page.table(top + 0.08, [["card", *tags], ["tag", *signed]])
     top = page.table(top + 0.1, content.bets().rows) + _GAP
-    key = wrapped(" ".join([CODE_WORDS, *content.marked.key()]), TEXT_WIDTH, 7.5)
+    key = wrapped(true_minus(" ".join([CODE_WORDS, *content.marked.key()])), TEXT_WIDTH, 7.5)
     bottom = PAGE[1] - 2 * _MARGIN - 0.13 * len(key.splitlines())
     page.write(0, bottom, key, 7.5, va="top")
     _draw_body(page, content, top, bottom - 0.1)
@@ -132,26 +136,20 @@ def _draw_list(
     left, top, width = place
     room = int((bottom - top) / _LIST_LINE) - 1
     shown = plays if len(plays) <= room else plays[: max(room - 1, 0)]
-    rows = [("Indices", "play", "at counts of")] if plays else []
-    rows += [(hands_words(play), _verb(play), counts_words(play)) for play in shown]
-    widest = [max((inches(row[at], 1, bold=True) for row in rows), default=1) for at in range(3)]
-    size = min((width - 0.16) / sum(widest), 9)
-    for number, (hands, verb, counts) in enumerate(rows):
+    rows = [("Indices", "")] if plays else []
+    rows += [(hands_words(play), true_minus(index_words(play))) for play in shown]
+    widest = [max((inches(row[at], 1, bold=True) for row in rows), default=1) for at in range(2)]
+    size = min((width - 0.12) / sum(widest), 9)
+    for number, (hands, words) in enumerate(rows):
         middle, weight = top + (number + 0.5) * _LIST_LINE, "normal" if number else "bold"
         page.cell(
             (left, middle - _LIST_LINE / 2, width, _LIST_LINE), "", 1, ("w", "0.93")[number % 2]
         )
         page.write(left + 0.02, middle, hands, size, weight=weight)
-        page.write(left + widest[0] * size + 0.08, middle, verb, size, weight=weight)
-        page.write(left + width - 0.02, middle, true_minus(counts), size, weight=weight, ha="right")
+        page.write(left + widest[0] * size + 0.1, middle, words, size, weight=weight)
     if rest := len(plays) - len(shown):
         middle = top + (len(rows) + 0.5) * _LIST_LINE
         page.write(left + 0.02, middle, f"The chart has these and {rest} more.", size)
-
-
-def _verb(play: Play) -> str:
-    after_a_double = {"double": "redouble", "surrender": "rescue"} if play.doubled else {}
-    return after_a_double.get(str(play.action), str(play.action or "take"))
 
 
 class Page:

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..errors import ResultError
-from ..layout import amount, chance_text
+from ..layout import amount, chance_text, signed
 from ..statistics.estimate import NORMAL_95
 from ..trips.result import (
     Trip,
@@ -107,7 +107,7 @@ def draw_trip(trip: Trip, figure: Figure) -> Figure:
         page.write(TEXT_WIDTH, top + 0.22, worth, 9, ha="right")
         top = page.paragraph(top + 0.37, ". ".join(game_facts(game)) + ".", 8)
         counts, bets = zip(*game["bets"], strict=True)
-        top = page.table(top + 0.04, [["count", *counts], ["bet", *bets]]) + 0.06
+        top = page.table(top + 0.04, [["count", *map(signed, counts)], ["bet", *bets]]) + 0.06
         if quitting := rebate_text(game):
             top = page.paragraph(top, quitting, 9)
     height = _PLOT_HEIGHT if trip.results else 0.25 * len(ranked_games(trip)) + 0.2

@@ -15,11 +15,11 @@ from matplotlib.figure import Figure
 
 from ..bankroll.result import Sessions, sessions_finding
 from ..batches.folder import BatchTable
-from ..errors import CutcardError, ResultError
+from ..errors import CutcardError
 from ..files import PathLike, as_path, check_writable, over_an_input, replacing, same_file
 from ..game.shorthand import explained
-from ..layout import Block, Table, as_html, as_text, counted
-from ..loading import Saved, as_returned, describe, read_saved
+from ..layout import Block, Table, as_html, as_text, counted, kept
+from ..loading import Saved, as_returned, describe
 from ..plots.canvas import WIDTH, on_white
 from ..plots.inputs import player_of, study_in
 from ..plots.saving import Plot, side_by_side, telling_plots
@@ -29,12 +29,12 @@ from ..results.text import finding
 from ..statistics.measures import ADVANTAGE, SCORES, SD, Measure
 from ..study.contrasts import Contest, Gap, Worth, contest, margin_among, mean_gap, worths
 from ..study.factors import factor_name
-from ..study.frames import unedited_results
 from ..study.rows import Row
 from ..study.study import Study
 from ..study.text import UNPAIRED, describe_risks, not_valued, sizes, texts
 from ..trips.result import Trip, trip_findings, trip_tables
 from ..version import VERSION
+from .describing import as_saved
 
 _MOST_FACTORS = 4
 
@@ -262,38 +262,21 @@ def report(
     check_writable(out)
     if isinstance(result, str | os.PathLike) and same_file(result, out):
         raise over_an_input(out, "The report")
-    page = _page(_as_saved(result), title)
+    page = _page(as_saved(result, "report"), title)
     with replacing(out) as file:
         file.write(page.encode(errors="replace"))
 
 
-def _as_saved(result: object) -> Saved:
-    if isinstance(result, str | os.PathLike):
-        return read_saved(result)
-    if isinstance(result, Result | Sessions | Trip):
-        return result
-    if results := unedited_results(result):
-        return results
-    if isinstance(result, pd.DataFrame):
-        study = study_in(result, "report")
-        usual = "Games compared" if study.factors.vary_the_game else "Strategies compared"
-        return BatchTable(result.attrs.get("title", usual), study.rows)
-    raise ResultError(
-        "report takes the result of simulate, compare, sessions or batch, or its path, not a"
-        f" {type(result).__name__}."
-    )
-
-
 def _page(saved: Saved, title: str | None) -> str:
     returned = as_returned(saved)
-    blocks = trip_tables(saved) if isinstance(saved, Trip) else describe(saved)
+    blocks = kept(trip_tables(saved) if isinstance(saved, Trip) else describe(saved), verbose=True)
     usual_title, found = _headline(saved)
     if isinstance(blocks[0], str):  # it is a caution, which comes before anything else
         found = [str(blocks.pop(0)), *found]
     conditions, *blocks = blocks
     blocks = [block for block in blocks if isinstance(block, Table) or block not in " ".join(found)]
     if isinstance(returned, pd.DataFrame):
-        blocks += describe_risks(study_in(returned, "report"))
+        blocks += kept(describe_risks(study_in(returned, "report")), verbose=True)
     with on_white():
         pictures = [_picture(plot) for plot in telling_plots(returned)]
     words = [as_text([conditions, *found, *blocks]), *(picture.description for picture in pictures)]

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from ..betting.ramp import times
 from ..betting.stakes import Objective, Stakes
-from ..game.rules import Rules, off_rows, with_percentage
+from ..game.rules import Rules, rules_rows
 from ..game.view import glimpse_text
-from ..layout import Table, amount, counted
+from ..layout import Table, amount, counted, facts_table, signed
 from ..spec.conditions import Conditions
 from ..statistics.run import Run
 from ..strategy.counting import Counter, conversion_text
@@ -21,11 +22,15 @@ def conditions_table(
     *more: list[str],
     rivals: Iterable[dict[str, Any]] = (),
 ) -> Table:
-    rows = [["Rules", with_percentage(conditions.rules)], *off_rows(conditions.rules)]
-    rows += seats_rows(conditions.spots, conditions.other_players)
-    rows += manner_rows(vars(conditions).get)
-    rows += _count_rows(conditions, [strategy, *rivals])
-    return Table([*rows, *more], text_columns=2, headed=False)
+    rows = seating_and_count_rows(conditions, [strategy, *rivals])
+    return facts_table([*rules_rows(conditions.rules), *rows, *more])
+
+
+def seating_and_count_rows(
+    conditions: Conditions, strategies: list[dict[str, Any]]
+) -> list[list[str]]:
+    rows = seats_rows(conditions.spots, conditions.other_players)
+    return rows + manner_rows(vars(conditions).get) + _count_rows(conditions, strategies)
 
 
 def _count_rows(conditions: Conditions, strategies: list[dict[str, Any]]) -> list[list[str]]:
@@ -81,10 +86,44 @@ def stakes_rows(stakes: Stakes) -> list[list[str]]:
     if stakes.objective:
         rows.append(["Chosen for", purpose(stakes.objective)])
     if stakes.unit != 1:
-        rows.append(["Unit", amount(stakes.unit)])
+        rows.append(["Unit", stakes.currency + amount(stakes.unit)])
     if stakes.bankroll is not None:
-        rows.append(["Bankroll", amount(stakes.bankroll)])
+        rows.append(["Bankroll", stakes.currency + amount(stakes.bankroll)])
     return rows
+
+
+def bet_steps(stakes: Stakes) -> list[tuple[str, str]]:
+    """Return the counts of each step of a ramp with its bet, such as "2 or less" and "$50"."""
+    ramp = stakes.ramp
+    steps = ramp.steps if ramp else ((0, 1.0),)
+    size = 1.0 if ramp and ramp.currency else stakes.unit
+    stops = [count for count, _ in steps[1:]]
+    spots = ramp.spots if ramp and ramp.spots else [1] * len(steps)
+    return [
+        (
+            _span(first, stop),
+            f"{times(ours)}{stakes.currency}{amount(round(bet * size, 2))}" if bet else "sit out",
+        )
+        for first, stop, (_, bet), ours in zip(
+            [None, *stops], [*stops, None], steps, spots, strict=True
+        )
+    ]
+
+
+def _span(first: int | None, stop: int | None) -> str:
+    if stop is None:
+        return "any" if first is None else f"{first} or more"
+    if first is None:
+        return f"{stop - 1} or less"
+    return str(first) if stop == first + 1 else f"{first} to {stop - 1}"
+
+
+def bets_text(stakes: Stakes) -> str:
+    """Write a ramp as a player says it: "+2 or less: $50, +3: $100, +4 or more: $200"."""
+    steps = bet_steps(stakes)
+    text = ", ".join(f"{signed(counts)}: {bet}" for counts, bet in steps)
+    text = text if steps[1:] else f"{steps[0][1]} at any count"
+    return f"{text} (in units)" if stakes.in_units else text
 
 
 def purpose(objective: Objective) -> str:

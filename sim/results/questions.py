@@ -10,15 +10,26 @@ from ..betting import ruin, trip_risk
 from ..betting import ruin as goals
 from ..betting.stakes import LARGEST_BANKROLL, money
 from ..errors import CutcardError, ResultError
-from ..layout import Block, amount, as_html, as_text, chance_text, counted, rounded
+from ..layout import (
+    Block,
+    Verbose,
+    amount,
+    as_html,
+    as_text,
+    chance_text,
+    counted,
+    in_currency,
+    rounded,
+)
 from ..quantities import MAX_ROUNDS
 from ..statistics.estimate import Estimate
 from ..statistics.pricing import felt_sd
-from .heading import conditions_table, stakes_rows, table_play_notes, tactics_rows
+from .heading import bets_text, conditions_table, stakes_rows, table_play_notes, tactics_rows
 from .result import Result, priced_of
 from .text import estimates_table, pace_row
 
 _MAX_HOURS = 10**9
+_MONEY = "\N{CURRENCY SIGN}"  # in an answer's words, it stands for the sign of the bets' currency
 _IN_UNITS = "These sums are in betting units. For money, give a unit."
 
 
@@ -36,7 +47,8 @@ class Answer:
     """
 
     def __init__(self, result: Result, text: str, figures: dict[str, _Figure]) -> None:
-        self.text, self._priced, self._figures = text, priced_of(result), figures
+        self._words, self._priced, self._figures = text, priced_of(result), figures
+        self.text = text.replace(_MONEY, "")
         vars(self).update(self.to_dict())
 
     def __getattr__(self, name: str) -> float:
@@ -49,24 +61,30 @@ class Answer:
             values |= estimate.columns(name)
         return values
 
-    def _blocks(self) -> list[Block]:
-        run, stakes = self._priced.run, self._priced.stakes
-        bets = [row for row in stakes_rows(stakes) if row[0] != "Bankroll"]
-        facts = [["Strategy", run.strategy["name"]], *bets, *tactics_rows(run.tactics, stakes)]
-        facts.append(pace_row(self._priced))
-        rows = [
-            (label, estimate.value, estimate.se, *estimate.interval, is_chance)
-            for label, estimate, is_chance in self._figures.values()
-        ]
-        conditions = conditions_table(run.conditions, run.strategy, *facts)
-        notes = [*([_IN_UNITS] if stakes.unit == 1 else []), *table_play_notes(run, stakes)]
-        return [conditions, self.text, estimates_table(rows), *notes]
-
     def __repr__(self) -> str:
-        return as_text(self._blocks())
+        return as_text(describe_answer(self))
 
     def _repr_html_(self) -> str:
-        return as_html(self._blocks())
+        return as_html(describe_answer(self))
+
+
+def describe_answer(answer: Answer) -> list[Block]:
+    """Return the answer in words and then its conditions. The long form adds standard errors."""
+    run, stakes = answer._priced.run, answer._priced.stakes
+    bets = [["Bets", bets_text(stakes)]] if stakes.ramp else []
+    bets += [row for row in stakes_rows(stakes) if row[0] != "Bankroll"]
+    facts = [["Strategy", run.strategy["name"]], *bets, *tactics_rows(run.tactics, stakes)]
+    rows = [
+        (label, estimate.value, estimate.se, *estimate.interval, is_chance)
+        for label, estimate, is_chance in answer._figures.values()
+    ]
+    return [
+        answer._words.replace(_MONEY, stakes.currency),
+        Verbose([estimates_table(rows)]),
+        *([_IN_UNITS] if stakes.in_units else []),
+        *table_play_notes(run, stakes),
+        conditions_table(run.conditions, run.strategy, *facts, pace_row(answer._priced)),
+    ]
 
 
 class _Spell:
@@ -132,7 +150,7 @@ def bankroll_needed(
         ev, swing = priced_of(result).figures["ev"], priced_of(result).ruinous_sd
         needed = (ruin.through(ruin.lifetime_bankroll, ev, swing, chance) * result.unit).skewed(-1)
     when = f"within {spell.words}" if spell.length else "ever"
-    text = f"With {_sum(needed)}, the chance of losing it all {when} is {chance_text(chance)}."
+    text = f"With {_money(needed)}, the chance of losing it all {when} is {chance_text(chance)}."
     return Answer(result, text, {"bankroll": _Figure("Bankroll", needed)})
 
 
@@ -151,8 +169,8 @@ def reach_goal(
     time = _Figure("Mean hours, for those who do", mean_hours)
     figures = {"chance": chance, "mean_hours": time}
     text = (
-        f"The chance of getting {amount(sums[1])} ahead before losing {amount(sums[0])} is"
-        f" {chance_text(goal.chance)}."
+        f"The chance of getting {_MONEY}{amount(sums[1])} ahead before losing"
+        f" {_MONEY}{amount(sums[0])} is {chance_text(goal.chance)}."
     )
     if not math.isnan(mean_hours.value):
         text += f" Those who do take {_sum(mean_hours)} hours on average."
@@ -181,8 +199,8 @@ def certainty_equivalent(
     hourly = spell.sd * (felt.value / result.sd)
     sure = ruin.through(ruin.certainty_equivalent, spell.ev, hourly, staked)
     text = (
-        f"With {amount(held)} at {fraction:g} Kelly, an hour's play is worth a sure {_sum(sure)},"
-        f" against a mean win of {_sum(spell.ev)}."
+        f"With {_MONEY}{amount(held)} at {fraction:g} Kelly, an hour's play is worth a sure"
+        f" {_money(sure)}, against a mean win of {_money(spell.ev)}."
     )
     if sure.value < 0 < spell.ev.value:
         text += " These bets are too large for that bankroll."
@@ -217,8 +235,9 @@ def how_unlucky(
     if away.value > 0:
         share, side = trip_risk.ending_at_least([spell.leg], made), "better"
     text = (
-        f"After {spell.words} you would expect {_sum(expected, '+')}. A result of"
-        f" {made:+,.10g} or {side} comes to {chance_text(share)} of players."
+        f"After {spell.words} you would expect {_money(expected, '+')}. A result of"
+        f" {in_currency(f'{made:+,.10g}', _MONEY)} or {side} comes to"
+        f" {chance_text(share)} of players."
     )
     if made < 0:
         as_far = trip_risk.ever_behind([spell.leg]).chance(-made)
@@ -228,6 +247,10 @@ def how_unlucky(
         figures["chance_on_the_way"] = on_the_way
         text += f" {chance_text(on_the_way.estimate.value)} are that far down at some moment."
     return Answer(result, text, figures)
+
+
+def _money(figure: Estimate, sign: str = "") -> str:
+    return in_currency(_sum(figure, sign), _MONEY)
 
 
 def _sum(figure: Estimate, sign: str = "") -> str:

@@ -7,7 +7,19 @@ from typing import Any
 from ..betting import ruin
 from ..betting.ramp import times
 from ..betting.stakes import AUTO, Stakes, pace_text
-from ..layout import Block, Table, amount, chance_text, counted, plus_minus, rounded
+from ..layout import (
+    Block,
+    Table,
+    Verbose,
+    amount,
+    chance_text,
+    counted,
+    facts_table,
+    fixed,
+    in_currency,
+    plus_minus,
+    rounded,
+)
 from ..statistics import breakdowns
 from ..statistics.breakdowns import Rows
 from ..statistics.estimate import NORMAL_95, Estimate, student_95
@@ -25,6 +37,7 @@ from ..statistics.run import Run
 from .every_cut import describe_depths
 from .heading import (
     bankroll_too_small,
+    bets_text,
     conditions_table,
     for_a_shell,
     purpose,
@@ -99,7 +112,8 @@ _SIDE_LABELS = {  # and whether each is a percentage
 
 
 def describe_run(priced: Priced) -> list[Block]:
-    run, stakes, bets, figures = priced.run, priced.stakes, priced.bets, priced.figures
+    """Describe a run. The short form has the figures that a player acts on, and then the game."""
+    run, stakes, figures = priced.run, priced.stakes, priced.figures
     played = (
         ["Strategy", run.strategy["name"]],
         *stakes_rows(stakes),
@@ -107,28 +121,74 @@ def describe_run(priced: Priced) -> list[Block]:
         *([pace_row(priced)] if _shows_hours(priced) else []),
         ["Played", _played(run)],
     )
-    blocks: list[Block] = [
-        *bankroll_too_small([(run.strategy["name"], stakes)]),
-        conditions_table(run.conditions, run.strategy, *played),
-        finding(priced),
-        *_alternative(priced),
-        _figures_table(priced),
-        *_notes(run, stakes, figures),
-    ]
+    heading = conditions_table(run.conditions, run.strategy, *played)
+    notes = _notes(run, stakes, figures)
+    long: list[Block] = [heading, finding(priced), *_alternative(priced), _figures_table(priced)]
+    long += [*notes, *luck_notes(run)]
     if run.scale.side:
-        blocks += _side_bet(run, figures)
+        long += _side_bet(run, figures)
+    if run.scale.covered:
+        long.append("Under cover, the bet at a count is the mean of those placed:")
     if run.counts:
-        blocks += (
-            ["Under cover, the bet at a count is the mean of those placed:"]
-            if run.scale.covered
-            else []
-        )
-        blocks.append(count_table(breakdowns.by_count(run, bets), run.scale.counts, stakes))
-    if run.scale.cuts:
-        blocks += describe_depths([priced])
-    if run.conditions.detail:
-        blocks += _detail(priced)
-    return blocks
+        long.append(count_table(breakdowns.by_count(run, priced.bets), run.scale.counts, stakes))
+    short: list[Block] = [finding(priced, whole=False), facts_table(_main_rows(priced))]
+    short += _alternative_in_short(priced)
+    short += [" ".join(notes)] if notes else []
+    return [
+        *bankroll_too_small([(run.strategy["name"], stakes)]),
+        Verbose(long, instead=short),
+        *(describe_depths([priced]) if run.scale.cuts else []),
+        *(_detail(priced) if run.conditions.detail else []),
+        Verbose([], instead=[heading]),
+    ]
+
+
+def sum_text(figure: Estimate, stakes: Stakes, margin: bool = True) -> str:
+    """Write a sum of money with its sign, or in units. With no margin it has about three digits."""
+    text = plus_minus(figure.value, figure.margin) if margin else _roughly(figure.value)
+    return f"{text} units" if stakes.in_units else in_currency(text, stakes.currency)
+
+
+def _roughly(value: float) -> str:
+    return rounded(value, abs(value) / 10)
+
+
+def _main_rows(priced: Priced) -> list[list[str]]:
+    """Return the rows of the short form: the bets, what they win and what they risk."""
+    run, stakes, figures = priced.run, priced.stakes, priced.figures
+    rows = [["Bets", bets_text(stakes)]] if stakes.ramp else []
+    if _shows_hours(priced):
+        rows.append([LABELS["win_per_hour"], sum_text(figures["win_per_hour"], stakes)])
+        rows.append([LABELS["sd_per_hour"], sum_text(figures["sd_per_hour"], stakes, False)])
+    if not (run.counts and stakes.ramp):
+        rows.append(["SD per round", f"{fixed(figures['sd'].value, 3)} units"])
+        rows.append([LABELS["variance"], fixed(figures["variance"].value, 3)])
+    if risk := figures.get("lifetime_ruin"):
+        rows.append([LABELS["lifetime_ruin"], chance_text(risk.value)])
+    if run.counts and figures["ev"].value > 0:
+        score, n0 = figures["score"], float(f"{figures['n0'].value:.3g}")
+        hours = _roughly(float(f"{n0 / priced.rounds_dealt_per_hour:.3g}"))
+        rows.append(["SCORE", plus_minus(score.value, score.margin)])
+        rows.append(["N0", f"{fixed(n0, 0)} rounds, or {hours} hours"])
+    if figures["share_played"].value < 1:
+        rows.append(["Rounds played", f"{figures['share_played'].value:.1%} of those dealt"])
+    if run.scale.side:
+        side, text = figures["side_advantage"], "never placed"
+        if figures["side_average_bet"].value:
+            text = f"{plus_minus(side.value, side.margin, True, '+')}, included above"
+        rows.append([_SIDE_LABELS["side_advantage"][0], text])
+    return rows
+
+
+def _alternative_in_short(priced: Priced) -> list[Block]:
+    stakes = priced.stakes.alternative
+    if stakes is None or stakes.objective is None or stakes.objective.risk_limit is None:
+        return []
+    win = sum_text(price(priced.run, stakes)["win_per_hour"], stakes)
+    return [
+        f"These bets leave the bankroll idle. Within a {chance_text(stakes.objective.risk_limit)}"
+        f" risk of ruin you could win {win} an hour, with the ramp {for_a_shell(str(stakes.ramp))}."
+    ]
 
 
 def _detail(priced: Priced) -> list[Block]:
@@ -179,8 +239,8 @@ def descriptions_table(descriptions: dict[str, str]) -> list[Block]:
     return [Table([["strategy", "plays"], *rows], text_columns=2)] if rows else []
 
 
-def finding(priced: Priced) -> str:
-    """Say the result in one plain sentence."""
+def finding(priced: Priced, whole: bool = True) -> str:
+    """Say the result in plain words. The `whole` finding adds the hourly win and the risk."""
     stakes, figures = priced.stakes, priced.figures
     name, advantage = priced.run.strategy["name"], figures["advantage"]
     if len(priced.run.seeds) > 2 and groups_of(priced.run) < 2:
@@ -192,13 +252,14 @@ def finding(priced: Priced) -> str:
         return f"Too few rounds were played, or bet on, to say what {name} wins or loses."
     size = plus_minus(abs(advantage.value), advantage.margin, percent=True)
     text = f"{name} {'wins' if advantage.value > 0 else 'loses'} {size} of the money bet"
-    if stakes.unit != 1:
+    if whole and stakes.unit != 1:
         hourly = figures["win_per_hour"]
-        text += f", or {plus_minus(abs(hourly.value), hourly.margin)} an hour"
+        size = in_currency(plus_minus(abs(hourly.value), hourly.margin), stakes.currency)
+        text += f", or {size} an hour"
     text += " (95% interval)."
     if abs(advantage.value) <= advantage.margin:
         text += " That can't be told apart from breaking even."
-    if "lifetime_ruin" in figures and not ruin.lacking_edge(figures["ev"]):
+    if whole and "lifetime_ruin" in figures and not ruin.lacking_edge(figures["ev"]):
         risk = figures["lifetime_ruin"]
         text += f" The risk of ever losing the bankroll is {chance_text(risk.value)}."
     return text
@@ -272,7 +333,7 @@ def _notes(run: Run, stakes: Stakes, figures: dict[str, Estimate]) -> list[str]:
             notes.append(doubt)
         elif figures["lifetime_ruin"].value > (kelly := ruin.kelly_risk(1)):
             notes.append(f"These bets are above full Kelly, whose risk of ruin is {kelly:.1%}.")
-    return [*notes, *table_play_notes(run, stakes), *luck_notes(run)]
+    return [*notes, *table_play_notes(run, stakes)]
 
 
 def luck_removed_note(has_side_bet: bool) -> str:

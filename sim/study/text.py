@@ -7,11 +7,12 @@ from dataclasses import replace
 from functools import partial
 
 from ..betting.stakes import pace_text
-from ..layout import Block, Table, counted, even_decimals, fixed
+from ..layout import Block, Table, Verbose, counted, even_decimals, facts_table, fixed, in_currency
 from ..results.cover_costs import describe_costs
 from ..results.every_cut import describe_depths
 from ..results.heading import (
     bankroll_too_small,
+    bets_text,
     conditions_table,
     for_a_shell,
     stakes_rows,
@@ -31,6 +32,7 @@ from .rows import Row
 from .study import SHARE_OF_PERFECT, Study, shares_of_perfect
 
 _PURPOSES = {"score": "best SCORE", "win": "best EV", "safety": "least risk"}
+_OWN_COLUMNS = "side ramp", "points"
 _WORTH_MEANS = (
     "A factor's worth is the gap between its best level and its worst, averaged over jobs that"
     " differ in nothing else."
@@ -157,7 +159,9 @@ def describe_worths(study: Study) -> list[Block]:
         changes = [mean_gap(study, worth.pairs, SD) for worth in found]
         figures["SD, better less worse"] = texts(SD, changes, "+")
     tables: list[Block] = [table_of_columns(labels, figures)] if found else []
-    return [*tables, *filter(None, [worth_notes(study, found)])]
+    cautions = [] if all(worth.gap.is_paired for worth in found) else [UNPAIRED]
+    notes = [*filter(None, [worth_notes(study, found)])]
+    return [*tables, Verbose(notes, instead=[*cautions, *not_valued(study)])]
 
 
 def describe_risks(study: Study) -> list[Block]:
@@ -283,19 +287,30 @@ def describe_comparison(results: Sequence[Result]) -> list[Block]:
     conditions = replace(lead.run.conditions, other_strategy=study.shared_value("other_strategy"))
     conditions = replace(conditions, side_ramp=study.shared_value("side_ramp"))
     contents = [each.run.strategy for each in priced]
+    if "win per hour" in figures:
+        sign = lead.stakes.currency
+        figures["win per hour"] = [in_currency(cell, sign) for cell in figures["win per hour"]]
+    heading = conditions_table(
+        conditions, contents[0], *stakes, ["Played", played], rivals=contents[1:]
+    )
+    # The verdicts give the differences in words.
+    main = {name: cells for name, cells in figures.items() if not name.startswith("difference")}
+    long: list[Block] = [heading, table_of_columns(names, figures)]
+    said = [Table([[verdict] for verdict in verdicts(study)], headed=False)] if results[1:] else []
+    short: list[Block] = [*said, table_of_columns(names, main)]
+    if len(ramps) > 1 or not alike or conditions.side_ramp != lead.run.conditions.side_ramp:
+        own = ramp_columns(study.rows)
+        long.append(table_of_columns(names | own, {}))
+        short.append(_own_bets(results, own))
     blocks: list[Block] = [
         *bankroll_too_small((each.run.strategy["name"], each.stakes) for each in priced),
-        conditions_table(conditions, contents[0], *stakes, ["Played", played], rivals=contents[1:]),
-        table_of_columns(names, figures),
+        Verbose(long, instead=short),
     ]
-    if len(ramps) > 1 or not alike or conditions.side_ramp != lead.run.conditions.side_ramp:
-        blocks.append(table_of_columns(names | ramp_columns(study.rows), {}))
     for each in priced:
         blocks += describe_costs(each) if each.run.lesser_covers else []
     if lead.run.scale.cuts:
         blocks += describe_depths(priced)
-    if study.counting:
-        blocks += descriptions_table({c["name"]: str(c.get("description") or "") for c in contents})
+    described = {each["name"]: str(each.get("description") or "") for each in contents}
     key = "Each ± is a 95% interval. Differences are paired."
     notes = table_play_notes(lead.run, lead.stakes)
     if lead.run.tactics and not all(each.run.counts for each in priced):
@@ -305,5 +320,17 @@ def describe_comparison(results: Sequence[Result]) -> list[Block]:
             "No share of perfect's SCORE is given, as it has no clear edge here. Give it a spread,"
             " or more rounds."
         )
-    notes += luck_notes(*(each.run for each in priced))
-    return [*blocks, *verdicts(study), key, *notes]
+    ending = [*(descriptions_table(described) if study.counting else []), *verdicts(study), key]
+    ending += [*notes, *luck_notes(*(each.run for each in priced))]
+    return [*blocks, Verbose(ending, instead=[*notes, heading])]
+
+
+def _own_bets(results: Sequence[Result], columns: dict[str, list[str]]) -> Table:
+    """Return each strategy's own bets in words, with any side ramp and points of its own."""
+    rows = []
+    for number, result in enumerate(results):
+        side, points = (columns.get(name, [""] * len(results))[number] for name in _OWN_COLUMNS)
+        bets = bets_text(priced_of(result).stakes) if result.ramp else "flat"
+        facts = filter(None, [bets, side and f"side ramp {side}", points])
+        rows.append([f"{result.strategy} bets", ", ".join(facts)])
+    return facts_table(rows)

@@ -2,12 +2,25 @@
 
 import copy
 import math
+import re
 from typing import TYPE_CHECKING, Any
 
 from ..betting.quitting import QuitPoints, Rebate
 from ..betting.stakes import pace_text
 from ..files import PathLike
-from ..layout import Block, Table, amount, as_html, as_text, chance_text, counted
+from ..game.rules import game_words
+from ..layout import (
+    Block,
+    Table,
+    Verbose,
+    amount,
+    as_html,
+    as_text,
+    chance_text,
+    counted,
+    facts_table,
+    signed,
+)
 from ..statistics.breakdowns import as_frame
 from ..statistics.estimate import NORMAL_95
 from ..storage.archive import Archive, write_archive
@@ -114,18 +127,24 @@ def trip_tables(trip: Trip) -> list[Block]:
     for game in games:
         counts, bets = zip(*game["bets"], strict=True)
         blocks.append(f"Bets at {game['name']}. {rebate_text(game)}".strip())
-        blocks.append(Table([["count", *counts], ["bet", *bets]]))
+        blocks.append(Table([["count", *map(signed, counts)], ["bet", *bets]]))
     if trip.results:
         blocks += ["Your log, game by game.", log_table(trip)]
     return blocks
 
 
-def _how_to_play(game: dict[str, Any]) -> str:
-    bets = ", ".join(f"{count}: {bet}" for count, bet in game["bets"])
-    bets = f"Bet by the count, {bets}" if game["bets"][1:] else f"Bet {game['bets'][0][1]} flat"
-    tactics = [f"{label}: {text}." for label, text in game["conditions"] if label in _TACTICS]
-    table = f"{game['name']} is {game['rules']}, played by {game['strategy']}."
-    return " ".join([table, f"{bets}.", *tactics, rebate_text(game)]).strip()
+def _how_to_play(game: dict[str, Any]) -> Block:
+    """Return a game's rules in words and how to bet there. The long form has every condition."""
+    bets = ", ".join(f"{signed(count)}: {bet}" for count, bet in game["bets"])
+    bets = bets if game["bets"][1:] else f"{game['bets'][0][1]} flat"
+    words = game_words(re.sub(r"cut=\d+ \(.*\)", "", game["rules"]))
+    words += "".join(f", {dealt} dealt" for dealt in re.findall(r"\(([\d.]+%)", game["rules"]))
+    rows = [[game["name"], words], ["Bets", bets], ["Strategy", game["strategy"]]]
+    rows += [["Quitting", text] for text in filter(None, [rebate_text(game)])]
+    tactics = [row for row in game["conditions"] if row[0] in _TACTICS]
+    rest = [["Rules", game["rules"]], *game["conditions"]]
+    rest.append(["Pace", pace_text(game["rounds_per_hour"])])
+    return Verbose([facts_table(rows + rest)], instead=[facts_table(rows + tactics)])
 
 
 def game_facts(game: dict[str, Any]) -> list[str]:

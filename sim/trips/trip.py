@@ -15,10 +15,9 @@ from ..betting import trip_risk
 from ..betting.ramp_search import most_spots, stakes_of
 from ..errors import CutcardError, ResultError, about, warn
 from ..files import PathLike, as_path, check_writable
-from ..game.rules import with_percentage
+from ..game.rules import off_rows, with_percentage
 from ..index_search.own_indices import before_search
-from ..index_search.strategy_card import bets_table
-from ..results.heading import conditions_table, tactics_rows
+from ..results.heading import bet_steps, seating_and_count_rows, tactics_rows
 from ..results.result import Result, priced_of
 from ..runs.planning import plan_for, unplayed_runs
 from ..runs.simulate import play
@@ -196,8 +195,8 @@ def _game_figures(
 ) -> dict[str, Any]:
     game, priced = planned.game, planned.priced
     run, stakes = priced.run, priced.stakes
-    facts = conditions_table(run.conditions, run.strategy, *tactics_rows(run.tactics, stakes)).rows
-    counts, bets = (row[1:] for row in bets_table(stakes).rows)
+    facts = off_rows(run.conditions.rules) + seating_and_count_rows(run.conditions, [run.strategy])
+    facts += tactics_rows(run.tactics, stakes)
     win_goal, stop_loss = (None if point == math.inf else point for point in planned.points)
     if game.stop_loss is None and planned.points.stop_loss >= bankroll:
         stop_loss = None  # it is only the end of the money
@@ -229,8 +228,8 @@ def _game_figures(
         "rounds_per_hour": priced.rounds_dealt_per_hour,
         "rounds": run.tally.rounds,
         "seed": run.seeds[0],
-        "conditions": [list(row) for row in facts[1:]],
-        "bets": [list(step) for step in zip(counts, bets, strict=True)],
+        "conditions": [list(row) for row in facts],
+        "bets": [list(step) for step in bet_steps(stakes)],
     }
 
 

@@ -172,8 +172,8 @@ def test_what_follows_from_the_edge_gains_and_the_swings_stay_real(pair):
     assert sharp.distribution.equals(plain.distribution)
     assert sharp.history["plain_ev"].equals(plain.history["ev"])
     assert sharp.history["ev"].iloc[-1] == pytest.approx(sharp.ev)
-    assert "taken out" not in repr(plain)
-    assert "taken out" in repr(sharp)
+    assert "taken out" not in cutcard.describe(plain)
+    assert "taken out" in cutcard.describe(sharp)
     bets = cutcard.best_ramp(sharp, 12).by_count.set_index("count")["bet"]
     assert (bets[0], bets[6]) == (1, 12)
 

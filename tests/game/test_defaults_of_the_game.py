@@ -134,11 +134,12 @@ def test_a_heading_says_what_is_off_and_what_is_assumed(cli, in_tmp):
     result = cutcard.simulate("6D H17", rounds=100)
     result.save("run.cutcard")
     for shown in str(result), str(cutcard.load("run.cutcard")):
-        assert "(75%, assumed)" in shown
-        assert "no double after a split, no surrender" in shown
+        assert "75% dealt (assumed)" in shown
+        assert "no double after a split, no surrender" in " ".join(shown.split())
     named = str(cutcard.simulate("75%", rounds=100))
-    assert "DAS SP4 LS peek cut=234 (75%)" in named
-    assert "Rules off" not in named
+    assert "DAS SP4 LS peek cut=234\n" in named
+    assert "75% dealt\n" in named
+    assert " no " not in named
 
 
 @pytest.mark.parametrize("loaded", [False, True])

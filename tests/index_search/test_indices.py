@@ -261,8 +261,8 @@ def test_bad_input(cli, line, message):
 def test_a_chart_shows_its_indices(cli, cli_json):
     lines = cli("chart", "hi-lo-i18").stdout.splitlines()
     place = next(place for place, line in enumerate(lines) if line.startswith("hard 12"))
-    assert lines[place + 1].split() == ["S>=3", "S>=2", "H<=-1", "H<=-3", "H<=-2"]
-    assert "Insurance: 3 or more." in lines
+    assert lines[place + 1].split() == ["S≥3", "S≥2", "H<0", "H<-2", "H<-1"]
+    assert "Insurance: take at +3 or more." in lines
     listed = cli_json("chart", "hi-lo-i18")["indices"]
     assert {"hand": "hard 15", "upcard": "T", "code": "Rs", "at_least": 4} in listed
     assert {"hand": "any", "upcard": "A", "code": "insure", "at_least": 3} in listed
@@ -270,6 +270,7 @@ def test_a_chart_shows_its_indices(cli, cli_json):
         frame = cutcard.chart("hi-lo-i18")
     assert frame.loc["hard 12", "2"] == "H"
     assert ">S≥3</div>" in frame._repr_html_()
+    assert ">H&lt;-1</div>" in frame._repr_html_()
     assert "≥" not in frame.replace("H", "S")._repr_html_()
     for source in frame, "hi-lo-i18":
         assert "P≥5" in [text.get_text() for text in plots.chart(source).texts]
@@ -286,7 +287,8 @@ def test_the_card_is_one_page_with_all_that_is_needed(cli):
     strategy = cutcard.load_strategy("ko").replace(indices=["stand 16 v T at -7", "insure at 3"])
     figure = plots.card(strategy, "6D", ramp="-5:1,-4:2,2:8", unit=25)
     texts = [text.get_text().replace("\N{MINUS SIGN}", "-") for text in figure.axes[0].texts]
-    assert {"-5 or less", "-4 to 1", "25", "50", "200", "+1", "S≥-7", "3 or more"} <= set(texts)
+    assert {"-5 or less", "-4 to +1", "25", "50", "200", "+1", "S≥-7"} <= set(texts)
+    assert "take at +3 or more" in texts
     assert "running count to -20" in " ".join(" ".join(texts).split())
     page = figure.bbox.padded(-0.3 * figure.dpi)
     assert all(
@@ -306,7 +308,7 @@ def test_a_plays_gain_by_count_crosses_at_its_index(found):
     table = found.by_count(f"stand 15 v {row.upcard}")
     assert table["advantage"][row.index - 1] < 0 < table["advantage"][row.index]
     ax = plots.crossing(found, f"stand 15 v {row.upcard}")
-    assert ax.get_title() == f"Hard 15 v {row.upcard}: stand at {row.index} or more"
+    assert ax.get_title() == f"Hard 15 v {row.upcard}: stand at {row.index:+} or more"
     assert [row.crossing] * 2 in [list(line.get_xdata()) for line in ax.lines]
     plt.close("all")
     with pytest.raises(CutcardError, match="no index for"):

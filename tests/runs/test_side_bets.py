@@ -78,7 +78,7 @@ def test_a_bet_on_the_opening_cards_changes_no_main_round(counted):
     assert counted.ev == pytest.approx(alone.ev + counted.side_bet["ev"])
     assert counted.plain_ev == pytest.approx(alone.plain_ev + counted.side_bet["ev"])
     assert counted.history["ev"].iloc[-1] == pytest.approx(counted.ev)
-    assert "stays in the side bet's" in " ".join(repr(counted).split())
+    assert "stays in the side bet's" in " ".join(cutcard.describe(counted).split())
     told = counted.to_dict()["side_bet"]
     assert (told["luck_removed"], "by_count" in told["left_out_of"]) == (False, True)
     assert (alone.side_bet, "side_bet" in alone.to_dict()) == (None, False)

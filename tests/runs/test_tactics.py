@@ -113,11 +113,13 @@ def test_the_pace_follows_the_seats(others, published):
 
 def test_what_is_printed(cli):
     def printed(*flags):
-        return " ".join(cli("run", "--rounds", "1e5", "--seed", 1, *flags).stdout.split())
+        return " ".join(
+            cli("run", "--rounds", "1e5", "--seed", 1, "--verbose", *flags).stdout.split()
+        )
 
     text = printed("--strategy", "ko", "--ramp", "0:$25,1:2x$100", "--enter-at", -10)
     for said in (
-        *("cut=234 (75%", "running count, starting at -20", "2x$100", "Share of rounds played"),
+        *("75% dealt", "running count, starting at -20", "2x$100", "Share of rounds played"),
         *("Average bet when playing, in $", "from a count of 1", "SCORE per hour"),
     ):
         assert said in text

@@ -133,7 +133,7 @@ def test_a_ramp_in_money_is_the_same_ramp_in_units(counted):
 
 
 def test_a_counters_advantage_is_never_labelled_house_edge(counted):
-    shown = repr(counted.with_ramp(RAMP)).lower()
+    shown = cutcard.describe(counted.with_ramp(RAMP)).lower()
     assert "advantage" in shown
     assert "house edge" not in shown
 

@@ -82,7 +82,7 @@ def test_a_frame_shows_what_was_asked_and_keeps_the_rest(in_tmp):
 
 
 def test_a_figure_has_one_scale_and_even_decimals(cli):
-    shown = cli("compare", *NAMES, "--rounds", "1M", "--seed", 1).stdout
+    shown = cli("compare", *NAMES, "--rounds", "1M", "--seed", 1, "--verbose").stdout
     lines = [line.split() for line in shown.splitlines() if re.match(r"\S+ +\d\S*% ±", line)]
     (_, *others), verdicts = lines, re.findall(r"by (\S+ ± \S+) of the bet", shown)
     assert [" ".join(line[-3:]).lstrip("+-") for line in others] == verdicts
@@ -94,12 +94,14 @@ def test_a_figure_has_one_scale_and_even_decimals(cli):
 def test_a_runs_ev_is_on_the_scale_of_its_plots():
     flat = cutcard.simulate(strategy="hi-lo", rounds="1M", seed=1, remove_luck=False)
     ramped = flat.with_ramp("0:1,2:8")
-    assert re.search(f"EV per round +{flat.ev:.2%}", repr(flat))
-    assert re.search(f"EV, in units per 100 rounds +{100 * ramped.ev:.2f} ", repr(ramped))
+    assert re.search(f"EV per round +{flat.ev:.2%}", cutcard.describe(flat))
+    assert re.search(
+        f"EV, in units per 100 rounds +{100 * ramped.ev:.2f} ", cutcard.describe(ramped)
+    )
 
 
 def test_the_ev_with_luck_left_in_is_on_the_scale_of_the_ev():
-    shown = repr(cutcard.simulate(rounds="1M", seed=1, remove_luck=True))
+    shown = cutcard.describe(cutcard.simulate(rounds="1M", seed=1, remove_luck=True))
     assert re.search(r"EV per round +\S+%", shown)
     assert re.search(r"with luck left in +\S+% +\S+% +\S+% to \S+%", shown)
 
