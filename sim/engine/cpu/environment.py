@@ -30,7 +30,7 @@ from ...tables.questions import (
     TURN,
     WAITING_SHIFT,
 )
-from ..plan import NO_LIMIT, Plan
+from ..plan import Plan
 from .asking import entry_at
 from .dealing import FIRST_OF_RANK, IDENTITIES, next_word, philox
 from .programs import deals_again
@@ -58,7 +58,8 @@ TABLE = np.dtype(
         ("generator", "u4", 4),
         ("left", "i4", RANKS),  # the cards that can be drawn, by rank...
         ("cards", "i4"),  # ...and in all
-        ("shoe", "i8"),  # its number
+        ("shoe", "i8"),  # its number...
+        ("played", "i4"),  # ...and how many rounds it has begun
         *((name, "i4") for name in ("dealt", "seen", "tagged", "hole_tag", "upcard", "phase")),
         *((name, "u4") for name in ("opening", "hand", "seat", "earlier")),  # as in asking.py
         ("suits", "i4"),  # the set of those in the hand, and above it each waiting hand's
@@ -100,7 +101,8 @@ def layout_for(plan: Plan, by_turn: Array) -> Layout:
     game, settlement, count = block[0], program.settlement, program.count
     game["size"], game["depletes"], game["full"] = pack.size, pack.depletion, pack.counts
     game["depth"], game["cut"], game["copies"] = plan.depth, plan.cut, copies_in(pack.counts)
-    game["round_limit"], game["start"] = 1 if plan.rules.csm else NO_LIMIT, program.table.start
+    game["round_limit"] = 1 if plan.rules.csm else plan.round_limit(program)
+    game["start"] = program.table.start
     game["has_hole_card"], game["ticks"] = program.has_hole_card, settlement.ticks
     game["declared_at_deal"] = program.declared_at_deal or 0
     game["first_by_suits"] = settlement.first_by_suits
@@ -179,9 +181,10 @@ def _remembered(table: Record) -> int:
 def _deal(table: Record, game: Record, entries: Array) -> None:
     """Start a round, from a new shoe if the last one is over."""
     table.on_table = 0
-    if table.shoe < 0 or not deals_again(table.dealt, game.cut, 1, game.round_limit):
-        table.shoe, table.dealt = table.shoe + 1, 0
+    if table.shoe < 0 or not deals_again(table.dealt, game.cut, table.played, game.round_limit):
+        table.shoe, table.dealt, table.played = table.shoe + 1, 0, 0
         _shuffle(table, game, 0)
+    table.played += 1
     first, upcard, second = _draw(table, game), _draw(table, game), _draw(table, game)
     entry = entry_at(entries, entry_at(entries, game.start, first), upcard)
     entry = entry_at(entries, entry, second)
