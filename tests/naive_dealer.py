@@ -52,7 +52,7 @@ class Shoe:
         cards = shuffled(self.pack, seed, number, infinite=self.infinite)
         self.cards = itertools.islice(cards, len(self.pack) - self.burnt)
         self.dealt, self.on_table, self.seen, self.face_down = 0, [], [], 0
-        self.ran_out = False
+        self.ran_out, self.rounds, self.seats = False, 0, 0
 
     def draw(self, face_up=True):
         card = next(self.cards, None)
@@ -90,7 +90,7 @@ class Table:
     def play(self):
         """The net result of each of our seats."""
         game, shoe = self.game, self.shoe
-        shoe.on_table = []
+        shoe.on_table, shoe.rounds, shoe.seats = [], shoe.rounds + 1, len(self.seats)
         for seat in self.seats:
             seat.hands[0].cards.append(shoe.draw())
         self.dealer = [shoe.draw()]
@@ -288,4 +288,6 @@ class Table:
 
 
 def shoe_is_over(game, shoe):
+    if rounds := max(game.rule_of - shoe.seats, 2) if game.rule_of else game.rounds_per_shuffle:
+        return shoe.rounds == rounds or shoe.dealt + shoe.burnt >= len(shoe.pack)
     return game.cut is not None and shoe.dealt + shoe.burnt >= game.cut

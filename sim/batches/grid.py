@@ -23,6 +23,7 @@ from ..betting.stakes import Stakes
 from ..errors import CutcardError, StrategyError, about, did_you_mean, warn
 from ..files import PathLike, as_path, read_toml
 from ..game.rules import DEFAULT_GAME, Rules, as_rules, dealt_to, playing_rules
+from ..game.shoe import last_card
 from ..game.shorthand import names_only_dealing
 from ..index_search.own_indices import before_search
 from ..runs.planning import check_tactics, counter_for, plan_for
@@ -143,7 +144,7 @@ def _flat_without_a_count(spec: Spec) -> Spec:
 
 def deepest(tables: Iterable[list[Spec]]) -> list[Spec]:
     """Return the table whose shoes are dealt the furthest."""
-    return max(tables, key=lambda table: table[0].table.rules.cut or 0)
+    return max(tables, key=lambda table: last_card(table[0].table.rules))
 
 
 def strategies_at(table: Iterable[Spec]) -> list[Strategy]:
@@ -213,8 +214,9 @@ def _grid(given: Keys, folder: Path, title: str) -> Grid:
     conditions = _conditions(values, _games(values, cross, strategies), folder)
     strategies = distinctly_named(for_bets(strategies, all_bets, conditions))
     if any(strategy.seeks_indices for strategy in strategies):  # each cut has indices of its own
-        if any(table.every_cut and table.rules.csm for table in conditions):
-            refuse_conflicts({"CSM", "every_cut"})
+        for rules in (table.rules for table in conditions if table.every_cut):
+            if rules.cut is None:
+                refuse_conflicts({"CSM" if rules.csm else "a fixed number of rounds", "every_cut"})
         conditions = list(dict.fromkeys(replace(table, every_cut=False) for table in conditions))
     goals = dict.fromkeys(Goal.checked(**mix) for mix in _mixes(values, _GOAL_KEYS))
     has_seed = [seed is None for seed in values.get("seed", [None])] != [True]
@@ -518,7 +520,8 @@ def _check_together(grid: Grid) -> None:
         check_together(table, "batches")
         conditions = table[0].table
         game = replace(conditions, rules=playing_rules(conditions.rules))
-        games.setdefault((game, conditions.rules.no_mid_shoe_entry), []).append(table)
+        dealing = conditions.rules.no_mid_shoe_entry, conditions.rules.rule_of
+        games.setdefault((game, dealing), []).append(table)
     for tables in grid.sharing_runs:
         if tables[0][0].table.every_cut:
             _check_cuts([table[0].table for table in tables])
@@ -530,7 +533,7 @@ def _check_together(grid: Grid) -> None:
                 counts = _counts_told_apart(before_search(asked, conditions), conditions)
             # Games that differ in nothing that tactics see are checked once.
             seats = conditions.spots, conditions.other_players, conditions.side_bet
-            seen = counts, rules.decks, rules.cut, rules.no_mid_shoe_entry, seats
+            seen = counts, rules.decks, rules.cut, rules.no_mid_shoe_entry, rules.rule_of, seats
             if counts and seen not in followed:
                 followed.add(seen)
                 with about(f"{asked.name}, under {rules}"):

@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
-from ..engine.plan import USUAL_CARDS_A_HAND
+from ..engine.plan import USUAL_CARDS_A_HAND, usual_cut
 from ..game.shoe import pack_of
 from ..statistics import winnings
 from ..statistics.pricing import Priced, side_sums
@@ -361,7 +361,7 @@ def _depths(run: Run, step: int, mean_stride: float) -> Array:
     # A shoe's last round starts before the cut, and ends beyond it.
     steps = run.tally.rounds / run.tally.shoes * mean_stride - (mean_stride - 1) / 2
     if run.scale.leaves:  # only the shoes that are played out are that long
-        steps = max(steps, (rules.cut or 0) / cards)
+        steps = max(steps, usual_cut(rules, run.conditions.seats) / cards)
     steps = 1 if rules.csm else max(round(steps), 1)
     return np.arange(steps) * min(cards / pack_of(rules).size, 1 / steps)
 

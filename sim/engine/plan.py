@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..game.rules import Rules
-from ..game.shoe import Pack, pack_of
+from ..game.shoe import Pack, fixed_rounds, last_card, pack_of
 from ..strategy.layers import COIN_SIDES
 from ..strategy.loading import must_keep_luck
 from ..tables.program import Program
@@ -26,6 +26,13 @@ USUAL_CARDS_A_HAND, _LONG_ROUND = 2.7, 24
 # distribution. Allowing this many cards a hand, over twice the usual, it does not run out.
 _CSM_CARDS_A_HAND = 6.5
 _SLOWER_WITHOUT_LUCK = 4
+
+
+def usual_cut(rules: Rules, seats: int) -> float:
+    """Return the cut or, for a fixed number of rounds, a cut that would deal about as deep."""
+    if (rounds := fixed_rounds(rules, seats)) is None:
+        return last_card(rules)
+    return min(rules.burn + (rounds - 0.5) * USUAL_CARDS_A_HAND * (seats + 1), last_card(rules))
 
 
 @dataclass(frozen=True)
@@ -97,13 +104,14 @@ class Plan:
 
     @property
     def cut(self) -> int:
-        """The cut card comes after this many cards dealt, not counting the burnt ones."""
-        return NO_LIMIT if self.rules.cut is None else self.rules.cut - self.rules.burn
+        """No round starts once this many cards have been dealt, not counting the burnt ones."""
+        return NO_LIMIT if self.rules.csm else last_card(self.rules) - self.rules.burn
 
     @property
     def may_run_out(self) -> bool:
         """This says whether one seat's last round is at all likely to empty the shoe."""
-        return not self.rules.csm and self.depth - self.cut < _LONG_ROUND
+        left = self.pack.size - usual_cut(self.rules, self.seats)
+        return not self.rules.csm and left < _LONG_ROUND
 
     @property
     def reads_suits(self) -> bool:
@@ -140,7 +148,7 @@ class Plan:
 
     def round_limit(self, program: Program) -> int:
         if not self.rules.csm:
-            return self.most_rounds
+            return min(fixed_rounds(self.rules, self.seats) or NO_LIMIT, self.most_rounds)
         # A counter would remember the earlier rounds.
         seated = filter(None, (program, self.others_program))
         can_track = self.is_live and not self.rules.infinite

@@ -313,7 +313,7 @@ def _usual_games(base: Rules) -> Iterator[tuple[str, Rules]]:
 
 def _changed(base: Rules, change: str) -> Rules:
     keywords = shorthand.read(change)
-    if keywords.keys() & {"cut", "penetration", "csm", "burn"}:
+    if keywords.keys() & {*shorthand.DEALING, "burn"}:
         raise RulesError(
             f"{change} changes how the shoe is dealt, and exact analysis knows only a fresh shoe."
             " Simulate both games."

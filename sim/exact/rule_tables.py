@@ -25,6 +25,7 @@ KNOWN_RULES = frozenset(
         *("blackjack_wins", "double_any_number", "double_split_aces", "redoubles", "rescue"),
         *("suited_blackjack_pays", "three_sevens_pay", "five_card_21_pays", "exposed"),
         *("penetration", "csm", "burn", "no_mid_shoe_entry"),  # which a fresh shoe doesn't feel
+        *("rounds_per_shuffle", "rule_of"),  # nor these
     }
 )
 NO_CHOICE = 0  # the place in `Tables.situations` of a hand that can only stand

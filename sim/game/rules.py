@@ -13,7 +13,7 @@ from .. import quantities
 from ..errors import CutcardError, RulesError, about, did_you_mean
 from . import shorthand
 from .cards import DECK_SIZE, SPANISH_DECK_SIZE
-from .shorthand import HOUSE_RULES, in_words
+from .shorthand import BY_ROUNDS, DEALING, HOUSE_RULES, SHUFFLING_WORDS, in_words
 
 DoubleOn = Literal["any", "9-11", "10-11"]
 Surrender = Literal["none", "late", "early", "early-ten"]
@@ -23,6 +23,7 @@ DEFAULT_GAME = "standard"
 MAX_DECKS, MAX_HANDS, MAX_REDOUBLES = 8, 4, 2
 MAX_PAYOUT, MAX_BONUS, MAX_PAYOUT_DENOMINATOR = 10, 100, 100
 LEAST_SPANISH_BONUS = Fraction(3, 2)
+MAX_ROUNDS_PER_SHUFFLE = 100  # more than eight decks last
 
 
 def _rule(default: object, check: Callable[..., object] | None = None, *limits: object) -> Any:
@@ -60,8 +61,8 @@ def _decks(name: str, value: object) -> float:
     return _whole(name, value, 1, MAX_DECKS, "1D to 8D, or infinite")
 
 
-def _charlie(name: str, value: object) -> int | None:
-    return None if value is None else _whole(name, value, 5, 7, "charlie5")
+def _optional(name: str, value: object, low: int, high: int, example: str) -> int | None:
+    return None if value is None else _whole(name, value, low, high, example)
 
 
 def _deck_size(name: str, value: object) -> int:
@@ -145,6 +146,8 @@ class Rules:
     penetration, cut: the fraction, or the number, of cards dealt before a shuffle. With neither,
         50% of one deck, 65% of two or 75% of more is assumed, and `penetration_assumed` is set.
     csm: every round is dealt from a fresh shoe. Infinite decks imply it.
+    rounds_per_shuffle: in place of a cut card, the cards are shuffled after this many rounds.
+    rule_of: 6 or 7. They are shuffled after that many rounds less the seats, and at least two.
     burn: cards discarded unseen after a shuffle. They count towards the cut.
     no_mid_shoe_entry: a player may start to bet only after a shuffle.
 
@@ -175,7 +178,7 @@ class Rules:
     hit_split_aces: bool = _rule(False)
     surrender: Surrender = _rule("none", _choice, get_args(Surrender))
     hole_card: HoleCard = _rule("peek", _choice, get_args(HoleCard))
-    charlie: int | None = _rule(None, _charlie)
+    charlie: int | None = _rule(None, _optional, 5, 7, "charlie5")
     spanish_bonuses: bool = _rule(False)
     free_bets: bool = _rule(False)
     deck_size: int = _rule(DECK_SIZE, _deck_size)
@@ -194,6 +197,8 @@ class Rules:
     no_mid_shoe_entry: bool = _rule(False)
     penetration: float | None = None  # it is checked once the size of the shoe is known
     csm: bool = _rule(False)
+    rounds_per_shuffle: int | None = _rule(None, _optional, 1, MAX_ROUNDS_PER_SHUFFLE, "rounds=5")
+    rule_of: int | None = _rule(None, _optional, 6, 7, "RO6 or RO7")
     burn: int = _rule(0, _whole, 0, DECK_SIZE // 2, "burn=1")
     penetration_assumed: bool = attrs.field(default=False, init=False, eq=False)
 
@@ -207,12 +212,19 @@ class Rules:
             keywords = _changed(shorthand.read_game(text), keywords)
         cut = keywords.pop("cut", None)
         self.__attrs_init__(**keywords)
-        csm = self.csm or self.infinite
-        settled = {
-            "csm": csm,
-            "penetration_assumed": not csm and self.penetration is None and cut is None,
-            "penetration": _penetration(self.decks, self.deck_size, csm, self.penetration, cut),
-        }
+        csm, has_cut = self.csm or self.infinite, self.penetration is not None or cut is not None
+        settled: dict[str, Any] = {}
+        if not self.deals_by_rounds:
+            depth = _penetration(self.decks, self.deck_size, csm, self.penetration, cut)
+            settled = {"csm": csm, "penetration": depth}
+            settled["penetration_assumed"] = not csm and not has_cut
+        elif csm or has_cut or (self.rounds_per_shuffle and self.rule_of):
+            raise RulesError(
+                "Give only one of rounds_per_shuffle, rule_of, a penetration, CSM and infinite"
+                " decks, since each says when the cards are shuffled."
+            )
+        elif self.rounds_per_shuffle == 1:
+            settled = {"csm": True, "rounds_per_shuffle": None}
         for name, value in settled.items():
             object.__setattr__(self, name, value)
         self._refuse_contradictions()
@@ -273,8 +285,16 @@ class Rules:
         return self.decks == math.inf
 
     @property
+    def deals_by_rounds(self) -> bool:
+        """This says whether a fixed number of rounds is dealt from each shuffle."""
+        return bool(self.rounds_per_shuffle or self.rule_of)
+
+    @property
     def cut(self) -> int | None:
-        """A new round starts while fewer cards than this have been dealt. It is None under CSM."""
+        """A new round starts while fewer cards than this have been dealt.
+
+        It is None under CSM and with a fixed number of rounds, which have no cut card.
+        """
         if self.penetration is None:
             return None
         return round(self.penetration * self.decks * self.deck_size)
@@ -300,10 +320,11 @@ def _as_given(rules: Rules) -> dict[str, Any]:
 
 def _changed(keywords: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     """Lay `changes` over `keywords`. A new way of dealing takes the place of the old one."""
-    if changes.get("cut") is not None or changes.get("penetration") is not None:
-        keywords = keywords | {"penetration": None, "cut": None, "csm": False}
+    undealt = dict.fromkeys(("penetration", "cut", *BY_ROUNDS))
+    if any(changes.get(name) is not None for name in DEALING if name != "csm"):
+        keywords = keywords | undealt | {"csm": False}
     if changes.get("csm") or changes.get("decks") == math.inf:
-        keywords = keywords | {"penetration": None, "cut": None}
+        keywords = keywords | undealt
     return keywords | changes
 
 
@@ -346,11 +367,11 @@ def dealt_to(game: Rules | str, penetration: object) -> Rules:
     if not isinstance(penetration, str) or re.fullmatch(r"[01]?\.\d+", penetration):
         penetration = f"{100 * quantities.fraction('A penetration', penetration, 0, 1):.6f}%"
     if len(penetration.split()) != 1 or (
-        not re.search(r"[%/=]\W*\d|\d\W*%", penetration) and penetration.upper() != "CSM"
+        not re.search(r"(?i)[%/=]\W*\d|\d\W*%|^(CSM|RO\d)$", penetration)
     ):
-        raise CutcardError(f"{penetration!r:.80} is not like 75%, 4.5/6, cut=234 or CSM.")
+        raise CutcardError(f"{penetration!r:.80} is not like 75%, 4.5/6, cut=234, RO6 or CSM.")
     named = " ".join(
-        w for w in str(game).split() if isinstance(game, str) or not w.startswith(("cut=", "CSM"))
+        w for w in str(game).split() if isinstance(game, str) or not w.startswith(SHUFFLING_WORDS)
     )
     with about(f"{penetration} with {named}"):
         return Rules.parse(f"{named} {penetration}")
@@ -382,7 +403,7 @@ def with_percentage(rules: Rules) -> str:
 
 def has_usual_cut(rules: Rules) -> bool:
     """Say whether it is dealt as deep as is assumed for its number of decks."""
-    return not rules.csm and rules == rules.replace(penetration=None)
+    return rules.cut is not None and rules == rules.replace(penetration=None)
 
 
 def game_words(shorthand_of_game: str) -> str:

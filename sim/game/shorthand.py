@@ -38,6 +38,7 @@ TOKENS: dict[str, tuple[str, Any]] = {
     "OBO": ("hole_card", "obo"),
     **{f"charlie{cards}": ("charlie", cards) for cards in range(5, 8)},
     "CSM": ("csm", True),
+    **{f"RO{number}": ("rule_of", number) for number in (6, 7)},
     "spanish21": ("spanish_bonuses", True),
     "freebet": ("free_bets", True),
     "48cards": ("deck_size", SPANISH_DECK_SIZE),
@@ -75,6 +76,10 @@ BUNDLES = {
     for bundle, parts in _PARTS.items()
 }
 HANDS_NEEDED = {"resplit_aces": 3, "double_split_aces": 2}
+# Each of these keywords says when the cards are shuffled, so a game has only one of them.
+BY_ROUNDS = ("rounds_per_shuffle", "rule_of")
+DEALING = ("penetration", "cut", "csm", *BY_ROUNDS)
+SHUFFLING_WORDS = ("cut=", "CSM", "rounds=", "RO")  # how the tokens written for those begin
 # Each one's value in a game that doesn't have it.
 HOUSE_RULES: dict[str, Any] = {
     **dict.fromkeys(BUNDLES, False),
@@ -84,6 +89,7 @@ HOUSE_RULES: dict[str, Any] = {
     "redoubles": 0,
     **dict.fromkeys(BONUSES.values()),
     "no_mid_shoe_entry": False,
+    **dict.fromkeys(BY_ROUNDS),
 }
 
 _IN_WORDS = {
@@ -129,6 +135,8 @@ _IN_WORDS = {
     "no?nm": "entry in mid-shoe",
     "CSM": "fresh shoe for every round",
     r"cut=(\d+)": r"\1 cards dealt before a shuffle",
+    r"rounds=(\d+)": r"\1 rounds from each shuffle",
+    r"RO(\d)": r"\1 rounds from each shuffle, less one a seat",
     r"burn=(\d+)": r"\1 burnt after a shuffle",
     "no?DAS": "no double after a split",
     "no?RSA": "no resplitting aces",
@@ -216,7 +224,9 @@ _PHRASES = {
     r"([0-9]) card charlie|charlie ([0-9])": r"charlie\1\2",
     rf"(?:{_PENETRATION} [:=]? )?({_NUMBER}) %(?: {_PENETRATION}(?! [:=]? [0-9.]+ [%/]))?": r"\1%",
     rf"(?:{_PENETRATION} [:=]? )?({_NUMBER}/[0-9]+)(?: decks)?(?: {_PENETRATION})?": r"\1",
-    r"(cut|burn) = ([0-9]+)": r"\1=\2",
+    r"(cut|burn|rounds) = ([0-9]+)": r"\1=\2",
+    r"([0-9]+) rounds": r"rounds=\1",
+    r"(?:rule of|ro) ([0-9])": r"RO\1",
     r"\S{1,200}\.[a-z]{3,4}": r"\g<0>",  # a file's path, given by mistake, stays whole
 }
 _GAP = r"\s,;|/()\N{MIDDLE DOT}\N{BULLET}"
@@ -279,8 +289,9 @@ _NEGATED = {
 }
 # Casino surveys list these among the rules: how the cards are held and cut.
 _REMARKS = ("shoe", "sc", "notch", "pv")
-_DEALING = ("penetration", "cut", "csm")
-_DEALING_TOKEN = re.compile("|".join([r".*%|.*/.*|(cut|burn)=.*|csm|nm(se?)?", *_REMARKS]))
+_DEALING_TOKEN = re.compile(
+    "|".join([r".*%|.*/.*|(cut|burn|rounds)=.*|ro[67]|csm|nm(se?)?", *_REMARKS])
+)
 _DEALING_FORMS = "75% (of the shoe), 4.5/6 (decks dealt) or cut=234 (cards dealt)"
 _HINTS = {
     r"(suitedbj|777|[5-7]card21).*": "Write a bonus as in suitedBJ=2:1, 777=3:1 or 5card21=2:1.",
@@ -299,6 +310,7 @@ _HINTS = {
     r".*:.*|3/2|[67]/5": "Write what a natural pays as a ratio, such as 3:2 or 6:5.",
     r"(cut|pen).*|.*%|[0-9.]+/[0-9]+": f"Write the penetration as {_DEALING_FORMS}.",
     r".*\.(csv|tsv|txt|xlsx|toml)": "A strategy's file is given with strategy=... instead.",
+    r"rounds?(\W.*|[0-9]*)|ro[0-9]*": "Write the rounds from each shuffle as rounds=5, RO6 or RO7.",
     r"burn.*": "Write the number of cards burned, as in burn=1.",
 }
 
@@ -368,7 +380,7 @@ def write(keywords: dict[str, Any]) -> str:
             words.append(_token(name, value))
         elif value == _OFF[name]:
             lacking.append(f"no{_token(name, bundled[name])}")
-    dealing = [word for word in words if word.startswith(("CSM", "cut=", "burn="))]
+    dealing = [word for word in words if word.startswith((*SHUFFLING_WORDS, "burn="))]
     played = [word for word in words if word and word not in dealing]
     return " ".join([*played, *lacking, *dealing])
 
@@ -381,6 +393,8 @@ def _token(name: str, value: Any) -> str:
         return _ratio(value)
     if name in ("cut", "burn"):
         return f"{name}={value}" if value else ""
+    if name == "rounds_per_shuffle":
+        return f"rounds={value}"
     bonuses = (f"{token}={_ratio(value)}" for token, bonus in BONUSES.items() if bonus == name)
     tokens = (token for token, meaning in TOKENS.items() if meaning == (name, value))
     return next(bonuses, "") or next(tokens, "")
@@ -405,7 +419,7 @@ def _read(text: str) -> _Said:
             denied[meaning] = word
             continue
         for name, value in _settings(word, token, negation[1] if negation else None).items():
-            topic = "dealing" if name in _DEALING else name
+            topic = "dealing" if name in DEALING else name
             if topic in named_by and settings.get(name, ...) != value:
                 raise RulesError(f"{named_by[topic]} contradicts {word}. Keep one of them.")
             settings[name], named_by[topic] = value, word
@@ -422,7 +436,7 @@ def _refuse_contradictions(said: _Said) -> None:
     settings, named_by, denied = said
     for (name, value), word in denied.items():
         if settings.get(name) == value:
-            other = named_by["dealing" if name in _DEALING else name]
+            other = named_by["dealing" if name in DEALING else name]
             raise RulesError(f"{other} contradicts {word}. Keep one of them.")
     if settings.get("decks") == math.inf and "dealing" in named_by and "csm" not in settings:
         raise RulesError(f"infinite contradicts {named_by['dealing']}: it has no cut card.")
@@ -452,6 +466,8 @@ def _settings(word: str, token: str, negated: str | None) -> dict[str, Any]:
         return {"decks": int(match[2]), "penetration": float(match[1]) / int(match[2])}
     if match := re.fullmatch(r"(cut|burn)=([0-9]{1,6})", token):
         return {match[1]: int(match[2])}
+    if match := re.fullmatch(r"rounds=([0-9]{1,6})", token):
+        return {"rounds_per_shuffle": int(match[1])}
     hints = (f" {hint}" for pattern, hint in _HINTS.items() if re.fullmatch(pattern, token[:80]))
     advice = next(hints, "") or did_you_mean(word, [*TOKENS, *_GAMES])
     advice = advice or ' Rules read like "6D H17 DAS LS".'

@@ -15,6 +15,8 @@ from pathlib import Path
 from ..compiling.cache import cache_folder
 from ..errors import CutcardError, ResultError, StrategyError, warn
 from ..files import replacing
+from ..game.rules import MAX_ROUNDS_PER_SHUFFLE, Rules
+from ..game.shoe import fixed_rounds
 from ..runs.executor import open_workers, progress_bar
 from ..runs.planning import counter_for
 from ..spec.conditions import Conditions
@@ -81,7 +83,7 @@ NOTHING_TO_COUNT = "Under CSM every round has a fresh shoe, so a count has no in
 
 
 def with_indices(strategy: Strategy, table: Conditions, hardware: Hardware = ALL_CORES) -> Strategy:
-    """Find the index plays that a strategy seeks, which don't depend on who else is seated."""
+    """Find the index plays that a strategy seeks, which don't depend on how the others play."""
     if not strategy.seeks_indices:
         return strategy
     counter = counter_at(strategy, table)
@@ -94,8 +96,16 @@ def with_indices(strategy: Strategy, table: Conditions, hardware: Hardware = ALL
             return priced(sampler, search(sampler), usual_betting(sampler))
 
     conversion = table.conversion if counter.is_true else None
-    lines = remembered([counter.count.keywords(), str(table.rules), conversion], find)
+    lines = remembered([counter.count.keywords(), str(_for_one_seat(table)), conversion], find)
     return with_found(strategy, lambda top: list(by_play(lines[:top])))
+
+
+def _for_one_seat(table: Conditions) -> Rules:
+    """Return rules under which one seat's last round starts about as deep as this table's does."""
+    if (rounds := fixed_rounds(table.rules, table.seats)) is None:
+        return table.rules
+    alone = 1 + round((rounds - 1) * (table.seats + 1) / 2)
+    return table.rules.replace(rounds_per_shuffle=min(alone, MAX_ROUNDS_PER_SHUFFLE))
 
 
 def before_search(strategy: Strategy, table: Conditions) -> Strategy:
@@ -132,4 +142,4 @@ def sampling(
             done += starts
             update(done, searches * SEARCH_STARTS + PRICING_STARTS)
 
-        yield Sampler(table.rules, counter, seed, pool, report)
+        yield Sampler(_for_one_seat(table), counter, seed, pool, report)

@@ -308,7 +308,7 @@ class Sampler:
         return list((words // 2).tolist())
 
     def _shoes_for(self, rounds: int) -> int:
-        return round(rounds / (1 + self._sorts.cut / _CARDS_A_ROUND))
+        return round(rounds / min(1 + self._sorts.cut / _CARDS_A_ROUND, self._sorts.round_limit))
 
 
 def _by_question(sums: Array, rivals: Rivals, questions: int) -> Array:

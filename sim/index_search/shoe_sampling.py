@@ -13,7 +13,7 @@ from ..arrays import Array, Record
 from ..compiling.kernels import lean_kernel, subroutine
 from ..game.cards import CARDS, DECK, copies_in
 from ..game.rules import MAX_HANDS, Rules
-from ..game.shoe import deals_again, pack_of
+from ..game.shoe import deals_again, fixed_rounds, last_card, pack_of
 from ..strategy.counting import Counter
 
 # A round is taken to end once its cards have so many points, with an ace as 8. Like one seat's real
@@ -36,8 +36,9 @@ class Sorts:
     """These are the sorts of card in a shoe, in order of value."""
 
     def __init__(self, rules: Rules, counter: Counter) -> None:
-        assert rules.cut is not None
-        self._counter, self.cut = counter, rules.cut - rules.burn
+        assert not rules.csm
+        self._counter, self.cut = counter, last_card(rules) - rules.burn
+        self.round_limit = fixed_rounds(rules, 1) or self.cut
         cards = np.repeat(range(len(DECK)), copies_in(pack_of(rules).counts))
         marks = [(CARDS.index(DECK[card].value), counter.card_tags[card]) for card in cards]
         sorts, firsts, self.copies = np.unique(marks, True, return_counts=True, axis=0)
@@ -62,6 +63,7 @@ class _Stack(NamedTuple):
     copies: Array  # by sort, as are `points` and `unseen`
     points: Array
     cut: int
+    round_limit: int
     unseen: Array
 
 
@@ -77,7 +79,8 @@ def sample_starts(sorts: Sorts, tagging: Tagging, key: int, shoes: int, each: Ar
     """Sample up to `each` starts for each bin, from the rounds of so many shoes."""
     kept = np.zeros((tagging.bins, each.max(), len(sorts.copies)), np.int64)
     met, cards = np.zeros(tagging.bins, np.int64), np.repeat(range(len(sorts.copies)), sorts.copies)
-    shoe = _Stack(cards, sorts.copies, _POINTS[sorts.ranks], sorts.cut, sorts.copies.copy())
+    points, unseen = _POINTS[sorts.ranks], sorts.copies.copy()
+    shoe = _Stack(cards, sorts.copies, points, sorts.cut, sorts.round_limit, unseen)
     _deal(shoe, tagging, key, shoes, _Kept(each, met, kept))
     taken, by_count = np.minimum(met, each), met / met.sum()
     shares = np.repeat(by_count / np.maximum(taken, 1), taken)
@@ -127,19 +130,19 @@ def _find_bins(tagging: Tagging, tagged: Array, unseen: Array, bins: Array) -> N
 
 @lean_kernel
 def _deal(shoe: _Stack, tagging: Tagging, key: int, shoes: int, reservoirs: _Kept) -> None:
-    cards, copies, points, cut, unseen = shoe
+    cards, copies, points, cut, round_limit, unseen = shoe
     step, (room, met, kept) = 0, reservoirs
     for _ in range(shoes):
         for sort in range(len(copies)):
             unseen[sort] = copies[sort]
-        dealt = tagged = 0
-        while _deals_again(dealt, cut, 0, 1):
+        dealt = tagged = played = 0
+        while _deals_again(dealt, cut, played, round_limit):
             own = bin_of(tagging, tagged, len(cards) - dealt)
             met[own] += 1
             place = met[own] - 1 if met[own] <= room[own] else _below(key, step, met[own])
             for sort in range(len(copies) if place < room[own] else 0):
                 kept[own, place, sort] = unseen[sort]
-            step, needed = step + 1, _ROUND_POINTS
+            step, needed, played = step + 1, _ROUND_POINTS, played + 1
             while needed > 0 and dealt < len(cards):
                 pick = dealt + _below(key, step, len(cards) - dealt)
                 sort = cards[pick]

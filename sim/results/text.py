@@ -325,7 +325,7 @@ def _notes(run: Run, stakes: Stakes, figures: dict[str, Estimate]) -> list[str]:
     if run.exact_house_edge is not None and (stakes.ramp is None or not run.counts):
         exact = f"The exact house edge with a fresh shoe is {run.exact_house_edge:.4%}."
         cut = " The cut card accounts for any difference beyond the simulated figure's error."
-        notes.append(exact if run.conditions.rules.csm else exact + cut)
+        notes.append(exact if run.conditions.rules.cut is None else exact + cut)
     if run.counts and stakes.ramp is None:
         notes.append("The bet is flat. Give a ramp to bet by the count.")
     if stakes.bankroll is not None:

@@ -3,15 +3,19 @@
 from collections.abc import Iterator, Sequence
 
 from ..betting.side_bet import moves_with_count
+from ..engine.plan import USUAL_CARDS_A_HAND
 from ..errors import warn
 from ..exact.basic_strategy import policy_for
 from ..game.cards import DECK_SIZE
+from ..game.shoe import fixed_rounds, pack_of
 from ..spec.conditions import Conditions
 from ..strategy.count_range import MOST_BEYOND, share_beyond
 from ..strategy.counting import Counter
 from ..strategy.strategy import Strategy
 from ..strategy.unused_plays import idle_notes
 from .planning import counter_for, reach_at
+
+_NEARLY_ALL = 0.9
 
 
 def warn_of_table(strategies: Sequence[Strategy], conditions: Conditions) -> None:
@@ -26,6 +30,7 @@ def table_notes(strategies: Sequence[Strategy], conditions: Conditions) -> Itera
         strategies.append(Strategy(name=f"the side count {own}", count=own.count))
     if moves_with_count(conditions.side_ramp) and conditions.rules.csm:
         yield "Under CSM every side bet is made at the starting count, so its ramp never moves."
+    yield from _dealing_notes(conditions)
     for strategy in strategies:
         if strategy.is_asked:  # and only about the hands that it is dealt
             strategy = Strategy(name=strategy.name, count=strategy.tags)
@@ -39,6 +44,17 @@ def table_notes(strategies: Sequence[Strategy], conditions: Conditions) -> Itera
                     f"{keyword} = {value} changes nothing. It is for a true count, and no"
                     " strategy here keeps one."
                 )
+
+
+def _dealing_notes(conditions: Conditions) -> Iterator[str]:
+    rules, rounds = conditions.rules, fixed_rounds(conditions.rules, conditions.seats) or 0
+    taken = rules.burn + rounds * USUAL_CARDS_A_HAND * (conditions.seats + 1)
+    if rounds and taken > _NEARLY_ALL * pack_of(rules).size:
+        yield (
+            f"At this table {rounds} rounds take about {taken:.0f} cards, and there are"
+            f" {pack_of(rules).size}. When they run out, that round is finished from the discards"
+            " and is the shoe's last."
+        )
 
 
 def _fairness_notes(strategies: Sequence[Strategy], conditions: Conditions) -> Iterator[str]:

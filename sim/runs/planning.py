@@ -19,7 +19,7 @@ from ..game.round import game_of
 from ..game.rules import Rules, choosing_rules, playing_rules, refuse_mid_shoe_entry
 from ..game.shoe import pack_of
 from ..spec.conditions import Conditions
-from ..spec.conflicts import refuse_view
+from ..spec.conflicts import refuse_conflicts, refuse_view
 from ..spec.spec import Approach, Spec
 from ..statistics.run import Run
 from ..strategy.count_range import fitted, reach_of, turns_beyond
@@ -63,7 +63,7 @@ def counter_for(
 
 
 def reach_at(counter: Counter, conditions: Conditions) -> range:
-    return reach_of(counter, conditions.rules, conditions.spots + conditions.other_players)
+    return reach_of(counter, conditions.rules, conditions.seats)
 
 
 def check_perfect_play(strategies: Sequence[Strategy], conditions: Conditions) -> None:
@@ -225,6 +225,8 @@ def _automaton(counts: range, approach: Approach, conditions: Conditions) -> Aut
     if automaton.most_spots + conditions.other_players > MAX_SEATS:
         raise StrategyError(f"That cover asks for {automaton.most_spots} spots, too many to seat.")
     covered = [row for row in automaton.rows if row.at_count is None and approach.tactics.cover]
+    if conditions.rules.rule_of and any(row.spots != conditions.spots for row in covered):
+        refuse_conflicts({"RO6 or RO7", "a cover that changes the spots"})
     if len({row.spots for row in covered}) > 1 or any(row.bet == 0 for row in covered):
         refuse_mid_shoe_entry(conditions.rules, "A cover that sits out or adds a spot")
     return automaton

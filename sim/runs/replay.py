@@ -1,5 +1,6 @@
 """Playing given cards by the rules' own steps, and telling what happens."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -18,7 +19,7 @@ from ..game.hand import Action, Hand, add_card, hand_of, splits_free
 from ..game.payouts import DealerResult, Ending, Fate, Suiting, insurance_pays
 from ..game.round import Split, Turn, game_of
 from ..game.rules import RulesLike
-from ..game.shoe import DealtShoe, Pack, deals_again
+from ..game.shoe import DealtShoe, Pack, deals_again, fixed_rounds, last_card
 from ..index_search.own_indices import with_indices
 from ..spec.conditions import Conditions, ViewOptions
 from ..spec.conflicts import refuse_view
@@ -259,7 +260,7 @@ class _Teller:
             raise CutcardError("A replay is of one spot. Drop the ramp's spots, or use log.")
         self.bets = stakes.bets(self.player.counts)
         self.shoe = _GivenShoe(self.croupier.game.pack, self.words, 0, self.player)
-        self.rounds = self.told = self.hands_ended = 0
+        self.rounds = self.shuffled_after = self.told = self.hands_ended = 0
         self.net, self.story, self.dealers_hand = Fraction(0), list[str](), Hand()
 
     @property
@@ -274,7 +275,9 @@ class _Teller:
         )
 
     def play_round(self) -> None:
-        if self.shoe.dealt and not deals_again(self.shoe.dealt, self.rules.cut or 0, 0, 1):
+        played, limit = self.rounds - self.shuffled_after, fixed_rounds(self.rules, 1) or math.inf
+        if played and not deals_again(self.shoe.dealt, last_card(self.rules), played, limit):
+            self.shuffled_after = self.rounds
             self.shoe = _GivenShoe(self.shoe.pack, self.words, self.position, self.player)
             self.story.append("The shoe is shuffled.")
         self.rounds, at = self.rounds + 1, ""

@@ -182,6 +182,11 @@ class Conditions:
         return replace(cls.checked(**options), other_strategy=name)
 
     @property
+    def seats(self) -> int:
+        """This many seats are played, ours and the other players'."""
+        return self.spots + self.other_players
+
+    @property
     def others(self) -> Strategy:
         """This is the strategy that the other players play."""
         if self.other_strategy is None:

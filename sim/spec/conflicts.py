@@ -27,6 +27,12 @@ _BOTH_CARDS = "exposed", "sees_hole_card"
 CONFLICTS = (
     Conflict("CSM", _TACTICS, "every round has a fresh shoe"),
     Conflict("CSM", ("every_cut",), "the shoe has no cut card"),
+    Conflict("a fixed number of rounds", ("every_cut",), "the shoe has no cut card"),
+    Conflict(
+        "RO6 or RO7",
+        ("spots by count", "a cover that changes the spots"),
+        "the rounds from a shuffle depend on the seats, which must then stay the same",
+    ),
     Conflict(
         "a table marked nm",
         ("enter_at", "sit_out", "a ramp that sits out", "adding a spot"),

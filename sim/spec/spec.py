@@ -312,6 +312,8 @@ class Spec:
             "remove_luck": self.goal.remove_luck,
             "exact": self.exact,
             "CSM": table.rules.csm,
+            "a fixed number of rounds": table.rules.deals_by_rounds,
+            "RO6 or RO7": table.rules.rule_of,
             "a table marked nm": table.rules.no_mid_shoe_entry,
             "spots": table.spots > 1,
             "side_bet": table.side_bet,

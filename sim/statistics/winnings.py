@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
-from ..engine.plan import USUAL_CARDS_A_HAND
+from ..engine.plan import USUAL_CARDS_A_HAND, usual_cut
 from ..game.shoe import pack_of
 from ..tally import CARDS_LUCK, LUCK, LUCK_UNIT, NET, ROUNDS, SHOE_LUCK, Scale
 from .run import USUAL_PLAIN_WEIGHT, Run
@@ -114,7 +114,9 @@ def _by_row(run: Run, shoe_luck: Array) -> Array:
     fewer = (usual + others) / (rounds @ (run.spots + others))
     shares = rounds * (run.spots / usual) * fewer[:, None]
     if run.scale.leaves:  # it is of whole shoes, and by measurement about this much still counts
-        shares *= math.sqrt(min(_cards_dealt(run) / (run.conditions.rules.cut or 1), 1))
+        shares *= math.sqrt(
+            min(_cards_dealt(run) / (usual_cut(run.conditions.rules, run.conditions.seats) or 1), 1)
+        )
     return np.asarray(np.einsum("cr,cg->rg", shares, shoe_luck[: len(rounds)]))
 
 
@@ -136,6 +138,6 @@ def variance_left(run: Run, ramped: bool) -> float:
     a_round, dealt = _cards_a_round(run), _cards_dealt(run)
     seen = np.arange(min(math.ceil(dealt), pack.size - 1))
     drift = float((seen / (pack.size - 1) / (pack.size - seen)).mean()) * pack.depletion
-    discards = max((rules.cut or 0) + a_round - pack.size, 0) / 2 / dealt
+    discards = max(usual_cut(rules, run.conditions.seats) + a_round - pack.size, 0) / 2 / dealt
     left = _LEFT_BY_DRIFT * drift * (_MORE_FOR_A_RAMP if ramped else 1)
     return min(max(left + _LEFT_BY_DISCARDS * discards, _LEAST_LEFT), 1)

@@ -14,7 +14,7 @@ import numpy as np
 from ..arrays import Array
 from ..errors import StrategyError
 from ..game.rules import Rules, playing_rules
-from ..game.shoe import pack_of
+from ..game.shoe import fixed_rounds, last_card, pack_of
 from .counting import COUNT_BINS, Counter, CountFunction, in_deck
 from .layers import PlayFunction
 from .policy import Policy
@@ -72,7 +72,7 @@ def share_beyond(counter: Counter) -> float:
 
 def window_of(count: CountFunction, rules: Rules, name: str) -> range:
     """Return the counts to tell apart, judged by what a function makes of part-dealt shoes."""
-    unseen = _part_dealt_shoes(pack_of(rules).counts, rules.cut or 0)
+    unseen = _part_dealt_shoes(pack_of(rules).counts, last_card(rules))
     values = np.sort(count.values(unseen.copy(), playing_rules(rules), name))
     spare = int(len(values) * _MOST_BEYOND_A_FUNCTIONS)
     low, high = int(values[spare]), int(values[-1 - spare])
@@ -98,7 +98,8 @@ def _part_dealt_shoes(pack: tuple[int, ...], cut: int) -> Array:
 
 def reach_of(counter: Counter, rules: Rules, seats: int) -> range:
     """Return the counts that can come up at this table, in the middle of its last round too."""
-    return _reach(counter, (rules.cut or 0) + _CARDS_PER_HAND * (seats + 1))
+    a_round, rounds = _CARDS_PER_HAND * (seats + 1), fixed_rounds(rules, seats)
+    return _reach(counter, rounds * a_round if rounds else (rules.cut or 0) + a_round)
 
 
 @lru_cache(maxsize=256)

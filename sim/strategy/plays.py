@@ -329,7 +329,7 @@ def _play(text: str, match: re.Match[str]) -> Play:
     turns = _turns(match)
     unless = tuple(match["unless"].split(" or ")) if match["unless"] else ()
     for game in filter(None, (match["under"], *unless)):
-        if {"cut", "penetration", "csm", "burn"} & set(shorthand.read(game)):
+        if {*shorthand.DEALING, "burn"} & set(shorthand.read(game)):
             raise StrategyError("a play can't depend on how the shoe is dealt.")
     below, says_which = (
         _other_side(match["below"], action, hands.kind),

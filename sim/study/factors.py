@@ -10,12 +10,12 @@ from ..betting.ramp import times
 from ..betting.stakes import Stakes
 from ..game import shorthand
 from ..game.rules import Rules, every_keyword, has_usual_cut
-from ..game.shorthand import BUNDLES
+from ..game.shorthand import BUNDLES, BY_ROUNDS, DEALING
 from ..spec.conditions import CONDITIONS
 from ..strategy.tactics import TACTICS
 from .rows import Level, Levels, Row
 
-RULES = tuple(name for name in every_keyword(Rules()) if name not in ("penetration", "csm"))
+RULES = tuple(name for name in every_keyword(Rules()) if name not in DEALING)
 TABLE_OPTIONS = tuple(name for name in CONDITIONS if name != "rules")
 _STAKES = tuple(Stakes().keywords())
 # A batch's rows have these columns only where it sweeps them.
@@ -211,6 +211,10 @@ def _penetration_levels(games: Sequence[Rules]) -> list[Level]:
     """Name each cut by its roundest percentage, so that 70% is one level at any size of shoe."""
     levels, named = {}, list[float]()
     for game in sorted(games, key=lambda game: -game.decks):  # a large shoe tells the most
+        if game.deals_by_rounds:  # which is at no one depth, so it has no place on a scale
+            token = shorthand.write({name: getattr(game, name) for name in BY_ROUNDS})
+            levels[game] = Level(math.inf, token)
+            continue
         if game.cut is None:
             levels[game] = Level(-math.inf, "CSM")
             continue

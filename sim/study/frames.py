@@ -128,7 +128,8 @@ def _main_columns(study: Study) -> Iterable[str]:
 
     # A few rules get a column each. Otherwise the shorthand is easier to read.
     game = [name for name in (*RULES, "penetration") if name in study.varied]
-    is_few = 1 <= len(game) <= _MOST_RULE_COLUMNS and not differs("csm")
+    lacks_cut = differs("csm") or any(row.rules.deals_by_rounds for row in study.rows)
+    is_few = 1 <= len(game) <= _MOST_RULE_COLUMNS and not lacks_cut
     asked = [*(game if is_few else ["rules"]), "strategy"]
     asked += [name for name in study.varied if name not in game]
     asked += [*filter(has, (*TACTICS, "spread", "spread_spots", "ramp"))]

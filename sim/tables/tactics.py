@@ -15,6 +15,7 @@ import numpy as np
 from ..arrays import Array
 from ..errors import CutcardError, StrategyError
 from ..game.rules import Rules
+from ..game.shoe import last_card
 from ..strategy.tactics import CoverState, DepthNeeded, Tactics, Wager
 from ..tally import TallyRow
 
@@ -73,7 +74,7 @@ def automaton_for(
     except DepthNeeded:
         quarters = 4 * int(rules.decks)
         depths = [dealt / quarters for dealt in range(quarters)]
-        reached = ((rules.cut or 1) - 1) // (rules.deck_size // 4) + 1
+        reached = ((last_card(rules) or 1) - 1) // (rules.deck_size // 4) + 1
         return _Explorer(tactics, counts, wanted, watching, depths[:reached]).build()
 
 

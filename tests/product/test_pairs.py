@@ -33,6 +33,7 @@ CHANGES = {
     "vectorized strategies": {},
     "house rules": {},
     "CSM": {},
+    "a fixed number of rounds": {},
     "side bets": {"side_bet": "perfect-pairs"},
     "several spots": {"spots": 2},
     "other players": {"other_players": 2, "seat": 2, "other_strategy": "mimic-dealer"},
@@ -41,13 +42,15 @@ CHANGES = {
 KEEPS = {"every cut": {"every_cut": True}, "GPU": {"device": "gpu"}}
 KEEPS |= {"saving": {}, "batches": {}, "Dask": {}}
 FEATURES = [*CHANGES, *KEEPS, "sessions", "merging"]
-LEFT_TO_THE_CPU = {*CHANGES, "every cut"} - {"luck removal", "indices", "house rules", "CSM"}
+DEALING = {"CSM": "CSM", "a fixed number of rounds": "rounds=4"}
+LEFT_TO_THE_CPU = {*CHANGES, "every cut"} - {"luck removal", "indices", "house rules", *DEALING}
 # What a refusal calls each, unless that is the name of its option.
 WORDS = {
     "spots by count": "spots by count|the bets name theirs",
     "live strategies": "live",
     "vectorized strategies": "vectorized",
     "CSM": "CSM",
+    "a fixed number of rounds": "rounds",
     "side bets": "side.bet",
     "GPU": "device",
     "batches": "batch",
@@ -97,7 +100,8 @@ def strategy_for(features):
 
 def options_for(features):
     rules = "2D SP1" + (" freebet" if "house rules" in features else "")
-    options = {"rules": f"{rules} CSM" if "CSM" in features else rules, "ramp": "0:1,1:2,2:5"}
+    dealing = [token for feature, token in DEALING.items() if feature in features]
+    options = {"rules": " ".join([rules, *dealing]), "ramp": "0:1,1:2,2:5"}
     for feature in features:
         options |= (CHANGES | KEEPS).get(feature, {})
     return options | {"strategy": strategy_for(features)}
