@@ -47,6 +47,12 @@ def number(name: str, value: object, low: float, high: float) -> float:
     return float(read)
 
 
+def currency_in(*sums: object) -> str:
+    """Return the first currency sign among sums as they were typed, or "" if there is none."""
+    typed = "".join(each for each in sums if isinstance(each, str))
+    return next((sign for sign in typed if sign in CURRENCIES), "")
+
+
 def flag(name: str, value: object, error: type[CutcardError] = CutcardError) -> bool:
     if not isinstance(value, Hashable) or value not in {True, False}:
         raise error(f"{name} must be True or False, not {value!r:.80}.")

@@ -97,6 +97,8 @@ class PlayedSessions:
             "paths": len(self.paths),
             "best": self.best,
         }
+        if currency := self.terms.stakes.given_currency:
+            manifest["currency"] = currency
         columns = {name: self.sessions[name] for name in SESSION.names or ()}
         write_archive(path, manifest, columns | {"paths": self.paths})
 
@@ -106,7 +108,7 @@ class PlayedSessions:
         entry = archive.manifest
         provenance = read_provenance(entry)
         seats = provenance["conditions"].spots + provenance["conditions"].other_players
-        terms = Terms.checked(**entry["terms"], seats=seats)
+        terms = Terms.checked(**entry["terms"], seats=seats, currency=entry.get("currency"))
         sessions = np.zeros(
             quantities.whole("sessions", entry["sessions"], 1, MAX_SESSIONS), SESSION
         )

@@ -192,6 +192,7 @@ class SessionSpec:
             loss_rebate=loss_rebate,
             rebate_from=rebate_from,
             seats=table.spots + table.other_players,
+            currency=stakes.given_currency,
             **stakes.keywords() | {"bankroll": bankroll},
         )
         used = {

@@ -55,13 +55,15 @@ class Terms:
         timed: object = False,
         loss_rebate: object = None,
         rebate_from: object = None,
+        currency: object = None,
         **stakes_keywords: Any,
     ) -> "Terms":
         """Check terms that are given as keywords, with those of `Stakes.checked` among them."""
         if stakes_keywords["unit"] is None and min_bet is not None:
             ramp = Stakes.checked(stakes_keywords["ramp"]).ramp
             stakes_keywords["unit"] = None if ramp else bet_size("min_bet", min_bet)
-        stakes = Stakes.checked(**stakes_keywords)
+        sums = currency, bankroll, min_bet, max_bet, win_goal, stop_loss
+        stakes = Stakes.checked(**stakes_keywords).with_currency_of(*sums)
         if sum([stakes.ramp is not None, kelly is not None, betting != FLAT]) > 1:
             raise CutcardError(
                 "A ramp, a Kelly fraction and a betting system each size the bet. Give one."

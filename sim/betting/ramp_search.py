@@ -276,7 +276,7 @@ class RampSearch:
     ) -> "RampSearch":
         if stakes.ramp is not None:
             raise CutcardError("A spread asks for the best ramp. Give a spread or a ramp.")
-        spots = 1
+        spots, stakes = 1, stakes.with_currency_of(spread, chip)
         if isinstance(spread, str):
             spots, spread = _read_spots(spread)
             spread, unit = _read_spread(spread, stakes.given_unit)
@@ -327,7 +327,7 @@ class RampSearch:
         unit, spots = self.stakes.unit, self._spots_in(run)
         ladder = Ladder((self.chip or unit) / unit, self.spread, self.sit_out)
         candidates = Candidates(run, ladder, spots)
-        return InChips(candidates, run.scale.counts, spots, unit, self.stakes.bankroll)
+        return InChips(candidates, run.scale.counts, spots, unit, self.stakes)
 
     def _spots_in(self, run: Run) -> Array:
         """Return a run's spots by count, as its ramp would write them."""
@@ -364,7 +364,7 @@ class RampSearch:
             unit = self._largest_unit(candidates, chip, risk)
         else:
             unit, chip = stakes.unit, self.chip or stakes.unit
-        table = InChips(candidates(chip / unit), run.scale.counts, spots, unit, stakes.bankroll)
+        table = InChips(candidates(chip / unit), run.scale.counts, spots, unit, stakes)
         if self.seeks_most_win:
             ramp, objective = table.by_win(risk)
         else:
@@ -394,7 +394,7 @@ class InChips(NamedTuple):
     counts: range
     spots: Array
     unit: float
-    bankroll: float | None
+    stakes: Stakes
 
     def by_score(self, risk: float, idle_below: float) -> tuple[Ramp, Objective]:
         """Choose the best SCORE if the bankroll bears it, and otherwise the most win that it does.
@@ -402,22 +402,22 @@ class InChips(NamedTuple):
         An alternative that wins more may take the risk `idle_below`.
         """
         best = self.candidates.proportional.best_score()
-        if self.bankroll is None:
+        if self.stakes.bankroll is None:
             return self.ramp(best), _by_score(best)
-        if self._needed(best, risk) > self.bankroll:
+        if self._needed(best, risk) > self.stakes.bankroll:
             return self.by_win(risk)
         objective = Objective("score", risk)
-        if self._needed(best, idle_below) <= self.bankroll:
-            bolder = self.candidates.most_win(self.bankroll / self.unit, idle_below)
+        if self._needed(best, idle_below) <= self.stakes.bankroll:
+            bolder = self.candidates.most_win(self.stakes.bankroll / self.unit, idle_below)
             if bolder.ev[0] > _IDLE * best.ev[0]:
                 objective = replace(objective, alternative=(self.ramp(bolder), idle_below))
         return self.ramp(best), objective
 
     def by_win(self, risk: float) -> tuple[Ramp, Objective]:
-        assert self.bankroll is not None
-        best = self.candidates.most_win(self.bankroll / self.unit, risk)
+        assert self.stakes.bankroll is not None
+        best = self.candidates.most_win(self.stakes.bankroll / self.unit, risk)
         needed = self._needed(best, risk)
-        if needed <= self.bankroll:
+        if needed <= self.stakes.bankroll:
             return self.ramp(best), Objective("win", risk)
         return self.ramp(best), Objective("safety" if needed < math.inf else "win")
 
@@ -427,7 +427,7 @@ class InChips(NamedTuple):
     def ramp(self, chosen: Ramps) -> Ramp:
         """Return the first of the chosen ramps, in money."""
         bets = (self.candidates.bets(chosen) * self.unit).round(6)
-        return Ramp.of(self.counts, bets, self.spots, "$")
+        return Ramp.of(self.counts, bets, self.spots, self.stakes.given_currency or "$")
 
 
 def _by_score(best: Ramps) -> Objective:

@@ -5,7 +5,7 @@ one to seven players. That is 420 hands an hour, counting the dealer's.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
@@ -125,6 +125,8 @@ class Stakes:
     bankroll: float | None = None
     objective: Objective | None = None
     minutes_between_tables: float | None = None
+    # The sign that came with any sum. It changes no figure, so it doesn't set stakes apart.
+    given_currency: str = field(default="", compare=False, repr=False)
 
     @classmethod
     def checked(
@@ -144,7 +146,12 @@ class Stakes:
             minutes_between_tables=None
             if minutes_between_tables is None
             else _minutes(minutes_between_tables),
+            given_currency=quantities.currency_in(unit, bankroll),
         )
+
+    def with_currency_of(self, *sums: object) -> "Stakes":
+        """Return these stakes with the currency sign of any of these sums, if they have none."""
+        return replace(self, given_currency=quantities.currency_in(self.given_currency, *sums))
 
     def keywords(self) -> dict[str, Any]:
         """Return the arguments of `checked` that build these stakes."""
@@ -171,8 +178,8 @@ class Stakes:
 
     @property
     def currency(self) -> str:
-        """This is the sign of the money, such as "$", if the bets have one."""
-        return self.ramp.currency if self.ramp else ""
+        """This is the sign of the money, such as "$", if the bets or any other sum had one."""
+        return (self.ramp.currency if self.ramp else "") or self.given_currency
 
     @property
     def in_units(self) -> bool:

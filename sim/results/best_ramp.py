@@ -63,6 +63,7 @@ def best_ramp(
     played = priced_of(result).stakes
     pace = played.rounds_per_hour if rounds_per_hour is None else rounds_per_hour
     stakes = Stakes.checked(None, unit, pace, bankroll, played.minutes_between_tables)
+    stakes = stakes.with_currency_of(spread, chip, played.currency)
     search = RampSearch.checked(spread, stakes, sit_out, risk, kelly, chip)
     run = priced_of(result).run
     return advised(run, search.best(run))

@@ -333,7 +333,7 @@ class Result:
             self.minutes_between_tables
             if minutes_between_tables is None
             else minutes_between_tables,
-        )
+        ).with_currency_of(self._priced.stakes.given_currency)
         if (stakes.ramp, stakes.bankroll) == (self._priced.stakes.ramp, self.bankroll):
             stakes = replace(stakes, objective=self._priced.stakes.objective)
         return Result(self._priced.run, stakes)

@@ -19,8 +19,10 @@ from ..layout import (
     chance_text,
     counted,
     facts_table,
+    in_currency,
     signed,
 )
+from ..quantities import currency_in
 from ..statistics.breakdowns import as_frame
 from ..statistics.estimate import NORMAL_95
 from ..storage.archive import Archive, write_archive
@@ -63,13 +65,13 @@ class Trip:
     rebates: float
     results: dict[str, Any] | None = None
 
-    def __init__(self, figures: dict[str, Any]) -> None:
-        self._figures = figures
+    def __init__(self, figures: dict[str, Any], currency: str = "") -> None:
+        self._figures, self._currency = figures, currency
         vars(self).update({name: self.to_dict().get(name) for name in Trip.__annotations__})
 
     @classmethod
     def read(cls, archive: Archive) -> "Trip":
-        trip = cls(archive.manifest["figures"])
+        trip = cls(archive.manifest["figures"], currency_in(archive.manifest.get("currency")))
         as_text(describe_trip(trip))  # so that a figure that is missing is put down to the file
         return trip
 
@@ -94,7 +96,8 @@ class Trip:
 
     def save(self, path: PathLike) -> None:
         """Write a file that `cutcard.load`, `cutcard show` and `cutcard report` take."""
-        write_archive(path, {"kind": "trip", "figures": self._figures}, {})
+        currency = {"currency": self._currency} if self._currency else {}
+        write_archive(path, {"kind": "trip", "figures": self._figures, **currency}, {})
 
     def __repr__(self) -> str:
         return as_text(describe_trip(self))
@@ -172,25 +175,27 @@ def hours_text(hours: float) -> str:
 
 def plan_findings(trip: Trip) -> list[str]:
     """Return the paragraphs that say what the trip is worth, what it risks and what to drop."""
+    sign = trip._currency
     parts = {"expenses": trip.expenses, "tips": trip.tips, "comps": trip.comps}
     named = [name for name, size in (parts | {"rebates": trip.rebates}).items() if size]
     margin = money_text(NORMAL_95 * trip.win_se) if abs(trip.win) < 100 else None
     margin = margin or _rounded_up(NORMAL_95 * trip.win_se)
     worth = (
         f"In {hours_text(trip.hours)} you can expect to"
-        f" {'win' if trip.win > 0 else 'lose'} {money_text(abs(trip.win))} ±"
-        f" {margin}{f' after {_listed(named)}' if named else ''},"
-        f" with a swing (SD) of {money_text(trip.sd)}. The chance of coming home behind is"
-        f" {chance_text(trip.chance_of_loss)}."
+        f" {'win' if trip.win > 0 else 'lose'} {sign}{money_text(abs(trip.win))} ±"
+        f" {sign}{margin}{f' after {_listed(named)}' if named else ''},"
+        f" with a swing (SD) of {sign}{money_text(trip.sd)}. The chance of coming home behind"
+        f" is {chance_text(trip.chance_of_loss)}."
     )
-    cash = _rounded_up(trip.cash_to_bring) + (", expenses included" if trip.expenses else "")
+    cash = sign + _rounded_up(trip.cash_to_bring) + (", expenses included" if trip.expenses else "")
     if trip.cash_to_bring > trip.bankroll:
         cash = f"The bankroll is short of the cash to bring, which is {cash}"
     else:
         cash = f"Bring {cash}"
     risk = (
         f"{cash}. That runs out on at most {chance_text(trip.cash_risk)} of such trips. The chance"
-        f" of losing all {amount(trip.bankroll)} is {chance_text(trip.trip_ruin)} on this trip"
+        f" of losing all {sign}{amount(trip.bankroll)} is {chance_text(trip.trip_ruin)} on this"
+        " trip"
     )
     cautions = []
     if trip.win <= 0:
@@ -202,14 +207,14 @@ def plan_findings(trip: Trip) -> list[str]:
         needed = -math.log(trip.risk) * trip.sd**2 / (2 * trip.win)
         cautions = [
             f"The bankroll is too small: no bets keep the risk of ruin to {chance_text(trip.risk)}."
-            f" These are the safest, and would with about {_rounded_up(needed)}."
+            f" These are the safest, and would with about {sign}{_rounded_up(needed)}."
         ]
-    idle = [_why_not(game) for game in ranked_games(trip) if not game["worth_its_hours"]]
+    idle = [_why_not(game, sign) for game in ranked_games(trip) if not game["worth_its_hours"]]
     return [*cautions, worth, risk, *([" ".join(idle)] if idle else [])]
 
 
-def _why_not(game: dict[str, Any]) -> str:
-    cause = f"it loses {money_text(abs(game['net_per_hour']))} an hour"
+def _why_not(game: dict[str, Any], currency: str) -> str:
+    cause = f"it loses {currency}{money_text(abs(game['net_per_hour']))} an hour"
     if game["net_per_hour"] > 0:
         cause = "it wins too little for the risk that it adds"
     return f"{game['name']} isn't worth its hours: {cause}."
@@ -229,7 +234,14 @@ def games_table(trip: Trip) -> Table:
     """Return the games in the order of what an hour is worth, after tips, comps and rebates."""
     names = "net_per_hour", "win_per_hour", "sd_per_hour", "score_per_hour"
     rows = [
-        [game["name"], amount(game["hours"]), *(f"{game[n]:z,.2f}" for n in names)]
+        [
+            game["name"],
+            amount(game["hours"]),
+            *(
+                in_currency(f"{game[n]:z,.2f}", "" if "score" in n else trip._currency)
+                for n in names
+            ),
+        ]
         for game in ranked_games(trip)
     ]
     heads = ["game", "hours", "net/hour", "win/hour", "SD/hour", "SCORE/hour"]
@@ -255,12 +267,15 @@ def log_finding(trip: Trip) -> str:
     """Say how the log compares with what was expected, and how long it takes to show skill."""
     assert trip.results
     log = trip.results
+    net, expected = (
+        in_currency(money_text(log[key], "+"), trip._currency) for key in ("net", "expected")
+    )
     verdict = "That is within ordinary luck."
     if not _UNUSUAL <= log["chance"] <= 1 - _UNUSUAL:
         verdict = "Luck seldom does that, so check that the games and the bets were as planned."
     text = (
         f"In {counted(log['sessions'], 'session')} and {hours_text(log['hours'])} you"
-        f" made {money_text(log['net'], '+')}, where {money_text(log['expected'], '+')} was"
+        f" made {net}, where {expected} was"
         f" expected. That is {abs(log['deviations']):.2f} standard deviations"
         f" {'above' if log['deviations'] > 0 else 'below'}, and {chance_text(log['chance'])} of"
         f" players would do no better. {verdict}"

@@ -118,7 +118,8 @@ def plan_trip(
     ]
     if log is not None:
         figures["results"] = _judged(log, {game.game.name: game for game in games})
-    planned = Trip(figures)
+    bets = (stakes_of(game.spec.approach.bets).currency for game in asked.games)
+    planned = Trip(figures, asked.currency or next(filter(None, bets), ""))
     if folder:
         planned.save(folder / PLAN_NAME)
     return planned

@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from .. import quantities
 from ..betting.quitting import BEST, Rebate, checked_point
-from ..betting.ramp_search import Bets, RampSearch
+from ..betting.ramp_search import Bets, RampSearch, stakes_of
 from ..betting.ruin import checked_risk
 from ..betting.side_bet import side_in_folder
 from ..betting.stakes import LARGEST_BANKROLL, USUAL_RISK, bet_size, money
@@ -70,6 +70,7 @@ class TripFile:
     expenses: float
     cash_risk: float
     games: list[Game]
+    currency: str  # the sign that came with the bankroll or the expenses, if any
 
 
 def read_trip(source: PathLike | Mapping[str, Any], allow_code: object = False) -> TripFile:
@@ -102,6 +103,7 @@ def _trip(keys: Mapping[str, Any], folder: Path, title: str) -> TripFile:
         _cost(keys, "expenses"),
         quantities.fraction("cash_risk", keys.get("cash_risk", USUAL_CASH_RISK), 1e-4, 0.5),
         [],
+        quantities.currency_in(keys["bankroll"], keys.get("expenses")),
     )
     shared = {key: keys[key] for key in _SHARED_KEYS if key in keys}
     for number, own in enumerate(listed, start=1):
@@ -113,8 +115,16 @@ def _trip(keys: Mapping[str, Any], folder: Path, title: str) -> TripFile:
             raise CutcardError(f"Two games are named {name!r}. Add up their hours, or rename one.")
         with about(name):
             _check_keys(own, (*_OWN_KEYS, *_SHARED_KEYS), "a game")
-            trip.games.append(_game(name, shared | dict(own), folder))
+            trip.games.append(_in_currency(_game(name, shared | dict(own), folder), trip.currency))
     return trip
+
+
+def _in_currency(game: Game, currency: str) -> Game:
+    """Return the game with the trip's currency sign, unless its bets have their own."""
+    approach, bets = game.spec.approach, game.spec.approach.bets
+    stakes = stakes_of(bets).with_currency_of(currency)
+    bets = replace(bets, stakes=stakes) if isinstance(bets, RampSearch) else stakes
+    return replace(game, spec=replace(game.spec, approach=approach._replace(bets=bets)))
 
 
 def _check_keys(keys: Mapping[str, Any], known: tuple[str, ...], whose: str) -> None:

@@ -98,3 +98,18 @@ def test_counts_and_sums_get_their_signs_and_long_lists_break_between_items():
     assert in_currency("-1,200.5 ± 3", "€") == "-€1,200.5 ± €3"
     lines = as_text([facts_table([["Bets", ", ".join(["+2 or less: $1,000"] * 9)]])]).splitlines()
     assert [line.count("+2 or less: $1,000") for line in lines] == [4, 4, 1]
+
+
+def test_money_keeps_the_sign_that_it_came_with(tmp_path):
+    flat = cutcard.simulate(strategy="hi-lo-i18", unit="€25", **RUN)
+    game = {"strategy": "hi-lo-i18", "spread": "25-400", "hours": 5}
+    for result, words in (
+        (flat.with_ramp("0:1,2:4"), "+1 or less: €25, +2 or more: €100"),
+        (cutcard.best_ramp(flat, "25-300"), "or less: €25"),
+        (cutcard.sessions(bankroll="€500", min_bet=5, rounds=20, sessions=50, seed=1), "€500"),
+        (cutcard.trip({"bankroll": "€50,000", "games": [game], "rounds": "1M"}), "all €50,000"),
+    ):
+        result.save(tmp_path / "saved")
+        shown = " ".join(repr(cutcard.load(tmp_path / "saved")).split())
+        assert words in shown
+        assert "$" not in shown
