@@ -6,6 +6,7 @@ import math
 import os
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import reduce
 from operator import add
 from pathlib import Path
@@ -146,7 +147,9 @@ def _played(game: Game, path: Path | None, hardware: Hardware) -> Priced:
     if path and path.exists():
         try:
             with reading(path) as archive:
-                return Priced(*read_runs(archive)[0])
+                run, stakes = read_runs(archive)[0]
+            currency = stakes_of(game.spec.approach.bets).given_currency  # it may have changed
+            return Priced(run, replace(stakes, given_currency=currency))
         except ResultError as error:
             warn(f"{error} Its rounds will be played again.")
     with warnings.catch_warnings():  # the trip itself says which games aren't worth playing

@@ -135,7 +135,7 @@ def test_a_counters_report_speaks_of_advantage(tmp_path):
     cutcard.report(tmp_path / "run", tmp_path / "run.html")
     page = Page(tmp_path / "run.html")
     assert page.all("p")[0].startswith(f"hi-lo wins {100 * result.advantage:.3f}%")
-    assert {f"{result.rules} (75%)", result.ramp, "Player advantage"} <= set(page.all("td"))
+    assert {result.rules, result.ramp, "Player advantage"} <= set(page.all("td"))
     assert "house edge" not in (tmp_path / "run.html").read_text(encoding="utf-8").lower()
 
 

@@ -120,7 +120,8 @@ def test_tactics_are_ranked_by_the_hour(cli, in_tmp):
     assert frame["score"][0] > 1.3 * frame["score"][1]
     assert frame["score_per_hour"][1] > 1.2 * frame["score_per_hour"][0]
     shown = " ".join(cli("show", "out").stdout.split())
-    assert "worth in SCORE per hour point of leaving leave at -3 leave at -1" in shown
+    assert "better worse worth in SCORE per hour" in shown
+    assert "point of leaving leave at -3 leave at -1" in shown
     assert "lack the tallies" not in shown
     cli("report", "out", "--out", "report.html")
     assert "The best of the 2 is “leave at -3”" in (in_tmp / "report.html").read_text("utf-8")
