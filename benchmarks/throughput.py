@@ -89,6 +89,9 @@ def measure(peer: str | None) -> Rows:
             "four seats, hi-lo-i18": partial(speed, "5M", spots=2, other_players=2, **COUNTING),
             "a mixed strategy": partial(speed, "20M", strategy=timid),
             "2% of plays mistaken": partial(speed, "20M", mistakes=0.02),
+            "hi-lo-i18, missing cards and misjudging the tray": partial(
+                speed, "20M", **COUNTING, missed_cards=0.1, deck_error=0.25
+            ),
             "a live strategy": partial(speed, "300k", strategy=LIVE),
             "a vectorized strategy": partial(speed, "10M", strategy=VECTORIZED),
             "perfect": partial(speed, "3M", strategy="perfect"),

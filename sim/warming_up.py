@@ -127,6 +127,7 @@ def _tasks() -> list[Task]:
         partial(run, "6D spanish21", spots=2, side_bet="21+3"),
         partial(play_sessions, rules="6D ES", mistakes=0.1),
         partial(run, mistakes=0.1),
+        partial(run, strategy="hi-lo", missed_cards=0.1, deck_error=0.25),
         partial(run, strategy="hi-lo", ramp="0:1,1:2x2"),
         partial(write_log, side_bet="21+3"),
         betting_systems,

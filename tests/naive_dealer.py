@@ -8,9 +8,12 @@ import itertools
 import math
 from dataclasses import dataclass, field
 from fractions import Fraction
+from statistics import NormalDist
 from types import SimpleNamespace
 
-from naive_shoe import new_pack, shuffled, without
+from naive_shoe import Card, coin, new_pack, shuffled, without
+
+MISS, TRAY = 2 * 2**20, 3 * 2**20  # where the coins of each kind of error begin
 
 
 def value(cards):
@@ -52,7 +55,7 @@ class Shoe:
         cards = shuffled(self.pack, seed, number, infinite=self.infinite)
         self.cards = itertools.islice(cards, len(self.pack) - self.burnt)
         self.dealt, self.on_table, self.seen, self.face_down = 0, [], [], 0
-        self.ran_out, self.rounds, self.seats = False, 0, 0
+        self.ran_out, self.rounds, self.seats, self.round_start = False, 0, 0, 0
 
     def draw(self, face_up=True):
         card = next(self.cards, None)
@@ -63,15 +66,28 @@ class Shoe:
             self.cards = shuffled(discards, self.seed, self.number, self.dealt, self.infinite)
             self.seen = self.seen[len(self.seen) - len(self.on_table) + self.face_down :]
             card = next(self.cards)
-        self.dealt += 1
+        card = Card(card.face, card.suit)
+        card.position, self.dealt = self.dealt, self.dealt + 1
         self.on_table.append(card)
         self.seen += [card] * face_up
         self.face_down += not face_up
         return card
 
-    def count_for(self, player, glimpsed=()):
+    def count_for(self, player, glimpsed=(), for_bet=False):
+        """A card that is missed is still in the tray, which is misjudged afresh in each round."""
         seen = [*self.seen, *glimpsed] if glimpsed else self.seen
-        return player.count(seen, max(len(self.pack) - len(seen), 0))
+        unseen = len(self.pack) - len(seen)
+        if player.missed_cards:
+            seen = [
+                card for card in seen if self.chance(MISS, card.position) >= player.missed_cards
+            ]
+        if player.deck_error:
+            quantile = (math.floor(self.chance(TRAY, self.round_start) * 4096) + 0.5) / 4096
+            unseen += round(NormalDist(0, player.deck_error * player.deck_size).inv_cdf(quantile))
+        return player.count(seen, min(max(unseen, 0), len(self.pack)), for_bet)
+
+    def chance(self, kind, position):
+        return coin(self.seed, self.number, kind + position) / 2**32
 
 
 class View(SimpleNamespace):
@@ -115,6 +131,7 @@ class Table:
             shoe.seen.append(self.dealer[1])
             shoe.face_down = 0
         self.play_dealer()
+        shoe.round_start = shoe.dealt
         return [self.settle(seat, self.dealer) for seat in self.seats if seat.ours]
 
     def offer_insurance(self, seat):

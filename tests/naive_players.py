@@ -25,6 +25,7 @@ def reference(name):
 class Player:
     insurance, tags, start, true_count, deck_estimate, decks = 0, None, 0, "floor", "half", 6
     side_aces, deck_size, told_apart, conversion = 0, 52, None, None
+    missed_cards = deck_error = 0
 
     def insures(self, view):
         return True
@@ -39,7 +40,8 @@ class Player:
         size, one_deck = self.deck_size, DECKS[self.deck_size]
         running, deck = Fraction(sum(map(self.tag, seen))), sum(map(self.tag, one_deck))
         if for_bet:
-            running += Fraction(self.side_aces) * (Fraction(4 * len(seen), size) - seen.count(11))
+            due = 4 * (self.decks - Fraction(unseen, size))
+            running += Fraction(self.side_aces) * (due - seen.count(11))
         if self.conversion == "running" or (deck and not self.conversion):
             count, middle = (
                 math.floor(self.start + running),

@@ -1,5 +1,7 @@
 """The shuffle that docs/architecture.md describes, one card at a time. It imports no cutcard."""
 
+from functools import cache
+
 import numpy as np
 
 WORD = 0xFFFFFFFF
@@ -26,6 +28,17 @@ def xoshiro128_plus(state):
         s[0] ^= s[3]
         s[2] ^= shifted
         s[3] = (s[3] << 11 | s[3] >> 21) & WORD
+
+
+@cache
+def coin(seed, number, place):
+    """A shoe's coins have a key of their own, and are hashed by MurmurHash3's finaliser."""
+    word, key = np.random.SeedSequence(seed, spawn_key=(1,)).generate_state(2).tolist()
+    for part in number, key ^ (number >> 32), place:
+        word = (word + part * 0x61C88647) & WORD
+        for shift, factor in (16, 0x85EBCA6B), (13, 0xC2B2AE35), (16, 1):
+            word = (word ^ (word >> shift)) * factor & WORD
+    return word
 
 
 class Card(int):

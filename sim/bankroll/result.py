@@ -373,6 +373,8 @@ class Sessions:
     seat: int | None = None
     mistakes: float | None = None
     sees_hole_card: float | None = None
+    missed_cards: float | None = None
+    deck_error: float | None = None
     side_bet: str | None = None
     side_pays: str | None = None
     side_ramp: str | None = None

@@ -142,6 +142,8 @@ table = together(
     click.option("--seat", metavar="N", help="Our first, from 1. [default: after the others]"),
     mistakes,
     sees_hole_card,
+    click.option("--missed-cards", metavar="P", help="The chance that a card goes uncounted: 5%."),
+    click.option("--deck-error", metavar="D", help="The SD of our error in the decks left: 0.25."),
 )
 detail = click.option("--detail", is_flag=True, help="Tally events and starting hands. Slower.")
 exact = click.option("--exact", is_flag=True, help="Also give the exact fresh-shoe house edge.")
@@ -162,7 +164,8 @@ _COMMAND_HEADINGS = {
 # Any other flag is among the usual ones.
 _FLAG_HEADINGS = {
     "Bets and money": "ramp spread sit-out unit rounds-per-hour bankroll risk",
-    "Counting": "true-count deck-estimate enter-at leave-at cover minutes-between-tables",
+    "Counting": "true-count deck-estimate missed-cards deck-error enter-at leave-at cover"
+    " minutes-between-tables",
     "Seats and mistakes": "spots other-players other-strategy seat mistakes sees-hole-card",
     "A side bet": "side-bet side-pays side-ramp side-count",
     "Reading a chart file": "legend fill",

@@ -6,10 +6,13 @@ needs no state, and is the same however often, and by whichever back end, it is 
 
 import math
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
+from ..arrays import Array
 from ..game.rules import Rules
 from ..game.shoe import Pack, fixed_rounds, last_card, pack_of
 from ..strategy.layers import COIN_SIDES
@@ -53,6 +56,14 @@ class Plan:
     most_rounds: int = NO_LIMIT  # from one shoe
     seated_after: int = 0  # how many of the other players are
     every_cut: bool = False
+    missed_cards: float = 0  # the chance that our counts leave out a card
+    deck_error: float = 0  # the SD of our error in the decks unseen
+
+    @property
+    def miscounts(self) -> bool:
+        """This says whether our player keeps a count, and errs in it."""
+        counts = any(program.count or program.side_count for program in self.programs)
+        return counts and bool(self.missed_cards or self.deck_error)
 
     @property
     def has_moves(self) -> bool:
@@ -177,7 +188,10 @@ class Plan:
 
 
 _WORD = 0xFFFFFFFF
-GLIMPSE_COINS = 1 << 20  # this is added to a round's first position, where no decision's coin is
+# Each is added to a position, so that no two kinds of chance share a coin. A glimpse and a
+# misjudged tray go by the position of the round's first card, and a missed card by its own.
+GLIMPSE_COINS, MISS_COINS, TRAY_COINS = 1 << 20, 2 << 20, 3 << 20
+TRAY_ERRORS, TRAY_ERROR_SHIFT = 1 << 12, 20  # a coin's top bits choose among so many errors
 
 
 def coin_key(seed: int) -> tuple[int, int]:
@@ -198,11 +212,18 @@ def coin(key: tuple[int, int], shoe: int, position: int) -> int:
     return stirred(stirred(stirred(key[0], shoe), key[1] ^ shoe >> 32), position)
 
 
-def glimpse_bound(share: float) -> int:
-    """Return the number of coins with which a round's hole card is seen: those below this one."""
-    return math.ceil(share * COIN_SIDES)
+def coin_bound(chance: float) -> int:
+    """Return the number below which a coin falls with this chance."""
+    return math.ceil(chance * COIN_SIDES)
+
+
+@lru_cache(maxsize=16)
+def tray_errors(cards: float) -> Array:
+    """Return equally likely errors, in whole cards, from a normal curve with this SD."""
+    quantiles = ((place + 0.5) / TRAY_ERRORS for place in range(TRAY_ERRORS))
+    return np.array([round(cards * NormalDist().inv_cdf(quantile)) for quantile in quantiles])
 
 
 def glimpses(key: tuple[int, int], shoes: Any, positions: Any, share: float) -> Any:
     """Say whether the hole card is seen in the rounds that begin at these positions."""
-    return coin(key, shoes, positions + GLIMPSE_COINS) < glimpse_bound(share)
+    return coin(key, shoes, positions + GLIMPSE_COINS) < coin_bound(share)

@@ -183,6 +183,8 @@ DECLINED: Mapping[type, Mapping[str, str]] = {
         "seated_after": "other players",
         "every_cut": "a run with every cut",
         "detail": "a run with detail",
+        "missed_cards": "a counter who misses cards",
+        "deck_error": "a counter who misjudges the tray",
     },
     Program: {
         "bet_count": "a side count",

@@ -57,12 +57,23 @@ from .inputs import (
     varied_factor,
 )
 
-_NUMERIC = ("penetration", "decks", "spread", "mistakes", "other_players", "spots", "bankroll")
+_NUMERIC: tuple[str, ...] = (
+    "penetration",
+    "decks",
+    "spread",
+    "mistakes",
+    "other_players",
+    "spots",
+    "bankroll",
+)
+_NUMERIC += ("missed_cards", "deck_error")
 _AXES = {
     "penetration": "Penetration (% of the shoe dealt)",
     "decks": "Decks in the shoe",
     "spread": "Spread (largest bet over smallest)",
     "mistakes": "Mistakes (% of decisions)",
+    "missed_cards": "Missed cards (% of those seen)",
+    "deck_error": "Error in the decks unseen (SD, in decks)",
 }
 _FLAT = Level(-math.inf, "flat bet")  # the level of a strategy that keeps no count
 _FEW_PANELS, _MOST_PANELS = 6, 24
@@ -243,7 +254,8 @@ def _mark_scale(ax: Axes, plan: _Sweep, width: float) -> None:
     ticks: dict[float, str] = {}
     reached = -math.inf  # by the last label
     for level, place in plan.places.items():
-        styles = {"penetration": f"{place:g}%", "mistakes": f"{100 * place:g}%"}
+        styles = dict.fromkeys(("mistakes", "missed_cards"), f"{100 * place:g}%")
+        styles["penetration"] = f"{place:g}%"
         label = styles.get(plan.factor, f"{place:,g}")
         label = label if math.isfinite(level.place) else level.label
         half = (0.055 * len(label) + 0.02) * (high - low) / (0.8 * width)

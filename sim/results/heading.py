@@ -60,11 +60,14 @@ def starting_count(rules: Rules, strategy: dict[str, Any]) -> float | None:
 def manner_rows(option: Callable[[str], Any]) -> list[list[str]]:
     """Say where we sit, how the seats play and any side bet. `option` gives each by name."""
     seat, others, mistakes = map(option, ("seat", "other_strategy", "mistakes"))
+    missed, misjudged = option("missed_cards"), option("deck_error")
     rows = {
         "Our seat": seat and f"{seat:g}",
         "Others play": others,
         "Mistakes": mistakes and mistakes_text(mistakes),
         "Hole card": option("sees_hole_card") and glimpse_text(option("sees_hole_card")),
+        "Missed cards": missed and f"{100 * missed:.10g}% of those seen go uncounted",
+        "Deck error": misjudged and f"an SD of {misjudged:.10g} decks in judging the tray",
         "Side bet": option("side_bet") and f"{option('side_bet')}, paying {option('side_pays')}",
         "Side ramp": option("side_ramp"),
         "Side count": option("side_count"),

@@ -25,6 +25,7 @@ def warn_of_table(strategies: Sequence[Strategy], conditions: Conditions) -> Non
 
 def table_notes(strategies: Sequence[Strategy], conditions: Conditions) -> Iterator[str]:
     yield from _fairness_notes(strategies, conditions)
+    yield from _tray_notes(strategies, conditions)
     strategies = [*strategies, *([conditions.others] if conditions.other_strategy else [])]
     if own := conditions.side_count:
         strategies.append(Strategy(name=f"the side count {own}", count=own.count))
@@ -44,6 +45,14 @@ def table_notes(strategies: Sequence[Strategy], conditions: Conditions) -> Itera
                     f"{keyword} = {value} changes nothing. It is for a true count, and no"
                     " strategy here keeps one."
                 )
+
+
+def _tray_notes(strategies: Sequence[Strategy], conditions: Conditions) -> Iterator[str]:
+    counts = [strategy.tags for strategy in strategies if strategy.tags]
+    counts += [conditions.side_count.count] if conditions.side_count else []
+    size = conditions.rules.deck_size
+    if conditions.deck_error and not any(it.is_true_in(size) or it.ace_side_count for it in counts):
+        yield "deck_error changes nothing, since a running count makes no use of the tray."
 
 
 def _dealing_notes(conditions: Conditions) -> Iterator[str]:

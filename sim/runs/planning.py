@@ -84,6 +84,7 @@ def plan_for(
     others_program = _program(conditions.others, unseeing, False) if others else None
     plan = Plan(rules, seed, programs, conditions.spots, others, others_program, conditions.detail)
     seated_after = others + 1 - conditions.seat if conditions.seat else 0
+    plan = replace(plan, missed_cards=conditions.missed_cards, deck_error=conditions.deck_error)
     return replace(plan, seated_after=seated_after, every_cut=conditions.every_cut)
 
 

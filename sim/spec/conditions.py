@@ -16,12 +16,12 @@ from ..betting.side_bet import (
 )
 from ..engine.plan import MAX_SEATS
 from ..errors import CutcardError, StrategyError
-from ..game.rules import Rules, RulesLike, as_rules
+from ..game.rules import MAX_DECKS, Rules, RulesLike, as_rules
 from ..strategy.counting import CONVERSION_OPTIONS, DeckEstimate, TrueCount, check_conversion
 from ..strategy.loading import StrategyLike, load_strategy
 from ..strategy.side_bets import PaysLike, SideBetLike
 from ..strategy.strategy import Strategy, checked_mistakes
-from .conflicts import checked_glimpse
+from .conflicts import COUNTING_ERRORS, checked_glimpse
 from .keywords import Keyword
 
 
@@ -62,6 +62,14 @@ class TableOptions(ViewOptions, total=False):
     mistakes: Annotated[
         float | str,
         Keyword(0, 'With this chance, as in "2%", we make the play of a neighbouring cell.'),
+    ]
+    missed_cards: Annotated[
+        float | str,
+        Keyword(0, 'Each card that we see goes uncounted with this chance, as in "5%".'),
+    ]
+    deck_error: Annotated[
+        float,
+        Keyword(0, "In each round we misjudge the decks unseen, with an SD of this many decks."),
     ]
     side_bet: Annotated[
         SideBetLike | None,
@@ -132,6 +140,8 @@ class Conditions:
     side_count: SideCount | None = None  # None is the count that sizes the main bet
     every_cut: bool = False
     sees_hole_card: float = 0
+    missed_cards: float = 0
+    deck_error: float = 0  # in decks
 
     @classmethod
     def read(cls, rules: RulesLike, options: ConditionOptions) -> "Conditions":
@@ -162,6 +172,8 @@ class Conditions:
             seat=None if seat == others + 1 else seat,
             every_cut=quantities.flag("every_cut", options.get("every_cut", cls.every_cut)),
             sees_hole_card=checked_glimpse(options.get("sees_hole_card", 0), game),
+            missed_cards=quantities.fraction("missed_cards", options.get("missed_cards", 0), 0, 1),
+            deck_error=quantities.number("deck_error", options.get("deck_error", 0), 0, MAX_DECKS),
             **checked_side({name: options.get(name) for name in SIDE_OPTIONS}),
         )
         check_conversion(conditions.conversion)
@@ -180,6 +192,11 @@ class Conditions:
         if not isinstance(name, str | None) or options.keys() - set(CONDITIONS):
             raise ValueError("its conditions are not cutcard's")
         return replace(cls.checked(**options), other_strategy=name)
+
+    @property
+    def counting_errors(self) -> list[str]:
+        """These are the names of the errors that our player makes in counting."""
+        return [name for name in COUNTING_ERRORS if getattr(self, name)]
 
     @property
     def seats(self) -> int:
@@ -204,7 +221,7 @@ class Conditions:
         """Results show the seats and any side bet by these values, with None for what is usual."""
         others = None if self.other_strategy is None else str(self.other_strategy)
         seats = {"other_strategy": others, "seat": self.seat, "mistakes": self.mistakes or None}
-        seats["sees_hole_card"] = self.sees_hole_card or None
+        seats |= {name: vars(self)[name] or None for name in ("sees_hole_card", *COUNTING_ERRORS)}
         return seats | {name: vars(self)[name] and str(vars(self)[name]) for name in SIDE_OPTIONS}
 
     def keywords(self) -> dict[str, Any]:

@@ -22,6 +22,7 @@ class Conflict(NamedTuple):
 
 
 _TACTICS = "spots by count", "enter_at", "leave_at", "cover"
+COUNTING_ERRORS = "missed_cards", "deck_error"
 _BOTH_CARDS = "exposed", "sees_hole_card"
 
 CONFLICTS = (
@@ -99,6 +100,10 @@ CONFLICTS = (
     ),
     Conflict("a strategy card", _BOTH_CARDS, "it has room only for the upcards"),
     Conflict("perfect", _BOTH_CARDS, "it reckons with the upcard alone", StrategyError),
+    *(
+        Conflict(asked, COUNTING_ERRORS, "it is shown every unseen card", StrategyError)
+        for asked in ("a live strategy", "a vectorized strategy or count", "perfect")
+    ),
     Conflict("scheduler", ("device gpu",), "a cluster plays on its CPUs"),
     Conflict("scheduler", ("workers",), "a cluster has its own workers"),
 )

@@ -308,6 +308,8 @@ class Spec:
         used = {
             "a live strategy": self.is_live,
             "a vectorized strategy or count": self.keeps_luck and not self.is_live,
+            "perfect": self.is_asked and not self.keeps_luck,
+            **dict.fromkeys(table.counting_errors, True),
             "a search by trial runs": self.needs_trials,
             "remove_luck": self.goal.remove_luck,
             "exact": self.exact,
@@ -384,6 +386,10 @@ def check_together(specs: Sequence[Spec], *context: str) -> None:
     if by_count and not any(spec.strategy.count for spec in specs):
         what = "A ramp bets" if needs_count(by_count.bets) else f"{by_count.named[0]} goes"
         raise StrategyError(f"{what} by the count, and {keeps_no_count(specs[0].strategy.name)}")
+    errors = [name for spec in specs for name in spec.table.counting_errors]
+    if errors and not any(spec.strategy.count or spec.table.side_count for spec in specs):
+        name = specs[0].strategy.name
+        raise StrategyError(f"{errors[0]} is an error in counting, and {keeps_no_count(name)}")
     minutes = (stakes_of(spec.approach.bets).minutes_between_tables for spec in specs)
     leaves = any(spec.approach.tactics.leave_at is not None for spec in specs)
     if not leaves and any(lost is not None for lost in minutes):

@@ -136,6 +136,7 @@ def check_agreement(rules, player, spots=1, others=0, detail=False, hands=3000, 
     """Every back end that takes the game must play the naive dealer's rounds."""
     conversion = player.true_count, player.deck_estimate
     table = Conditions(rules, spots, others, *conversion, detail, sees_hole_card=sees_hole_card)
+    table = replace(table, missed_cards=player.missed_cards, deck_error=player.deck_error)
     plan = plan_for(table, [strategy_of(player)], 7)
     if rules.deck_size == 48:  # a count may drift so far that more than 64 are told apart
         player.told_apart = plan.programs[0].counts

@@ -50,8 +50,7 @@ def naive_shoe_of(plan, player, number, name, side_counter):
     shoe, rounds = naive_dealer.Shoe(game, plan.seed, number), []
     limit = plan.round_limit(plan.programs[0])
     while not naive_dealer.shoe_is_over(game, shoe) and len(rounds) < limit:
-        unseen = len(shoe.pack) - len(shoe.seen)
-        count, side_count = (each.count(shoe.seen, unseen, True) for each in (player, side_counter))
+        count, side_count = (shoe.count_for(each, for_bet=True) for each in (player, side_counter))
         if name is None:
             rounds.append((count, sum(naive_dealer.Table(game, shoe, players).play())))
             continue
@@ -104,6 +103,7 @@ def check_agreement(rules, player, name=None, side_tags=None, spots=1, others=0,
     conditions = Conditions.checked(
         rules, spots=spots, other_players=others, side_count=side_tags, **side,
         true_count=player.true_count, deck_estimate=player.deck_estimate,
+        missed_cards=player.missed_cards, deck_error=player.deck_error,
     )  # fmt: skip
     plan = plan_for(conditions, [counted_strategy(player)], 7)
     player.told_apart, side = plan.programs[0].counts, plan.scale(plan.programs[0]).side

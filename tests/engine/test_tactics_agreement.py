@@ -94,6 +94,7 @@ def check_agreement(rules, player, habits, others=0, hands=2000):
     """The log has the rounds in order. Every back end files each in its row, shoe and segment."""
     conversion = {"true_count": player.true_count, "deck_estimate": player.deck_estimate}
     table = {"spots": habits.watching, "other_players": others, **conversion}
+    table |= {"missed_cards": player.missed_cards, "deck_error": player.deck_error}
     strategy, told = strategy_of(player), habits.keywords()
     plan = plan_of(Conditions.checked(rules, every_cut=True, **table), strategy, **told)
     shoes = min(hands // (plan.usual_rounds(plan.programs[0]) * plan.seats), 600)

@@ -29,6 +29,7 @@ CHANGES = {
     "cover": {"cover": "raise-after-win"},
     "mixed strategies": {},
     "mistakes": {"mistakes": "10%"},
+    "counting errors": {"missed_cards": "20%", "deck_error": 0.5},
     "live strategies": {},
     "vectorized strategies": {},
     "house rules": {},

@@ -5,6 +5,7 @@ import numpy as np
 from ...arrays import Array, Record
 from ...compiling.kernels import lazy_subroutine, rare_subroutine, subroutine
 from ...tables.encoding import RANKS
+from .counting_errors import count_with_misses, is_noticed
 from .dealing import (
     LANE_BITS,
     LANES,
@@ -57,7 +58,8 @@ def lay_out_discard(seating: Seating, lane: int) -> None:
         identify_discard(shoes, at, pick)
     for who in range(len(seating.counts)):
         counting = seating.counts[who]
-        counting.running[at + LANES] = counting.running[at] + tag_at(counting, shoes, at)
+        noticed = is_noticed(counting, np.int64(workings.coin_seeds[lane]), position)
+        counting.running[at + LANES] = counting.running[at] + noticed * tag_at(counting, shoes, at)
 
 
 @subroutine
@@ -117,6 +119,7 @@ def start_shoes(seating: Seating, lanes: int) -> None:
         tosses(seating.players[US])
         or tosses(seating.players[-1])
         or seating.players[US].glimpse_start
+        or seating.workings[0].miscounts
     ):
         seed_coins(seating)
     if seating.shoes[0].reads_suits:
@@ -188,7 +191,9 @@ def catch_up(seating: Seating) -> None:
     if shoes.reads_suits:
         identify(shoes)
     for who in range(len(seating.counts)):
-        if seating.counts[who].kept:
+        if seating.counts[who].miss_bound:
+            count_with_misses(seating, who)
+        elif seating.counts[who].kept:
             _count_cards(seating.counts[who], shoes, seating.workings[0].counted)
     seating.workings[0].counted = shoes.dealt
 
@@ -208,13 +213,14 @@ def tags_of(shoes: Record, position: int, by_rank: Array) -> Vector:
 
 
 @subroutine
-def bins_of(seating: Seating, who: int, at: Vector) -> Vector:
-    """Return the bin of one of the counts, over every card before these cursors."""
+def bins_of(seating: Seating, who: int, lane: int, at: Vector) -> Vector:
+    """Return the bin of one of the counts, over every card before the cursors of these lanes."""
     kept = seating.counts[who]
-    return gather(seating.bins, gather(kept.zeros, at >> LANE_BITS) + gather(kept.running, at))
+    zeros = gather(kept.zeros, (at >> LANE_BITS) + load(kept.tray, lane, WIDTH))
+    return gather(seating.bins, zeros + gather(kept.running, at))
 
 
 @subroutine
-def bins_before(seating: Seating, at: Vector) -> Vector:
+def bins_before(seating: Seating, lane: int, at: Vector) -> Vector:
     """Return the bin of the count that sizes our bet, over every card before these cursors."""
-    return bins_of(seating, seating.workings[0].betting, at)
+    return bins_of(seating, seating.workings[0].betting, lane, at)

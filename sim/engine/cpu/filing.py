@@ -25,7 +25,7 @@ from ...tally import (
     Event,
 )
 from ..ledger import CELL_SHIFT, SIDE_NET_OFFSET, Ledger
-from .card_supply import bins_before, bins_of, deal_and_count, enqueue, start_shoes, tags_of
+from .card_supply import bins_of, deal_and_count, enqueue, start_shoes, tags_of
 from .dealing import LANE_NUMBERS, LANES
 from .luck import Luck, fill_shoes
 from .round import first_cards
@@ -53,7 +53,7 @@ def note_shoes(
 ) -> None:
     """Add the luck of each shoe's order to `sums`, by bin and group, and to any `by_depth`.
 
-    The ledger takes off the mean.
+    The ledger takes off the mean. That is known for a count with no errors, so the bins are its.
     """
     shoes, counts = seating.shoes[0], seating.players[US].bins > 1
     deal_and_count(seating, gauge.positions[gauge.samples - 1])
@@ -68,8 +68,8 @@ def note_shoes(
             continue
         store(desk.worth, 0, worth)
         for lane in range(0, LANES, WIDTH):
-            bins = bins_before(seating, load(LANE_NUMBERS, lane, WIDTH) + position * LANES)
-            store(desk.cell, lane, bins)
+            at = load(LANE_NUMBERS, lane, WIDTH) + position * LANES
+            store(desk.cell, lane, bins_of(seating, seating.workings[0].faultless, lane, at))
         for lane in range(lanes):
             own = desk.cell[index_of(lane)]
             place = index_of(own * GROUPS + desk.group[index_of(lane)])
@@ -94,7 +94,7 @@ def note_cells(seating: Seating) -> None:
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
         bins = load(record.bin, lane, WIDTH)
         if bet.count:
-            bins = bins_of(seating, bet.count, load(record.first_at, lane, WIDTH))
+            bins = bins_of(seating, bet.count, lane, load(record.first_at, lane, WIDTH))
         cells = bins * bet.lines + load(bet.made, lane, WIDTH)
         store(bet.terms_at, lane, cells * SIDE_SUMS)
         store(bet.count_at, lane, cells * LANES + load(LANE_NUMBERS, lane, WIDTH))

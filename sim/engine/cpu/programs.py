@@ -12,7 +12,7 @@ from ...tables.counts import CountBins
 from ...tables.encoding import ENDING, ENDING_BITS, FINISHED, OUTCOMES, RANKS
 from ...tables.program import Program
 from ...tables.tabulation import StateTable
-from ..plan import Plan, glimpse_bound
+from ..plan import Plan, coin_bound
 from .dealing import IDENTITIES, LANES, MAX_DEPTH
 from .vectors import Vector, as_bits, convert, gather, load, permute, where
 
@@ -50,13 +50,6 @@ def tags_at(keeper: Record, shoes: Record, position: int) -> Vector:
         is_odd = load(shoes.identities, position * LANES, LANES) == identity
         tags = where(is_odd, keeper.card_tags[identity], tags)
     return tags
-
-
-@subroutine
-def gather_tags(keeper: Record, shoes: Record, at: Vector) -> Vector:
-    if keeper.odd_cards:
-        return gather(keeper.card_tags, gather(shoes.identities, at))
-    return gather(keeper.tags, gather(shoes.cards, at))
 
 
 @subroutine
@@ -132,7 +125,7 @@ def _record(program: Program) -> Array:
     player["staked"][:codes], player["events"][:codes] = settlement.staked, settlement.events
     player["has_hole_card"], player["bins"] = program.has_hole_card, len(program.counts)
     player["declared_at_deal"] = program.declared_at_deal or -1
-    player["glimpse_bound"] = glimpse_bound(program.share_seen)
+    player["glimpse_bound"] = coin_bound(program.share_seen)
     player["glimpse_start"], after_deal = program.table.glimpse_start, program.rows_after_deal()
     player["rows_after_deal"][: after_deal.size] = after_deal.ravel() * RANKS
     if program.count:

@@ -93,7 +93,7 @@ def _look_up_at(seating: Seating, bins: Array, conduct: Conduct) -> None:
         store(bearing.bin, lane, clamp(load(bins, lane, WIDTH), bearing.bins))
     for lane in range(0, LANES if seating.workings[0].betting != US else 0, WIDTH):
         at = load(bearing.began, lane, WIDTH) << LANE_BITS | load(LANE_NUMBERS, lane, WIDTH)
-        store(bearing.bin, lane, bins_before(seating, at))
+        store(bearing.bin, lane, bins_before(seating, lane, at))
     look_up_moves(conduct)
 
 
@@ -305,7 +305,7 @@ def record_stride(walk: Record, seating: Seating, luck: Luck, first: int) -> tup
     _write_record(walk, seating.record[0], seating.players[US])
     for lane in range(0, LANES if seating.workings[0].betting != US else 0, WIDTH):
         first_at = load(seating.record[0].first_at, lane, WIDTH)
-        store(seating.record[0].bin, lane, bins_before(seating, first_at))
+        store(seating.record[0].bin, lane, bins_before(seating, lane, first_at))
     return last, busy
 
 

@@ -18,10 +18,11 @@ from ...tables.encoding import ENDING_BITS, ENDING_SHIFT, FINISHED, FIRST_PLAYER
 from ..plan import GLIMPSE_COINS
 from ..transcript import FIRST_CARD, NO_ACTION, SECOND_CARD, SUITED, UPCARD
 from .card_supply import bins_before, enqueue, provide
+from .counting_errors import misjudge_trays
 from .dealing import LANE_BITS, LANES
 from .luck import DEALER, Luck, note_deal, note_draws
 from .mixed_actions import stirred, toss_coins, toss_for_surrender, toss_within_purse
-from .programs import gather_tags, spot_nets, tosses
+from .programs import spot_nets, tosses
 from .seating import AMPLE, OTHERS, US, Seating
 from .side_bets import ask_of_dealer
 from .suited_pays import follow_suits, suit_last_hands
@@ -83,8 +84,7 @@ def _note_count(seating: Seating, lane: int, step: Record) -> None:
     counting, at = seating.counts[US], np.int64(seating.record[0].at[lane])
     if seating.players[US].bins > 1:
         step.tagged = counting.running[at] - np.int32(counting.uncounted[lane])
-        zero = counting.zeros[(at >> LANE_BITS) - np.int64(counting.unseen[lane])]
-        step.bin = seating.bins[np.int64(zero) + step.tagged]
+        step.bin = seating.bins[np.int64(_zero_at(counting, lane, at)) + step.tagged]
 
 
 @lazy_subroutine
@@ -122,10 +122,12 @@ def deal_round(seating: Seating) -> None:
     record, us = seating.record[0], seating.players[US]
     taken = (2 * record.seats + 1 + us.has_hole_card) * LANES
     furthest = fill(load(record.at, 0, WIDTH), 0)
+    if seating.counts[US].misjudges:
+        misjudge_trays(seating.counts, record, seating.workings[0])
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
         at, playing = load(record.at, lane, WIDTH), load(record.playing, lane, WIDTH) != 0
         if us.bins > 1:
-            store(record.bin, lane, bins_before(seating, at))
+            store(record.bin, lane, bins_before(seating, lane, at))
         store(record.first_at, lane, at)
         store(record.at, lane, where(playing, at + taken, at))
         store(record.dealer, lane, fill(at, 0))
@@ -136,20 +138,28 @@ def deal_round(seating: Seating) -> None:
     provide(seating, record.lanes, record.count, (largest(furthest) + taken >> LANE_BITS) - 1, 0)
     for who in range(len(seating.players)):
         if us.has_hole_card and (len(seating.trail) > 0 or seating.players[who].layers > 1):
-            _hide_hole_card(record, seating.counts[who], seating.shoes[0], taken - LANES)
+            _hide_hole_card(record, seating.counts[who])
 
 
 @subroutine
-def _hide_hole_card(record: Record, counting: Record, shoes: Record, offset: int) -> None:
+def _hole_tags(record: Record, counting: Record, lane: int) -> Vector:
+    """Return what each hole card adds to a count of tags, which is nothing if it is missed."""
+    at = load(record.first_at, lane, WIDTH) + (2 * record.seats + 1) * LANES
+    added = gather(counting.running, at + LANES) - gather(counting.running, at)
+    return where(load(record.playing, lane, WIDTH) != 0, added * counting.kept, 0)
+
+
+@subroutine
+def _hide_hole_card(record: Record, counting: Record) -> None:
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
-        tag = gather_tags(counting, shoes, load(record.first_at, lane, WIDTH) + offset)
+        tag = _hole_tags(record, counting, lane)
         store(counting.uncounted, lane, load(counting.uncounted, lane, WIDTH) + tag)
 
 
 @lazy_subroutine
 def show_hole_card(seating: Seating) -> None:
     """Put the hole card back into the count of each player who sees it in this round."""
-    record, workings, shoes = seating.record[0], seating.workings[0], seating.shoes[0]
+    record, workings = seating.record[0], seating.workings[0]
     for who in range(len(seating.players)):
         player, counting = seating.players[who], seating.counts[who]
         was_hidden = len(seating.trail) > 0 or player.layers > 1
@@ -163,7 +173,7 @@ def show_hole_card(seating: Seating) -> None:
                 store(workings.glimpsed, lane, seen)
             store(counting.unseen, lane, load(counting.unseen, lane, WIDTH) - seen)
             if was_hidden:
-                tag = gather_tags(counting, shoes, first_at + (2 * record.seats + 1) * LANES)
+                tag = _hole_tags(record, counting, lane)
                 store(counting.uncounted, lane, load(counting.uncounted, lane, WIDTH) - seen * tag)
 
 
@@ -221,7 +231,8 @@ def _look_up_openings(seating: Seating, seat: int) -> None:
             at = load(record.at, lane, WIDTH)
             seen = where(playing, (at >> LANE_BITS) - load(counting.unseen, lane, WIDTH), 0)
             running = gather(counting.running, at) - load(counting.uncounted, lane, WIDTH)
-            bins = gather(seating.bins, gather(counting.zeros, seen) + running)
+            zeros = gather(counting.zeros, seen + load(counting.tray, lane, WIDTH))
+            bins = gather(seating.bins, zeros + running)
             layered = index + gather(counting.layer_offsets, bins)
             index = where(index < player.plain_rows * RANKS, index, layered)
         store(workings.index, lane, index)
@@ -308,8 +319,15 @@ def _deal_to_hands(seating: Seating, seat: int, waiting: int, short: bool) -> in
 
 
 @subroutine
+def _zero_at(counting: Record, lane: int, at: int) -> int:
+    """Return where in the bins a running count of 0 is, at a cursor within a round."""
+    seen = (at >> LANE_BITS) - np.int64(counting.unseen[lane])
+    return int(counting.zeros[index_of(seen + np.int64(counting.tray[lane]))])
+
+
+@subroutine
 def _layer_offset(counting: Record, bins: Array, lane: int, at: int) -> int:
-    zero = counting.zeros[index_of((at >> LANE_BITS) - np.int64(counting.unseen[lane]))]
+    zero = _zero_at(counting, lane, at)
     counted = np.uint32(zero + counting.running[index_of(at)] - counting.uncounted[lane])
     return int(counting.layer_offsets[bins[counted]])
 

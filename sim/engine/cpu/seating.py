@@ -10,15 +10,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...arrays import Array, aligned_zeros
+from ...arrays import Array, Record, aligned_zeros
 from ...tables.answers import answerer_for
 from ...tables.counts import CountBins
 from ...tables.encoding import RANKS
 from ...tables.program import Program
 from ...tables.questions import COUNT, QUESTION
-from ..plan import MAX_SEATS, Plan, coin, coin_key
+from ..plan import MAX_SEATS, TRAY_ERRORS, Plan, coin, coin_bound, coin_key, tray_errors
 from ..transcript import STEP
-from .dealing import LANES, MAX_POSITIONS, new_shoes
+from .dealing import LANES, MAX_DEPTH, MAX_POSITIONS, new_shoes
 from .programs import TAGS, side_by_side, write_tags
 from .side_bets import side_bet_for
 
@@ -61,11 +61,16 @@ COUNTING = np.dtype(
         ("running", "i2", (MAX_POSITIONS + 1) * LANES),  # by cursor: the tags of the cards before
         ("uncounted", "u4", _BY_LANE),  # the part of that which the player leaves out...
         ("unseen", "u4", _BY_LANE),  # ...and how many cards that is
-        ("zeros", "u4", MAX_POSITIONS),  # by cards seen: where in `bins` a running count of 0 is
+        # By cards seen plus `tray`: where in `bins` a running count of 0 is. If the count misjudges
+        # the tray, that is MAX_DEPTH less this round's error in the cards unseen, and otherwise 0.
+        ("zeros", "u4", MAX_POSITIONS + 2 * MAX_DEPTH),
+        ("tray", "u4", _BY_LANE),
         ("layer_offsets", "u4", MAX_BINS),  # by bin, in entries
         *TAGS,
         ("kept", "i8"),
-        ("spare", "i8", 7),  # which keeps the next record on a line of the cache
+        ("misjudges", "i8"),
+        ("miss_bound", "i8"),  # a card is missed if its coin is below this
+        ("spare", "i8", 5),  # which keeps the next record on a line of the cache
     ]
 )
 
@@ -82,7 +87,10 @@ WORKINGS = np.dtype(
         ("coins", "u4", _BY_LANE),  # ...and the latest of them
         ("glimpsed", "u4", _BY_LANE),  # 1 if our round goes from the table's `glimpse_start`
         ("queue", "u1", _QUEUE),  # the lanes that wait for a card
+        ("trays", "u2", TRAY_ERRORS),  # the equally likely values of a misjudged `tray`
         ("coin_key", "i8", 2),
+        ("miscounts", "i8"),  # whether any count errs
+        ("faultless", "i8"),  # which of the counts is the one for our bet, without its errors
         ("furthest", "i8"),  # no lane has taken a card beyond this position
         ("counted", "i8"),  # the running counts are known up to this position
         ("betting", "i8"),  # which of the counts sizes our bet
@@ -172,7 +180,13 @@ def seating_for(plan: Plan, program: Program, blocks: int = 1) -> Seating:
     side_bet = side_bet_for(program.side, program.has_hole_card)
     if program.side_count:
         side_bet["count"], kept = len(kept), [*kept, (program, "side_count")]
+    ours = [US, *range(len(programs), len(kept))] if plan.miscounts else []
+    workings["faultless"] = betting = int(workings["betting"][0])
+    if ours and plan.remove_luck:  # the mean of a shoe's luck is known only by the faultless count
+        workings["faultless"], kept = len(kept), [*kept, kept[betting]]
     counts, bins = _countings(kept)
+    for who in ours:
+        _add_errors(plan, counts[who], workings[0])
     for counting, each in zip(counts, programs, strict=False):
         offsets = each.table.layer_offsets(len(each.counts)) * RANKS
         counting["layer_offsets"][: len(offsets)] = offsets
@@ -232,10 +246,21 @@ def _countings(kept: list[tuple[Program, str]]) -> tuple[Array, Array]:
     for counting, (program, which) in zip(counts, kept, strict=True):
         if count := getattr(program, which):
             zeros, own = _bins(program, which)
-            counting["zeros"], bins = zeros + len(bins), np.concatenate([bins, own])
+            counting["zeros"] = np.pad(zeros, (0, 2 * MAX_DEPTH), "edge") + len(bins)
+            bins = np.concatenate([bins, own])
             counting["kept"] = not count.is_given
             write_tags(counting, count)
     return counts, bins
+
+
+def _add_errors(plan: Plan, counting: Record, workings: Record) -> None:
+    """Have one of our counts miss cards and misjudge the tray, as far as the plan says."""
+    workings["miscounts"], counting["miss_bound"] = True, coin_bound(plan.missed_cards)
+    if plan.deck_error:
+        errors = tray_errors(plan.deck_error * plan.rules.deck_size)
+        workings["trays"] = MAX_DEPTH - errors.clip(-MAX_DEPTH, MAX_DEPTH)
+        counting["zeros"] = np.pad(counting["zeros"][:-MAX_DEPTH], (MAX_DEPTH, 0), "edge")
+        counting["misjudges"] = True
 
 
 @lru_cache(maxsize=32)

@@ -14,6 +14,7 @@ from ...tables.tactics import plain_automaton
 from ...tally import segments_at
 from ..plan import Plan
 from .card_supply import bins_before, enqueue, keep_playing
+from .counting_errors import misjudge_trays
 from .dealing import LANE_BITS, LANES, MAX_POSITIONS
 from .programs import deals_again
 from .seating import US, Seating
@@ -157,9 +158,11 @@ def _choose_moves(seating: Seating, conduct: Conduct) -> None:
     """Choose moves for the lanes that were playing, and seat all that want the commonest spots."""
     record, bearing = seating.record[0], conduct.bearing[0]
     cut, limit = seating.shoes[0].cut, seating.players[US].round_limit
+    if seating.counts[US].misjudges:
+        misjudge_trays(seating.counts, record, seating.workings[0])
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
         at = load(record.at, lane, WIDTH)
-        store(bearing.bin, lane, bins_before(seating, at))
+        store(bearing.bin, lane, bins_before(seating, lane, at))
         store(bearing.began, lane, at >> LANE_BITS)
     look_up_moves(conduct)
     for lane in range(record.first_lane, record.stop_lane, WIDTH):

@@ -58,7 +58,7 @@ _FEWEST_CARDS_A_ROUND = 5  # on average, for the slowest of a block's lanes
 
 
 def can_walk(plan: Plan) -> bool:
-    if plan.asks:
+    if plan.asks or plan.miscounts:
         return False
     fit = (len(program.settlement.endings) < SUMMARY_CODES for program in plan.programs)
     mixed = (len(each.table.bounds) or each.table.glimpse_start for each in plan.programs)
