@@ -20,6 +20,14 @@ CLAIMS = {
         "expected loss is under 4 units": "-4 < 1000 * result.ev < -3",
         "typical swing about 36": "34.5 < players.by_session.final_bankroll.std() < 37.5",
         "about 400,000 rounds": "3e5 < (1.96 * result.sd / result.ev) ** 2 < 5.2e5",
+        "Naturals and doubles bring the money in, and ordinary hands lose it": (
+            "(kinds := detailed.by_outcome.set_index('outcome')).ev_share.idxmin() == 'other'"
+            " and set(kinds.ev_share.nlargest(2).index) == {'natural', 'doubled'}"
+        ),
+        "about one round in eight": "round(1 / kinds.frequency[['doubled', 'split']].sum()) == 8",
+        "over a third of the variance": (
+            "1 / 3 < kinds.variance_share[['doubled', 'split']].sum() / detailed.variance < 1 / 2"
+        ),
         "Hard 16 against a ten loses more than half": (
             "detailed.by_hand.set_index(['hand', 'upcard']).ev['hard 16', 'T'] < -0.5"
         ),
@@ -30,6 +38,15 @@ CLAIMS = {
         "about 0.3 units in 100 rounds": "round(100 * comparison.difference[1], 1) == -0.3",
         "nearly doubles the house edge": "1.65 < comparison.ev[1] / comparison.ev[0] < 2",
         "about twice as much": "1.8 < comparison.difference[2] / comparison.difference[1] < 2.2",
+        "almost equally bad, and surrender beats both": (
+            "(ev := values.set_index(['hand', 'upcard', 'action']).ev['hard 16']['T']).idxmax()"
+            " == 'surrender' and abs(ev['hit'] - ev['stand']) < 0.01"
+        ),
+        "less than a tenth off the variance": (
+            "0.9 < comparison.variance[2] / comparison.variance[0] < 0.95"
+        ),
+        "more than doubles the house edge": "2 < comparison.ev[2] / comparison.ev[0] < 3",
+        "gains about 0.1%": "round(100 * insured.difference[1], 1) == 0.1",
     },
     "3-which-table": {
         "about 1.4% of every bet": "round(100 * effects.effect['6:5'], 1) == -1.4",
@@ -48,7 +65,9 @@ CLAIMS = {
         ),
         "a little under 40 an hour": "35 < ramped.win_per_hour < 40",
         "swing of about 580": "565 < ramped.sd_per_hour < 595",
-        "some 50,000 rounds": "40_000 < ramped.n0 < 58_000",
+        "some 45,000 rounds, or over 200 hours": (
+            "200 * ramped.rounds_per_hour < ramped.n0 < 48_000"
+        ),
         "close to the best": "best.score < 1.15 * ramped.score",
         "gains far more": "watching.score > 1.5 * best.score",
         "more than doubles the SCORE": "min(depths.score[6:] / depths.score[2:4].values) > 2",
@@ -57,7 +76,10 @@ CLAIMS = {
         "a little under 1%": "0.0075 < counter.advantage < 0.01",
         "about one such player in three": "0.28 < counter.risk_of_ruin(5000) < 0.37",
         "well over 10,000": "11_000 < counter.bankroll_for(0.05) < 15_000",
-        "about a third of them are behind": "0.29 < counters.behind < 0.38",
+        "about three in ten are behind": "round(10 * counters.behind) == 3",
+        "worth making": "weekend.within_risk and weekend.win > 2 * weekend.win_se",
+        "about four in ten such weekends": "round(10 * weekend.chance_of_loss) == 4",
+        "less than half of the bankroll": "weekend.cash_to_bring < weekend.bankroll / 2",
         "Most evenings end ahead": "martingale.behind < 0.4",
         "on average it loses more": "martingale.mean_net < flat.mean_net < 0",
         "several times as much": "martingale.mean_staked > 3 * flat.mean_staked",
@@ -68,6 +90,9 @@ CLAIMS = {
         "outweighs any other factor twice over": (
             "(w := [-bar.get_width() for bar in plots.factors(games).patches])[0] > 2 * w[1]"
         ),
+        "Here the player matters most": (
+            "plots.factors(games, 'variance').get_yticklabels()[0].get_text().count('never-split')"
+        ),
         "best 6:5 table loses more than a player who never splits": (
             "edges.loc[1.2].min().min() > games.query('blackjack_pays == 1.5').house_edge.max()"
         ),
@@ -77,7 +102,8 @@ CLAIMS = {
         ),
     },
     "7-learning-to-play": {
-        "more than twice as much as basic": "edges.iloc[-2] > 2 * edges.iloc[-1]",
+        "more than a million rounds": "1e6 < rounds < 2e6",
+        "clearly more than basic": "edges.iloc[-2] > 1.5 * edges.iloc[-1]",
         "Most of the wrong cells are soft hands and pairs": (
             "by_kind.cells['soft'] + by_kind.cells['pair'] > 0.6 * len(mistakes)"
         ),
@@ -123,7 +149,7 @@ def test_a_notebook_is_stored_with_clean_outputs(name):
         if cell.cell_type == "code":
             figures = [output for output in cell.outputs if "image/png" in output.get("data", {})]
             assert cell.outputs
-            assert len(figures) == cell.source.count("plots.")
+            assert len(figures) == len(re.findall(r"plots\.|\.plot\(", cell.source))
     assert all(output.get("name") != "stderr" for output in outputs(notebook))
     assert not re.search(r"site-packages|ipykernel_|jupyter\.widget", json.dumps(notebook))
     assert (FOLDER / f"{name}.ipynb").stat().st_size < 600_000
