@@ -319,7 +319,7 @@ def _deal_to_hands(seating: Seating, seat: int, waiting: int, short: bool) -> in
 
 
 @subroutine
-def _zero_at(counting: Record, lane: int, at: int) -> int:
+def _zero_at(counting: Record, lane: int, at: int | np.int64) -> int:
     """Return where in the bins a running count of 0 is, at a cursor within a round."""
     seen = (at >> LANE_BITS) - np.int64(counting.unseen[lane])
     return int(counting.zeros[index_of(seen + np.int64(counting.tray[lane]))])
