@@ -26,7 +26,7 @@ COUNTING_ERRORS = "missed_cards", "deck_error"
 _BOTH_CARDS = "exposed", "sees_hole_card"
 
 CONFLICTS = (
-    Conflict("CSM", _TACTICS, "every round has a fresh shoe"),
+    Conflict("CSM", (*_TACTICS, *COUNTING_ERRORS), "every round has a fresh shoe"),
     Conflict("CSM", ("every_cut",), "the shoe has no cut card"),
     Conflict("a fixed number of rounds", ("every_cut",), "the shoe has no cut card"),
     Conflict(
