@@ -33,6 +33,7 @@ COMMANDS = {
     "exact": "batch exact.toml",
 }
 
+WITH_LUCK_REMOVED = "flat", "tactics", "cover", "best-ramp", "indices", "batch"
 
 # The upgrade step for the pace, in the commands that didn't name one.
 COMMANDS |= {

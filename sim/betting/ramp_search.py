@@ -49,7 +49,7 @@ def smoothed_counts(run: Run) -> Counts:
     swing = more * (1 + _CORRELATION * (more - 1))
     rounds, ticks, squares = sums[:, ROUNDS], run.scale.ticks, sums[:, SQUARES] / swing
     typical = max(squares.sum() / rounds.sum() / ticks**2, 0.25)
-    won, left = by_group(run), variance_left(run, ramped=True) if run.luck_removed else 1
+    won, left = by_group(run), variance_left(run) if run.luck_removed else 1
     nets = won.net[:bins].sum(axis=1) if run.luck_removed else sums[:, NET] / ticks
     weights = won.rounds[:bins].sum(axis=1) / left
     ev = _shrunk(nets / more / left, weights, typical, _STRAY_EV * spots)

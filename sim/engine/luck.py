@@ -25,20 +25,28 @@ from ..tables.counts import (
     Visits,
     counted_mixes,
     fresh_mix,
-    uncounted_mixes,
     visits,
 )
 from ..tables.encoding import RANKS
-from ..tables.luck_guesses import GUESS_UNIT, Guesses, guesses_for
+from ..tables.luck_guesses import (
+    EFFECT_BITS,
+    GUESS_BITS,
+    GUESS_UNIT,
+    Guesses,
+    effects_for,
+    guesses_for,
+)
 from ..tables.program import Program
 from ..tally import LUCK_UNIT
 from .plan import USUAL_CARDS_A_HAND, Plan
 
-WEIGHT_UNIT = 1 << 16
+_WEIGHT_BITS = 16
+WEIGHT_UNIT = 1 << _WEIGHT_BITS
+# This makes a guess of an effect times a rank's cards left, times the position's weight.
+EFFECT_SHIFT = EFFECT_BITS + _WEIGHT_BITS - GUESS_BITS
 KERNEL_UNIT = GUESS_UNIT * WEIGHT_UNIT  # to a bet. A round's luck fits in 32 bits of these.
 _KEPT_BYTES = 50_000_000
 _LARGEST_TAG, _MOST_IN_32_BITS = 60, (1 << 31) - 1
-_NUDGE = 1 / 1024  # of a card's chance, to find its effect on a round
 
 
 class ShoeLuck(NamedTuple):
@@ -90,27 +98,26 @@ def glimpse_luck(program: Program, guesses: Guesses) -> Array:
 def _make_room(key: tuple[object, ...], playing: tuple[Program, ...]) -> None:
     """Forget the oldest tables, but not those of the programs that share these shoes."""
     for old in [old for old in _kept if old[0] not in playing or old[0] == key[0]]:
-        if sum(tables.guesses.values.nbytes for tables in _kept.values()) > _KEPT_BYTES:
+        kept = (tables.guesses for tables in _kept.values())
+        if sum(each.values.nbytes + each.effects.nbytes for each in kept) > _KEPT_BYTES:
             del _kept[old]
 
 
 def _tables(program: Program, pack: Pack, depth: int, sampled: range, spots: float) -> LuckTables:
     positions = np.array(sampled if pack.depletion else [], np.int64)
-    tags, tag_worth = _removal_tags(program, pack)
+    mixes = fresh_mix(pack, _fresh_bin(program))
+    effects = effects_for(program, mixes.chances[0], mixes.bins[0])
+    tags, tag_worth = _removal_tags(-effects.on_a_round, pack)
     seen = Visits(*np.zeros((3, len(positions), len(program.counts))))
-    if not len(positions):
-        mixes = fresh_mix(pack, _fresh_bin(program))
-    elif program.count:
+    if len(positions) and program.count:
         seen = visits(program.count, tags, pack, positions)
-        if np.ptp(program.count.tags):
+        if np.ptp(program.count.tags):  # otherwise it tells only suits apart
             mixes = counted_mixes(program.count, pack, positions, seen)
-        else:  # it tells only suits apart
-            mixes = fresh_mix(pack, _fresh_bin(program))
         if program.bet_count:  # the shoe's luck is kept by the count at the bet
             seen = visits(program.bet_count, tags, pack, positions)
-    else:
-        mixes = uncounted_mixes(pack, positions)
-    guesses = guesses_for(program, mixes.chances, mixes.bins)
+    shares = 1 / (pack.size - (positions if len(positions) else np.zeros(1)))
+    one_card = pack.depletion * math.fsum(shares) / len(shares)
+    guesses = guesses_for(program, mixes.chances, mixes.bins, effects, one_card)
     levels = _whole(_levels(program, mixes, guesses, tags * tag_worth) * spots * KERNEL_UNIT)
     slopes = _whole(tag_worth / (pack.size - positions) * spots * KERNEL_UNIT)
     steepest = _MOST_IN_32_BITS // max(int((np.maximum(tags, 0) * pack.counts).sum()), 1)
@@ -160,17 +167,12 @@ def _fresh_bin(program: Program) -> int:
     return int(program.count.bins_at(0, np.zeros(1, int))[0]) if program.count else 0
 
 
-def _removal_tags(program: Program, pack: Pack) -> tuple[Array, float]:
-    """Return balanced tags that follow each card's effect on a round.
+def _removal_tags(effects: Array, pack: Pack) -> tuple[Array, float]:
+    """Return balanced tags that follow the `effects` on a round of removing each rank.
 
     With a mean tag of -1 in the cards left, a round is worth the second value more.
     """
-    fresh = np.divide(pack.counts, pack.size)
-    mixes = np.vstack([fresh, fresh + _NUDGE * (np.eye(RANKS) - fresh)])
-    bins = np.full(len(mixes), _fresh_bin(program))
-    usual, *nudged = guesses_for(program, mixes, bins, by_card=False).round_values
-    effects = (usual - np.array(nudged)) / _NUDGE
-    effects -= math.fsum(effects * fresh)
+    effects = effects - math.fsum(effects * pack.counts) / pack.size
     tag_worth = max(float(np.abs(effects).max()), 1e-9) / _LARGEST_TAG
     tags, counts = _whole(effects / tag_worth), np.array(pack.counts)
     # Every value has a multiple of the twos' cards, so the two can take up what rounding has left.

@@ -27,6 +27,7 @@ def kernel_for(variant: Variant) -> Any:
         nets: Array,
         guess_places: Array,
         guesses: Array,
+        effects: Array,
         first: int,
         stop: int,
         sums: Array,
@@ -35,7 +36,7 @@ def kernel_for(variant: Variant) -> Any:
         unfinished: Array,
     ) -> None:
         constants = counting, has_hole_card, removes_luck
-        inputs = setup, entries, places, nets, guess_places, guesses
+        inputs = setup, entries, places, nets, guess_places, guesses, effects
         outputs = sums, histogram, shoe_luck, unfinished
         cells = cuda.shared.array(CELLS, uint32)
         luck_cells = cuda.shared.array(luck_cell_count, int64)

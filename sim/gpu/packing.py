@@ -30,8 +30,8 @@ MOST_UNFINISHED = 1 << 16  # that a launch can note
 # its top bit stays set unless a subtraction takes the field below zero.
 FIELD_BITS, MOST_CARDS = 10, 511
 ONES = 1 | 1 << FIELD_BITS | 1 << 2 * FIELD_BITS
-# A card's ten guesses are in three words of 64 bits, likewise. The last has the ace's as a fourth.
-GUESS_WORDS, _GUESS_COLUMNS = 3, [0, 1, 2, 4, 5, 6, 8, 9, 10, 11]
+# A guess's ten effects are in two words of 64 bits, a byte each and five to a word.
+EFFECTS_A_WORD = RANKS // 2
 
 _POSITIONS = MOST_CARDS + 5  # a stride may go on beyond the last card
 _SHOE_FIELDS = "cards", "depletes", "depth", "cut", "round_limit"
@@ -87,8 +87,9 @@ class Inputs(NamedTuple):
     entries: Array
     places: Array  # among the nets: by the endings of one or two hands, insurance and the dealer
     nets: Array
-    guess_places: Array  # as in `Guesses`, but in words
-    guesses: Array
+    guess_places: Array  # as in `Guesses`
+    guesses: Array  # likewise
+    effects: Array  # [place of a guess in any one mix, word]
 
 
 class Outputs(NamedTuple):
@@ -124,7 +125,7 @@ def inputs_for(plan: Plan) -> Inputs:
     if program.count:
         setup["tags"] = program.count.tags
         setup["slope"], setup["shift"], setup["shift_below"] = program.count.as_slopes(_POSITIONS)
-    guesses = np.zeros(1, np.uint32), np.zeros(1, np.uint64)
+    guesses = np.zeros(1, np.uint32), np.zeros(1, np.int16), np.zeros(1, np.uint64)
     if plan.remove_luck:
         guesses = _pack_luck(setup, plan)
     tables = program.table.entries, _places(settlement), settlement.nets.astype(np.int64)
@@ -150,20 +151,20 @@ def _places(settlement: Settlement) -> Array:
     return places.ravel()
 
 
-def _pack_luck(setup: Record, plan: Plan) -> tuple[Array, Array]:
-    """Fill in the rest of `setup`, and return the guesses' places and the guesses."""
+def _pack_luck(setup: Record, plan: Plan) -> tuple[Array, Array, Array]:
+    """Fill in the rest of `setup`, and return the last three of the `Inputs`."""
     mixes, guesses, weights, shoe = luck_tables(plan, plan.programs[0])
     setup["luck_copies"] = min(WARP, LUCK_CELLS // (2 * setup["bins"]))
-    setup["mixes"], setup["mix_size"] = len(mixes.chances), guesses.size // RANKS * GUESS_WORDS
+    setup["mixes"], setup["mix_size"] = len(mixes.chances), guesses.size
     setup["weights"][: len(weights)] = weights
     setup["guide_lines"][:, : mixes.lines.shape[1]], setup["guide_tags"] = mixes.lines, mixes.tags
     setup["sampled_to"] = shoe.positions.max(initial=-1) + 1
     setup["is_sampled"][shoe.positions], setup["worth_slopes"][shoe.positions] = 1, shoe.slopes
     setup["worth_tags"], setup["levels"][: len(shoe.levels)] = shoe.tags, shoe.levels
-    by_rank = guesses.values[: len(mixes.chances) * guesses.size].reshape(-1, RANKS)
-    padded = np.zeros((len(by_rank), 4 * GUESS_WORDS), np.int16)
-    padded[:, _GUESS_COLUMNS] = by_rank
-    return guesses.places // RANKS * GUESS_WORDS, padded.ravel().view(np.uint64)
+    by_pairs = guesses.effects[: guesses.size * RANKS].reshape(-1, RANKS // 2, RANKS, 2)
+    words = np.zeros((guesses.size * 2, 8), np.int8)
+    words[:, :EFFECTS_A_WORD] = by_pairs.transpose(0, 2, 1, 3).reshape(-1, EFFECTS_A_WORD)
+    return guesses.places, guesses.values, words.ravel().view(np.uint64)
 
 
 # The fields that the kernels follow, or that make no difference to one seat's tally.

@@ -3,10 +3,11 @@
 Its state is in tuples, which the compiler keeps in registers.
 """
 
-from numba import float32, int16, int32, int64, uint32, uint64
+from numba import float32, int8, int16, int32, int64, uint32, uint64
 
 from ..arrays import Array, Record
 from ..engine.cpu import luck
+from ..engine.luck import EFFECT_SHIFT
 from ..game import shoe
 from ..tables import encoding
 from ..tables.counts import SLOPE_BITS
@@ -130,57 +131,64 @@ def mix_start(setup: Record, guide: int, position: int) -> int:
     return uint32(clamped(mix, int32(setup.mixes)) * setup.mix_size)
 
 
-@device_function
-def _guess(word: int, place: int) -> int:
-    return int32(int16(word >> uint64(uint32(16 * place))))
+Ranks = tuple[int, ...]  # how many cards are left of each rank
+GuessArrays = tuple[Array, Array, Array]  # the places, the guesses and the effects of `Inputs`
 
 
 @device_function
-def _three_ranks(word: int, up_to: int, below: int) -> tuple[int, int]:
-    """Return the sum of three ranks' guesses over the cards left, and the cards left up to the
-    third.
-    """
-    one, two, three = fields_of(up_to)
-    total = int32(_guess(word, 0) * (one - below) + _guess(word, 1) * (two - one))
-    return int32(total + _guess(word, 2) * (three - two)), three
+def _by_rank(left: Left) -> Ranks:
+    """Return the cards left of each rank, from those up to it."""
+    (a, b, c), (d, e, f), (g, h, i) = fields_of(left[0]), fields_of(left[1]), fields_of(left[2])
+    low = a, int32(b - a), int32(c - b), int32(d - c), int32(e - d)
+    return (*low, int32(f - e), int32(g - f), int32(h - g), int32(i - h), int32(left[3] - i))
 
 
 @device_function
-def _guessed(guesses: Array, place: int, left: Left, card: int) -> int:
-    """Return the card's luck times the number of cards that it was one of.
+def _effect(word: int, place: int) -> int:
+    return int32(int8(word >> uint64(uint32(8 * place))))
+
+
+@device_function
+def _effects_of(word: int, five: Ranks) -> int:
+    """Return the sum of five ranks' effects over their cards left.
 
     It is written out, since the compiler doesn't unroll a loop over the ranks.
     """
-    low, middle, high = guesses[place], guesses[uint32(place + 1)], guesses[uint32(place + 2)]
-    of_low, below = _three_ranks(low, left[0], int32(0))
-    of_middle, below = _three_ranks(middle, left[1], below)
-    of_high, below = _three_ranks(high, left[2], below)
-    cards = int32(left[3])
-    of_all = int32(of_low + of_middle + of_high + _guess(high, 3) * (cards - below))
-    word = low if card < 3 else middle if card < 6 else high
-    lowest = 0 if card < 3 else 3 if card < 6 else 6
-    return int32(_guess(word, card - lowest) * cards - of_all)
+    total = _effect(word, 0) * five[0] + _effect(word, 1) * five[1] + _effect(word, 2) * five[2]
+    return int32(total + _effect(word, 3) * five[3] + _effect(word, 4) * five[4])
+
+
+@device_function
+def _guessed(arrays: GuessArrays, start: int, key: int, left: Left, weight: int, card: int) -> int:
+    """Return the card's luck times the number of cards that it was one of."""
+    (places, guesses, effects), ranks, total = arrays, _by_rank(left), int32(0)
+    first = places[key]
+    for rank in range(RANKS):
+        place = uint32(first + rank)
+        low, high = effects[uint32(2 * place)], effects[uint32(2 * place + 1)]
+        of_left = _effects_of(low, ranks[:5]) + _effects_of(high, ranks[5:])
+        guess = int16(guesses[uint32(start + place)] - (int32(-of_left * weight) >> EFFECT_SHIFT))
+        came = int32(left[3]) if rank == card else int32(0)
+        total = int32(total + guess * (came - ranks[rank]))
+    return total
 
 
 @device_function
 def luck_of_card(
-    places: Array, guesses: Array, start: int, met: tuple[int, int, int], left: Left, card: int
+    arrays: GuessArrays, start: int, met: tuple[int, int, int], left: Left, weight: int, card: int
 ) -> int:
-    """Return a card's luck before its weight.
-
-    It is `met` by a row, the round's opening and its endings so far.
-    """
+    """Return a card's luck. It is `met` by a row, the round's opening and its endings so far."""
     row, opening, endings = met
     if row < uint32(FIRST_PLAYER_ROW):
         key, earlier = uint32(_last_hand_key(row, opening, endings)), endings
     else:
         key, earlier = uint32(_player_key(row, opening)), uint32(0)
-    total = _guessed(guesses, uint32(start + places[key]), left, card)
+    total = _guessed(arrays, start, key, left, weight, card)
     while earlier > uint32(ENDING):  # split hands that wait for the dealer
         earlier = uint32(earlier >> uint32(ENDING_BITS))
         key = uint32(((earlier & ENDING) + EARLIER_HAND * (ENDING + 1)) * FIRST_PLAYER_ROW + row)
-        total = int32(total + _guessed(guesses, uint32(start + places[key]), left, card))
-    return total
+        total = int32(total + _guessed(arrays, start, key, left, weight, card))
+    return int32(total * weight)
 
 
 Counters = tuple[Array, Array]  # a block's cells, and its cells for luck
@@ -270,7 +278,7 @@ def _gauged(counting: bool, inputs: Inputs, desk: Desk, lane: Lane, card: int) -
         _add_luck(setup, desk, own_bin, SHOE_LUCK, worth)
     met = uint32(state & uint32(encoding.ROW)), opening, endings
     start = mix_start(setup, guide, position)
-    luck += luck_of_card(inputs[4], inputs[5], start, met, left, card) * setup.weights[position]
+    luck += luck_of_card(inputs[4:], start, met, left, setup.weights[position], card)
     guide, worth_tags = guide + setup.guide_tags[card], worth_tags + setup.worth_tags[card]
     return int32(guide), int32(worth_tags), int32(luck), last_luck
 

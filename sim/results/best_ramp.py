@@ -200,7 +200,7 @@ def _work_of_a_round(run: Run) -> float:
     is_slow = seats > 1 or table.detail or table.side_bet or table.mistakes
     is_slow = is_slow or 0 < table.sees_hole_card < 1 or bool(table.counting_errors)
     dealing = 2 * (seats + 1) if is_slow else 1
-    luck = 2 * (seats + 1) if run.luck_removed else 0
+    luck = 4 * (seats + 1) if run.luck_removed else 0
     tactics = 1.5 if run.scale.rows or run.scale.cuts else 1
     return (dealing + luck) * (2 if run.counts and seats == 1 else 1) * tactics
 

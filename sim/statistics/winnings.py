@@ -48,8 +48,8 @@ def _folded(by_row: Array, scale: Scale) -> Array:
 
 _TRUSTED_GROUPS = 256  # of shoes. Fewer may not have met the rare rounds that keep their luck.
 _LEAST_PLAIN_WEIGHT = 1e-5
-# The share of the variance that removing luck leaves, fitted to runs of one to eight decks.
-_LEFT_BY_DRIFT, _MORE_FOR_A_RAMP, _LEFT_BY_DISCARDS, _LEAST_LEFT = 0.55, 2.2, 1.5, 1e-4
+# The share of the variance that removing luck leaves, fitted to counters with index plays.
+_LEFT_BY_DRIFT, _LEFT_BY_DISCARDS, _LEAST_LEFT = 0.3, 1.5, 1e-4
 
 
 class Winnings(NamedTuple):
@@ -129,8 +129,8 @@ def _cards_dealt(run: Run) -> float:
     return _cards_a_round(run) * run.tally.rounds / run.tally.shoes
 
 
-def variance_left(run: Run, ramped: bool) -> float:
-    """Estimate what share of the variance of the EV would be left with the luck removed.
+def variance_left(run: Run) -> float:
+    """Estimate what share of the variance of a counter's EV would be left with the luck removed.
 
     It grows with how far the cards left drift from a fresh shoe's, and with any discards dealt.
     """
@@ -139,5 +139,4 @@ def variance_left(run: Run, ramped: bool) -> float:
     seen = np.arange(min(math.ceil(dealt), pack.size - 1))
     drift = float((seen / (pack.size - 1) / (pack.size - seen)).mean()) * pack.depletion
     discards = max(usual_cut(rules, run.conditions.seats) + a_round - pack.size, 0) / 2 / dealt
-    left = _LEFT_BY_DRIFT * drift * (_MORE_FOR_A_RAMP if ramped else 1)
-    return min(max(left + _LEFT_BY_DISCARDS * discards, _LEAST_LEFT), 1)
+    return min(max(_LEFT_BY_DRIFT * drift + _LEFT_BY_DISCARDS * discards, _LEAST_LEFT), 1)

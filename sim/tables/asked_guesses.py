@@ -27,6 +27,7 @@ from .luck_guesses import (
     LAST_HAND,
     SPARE,
     Guesses,
+    no_effects,
     places_of,
     worth_of_results,
 )
@@ -70,7 +71,8 @@ def asked_guesses(game: Game, settlement: Settlement) -> Guesses:
         add(row, guesses)
     whole = np.rint(np.concatenate(blocks, axis=1).ravel() * GUESS_UNIT).astype(np.int16)
     places = places_of(slots, hands.worth.shape[1]) * RANKS
-    return Guesses(places, np.pad(whole, (0, SPARE)), count * RANKS, np.zeros(RANKS))
+    values = np.pad(whole, (0, SPARE))
+    return Guesses(places, values, no_effects(count), count * RANKS, np.zeros(RANKS))
 
 
 def _waiting_rows(questions: QuestionTable, has_hole_card: bool) -> dict[int, list[Turn]]:

@@ -1,7 +1,7 @@
 """A count as the kernels keep it, how often a shoe visits each count, and the cards left there.
 
-A counter's guesses follow its own count, so that they know its index plays. Anyone else's follow a
-count that only the simulator keeps, which halves the variance that is left.
+A counter's guesses follow its own count, so that they know its index plays. Anyone else's are for
+a fresh shoe.
 """
 
 import math
@@ -153,10 +153,6 @@ def _take_cards(ways: Array, choices: Array, tag: int, other: float, low: int, s
 
 
 SLOPE_BITS = 16
-_TAGS = np.array(
-    [1, 1, 1, 1, 1, 0, 0, -1, -1, 0]
-)  # of those tried, they say most of a hand's worth
-_MIXES_A_SIDE, _STEP_IN_DEVIATIONS = 5, 0.7
 _RAREST_GUESSED, _MAX_MIXES = 2e-4, 48
 
 
@@ -171,20 +167,8 @@ class Mixes(NamedTuple):
 
 def fresh_mix(pack: Pack, fresh_bin: int) -> Mixes:
     chances = np.divide(pack.counts, pack.size)[None]
-    return Mixes(chances, np.array([fresh_bin]), 0 * _TAGS, np.zeros((3, pack.size), np.int64))
-
-
-def uncounted_mixes(pack: Pack, positions: Array) -> Mixes:
-    """Return evenly spaced mixes, about as far apart as the cards left vary at `positions`."""
-    usual, spread = _moments(pack, _TAGS)
-    variances = spread * positions / (pack.size - 1) / (pack.size - positions)
-    step = _STEP_IN_DEVIATIONS * math.sqrt(math.fsum(variances) / len(positions))
-    steps = np.arange(-_MIXES_A_SIDE, _MIXES_A_SIDE + 1)
-    seen = np.arange(pack.size)
-    slope = 1 / (step * (pack.size - seen))
-    shift = _MIXES_A_SIDE + 0.5 - usual * seen * slope
-    chances = [_tilted(pack, _TAGS, usual - each * step) for each in steps.tolist()]
-    return Mixes(np.array(chances), 0 * steps, _TAGS, _fixed([slope, shift, shift]))
+    no_tags, lines = np.zeros(len(CARDS), np.int64), np.zeros((3, pack.size), np.int64)
+    return Mixes(chances, np.array([fresh_bin]), no_tags, lines)
 
 
 def counted_mixes(count: CountBins, pack: Pack, positions: Array, seen: Visits) -> Mixes:

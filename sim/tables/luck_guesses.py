@@ -2,7 +2,12 @@
 
 A card's luck is the guess for it, less the guesses' mean over the cards that are really left.
 Whatever the guesses, that has a mean of exactly zero, provided that they don't depend on the card
-itself or on any later one. These are values with infinite decks, richer or poorer with the count.
+itself or on any later one.
+
+A guess starts as a value with infinite decks of some *mix* of cards: a fresh shoe's, or for a
+counter the usual one at that count. The cards that are really left drift away from the mix. So a
+guess also has an *effect* for each rank, which is how fast it changes with that rank's share. The
+effects of the mix's shares are taken off here, and the kernels add those of the real shares.
 
 They decide a seed's result, so they are worked out with nothing but exactly rounded arithmetic,
 in a fixed order: no library's sums or products, which differ between processors.
@@ -22,9 +27,13 @@ from .encoding import ENDING_SHIFT, FINISHED, FIRST_PLAYER_ROW, IDLE, RANKS, REM
 from .program import Program
 from .settlement import Settlement
 
-GUESS_UNIT = 1 << 8  # to a bet
+GUESS_BITS = 8
+GUESS_UNIT = 1 << GUESS_BITS  # to a bet
 # A round's luck has room for 128 bets, so a hand with a larger bonus is guessed to pay this.
 _MOST_GUESSED = 12
+EFFECT_BITS = 5  # after the point, in an effect
+_LARGEST_GUESS, _LARGEST_EFFECT = 30_000.0, 127.0  # so a guess with its effects fits 16 bits
+_NUDGE = 1 / 1024  # of a rank's share, to find its effects
 SPARE = 16  # a guess may be read as a whole vector, whatever comes after it
 # How a finished hand is guessed at while the dealer draws.
 EARLIER_HAND, LAST_HAND, INSURED_HAND = range(3)
@@ -41,6 +50,13 @@ DEALERS_IN_ORDER = np.array(
 )
 
 
+class Effects(NamedTuple):
+    """These say how fast values change with a rank's share of the cards left, in bets."""
+
+    on_guesses: Array  # [slot, rank // 2, card, rank % 2], as the kernels take two ranks at a time
+    on_a_round: Array  # by rank
+
+
 class Guesses(NamedTuple):
     """The ten guesses for a card start at `values[mix * size + places[key]]`.
 
@@ -49,7 +65,8 @@ class Guesses(NamedTuple):
     """
 
     places: Array
-    values: Array  # in GUESS_UNITs
+    values: Array  # in GUESS_UNITs, and without the effects
+    effects: Array  # `Effects.on_guesses`, which start at `places[key] * RANKS` for every mix
     size: int
     round_values: Array  # by mix, in bets
     glimpse_value: float = 0  # what a glimpse adds in the middle mix, if only some rounds have one
@@ -66,26 +83,68 @@ class _Graph(NamedTuple):
     tossed: Array  # [toss row, entry]: its chance, which takes the place of a card's
 
 
-def guesses_for(program: Program, mixes: Array, bins: Array, by_card: bool = True) -> Guesses:
+class _Sheet(NamedTuple):
+    """The guessing kernel works on these. It fills `values` or, with no `size`, `effects`."""
+
+    chances: Array  # [mix, rank]
+    worth: Array  # [kind of hand, ending, dealer's row, mix], with the results filled in
+    means: Array  # [slot, mix]: the mean of the slot's guesses
+    guesses: Array  # [mix, card]: those of the slot in hand, before they are rounded
+    values: Array  # as in `Guesses`
+    effects: Array  # likewise
+    size: int  # likewise
+    one_card: float  # a card's usual share of those left, which its rank loses when it is dealt
+
+
+def effects_for(program: Program, mix: Array, count_bin: int) -> Effects:
+    """Find the effects on a mix of cards, with the plays at this bin of the count.
+
+    They are differences between guesses, for the mix and for ten that have one rank nudged up.
+    """
+    mixes = np.vstack([mix + _NUDGE * (np.eye(RANKS) - mix), mix])
+    on_guesses = no_effects(_graph_of(program)[1])
+    _, rounds, _ = _filled(program, mixes, np.full(len(mixes), count_bin), on_guesses, None)
+    return Effects(on_guesses, (rounds[:RANKS] - rounds[RANKS]) / _NUDGE)
+
+
+def no_effects(slots: int) -> Array:
+    """Return zeros in the layout of `Effects.on_guesses`."""
+    return np.zeros(slots * RANKS * RANKS + 2 * SPARE, np.int8)
+
+
+def guesses_for(
+    program: Program, mixes: Array, bins: Array, effects: Effects, one_card: float
+) -> Guesses:
     """Guess for each mix of the cards' chances, with the plays at the count's bin beside it.
 
-    Unless `by_card` is set, only `round_values` is filled in.
+    `one_card` is a card's usual share of the cards left, or 0 with infinite decks.
+    """
+    sheet, rounds, glimpses = _filled(program, mixes, bins, effects.on_guesses, one_card)
+    places = places_of(_graph_of(program)[0].slots, program.settlement.pays.shape[1]) * RANKS
+    glimpse = glimpses[len(mixes) // 2]
+    return Guesses(places, sheet.values, sheet.effects, sheet.size, rounds, glimpse)
+
+
+def _filled(
+    program: Program, mixes: Array, bins: Array, effects: Array, one_card: float | None
+) -> tuple[_Sheet, Array, Array]:
+    """Return a filled sheet, with what a round is worth in each mix and what a glimpse adds.
+
+    If `one_card` is None the effects are written, and otherwise the values are.
     """
     table, settlement = program.table, program.settlement
-    graph, count = _graph_of(program)
-    codes, mixes = settlement.pays.shape[1], np.ascontiguousarray(mixes)
+    (graph, slots), codes = _graph_of(program), settlement.pays.shape[1]
     worth = np.zeros((3, codes, FIRST_PLAYER_ROW, len(mixes)))
     worth[:, :, :FINISHED] = worth_of_results(settlement)[..., None]
-    size = count * RANKS * by_card
-    values, means = np.zeros(len(mixes) * size + SPARE, np.int16), np.zeros((count, len(mixes)))
+    size = 0 if one_card is None else slots * RANKS
+    values, means = np.zeros(len(mixes) * size + SPARE, np.int16), np.zeros((slots, len(mixes)))
+    working = worth.ravel(), means.ravel(), np.zeros((len(mixes), RANKS))
+    sheet = _Sheet(np.ascontiguousarray(mixes), *working, values, effects, size, one_card or 0.0)
     offsets = table.layer_offsets(len(program.counts))[bins]
-    terms = np.zeros((3, RANKS), np.uint32)
-    _guess(graph, mixes, offsets, codes, worth.ravel(), means.ravel(), terms, values, size)
-    places = places_of(graph.slots, codes) * RANKS if by_card else np.zeros(0, np.uint32)
+    _guess(graph, sheet, offsets, codes, np.zeros((3, RANKS), np.uint32))
     by_start = means[graph.slots[table.starts].max(axis=1)]
     glimpses = by_start[-1] - by_start[0]
-    rounds = by_start[0] + program.share_seen * glimpses
-    return Guesses(places, values, size, rounds, glimpses[len(mixes) // 2])
+    return sheet, by_start[0] + program.share_seen * glimpses, glimpses
 
 
 def worth_of_results(settlement: Settlement) -> Array:
@@ -154,25 +213,14 @@ def _number_slots(graph: _Graph, faced: Array, layered_rows: int, count: int) ->
 
 
 @subroutine
-def _rounded(guess: float) -> int:
-    return int(np.rint(min(max(guess * GUESS_UNIT, -32767.0), 32767.0)))
+def _rounded(value: float, bits: int, most: float) -> int:
+    return int(np.rint(min(max(value * (1 << bits), -most), most)))
 
 
 @lean_kernel
-def _guess(
-    graph: _Graph,
-    chances: Array,
-    layer_offsets: Array,
-    codes: int,
-    worth: Array,
-    means: Array,
-    terms: Array,
-    values: Array,
-    size: int,
-) -> None:
-    """Fill in `size` of `values` for each mix, and `means`, which is by slot and mix.
+def _guess(graph: _Graph, sheet: _Sheet, layer_offsets: Array, codes: int, terms: Array) -> None:
+    """Fill in the sheet, from the dealer's last card back to the first card of the deal.
 
-    `worth` is by kind of hand, ending, dealer's row and mix, and comes with the results filled in.
     A guess is for this hand and the later ones: finished hands wait until the dealer draws.
 
     Each card's guess is a sum of three terms: the hand that ends, the insurance, and the rest of
@@ -180,19 +228,18 @@ def _guess(
     alike. A term that doesn't apply is read from place 0, which holds zeros. The places are
     unsigned, so that numba needn't allow for negative ones.
     """
-    mixes = len(chances)
+    worth, means, mixes = sheet.worth, sheet.means, len(sheet.chances)
     for hand in range(0, 3 * codes * FIRST_PLAYER_ROW, FIRST_PLAYER_ROW):
         for dealer in DEALERS_IN_ORDER:
+            slot = hand + dealer
             for mix in range(mixes):
-                mean = 0.0
                 for card in range(RANKS):
-                    guess = worth[(hand + graph.entries[dealer, card]) * mixes + mix]
-                    mean += chances[mix, card] * guess
-                    if size:
-                        values[mix * size + (hand + dealer) * RANKS + card] = _rounded(guess)
-                worth[(hand + dealer) * mixes + mix] = mean
+                    following = hand + graph.entries[dealer, card]
+                    sheet.guesses[mix, card] = worth[following * mixes + mix]
+                worth[slot * mixes + mix] = _finish(sheet, slot, mix, sheet.chances[mix], True)
     for row in graph.order:
         toss = row - graph.plain_rows + len(graph.tossed)
+        is_card = not 0 <= toss < len(graph.tossed)
         for faced in range(FIRST_PLAYER_ROW):
             slot, copy = graph.slots[row, faced], -1
             for mix in range(mixes if slot else 0):
@@ -200,15 +247,44 @@ def _guess(
                 if own != copy:
                     copy = own
                     _find_terms(graph, copy, faced, codes, mixes, terms)
-                odds = graph.tossed[toss] if 0 <= toss < len(graph.tossed) else chances[mix]
-                mean, lane, first = 0.0, np.uint64(mix), mix * size + slot * RANKS
+                lane = np.uint64(mix)
                 for card in range(RANKS):
                     guess = worth[terms[0, card] + lane] + worth[terms[1, card] + lane]
-                    guess += means[terms[2, card] + lane]
-                    mean += odds[card] * guess
-                    if size:
-                        values[np.uint64(first + card)] = _rounded(guess)
-                means[np.uint64(slot * mixes + mix)] = mean
+                    sheet.guesses[lane, card] = guess + means[terms[2, card] + lane]
+                odds = sheet.chances[mix] if is_card else graph.tossed[toss]
+                means[np.uint64(slot * mixes + mix)] = _finish(sheet, slot, mix, odds, is_card)
+
+
+@subroutine
+def _finish(sheet: _Sheet, slot: int, mix: int, odds: Array, is_card: bool) -> float:
+    """Write what is kept of a slot's guesses in one mix, and return their mean at these odds."""
+    mean, first, lane = 0.0, np.uint64(slot * RANKS * RANKS), np.uint64(mix)
+    lost = sheet.one_card * is_card / (1 << EFFECT_BITS)
+    for card in range(RANKS):
+        sheet.guesses[lane, card] -= lost * sheet.effects[first + _effect_place(card, card)]
+        mean += odds[card] * sheet.guesses[lane, card]
+    if sheet.size:
+        for rank in range(RANKS if is_card else 0):  # a coin's guesses are used without effects
+            share = odds[rank] / (1 << EFFECT_BITS)
+            for card in range(RANKS):
+                effect = sheet.effects[first + _effect_place(rank, card)]
+                sheet.guesses[lane, card] -= share * effect
+        for card in range(RANKS):
+            place = np.uint64(mix * sheet.size + slot * RANKS + card)
+            sheet.values[place] = _rounded(sheet.guesses[lane, card], GUESS_BITS, _LARGEST_GUESS)
+    elif mix == RANKS:  # this is the plain mix, which follows the nudged ones
+        for rank in range(RANKS):
+            for card in range(RANKS):
+                effect = (sheet.guesses[rank, card] - sheet.guesses[RANKS, card]) * (1 / _NUDGE)
+                place = first + _effect_place(rank, card)
+                sheet.effects[place] = _rounded(effect, EFFECT_BITS, _LARGEST_EFFECT)
+    return mean
+
+
+@subroutine
+def _effect_place(rank: int, card: int) -> np.uint64:
+    """Return where, among a slot's effects, that of this rank on the guess for this card is."""
+    return np.uint64((rank >> 1) * 2 * RANKS + 2 * card + (rank & 1))
 
 
 @subroutine

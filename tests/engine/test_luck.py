@@ -52,7 +52,9 @@ def bad_guesses(monkeypatch):
     def bad(*arguments, **options):
         guesses = good(*arguments, **options)
         values = draw.integers(-1000, 1000, len(guesses.values), np.int16)
-        return guesses._replace(values=values, round_values=draw.random(len(arguments[1])) / 100)
+        effects = draw.integers(-127, 128, len(guesses.effects), np.int8)
+        rounds = draw.random(len(arguments[1])) / 100
+        return guesses._replace(values=values, effects=effects, round_values=rounds)
 
     monkeypatch.setattr(luck, "guesses_for", bad)
     monkeypatch.setattr(luck, "_kept", {})
@@ -119,11 +121,19 @@ def test_every_back_end_measures_the_same_luck_and_plays_the_same_rounds(rules, 
 @pytest.mark.parametrize("row", reference("long_runs"), ids=lambda row: row["rules"])
 def test_it_agrees_with_very_long_plain_runs(row):
     bets = {"ramp": row["ramp"] or None, "remove_luck": True}
-    result = cutcard.simulate(row["rules"], row["strategy"], "300M", seed=1, **bets)
+    result = cutcard.simulate(row["rules"], row["strategy"], "30M", seed=1, **bets)
     assert abs(result.ev - float(row["ev"])) < 4 * math.hypot(result.ev_se, float(row["ev_se"]))
-    assert result.ev_se < result.plain_ev_se / 10
-    left = variance_left(priced_of(result).run, ramped=bool(row["ramp"]))
-    assert 0.5 < left**0.5 * result.plain_ev_se / result.ev_se < 2
+    assert result.ev_se < result.plain_ev_se / (30 if row["ramp"] else 50)
+    if row["ramp"]:
+        left = variance_left(priced_of(result).run)
+        assert 0.5 < left**0.5 * result.plain_ev_se / result.ev_se < 2
+
+
+@pytest.mark.parametrize("rules", ["1D H17", "2D S17 DAS LS RSA", "6D ENHC ES10", "4D spanish21"])
+def test_it_agrees_with_the_exact_edge_to_a_few_millionths(rules):
+    result = cutcard.simulate(f"{rules} CSM", rounds="10M", seed=1)
+    assert result.house_edge == pytest.approx(cutcard.edge(rules), abs=4 * result.ev_se)
+    assert result.ev_se < result.plain_ev_se / 30
 
 
 @pytest.mark.parametrize(("row", "rounds"), [(0, 300), (0, 20_000), (2, 2000), (2, 50_000)])
@@ -135,7 +145,7 @@ def test_intervals_cover_as_often_as_they_claim(row, rounds):
     )
     priced, covered = priced_of(first), 0
     for seed in range(seeds):
-        (tally,) = BACKENDS[1].play(replace(plan, seed=seed, remove_luck=True), 0, first.shoes)
+        (tally,) = play_span(replace(plan, seed=seed, remove_luck=True), 0, first.shoes)
         low, high = cutcard.Result(replace(priced.run, tally=tally), priced.stakes).interval()
         covered += low <= float(row["ev"]) <= high
     assert covered / seeds > 0.95 - 3 * math.sqrt(0.95 * 0.05 / seeds)
@@ -180,7 +190,7 @@ def test_what_follows_from_the_edge_gains_and_the_swings_stay_real(pair):
 
 def test_a_difference_gains():
     plain, sharp = (
-        cutcard.compare(["basic", "never-split"], rounds="1M", seed=1, remove_luck=removed).iloc[1]
+        cutcard.compare(["basic", "never-split"], "CSM", "1M", 1, remove_luck=removed).iloc[1]
         for removed in (False, True)
     )
     assert sharp["difference_se"] < plain["difference_se"] / 10

@@ -1,9 +1,13 @@
 """What each release saved still opens, and a seed with a number of rounds keeps its numbers."""
 
 import json
+import math
+import zipfile
 
 import format_2_samples
 import format_3_samples
+import numpy as np
+import pandas as pd
 import pytest
 import released_cases
 from released_cases import SAMPLES
@@ -36,6 +40,16 @@ def test_format_1_still_opens_with_its_figures(name, cli_json):
     assert_holds(cli_json("show", SAMPLES / name), then)
 
 
+def results_in(path):
+    """Return how often each net result came at each count, in every run that is saved there."""
+    found = []
+    for file in sorted(path.rglob("*.cutcard")) if path.is_dir() else [path]:
+        with zipfile.ZipFile(file) as saved:
+            names = sorted(name for name in saved.namelist() if "histogram" in name)
+            found += [np.load(saved.open(name)).tolist() for name in names]
+    return sorted(found)
+
+
 @pytest.mark.parametrize("name", format_2_samples.COMMANDS)
 def test_format_2_still_opens_and_its_commands_give_the_same_numbers(name, cli_json, in_tmp):
     folder = format_2_samples.FOLDER
@@ -46,10 +60,18 @@ def test_format_2_still_opens_and_its_commands_give_the_same_numbers(name, cli_j
         with pytest.raises(cutcard.ResultError, match="mistakes were of another kind"):
             cutcard.merge(*(cutcard.load(at / "mistakes.cutcard") for at in (folder, in_tmp)))
         return
+    if name in format_2_samples.WITH_LUCK_REMOVED:  # which 2.0 measures more closely
+        now = format_2_samples.played(name, in_tmp)
+        old, new = (results_in(at / format_2_samples.saved_as(name)) for at in (folder, in_tmp))
+        assert old
+        np.testing.assert_equal(new, old)
+        for job, again in zip(
+            *(pd.json_normalize(it).itertuples() for it in (then, now)), strict=True
+        ):
+            assert again.ev == pytest.approx(job.ev, abs=4 * math.hypot(job.ev_se, again.ev_se))
+        return
     if name == "side-bet":  # a new run has the side bet in more of its tables
         then["side_bet"]["left_out_of"] = ["by_count", "events", "by_hand"]
-    if "+top0" in format_2_samples.COMMANDS[name]:  # the step that upgrades it is part of its name
-        then["strategy"] += "+top0"
     assert_holds(format_2_samples.played(name, in_tmp), then, {"seconds", "versions", "file"})
 
 

@@ -130,7 +130,7 @@ def block_of(seating: Seating, block: int) -> Seating:
 @subroutine
 def luck_of(luck: Luck, block: int) -> Luck:
     """Return what measures the luck of one block."""
-    return Luck(luck.gauge[block : block + 1], luck.places, luck.guesses)
+    return Luck(luck.gauge[block : block + 1], luck.places, luck.guesses, luck.effects)
 
 
 @lazy_subroutine
@@ -306,7 +306,7 @@ def _ask_seat(seating: Seating, luck: Luck, who: int, seat: int) -> None:
             _begin_seat(block_of(seating, block), who, seat)
     going_on = True
     while going_on:
-        _ask(seating, PLAY, who, LEGAL, lanes[0].has_hole_card)
+        _ask(seating, PLAY, who, LEGAL, lanes[0].has_hole_card != 0)
         if who == US and seating.workings[0].purse < AMPLE and lanes[0].acting:
             _keep_within_purse(seating)
         going_on = False
@@ -363,7 +363,7 @@ def _keep_within_purse(seating: Seating) -> None:
         own.answer[lane] = _STAND
         _list(own, lane, entry_at(seating.entries, own.hand[lane], AFFORDABLE) != 1 << _STAND)
         own.led_by[lane] += len(seating.shoes[0].cards)  # so that a mixed play gets a new coin
-        _ask(seating, PLAY, US, AFFORDABLE, own.has_hole_card)
+        _ask(seating, PLAY, US, AFFORDABLE, own.has_hole_card != 0)
 
 
 @subroutine

@@ -20,7 +20,7 @@ from ...tables.encoding import (
 from ...tables.luck_guesses import DEALER_KEYS, EARLIER_HAND, LAST_HAND, SPARE
 from ...tables.program import Program
 from ...tally import segments_at
-from ..luck import glimpse_luck, luck_tables
+from ..luck import EFFECT_SHIFT, glimpse_luck, luck_tables
 from ..plan import MAX_SEATS, Plan
 from .dealing import LANE_BITS, LANES, MAX_DEPTH, MAX_POSITIONS
 from .seating import MAX_BINS, US, Seating
@@ -33,25 +33,30 @@ from .vectors import (
     fill,
     gather,
     gather_rows,
+    index_of,
     load,
     repeat,
+    repeat_pair,
     store,
     where,
 )
 from .walk import clamp
 
 NO_CARD = SPARE  # it is no rank, and takes nothing from the cards left
-_ROWS = WIDTH * SPARE
+_ROWS, _PAIRS = WIDTH * SPARE, 2 * SPARE
 _RANKS_BY_LANE = np.tile(np.arange(SPARE, dtype=np.int16), WIDTH)
 
 GAUGE = np.dtype(
     [
         ("owed", "i2", LANES * SPARE),  # by lane and rank: minus the cards that are left
+        ("moved", "i2", LANES * SPARE),  # by lane and card: minus the effects on its guess
         ("cards", "i2", LANES),  # the next card, or NO_CARD...
         ("cards_left", "i2", LANES),  # ...and how many it is one of
         ("guide", "i2", LANES),  # the tags, of the cards before it, that choose its mix
         ("starts", "u4", LANES),  # of that mix's guesses
-        ("places", "u4", LANES),
+        ("card_weights", "i4", LANES),  # of the next card's position
+        ("places", "u4", LANES),  # of the guesses for the next card
+        ("effect_places", "u4", LANES),  # of the effects on them
         ("luck", "i4", LANES),  # of the round so far
         ("rows", "u4", (MAX_SEATS, LANES)),  # of each seat, while it is being dealt
         ("weights", "i4", MAX_POSITIONS),
@@ -76,10 +81,12 @@ class Luck(NamedTuple):
     gauge: Array  # one GAUGE
     places: Array
     guesses: Array
+    effects: Array
 
 
 def unmeasured_luck() -> Luck:
-    return Luck(aligned_zeros(1, GAUGE), np.zeros(0, np.uint32), np.zeros(0, np.int16))
+    empty = (np.zeros(0, kind) for kind in (np.uint32, np.int16, np.int8))
+    return Luck(aligned_zeros(1, GAUGE), *empty)
 
 
 def luck_for(plan: Plan, program: Program) -> Luck:
@@ -96,7 +103,7 @@ def luck_for(plan: Plan, program: Program) -> Luck:
     gauge["mixes"], gauge["mix_size"] = len(mixes.chances), guesses.size
     gauge["glimpse_luck"] = glimpse_luck(program, guesses)
     gauge["depletes"] = plan.pack.depletion
-    return Luck(block, guesses.places, guesses.values)
+    return Luck(block, guesses.places, guesses.values, guesses.effects)
 
 
 @subroutine
@@ -109,13 +116,31 @@ def fill_shoes(gauge: Record, shoes: Record) -> None:
 
 
 @subroutine
-def choose_mixes(gauge: Record, lane: int, slope: Vector, shift: Vector, below: Vector) -> Vector:
-    """Note where their guesses start. The last three are the guide's line, and may be numbers."""
+def choose_mixes(gauge: Record, lane: int, slope: Vector, shift: Vector, below: Vector) -> None:
+    """Note the mixes of these lanes. The last three are the guide's line, and may be numbers."""
     guide = convert(load(gauge.guide, lane, WIDTH), np.int32)
     mix = where(guide < 0, guide * slope + below, guide * slope + shift) >> SLOPE_BITS
-    starts = clamp(mix, gauge.mixes) * gauge.mix_size
-    store(gauge.starts, lane, starts)
-    return starts
+    store(gauge.starts, lane, clamp(mix, gauge.mixes) * gauge.mix_size)
+
+
+@subroutine
+def note_places(gauge: Record, lane: int, places: Vector) -> None:
+    """Note where these lanes' guesses and effects are, given their places in any one mix."""
+    store(gauge.places, lane, load(gauge.starts, lane, WIDTH) + places)
+    store(gauge.effect_places, lane, places * RANKS)
+
+
+@lazy_subroutine
+def move_guesses(gauge: Record, effects: Array, first: int, stop: int) -> None:
+    """Work out the effects of the cards left on the guesses of these lanes."""
+    for lane in range(first, stop):
+        place, row = index_of(gauge.effect_places[index_of(lane)]), lane * SPARE
+        moved = fill(convert(load(gauge.moved, 0, SPARE), np.int32), 0)
+        for rank in range(0, RANKS, 2):
+            of_pair = convert(load(effects, place + index_of(rank * RANKS), _PAIRS), np.int16)
+            moved = moved + dot_rows(of_pair, repeat_pair(gauge.owed, row + rank, SPARE), 2)
+        moved = moved * gauge.card_weights[index_of(lane)] >> EFFECT_SHIFT
+        store(gauge.moved, row, convert(moved, np.int16))
 
 
 @subroutine
@@ -143,19 +168,22 @@ def last_hand_keys(dealer: Vector, opening: Vector, endings: Vector) -> Vector:
 
 
 @subroutine
-def guessed_at(luck: Luck, places: Array, lane: int, cards_left: Vector) -> Vector:
-    """Return the next cards' luck times `cards_left`, given the places of their guesses."""
-    owed = load(luck.gauge[0].owed, lane * SPARE, _ROWS)
-    surprise = where(_came(luck.gauge[0], lane), owed + cards_left, owed)
-    return dot_rows(gather_rows(luck.guesses, places, lane, WIDTH, SPARE), surprise, SPARE)
+def guessed_as_noted(luck: Luck, lane: int, cards_left: Vector) -> Vector:
+    """Return the next cards' luck times `cards_left`, once their guesses are placed and moved."""
+    gauge = luck.gauge[0]
+    owed, moved = load(gauge.owed, lane * SPARE, _ROWS), load(gauge.moved, lane * SPARE, _ROWS)
+    surprise = where(_came(gauge, lane), owed + cards_left, owed)
+    guesses = gather_rows(luck.guesses, gauge.places, lane, WIDTH, SPARE) - moved
+    return dot_rows(guesses, surprise, SPARE)
 
 
 @subroutine
 def guessed(luck: Luck, lane: int, keys: Vector) -> Vector:
     """Return the next cards' luck times the cards left, given the keys of their guesses."""
     gauge = luck.gauge[0]
-    store(gauge.places, lane, load(gauge.starts, lane, WIDTH) + gather(luck.places, keys))
-    return guessed_at(luck, gauge.places, lane, repeat(load(gauge.cards_left, lane, WIDTH), SPARE))
+    note_places(gauge, lane, gather(luck.places, keys))
+    move_guesses(gauge, luck.effects, lane, lane + WIDTH)
+    return guessed_as_noted(luck, lane, repeat(load(gauge.cards_left, lane, WIDTH), SPARE))
 
 
 @subroutine
@@ -190,9 +218,11 @@ def _draw(
         convert(gather(gauge.guide_lines[2], position), np.int32),
     )
     choose_mixes(gauge, lane, slope, shift, below)
+    weights = convert(where(drawing, gather(gauge.weights, position), 0), np.int32)
+    store(gauge.card_weights, lane, weights)
     tags = convert(where(drawing, gather(gauge.guide_tags, cards), 0), np.int16)
     store(gauge.guide, lane, load(gauge.guide, lane, WIDTH) + tags)
-    return cards, convert(where(drawing, gather(gauge.weights, position), 0), np.int32)
+    return cards, weights
 
 
 @lazy_subroutine

@@ -26,9 +26,11 @@ from .lockstep import FILING, SHORT_SUMMARIES, can_file, write_filing
 from .luck import (
     Luck,
     choose_mixes,
-    guessed_at,
+    guessed_as_noted,
     guessed_for_earlier_hands,
     last_hand_keys,
+    move_guesses,
+    note_places,
     player_keys,
     take_cards,
 )
@@ -338,6 +340,7 @@ def note_luck(walk: Record, shoes: Record, luck: Luck, position: int) -> None:
     cards = convert(load(shoes.cards, position * LANES, LANES), np.int16)
     store(gauge.cards, 0, cards)
     store(gauge.cards_left, 0, fill(cards, cards_left))
+    store(gauge.card_weights, 0, fill(convert(cards, np.int32), weight))
     # In one pass, each vector would be a chain too long for the processor to overlap the next.
     for lane in range(0, LANES, WIDTH):
         rows, opening = load(walk.state, lane, WIDTH) & ROW, load(walk.opening, lane, WIDTH)
@@ -346,8 +349,7 @@ def note_luck(walk: Record, shoes: Record, luck: Luck, position: int) -> None:
     lines = gauge.guide_lines
     slope, shift, below = lines[0, position], lines[1, position], lines[2, position]
     for lane in range(0, LANES, WIDTH):
-        starts = choose_mixes(gauge, lane, slope, shift, below)
-        store(walk.guesses, lane, gather_listed(luck.places, walk.index, lane, WIDTH) + starts)
+        choose_mixes(gauge, lane, slope, shift, below)
     store(gauge.guide, 0, load(gauge.guide, 0, LANES) + tags_of(shoes, position, gauge.guide_tags))
     for lane in range(0, LANES, WIDTH):
         rows = load(walk.state, lane, WIDTH) & ROW
@@ -356,7 +358,10 @@ def note_luck(walk: Record, shoes: Record, luck: Luck, position: int) -> None:
             total = guessed_for_earlier_hands(luck, lane, rows, endings)
             store(gauge.luck, lane, load(gauge.luck, lane, WIDTH) + total * weight)
     for lane in range(0, LANES, WIDTH):
-        total = guessed_at(luck, walk.guesses, lane, cards_left)
+        note_places(gauge, lane, gather_listed(luck.places, walk.index, lane, WIDTH))
+    move_guesses(gauge, luck.effects, 0, LANES)
+    for lane in range(0, LANES, WIDTH):
+        total = guessed_as_noted(luck, lane, cards_left)
         take_cards(gauge, lane)
         store(gauge.luck, lane, load(gauge.luck, lane, WIDTH) + total * weight)
 

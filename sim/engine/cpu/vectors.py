@@ -249,6 +249,21 @@ def _repeat(_: Any, vector: VectorType, times: Any) -> Any:
 
 
 @intrinsic(prefer_literal=True)
+def _repeat_pair(_: Any, array: Any, index: Any, times: Any) -> Any:
+    pairs = VectorType(array.dtype, 2 * times.literal_value)
+    words = VectorType(types.uint32, times.literal_value)
+
+    # As one word, the pair is spread by the load itself.
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = _address(context, builder, signature, values, VectorType(array.dtype, 2))
+        word = builder.load(builder.bitcast(address, ir.IntType(32).as_pointer()), align=1)
+        spread = _spread(context, builder, word, types.uint32, words)
+        return builder.bitcast(spread, context.get_value_type(pairs))
+
+    return (pairs(array, index, times), emit) if array.dtype == types.int16 else None
+
+
+@intrinsic(prefer_literal=True)
 def _dot_rows(_: Any, left: VectorType, right: VectorType, width: Any) -> Any:
     sums = VectorType(types.int32, left.width // width.literal_value)
 
@@ -366,6 +381,8 @@ gather_rows: Any = _gather_rows
 """gather_rows(array, starts, first, count, width): the rows at `starts[first:]`, end to end."""
 repeat: Any = _repeat
 """repeat(vector, times): each lane so many times, as a row."""
+repeat_pair: Any = _repeat_pair
+"""repeat_pair(array, index, times): the two 16-bit numbers from `array[index]` on, many times."""
 dot_rows: Any = _dot_rows
 """dot_rows(left, right, width): each pair of signed rows' dot product, in 32 bits."""
 largest: Any = _reduction("umax")

@@ -32,7 +32,6 @@ WALK = np.dtype(
     [
         ("state", "u4", LANES),
         ("index", "u4", LANES),
-        ("guesses", "u4", LANES),  # with luck removed: where those for the next card are
         ("opening", "u4", LANES),  # this round's entries, ORed: only its opening has those fields
         ("endings", "u4", LANES),
         ("result", "u4", LANES),  # the lowest row since the last closing: a result, if one was met
