@@ -18,7 +18,6 @@ from threadpoolctl import threadpool_limits
 from ..arrays import Array
 from ..statistics.pricing import Priced
 from . import ruin
-from . import ruin as goals
 from .round_chain import RoundChain, Wager, chain_of
 
 _POINTS = 128  # the bankrolls at which a chance is known. It is interpolated between them.
@@ -71,8 +70,7 @@ def ending_at_most(legs: Sequence[Leg], net: float) -> float:
     mean, sd = _mean_and_sd(legs)
     if not (points := _points_for(legs, abs(mean))):
         return ruin.ending_below(mean, sd, net, 1)
-    jackpot = max(wager.side.max() * leg.unit for leg in legs for wager in leg.chain.wagers)
-    reach, step = abs(mean) + _reach(legs) + min(abs(net), jackpot), _step(legs)
+    reach, step = abs(mean) + _reach(legs) + min(abs(net), _jackpot(legs)), _step(legs)
     # The sum in hand is the result less `net`. It keeps to the results' own steps, so that ties
     # count, and a point of the grid is on each side of the end that matters.
     start, half = -math.floor(net / step + _SLACK) * step, _spaced(reach, step, points // 2)
@@ -112,8 +110,9 @@ def reaching_goal(leg: Leg, bankroll: float, goal: float) -> Goal:
     if goal > far:
         chance *= math.exp(2 * min(ev, 0) * (goal - far) / sd**2)
         wait += (goal - far) / abs(ev)
-    if goal > far and not _points_for([leg], abs(ev) * leg.rounds):
-        in_time = goals.goal_chance_within(ev, sd, bankroll, goal, leg.rounds)
+    out_of_reach = goal > max(ev, 0) * leg.rounds + _reach([leg]) + _jackpot([leg])
+    if goal > far and (out_of_reach or not _points_for([leg], abs(ev) * leg.rounds)):
+        in_time = ruin.goal_chance_within(ev, sd, bankroll, goal, leg.rounds)
     else:
         if goal > far:
             grid = _between_ends(leg, held, goal, _POINTS * finest)
@@ -167,6 +166,10 @@ def _reach(legs: Sequence[Leg], lifetime: bool = False) -> float:
         swing = min(swing, ruin.lifetime_bankroll(mean, sd, 1e-12))
     largest = max(wager.bet * wager.spots * leg.unit for leg in legs for wager in leg.chain.wagers)
     return swing + 3 * _DEVIATIONS * largest  # a streak of the largest bets
+
+
+def _jackpot(legs: Sequence[Leg]) -> float:
+    return float(max(wager.side.max() * leg.unit for leg in legs for wager in leg.chain.wagers))
 
 
 def _step(legs: Sequence[Leg]) -> float:
