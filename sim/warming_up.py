@@ -21,7 +21,7 @@ from .compiling import ahead
 from .compiling.cache import cache_folder
 from .compiling.kernels import compile_for
 from .engine.cpu import dealing, filing, recorded_lockstep
-from .engine.cpu.luck import note_deal, note_draws
+from .engine.cpu.luck import move_guesses, note_deal, note_draws
 from .engine.cpu.round import play_round
 from .engine.cpu.scalar import ScalarSpan
 from .engine.cpu.walk import WALK
@@ -66,6 +66,7 @@ def _largest_subroutines() -> list[Task]:
     calls: list[tuple[Any, ...]] = [
         (recorded_lockstep.walk_recording, walk, seating, luck, books, conduct),
         (recorded_lockstep.note_luck, walk, shoes, luck, 0),
+        (move_guesses, luck.gauge[0], luck.effects, 0, 0),
         (dealing.deal_values, shoes, 0),
         (filing.note_shoes, seating, luck.gauge[0], books.desk[0], 0, sums, sums),
         (play_round, seating, luck),
@@ -105,9 +106,10 @@ def _tasks() -> list[Task]:
     def live() -> None:
         strategy = Strategy(lambda hand: hand.basic, live=True)
         simulate(_DEEP, strategy, 500, **_QUIETLY)
-        simulate(
-            "2D ES", Strategy(count=lambda unseen: unseen[:, 0]), 500, other_players=1, **_QUIETLY
-        )
+        counter = Strategy(count=lambda unseen: unseen[:, 0])
+        simulate("2D ES", counter, 500, other_players=1, **_QUIETLY)
+        play_sessions(strategy=counter)
+        write_log(strategy=counter)
 
     def environment() -> None:
         with suppress(ImportError):  # Gymnasium is an extra
@@ -123,10 +125,11 @@ def _tasks() -> list[Task]:
         write_log,
         partial(run, strategy="hi-lo", remove_luck=False),
         partial(run, strategy="hi-lo", leave_at=-1, every_cut=True, remove_luck=True),
-        partial(run, detail=True, side_bet="buster"),
+        partial(run, detail=True, every_cut=True, side_bet="buster"),
         partial(run, "6D spanish21", spots=2, side_bet="21+3"),
-        partial(play_sessions, rules="6D ES", mistakes=0.1),
+        partial(play_sessions, rules="6D ES", mistakes=0.1, side_bet="21+3"),
         partial(run, mistakes=0.1),
+        partial(run, sees_hole_card=0.5),
         partial(run, strategy="hi-lo", missed_cards=0.1, deck_error=0.25),
         partial(run, strategy="hi-lo", ramp="0:1,1:2x2"),
         partial(write_log, side_bet="21+3"),
