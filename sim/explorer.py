@@ -22,7 +22,7 @@ from .index_search.strategy_card import chart
 from .results.best_ramp import best_ramp
 from .results.result import Result, priced_of
 from .runs.simulate import simulate
-from .spec.conflicts import refuse_view
+from .spec.conflicts import refuse_at_table
 from .spec.spec import Goal, checked_seed
 from .strategy.chart import Chart, Row
 from .strategy.loading import StrategyLike, load_strategy
@@ -79,7 +79,7 @@ class Build:
     edits: dict[Cell, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        refuse_view("the explorer", self.rules)
+        refuse_at_table("the explorer", self.rules)
         if self.start.has_function:
             raise StrategyError(
                 f"The explorer edits a chart, and {self.start.name} is a function. To explore its"

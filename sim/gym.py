@@ -41,7 +41,7 @@ from .quantities import MAX_SEED
 from .runs.notes import warn_of_table
 from .runs.planning import plan_for
 from .spec.conditions import Conditions
-from .spec.conflicts import refuse_view
+from .spec.conflicts import refuse_at_table
 from .spec.spec import checked_seed
 from .statistics.run import keeps_no_count
 from .strategy.counting import Count, DeckEstimate, TrueCount
@@ -178,7 +178,7 @@ class _Tables:
         render_mode: None,
     ) -> None:
         conditions = Conditions.checked(rules, true_count=true_count, deck_estimate=deck_estimate)
-        refuse_view("the Gymnasium environment", conditions.rules)
+        refuse_at_table("the Gymnasium environment", conditions.rules)
         counting, as_array = _counting(count), quantities.flag("as_array", as_array)
         if render_mode is not None:
             raise _NoRendering(f"The environment draws nothing. Drop render_mode={render_mode!r}.")

@@ -11,7 +11,6 @@ from .. import quantities
 from ..arrays import Array
 from ..engine.plan import MAX_SEATS
 from ..errors import CutcardError
-from ..game.rules import Rules, refuse_mid_shoe_entry
 
 RampLike: TypeAlias = str | Mapping[int, float | str]
 
@@ -85,12 +84,14 @@ class Ramp:
         more = (step[0] for step, spots in self._with_spots() if spots > self.spots[0])
         return next(more, None) if self.spots else None
 
-    def check_entry(self, rules: Rules) -> None:
-        """Refuse a ramp that joins a shoe part-way, at a table that forbids it."""
-        if not all(bet for _, bet in self.steps):
-            refuse_mid_shoe_entry(rules, "A ramp that sits out")
-        if len(set(self.spots)) > 1:
-            refuse_mid_shoe_entry(rules, "Adding a spot")
+    @property
+    def features(self) -> set[str]:
+        """These are the names by which the table of conflicts knows what this ramp does."""
+        used = {
+            "a ramp that sits out": not all(bet for _, bet in self.steps),
+            "adding a spot": len(set(self.spots)) > 1,
+        }
+        return {name for name, is_used in used.items() if is_used}
 
     def bets(self, counts: range) -> Array:
         """Return the bet on each spot at each count."""

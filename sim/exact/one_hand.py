@@ -14,7 +14,7 @@ from ..game.hand import Action, Hand, hand_of
 from ..game.payouts import DealerResult, mean_pays, surrenders_early
 from ..game.rules import MAX_REDOUBLES, Rules, playing_rules
 from ..game.view import View
-from ..spec.conflicts import checked_glimpse, refuse_view
+from ..spec.conflicts import checked_glimpse, refuse_at_table
 from ..strategy.chart import Row, total_row
 from ..strategy.situation import DOUBLED
 from .hand_values import Facing, best_split_plays, best_split_value, facings
@@ -96,7 +96,7 @@ def action_values(
 
 def two_card_values(rules: Rules) -> list[ActionValue]:
     """Return the value of each legal action on each row of a chart, the best of each cell first."""
-    refuse_view("hand_values", rules)
+    refuse_at_table("hand_values", rules)
     game = playing_rules(rules)
     by_cell: dict[tuple[Row, int], list[_Deal]] = {}
     for facing in facings(game, fresh_shoe(game)):

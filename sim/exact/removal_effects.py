@@ -16,7 +16,7 @@ import numpy as np
 from ..errors import RulesError, StrategyError
 from ..game.cards import ACE, CARDS, DECK, TEN, card_name
 from ..game.rules import MAX_DECKS, Rules, RulesLike, as_rules, playing_rules
-from ..spec.conflicts import refuse_view
+from ..spec.conflicts import refuse_at_table
 from ..strategy.counting import Count, Counter, in_deck
 from ..strategy.loading import StrategyLike, load_strategy
 from ..strategy.strategy import tags_of
@@ -147,7 +147,7 @@ def correlations(count: "Count | StrategyLike", rules: RulesLike = None) -> Corr
             raise StrategyError(f"{strategy.name} keeps no count. Name one that does, as hi-lo.")
         count = tags_of(strategy, "A correlation")
     game = as_rules(rules)
-    refuse_view("correlations", game)
+    refuse_at_table("correlations", game)
     effects, size = removals(game), game.deck_size
     counter = Counter(count, decks=1, deck_size=size)
     found = Correlations(

@@ -344,14 +344,6 @@ def as_rules(rules: RulesLike) -> Rules:
     return Rules.parse(DEFAULT_GAME if rules is None else rules)
 
 
-def refuse_mid_shoe_entry(rules: Rules, asked: str) -> None:
-    """Raise an error if the table bars what was `asked` for, which joins a shoe part-way."""
-    if rules.no_mid_shoe_entry:
-        raise RulesError(
-            f"{asked} enters in mid-shoe, which a table marked nm forbids. Drop one of the two."
-        )
-
-
 def playing_rules(rules: Rules) -> Rules:
     """Return `rules` less how the shoe is dealt and joined, which changes no play and no payout."""
     return rules.replace(csm=True, burn=0, no_mid_shoe_entry=False)

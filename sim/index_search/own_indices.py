@@ -20,7 +20,7 @@ from ..game.shoe import fixed_rounds
 from ..runs.executor import open_workers, progress_bar
 from ..runs.planning import counter_for
 from ..spec.conditions import Conditions
-from ..spec.conflicts import refuse_view
+from ..spec.conflicts import refuse_at_table
 from ..spec.spec import ALL_CORES, Hardware
 from ..statistics.run import keeps_no_count
 from ..strategy.counting import Counter
@@ -116,7 +116,7 @@ def before_search(strategy: Strategy, table: Conditions) -> Strategy:
 
 
 def counter_at(strategy: Strategy, table: Conditions) -> Counter:
-    refuse_view("a search for indices", table.rules)
+    refuse_at_table("a search for indices", table.rules)
     count = strategy.count and tags_of(strategy, "A search for indices")
     counter = counter_for(Strategy(name=strategy.name, count=count), table)
     if counter is None:

@@ -13,7 +13,7 @@ from ..layout import Table, signed
 from ..results.heading import bet_steps
 from ..results.result import priced_of
 from ..spec.conditions import Conditions, ConversionOptions, ViewOptions
-from ..spec.conflicts import refuse_view
+from ..spec.conflicts import refuse_at_table
 from ..spec.keywords import takes_options
 from ..spec.spec import ALL_CORES, SpreadOptions, for_bets, read_bets, run_options
 from ..statistics.run import keeps_no_count
@@ -109,7 +109,7 @@ def read_card(source: StrategyLike, rules: RulesLike, options: CardOptions) -> S
     """Check the arguments of a card, find its indices and bets, and return all that it shows."""
     strategy, run = load_strategy(source), run_options(**options)
     table, bets = Conditions.read(rules_for(rules, strategy), run), read_bets(run)
-    refuse_view("a strategy card", table.rules, table.sees_hole_card)
+    refuse_at_table("a strategy card", table.rules, table.sees_hole_card)
     if strategy.count is None:
         raise StrategyError(f"A card has bets by the count, and {keeps_no_count(strategy.name)}")
     found = with_indices(for_bets([strategy], [bets], [table])[0], table)

@@ -16,10 +16,10 @@ from ..engine.plan import MAX_SEATS, Plan
 from ..errors import CutcardError, StrategyError, about, warn
 from ..exact.basic_strategy import basic_chart, policy_for
 from ..game.round import game_of
-from ..game.rules import Rules, choosing_rules, playing_rules, refuse_mid_shoe_entry
+from ..game.rules import Rules, choosing_rules, playing_rules
 from ..game.shoe import pack_of
 from ..spec.conditions import Conditions
-from ..spec.conflicts import refuse_conflicts, refuse_view
+from ..spec.conflicts import refuse_at_table, refuse_conflicts, table_features
 from ..spec.spec import Approach, Spec
 from ..statistics.run import Run
 from ..strategy.count_range import fitted, reach_of, turns_beyond
@@ -69,7 +69,7 @@ def reach_at(counter: Counter, conditions: Conditions) -> range:
 def check_perfect_play(strategies: Sequence[Strategy], conditions: Conditions) -> None:
     """Refuse perfect play at a table where it would overlook a card that is in view."""
     if any(map(has_perfect_play, strategies)):
-        refuse_view("perfect", conditions.rules, conditions.sees_hole_card)
+        refuse_at_table("perfect", conditions.rules, conditions.sees_hole_card)
 
 
 def plan_for(
@@ -226,10 +226,12 @@ def _automaton(counts: range, approach: Approach, conditions: Conditions) -> Aut
     if automaton.most_spots + conditions.other_players > MAX_SEATS:
         raise StrategyError(f"That cover asks for {automaton.most_spots} spots, too many to seat.")
     covered = [row for row in automaton.rows if row.at_count is None and approach.tactics.cover]
-    if conditions.rules.rule_of and any(row.spots != conditions.spots for row in covered):
-        refuse_conflicts({"RO6 or RO7", "a cover that changes the spots"})
-    if len({row.spots for row in covered}) > 1 or any(row.bet == 0 for row in covered):
-        refuse_mid_shoe_entry(conditions.rules, "A cover that sits out or adds a spot")
+    used = {
+        "a cover that changes the spots": any(row.spots != conditions.spots for row in covered),
+        "adding a spot": len({row.spots for row in covered}) > 1,
+        "a cover that sits out": any(row.bet == 0 for row in covered),
+    }
+    refuse_conflicts({*filter(used.get, used), *table_features(conditions.rules)})
     return automaton
 
 

@@ -22,7 +22,7 @@ from ..game.rules import RulesLike
 from ..game.shoe import DealtShoe, Pack, deals_again, fixed_rounds, last_card
 from ..index_search.own_indices import with_indices
 from ..spec.conditions import Conditions, ViewOptions
-from ..spec.conflicts import refuse_view
+from ..spec.conflicts import refuse_at_table
 from ..spec.keywords import takes_options
 from ..strategy.chart import Chart
 from ..strategy.counting import Counter, CountFunction
@@ -93,7 +93,7 @@ def replay(
     A card may have its suit, as in Qh. Cards left over after the last whole round are not used.
     """
     conditions = Conditions.checked(rules_for(rules, strategy), **options)
-    refuse_view("a replay", conditions.rules, conditions.sees_hole_card)
+    refuse_at_table("a replay", conditions.rules, conditions.sees_hole_card)
     played = with_indices(load_strategy(strategy), conditions)
     check_perfect_play([played], conditions)
     teller = _Teller(card_words(cards), conditions, played, Stakes.checked(ramp))

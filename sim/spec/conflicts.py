@@ -36,7 +36,7 @@ CONFLICTS = (
     ),
     Conflict(
         "a table marked nm",
-        ("enter_at", "sit_out", "a ramp that sits out", "adding a spot"),
+        ("enter_at", "sit_out", "a ramp that sits out", "adding a spot", "a cover that sits out"),
         "it forbids entering in mid-shoe",
         RulesError,
     ),
@@ -117,9 +117,13 @@ def refuse_conflicts(features: Collection[str]) -> None:
                 raise error(f"You can't combine {feature} with {other}, since {reason}. Drop one.")
 
 
-def view_features(rules: Rules, sees_hole_card: float = 0) -> set[str]:
-    """Return the names by which the table knows what a player sees of the dealer's hand."""
+def table_features(rules: Rules, sees_hole_card: float = 0) -> set[str]:
+    """Return the names by which the table knows the rules, and what the player sees."""
     used = {
+        "CSM": rules.csm,
+        "a fixed number of rounds": rules.deals_by_rounds,
+        "RO6 or RO7": rules.rule_of,
+        "a table marked nm": rules.no_mid_shoe_entry,
         "exposed": rules.exposed,
         "sees_hole_card": sees_hole_card,
         "a glimpse in only some rounds": 0 < sees_hole_card < 1,
@@ -129,13 +133,13 @@ def view_features(rules: Rules, sees_hole_card: float = 0) -> set[str]:
     return {name for name, is_used in used.items() if is_used}
 
 
-def refuse_view(feature: str, rules: Rules, sees_hole_card: float = 0) -> None:
-    """Raise an error if `feature` can't be had with what the player sees of the dealer's hand."""
-    refuse_conflicts({feature, *view_features(rules, sees_hole_card)})
+def refuse_at_table(feature: str, rules: Rules, sees_hole_card: float = 0) -> None:
+    """Raise an error if `feature` can't be had under these rules, or with this glimpse."""
+    refuse_conflicts({feature, *table_features(rules, sees_hole_card)})
 
 
 def checked_glimpse(share: object, rules: Rules) -> float:
     """Return the option `sees_hole_card` as a fraction, if these rules allow a glimpse."""
     checked = quantities.fraction("sees_hole_card", share, 0, 1)
-    refuse_conflicts(view_features(rules, checked))
+    refuse_conflicts(table_features(rules, checked))
     return checked

@@ -18,7 +18,7 @@ from ..strategy.loading import StrategyLike, load_strategy, must_keep_luck
 from ..strategy.strategy import Strategy, rules_for, with_usual_indices
 from ..strategy.tactics import CoverLike, Point, Tactics
 from .conditions import ConditionOptions, Conditions, check_seats
-from .conflicts import refuse_conflicts, view_features
+from .conflicts import refuse_conflicts, table_features
 from .keywords import Keyword
 
 MAX_STRATEGIES, MAX_WORKERS = 50, 1024
@@ -313,21 +313,17 @@ class Spec:
             "a search by trial runs": self.needs_trials,
             "remove_luck": self.goal.remove_luck,
             "exact": self.exact,
-            "CSM": table.rules.csm,
-            "a fixed number of rounds": table.rules.deals_by_rounds,
-            "RO6 or RO7": table.rules.rule_of,
-            "a table marked nm": table.rules.no_mid_shoe_entry,
             "spots": table.spots > 1,
             "side_bet": table.side_bet,
             "every_cut": table.every_cut,
             "a ramp": self.strategy.count and needs_count(bets),
             "a flat bet": not needs_count(bets),
             "sit_out": isinstance(bets, RampSearch) and bets.sit_out,
-            "a ramp that sits out": ramp and not all(bet for _, bet in ramp.steps),
-            "adding a spot": most_spots(bets) > 1 if is_search else ramp and len({*ramp.spots}) > 1,
+            "adding a spot": is_search and most_spots(bets) > 1,
+            **dict.fromkeys(ramp.features if ramp else (), True),
         }
-        seen = view_features(table.rules, table.sees_hole_card)
-        return {*self.approach.named, *seen, *(name for name, is_used in used.items() if is_used)}
+        given = table_features(table.rules, table.sees_hole_card)
+        return {*self.approach.named, *given, *(name for name, is_used in used.items() if is_used)}
 
     def check(self, *context: str) -> None:
         """Refuse what can't be played together, or with the features that `context` names."""

@@ -10,6 +10,7 @@ from ..arrays import Array
 from ..betting.ruin import estimated, lifetime_ruin
 from ..betting.side_bet import SIDE_OPTIONS
 from ..betting.stakes import AUTO, Stakes, bets_by_row, hours_a_round, usual_pace
+from ..spec.conflicts import refuse_conflicts, table_features
 from ..tally import CROSS, NET, ROUNDS, SQUARES, STAKED, TIMES, side_shapes
 from . import winnings
 from .estimate import ENOUGH_EVENTS, EVENTS_EASILY_MISSED, Estimate, Unseen
@@ -318,7 +319,7 @@ class Priced:
 
     def __init__(self, run: Run, stakes: Stakes) -> None:
         if stakes.ramp:
-            stakes.ramp.check_entry(run.conditions.rules)
+            refuse_conflicts(stakes.ramp.features | table_features(run.conditions.rules))
         self.run, self.stakes = run, stakes
         self.bets: Array = bets_by_row(run.scale, stakes, run.conditions.spots)
         self.pace = table_pace(run, stakes)
