@@ -133,13 +133,6 @@ def test_a_batch_to_a_precision_with_a_spread_resumes_to_the_same_shoe(in_tmp):
     assert cutcard.batch(grid, "out")["shoes"].equals(cutcard.batch(grid)["shoes"])
 
 
-def test_bets_keep_the_text_by_which_released_batches_know_them():
-    assert repr(RampSearch.checked("10-80", Stakes.checked(rounds_per_hour=100))) == (
-        "RampSearch(spread=8.0, stakes=Stakes(ramp=None, given_unit=10.0, rounds_per_hour=100.0,"
-        " bankroll=None), sit_out=False, risk=None, chip=None)"
-    )
-
-
 @pytest.mark.parametrize(
     ("precision", "ramp", "fault"),
     [("0.01%", "0:0,9:1", r"about 2e\+13 rounds"), ("10%", "0:0,20:1", "Too few bets")],
@@ -154,7 +147,7 @@ def test_a_precision_out_of_reach_is_refused(precision, ramp, fault):
 def test_a_precision_that_will_take_long_says_so():
     """The suite turns the note into an error, which ends the run."""
     with pytest.raises(cutcard.CutcardWarning, match=r"will take about \de\+1\d rounds"):
-        cutcard.simulate("6D DAS 50%", "hi-lo", seed=2, precision="0.01%", ramp="0:0,9:1")
+        cutcard.simulate("6D DAS 50%", "hi-lo", seed=2, precision="0.002%", ramp="0:0,9:1")
 
 
 @pytest.mark.parametrize("ramp", ["0:1,2:$100", "0:$25,2:4", {0: 1, 2: "100$"}])

@@ -27,7 +27,7 @@ from cutcard.spec.spec import Hardware
 SOURCE = """
 from typing import NamedTuple
 import numpy as np
-from cutcard.compiling import subroutine
+from cutcard.compiling.kernels import subroutine
 
 LIMIT, UNUSED, TABLE = 21, 5, np.arange(3)
 
@@ -86,7 +86,7 @@ def test_the_order_of_an_arguments_fields_is_part_of_its_hash():
 def test_a_kernel_has_the_same_hash_in_every_process():
     program = (
         "from cutcard.engine.cpu.scalar import play_scalar as k;"
-        "from cutcard.kernel_cache import fingerprint; print(fingerprint(k))"
+        "from cutcard.compiling.cache import fingerprint; print(fingerprint(k))"
     )
     printed = subprocess.check_output([sys.executable, "-c", program], text=True)
     assert printed.strip() == cache.fingerprint(play_scalar)
@@ -220,7 +220,7 @@ def test_a_read_only_cache_is_probed_once_and_still_read(start, tmp_path, monkey
 
 
 LAZY = """
-from cutcard.compiling import lazy_subroutine, lean_kernel
+from cutcard.compiling.kernels import lazy_subroutine, lean_kernel
 
 @lazy_subroutine
 def inner(x: int) -> int:
@@ -308,7 +308,7 @@ def test_a_kernel_that_another_process_holds_is_skipped_or_waited_for(start, tmp
 
 def test_a_compiler_ends_when_its_parent_is_killed(tmp_path):
     program = (
-        "import time; from cutcard import compiling_ahead as c; c._state.cores_ordered = 2;"
+        "import time; from cutcard.compiling import ahead as c; c._state.cores_ordered = 2;"
         "c._start_compilers(); print(c._state.compilers[0].pid, flush=True); time.sleep(60)"
     )
     empty = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
@@ -326,7 +326,8 @@ def test_a_compiler_ends_when_its_parent_is_killed(tmp_path):
 
 WARM_UP = """
 import json, pkgutil, importlib, cutcard
-from cutcard import kernel_cache, warming_up
+from cutcard import warming_up
+from cutcard.compiling.cache import KernelCache
 cutcard.warm_up()
 for task in warming_up._largest_subroutines():
     task()
@@ -335,7 +336,7 @@ for found in pkgutil.walk_packages(cutcard.__path__, "cutcard."):
     if found.name.split(".")[1] in ("engine", "exact", "bankroll") and ".gpu" not in found.name:
         for name, value in vars(importlib.import_module(found.name)).items():
             value = getattr(value, "dispatcher", value)
-            if isinstance(getattr(value, "_cache", None), kernel_cache.KernelCache):
+            if isinstance(getattr(value, "_cache", None), KernelCache):
                 variants[f"{value.__module__}.{value.__name__}"] = len(value.overloads)
 print(json.dumps(variants))
 """

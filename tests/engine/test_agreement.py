@@ -159,7 +159,7 @@ def test_one_seat_on_every_back_end(case, counting):
     rules = random_rules(draw, counting)
     plan, tally, tables = check_agreement(rules, random_player(draw, rules, counting))
     declining = [type(backend).__name__ for backend in BACKENDS if not backend.supports(plan)]
-    assert not declining
+    assert declining == ["AskedTable"]  # which plays only strategies that are no table
     scale, histogram = plan.scale(plan.programs[0]), tally.histogram.sum(axis=0)
     nets = Counter(table.settle(table.seats[0], table.dealer) * scale.ticks for table in tables)
     assert +Counter(dict(zip(scale.nets, histogram, strict=True))) == nets

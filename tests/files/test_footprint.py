@@ -41,6 +41,7 @@ OVER_AN_INPUT = [
     "show saved.png --out saved.png --plot saved.png",
     "merge saved saved.png --plot saved.png",
     "report saved.html --out saved.html",
+    "trip trip.svg --plot trip.svg",
 ]
 
 
@@ -63,6 +64,7 @@ def files(in_tmp, monkeypatch):
         "outer.toml": 'chart = "inner.toml"\n',
         "grid.toml": 'strategies = ["results.csv"]\nrounds = 1e12\n',
         "grid.svg": "rounds = 1e12\n",
+        "trip.svg": 'bankroll = 9000\n[[games]]\nname = "A"\nspread = "10-80"\nhours = 1\n',
         "code.py": CODE,
         "tuning.py": "LIMIT = 17\n",
     }

@@ -90,7 +90,7 @@ def test_a_batch_leaves_alone_a_file_that_is_being_written_in_its_folder():
 
 
 def test_what_a_killed_writer_left_is_removed_by_the_next():
-    code = "import os, cutcard.writing as w\nwith w.replacing('a.csv'): os.kill(os.getpid(), 9)"
+    code = "import os, cutcard.files as w\nwith w.replacing('a.csv'): os.kill(os.getpid(), 9)"
     subprocess.run([sys.executable, "-c", code], check=False)
     assert list(Path().glob(".*.partial"))
     check_writable("other.csv")

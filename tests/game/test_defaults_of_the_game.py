@@ -87,13 +87,13 @@ def test_balanced_tags_can_be_bet_by_the_running_count(in_tmp):
     ("options", "named"),
     [
         ({"enter_at": 1}, "enter_at"),
-        ({"ramp": "0:0,1:1"}, "A ramp that sits out"),
-        ({"ramp": "0:1,2:2x4"}, "Adding a spot"),
+        ({"ramp": "0:0,1:1"}, "a ramp that sits out"),
+        ({"ramp": "0:1,2:2x4"}, "adding a spot"),
         ({"spread": 8, "sit_out": True}, "sit_out"),
     ],
 )
 def test_a_table_marked_nm_refuses_entering_in_mid_shoe(options, named):
-    with pytest.raises(CutcardError, match=f"{named} enters in mid-shoe.* nm"):
+    with pytest.raises(CutcardError, match=f"marked nm with {named}, since it forbids entering"):
         cutcard.simulate("6D nm", "hi-lo+top0", 100, **options)
 
 
@@ -105,9 +105,9 @@ def test_a_table_marked_nm_may_be_left():
 
 def test_nm_holds_for_bets_that_are_chosen_later():
     result = cutcard.simulate("nm", "hi-lo", 2000, 1, remove_luck=False)
-    with pytest.raises(CutcardError, match="sits out enters in mid-shoe"):
+    with pytest.raises(CutcardError, match="nm with a ramp that sits out"):
         result.with_ramp("0:0,1:1")
-    with pytest.raises(CutcardError, match="sit_out enters in mid-shoe"):
+    with pytest.raises(CutcardError, match="nm with sit_out"):
         cutcard.sessions("nm", "hi-lo", 10, bankroll=100, kelly=1, sit_out=True)
 
 

@@ -269,7 +269,9 @@ def test_what_was_played_is_kept_if_the_gpu_fails(launcher, cli):
             raise RuntimeError("CUDA_ERROR_LAUNCH_TIMEOUT")
 
     launcher.tamper = fail
-    told = cli("run", "--device=gpu", "--seed=1", "--out=kept", status=130).stderr
+    told = cli(
+        "run", "--device=gpu", "--seed=1", "--out=kept", "--precision=1e-6", status=130
+    ).stderr
     assert "The GPU failed, with RuntimeError: CUDA_ERROR_LAUNCH_TIMEOUT" in told
     kept = cutcard.load("kept")
     assert kept.interrupted
@@ -406,7 +408,7 @@ def test_the_doctor_checks_every_kernel(launcher, cli, cli_json):
     ("line", "advice"),
     [
         ("run --device cuda", "device must be cpu or gpu"),
-        ("batch exact.toml --out out --device gpu", "Drop the device"),
+        ("batch exact.toml --out out --device gpu", "exact edges with device gpu"),
         ("sessions --bankroll 9 --rounds 9 --device gpu", "No such option"),
     ],
 )

@@ -94,9 +94,10 @@ def test_an_interrupt_among_the_cuts_keeps_the_deepest_alone(in_tmp, monkeypatch
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(simulate, "plan_for", interrupt)
-    with pytest.warns(CutcardWarning, match="only the deepest"):
+    monkeypatch.setattr(simulate.Driver, "play_shoes", interrupt)
+    with pytest.warns(CutcardWarning) as notes:
         result = cutcard.simulate("2D DAS 85%", "ko+top20", 1000, 1, every_cut=True)
+    assert "only the deepest" in str(notes[-1].message)
     result.save("deep")
     assert (cutcard.load("deep").ev, result.every_cut, result.interrupted) == (
         result.ev,
@@ -196,7 +197,8 @@ def test_they_work_wherever_a_strategy_does(in_tmp):
     sessions = cutcard.sessions(RULES, name, bankroll=100, rounds=5, sessions=5, seed=1)
     assert played_of(sessions).strategy["indices"] == expected
     logged = cutcard.log(RULES, name, 1000, seed=1)
-    assert logged["net"].mean() == pytest.approx(played(name)[1], abs=0.03)
+    run = cutcard.simulate(RULES, name, 1000, seed=1)
+    assert logged["net"].mean() == pytest.approx(run.plain_ev)
     grid = {"rules": [RULES], "strategies": [name], "rounds": 1000, "seed": 1}
     assert cutcard.batch(grid, "folder")["ev"][0] == played(name)[1]
     assert len(cutcard.batch(grid, dry_run=True)) == 1

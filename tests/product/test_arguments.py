@@ -73,7 +73,7 @@ def test_flags_and_arguments_are_the_same_options_with_the_same_defaults(functio
     """Options are passed on by name, so a misspelt one would be dropped without a word."""
     arguments = inspect.signature(function).parameters
     flags = {option.name for option in main.commands[command].params}
-    assert flags - {"saved", "out", "plot", "as_json"} == set(arguments) - {
+    assert flags - {"saved", "out", "plot", "as_json", "verbose"} == set(arguments) - {
         "progress",
         "out",
     }

@@ -76,7 +76,7 @@ def test_damaged_text_is_read_or_briefly_refused(name):
 
 
 def counter(**options):
-    return cutcard.simulate(strategy="hi-lo", **COUNTER | options)
+    return cutcard.simulate(strategy="hi-lo+top0", **COUNTER | options)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The HTML report."""
 
 import base64
+import math
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -77,7 +78,7 @@ def test_the_best_is_named_with_its_paired_lead_and_is_said_to_lose(habits, habi
     # Neither is the first strategy, and only pairing makes the interval this narrow.
     lead = found.partition("It leads “always-insure” by ")[2].replace("%", "").split()
     assert float(lead[0]) == pytest.approx(100 * (habits.ev[1] - habits.ev[2]), abs=0.001)
-    assert float(lead[2]) < 100 * habits.ev_se[1] / 2
+    assert float(lead[2]) < 100 * 1.96 * math.hypot(*habits.ev_se[1:]) / 2
 
 
 def test_only_the_terms_in_use_are_explained(habits_page):

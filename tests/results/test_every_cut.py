@@ -102,6 +102,7 @@ def test_a_batch_pairs_its_deepest_cut_with_the_others():
     """Two cuts a card apart have nearly the same rounds, and so nearly the same luck."""
     grid = {"rules": "2D DAS", "strategies": ["basic", "never-split"], "every_cut": True}
     grid |= {"penetrations": ["cut=78", "cut=79"], "rounds": 100_000, "seed": 1}
+    grid |= {"remove_luck": False}
     jobs = study_in(cutcard.batch(grid), "test")
     shallow, deep = jobs.rows[:2], jobs.rows[2:]
     assert mean_gap(jobs, [(deep[0], shallow[0])], EV).margin < deep[0].figure(EV).margin / 4

@@ -51,9 +51,8 @@ def test_the_answers_agree_with_sessions(counter):
 
 def test_at_full_kelly_the_certainty_equivalent_is_half_the_win(counter):
     bankroll = cutcard.bankroll_needed(counter, math.exp(-2))
-    assert bankroll.bankroll_se == pytest.approx(
-        bankroll.bankroll * counter.ev_se / counter.ev, rel=0.5
-    )
+    unsure = math.hypot(counter.ev_se / counter.ev, 2 * counter.sd_se / counter.sd)
+    assert bankroll.bankroll_se == pytest.approx(bankroll.bankroll * unsure, rel=0.5)
     for kelly in 1, 0.5:
         sure = cutcard.certainty_equivalent(
             counter, bankroll=bankroll.bankroll / kelly, kelly=kelly

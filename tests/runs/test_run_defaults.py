@@ -51,7 +51,8 @@ def test_a_slow_question_stops_by_its_work_and_at_the_same_shoe_on_any_workers(
 
 def test_the_strategies_of_a_comparison_share_the_work(little_work):
     rivals = ["basic", "never-split", "never-double", "always-insure"]
-    alone, together = cutcard.simulate(seed=1), cutcard.compare(rivals, seed=1)
+    options = {"seed": 1, "remove_luck": False}
+    alone, together = cutcard.simulate(**options), cutcard.compare(rivals, **options)
     assert together["rounds"].max() < alone.rounds / 2
     assert together["distinguishable"][1:].all()
 

@@ -243,7 +243,7 @@ def test_a_batch_takes_its_files_from_its_folder_and_resumes(in_tmp):
         ({"side_count": "A=1,A=2"}, "each once"),
         ({"side_count": "A=1,T"}, "not a list of tags"),
         ({"side_count": "zen", "rules": "infinite"}, "infinite decks have no count"),
-        ({"exact": True}, "Drop exact"),
+        ({"exact": True}, "exact with side_bet"),
     ],
 )
 def test_what_cannot_be_played_is_refused_by_name(options, cause):

@@ -90,7 +90,7 @@ def test_compare_says_when_two_cant_be_told_apart():
     assert frame["strategy"].is_unique
 
 
-@pytest.mark.parametrize(("precision", "removed"), [(0.001, False), (0.00005, True)])
+@pytest.mark.parametrize(("precision", "removed"), [(0.001, False), (0.00001, True)])
 def test_precision_runs_until_the_interval_is_that_narrow_and_little_longer(precision, removed):
     options = {"precision": precision, "seed": 4, "remove_luck": removed}
     one, two = (cutcard.simulate(**options, workers=workers) for workers in (1, 2))

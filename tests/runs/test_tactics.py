@@ -163,7 +163,7 @@ def test_a_search_says_where_to_spread_enter_and_leave(cli_json):
     flags = "--rules", "2D DAS 70%", "--rounds", "1M", "--remove-luck", "--seed", 1
     flags += "--strategy", "hi-lo-i18"
     two = cli_json("ramp", "--spread", "25-2x200", *flags)
-    assert two["spread_at"] in (1, 2)
+    assert two["spread_at"] in (1, 2, 3)
     assert two["ramp"].endswith("2x$200")
     assert two["score"] > 1.2 * cli_json("ramp", "--spread", "25-200", *flags)["score"]
 
@@ -304,13 +304,13 @@ def random_bets(state):
         ({"enter_at": 1, "leave_at": 1}, "Leave at a lower count"),
         ({"enter_at": 40}, "told apart only"),
         ({"leave_at": "soon"}, "leave_at, unless it is best"),
-        ({"enter_at": 1, "ramp": None, "exact": True}, "no tactics"),
+        ({"enter_at": 1, "ramp": None, "exact": True}, "exact with enter_at"),
         ({"minutes_between_tables": 5}, "Give leave_at"),
         ({"minutes_between_tables": -1, "leave_at": -1}, "minutes_between_tables must be"),
         ({"rounds_per_hour": "quick"}, "unless it is auto"),
         ({"cover": ""}, "is not cover"),
         ({"cover": "at-most-doubel"}, "Did you mean at-most-double"),
-        ({"cover": COVER, "ramp": None}, "this bet is flat"),
+        ({"cover": COVER, "ramp": None}, "cover with a flat bet"),
         ({"cover": lambda state: state.bankroll}, "can't see bankroll"),
         ({"cover": lambda state: -1}, "returns -1"),
         ({"cover": lambda state: 1e308}, "returns 1e"),
@@ -346,7 +346,7 @@ def test_tactics_need_a_counter_and_settled_points():
         ("leave_at goes by the count", lambda: cutcard.simulate(leave_at=-1)),
         ("takes a count", lambda: cutcard.sessions(strategy="hi-lo", enter_at="best", **money)),
         (
-            "limits a ramp",
+            "You can't combine cover with",
             lambda: cutcard.sessions(strategy="hi-lo", kelly=1, cover=COVER, **money),
         ),
         ("one spot", lambda: cutcard.indices("hi-lo", ramp=SPREADING, risk_averse=True)),

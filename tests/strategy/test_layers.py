@@ -202,7 +202,8 @@ def test_what_changes_something_or_was_meant_for_other_rules_gets_no_note(strate
 
 @pytest.mark.parametrize("rules", ["6D H17 DAS", "1D D10 SP2 6:5", "8D ES ENHC", "2D ES10 OBO CSM"])
 def test_the_built_ins_get_no_notes(rules):
-    names = set(builtin_files()) - {"never-surrender", "hi-lo-i18"}
+    names = set(builtin_files()) - {"never-surrender", "hi-lo-i18", "discreet"}
+    assert notes("discreet", rules=rules).startswith("discreet has plays that change nothing")
     assert notes(*names, rules=rules) == ""
     assert notes("hi-lo-i18", "printed+hi-lo-i18+never-double", rules=rules) == ""
 
@@ -322,5 +323,5 @@ def test_the_illustrious_18_apply_only_where_they_are_right(rules, cards, up, ex
 
 def test_a_run_records_the_plays_that_applied_as_release_1_wrote_them():
     peek, enhc = (cutcard.simulate(rules, I18, 100).strategy_content for rules in ("LS", "ENHC"))
-    assert peek.keys() == enhc.keys() == Strategy().content().keys()
+    assert peek.keys() == enhc.keys() == Strategy().content().keys() - {"unless"}
     assert "double hard 10 v T at 4, else hit" in set(peek["indices"]) - set(enhc["indices"])
