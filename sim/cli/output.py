@@ -84,6 +84,10 @@ class Delivery:
         self.out, self.plot = flags.pop("out", None), flags.pop("plot", None)
         self.as_json, self.verbose = flags.pop("as_json"), flags.pop("verbose")
         self.updates = self.out is not None and any(same_file(self.out, s) for s in starts_from)
+        if self.out is not None:
+            from ..storage.archive import check_archive_name
+
+            check_archive_name(self.out)
         if self.updates:
             check_writable(self.out)
         elif self.out is not None:

@@ -21,6 +21,7 @@ FORMAT = "cutcard"
 MAX_MANIFEST_BYTES, MAX_UNPACKED_BYTES = 20_000_000, 500_000_000
 _ARRAY_HEADER_BYTES = 128
 _MANIFEST = "manifest.json"
+_OTHER_FORMATS = ".csv", ".tsv", ".xlsx", ".json", ".parquet"
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
     *(LookupError, TypeError, ValueError, ArithmeticError, AttributeError),
@@ -32,8 +33,19 @@ def format_header() -> dict[str, Any]:
     return {"format": FORMAT, "version": FORMAT_VERSION, "key_version": KEY_VERSION}
 
 
+def check_archive_name(path: PathLike) -> None:
+    """Refuse a name that promises a file which a spreadsheet or another program could read."""
+    if (suffix := as_path(path).suffix.lower()) in _OTHER_FORMATS:
+        raise ResultError(
+            f"A result is saved in cutcard's own format, not as {suffix}. Name the file"
+            f" {as_path(path).stem}.cutcard. For its figures alone, use the command's --json or the"
+            " DataFrame's to_csv."
+        )
+
+
 def write_archive(path: PathLike, manifest: dict[str, Any], arrays: Mapping[str, Array]) -> None:
     """Save a manifest and its arrays, and replace any file at `path` only once they are whole."""
+    check_archive_name(path)
     text = json.dumps(format_header() | manifest, indent=1)
     size = len(text) + sum(array.nbytes + _ARRAY_HEADER_BYTES for array in arrays.values())
     if size > MAX_UNPACKED_BYTES:  # it could never be opened

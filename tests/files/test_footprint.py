@@ -21,20 +21,20 @@ def bet(state):
     return 1.0
 """
 OVER_AN_INPUT = [
-    "run --rounds 1e12 --strategy mine.csv --out mine.csv",
-    "run --rounds 1e12 --strategy link.csv+never-split --out ~/charts/../mine.csv",
-    "run --rounds 1e12 --strategy charts --out charts/all.csv",
+    "run --rounds 1e12 --strategy mine.txt --out mine.txt",
+    "run --rounds 1e12 --strategy link.txt+never-split --out ~/charts/../mine.txt",
+    "run --rounds 1e12 --strategy charts --out charts/all.txt",
     "run --rounds 1e12 --strategy outer.toml --out inner.toml",
-    "run --rounds 1e12 --strategy outer.toml --out indices.csv",
+    "run --rounds 1e12 --strategy outer.toml --out indices.txt",
     "run --rounds 1e12 --strategy code.py:play --out code.py",
     "run --rounds 1e12 --strategy code.py:play --out tuning.py",
-    "compare basic outer.toml --rounds 1e12 --out link.csv",
+    "compare basic outer.toml --rounds 1e12 --out link.txt",
     "ramp --spread 8 --rounds 1e12 --strategy outer.toml --out outer.toml",
     "sessions --bankroll 9 --rounds 9 --betting code.py:bet --out code.py",
-    "log --other-players 1 --other-strategy mine.csv --out mine.csv",
-    "chart mine.csv --out mine.csv",
+    "log --other-players 1 --other-strategy results.csv --out results.csv",
+    "chart results.csv --out results.csv",
     "indices outer.toml --out inner.toml",
-    "audit mine.csv --plot link.png",
+    "audit mine.txt --plot link.png",
     "batch grid.toml --out .",
     "batch grid.svg --out sweep --plot grid.svg",
     "show saved.png --plot saved.png",
@@ -54,13 +54,13 @@ def contents():
 def files(in_tmp, monkeypatch):
     monkeypatch.setenv("HOME", str(in_tmp))
     Path("charts").mkdir()
-    for name in "mine.csv", "charts/all.csv", "results.csv":
+    for name in "mine.txt", "charts/all.txt", "results.csv":
         shutil.copy(ROOT / "strategies/printed-s17.csv", name)
     for name in "saved", "saved.png", "saved.html":
         shutil.copy(ROOT / "tests/data/format-1/run.cutcard", name)
     texts = {
-        "indices.csv": "hand,upcard,index,at_or_above,below\nhard 12,2,3,stand,hit\n",
-        "inner.toml": 'chart = "mine.csv"\ncount = "hi-lo"\nindices = "indices.csv"\n',
+        "indices.txt": "hand,upcard,index,at_or_above,below\nhard 12,2,3,stand,hit\n",
+        "inner.toml": 'chart = "mine.txt"\ncount = "hi-lo"\nindices = "indices.txt"\n',
         "outer.toml": 'chart = "inner.toml"\n',
         "grid.toml": 'strategies = ["results.csv"]\nrounds = 1e12\n',
         "grid.svg": "rounds = 1e12\n",
@@ -71,8 +71,8 @@ def files(in_tmp, monkeypatch):
     for name, text in texts.items():
         Path(name).write_text(text)
     py_compile.compile("tuning.py")  # so that importing it doesn't open the source
-    Path("link.csv").symlink_to("mine.csv")
-    Path("link.png").symlink_to("mine.csv")
+    Path("link.txt").symlink_to("mine.txt")
+    Path("link.png").symlink_to("mine.txt")
     yield contents()
     sys.modules.pop("tuning", None)
 
@@ -121,7 +121,7 @@ def test_an_output_never_takes_the_place_of_what_is_printed(in_tmp, monkeypatch)
 
 
 def test_an_earlier_output_is_replaced(files, cli):
-    cli("run", "--rounds", 100, "--seed", 5, "--strategy", "mine.csv", "--out", "saved")
+    cli("run", "--rounds", 100, "--seed", 5, "--strategy", "mine.txt", "--out", "saved")
     assert cutcard.load("saved").seed == 5
 
 

@@ -161,3 +161,10 @@ def test_different_runs_dont_merge(other, fault):
             cutcard.simulate(**options, seed=1, remove_luck=False),
             cutcard.simulate(**options | other, seed=2, remove_luck=False),
         )
+
+
+@pytest.mark.parametrize("name", ["figures.csv", "figures.XLSX", "figures.json"])
+def test_a_result_is_not_saved_under_another_formats_name(name, cli):
+    with pytest.raises(cutcard.ResultError, match=r"Name the file figures\.cutcard"):
+        cutcard.simulate(rounds=100).save(name)
+    assert "own format" in cli("run", "--rounds", "1e12", "--out", name, status=2).stderr
