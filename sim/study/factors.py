@@ -23,6 +23,7 @@ SWEPT_ONLY = ("sit_out", "risk", "precision", "remove_luck")
 # Where a row has none of these, that is a level of its own.
 _TABLE_DEFAULTS = {
     "mistakes": "no mistakes",
+    "sees_hole_card": "no glimpse",
     "missed_cards": "no missed cards",
     "deck_error": "no deck error",
     "side_bet": "no side bet",
@@ -54,6 +55,7 @@ _NAMES = {
     "five_card_21_pays": "five-card 21 bonus",
     "spots": "number of spots",
     "other_players": "number of other players",
+    "sees_hole_card": "share of hole cards seen",
     "missed_cards": "share of missed cards",
     "spread": "bet spread",
     "enter_at": "point of entering",
@@ -248,7 +250,7 @@ def _bets_level(row: Row) -> Level | None:
 def _plain_level(name: str, value: Any) -> Level | None:
     if value is None:
         return None
-    if name in ("mistakes", "missed_cards", "risk", "precision"):
+    if name in ("mistakes", "sees_hole_card", "missed_cards", "risk", "precision"):
         return Level(value, f"{name.replace('_', ' ')} {100 * value:.10g}%")
     text = f"{value:,.10g}" if isinstance(value, float) else value
     return Level(float(value) if isinstance(value, Real) else 0, f"{name.replace('_', ' ')} {text}")
