@@ -61,14 +61,14 @@ def warm_up() -> None:
 def _largest_subroutines() -> list[Task]:
     """List the slowest to compile of those that most runs need, and reach after the others."""
     plan = plan_for(Conditions.checked(), [load_strategy("printed-h17")], seed=1)  # needs no kernel
-    seating, luck, books, conduct = ScalarSpan(Ledger(plan)).arrays(0)
-    walk, shoes, sums = aligned_zeros(1, WALK)[0], seating.shoes[0], books.shoe_luck
+    seating, luck, tallies, tactics = ScalarSpan(Ledger(plan)).arrays(0)
+    walk, shoes, sums = aligned_zeros(1, WALK)[0], seating.shoes[0], tallies.shoe_luck
     calls: list[tuple[Any, ...]] = [
-        (recorded_lockstep.walk_recording, walk, seating, luck, books, conduct),
+        (recorded_lockstep.walk_recording, walk, seating, luck, tallies, tactics),
         (recorded_lockstep.note_luck, walk, shoes, luck, 0),
-        (move_guesses, luck.gauge[0], luck.effects, 0, 0),
+        (move_guesses, luck.state[0], luck.effects, 0, 0),
         (dealing.deal_values, shoes, 0),
-        (filing.note_shoes, seating, luck.gauge[0], books.desk[0], 0, sums, sums),
+        (filing.note_shoes, seating, luck.state[0], tallies.pending[0], 0, sums, sums),
         (play_round, seating, luck),
         (note_draws, seating, luck, 0),
         (note_deal, seating, luck),

@@ -18,7 +18,7 @@ from ..betting.trip_risk import Leg
 from ..compiling.cache import fingerprint as code_hash
 from ..engine.cpu.seating import seating_for
 from ..engine.cpu.sessions import LIMITS, SESSION, Bettor, logbook_for, play_sessions
-from ..engine.cpu.tactics import conduct_for
+from ..engine.cpu.tactics import tactic_arrays_for
 from ..engine.plan import Plan
 from ..errors import CutcardError, StrategyError
 from ..game.rules import RulesLike
@@ -378,8 +378,8 @@ def _play_chunk(
     seating, state = seating_for(plan, plan.programs[0]), np.zeros(1, STATE)
     played, paths = np.zeros(length, SESSION), np.zeros((length, len(terms.marks)), np.float32)
     log, bettor = logbook_for(plan), Bettor(limits, state, terms.marks)
-    conduct = conduct_for(plan, plan.programs[0])
-    if not play_sessions(seating, log, conduct, bettor, chunk << _STREAM_BITS, played, paths):
+    tactics = tactic_arrays_for(plan, plan.programs[0])
+    if not play_sessions(seating, log, tactics, bettor, chunk << _STREAM_BITS, played, paths):
         seen = ", ".join(
             f"{name}={state[name][0]:g}" for name in STATE.names or () if name != "memory"
         )

@@ -34,9 +34,13 @@ def play_shoes(
     `grid` has the group's first shoe, where to stop, the block's row and the number of rows.
     """
     setup, (own, threads), (first, stop, row, rows) = inputs[0][0], thread, grid
-    desk = counters, uint32(own % setup.copies), uint32(own % max(setup.luck_copies, uint32(1)))
+    own_counters = (
+        counters,
+        uint32(own % setup.copies),
+        uint32(own % max(setup.luck_copies, uint32(1))),
+    )
     for number in range(first + GROUPS * (own + threads * row), stop, GROUPS * threads * rows):
-        rounds, ran_out = play_shoe(variant, inputs, desk, number)
+        rounds, ran_out = play_shoe(variant, inputs, own_counters, number)
         if ran_out:
             slot = 1 + 2 * add(unfinished, 0, 1)
             if slot + 1 < len(unfinished):

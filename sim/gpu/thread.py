@@ -192,18 +192,20 @@ def luck_of_card(
 
 
 Counters = tuple[Array, Array]  # a block's cells, and its cells for luck
-Desk = tuple[Counters, int, int]  # with the copy of each that a thread adds to
+OwnCounters = tuple[Counters, int, int]  # with the copy of each that a thread adds to
 Walk = tuple[int, int, int, int]  # the state, the opening, the endings and the result, as in WALK
 # The tags seen that choose the mix, and that say what the shoe is worth. Then the luck of the
 # round in play, and of the one that ended last.
-Gauge = tuple[int, int, int, int]
-Lane = tuple[Generator, Left, int, Walk, Tracking, Gauge]  # the number is its position
+LuckState = tuple[int, int, int, int]
+Lane = tuple[Generator, Left, int, Walk, Tracking, LuckState]  # the number is its position
 
 _deals_again = device_function(shoe.deals_again)
 
 
 @device_function
-def play_shoe(variant: Variant, inputs: Inputs, desk: Desk, number: int) -> tuple[int, bool]:
+def play_shoe(
+    variant: Variant, inputs: Inputs, own_counters: OwnCounters, number: int
+) -> tuple[int, bool]:
     """Count its rounds in the cells. Returns how many, and whether the CPU must finish it."""
     (_, has_hole_card, removes_luck), setup = variant, inputs[0][0]
     depth, round_limit, zero, nothing = setup.depth, setup.round_limit, uint32(0), int32(0)
@@ -211,21 +213,21 @@ def play_shoe(variant: Variant, inputs: Inputs, desk: Desk, number: int) -> tupl
     generator = shuffled(number, setup.key)
     left = setup.up_to[0], setup.up_to[1], setup.up_to[2], setup.cards
     state, position, opening, endings, rounds = setup.start, zero, zero, zero, zero
-    count = gauge = nothing, nothing, nothing, nothing
+    count = luck_state = nothing, nothing, nothing, nothing
     # The shoe's luck is taken at fixed positions, even if its last round ends before them.
     while (state != uint32(IDLE) or position < sampled_to) and position < depth:
         # At most one round ends in as many cards as a deal takes, so filing waits for that many.
-        lane = generator, left, position, (state, opening, endings, uint32(IDLE)), count, gauge
-        lane = _after_a_card(variant, inputs, desk, lane)
-        lane = _after_a_card(variant, inputs, desk, lane)
-        lane = _after_a_card(variant, inputs, desk, lane)
+        lane = generator, left, position, (state, opening, endings, uint32(IDLE)), count, luck_state
+        lane = _after_a_card(variant, inputs, own_counters, lane)
+        lane = _after_a_card(variant, inputs, own_counters, lane)
+        lane = _after_a_card(variant, inputs, own_counters, lane)
         if has_hole_card:
-            lane = _after_a_card(variant, inputs, desk, lane)
-        generator, left, position, (state, opening, endings, result), count, gauge = lane
+            lane = _after_a_card(variant, inputs, own_counters, lane)
+        generator, left, position, (state, opening, endings, result), count, luck_state = lane
         if position > depth:  # the last of those cards weren't there
             return rounds, True
         if result < uint32(FINISHED):
-            _file_round(variant, inputs, desk, lane)
+            _file_round(variant, inputs, own_counters, lane)
             opening, endings, rounds = zero, zero, uint32(rounds + uint32(1))
             if not _deals_again(0, 1, rounds, round_limit):
                 state = uint32(IDLE)
@@ -233,14 +235,14 @@ def play_shoe(variant: Variant, inputs: Inputs, desk: Desk, number: int) -> tupl
 
 
 @device_function
-def _after_a_card(variant: Variant, inputs: Inputs, desk: Desk, lane: Lane) -> Lane:
+def _after_a_card(variant: Variant, inputs: Inputs, own_counters: OwnCounters, lane: Lane) -> Lane:
     counting, has_hole_card, removes_luck = variant
-    generator, left, position, walk, count, gauge = lane
+    generator, left, position, walk, count, luck_state = lane
     setup, entries = inputs[0][0], inputs[1]
     word, generator = random_word(generator)
     card, left = draw(word, left, setup.depletes)
     if removes_luck:
-        gauge = _gauged(counting, inputs, desk, lane, card)
+        luck_state = _luck_state_after(counting, inputs, own_counters, lane, card)
     row = uint32(walk[0] & uint32(encoding.ROW))
     if counting:
         count, play = counted(setup, has_hole_card, count, walk[0], card, position)
@@ -251,8 +253,12 @@ def _after_a_card(variant: Variant, inputs: Inputs, desk: Desk, lane: Lane) -> L
     position, result, start = uint32(position + uint32(1)), walk[3], setup.start
     restart = start if _deals_again(position, setup.cut, 0, 1) else uint32(IDLE)
     if state < uint32(FINISHED):
-        result, state, gauge = state, restart, (gauge[0], gauge[1], int32(0), gauge[2])
-    return generator, left, position, (state, opening, endings, result), count, gauge
+        result, state, luck_state = (
+            state,
+            restart,
+            (luck_state[0], luck_state[1], int32(0), luck_state[2]),
+        )
+    return generator, left, position, (state, opening, endings, result), count, luck_state
 
 
 @device_function
@@ -269,13 +275,15 @@ def _followed(walk: Walk, entry: int) -> tuple[int, int, int]:
 
 
 @device_function
-def _gauged(counting: bool, inputs: Inputs, desk: Desk, lane: Lane, card: int) -> Gauge:
+def _luck_state_after(
+    counting: bool, inputs: Inputs, own_counters: OwnCounters, lane: Lane, card: int
+) -> LuckState:
     """Measure the luck of a card. `lane` is from before the card was drawn."""
-    _, left, position, (state, opening, endings, _), count, gauge = lane
-    setup, (guide, worth_tags, luck, last_luck) = inputs[0][0], gauge
+    _, left, position, (state, opening, endings, _), count, luck_state = lane
+    setup, (guide, worth_tags, luck, last_luck) = inputs[0][0], luck_state
     if setup.is_sampled[position]:
         own_bin, worth = shoe_worth(setup, counting, count[0], worth_tags, position)
-        _add_luck(setup, desk, own_bin, SHOE_LUCK, worth)
+        _add_luck(setup, own_counters, own_bin, SHOE_LUCK, worth)
     met = uint32(state & uint32(encoding.ROW)), opening, endings
     start = mix_start(setup, guide, position)
     luck += luck_of_card(inputs[4:], start, met, left, setup.weights[position], card)
@@ -284,14 +292,14 @@ def _gauged(counting: bool, inputs: Inputs, desk: Desk, lane: Lane, card: int) -
 
 
 @device_function
-def _file_round(variant: Variant, inputs: Inputs, desk: Desk, lane: Lane) -> None:
-    (counting, _, removes_luck), setup, ((cells, _), copy, _) = variant, inputs[0][0], desk
+def _file_round(variant: Variant, inputs: Inputs, own_counters: OwnCounters, lane: Lane) -> None:
+    (counting, _, removes_luck), setup, ((cells, _), copy, _) = variant, inputs[0][0], own_counters
     _, _, _, walk, (_, _, _, bet_bin), (_, _, _, luck) = lane
     own_bin = clamped(bet_bin, int32(setup.bins)) if counting else uint32(0)
     cell = uint32(own_bin * setup.nets + _net_place(setup, inputs[2], inputs[3], walk))
     add(cells, uint32(cell * setup.copies + copy), uint32(1))
     if removes_luck:
-        _add_luck(setup, desk, own_bin, CARDS_LUCK, int64(luck))
+        _add_luck(setup, own_counters, own_bin, CARDS_LUCK, int64(luck))
 
 
 @device_function
@@ -317,6 +325,8 @@ def luck_cell(setup: Record, own_bin: int, part: int, copy: int) -> int:
 
 
 @device_function
-def _add_luck(setup: Record, desk: Desk, own_bin: int, part: int, amount: int) -> None:
-    (_, luck_cells), _, copy = desk
+def _add_luck(
+    setup: Record, own_counters: OwnCounters, own_bin: int, part: int, amount: int
+) -> None:
+    (_, luck_cells), _, copy = own_counters
     add(luck_cells, luck_cell(setup, own_bin, part, copy), amount)

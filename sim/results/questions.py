@@ -87,7 +87,7 @@ def describe_answer(answer: Answer) -> list[Block]:
     ]
 
 
-class _Spell:
+class _Period:
     """This is some play in money: the mean and SD of an hour or a round, and how many there are."""
 
     def __init__(self, result: Result, hours: object = None, rounds: object = None) -> None:
@@ -140,16 +140,16 @@ def bankroll_needed(
     result: Result, risk: float | str, *, hours: float | None = None, rounds: int | None = None
 ) -> Answer:
     """Find the `bankroll` that keeps the chance of ruin down to `risk`, for a trip or for ever."""
-    spell, chance = _Spell(result, hours, rounds), ruin.checked_risk(risk)
-    if spell.length:
-        amount_needed = trip_risk.ruin_by_bankroll([spell.leg]).amount(chance)
-        needed = spell.like(amount_needed, ruin.trip_bankroll, chance, spell.length)
-    elif doubt := ruin.lacking_edge(spell.ev):
+    period, chance = _Period(result, hours, rounds), ruin.checked_risk(risk)
+    if period.length:
+        amount_needed = trip_risk.ruin_by_bankroll([period.leg]).amount(chance)
+        needed = period.like(amount_needed, ruin.trip_bankroll, chance, period.length)
+    elif doubt := ruin.lacking_edge(period.ev):
         raise CutcardError(f"{doubt} For a trip, give its hours.")
     else:
         ev, swing = priced_of(result).figures["ev"], priced_of(result).ruinous_sd
         needed = (ruin.through(ruin.lifetime_bankroll, ev, swing, chance) * result.unit).skewed(-1)
-    when = f"within {spell.words}" if spell.length else "ever"
+    when = f"within {period.words}" if period.length else "ever"
     text = f"With {_money(needed)}, the chance of losing it all {when} is {chance_text(chance)}."
     return Answer(result, text, {"bankroll": _Figure("Bankroll", needed)})
 
@@ -161,11 +161,11 @@ def reach_goal(
 
     With `hours`, also `chance_in_time`.
     """
-    spell = _Spell(result, hours)
-    sums = spell.bankroll(bankroll), money("win_goal", win_goal)
-    goal = trip_risk.reaching_goal(spell.leg, *sums)
-    chance = spell.chance("Reaching the goal before ruin", goal.chance, goals.goal_chance, *sums)
-    mean_hours = spell.like(goal.mean_rounds / spell.pace, goals.time_to_goal, *sums)
+    period = _Period(result, hours)
+    sums = period.bankroll(bankroll), money("win_goal", win_goal)
+    goal = trip_risk.reaching_goal(period.leg, *sums)
+    chance = period.chance("Reaching the goal before ruin", goal.chance, goals.goal_chance, *sums)
+    mean_hours = period.like(goal.mean_rounds / period.pace, goals.time_to_goal, *sums)
     time = _Figure("Mean hours, for those who do", mean_hours)
     figures = {"chance": chance, "mean_hours": time}
     text = (
@@ -174,14 +174,12 @@ def reach_goal(
     )
     if not math.isnan(mean_hours.value):
         text += f" Those who do take {_sum(mean_hours)} hours on average."
-    if spell.length:
-        label = f"Reaching it within {spell.words}"
-        figures["chance_in_time"] = spell.chance(
-            label, goal.chance_in_time, goals.goal_chance_within, *sums, spell.length
+    if period.length:
+        label = f"Reaching it within {period.words}"
+        figures["chance_in_time"] = period.chance(
+            label, goal.chance_in_time, goals.goal_chance_within, *sums, period.length
         )
-        text += (
-            f" Within {spell.words}, it is {chance_text(figures['chance_in_time'].estimate.value)}."
-        )
+        text += f" Within {period.words}, it is {chance_text(figures['chance_in_time'].estimate.value)}."
     return Answer(result, text, figures)
 
 
@@ -192,21 +190,21 @@ def certainty_equivalent(
 
     kelly: the fraction of Kelly that the player would choose to bet. Less is more wary.
     """
-    spell = _Spell(result)
-    held, fraction = spell.bankroll(bankroll), ruin.checked_kelly(kelly)
+    period = _Period(result)
+    held, fraction = period.bankroll(bankroll), ruin.checked_kelly(kelly)
     priced, staked = priced_of(result), held * fraction
     felt = felt_sd(priced.run, priced.bets, priced.figures["sd"], result.unit / staked)
-    hourly = spell.sd * (felt.value / result.sd)
-    sure = ruin.through(ruin.certainty_equivalent, spell.ev, hourly, staked)
+    hourly = period.sd * (felt.value / result.sd)
+    sure = ruin.through(ruin.certainty_equivalent, period.ev, hourly, staked)
     text = (
         f"With {_MONEY}{amount(held)} at {fraction:g} Kelly, an hour's play is worth a sure"
-        f" {_money(sure)}, against a mean win of {_money(spell.ev)}."
+        f" {_money(sure)}, against a mean win of {_money(period.ev)}."
     )
-    if sure.value < 0 < spell.ev.value:
+    if sure.value < 0 < period.ev.value:
         text += " These bets are too large for that bankroll."
     figures = {
         "per_hour": _Figure("Certainty equivalent per hour", sure),
-        "win_per_hour": _Figure("Win per hour", spell.ev),
+        "win_per_hour": _Figure("Win per hour", period.ev),
     }
     return Answer(result, text, figures)
 
@@ -219,13 +217,13 @@ def how_unlucky(
     Also the `expected` result and how many `deviations` this is from it. For a loss,
     `chance_on_the_way` is that of being so far down at some moment.
     """
-    spell = _Spell(result, hours, rounds)
-    if not spell.length:
+    period = _Period(result, hours, rounds)
+    if not period.length:
         raise CutcardError("Say how long you have played, in hours or in rounds.")
     made = quantities.number("net", net, -LARGEST_BANKROLL, LARGEST_BANKROLL)
-    expected, away = spell.ev * spell.length, spell.figure(ruin.deviations, made, spell.length)
-    as_low = trip_risk.ending_at_most([spell.leg], made)
-    chance = spell.chance("Ending there or lower", as_low, ruin.ending_below, made, spell.length)
+    expected, away = period.ev * period.length, period.figure(ruin.deviations, made, period.length)
+    as_low = trip_risk.ending_at_most([period.leg], made)
+    chance = period.chance("Ending there or lower", as_low, ruin.ending_below, made, period.length)
     figures = {
         "chance": chance,
         "expected": _Figure("Expected result", expected),
@@ -233,16 +231,16 @@ def how_unlucky(
     }
     share, side = chance.estimate.value, "worse"
     if away.value > 0:
-        share, side = trip_risk.ending_at_least([spell.leg], made), "better"
+        share, side = trip_risk.ending_at_least([period.leg], made), "better"
     text = (
-        f"After {spell.words} you would expect {_money(expected, '+')}. A result of"
+        f"After {period.words} you would expect {_money(expected, '+')}. A result of"
         f" {in_currency(f'{made:+,.10g}', _MONEY)} or {side} comes to"
         f" {chance_text(share)} of players."
     )
     if made < 0:
-        as_far = trip_risk.ever_behind([spell.leg]).chance(-made)
-        on_the_way = spell.chance(
-            "Being that far down on the way", as_far, ruin.trip_ruin, -made, spell.length
+        as_far = trip_risk.ever_behind([period.leg]).chance(-made)
+        on_the_way = period.chance(
+            "Being that far down on the way", as_far, ruin.trip_ruin, -made, period.length
         )
         figures["chance_on_the_way"] = on_the_way
         text += f" {chance_text(on_the_way.estimate.value)} are that far down at some moment."

@@ -58,17 +58,17 @@ def settled(lineup: Lineup, who: int, approach: Approach, goal: Goal, workers: W
     if needs_side_ramp:
         approach = approach._replace(side_ramp=NEVER_PLACED)
     rounds = _trial_rounds(goal, lineup.plain.seats)
-    scout, longer = _Scout(lineup, who, approach, workers, rounds), _LONGER_FOR_A_RAMP * rounds
+    trials, longer = _TrialRuns(lineup, who, approach, workers, rounds), _LONGER_FOR_A_RAMP * rounds
     if sought:
-        points = scout.best_points(sought)
+        points = trials.best_points(sought)
         idle = (_GAINS_NOTHING[name] for name in sought if points[name] is None)
         lineup.notes += [f"{strategy.name} gains nothing here by {what}." for what in idle]
         approach = _at(approach, points)
     if needs_side_ramp:
-        trial = scout.trial(approach._replace(side_ramp="0:1"), max(longer, _MOST_ROUNDS))
+        trial = trials.trial(approach._replace(side_ramp="0:1"), max(longer, _MOST_ROUNDS))
         approach = approach._replace(side_ramp=best_side_ramp(trial, approach.bets))
     if needs_ramp:
-        return approach._replace(bets=scout.covered_stakes(approach, longer, goal))
+        return approach._replace(bets=trials.covered_stakes(approach, longer, goal))
     return approach
 
 
@@ -101,7 +101,7 @@ def _uncovered(approach: Approach) -> Approach:
     return approach
 
 
-class _Scout:
+class _TrialRuns:
     def __init__(
         self, lineup: Lineup, who: int, approach: Approach, workers: Workers, rounds: int
     ) -> None:

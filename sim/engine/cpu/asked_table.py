@@ -12,10 +12,10 @@ from ..ledger import Ledger
 from ..plan import Plan
 from .asking import ask_for_bets, ask_seats, block_of, finish_block, luck_of, shoes_at_once
 from .dealing import LANES, MAX_POSITIONS
-from .filing import Books, books_for, file_leavings, file_record, start_block
+from .filing import TallyArrays, file_leavings, file_record, start_block, tally_arrays_for
 from .luck import Luck, luck_for
 from .seating import ASKING_ALONE, RECORDING, REPLAYING, Seating, seating_for
-from .tactics import Conduct, conduct_for, first_round, follows_moves, next_round
+from .tactics import TacticArrays, first_round, follows_moves, next_round, tactic_arrays_for
 
 _BLOCKS = 32
 _SPAN_HANDS = 500_000
@@ -49,10 +49,10 @@ class _Span:
         plan, (program,) = ledger.plan, ledger.plan.programs
         blocks = 1 if plan.is_live else min(_BLOCKS, -((first - stop) // LANES))
         self._seating, luck = seating_for(plan, program, blocks), luck_for(plan, program)
-        self._luck = luck._replace(gauge=_repeated(luck.gauge, blocks))
-        books, conduct = books_for(ledger, 0), conduct_for(plan, program)
-        self._books = books._replace(desk=_repeated(books.desk, blocks))
-        self._conduct = conduct._replace(bearing=_repeated(conduct.bearing, blocks))
+        self._luck = luck._replace(state=_repeated(luck.state, blocks))
+        tallies, tactics = tally_arrays_for(ledger, 0), tactic_arrays_for(plan, program)
+        self._tallies = tallies._replace(pending=_repeated(tallies.pending, blocks))
+        self._tactics = tactics._replace(state=_repeated(tactics.state, blocks))
         self._width, self._stop = 1 if plan.is_live else blocks * LANES, stop
         self._taped = range(first, first)
 
@@ -77,7 +77,7 @@ class _Span:
             places = np.arange(len(lanes) * LANES) + shoes.start - self._taped.start
             lanes["taped"] = places.reshape(-1, LANES)
         numbers = np.arange(shoes.start, shoes.stop)
-        play_asked(self._seating, self._luck, self._books, self._conduct, numbers)
+        play_asked(self._seating, self._luck, self._tallies, self._tactics, numbers)
 
 
 def _repeated(record: Array, times: int) -> Array:
@@ -87,18 +87,18 @@ def _repeated(record: Array, times: int) -> Array:
 
 
 @subroutine
-def _books_of(books: Books, block: int) -> Books:
-    return Books(*((books.desk[block : block + 1],) + books[1:]))  # noqa: RUF005 (for numba)
+def _tallies_of(tallies: TallyArrays, block: int) -> TallyArrays:
+    return TallyArrays(*((tallies.pending[block : block + 1],) + tallies[1:]))  # noqa: RUF005 (for numba)
 
 
 @subroutine
-def _conduct_of(conduct: Conduct, block: int) -> Conduct:
-    return Conduct(conduct.bearing[block : block + 1], conduct.moves)
+def _tactics_of(tactics: TacticArrays, block: int) -> TacticArrays:
+    return TacticArrays(tactics.state[block : block + 1], tactics.moves)
 
 
 @lean_kernel
 def play_asked(
-    seating: Seating, luck: Luck, books: Books, conduct: Conduct, numbers: Array
+    seating: Seating, luck: Luck, tallies: TallyArrays, tactics: TacticArrays, numbers: Array
 ) -> None:
     """Play the shoes with these `numbers` and, unless their answers are being taped, tally them."""
     width, files = shoes_at_once(seating), seating.asking.lanes[0].mode != RECORDING
@@ -109,8 +109,8 @@ def play_asked(
             own.record[0].count = 0
             if start < len(numbers):
                 shoes = numbers[start : start + width]
-                start_block(own, luck_of(luck, block), _books_of(books, block), shoes)
-                first_round(own, _conduct_of(conduct, block))
+                start_block(own, luck_of(luck, block), _tallies_of(tallies, block), shoes)
+                first_round(own, _tactics_of(tactics, block))
                 playing += 1
         while playing:
             ask_seats(seating, luck)
@@ -118,18 +118,18 @@ def play_asked(
                 if seating.record[block].count:
                     finish_block(block_of(seating, block), luck_of(luck, block))
                     if files:
-                        own_books = _books_of(books, block)
-                        _file(block_of(seating, block), own_books, _conduct_of(conduct, block))
+                        own_tallies = _tallies_of(tallies, block)
+                        _file(block_of(seating, block), own_tallies, _tactics_of(tactics, block))
             ask_for_bets(seating)
             for block in range(len(seating.record)):
                 if seating.record[block].count:
-                    next_round(block_of(seating, block), _conduct_of(conduct, block))
+                    next_round(block_of(seating, block), _tactics_of(tactics, block))
                     if not seating.record[block].count:
                         playing -= 1
-                        if files and follows_moves(conduct):
-                            file_leavings(_books_of(books, block), conduct.bearing[block])
+                        if files and follows_moves(tactics):
+                            file_leavings(_tallies_of(tallies, block), tactics.state[block])
 
 
 @lazy_subroutine
-def _file(seating: Seating, books: Books, conduct: Conduct) -> None:
-    file_record(seating, books, conduct)
+def _file(seating: Seating, tallies: TallyArrays, tactics: TacticArrays) -> None:
+    file_record(seating, tallies, tactics)

@@ -115,14 +115,14 @@ def block_of(seating: Seating, block: int) -> Seating:
     return Seating(
         seating.shoes[block:stop],
         seating.record[block:stop],
-        seating.workings[block:stop],
+        seating.round_state[block:stop],
         seating.players,
         seating.counts[block * counts : stop * counts],
         seating.entries,
         seating.moves,
         seating.bins,
         seating.side_bet,
-        seating.trail,
+        seating.step_log,
         Asking(asking.lanes[block:stop], asking.questions, asking.tape),
     )
 
@@ -130,7 +130,7 @@ def block_of(seating: Seating, block: int) -> Seating:
 @subroutine
 def luck_of(luck: Luck, block: int) -> Luck:
     """Return what measures the luck of one block."""
-    return Luck(luck.gauge[block : block + 1], luck.places, luck.guesses, luck.effects)
+    return Luck(luck.state[block : block + 1], luck.places, luck.guesses, luck.effects)
 
 
 @lazy_subroutine
@@ -148,8 +148,8 @@ def ask_seats(seating: Seating, luck: Luck) -> None:
         for who in range(len(seating.players)):
             if seating.asking.lanes[0].is_asked[who]:
                 _declare(seating, who, seat)
-    if len(seating.trail):
-        _count_for_trail(seating)
+    if len(seating.step_log):
+        _count_for_step_log(seating)
         note_openings(seating)
     for seat in range(seats):
         for who in range(len(seating.players)):
@@ -189,17 +189,19 @@ def _deal(seating: Seating, luck: Luck) -> None:
     if seating.players[US].glimpse_bound:
         show_hole_card(seating)
     record, shoes, own = seating.record[0], seating.shoes[0], seating.asking.lanes[0]
-    if luck.gauge[0].measures:
+    if luck.state[0].measures:
         for lane in record.lanes[: record.count]:  # the upcard chooses among the guesses
-            luck.gauge[0].guide[lane] = _dealt(record, shoes, lane, record.seats)
+            luck.state[0].guide[lane] = _dealt(record, shoes, lane, record.seats)
         note_deal(seating, luck)
     for who in range(len(seating.players)):
         player, counting = seating.players[who], seating.counts[who]
-        # The deal leaves the hole card out of a count only for a table or a trail.
-        hides = own.has_hole_card and own.is_asked[who] and counting.kept and not len(seating.trail)
+        # The deal leaves the hole card out of a count only for a table or a log of steps.
+        hides = (
+            own.has_hole_card and own.is_asked[who] and counting.kept and not len(seating.step_log)
+        )
         for place in range(record.count if hides or player.glimpse_bound else 0):
             lane = record.lanes[index_of(place)]
-            glimpsed = seating.workings[0].glimpsed[lane] > 0 or not player.glimpse_start
+            glimpsed = seating.round_state[0].glimpsed[lane] > 0 or not player.glimpse_start
             own.sees_hole[who, lane] = glimpsed and player.glimpse_bound > 0
             if hides and not own.sees_hole[who, lane]:
                 counting.uncounted[lane] += tag_at(counting, shoes, record.at[lane] - LANES)
@@ -263,20 +265,20 @@ def _open(seating: Seating, who: int, seat: int) -> None:
     if not player.insurance or not _ask(seating, INSURE, who, LEGAL, False):
         return
     for block in range(len(seating.record)):
-        own, workings = seating.asking.lanes[block], seating.workings[block]
+        own, round_state = seating.asking.lanes[block], seating.round_state[block]
         for lane in own.asked[: own.answered]:
-            if own.answer[lane] and (who != US or _pays(workings, player.insurance)):
+            if own.answer[lane] and (who != US or _pays(round_state, player.insurance)):
                 bits = entry_at(entries, own.hand[lane], IF_INSURED)
                 seating.record[block].opening[seat, lane] |= bits
 
 
 @subroutine
-def _pays(workings: Record, price: int) -> bool:
+def _pays(round_state: Record, price: int) -> bool:
     """Take a price from our purse, and say whether it could be paid."""
-    if workings.purse < price:
+    if round_state.purse < price:
         return False
-    if workings.purse < AMPLE:
-        workings.purse -= price
+    if round_state.purse < AMPLE:
+        round_state.purse -= price
     return True
 
 
@@ -307,7 +309,7 @@ def _ask_seat(seating: Seating, luck: Luck, who: int, seat: int) -> None:
     going_on = True
     while going_on:
         _ask(seating, PLAY, who, LEGAL, lanes[0].has_hole_card != 0)
-        if who == US and seating.workings[0].purse < AMPLE and lanes[0].acting:
+        if who == US and seating.round_state[0].purse < AMPLE and lanes[0].acting:
             _keep_within_purse(seating)
         going_on = False
         for block in range(blocks):
@@ -318,10 +320,10 @@ def _ask_seat(seating: Seating, luck: Luck, who: int, seat: int) -> None:
 @subroutine
 def _begin_seat(seating: Seating, who: int, seat: int) -> None:
     """Queue the lanes whose first hand has a play to make, and list those that must be asked."""
-    record, shoes, workings = seating.record[0], seating.shoes[0], seating.workings[0]
+    record, shoes, round_state = seating.record[0], seating.shoes[0], seating.round_state[0]
     own, player = seating.asking.lanes[0], seating.players[who]
     entries, nothing, acting = seating.entries[player.offset :], load(record.at, 0, LANES) & 0, 0
-    store(workings.entry, 0, nothing)
+    store(round_state.entry, 0, nothing)
     store(record.endings, seat * LANES, nothing)
     dealt = (2 * record.seats + 1 + own.has_hole_card) * LANES
     for place in range(record.count):
@@ -329,15 +331,15 @@ def _begin_seat(seating: Seating, who: int, seat: int) -> None:
         _take_up_hand(record, shoes, own, seat, lane)
         opening, declared = record.opening[index_of(seat), lane], own.declared[index_of(seat), lane]
         if opening >> encoding.REMEMBERED_SHIFT & encoding.REMEMBERED == _NATURAL:
-            workings.entry[lane] = entry_at(entries, opening, CUT_SHORT)
+            round_state.entry[lane] = entry_at(entries, opening, CUT_SHORT)
             if declared == _SURRENDER:
-                workings.entry[lane] = _NATURAL | player.declared_at_deal << ENDING_SHIFT
+                round_state.entry[lane] = _NATURAL | player.declared_at_deal << ENDING_SHIFT
             continue
         by_first_card = entry_at(
             entries, player.start + 1, _dealt(record, shoes, lane, record.seats)
         )
         own.seat[lane] = entry_at(entries, by_first_card, _dealt(record, shoes, lane, seat))
-        workings.queue[index_of(acting)], acting = lane, acting + 1
+        round_state.queue[index_of(acting)], acting = lane, acting + 1
         # A live strategy that didn't surrender thinks again only if it has seen more cards since.
         holds = own.is_live[who] and record.at[lane] == record.first_at[lane] + dealt
         if declared == _SURRENDER or (declared != _UNDECLARED and holds):
@@ -356,10 +358,10 @@ def _offer_choice(entries: Array, own: Record, lane: int) -> None:
 @lazy_subroutine
 def _keep_within_purse(seating: Seating) -> None:
     """Pay for the play of the one lane that has a short purse, or else ask it for another."""
-    own, workings = seating.asking.lanes[0], seating.workings[0]
-    lane = workings.queue[0]
+    own, round_state = seating.asking.lanes[0], seating.round_state[0]
+    lane = round_state.queue[0]
     move = seating.moves[own.hand[lane] * RANKS + own.answer[lane]]
-    if not _pays(workings, (move >> encoding.WAGER_SHIFT) * seating.players[US].ticks):
+    if not _pays(round_state, (move >> encoding.WAGER_SHIFT) * seating.players[US].ticks):
         own.answer[lane] = _STAND
         _list(own, lane, entry_at(seating.entries, own.hand[lane], AFFORDABLE) != 1 << _STAND)
         own.led_by[lane] += len(seating.shoes[0].cards)  # so that a mixed play gets a new coin
@@ -369,11 +371,11 @@ def _keep_within_purse(seating: Seating) -> None:
 @subroutine
 def _take_step(seating: Seating, luck: Luck, who: int, seat: int) -> bool:
     """Make the queued lanes' plays and deal their next cards. Return whether the seat goes on."""
-    record, workings, own = seating.record[0], seating.workings[0], seating.asking.lanes[0]
+    record, round_state, own = seating.record[0], seating.round_state[0], seating.asking.lanes[0]
     player, cards = seating.players[who], seating.shoes[0].cards
     entries, queued = seating.entries[player.offset :], 0
     for place in range(own.acting):
-        lane = workings.queue[index_of(place)]
+        lane = round_state.queue[index_of(place)]
         index = np.int64(own.hand[lane]) * RANKS + own.answer[lane]
         entry = np.int64(entries[index_of(index)])
         is_over = entry & ROW < FIRST_PLAYER_ROW  # the hand has ended, or has been split
@@ -384,28 +386,28 @@ def _take_step(seating: Seating, luck: Luck, who: int, seat: int) -> bool:
             own.held[lane] = 1 << HELD_BITS * ((own.splits[lane] & SPLIT_CARD) - _LOWEST_CARD)
             following = entry_at(entries, following, SPLIT_HAND)
         entry = choose(is_over, following | entry & _ENDING, entry)
-        workings.entry[lane], workings.index[lane] = entry, index
-        workings.queue[index_of(queued)] = lane
+        round_state.entry[lane], round_state.index[lane] = entry, index
+        round_state.queue[index_of(queued)] = lane
         queued += entry & ROW >= FIRST_PLAYER_ROW
     own.acting = queued
-    if len(seating.trail):
-        _count_for_trail(seating)
+    if len(seating.step_log):
+        _count_for_step_log(seating)
         note_actions(seating, seat)
     by_suits = who == US and player.first_by_suits > 0
     if not queued:
         if by_suits:
             suit_last_hands(seating, seat)
-        end_seat(record, workings, seat)
+        end_seat(record, round_state, seat)
         own.is_at_seat = False
         return False
     if by_suits:
         follow_suits(seating, seat, queued)
-    provide(seating, workings.queue, queued, workings.furthest + 1, 1)
-    if luck.gauge[0].measures:
+    provide(seating, round_state.queue, queued, round_state.furthest + 1, 1)
+    if luck.state[0].measures:
         note_draws(seating, luck, seat)
     for place in range(queued):
-        lane = workings.queue[index_of(place)]
-        at, entry = record.at[lane], workings.entry[lane]
+        lane = round_state.queue[index_of(place)]
+        at, entry = record.at[lane], round_state.entry[lane]
         if entry >> ENDING_SHIFT:  # a split hand has ended, and this card is the next one's
             own.earlier[lane] = own.earlier[lane] << ENDING_BITS | entry >> ENDING_SHIFT
             record.endings[index_of(seat), lane] = own.earlier[lane]
@@ -432,7 +434,7 @@ def ask_for_bets(seating: Seating) -> None:
 
 
 @lazy_subroutine
-def _count_for_trail(seating: Seating) -> None:
+def _count_for_step_log(seating: Seating) -> None:
     """Have our count function count in the middle of a round, for a log."""
     record, own = seating.record[0], seating.asking.lanes[0]
     if own.asks_count:

@@ -37,42 +37,42 @@ from .vectors import (
 
 @lazy_subroutine
 def lay_out_discard(seating: Seating, lane: int) -> None:
-    shoes, workings = seating.shoes[0], seating.workings[0]
-    position, left = workings.ready[lane], 0
+    shoes, round_state = seating.shoes[0], seating.round_state[0]
+    position, left = round_state.ready[lane], 0
     for rank in range(RANKS):
-        left += workings.discards[lane, rank]
+        left += round_state.discards[lane, rank]
     if position == shoes.depth or left == 0:
         left = _shuffle_discards(seating, lane, position)
-    stream, first = workings.generator, 4 * lane
+    stream, first = round_state.generator, 4 * lane
     one, two = load(stream, first, 1), load(stream, first + 1, 1)
     word, state = next_word((one, two, load(stream, first + 2, 1), load(stream, first + 3, 1)))
     for part in range(4):
         store(stream, first + part, state[part])
     pick, card = first_lane(word) * left >> 32, 0
-    while pick >= workings.discards[lane, card]:
-        pick, card = pick - workings.discards[lane, card], card + 1
-    workings.discards[lane, card] -= shoes.depletes
+    while pick >= round_state.discards[lane, card]:
+        pick, card = pick - round_state.discards[lane, card], card + 1
+    round_state.discards[lane, card] -= shoes.depletes
     at = position * LANES + lane
-    shoes.cards[at], workings.ready[lane] = card, position + 1
+    shoes.cards[at], round_state.ready[lane] = card, position + 1
     if shoes.reads_suits:
         identify_discard(shoes, at, pick)
     for who in range(len(seating.counts)):
         counting = seating.counts[who]
-        noticed = is_noticed(counting, np.int64(workings.coin_seeds[lane]), position)
+        noticed = is_noticed(counting, np.int64(round_state.coin_seeds[lane]), position)
         counting.running[at + LANES] = counting.running[at] + noticed * tag_at(counting, shoes, at)
 
 
 @subroutine
 def _shuffle_discards(seating: Seating, lane: int, position: int) -> int:
     """Shuffle every card that isn't on the table, or else a new shoe, and return how many."""
-    shoes, workings = seating.shoes[0], seating.workings[0]
+    shoes, round_state = seating.shoes[0], seating.round_state[0]
     first_at = seating.record[0].first_at[lane]
     on_table = position - (first_at >> LANE_BITS)
     on_table = on_table * shoes.depletes if on_table < shoes.size else 0
     for rank in range(RANKS):
-        workings.discards[lane, rank] = shoes.full[rank]
+        round_state.discards[lane, rank] = shoes.full[rank]
     for place in range(on_table):
-        workings.discards[lane, shoes.cards[first_at + place * LANES]] -= 1
+        round_state.discards[lane, shoes.cards[first_at + place * LANES]] -= 1
     if shoes.reads_suits:
         gather_discards(shoes, lane, first_at, on_table)
     # The position goes into the counter, so that this shuffle has a stream of its own.
@@ -85,7 +85,7 @@ def _shuffle_discards(seating: Seating, lane: int, position: int) -> int:
     )
     state = philox(counter, shoes.key[0], shoes.key[1])
     for part in range(4):
-        store(workings.generator, 4 * lane + part, state[part])
+        store(round_state.generator, 4 * lane + part, state[part])
     # The count starts again from the cards on the table.
     for who in range(len(seating.players)):
         counting = seating.counts[who]
@@ -119,17 +119,20 @@ def start_shoes(seating: Seating, lanes: int) -> None:
         tosses(seating.players[US])
         or tosses(seating.players[-1])
         or seating.players[US].glimpse_start
-        or seating.workings[0].miscounts
+        or seating.round_state[0].miscounts
     ):
         seed_coins(seating)
     if seating.shoes[0].reads_suits:
         start_identities(seating.shoes[0])
     record = seating.record[0]
     record.count, record.first_lane, record.stop_lane = lanes, 0, LANES
-    seating.workings[0].counted = 0
+    seating.round_state[0].counted = 0
     for lane in range(LANES):
         record.lanes[lane], record.at[lane], record.played[lane] = lane, lane, 0
-        record.playing[lane], seating.workings[0].ready[lane] = lane < lanes, seating.shoes[0].depth
+        record.playing[lane], seating.round_state[0].ready[lane] = (
+            lane < lanes,
+            seating.shoes[0].depth,
+        )
 
 
 @subroutine
@@ -140,7 +143,7 @@ def resume_lane(seating: Seating, lane: int, at: int, played: int) -> None:
     record.stop_lane = record.first_lane + WIDTH
     store(record.playing, record.first_lane, fill(load(record.playing, 0, WIDTH), 0))
     record.lanes[0], record.at[lane], record.played[lane] = lane, at, played
-    record.playing[lane], seating.workings[0].ready[lane] = 1, seating.shoes[0].depth
+    record.playing[lane], seating.round_state[0].ready[lane] = 1, seating.shoes[0].depth
     deal_and_count(seating, at >> LANE_BITS)
 
 
@@ -165,12 +168,14 @@ def provide(seating: Seating, queue: Array, queued: int, furthest: int, ahead: i
 
     None of those is beyond the position `furthest`.
     """
-    seating.workings[0].furthest = furthest
-    if furthest >= seating.workings[0].counted:
+    seating.round_state[0].furthest = furthest
+    if furthest >= seating.round_state[0].counted:
         deal_and_count(seating, furthest)
     for place in range(queued if furthest >= seating.shoes[0].depth else 0):
         lane = queue[index_of(place)]
-        while seating.workings[0].ready[lane] < (seating.record[0].at[lane] >> LANE_BITS) + ahead:
+        while (
+            seating.round_state[0].ready[lane] < (seating.record[0].at[lane] >> LANE_BITS) + ahead
+        ):
             lay_out_discard(seating, lane)
 
 
@@ -194,8 +199,8 @@ def catch_up(seating: Seating) -> None:
         if seating.counts[who].miss_bound:
             count_with_misses(seating, who)
         elif seating.counts[who].kept:
-            _count_cards(seating.counts[who], shoes, seating.workings[0].counted)
-    seating.workings[0].counted = shoes.dealt
+            _count_cards(seating.counts[who], shoes, seating.round_state[0].counted)
+    seating.round_state[0].counted = shoes.dealt
 
 
 @subroutine
@@ -223,4 +228,4 @@ def bins_of(seating: Seating, who: int, lane: int, at: Vector) -> Vector:
 @subroutine
 def bins_before(seating: Seating, lane: int, at: Vector) -> Vector:
     """Return the bin of the count that sizes our bet, over every card before these cursors."""
-    return bins_of(seating, seating.workings[0].betting, lane, at)
+    return bins_of(seating, seating.round_state[0].betting, lane, at)

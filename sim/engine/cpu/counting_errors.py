@@ -26,22 +26,22 @@ def is_noticed(counting: Record, coin_seeds: Any, position: int) -> Any:
 @lazy_subroutine
 def count_with_misses(seating: Seating, who: int) -> None:
     """Bring one of the running counts as far as the deal, without the cards that are missed."""
-    counting, shoes, workings = seating.counts[who], seating.shoes[0], seating.workings[0]
-    running = load(counting.running, workings.counted * LANES, LANES)
-    for position in range(workings.counted, shoes.dealt):
-        noticed = is_noticed(counting, load(workings.coin_seeds, 0, LANES), position)
+    counting, shoes, round_state = seating.counts[who], seating.shoes[0], seating.round_state[0]
+    running = load(counting.running, round_state.counted * LANES, LANES)
+    for position in range(round_state.counted, shoes.dealt):
+        noticed = is_noticed(counting, load(round_state.coin_seeds, 0, LANES), position)
         tags = convert(tags_at(counting, shoes, position), np.int16)
         running = where(noticed, running + tags, running)
         store(counting.running, (position + 1) * LANES, running)
 
 
 @lazy_subroutine
-def misjudge_trays(counts: Array, record: Record, workings: Record) -> None:
+def misjudge_trays(counts: Array, record: Record, round_state: Record) -> None:
     """Set the `tray` of each count that errs, for the rounds that are about to be dealt."""
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
         position = (load(record.at, lane, WIDTH) >> LANE_BITS) + TRAY_COINS
-        coins = stirred(load(workings.coin_seeds, lane, WIDTH), position)
-        tray = gather(workings.trays, coins >> TRAY_ERROR_SHIFT)
+        coins = stirred(load(round_state.coin_seeds, lane, WIDTH), position)
+        tray = gather(round_state.trays, coins >> TRAY_ERROR_SHIFT)
         for who in range(len(counts)):
             if counts[who].misjudges:
                 store(counts[who].tray, lane, tray)

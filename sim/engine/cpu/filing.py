@@ -31,7 +31,7 @@ from .luck import Luck, fill_shoes
 from .round import first_cards
 from .seating import US, Seating
 from .side_bets import SIDE_SUMS, find_lines
-from .tactics import TALLY_ROW, Conduct, follows_moves
+from .tactics import TALLY_ROW, TacticArrays, follows_moves
 from .vectors import (
     WIDTH,
     Vector,
@@ -49,39 +49,39 @@ from .vectors import (
 
 @lazy_subroutine
 def note_shoes(
-    seating: Seating, gauge: Record, desk: Record, lanes: int, sums: Array, by_depth: Array
+    seating: Seating, luck_state: Record, pending: Record, lanes: int, sums: Array, by_depth: Array
 ) -> None:
     """Add the luck of each shoe's order to `sums`, by bin and group, and to any `by_depth`.
 
     The ledger takes off the mean. That is known for a count with no errors, so the bins are its.
     """
     shoes, counts = seating.shoes[0], seating.players[US].bins > 1
-    deal_and_count(seating, gauge.positions[gauge.samples - 1])
+    deal_and_count(seating, luck_state.positions[luck_state.samples - 1])
     running, position = fill(convert(load(shoes.cards, 0, LANES), np.int16), 0), 0
     total = convert(running, np.int64)
-    for sample in range(gauge.samples):
-        while position < gauge.positions[sample]:
-            running, position = running + tags_of(shoes, position, gauge.tags), position + 1
-        worth = convert(running, np.int32) * gauge.slopes[sample]
+    for sample in range(luck_state.samples):
+        while position < luck_state.positions[sample]:
+            running, position = running + tags_of(shoes, position, luck_state.tags), position + 1
+        worth = convert(running, np.int32) * luck_state.slopes[sample]
         if not counts and not len(by_depth):
             total = total + convert(worth, np.int64)
             continue
-        store(desk.worth, 0, worth)
+        store(pending.worth, 0, worth)
         for lane in range(0, LANES, WIDTH):
             at = load(LANE_NUMBERS, lane, WIDTH) + position * LANES
-            store(desk.cell, lane, bins_of(seating, seating.workings[0].faultless, lane, at))
+            store(pending.cell, lane, bins_of(seating, seating.round_state[0].faultless, lane, at))
         for lane in range(lanes):
-            own = desk.cell[index_of(lane)]
-            place = index_of(own * GROUPS + desk.group[index_of(lane)])
-            sums[place] += desk.worth[index_of(lane)] + gauge.levels[own]
-        first_line = gauge.segments[sample] * seating.players[US].bins
+            own = pending.cell[index_of(lane)]
+            place = index_of(own * GROUPS + pending.group[index_of(lane)])
+            sums[place] += pending.worth[index_of(lane)] + luck_state.levels[own]
+        first_line = luck_state.segments[sample] * seating.players[US].bins
         for lane in range(lanes if len(by_depth) else 0):
-            own, group = desk.cell[index_of(lane)], desk.group[index_of(lane)] % DEPTH_GROUPS
+            own, group = pending.cell[index_of(lane)], pending.group[index_of(lane)] % DEPTH_GROUPS
             place = index_of((first_line + own) * DEPTH_GROUPS + group)
-            by_depth[place] += desk.worth[index_of(lane)] + gauge.levels[own]
-    store(desk.totals, 0, total)
+            by_depth[place] += pending.worth[index_of(lane)] + luck_state.levels[own]
+    store(pending.totals, 0, total)
     for lane in range(lanes):
-        sums[desk.group[lane]] += desk.totals[lane]
+        sums[pending.group[lane]] += pending.totals[lane]
 
 
 _PARTS = np.arange(SIDE_SUMS)
@@ -103,7 +103,7 @@ def note_cells(seating: Seating) -> None:
 @lazy_subroutine
 def file_side_bets(
     seating: Seating,
-    desk: Record,
+    pending: Record,
     queued: int,
     by_depth: bool,
     sums: Array,
@@ -120,28 +120,28 @@ def file_side_bets(
         store(bet.won, 0, fill(load(bet.won, 0, LANES), 0))
     for seat in range(record.others, record.ours_stop):
         # In one pass, each addition would wait to learn where the one before it went.
-        find_lines(bet, record, shoes, seat, desk.queue, queued)
+        find_lines(bet, record, shoes, seat, pending.queue, queued)
         note_cells(seating)
         for place in range(queued):
-            lane = desk.queue[index_of(place)]
-            row, terms = desk.row[lane], load(bet.terms, bet.terms_at[lane], SIDE_SUMS)
+            lane = pending.queue[index_of(place)]
+            row, terms = pending.row[lane], load(bet.terms, bet.terms_at[lane], SIDE_SUMS)
             terms = where(is_cross, terms * record.net[lane], terms)
             if by_depth:
                 cell = bet.terms_at[lane] // SIDE_SUMS
-                lines[index_of(desk.segment[lane] * desk.side_cells + cell)] += 1
+                lines[index_of(pending.segment[lane] * pending.side_cells + cell)] += 1
             else:
                 lines[bet.count_at[lane]] += 1
             store(sums, row, load(sums, row, SIDE_SUMS) + terms)
         for place in range(queued if several else 0):  # a sum's square has each pair's product too
-            lane = desk.queue[index_of(place)]
+            lane = pending.queue[index_of(place)]
             net = bet.terms[index_of(bet.terms_at[lane] + NET)]
-            sums[index_of(desk.row[lane] + SQUARES)] += 2 * net * bet.won[lane]
+            sums[index_of(pending.row[lane] + SQUARES)] += 2 * net * bet.won[lane]
             bet.won[lane] += net
     if len(pairs):
         for place in range(queued):
-            lane = desk.queue[index_of(place)]
+            lane = pending.queue[index_of(place)]
             won = bet.won[lane] if several else bet.terms[index_of(bet.terms_at[lane] + NET)]
-            _count_key(pairs, (np.int64(desk.cell[lane]) << CELL_SHIFT) + won + SIDE_NET_OFFSET)
+            _count_key(pairs, (np.int64(pending.cell[lane]) << CELL_SHIFT) + won + SIDE_NET_OFFSET)
 
 
 _SCATTERING, _SLOT_SHIFT = np.uint64(0x9E3779B97F4A7C15), np.uint64(42)  # Fibonacci hashing
@@ -161,20 +161,20 @@ def _count_key(table: Array, key: int) -> None:
 
 
 @lazy_subroutine
-def _address_by_depth(desk: Record, bearing: Record, queued: int) -> None:
+def _address_by_depth(pending: Record, tactic_state: Record, queued: int) -> None:
     """Move the queued rounds' rows and cells to the segments of the shoe in which they began."""
     for place in range(queued):
-        lane = desk.queue[index_of(place)]
-        first_line = bearing.segments[bearing.began[lane]]
-        line, group = first_line + desk.line[lane], desk.group[lane] % DEPTH_GROUPS
-        desk.segment[lane] = first_line // desk.lines
-        desk.row[lane] = (line * DEPTH_GROUPS + group) * SUMS
-        desk.cell[lane] = line * desk.places + desk.place[lane]
+        lane = pending.queue[index_of(place)]
+        first_line = tactic_state.segments[tactic_state.began[lane]]
+        line, group = first_line + pending.line[lane], pending.group[lane] % DEPTH_GROUPS
+        pending.segment[lane] = first_line // pending.lines
+        pending.row[lane] = (line * DEPTH_GROUPS + group) * SUMS
+        pending.cell[lane] = line * pending.places + pending.place[lane]
 
 
 _SPLIT, _INSURANCE, _SETS_OF_EVENTS = int(Event.SPLIT), int(Event.INSURANCE), EVENTS_SHAPE[0]
 
-DESK = np.dtype(
+PENDING = np.dtype(
     [
         ("group", "u4", LANES),  # the group of each lane's shoe
         ("filed", "u4", LANES),  # how many of the shoe's rounds another back end has filed
@@ -196,10 +196,10 @@ DESK = np.dtype(
 """This is scratch space, in which the rounds of a record wait with their addresses in a ledger."""
 
 
-class Books(NamedTuple):
+class TallyArrays(NamedTuple):
     """One program's rounds are filed in these arrays, which are flat views of the ledger's."""
 
-    desk: Array  # one DESK
+    pending: Array  # one PENDING
     places: Array  # the place in the histogram of each net result, from the lowest on
     terms: Array  # [place, sum]: what a round adds to its sums
     sums: Array  # [line, group, ROUNDS | NET | SQUARES | LUCK]
@@ -217,21 +217,21 @@ class Books(NamedTuple):
     depth_shoe_luck: Array  # [segment, bin, group]
 
 
-def books_for(ledger: Ledger, who: int) -> Books:
-    nets, desk = np.array(ledger.scales[who].nets), aligned_zeros(1, DESK)
-    desk["lowest_net"], desk["places"] = nets[0], ledger.histograms.shape[-1]
+def tally_arrays_for(ledger: Ledger, who: int) -> TallyArrays:
+    nets, pending = np.array(ledger.scales[who].nets), aligned_zeros(1, PENDING)
+    pending["lowest_net"], pending["places"] = nets[0], ledger.histograms.shape[-1]
     places = np.zeros(nets[-1] - nets[0] + 1, np.uint16)
     places[nets - nets[0]] = np.arange(len(nets))
-    desk["has_luck"], terms = ledger.plan.remove_luck, aligned_zeros(len(nets) * SUMS, np.int64)
+    pending["has_luck"], terms = ledger.plan.remove_luck, aligned_zeros(len(nets) * SUMS, np.int64)
     terms.reshape(-1, SUMS)[:, :LUCK] = np.power.outer(nets, range(LUCK))
     hands = ledger.hands[who].ravel()[: None if ledger.plan.detail else 0]
     tallies = ledger.sums[who].ravel(), ledger.histograms[who].ravel(), hands
     side, events = ledger.sides[who], ledger.events[who].ravel()
-    desk["lines"], desk["side_cells"] = ledger.scales[who].lines, side.lines.size // LANES
+    pending["lines"], pending["side_cells"] = ledger.scales[who].lines, side.lines.size // LANES
     sides = map(np.ravel, (side.sums, side.lines, side.pairs, side.depth_sums, side.depth_lines))
     by_depth = (array.ravel() for array in ledger.depths[who].values())
     shoe_luck = ledger.shoe_luck[who].ravel()
-    return Books(desk, places, terms, *tallies, events, shoe_luck, *sides, *by_depth)
+    return TallyArrays(pending, places, terms, *tallies, events, shoe_luck, *sides, *by_depth)
 
 
 def by_groups(first: int, stop: int) -> Array:
@@ -242,66 +242,77 @@ def by_groups(first: int, stop: int) -> Array:
 
 
 @lazy_subroutine
-def start_block(seating: Seating, luck: Luck, books: Books, numbers: Array) -> None:
+def start_block(seating: Seating, luck: Luck, tallies: TallyArrays, numbers: Array) -> None:
     """Give each lane one of these shoes, while they last."""
-    desk, lanes = books.desk[0], min(LANES, len(numbers))
+    pending, lanes = tallies.pending[0], min(LANES, len(numbers))
     for lane in range(lanes):
         seating.shoes[0].number[lane] = numbers[lane]
-        desk.group[lane], desk.filed[lane] = numbers[lane] % GROUPS, 0
+        pending.group[lane], pending.filed[lane] = numbers[lane] % GROUPS, 0
     start_shoes(seating, lanes)
-    fill_shoes(luck.gauge[0], seating.shoes[0])
-    if len(books.shoe_luck) and luck.gauge[0].samples:
-        note_shoes(seating, luck.gauge[0], desk, lanes, books.shoe_luck, books.depth_shoe_luck)
+    fill_shoes(luck.state[0], seating.shoes[0])
+    if len(tallies.shoe_luck) and luck.state[0].samples:
+        note_shoes(
+            seating, luck.state[0], pending, lanes, tallies.shoe_luck, tallies.depth_shoe_luck
+        )
 
 
 @subroutine
-def file_record(seating: Seating, books: Books, conduct: Conduct) -> None:
+def file_record(seating: Seating, tallies: TallyArrays, tactics: TacticArrays) -> None:
     """File the round of each lane that is playing, unless another back end has filed it."""
-    record, desk, queued = seating.record[0], books.desk[0], 0
+    record, pending, queued = seating.record[0], tallies.pending[0], 0
     for lane in range(0, LANES, WIDTH):
         playing, played = load(record.playing, lane, WIDTH), load(record.played, lane, WIDTH)
-        new = (playing != 0) & (load(desk.filed, lane, WIDTH) < played + 1)
+        new = (playing != 0) & (load(pending.filed, lane, WIDTH) < played + 1)
         net = convert(load(record.net, lane, WIDTH), np.uint32)
-        store(desk.place, lane, gather(books.places, where(new, net - desk.lowest_net, 0)))
-        queued = enqueue(desk.queue, queued, lane, new)
-    file_queued(books, conduct, record, queued)
-    if len(books.side_lines):
-        by_depth = len(books.depth_sums) > 0
-        pairs = books.side_pairs[: 0 if by_depth else len(books.side_pairs)]
-        file_side_bets(seating, desk, queued, False, books.side_sums, books.side_lines, pairs)
+        store(pending.place, lane, gather(tallies.places, where(new, net - pending.lowest_net, 0)))
+        queued = enqueue(pending.queue, queued, lane, new)
+    file_queued(tallies, tactics, record, queued)
+    if len(tallies.side_lines):
+        by_depth = len(tallies.depth_sums) > 0
+        pairs = tallies.side_pairs[: 0 if by_depth else len(tallies.side_pairs)]
+        file_side_bets(
+            seating, pending, queued, False, tallies.side_sums, tallies.side_lines, pairs
+        )
         if by_depth:
-            _address_by_depth(desk, conduct.bearing[0], queued)
-            again = books.depth_side_sums, books.depth_side_lines, books.side_pairs
-            file_side_bets(seating, desk, queued, True, *again)
-    if len(books.hands):
-        _file_detail(seating, desk, queued, books.hands, books.events)
+            _address_by_depth(pending, tactics.state[0], queued)
+            again = tallies.depth_side_sums, tallies.depth_side_lines, tallies.side_pairs
+            file_side_bets(seating, pending, queued, True, *again)
+    if len(tallies.hands):
+        _file_detail(seating, pending, queued, tallies.hands, tallies.events)
 
 
 @subroutine
-def file_queued(books: Books, conduct: Conduct, record: Record, queued: int) -> None:
-    """File the rounds in the desk's queue, whose places are known. Their rows stay on the desk."""
-    desk, lines = books.desk[0], load(record.bin, 0, LANES)
-    if follows_moves(conduct):
-        bearing = conduct.bearing[0]
-        if bearing.census:
+def file_queued(tallies: TallyArrays, tactics: TacticArrays, record: Record, queued: int) -> None:
+    """File the queued rounds, whose places are known. Their rows stay noted in `pending`."""
+    pending, lines = tallies.pending[0], load(record.bin, 0, LANES)
+    if follows_moves(tactics):
+        tactic_state = tactics.state[0]
+        if tactic_state.census:
             _file_again(
-                desk, bearing, record, queued, False, books.terms, books.sums, books.histogram
+                pending,
+                tactic_state,
+                record,
+                queued,
+                False,
+                tallies.terms,
+                tallies.sums,
+                tallies.histogram,
             )
-        if len(books.depth_sums):
-            by_depth = books.depth_sums, books.depth_cells
-            _file_again(desk, bearing, record, queued, True, books.terms, *by_depth)
-        lines = load(bearing.move, 0, LANES) & TALLY_ROW
-    store(desk.line, 0, lines)
+        if len(tallies.depth_sums):
+            by_depth = tallies.depth_sums, tallies.depth_cells
+            _file_again(pending, tactic_state, record, queued, True, tallies.terms, *by_depth)
+        lines = load(tactic_state.move, 0, LANES) & TALLY_ROW
+    store(pending.line, 0, lines)
     for lane in range(0, LANES, WIDTH):
-        line, place = load(desk.line, lane, WIDTH), load(desk.place, lane, WIDTH)
-        _address(desk, lane, line, place, GROUPS, desk.places)
-    _add_up(desk, record, queued, books.terms, books.sums, books.histogram)
+        line, place = load(pending.line, lane, WIDTH), load(pending.place, lane, WIDTH)
+        _address(pending, lane, line, place, GROUPS, pending.places)
+    _add_up(pending, record, queued, tallies.terms, tallies.sums, tallies.histogram)
 
 
 @lazy_subroutine
 def _file_again(
-    desk: Record,
-    bearing: Record,
+    pending: Record,
+    tactic_state: Record,
     record: Record,
     queued: int,
     by_depth: bool,
@@ -310,43 +321,55 @@ def _file_again(
     cells: Array,
 ) -> None:
     """File the queued rounds in the census, or else by depth: in their lines and in any census."""
-    groups, width = (DEPTH_GROUPS, bearing.cells) if by_depth else (GROUPS, desk.places)
-    for in_census in range(0 if by_depth else 1, 2 if bearing.census else 1):
+    groups, width = (DEPTH_GROUPS, tactic_state.cells) if by_depth else (GROUPS, pending.places)
+    for in_census in range(0 if by_depth else 1, 2 if tactic_state.census else 1):
         for lane in range(0, LANES, WIDTH):
-            line, cell = load(bearing.move, lane, WIDTH) & TALLY_ROW, load(desk.place, lane, WIDTH)
+            line, cell = (
+                load(tactic_state.move, lane, WIDTH) & TALLY_ROW,
+                load(pending.place, lane, WIDTH),
+            )
             if in_census:
-                line, cell = load(bearing.bin, lane, WIDTH) + bearing.census, line - bearing.bins
+                line, cell = (
+                    load(tactic_state.bin, lane, WIDTH) + tactic_state.census,
+                    line - tactic_state.bins,
+                )
             if by_depth:
-                line = line + gather_listed(bearing.segments, bearing.began, lane, WIDTH)
-            _address(desk, lane, line, cell, groups, width)
-        _add_up(desk, record, queued, terms, sums, cells)
+                line = line + gather_listed(tactic_state.segments, tactic_state.began, lane, WIDTH)
+            _address(pending, lane, line, cell, groups, width)
+        _add_up(pending, record, queued, terms, sums, cells)
 
 
 @subroutine
-def _address(desk: Record, lane: int, line: Vector, cell: Vector, groups: int, width: int) -> None:
+def _address(
+    pending: Record, lane: int, line: Vector, cell: Vector, groups: int, width: int
+) -> None:
     """Note where these lanes' rounds go, among sums of so many groups and cells of this width."""
-    store(desk.row, lane, (line * groups + (load(desk.group, lane, WIDTH) & groups - 1)) * SUMS)
-    store(desk.cell, lane, line * width + cell)
+    store(
+        pending.row, lane, (line * groups + (load(pending.group, lane, WIDTH) & groups - 1)) * SUMS
+    )
+    store(pending.cell, lane, line * width + cell)
 
 
 @subroutine
 def _add_up(
-    desk: Record, record: Record, queued: int, terms: Array, sums: Array, cells: Array
+    pending: Record, record: Record, queued: int, terms: Array, sums: Array, cells: Array
 ) -> None:
     for turn in range(queued):
-        lane = desk.queue[index_of(turn)]
-        row, cell = desk.row[lane], desk.cell[lane]
-        added = load(terms, index_of(desk.place[lane]) * index_of(SUMS), SUMS)
+        lane = pending.queue[index_of(turn)]
+        row, cell = pending.row[lane], pending.cell[lane]
+        added = load(terms, index_of(pending.place[lane]) * index_of(SUMS), SUMS)
         store(sums, row, load(sums, row, SUMS) + added)
         cells[cell] += 1
-    if desk.has_luck:
+    if pending.has_luck:
         for turn in range(queued):
-            lane = desk.queue[index_of(turn)]
-            sums[index_of(desk.row[lane] + LUCK)] += record.luck[lane]
+            lane = pending.queue[index_of(turn)]
+            sums[index_of(pending.row[lane] + LUCK)] += record.luck[lane]
 
 
 @lazy_subroutine
-def _file_detail(seating: Seating, desk: Record, queued: int, hands: Array, events: Array) -> None:
+def _file_detail(
+    seating: Seating, pending: Record, queued: int, hands: Array, events: Array
+) -> None:
     """File the round of each of our spots by its starting hand, and by what happened in it."""
     record, by_ending = seating.record[0], seating.players[US].events
     for seat in range(record.others, record.ours_stop):
@@ -359,13 +382,13 @@ def _file_detail(seating: Seating, desk: Record, queued: int, hands: Array, even
             while as_bits(endings != 0):
                 happened = happened | gather(by_ending, endings & ENDING)
                 endings = endings >> ENDING_BITS
-            store(desk.row, lane, cards * SUMS)
-            cells = load(desk.line, lane, WIDTH) * _SETS_OF_EVENTS + happened
-            store(desk.cell, lane, cells * SUMS)
+            store(pending.row, lane, cards * SUMS)
+            cells = load(pending.line, lane, WIDTH) * _SETS_OF_EVENTS + happened
+            store(pending.cell, lane, cells * SUMS)
         nets = record.spot_net[seat]
         for turn in range(queued):
-            each = desk.queue[index_of(turn)]
-            row, cell, net = desk.row[each], desk.cell[each], nets[each]
+            each = pending.queue[index_of(turn)]
+            row, cell, net = pending.row[each], pending.cell[each], nets[each]
             hands[index_of(row + ROUNDS)] += 1
             hands[index_of(row + NET)] += net
             hands[index_of(row + SQUARES)] += net * net
@@ -375,15 +398,17 @@ def _file_detail(seating: Seating, desk: Record, queued: int, hands: Array, even
 
 
 @lazy_subroutine
-def file_leavings(books: Books, bearing: Record) -> None:
+def file_leavings(tallies: TallyArrays, tactic_state: Record) -> None:
     """Count the lanes that have left their shoes."""
-    desk, queued = books.desk[0], 0
+    pending, queued = tallies.pending[0], 0
     for lane in range(0, LANES, WIDTH):
-        queued = enqueue(desk.queue, queued, lane, load(bearing.left, lane, WIDTH) != 0)
+        queued = enqueue(pending.queue, queued, lane, load(tactic_state.left, lane, WIDTH) != 0)
     for place in range(queued):
-        lane = desk.queue[index_of(place)]
-        books.sums[index_of((bearing.leavings * GROUPS + desk.group[lane]) * SUMS + ROUNDS)] += 1
-        if len(books.depth_sums):
-            line = bearing.leavings + bearing.segments[bearing.began[lane]]
-            slot = line * DEPTH_GROUPS + desk.group[lane] % DEPTH_GROUPS
-            books.depth_sums[index_of(slot * SUMS + ROUNDS)] += 1
+        lane = pending.queue[index_of(place)]
+        tallies.sums[
+            index_of((tactic_state.leavings * GROUPS + pending.group[lane]) * SUMS + ROUNDS)
+        ] += 1
+        if len(tallies.depth_sums):
+            line = tactic_state.leavings + tactic_state.segments[tactic_state.began[lane]]
+            slot = line * DEPTH_GROUPS + pending.group[lane] % DEPTH_GROUPS
+            tallies.depth_sums[index_of(slot * SUMS + ROUNDS)] += 1

@@ -46,7 +46,7 @@ NO_CARD = SPARE  # it is no rank, and takes nothing from the cards left
 _ROWS, _PAIRS = WIDTH * SPARE, 2 * SPARE
 _RANKS_BY_LANE = np.tile(np.arange(SPARE, dtype=np.int16), WIDTH)
 
-GAUGE = np.dtype(
+LUCK_STATE = np.dtype(
     [
         ("owed", "i2", LANES * SPARE),  # by lane and rank: minus the cards that are left
         ("moved", "i2", LANES * SPARE),  # by lane and card: minus the effects on its guess
@@ -78,7 +78,7 @@ GAUGE = np.dtype(
 
 
 class Luck(NamedTuple):
-    gauge: Array  # one GAUGE
+    state: Array  # one LUCK_STATE
     places: Array
     guesses: Array
     effects: Array
@@ -86,73 +86,79 @@ class Luck(NamedTuple):
 
 def unmeasured_luck() -> Luck:
     empty = (np.zeros(0, kind) for kind in (np.uint32, np.int16, np.int8))
-    return Luck(aligned_zeros(1, GAUGE), *empty)
+    return Luck(aligned_zeros(1, LUCK_STATE), *empty)
 
 
 def luck_for(plan: Plan, program: Program) -> Luck:
     if not plan.remove_luck:
         return unmeasured_luck()
-    block = aligned_zeros(1, GAUGE)
-    gauge, (mixes, guesses, weights, shoe) = block[0], luck_tables(plan, program)
+    block = aligned_zeros(1, LUCK_STATE)
+    luck_state, (mixes, guesses, weights, shoe) = block[0], luck_tables(plan, program)
     parts = {name: getattr(shoe, name) for name in ("slopes", "positions", "levels", "tags")}
     parts |= {"weights": weights, "guide_lines": mixes.lines, "guide_tags": mixes.tags}
     parts["segments"] = segments_at(plan.scale(program).cuts, plan.rules.burn, shoe.positions)
     for name, part in parts.items():
-        gauge[name][..., : part.shape[-1]] = part
-    gauge["samples"], gauge["measures"] = len(shoe.positions), True
-    gauge["mixes"], gauge["mix_size"] = len(mixes.chances), guesses.size
-    gauge["glimpse_luck"] = glimpse_luck(program, guesses)
-    gauge["depletes"] = plan.pack.depletion
+        luck_state[name][..., : part.shape[-1]] = part
+    luck_state["samples"], luck_state["measures"] = len(shoe.positions), True
+    luck_state["mixes"], luck_state["mix_size"] = len(mixes.chances), guesses.size
+    luck_state["glimpse_luck"] = glimpse_luck(program, guesses)
+    luck_state["depletes"] = plan.pack.depletion
     return Luck(block, guesses.places, guesses.values, guesses.effects)
 
 
 @subroutine
-def fill_shoes(gauge: Record, shoes: Record) -> None:
+def fill_shoes(luck_state: Record, shoes: Record) -> None:
     for rank in range(RANKS):
-        gauge.owed[rank] = -shoes.full[rank]
+        luck_state.owed[rank] = -shoes.full[rank]
     for lane in range(LANES):
-        store(gauge.owed, lane * SPARE, load(gauge.owed, 0, SPARE))
-        gauge.luck[lane] = gauge.guide[lane] = 0
+        store(luck_state.owed, lane * SPARE, load(luck_state.owed, 0, SPARE))
+        luck_state.luck[lane] = luck_state.guide[lane] = 0
 
 
 @subroutine
-def choose_mixes(gauge: Record, lane: int, slope: Vector, shift: Vector, below: Vector) -> None:
+def choose_mixes(
+    luck_state: Record, lane: int, slope: Vector, shift: Vector, below: Vector
+) -> None:
     """Note the mixes of these lanes. The last three are the guide's line, and may be numbers."""
-    guide = convert(load(gauge.guide, lane, WIDTH), np.int32)
+    guide = convert(load(luck_state.guide, lane, WIDTH), np.int32)
     mix = where(guide < 0, guide * slope + below, guide * slope + shift) >> SLOPE_BITS
-    store(gauge.starts, lane, clamp(mix, gauge.mixes) * gauge.mix_size)
+    store(luck_state.starts, lane, clamp(mix, luck_state.mixes) * luck_state.mix_size)
 
 
 @subroutine
-def note_places(gauge: Record, lane: int, places: Vector) -> None:
+def note_places(luck_state: Record, lane: int, places: Vector) -> None:
     """Note where these lanes' guesses and effects are, given their places in any one mix."""
-    store(gauge.places, lane, load(gauge.starts, lane, WIDTH) + places)
-    store(gauge.effect_places, lane, places * RANKS)
+    store(luck_state.places, lane, load(luck_state.starts, lane, WIDTH) + places)
+    store(luck_state.effect_places, lane, places * RANKS)
 
 
 @lazy_subroutine
-def move_guesses(gauge: Record, effects: Array, first: int, stop: int) -> None:
+def move_guesses(luck_state: Record, effects: Array, first: int, stop: int) -> None:
     """Work out the effects of the cards left on the guesses of these lanes."""
     for lane in range(first, stop):
-        place, row = index_of(gauge.effect_places[index_of(lane)]), lane * SPARE
-        moved = fill(convert(load(gauge.moved, 0, SPARE), np.int32), 0)
+        place, row = index_of(luck_state.effect_places[index_of(lane)]), lane * SPARE
+        moved = fill(convert(load(luck_state.moved, 0, SPARE), np.int32), 0)
         for rank in range(0, RANKS, 2):
             of_pair = convert(load(effects, place + index_of(rank * RANKS), _PAIRS), np.int16)
-            moved = moved + dot_rows(of_pair, repeat_pair(gauge.owed, row + rank, SPARE), 2)
-        moved = moved * gauge.card_weights[index_of(lane)] >> EFFECT_SHIFT
-        store(gauge.moved, row, convert(moved, np.int16))
+            moved = moved + dot_rows(of_pair, repeat_pair(luck_state.owed, row + rank, SPARE), 2)
+        moved = moved * luck_state.card_weights[index_of(lane)] >> EFFECT_SHIFT
+        store(luck_state.moved, row, convert(moved, np.int16))
 
 
 @subroutine
-def _came(gauge: Record, lane: int) -> Vector:
+def _came(luck_state: Record, lane: int) -> Vector:
     """Return whether the next card is of each rank, for each lane."""
-    return repeat(load(gauge.cards, lane, WIDTH), SPARE) == load(_RANKS_BY_LANE, 0, _ROWS)
+    return repeat(load(luck_state.cards, lane, WIDTH), SPARE) == load(_RANKS_BY_LANE, 0, _ROWS)
 
 
 @subroutine
-def take_cards(gauge: Record, lane: int) -> None:
-    owed = load(gauge.owed, lane * SPARE, _ROWS)
-    store(gauge.owed, lane * SPARE, where(_came(gauge, lane), owed + gauge.depletes, owed))
+def take_cards(luck_state: Record, lane: int) -> None:
+    owed = load(luck_state.owed, lane * SPARE, _ROWS)
+    store(
+        luck_state.owed,
+        lane * SPARE,
+        where(_came(luck_state, lane), owed + luck_state.depletes, owed),
+    )
 
 
 @subroutine
@@ -170,20 +176,23 @@ def last_hand_keys(dealer: Vector, opening: Vector, endings: Vector) -> Vector:
 @subroutine
 def guessed_as_noted(luck: Luck, lane: int, cards_left: Vector) -> Vector:
     """Return the next cards' luck times `cards_left`, once their guesses are placed and moved."""
-    gauge = luck.gauge[0]
-    owed, moved = load(gauge.owed, lane * SPARE, _ROWS), load(gauge.moved, lane * SPARE, _ROWS)
-    surprise = where(_came(gauge, lane), owed + cards_left, owed)
-    guesses = gather_rows(luck.guesses, gauge.places, lane, WIDTH, SPARE) - moved
+    luck_state = luck.state[0]
+    owed, moved = (
+        load(luck_state.owed, lane * SPARE, _ROWS),
+        load(luck_state.moved, lane * SPARE, _ROWS),
+    )
+    surprise = where(_came(luck_state, lane), owed + cards_left, owed)
+    guesses = gather_rows(luck.guesses, luck_state.places, lane, WIDTH, SPARE) - moved
     return dot_rows(guesses, surprise, SPARE)
 
 
 @subroutine
 def guessed(luck: Luck, lane: int, keys: Vector) -> Vector:
     """Return the next cards' luck times the cards left, given the keys of their guesses."""
-    gauge = luck.gauge[0]
-    note_places(gauge, lane, gather(luck.places, keys))
-    move_guesses(gauge, luck.effects, lane, lane + WIDTH)
-    return guessed_as_noted(luck, lane, repeat(load(gauge.cards_left, lane, WIDTH), SPARE))
+    luck_state = luck.state[0]
+    note_places(luck_state, lane, gather(luck.places, keys))
+    move_guesses(luck_state, luck.effects, lane, lane + WIDTH)
+    return guessed_as_noted(luck, lane, repeat(load(luck_state.cards_left, lane, WIDTH), SPARE))
 
 
 @subroutine
@@ -207,21 +216,21 @@ DEALER = -1  # in place of a seat
 def _draw(
     seating: Seating, luck: Luck, lane: int, at: Vector, drawing: Vector
 ) -> tuple[Vector, ...]:
-    """Show the gauge the lanes' next cards, and return them with their weights."""
-    shoes, gauge, position = seating.shoes[0], luck.gauge[0], at >> LANE_BITS
+    """Note the lanes' next cards for their luck, and return them with their weights."""
+    shoes, luck_state, position = seating.shoes[0], luck.state[0], at >> LANE_BITS
     cards, cards_left = gather(shoes.cards, at), fill(at, shoes.size) - position * shoes.depletes
-    store(gauge.cards, lane, convert(where(drawing, cards, NO_CARD), np.int16))
-    store(gauge.cards_left, lane, convert(cards_left, np.int16))
+    store(luck_state.cards, lane, convert(where(drawing, cards, NO_CARD), np.int16))
+    store(luck_state.cards_left, lane, convert(cards_left, np.int16))
     slope, shift, below = (
-        convert(gather(gauge.guide_lines[0], position), np.int32),
-        convert(gather(gauge.guide_lines[1], position), np.int32),
-        convert(gather(gauge.guide_lines[2], position), np.int32),
+        convert(gather(luck_state.guide_lines[0], position), np.int32),
+        convert(gather(luck_state.guide_lines[1], position), np.int32),
+        convert(gather(luck_state.guide_lines[2], position), np.int32),
     )
-    choose_mixes(gauge, lane, slope, shift, below)
-    weights = convert(where(drawing, gather(gauge.weights, position), 0), np.int32)
-    store(gauge.card_weights, lane, weights)
-    tags = convert(where(drawing, gather(gauge.guide_tags, cards), 0), np.int16)
-    store(gauge.guide, lane, load(gauge.guide, lane, WIDTH) + tags)
+    choose_mixes(luck_state, lane, slope, shift, below)
+    weights = convert(where(drawing, gather(luck_state.weights, position), 0), np.int32)
+    store(luck_state.card_weights, lane, weights)
+    tags = convert(where(drawing, gather(luck_state.guide_tags, cards), 0), np.int16)
+    store(luck_state.guide, lane, load(luck_state.guide, lane, WIDTH) + tags)
     return cards, weights
 
 
@@ -231,26 +240,26 @@ def note_deal(seating: Seating, luck: Luck) -> None:
 
     The upcard and the hole card matter to all our seats, and any other card to one.
     """
-    record, gauge, us = seating.record[0], luck.gauge[0], seating.players[US]
+    record, luck_state, us = seating.record[0], luck.state[0], seating.players[US]
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
         at, playing = load(record.first_at, lane, WIDTH), load(record.playing, lane, WIDTH) != 0
         total = fill(load(record.luck, lane, WIDTH), 0)
-        glimpsed = load(seating.workings[0].glimpsed, lane, WIDTH)
+        glimpsed = load(seating.round_state[0].glimpsed, lane, WIDTH)
         starts = where(glimpsed != 0, us.glimpse_start, fill(at, us.start))
         for seat in range(record.others, record.ours_stop):
-            store(gauge.rows, seat * LANES + lane, starts)
-            total = total + convert(gather(gauge.glimpse_luck, glimpsed), np.int32)
+            store(luck_state.rows, seat * LANES + lane, starts)
+            total = total + convert(gather(luck_state.glimpse_luck, glimpsed), np.int32)
         for dealt in range(2 * record.seats + 1 + us.has_hole_card):
             cards, weights = _draw(seating, luck, lane, at + dealt * LANES, playing)
             taker = dealt % (record.seats + 1)
             for seat in range(record.others, record.ours_stop):
                 if taker in (seat, record.seats):
-                    rows = load(gauge.rows, seat * LANES + lane, WIDTH)
+                    rows = load(luck_state.rows, seat * LANES + lane, WIDTH)
                     keys = player_keys(rows, fill(rows, 0))
                     total = total + guessed(luck, lane, keys) * weights
                     following = gather(seating.entries, rows * RANKS + cards) & ROW
-                    store(gauge.rows, seat * LANES + lane, following)
-            take_cards(gauge, lane)
+                    store(luck_state.rows, seat * LANES + lane, following)
+            take_cards(luck_state, lane)
         store(record.luck, lane, total)
 
 
@@ -262,7 +271,7 @@ def note_draws(seating: Seating, luck: Luck, seat: int) -> None:
         if seat == DEALER:
             rows = load(record.dealer, lane, WIDTH)
         else:
-            rows = load(seating.workings[0].entry, lane, WIDTH) & ROW
+            rows = load(seating.round_state[0].entry, lane, WIDTH) & ROW
         drawing = rows > (FINISHED if seat == DEALER else FIRST_PLAYER_ROW) - 1
         if not as_bits(drawing):
             continue
@@ -277,5 +286,5 @@ def note_draws(seating: Seating, luck: Luck, seat: int) -> None:
                     keys = last_hand_keys(rows, opening, endings)
                     total = total + guessed_for_earlier_hands(luck, lane, rows, endings)
                 total = total + guessed(luck, lane, keys)
-        take_cards(luck.gauge[0], lane)
+        take_cards(luck.state[0], lane)
         store(record.luck, lane, load(record.luck, lane, WIDTH) + total * weights)

@@ -31,11 +31,11 @@ _BITS_SET = np.array([*map(int.bit_count, range(1 << _BOUNDS))], np.uint8)
 @lazy_subroutine
 def seed_coins(seating: Seating) -> None:
     """Seed the coins of the shoes in `shoes.number`."""
-    workings, numbers = seating.workings[0], seating.shoes[0].number
+    round_state, numbers = seating.round_state[0], seating.shoes[0].number
     for lane in range(len(numbers)):
         shoe: Any = np.int64(numbers[lane])
-        word = stirred(workings.coin_key[0], shoe)
-        workings.coin_seeds[lane] = stirred(word, workings.coin_key[1] ^ shoe >> 32)
+        word = stirred(round_state.coin_key[0], shoe)
+        round_state.coin_seeds[lane] = stirred(word, round_state.coin_key[1] ^ shoe >> 32)
 
 
 @subroutine
@@ -51,13 +51,13 @@ def _tossed(entries: Array, offset: int, row: int, coin: int) -> int:
 
 
 @subroutine
-def _draw_coins(record: Record, workings: Record, seat: int, opening: bool) -> None:
+def _draw_coins(record: Record, round_state: Record, seat: int, opening: bool) -> None:
     """Draw each lane's coin, for the seat's first card or else for the latest."""
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
         position = (load(record.at, lane, WIDTH) >> LANE_BITS) - 1
         if opening:
             position = (load(record.first_at, lane, WIDTH) >> LANE_BITS) + seat
-        store(workings.coins, lane, stirred(load(workings.coin_seeds, lane, WIDTH), position))
+        store(round_state.coins, lane, stirred(load(round_state.coin_seeds, lane, WIDTH), position))
 
 
 @lazy_subroutine
@@ -65,35 +65,35 @@ def toss_coins(
     seating: Seating, luck: Luck, who: int, seat: int, waiting: int, opening: bool
 ) -> int:
     """Settle the queued lanes' tosses. Returns how many lanes then wait for a card."""
-    record, workings, player = seating.record[0], seating.workings[0], seating.players[who]
+    record, round_state, player = seating.record[0], seating.round_state[0], seating.players[who]
     entries, queued = seating.entries[player.offset :], 0
     first, rows = player.first_toss_row, index_of(player.plain_rows - player.first_toss_row)
-    _draw_coins(record, workings, seat, opening)
+    _draw_coins(record, round_state, seat, opening)
     # A coin that has once said "no surrender" is no longer a fair one, so its luck stays in.
     is_fair = who == US and not (opening and player.declared_at_deal > 0)
-    if is_fair and luck.gauge[0].measures:
+    if is_fair and luck.state[0].measures:
         _note_coins(seating, luck, seat, waiting)
     for place in range(waiting):  # tossing for all of them leaves no branch to guess wrong
-        lane = workings.queue[index_of(place)]
-        entry, before = workings.entry[lane], workings.index[lane]
+        lane = round_state.queue[index_of(place)]
+        entry, before = round_state.entry[lane], round_state.index[lane]
         is_toss = index_of((entry & ROW) - first) < rows
-        index = _tossed(entries, 0, entry & ROW, workings.coins[lane])
+        index = _tossed(entries, 0, entry & ROW, round_state.coins[lane])
         entry = choose(is_toss, entries[index_of(index)], entry)
-        workings.entry[lane], workings.index[lane] = entry, choose(is_toss, index, before)
+        round_state.entry[lane], round_state.index[lane] = entry, choose(is_toss, index, before)
     for place in range(waiting):  # in the same pass, each toss would wait for the one before
-        lane = workings.queue[index_of(queued)] = workings.queue[index_of(place)]
-        queued += workings.entry[lane] & ROW >= FIRST_PLAYER_ROW
+        lane = round_state.queue[index_of(queued)] = round_state.queue[index_of(place)]
+        queued += round_state.entry[lane] & ROW >= FIRST_PLAYER_ROW
     return queued
 
 
 @subroutine
 def _note_coins(seating: Seating, luck: Luck, seat: int, waiting: int) -> None:
-    record, workings = seating.record[0], seating.workings[0]
+    record, round_state = seating.record[0], seating.round_state[0]
     for place in range(waiting):
-        lane = workings.queue[index_of(place)]
-        if _is_toss(seating.players[US], workings.entry[lane]):
-            coin = workings.coins[lane]
-            index = _tossed(seating.entries, 0, workings.entry[lane] & ROW, coin)
+        lane = round_state.queue[index_of(place)]
+        if _is_toss(seating.players[US], round_state.entry[lane]):
+            coin = round_state.coins[lane]
+            index = _tossed(seating.entries, 0, round_state.entry[lane] & ROW, coin)
             record.luck[lane] += _coins_luck(seating, luck, seat, lane, index, coin)
 
 
@@ -102,7 +102,7 @@ def _coins_luck(seating: Seating, luck: Luck, seat: int, lane: int, index: int, 
     """Return the guess for a coin's outcome, less the guesses' mean, rounded without bias."""
     row, opening = index // RANKS, seating.record[0].opening[index_of(seat), lane]
     key = row * (REMEMBERED + 1) + (opening >> encoding.REMEMBERED_SHIFT & REMEMBERED) + DEALER_KEYS
-    guesses = luck.guesses[luck.gauge[0].starts[lane] + luck.places[index_of(key)] :]
+    guesses = luck.guesses[luck.state[0].starts[lane] + luck.places[index_of(key)] :]
     mean = guesses[_BOUNDS] * COIN_SIDES
     for outcome in range(_BOUNDS):
         ways = seating.entries[row * RANKS + OUTCOMES + outcome] + 1
@@ -114,18 +114,18 @@ def _coins_luck(seating: Seating, luck: Luck, seat: int, lane: int, index: int, 
 @lazy_subroutine
 def toss_for_surrender(seating: Seating, who: int, seat: int) -> None:
     """Toss for a surrender that comes before the peek, and so before any seat plays."""
-    record, workings, player = seating.record[0], seating.workings[0], seating.players[who]
-    _draw_coins(record, workings, seat, True)
+    record, round_state, player = seating.record[0], seating.round_state[0], seating.players[who]
+    _draw_coins(record, round_state, seat, True)
     for place in range(record.count):
         lane = record.lanes[index_of(place)]
-        if _is_toss(player, workings.entry[lane]):
-            entry = workings.entry[lane]
-            coin = workings.coins[lane]
+        if _is_toss(player, round_state.entry[lane]):
+            entry = round_state.entry[lane]
+            coin = round_state.coins[lane]
             tossed = seating.entries[
                 player.offset + _tossed(seating.entries, player.offset, entry & ROW, coin)
             ]
             if tossed >> ENDING_SHIFT == player.declared_at_deal:
-                workings.entry[lane] = entry & ~ROW | tossed
+                round_state.entry[lane] = entry & ~ROW | tossed
 
 
 @lazy_subroutine
@@ -134,18 +134,18 @@ def toss_within_purse(seating: Seating, seat: int, opening: bool) -> int:
 
     A player who can't pay for what the coin chose decides again, with a new coin.
     """
-    record, workings, us = seating.record[0], seating.workings[0], seating.players[US]
+    record, round_state, us = seating.record[0], seating.round_state[0], seating.players[US]
     lane = record.lanes[0]
-    _draw_coins(record, workings, seat, opening)
-    coin = workings.coins[lane]
-    while _is_toss(us, workings.entry[lane]):
-        index = _tossed(seating.entries, us.offset, workings.entry[lane] & ROW, coin)
+    _draw_coins(record, round_state, seat, opening)
+    coin = round_state.coins[lane]
+    while _is_toss(us, round_state.entry[lane]):
+        index = _tossed(seating.entries, us.offset, round_state.entry[lane] & ROW, coin)
         price = (seating.moves[index] >> encoding.WAGER_SHIFT) * us.ticks
-        if workings.purse < price:
-            index = workings.index[lane] + us.layers * us.layered_rows * RANKS
+        if round_state.purse < price:
+            index = round_state.index[lane] + us.layers * us.layered_rows * RANKS
             coin = np.uint32(stirred(coin, 1))
         else:
-            workings.purse -= price
-        workings.entry[lane], workings.index[lane] = seating.entries[index], index
-    workings.queue[0] = lane
-    return int(workings.entry[lane] & ROW >= FIRST_PLAYER_ROW)
+            round_state.purse -= price
+        round_state.entry[lane], round_state.index[lane] = seating.entries[index], index
+    round_state.queue[0] = lane
+    return int(round_state.entry[lane] & ROW >= FIRST_PLAYER_ROW)

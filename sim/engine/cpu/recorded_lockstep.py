@@ -20,8 +20,15 @@ from ..ledger import Ledger
 from ..plan import Plan
 from .card_supply import bins_before, catch_up, enqueue, tags_of
 from .dealing import LANE_BITS, LANE_NUMBERS, LANES, deal_to, new_shoes
-from .filing import Books, by_groups, file_leavings, file_queued, file_record, start_block
-from .lane_compaction import STOP_EVERY, Parking, fullest_stop, park, parking_for, unpark
+from .filing import TallyArrays, by_groups, file_leavings, file_queued, file_record, start_block
+from .lane_compaction import (
+    STOP_EVERY,
+    Compaction,
+    compaction_for,
+    fullest_stop,
+    resume_lanes,
+    set_aside,
+)
 from .lockstep import FILING, SHORT_SUMMARIES, can_file, write_filing
 from .luck import (
     Luck,
@@ -39,7 +46,7 @@ from .round import settle
 from .scalar import MOST_SHOES_A_CALL, ScalarSpan
 from .seating import US, Seating
 from .suited_pays import is_unfinished, stopping_at_suits
-from .tactics import Conduct, follows_moves, look_up_moves, move_on, spots_in
+from .tactics import TacticArrays, follows_moves, look_up_moves, move_on, spots_in
 from .vectors import (
     WIDTH,
     Vector,
@@ -75,85 +82,89 @@ def places_by_summary(program: Program) -> Array:
 
 
 @subroutine
-def leave_early(walk: Record, seating: Seating, books: Books, conduct: Conduct) -> int:
+def leave_early(walk: Record, seating: Seating, tallies: TallyArrays, tactics: TacticArrays) -> int:
     """Stop the lanes whose round will be dropped. Queue the others, and return how many."""
-    bearing, staying = conduct.bearing[0], 0
-    _look_up_at(seating, walk.next_bin, conduct)
+    tactic_state, staying = tactics.state[0], 0
+    _look_up_at(seating, walk.next_bin, tactics)
     for lane in range(0, LANES, WIDTH):
         state = load(walk.state, lane, WIDTH)
-        _leave(walk, bearing, lane, (state != IDLE) & (state != seating.players[US].start))
+        _leave(walk, tactic_state, lane, (state != IDLE) & (state != seating.players[US].start))
     for lane in range(0, LANES, WIDTH):
-        staying = enqueue(books.desk[0].queue, staying, lane, load(walk.state, lane, WIDTH) != IDLE)
+        staying = enqueue(
+            tallies.pending[0].queue, staying, lane, load(walk.state, lane, WIDTH) != IDLE
+        )
     return staying
 
 
 @subroutine
-def _look_up_at(seating: Seating, bins: Array, conduct: Conduct) -> None:
+def _look_up_at(seating: Seating, bins: Array, tactics: TacticArrays) -> None:
     """Look up each lane's move. The walk's `bins` serve unless a second count sizes the bet."""
-    bearing = conduct.bearing[0]
+    tactic_state = tactics.state[0]
     for lane in range(0, LANES, WIDTH):
-        store(bearing.bin, lane, clamp(load(bins, lane, WIDTH), bearing.bins))
-    for lane in range(0, LANES if seating.workings[0].betting != US else 0, WIDTH):
-        at = load(bearing.began, lane, WIDTH) << LANE_BITS | load(LANE_NUMBERS, lane, WIDTH)
-        store(bearing.bin, lane, bins_before(seating, lane, at))
-    look_up_moves(conduct)
+        store(tactic_state.bin, lane, clamp(load(bins, lane, WIDTH), tactic_state.bins))
+    for lane in range(0, LANES if seating.round_state[0].betting != US else 0, WIDTH):
+        at = load(tactic_state.began, lane, WIDTH) << LANE_BITS | load(LANE_NUMBERS, lane, WIDTH)
+        store(tactic_state.bin, lane, bins_before(seating, lane, at))
+    look_up_moves(tactics)
 
 
 @subroutine
-def _leave(walk: Record, bearing: Record, lane: int, among: Vector) -> Vector:
+def _leave(walk: Record, tactic_state: Record, lane: int, among: Vector) -> Vector:
     """Stop those lanes `among` a vector whose move is to leave, and return the rest of them."""
-    spots = spots_in(load(bearing.move, lane, WIDTH))
+    spots = spots_in(load(tactic_state.move, lane, WIDTH))
     left = among & (spots == 0)
-    store(bearing.left, lane, where(left, 1, load(bearing.left, lane, WIDTH)))
+    store(tactic_state.left, lane, where(left, 1, load(tactic_state.left, lane, WIDTH)))
     store(walk.state, lane, where(left, IDLE, load(walk.state, lane, WIDTH)))
     return among & (spots != 0)
 
 
 @subroutine
 def follow_moves(
-    walk: Record, seating: Seating, books: Books, conduct: Conduct, places: Array
+    walk: Record, seating: Seating, tallies: TallyArrays, tactics: TacticArrays, places: Array
 ) -> None:
     """File the rounds that have just ended by their moves, and move each automaton on."""
-    desk, bearing, queued = books.desk[0], conduct.bearing[0], 0
-    _find_places(walk, seating.players[US], books, bearing, places)
-    _look_up_at(seating, walk.bin, conduct)
+    pending, tactic_state, queued = tallies.pending[0], tactics.state[0], 0
+    _find_places(walk, seating.players[US], tallies, tactic_state, places)
+    _look_up_at(seating, walk.bin, tactics)
     for lane in range(0, LANES, WIDTH):
-        played = _leave(walk, bearing, lane, load(walk.summary, lane, WIDTH) != 0)
-        place = load(desk.place, lane, WIDTH)
-        move_on(bearing, lane, played, place < bearing.push, place > bearing.push)
-        queued = enqueue(desk.queue, queued, lane, played)
-    file_queued(books, conduct, seating.record[0], queued)
+        played = _leave(walk, tactic_state, lane, load(walk.summary, lane, WIDTH) != 0)
+        place = load(pending.place, lane, WIDTH)
+        move_on(tactic_state, lane, played, place < tactic_state.push, place > tactic_state.push)
+        queued = enqueue(pending.queue, queued, lane, played)
+    file_queued(tallies, tactics, seating.record[0], queued)
     for lane in range(0, LANES, WIDTH):
-        ended = (load(walk.summary, lane, WIDTH) != 0) & (load(bearing.left, lane, WIDTH) == 0)
-        began = load(bearing.began, lane, WIDTH)
-        store(bearing.began, lane, where(ended, load(walk.ended_at, lane, WIDTH), began))
+        ended = (load(walk.summary, lane, WIDTH) != 0) & (load(tactic_state.left, lane, WIDTH) == 0)
+        began = load(tactic_state.began, lane, WIDTH)
+        store(tactic_state.began, lane, where(ended, load(walk.ended_at, lane, WIDTH), began))
 
 
 @subroutine
 def _find_places(
-    walk: Record, player: Record, books: Books, bearing: Record, places: Array
+    walk: Record, player: Record, tallies: TallyArrays, tactic_state: Record, places: Array
 ) -> None:
     for lane in range(0, LANES, WIDTH):
-        store(bearing.index, lane, load(walk.summary, lane, WIDTH) & SHORT_SUMMARIES - 1)
+        store(tactic_state.index, lane, load(walk.summary, lane, WIDTH) & SHORT_SUMMARIES - 1)
     for lane in range(0, LANES, WIDTH):
-        store(books.desk[0].place, lane, gather_listed(places, bearing.index, lane, WIDTH))
+        store(
+            tallies.pending[0].place, lane, gather_listed(places, tactic_state.index, lane, WIDTH)
+        )
         if as_bits(load(walk.summary, lane, WIDTH) > SHORT_SUMMARIES - 1):
-            _place_long_summaries(walk, player, books.places, books.desk[0], lane)
+            _place_long_summaries(walk, player, tallies.places, tallies.pending[0], lane)
 
 
 @rare_subroutine
 def _place_long_summaries(
-    walk: Record, player: Record, places: Array, desk: Record, first: int
+    walk: Record, player: Record, places: Array, pending: Record, first: int
 ) -> None:
     for lane in range(first, first + WIDTH):
         if walk.summary[lane] >= SHORT_SUMMARIES:
             endings, insured, dealer = summarised(load(walk.summary, lane, 1))
             net = first_lane(spot_nets(player, endings, insured, dealer))
-            desk.place[lane] = places[net - desk.lowest_net]
+            pending.place[lane] = places[net - pending.lowest_net]
 
 
 _SPAN_HANDS, _SPAN_HANDS_WITH_MOVES, _LONGER_SPAN = 12_000_000, 16_000_000, 2
-_FEW_LANES = LANES * 3 // 4  # a block with so few still playing is worth parking
+_FEW_LANES = LANES * 3 // 4  # a block with so few still playing is worth setting aside
 _LAST_CARDS = 30  # unless it is this near the cut
 
 
@@ -184,17 +195,17 @@ class RecordedLockstep:
 class _RecordedSpan:
     def __init__(self, ledger: Ledger) -> None:
         self.scalar, self._plan = ScalarSpan(ledger), ledger.plan
-        self._parking = parking_for(ledger.plan, aligned_zeros(1, WALK))
+        self._compaction = compaction_for(ledger.plan, aligned_zeros(1, WALK))
 
     def play(self, first: int, stop: int) -> None:
         numbers, plan = by_groups(first, stop), self._plan
         unfinished = np.empty((len(numbers), 3), np.int64)
         for who, program in enumerate(plan.programs):
-            seating, luck, books, conduct = self.scalar.arrays(who)
+            seating, luck, tallies, tactics = self.scalar.arrays(who)
             places = np.zeros(0, np.uint32)
             if plan.has_moves:
                 places = places_by_summary(program.without_tactics)
-            arrays = self._parking, _for_walking(seating, plan), luck, books, conduct, places
+            arrays = self._compaction, _for_walking(seating, plan), luck, tallies, tactics, places
             noted = play_recorded(*arrays, numbers, unfinished)
             unfinished[:noted, 0] = who
             self.scalar.finish(unfinished[:noted])
@@ -210,32 +221,32 @@ def _for_walking(seating: Seating, plan: Plan) -> Seating:
 
 @lean_kernel
 def play_recorded(
-    parking: Parking,
+    compaction: Compaction,
     seating: Seating,
     luck: Luck,
-    books: Books,
-    conduct: Conduct,
+    tallies: TallyArrays,
+    tactics: TacticArrays,
     places: Array,
     numbers: Array,
     unfinished: Array,
 ) -> int:
     """Play the shoes with these `numbers`, and note those left `unfinished` as lockstep does."""
-    walk, by_suits, started, noted = parking.walk[0], seating.players[US].first_by_suits, 0, 0
+    walk, by_suits, started, noted = compaction.walk[0], seating.players[US].first_by_suits, 0, 0
     while True:
-        stop = fullest_stop(parking, started >= len(numbers))
+        stop = fullest_stop(compaction, started >= len(numbers))
         if stop:
-            unpark(parking, stop, seating, luck, books, conduct.bearing[0])
+            resume_lanes(compaction, stop, seating, luck, tallies, tactics.state[0])
         elif started < len(numbers):
-            start_block(seating, luck, books, numbers[started:])
+            start_block(seating, luck, tallies, numbers[started:])
             start_walk(walk, seating)
             started += LANES
         else:
             return noted
-        if follows_moves(conduct):
+        if follows_moves(tactics):
             position = stop * STOP_EVERY
-            ran_out = _walk_by_moves(parking, seating, luck, books, conduct, places, position)
+            ran_out = _walk_by_moves(compaction, seating, luck, tallies, tactics, places, position)
         else:
-            ran_out = walk_recording(walk, seating, luck, books, conduct)
+            ran_out = walk_recording(walk, seating, luck, tallies, tactics)
         if ran_out or by_suits:
             for lane in range(LANES):
                 # A lane that has left its shoe may still hold the endings of a dropped round.
@@ -246,46 +257,46 @@ def play_recorded(
 
 @lazy_subroutine
 def walk_recording(
-    walk: Record, seating: Seating, luck: Luck, books: Books, conduct: Conduct
+    walk: Record, seating: Seating, luck: Luck, tallies: TallyArrays, tactics: TacticArrays
 ) -> bool:
     """Play and file a block of shoes that have no moves. Return whether any of them ran out."""
     position, busy = 0, True
     while busy and position < seating.shoes[0].depth:
         position, busy = record_stride(walk, seating, luck, position)
-        file_record(seating, books, conduct)
+        file_record(seating, tallies, tactics)
     return busy
 
 
 @lazy_subroutine
 def _walk_by_moves(
-    parking: Parking,
+    compaction: Compaction,
     seating: Seating,
     luck: Luck,
-    books: Books,
-    conduct: Conduct,
+    tallies: TallyArrays,
+    tactics: TacticArrays,
     places: Array,
     position: int,
 ) -> bool:
-    """Play a block on from a position until it is over or parked. Return whether any ran out."""
-    walk, shoes, bearing, busy = parking.walk[0], seating.shoes[0], conduct.bearing[0], True
-    zeros = fill(load(bearing.left, 0, LANES), 0)
-    store(bearing.left, 0, zeros)
+    """Play a block on from a position until it is over or set aside. Say whether any ran out."""
+    walk, shoes, tactic_state, busy = compaction.walk[0], seating.shoes[0], tactics.state[0], True
+    zeros = fill(load(tactic_state.left, 0, LANES), 0)
+    store(tactic_state.left, 0, zeros)
     if position == 0:
-        store(bearing.state, 0, zeros)
-        store(bearing.began, 0, zeros)
-    parks_until = min(shoes.cut, shoes.depth) - _LAST_CARDS if bearing.leaves else 0
+        store(tactic_state.state, 0, zeros)
+        store(tactic_state.began, 0, zeros)
+    compacts_until = min(shoes.cut, shoes.depth) - _LAST_CARDS if tactic_state.leaves else 0
     while busy and position < shoes.depth:
-        if position < parks_until and shoes.dealt <= position:  # it may go no further
+        if position < compacts_until and shoes.dealt <= position:  # it may go no further
             deal_to(shoes, position + STOP_EVERY)
         position, busy = walk_stride(walk, seating, luck, position)
-        follow_moves(walk, seating, books, conduct, places)
-        if position < parks_until and position % STOP_EVERY == 0:
-            staying = leave_early(walk, seating, books, conduct)
+        follow_moves(walk, seating, tallies, tactics, places)
+        if position < compacts_until and position % STOP_EVERY == 0:
+            staying = leave_early(walk, seating, tallies, tactics)
             if staying <= _FEW_LANES:
-                lanes = books.desk[0].queue[:staying]
-                park(parking, position // STOP_EVERY, lanes, shoes, luck, bearing)
+                lanes = tallies.pending[0].queue[:staying]
+                set_aside(compaction, position // STOP_EVERY, lanes, shoes, luck, tactic_state)
                 busy = False
-    file_leavings(books, bearing)
+    file_leavings(tallies, tactic_state)
     return busy
 
 
@@ -305,7 +316,7 @@ def record_stride(walk: Record, seating: Seating, luck: Luck, first: int) -> tup
     """
     last, busy = walk_stride(walk, seating, luck, first)
     _write_record(walk, seating.record[0], seating.players[US])
-    for lane in range(0, LANES if seating.workings[0].betting != US else 0, WIDTH):
+    for lane in range(0, LANES if seating.round_state[0].betting != US else 0, WIDTH):
         first_at = load(seating.record[0].first_at, lane, WIDTH)
         store(seating.record[0].bin, lane, bins_before(seating, lane, first_at))
     return last, busy
@@ -314,9 +325,9 @@ def record_stride(walk: Record, seating: Seating, luck: Luck, first: int) -> tup
 @subroutine
 def walk_stride(walk: Record, seating: Seating, luck: Luck, first: int) -> tuple[int, bool]:
     """Walk a few cards as `walk_on` does, and note where each round ended, and its luck."""
-    shoes, us, measures = seating.shoes[0], seating.players[US], luck.gauge[0].measures
-    last, workings = deal_stride(shoes, us, first), seating.workings[0]
-    if workings.counted < shoes.dealt and (shoes.reads_suits or len(seating.counts) > 1):
+    shoes, us, measures = seating.shoes[0], seating.players[US], luck.state[0].measures
+    last, round_state = deal_stride(shoes, us, first), seating.round_state[0]
+    if round_state.counted < shoes.dealt and (shoes.reads_suits or len(seating.counts) > 1):
         catch_up(seating)
     for position in range(first, last):
         if measures:
@@ -328,49 +339,53 @@ def walk_stride(walk: Record, seating: Seating, luck: Luck, first: int) -> tuple
             earlier = load(walk.ended_at, lane, WIDTH)
             store(walk.ended_at, lane, where(ended, position + 1, earlier))
             if measures:
-                _close_luck(luck.gauge[0], seating.record[0], lane, ended)
+                _close_luck(luck.state[0], seating.record[0], lane, ended)
     return last, close_rounds(walk, us.round_limit)
 
 
 @lazy_subroutine
 def note_luck(walk: Record, shoes: Record, luck: Luck, position: int) -> None:
     """Measure the luck of the cards at this position, before anything has been made of them."""
-    gauge = luck.gauge[0]
-    cards_left, weight = shoes.size - position * shoes.depletes, gauge.weights[position]
+    luck_state = luck.state[0]
+    cards_left, weight = shoes.size - position * shoes.depletes, luck_state.weights[position]
     cards = convert(load(shoes.cards, position * LANES, LANES), np.int16)
-    store(gauge.cards, 0, cards)
-    store(gauge.cards_left, 0, fill(cards, cards_left))
-    store(gauge.card_weights, 0, fill(convert(cards, np.int32), weight))
+    store(luck_state.cards, 0, cards)
+    store(luck_state.cards_left, 0, fill(cards, cards_left))
+    store(luck_state.card_weights, 0, fill(convert(cards, np.int32), weight))
     # In one pass, each vector would be a chain too long for the processor to overlap the next.
     for lane in range(0, LANES, WIDTH):
         rows, opening = load(walk.state, lane, WIDTH) & ROW, load(walk.opening, lane, WIDTH)
         drawing = last_hand_keys(rows, opening, load(walk.endings, lane, WIDTH))
         store(walk.index, lane, where(rows < FIRST_PLAYER_ROW, drawing, player_keys(rows, opening)))
-    lines = gauge.guide_lines
+    lines = luck_state.guide_lines
     slope, shift, below = lines[0, position], lines[1, position], lines[2, position]
     for lane in range(0, LANES, WIDTH):
-        choose_mixes(gauge, lane, slope, shift, below)
-    store(gauge.guide, 0, load(gauge.guide, 0, LANES) + tags_of(shoes, position, gauge.guide_tags))
+        choose_mixes(luck_state, lane, slope, shift, below)
+    store(
+        luck_state.guide,
+        0,
+        load(luck_state.guide, 0, LANES) + tags_of(shoes, position, luck_state.guide_tags),
+    )
     for lane in range(0, LANES, WIDTH):
         rows = load(walk.state, lane, WIDTH) & ROW
         endings = where(rows < FIRST_PLAYER_ROW, load(walk.endings, lane, WIDTH), 0)
         if as_bits(endings > ENDING):
             total = guessed_for_earlier_hands(luck, lane, rows, endings)
-            store(gauge.luck, lane, load(gauge.luck, lane, WIDTH) + total * weight)
+            store(luck_state.luck, lane, load(luck_state.luck, lane, WIDTH) + total * weight)
     for lane in range(0, LANES, WIDTH):
-        note_places(gauge, lane, gather_listed(luck.places, walk.index, lane, WIDTH))
-    move_guesses(gauge, luck.effects, 0, LANES)
+        note_places(luck_state, lane, gather_listed(luck.places, walk.index, lane, WIDTH))
+    move_guesses(luck_state, luck.effects, 0, LANES)
     for lane in range(0, LANES, WIDTH):
         total = guessed_as_noted(luck, lane, cards_left)
-        take_cards(gauge, lane)
-        store(gauge.luck, lane, load(gauge.luck, lane, WIDTH) + total * weight)
+        take_cards(luck_state, lane)
+        store(luck_state.luck, lane, load(luck_state.luck, lane, WIDTH) + total * weight)
 
 
 @subroutine
-def _close_luck(gauge: Record, record: Record, lane: int, ended: Vector) -> None:
-    so_far = load(gauge.luck, lane, WIDTH)
+def _close_luck(luck_state: Record, record: Record, lane: int, ended: Vector) -> None:
+    so_far = load(luck_state.luck, lane, WIDTH)
     store(record.luck, lane, where(ended, so_far, load(record.luck, lane, WIDTH)))
-    store(gauge.luck, lane, where(ended, 0, so_far))
+    store(luck_state.luck, lane, where(ended, 0, so_far))
 
 
 @subroutine

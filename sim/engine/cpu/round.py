@@ -34,8 +34,8 @@ _SURRENDER = encoding.ACTIONS.index(Action.SURRENDER)
 
 
 @subroutine
-def card_at(seating: Seating, trail: Record, cursor: int) -> int:
-    if trail.shows_suits:
+def card_at(seating: Seating, step_log: Record, cursor: int) -> int:
+    if step_log.shows_suits:
         return int(seating.shoes[0].identities[cursor] + SUITED)
     return int(seating.shoes[0].cards[cursor] + _LOWEST_CARD)
 
@@ -43,14 +43,14 @@ def card_at(seating: Seating, trail: Record, cursor: int) -> int:
 @lazy_subroutine
 def note_openings(seating: Seating) -> None:
     """Note the cards of the deal, once every seat has been offered insurance."""
-    record, trail = seating.record[0], seating.trail[0]
+    record, step_log = seating.record[0], seating.step_log[0]
     for lane in record.lanes[: record.count]:
-        trail.draws_at[lane, 0], first_at = record.at[lane], record.first_at[lane]
+        step_log.draws_at[lane, 0], first_at = record.at[lane], record.first_at[lane]
         for seat in range(record.others, record.ours_stop):
-            steps, second = trail.steps[lane, seat], record.seats + 1 + seat
-            steps[FIRST_CARD].card = card_at(seating, trail, first_at + seat * LANES)
-            steps[UPCARD].card = card_at(seating, trail, first_at + record.seats * LANES)
-            steps[SECOND_CARD].card = card_at(seating, trail, first_at + second * LANES)
+            steps, second = step_log.steps[lane, seat], record.seats + 1 + seat
+            steps[FIRST_CARD].card = card_at(seating, step_log, first_at + seat * LANES)
+            steps[UPCARD].card = card_at(seating, step_log, first_at + record.seats * LANES)
+            steps[SECOND_CARD].card = card_at(seating, step_log, first_at + second * LANES)
             steps[FIRST_CARD].action = NO_ACTION
             steps[UPCARD].action = record.opening[seat, lane] >> encoding.INSURED_SHIFT & 1
             _note_count(seating, lane, steps[UPCARD])
@@ -59,23 +59,23 @@ def note_openings(seating: Seating) -> None:
 @lazy_subroutine
 def note_actions(seating: Seating, seat: int) -> None:
     """Note the latest action in each lane. Noting one twice changes nothing."""
-    trail = seating.trail[0]
-    record, workings, us = seating.record[0], seating.workings[0], seating.players[US]
+    step_log = seating.step_log[0]
+    record, round_state, us = seating.record[0], seating.round_state[0], seating.players[US]
     for lane in record.lanes[: record.count]:
-        at = trail.draws_at[lane, seat + 1] = record.at[lane]
+        at = step_log.draws_at[lane, seat + 1] = record.at[lane]
         if not record.others <= seat < record.ours_stop:
             continue
-        drawn = (at - trail.draws_at[lane, seat]) >> LANE_BITS
-        step = trail.steps[lane, seat, SECOND_CARD + drawn]
+        drawn = (at - step_log.draws_at[lane, seat]) >> LANE_BITS
+        step = step_log.steps[lane, seat, SECOND_CARD + drawn]
         remembered = record.opening[seat, lane] >> encoding.REMEMBERED_SHIFT & encoding.REMEMBERED
         if drawn:
-            step.card = card_at(seating, trail, at - LANES)
-        if not drawn and workings.entry[lane] >> encoding.ENDING_SHIFT == us.declared_at_deal:
+            step.card = card_at(seating, step_log, at - LANES)
+        if not drawn and round_state.entry[lane] >> encoding.ENDING_SHIFT == us.declared_at_deal:
             step.action = _SURRENDER
         elif remembered == _NATURAL:
             step.action = NO_ACTION
         else:
-            step.action = seating.moves[workings.index[lane]] & encoding.ACTION
+            step.action = seating.moves[round_state.index[lane]] & encoding.ACTION
         _note_count(seating, lane, step)
 
 
@@ -89,16 +89,16 @@ def _note_count(seating: Seating, lane: int, step: Record) -> None:
 
 @lazy_subroutine
 def play_round(seating: Seating, luck: Luck) -> None:
-    """Fill in the round record for each lane that is playing, and any trail."""
+    """Fill in the round record for each lane that is playing, and any log of steps."""
     record = seating.record[0]
     deal_round(seating)
     if seating.players[US].glimpse_bound:
         show_hole_card(seating)
-    if luck.gauge[0].measures:
+    if luck.state[0].measures:
         note_deal(seating, luck)
     for seat in range(record.seats):
         open_seat(seating, seat)
-    if len(seating.trail):
+    if len(seating.step_log):
         note_openings(seating)
     for seat in range(record.seats):
         play_seat(seating, luck, seat)
@@ -123,7 +123,7 @@ def deal_round(seating: Seating) -> None:
     taken = (2 * record.seats + 1 + us.has_hole_card) * LANES
     furthest = fill(load(record.at, 0, WIDTH), 0)
     if seating.counts[US].misjudges:
-        misjudge_trays(seating.counts, record, seating.workings[0])
+        misjudge_trays(seating.counts, record, seating.round_state[0])
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
         at, playing = load(record.at, lane, WIDTH), load(record.playing, lane, WIDTH) != 0
         if us.bins > 1:
@@ -137,7 +137,7 @@ def deal_round(seating: Seating) -> None:
             store(seating.counts[who].uncounted, lane, fill(at, 0))
     provide(seating, record.lanes, record.count, (largest(furthest) + taken >> LANE_BITS) - 1, 0)
     for who in range(len(seating.players)):
-        if us.has_hole_card and (len(seating.trail) > 0 or seating.players[who].layers > 1):
+        if us.has_hole_card and (len(seating.step_log) > 0 or seating.players[who].layers > 1):
             _hide_hole_card(record, seating.counts[who])
 
 
@@ -159,18 +159,18 @@ def _hide_hole_card(record: Record, counting: Record) -> None:
 @lazy_subroutine
 def show_hole_card(seating: Seating) -> None:
     """Put the hole card back into the count of each player who sees it in this round."""
-    record, workings = seating.record[0], seating.workings[0]
+    record, round_state = seating.record[0], seating.round_state[0]
     for who in range(len(seating.players)):
         player, counting = seating.players[who], seating.counts[who]
-        was_hidden = len(seating.trail) > 0 or player.layers > 1
+        was_hidden = len(seating.step_log) > 0 or player.layers > 1
         for lane in range(record.first_lane, record.stop_lane, WIDTH):
             first_at = load(record.first_at, lane, WIDTH)
             seen = fill(first_at, player.glimpse_bound > 0)
             if player.glimpse_start:
                 position = (first_at >> LANE_BITS) + GLIMPSE_COINS
-                coins = stirred(load(workings.coin_seeds, lane, WIDTH), position)
+                coins = stirred(load(round_state.coin_seeds, lane, WIDTH), position)
                 seen = where(coins > player.glimpse_bound - 1, 0, seen)
-                store(workings.glimpsed, lane, seen)
+                store(round_state.glimpsed, lane, seen)
             store(counting.unseen, lane, load(counting.unseen, lane, WIDTH) - seen)
             if was_hidden:
                 tag = _hole_tags(record, counting, lane)
@@ -193,7 +193,7 @@ def first_cards(cards: Array, first_at: Vector, seat: int, seats: int) -> tuple[
 @subroutine
 def open_seat(seating: Seating, seat: int) -> None:
     """Look up the entry that completes a seat's deal, which says whether it insures."""
-    record, workings, cards = seating.record[0], seating.workings[0], seating.shoes[0].cards
+    record, round_state, cards = seating.record[0], seating.round_state[0], seating.shoes[0].cards
     who, own, seats = who_sits_at(record, seat), seat * LANES, record.seats
     player = seating.players[who]
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
@@ -202,15 +202,19 @@ def open_seat(seating: Seating, seat: int) -> None:
         if player.has_hole_card:
             last = gather(cards, at + (2 * seats + 1) * LANES)
         if player.glimpse_start:
-            digits = digits + load(workings.glimpsed, lane, WIDTH) * _DEALS
-        store(workings.dealt_index, own + lane, gather(player.rows_after_deal, digits) + last)
+            digits = digits + load(round_state.glimpsed, lane, WIDTH) * _DEALS
+        store(round_state.dealt_index, own + lane, gather(player.rows_after_deal, digits) + last)
     _look_up_openings(seating, seat)
-    if who == US and workings.purse < AMPLE:
+    if who == US and round_state.purse < AMPLE:
         lane = record.lanes[0]
-        _pay(seating, lane, player.insurance * (workings.entry[lane] >> encoding.INSURED_SHIFT & 1))
+        _pay(
+            seating,
+            lane,
+            player.insurance * (round_state.entry[lane] >> encoding.INSURED_SHIFT & 1),
+        )
     if tosses(player) and player.declared_at_deal > 0:
         toss_for_surrender(seating, who, seat)
-    store(record.opening, own, load(workings.entry, 0, LANES))
+    store(record.opening, own, load(round_state.entry, 0, LANES))
 
 
 @rare_subroutine
@@ -219,13 +223,13 @@ def _look_up_openings(seating: Seating, seat: int) -> None:
 
     A lane that isn't playing gets an entry that does nothing.
     """
-    record, workings = seating.record[0], seating.workings[0]
+    record, round_state = seating.record[0], seating.round_state[0]
     player, counting = (
         seating.players[who_sits_at(record, seat)],
         seating.counts[who_sits_at(record, seat)],
     )
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
-        index = load(workings.dealt_index, seat * LANES + lane, WIDTH)
+        index = load(round_state.dealt_index, seat * LANES + lane, WIDTH)
         playing = load(record.playing, lane, WIDTH) != 0
         if player.layers > 1:
             at = load(record.at, lane, WIDTH)
@@ -235,19 +239,21 @@ def _look_up_openings(seating: Seating, seat: int) -> None:
             bins = gather(seating.bins, zeros + running)
             layered = index + gather(counting.layer_offsets, bins)
             index = where(index < player.plain_rows * RANKS, index, layered)
-        store(workings.index, lane, index)
+        store(round_state.index, lane, index)
         store(
-            workings.entry, lane, where(playing, gather(seating.entries, index + player.offset), 0)
+            round_state.entry,
+            lane,
+            where(playing, gather(seating.entries, index + player.offset), 0),
         )
 
 
 @subroutine
 def play_seat(seating: Seating, luck: Luck, seat: int) -> None:
-    record, workings, queued = seating.record[0], seating.workings[0], 0
+    record, round_state, queued = seating.record[0], seating.round_state[0], 0
     who, own = who_sits_at(record, seat), seat * LANES
-    player, short = seating.players[who], who == US and workings.purse < AMPLE
+    player, short = seating.players[who], who == US and round_state.purse < AMPLE
     by_suits = who == US and player.first_by_suits > 0
-    needs_moves = short or len(seating.trail) > 0 or (by_suits and record.seats > 1)
+    needs_moves = short or len(seating.step_log) > 0 or (by_suits and record.seats > 1)
     # Earlier seats' cards may have moved the count since the deal.
     thinks_again = needs_moves or (seat > 0 and player.layers > 1)
     if thinks_again:
@@ -256,21 +262,21 @@ def play_seat(seating: Seating, luck: Luck, seat: int) -> None:
         entry = load(record.opening, own + lane, WIDTH)
         if thinks_again:
             declared = entry >> ENDING_SHIFT == player.declared_at_deal
-            entry = where(declared, entry, load(workings.entry, lane, WIDTH))
-        store(workings.entry, lane, entry)
+            entry = where(declared, entry, load(round_state.entry, lane, WIDTH))
+        store(round_state.entry, lane, entry)
         store(record.endings, own + lane, fill(entry, 0))
-    if short and workings.entry[record.lanes[0]] >> ENDING_SHIFT == 0:
+    if short and round_state.entry[record.lanes[0]] >> ENDING_SHIFT == 0:
         _pay_wager(seating, record.lanes[0])
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
-        waiting = load(workings.entry, lane, WIDTH) & ROW > FIRST_PLAYER_ROW - 1
-        queued = enqueue(workings.queue, queued, lane, waiting)
+        waiting = load(round_state.entry, lane, WIDTH) & ROW > FIRST_PLAYER_ROW - 1
+        queued = enqueue(round_state.queue, queued, lane, waiting)
     opening = True
     while True:
         if tosses(player) and short:
             queued = toss_within_purse(seating, seat, opening)
         elif tosses(player) and queued:
             queued = toss_coins(seating, luck, who, seat, queued, opening)
-        if len(seating.trail):
+        if len(seating.step_log):
             note_actions(seating, seat)
         if not queued:
             break
@@ -280,28 +286,28 @@ def play_seat(seating: Seating, luck: Luck, seat: int) -> None:
         queued, opening = _deal_to_hands(seating, seat, queued, short), False
     if by_suits:
         suit_last_hands(seating, seat)
-    end_seat(record, workings, seat)
+    end_seat(record, round_state, seat)
 
 
 @subroutine
 def _before_cards(seating: Seating, luck: Luck, seat: int, queued: int) -> None:
-    provide(seating, seating.workings[0].queue, queued, seating.workings[0].furthest + 1, 1)
-    if luck.gauge[0].measures:
+    provide(seating, seating.round_state[0].queue, queued, seating.round_state[0].furthest + 1, 1)
+    if luck.state[0].measures:
         note_draws(seating, luck, seat)
 
 
 @subroutine
 def _deal_to_hands(seating: Seating, seat: int, waiting: int, short: bool) -> int:
     """Deal a card to each hand in the queue, and return how many are queued again."""
-    record, workings, cards = seating.record[0], seating.workings[0], seating.shoes[0].cards
+    record, round_state, cards = seating.record[0], seating.round_state[0], seating.shoes[0].cards
     player, counting = (
         seating.players[who_sits_at(record, seat)],
         seating.counts[who_sits_at(record, seat)],
     )
     entries, layered, queued = seating.entries[player.offset :], player.layers > 1, 0
     for place in range(waiting):
-        lane = workings.queue[index_of(place)]
-        at, entry = record.at[lane], workings.entry[lane]
+        lane = round_state.queue[index_of(place)]
+        at, entry = record.at[lane], round_state.entry[lane]
         if entry >> ENDING_SHIFT:  # a split hand has ended, and this card is the next one's
             earlier = record.endings[index_of(seat), lane]
             record.endings[index_of(seat), lane] = earlier << ENDING_BITS | entry >> ENDING_SHIFT
@@ -310,11 +316,11 @@ def _deal_to_hands(seating: Seating, seat: int, waiting: int, short: bool) -> in
         if layered:
             layer = _layer_offset(counting, seating.bins, lane, at + LANES)
             index += choose(row < player.plain_rows, 0, layer)
-        workings.entry[lane], workings.index[lane] = entries[index_of(index)], index
+        round_state.entry[lane], round_state.index[lane] = entries[index_of(index)], index
         if short:
             _pay_wager(seating, lane)
-        workings.queue[index_of(queued)] = lane
-        queued += workings.entry[lane] & ROW >= FIRST_PLAYER_ROW
+        round_state.queue[index_of(queued)] = lane
+        queued += round_state.entry[lane] & ROW >= FIRST_PLAYER_ROW
     return queued
 
 
@@ -334,26 +340,26 @@ def _layer_offset(counting: Record, bins: Array, lane: int, at: int) -> int:
 
 @subroutine
 def _pay_wager(seating: Seating, lane: int) -> None:
-    wager = seating.moves[seating.workings[0].index[lane]] >> encoding.WAGER_SHIFT
+    wager = seating.moves[seating.round_state[0].index[lane]] >> encoding.WAGER_SHIFT
     _pay(seating, lane, wager * seating.players[US].ticks)
 
 
 @subroutine
 def _pay(seating: Seating, lane: int, price: int) -> None:
     """Pay for the lane's latest entry, or else take that of a player who can put up no more."""
-    us, workings = seating.players[US], seating.workings[0]
-    if workings.purse < price:
-        short = workings.index[lane] + us.layers * us.layered_rows * RANKS
-        workings.entry[lane], workings.index[lane] = seating.entries[short], short
+    us, round_state = seating.players[US], seating.round_state[0]
+    if round_state.purse < price:
+        short = round_state.index[lane] + us.layers * us.layered_rows * RANKS
+        round_state.entry[lane], round_state.index[lane] = seating.entries[short], short
     else:
-        workings.purse -= price
+        round_state.purse -= price
 
 
 @subroutine
-def end_seat(record: Record, workings: Record, seat: int) -> None:
+def end_seat(record: Record, round_state: Record, seat: int) -> None:
     """Note the last hand's ending, and how much of the dealer's hand the seat needs."""
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
-        own, entry = seat * LANES + lane, load(workings.entry, lane, WIDTH)
+        own, entry = seat * LANES + lane, load(round_state.entry, lane, WIDTH)
         earlier = load(record.endings, own, WIDTH)
         store(record.endings, own, earlier << ENDING_BITS | entry >> ENDING_SHIFT)
         opening, dealer = load(record.opening, own, WIDTH), load(record.dealer, lane, WIDTH)
@@ -364,20 +370,20 @@ def end_seat(record: Record, workings: Record, seat: int) -> None:
 
 @subroutine
 def _play_dealer(seating: Seating, luck: Luck) -> None:
-    record, workings, queued = seating.record[0], seating.workings[0], 0
+    record, round_state, queued = seating.record[0], seating.round_state[0], 0
     entries, cards = seating.entries, seating.shoes[0].cards
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
         drawing = load(record.dealer, lane, WIDTH) > FINISHED - 1
-        queued = enqueue(workings.queue, queued, lane, drawing)
+        queued = enqueue(round_state.queue, queued, lane, drawing)
     while queued:
         _before_cards(seating, luck, DEALER, queued)
         waiting, queued = queued, 0
         for place in range(waiting):
-            lane = workings.queue[index_of(place)]
+            lane = round_state.queue[index_of(place)]
             at = record.at[lane]
             row = entries[index_of(record.dealer[lane] * RANKS + cards[at])]
             record.dealer[lane], record.at[lane] = row, at + LANES
-            workings.queue[index_of(queued)] = lane
+            round_state.queue[index_of(queued)] = lane
             queued += row >= FINISHED
 
 

@@ -10,11 +10,18 @@ from ...tally import Tally
 from ..ledger import Ledger
 from ..plan import Plan
 from .dealing import LANES
-from .filing import Books, books_for, by_groups, file_leavings, file_record, start_block
+from .filing import (
+    TallyArrays,
+    by_groups,
+    file_leavings,
+    file_record,
+    start_block,
+    tally_arrays_for,
+)
 from .luck import Luck, luck_for
 from .round import play_round
 from .seating import Seating, seating_for
-from .tactics import Conduct, conduct_for, first_round, follows_moves, next_round
+from .tactics import TacticArrays, first_round, follows_moves, next_round, tactic_arrays_for
 
 MOST_SHOES_A_CALL = 1 << 18
 _SPAN_HANDS = 8_000_000
@@ -50,35 +57,35 @@ class ScalarSpan:
         """
         for who in set(unfinished[:, 0].tolist()):
             _, numbers, filed = unfinished[unfinished[:, 0] == who].T.copy()
-            seating, luck, books, conduct = self.arrays(who)
-            already_measured = books._replace(shoe_luck=books.shoe_luck[:0])
-            play_scalar(seating, luck, already_measured, conduct, numbers, filed)
+            seating, luck, tallies, tactics = self.arrays(who)
+            already_measured = tallies._replace(shoe_luck=tallies.shoe_luck[:0])
+            play_scalar(seating, luck, already_measured, tactics, numbers, filed)
 
 
-def _arrays(ledger: Ledger, who: int) -> tuple[Seating, Luck, Books, Conduct]:
+def _arrays(ledger: Ledger, who: int) -> tuple[Seating, Luck, TallyArrays, TacticArrays]:
     plan, program = ledger.plan, ledger.plan.programs[who]
     seating, luck = seating_for(plan, program), luck_for(plan, program)
-    return seating, luck, books_for(ledger, who), conduct_for(plan, program)
+    return seating, luck, tally_arrays_for(ledger, who), tactic_arrays_for(plan, program)
 
 
 @lean_kernel
 def play_scalar(
     seating: Seating,
     luck: Luck,
-    books: Books,
-    conduct: Conduct,
+    tallies: TallyArrays,
+    tactics: TacticArrays,
     numbers: Array,
     filed: Array,
 ) -> None:
     """Play the shoes with these `numbers`, and tally all but the rounds already `filed` of each."""
     for first in range(0, len(numbers), LANES):
-        start_block(seating, luck, books, numbers[first:])
+        start_block(seating, luck, tallies, numbers[first:])
         for lane in range(min(LANES, len(numbers) - first)):
-            books.desk[0].filed[lane] = filed[first + lane]
-        first_round(seating, conduct)
+            tallies.pending[0].filed[lane] = filed[first + lane]
+        first_round(seating, tactics)
         while seating.record[0].count:
             play_round(seating, luck)
-            file_record(seating, books, conduct)
-            next_round(seating, conduct)
-        if follows_moves(conduct):
-            file_leavings(books, conduct.bearing[0])
+            file_record(seating, tallies, tactics)
+            next_round(seating, tactics)
+        if follows_moves(tactics):
+            file_leavings(tallies, tactics.state[0])

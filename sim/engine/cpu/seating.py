@@ -74,7 +74,7 @@ COUNTING = np.dtype(
     ]
 )
 
-WORKINGS = np.dtype(
+ROUND_STATE = np.dtype(
     [
         ("index", "u4", _BY_LANE),  # of the latest entry of the hand in play...
         ("entry", "u4", _BY_LANE),  # ...and that entry
@@ -99,7 +99,7 @@ WORKINGS = np.dtype(
 )
 
 # The cards and actions of a round, for a transcript.
-TRAIL = np.dtype(
+STEP_LOG = np.dtype(
     [
         ("steps", STEP, (LANES, MAX_SEATS, _MOST_STEPS)),
         ("draws_at", "i8", (LANES, MAX_SEATS + 1)),  # of each seat's first draw, and the dealer's
@@ -155,14 +155,14 @@ class Asking(NamedTuple):
 class Seating(NamedTuple):
     shoes: Array  # one SHOES
     record: Array  # one ROUND_RECORD
-    workings: Array  # one WORKINGS
+    round_state: Array  # one ROUND_STATE
     players: Array  # a PLAYER for US and for OTHERS
     counts: Array  # a COUNTING for each, and then for any count that only sizes a bet
     entries: Array
     moves: Array
     bins: Array
     side_bet: Array  # one SIDE_BET
-    trail: Array  # one TRAIL for a transcript, and otherwise none
+    step_log: Array  # one STEP_LOG for a transcript, and otherwise none
     asking: Asking
 
 
@@ -170,36 +170,36 @@ def seating_for(plan: Plan, program: Program, blocks: int = 1) -> Seating:
     """Return the seating of one block or, for a table that is asked, of several end to end."""
     programs = [program, *([plan.others_program] if plan.others_program else [])]
     players, entries = side_by_side(plan, programs)
-    record, workings = aligned_zeros(1, ROUND_RECORD), aligned_zeros(1, WORKINGS)
+    record, round_state = aligned_zeros(1, ROUND_RECORD), aligned_zeros(1, ROUND_STATE)
     record["others"], record["ours_stop"] = plan.our_seats.start, plan.our_seats.stop
-    record["seats"], workings["purse"] = plan.seats, AMPLE
-    workings["coin_key"] = coin_key(plan.seed)
+    record["seats"], round_state["purse"] = plan.seats, AMPLE
+    round_state["coin_key"] = coin_key(plan.seed)
     kept = [(each, "count") for each in programs]
     if program.bet_count:
-        workings["betting"], kept = len(kept), [*kept, (program, "bet_count")]
+        round_state["betting"], kept = len(kept), [*kept, (program, "bet_count")]
     side_bet = side_bet_for(program.side, program.has_hole_card)
     if program.side_count:
         side_bet["count"], kept = len(kept), [*kept, (program, "side_count")]
     ours = [US, *range(len(programs), len(kept))] if plan.miscounts else []
-    workings["faultless"] = betting = int(workings["betting"][0])
+    round_state["faultless"] = betting = int(round_state["betting"][0])
     if ours and plan.remove_luck:  # the mean of a shoe's luck is known only by the faultless count
-        workings["faultless"], kept = len(kept), [*kept, kept[betting]]
+        round_state["faultless"], kept = len(kept), [*kept, kept[betting]]
     counts, bins = _countings(kept)
     for who in ours:
-        _add_errors(plan, counts[who], workings[0])
+        _add_errors(plan, counts[who], round_state[0])
     for counting, each in zip(counts, programs, strict=False):
         offsets = each.table.layer_offsets(len(each.counts)) * RANKS
         counting["layer_offsets"][: len(offsets)] = offsets
     shoes = new_shoes(plan)
     shoes["reads_suits"] |= plan.pays_by_suits
     moves = np.concatenate([each.table.moves for each in programs])
-    trail = np.zeros(0, TRAIL)
+    step_log = np.zeros(0, STEP_LOG)
     asking = _asking(plan, programs, counts, blocks)
-    shoes, record, workings, counts = (
-        _repeated(each, blocks) for each in (shoes, record, workings, counts)
+    shoes, record, round_state, counts = (
+        _repeated(each, blocks) for each in (shoes, record, round_state, counts)
     )
     tables = entries, moves, bins
-    return Seating(shoes, record, workings, players, counts, *tables, side_bet, trail, asking)
+    return Seating(shoes, record, round_state, players, counts, *tables, side_bet, step_log, asking)
 
 
 def _repeated(records: Array, times: int) -> Array:
@@ -253,12 +253,12 @@ def _countings(kept: list[tuple[Program, str]]) -> tuple[Array, Array]:
     return counts, bins
 
 
-def _add_errors(plan: Plan, counting: Record, workings: Record) -> None:
+def _add_errors(plan: Plan, counting: Record, round_state: Record) -> None:
     """Have one of our counts miss cards and misjudge the tray, as far as the plan says."""
-    workings["miscounts"], counting["miss_bound"] = True, coin_bound(plan.missed_cards)
+    round_state["miscounts"], counting["miss_bound"] = True, coin_bound(plan.missed_cards)
     if plan.deck_error:
         errors = tray_errors(plan.deck_error * plan.rules.deck_size)
-        workings["trays"] = MAX_DEPTH - errors.clip(-MAX_DEPTH, MAX_DEPTH)
+        round_state["trays"] = MAX_DEPTH - errors.clip(-MAX_DEPTH, MAX_DEPTH)
         counting["zeros"] = np.pad(counting["zeros"][:-MAX_DEPTH], (MAX_DEPTH, 0), "edge")
         counting["misjudges"] = True
 

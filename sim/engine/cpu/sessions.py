@@ -28,7 +28,7 @@ from .seating import AMPLE, US, Seating
 from .side_bets import find_lines
 from .tactics import (
     TALLY_ROW,
-    Conduct,
+    TacticArrays,
     first_round,
     follows_moves,
     next_round,
@@ -74,15 +74,15 @@ def move_of(log: Logbook, lane: int, played: int) -> int:
 
 
 @lazy_subroutine
-def log_block(seating: Seating, log: Logbook, conduct: Conduct, first: int) -> None:
+def log_block(seating: Seating, log: Logbook, tactics: TacticArrays, first: int) -> None:
     """Play and log the block of shoes that are numbered from `first`."""
     shoes, record = seating.shoes[0], seating.record[0]
     for lane in range(LANES):
         shoes.number[lane] = first + lane
     start_shoes(seating, LANES)
-    if follows_moves(conduct) or not len(log.walk):
-        first_round(seating, conduct)
-        _log_on(seating, log, conduct)
+    if follows_moves(tactics) or not len(log.walk):
+        first_round(seating, tactics)
+        _log_on(seating, log, tactics)
         return
     walk, position, busy = log.walk[0], 0, True
     start_walk(walk, seating)
@@ -92,43 +92,43 @@ def log_block(seating: Seating, log: Logbook, conduct: Conduct, first: int) -> N
     for lane in range(LANES if busy else 0):
         if walk.state[lane] != encoding.IDLE:  # its shoe ran out
             resume_lane(seating, lane, record.at[lane], walk.rounds[lane])
-            _log_on(seating, log, conduct)
+            _log_on(seating, log, tactics)
 
 
 @rare_subroutine
 def log_again(
-    seating: Seating, log: Logbook, conduct: Conduct, lane: int, played: int, purse: int
+    seating: Seating, log: Logbook, tactics: TacticArrays, lane: int, played: int, purse: int
 ) -> None:
     """Play a round with a purse too short for what was logged, and the rest of its shoe."""
-    seating.workings[0].purse = purse
+    seating.round_state[0].purse = purse
     resume_lane(seating, lane, log.lines[lane, played].at, played)
-    if follows_moves(conduct):
-        resume_round(seating, conduct, move_of(log, lane, played))
-    _log_on(seating, log, conduct)
+    if follows_moves(tactics):
+        resume_round(seating, tactics, move_of(log, lane, played))
+    _log_on(seating, log, tactics)
 
 
 @lazy_subroutine
-def _log_on(seating: Seating, log: Logbook, conduct: Conduct) -> None:
+def _log_on(seating: Seating, log: Logbook, tactics: TacticArrays) -> None:
     record = seating.record[0]
     while record.count:
         play_any_round(seating, log.luck)
-        seating.workings[0].purse = AMPLE
+        seating.round_state[0].purse = AMPLE
         _log_rounds(seating, log.lines, log.side_bets)
-        if follows_moves(conduct):
+        if follows_moves(tactics):
             for lane in record.lanes[: record.count]:
-                log.moves[lane, record.played[lane]] = conduct.bearing[0].move[lane]
-        next_round(seating, conduct)
-    if follows_moves(conduct):
+                log.moves[lane, record.played[lane]] = tactics.state[0].move[lane]
+        next_round(seating, tactics)
+    if follows_moves(tactics):
         for lane in range(LANES):
-            if conduct.bearing[0].left[lane]:
-                log.lines[lane, conduct.bearing[0].played[lane]].bin = LEFT_TABLE
+            if tactics.state[0].left[lane]:
+                log.lines[lane, tactics.state[0].played[lane]].bin = LEFT_TABLE
 
 
 @subroutine
 def _log_rounds(seating: Seating, lines: Array, side_bets: Array) -> None:
     if len(side_bets):
         _log_side_bets(seating, side_bets)
-    record, wagered = seating.record[0], seating.workings[0].index
+    record, wagered = seating.record[0], seating.round_state[0].index
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
         store(wagered, lane, _wagered(record, seating.players[US], lane))
     for place in range(record.count):
@@ -266,7 +266,7 @@ def _wanted_bet(bettor: Bettor, bankroll: float, rounds: int, count: int, row: i
 def _afford(
     seating: Seating,
     log: Logbook,
-    conduct: Conduct,
+    tactics: TacticArrays,
     limits: Record,
     lane: int,
     played: int,
@@ -278,19 +278,19 @@ def _afford(
     The round may have to be played again.
     """
     spots = limits.spots
-    if follows_moves(conduct):
+    if follows_moves(tactics):
         move = move_of(log, lane, played)
         spots = min(spots_in(move), int(bankroll / limits.min_bet + ROUNDING))
         if spots < spots_in(move):
             log.moves[lane, played] = with_spots(move, spots)
-            log_again(seating, log, conduct, lane, played, AMPLE)
+            log_again(seating, log, tactics, lane, played, AMPLE)
     bet = min(bet, bankroll / spots)
     aside = _side_stake(log, limits, lane, played)
     covers_side_bet = aside <= bankroll - bet * (spots - ROUNDING)
     left = bankroll - aside if covers_side_bet else bankroll
     purse = int((left / bet - spots + ROUNDING) * seating.players[US].ticks)
     if purse < log.lines[lane, played].wagered:
-        log_again(seating, log, conduct, lane, played, purse)
+        log_again(seating, log, tactics, lane, played, purse)
     return bet, spots, covers_side_bet
 
 
@@ -328,7 +328,7 @@ def _departure(limits: Record, bankroll: float, spots: int) -> int:
 def _play_session(
     seating: Seating,
     log: Logbook,
-    conduct: Conduct,
+    tactics: TacticArrays,
     bettor: Bettor,
     shoe: int,
     session: Record,
@@ -345,11 +345,11 @@ def _play_session(
             path[mark], mark = so_far.bankroll, mark + 1
         if not rounds or log.lines[np.uint64(lane), np.uint64(played)].bin >= LEFT_TABLE:
             if shoe % LANES == 0:
-                log_block(seating, log, conduct, shoe)
+                log_block(seating, log, tactics, shoe)
             lane, played, shoe = shoe % LANES, 0, shoe + 1
         line = log.lines[np.uint64(lane), np.uint64(played)]
         row, spots = int(np.int64(line.bin)), limits.spots
-        if follows_moves(conduct):
+        if follows_moves(tactics):
             move = move_of(log, lane, played)
             row, spots = move & TALLY_ROW, spots_in(move)
         if limits.system:
@@ -364,7 +364,7 @@ def _play_session(
             aside = _side_stake(log, limits, lane, played) if has_side_bet else 0.0
             if so_far.bankroll < bet * limits.most_bets + aside:
                 bet, spots, covers_side_bet = _afford(
-                    seating, log, conduct, limits, lane, played, bet, so_far.bankroll
+                    seating, log, tactics, limits, lane, played, bet, so_far.bankroll
                 )
                 places_side_bet &= covers_side_bet
         won = won_in_all = bet * line.net * per_tick
@@ -376,7 +376,7 @@ def _play_session(
         if limits.bets[np.uint64(row)]:  # a system isn't asked about a round that is only watched
             state.last_bet, state.last_net = bet if bet else state.last_bet, won
         departure = _departure(limits, so_far.bankroll, limits.spots)
-        if follows_moves(conduct):
+        if follows_moves(tactics):
             delay += (spots - limits.spots) * limits.spot_delay
             if log.lines[np.uint64(lane), np.uint64(played)].bin == LEFT_TABLE:
                 delay += limits.leaving_delay
@@ -395,7 +395,7 @@ def _play_session(
 def play_sessions(
     seating: Seating,
     log: Logbook,
-    conduct: Conduct,
+    tactics: TacticArrays,
     bettor: Bettor,
     shoe: int,
     sessions: Array,
@@ -410,7 +410,7 @@ def play_sessions(
         state.last_bet = state.last_net = 0.0
         for place in range(len(state.memory)):
             state.memory[place] = 0
-        shoe = _play_session(seating, log, conduct, bettor, shoe, sessions[number], paths[number])
+        shoe = _play_session(seating, log, tactics, bettor, shoe, sessions[number], paths[number])
         if shoe == _NO_BET:
             return False
     return True

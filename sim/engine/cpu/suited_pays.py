@@ -65,21 +65,21 @@ def _dealt_suits(seating: Seating, seat: int, lane: int) -> tuple[int, int]:
 @rare_subroutine
 def _note_split(seating: Seating, seat: int, lane: int) -> None:
     """Note the suit of the card that is split off, which starts the next hand."""
-    workings = seating.workings[0]
-    held = _signed(workings.split_suits[lane])
+    round_state = seating.round_state[0]
+    held = _signed(round_state.split_suits[lane])
     if held:
         split_off = _suit_at(seating, _signed(seating.record[0].at[lane]) - LANES)
     else:
         held, split_off = _dealt_suits(seating, seat, lane)
     waiting = held & ~_ANY_SET | split_off
-    workings.split_suits[lane] = waiting << _SET_BITS | held & _ANY_SET
+    round_state.split_suits[lane] = waiting << _SET_BITS | held & _ANY_SET
 
 
 @rare_subroutine
 def _put_in_suits(seating: Seating, seat: int, lane: int) -> None:
     """Put the suits into the ending of the hand that just ended, a natural or three cards."""
-    workings, latest = seating.workings[0], _signed(seating.record[0].at[lane]) - LANES
-    entry, first = _signed(workings.entry[lane]), workings.split_suits[lane] & _ANY_SET
+    round_state, latest = seating.round_state[0], _signed(seating.record[0].at[lane]) - LANES
+    entry, first = _signed(round_state.entry[lane]), round_state.split_suits[lane] & _ANY_SET
     if first:
         suits = first | _suit_at(seating, latest - LANES)
     else:
@@ -87,32 +87,32 @@ def _put_in_suits(seating: Seating, seat: int, lane: int) -> None:
         suits = first | second
     if not seating.players[US].events[entry >> ENDING_SHIFT] & _NATURAL:
         suits |= _suit_at(seating, latest)
-    workings.entry[lane] = entry + (SUITINGS[suits] << ENDING_SHIFT)
+    round_state.entry[lane] = entry + (SUITINGS[suits] << ENDING_SHIFT)
 
 
 @lazy_subroutine
 def follow_suits(seating: Seating, seat: int, queued: int) -> None:
     """Follow the suits through the latest action at one of our seats, in the waiting lanes."""
-    workings, first_by_suits = seating.workings[0], seating.players[US].first_by_suits
+    round_state, first_by_suits = seating.round_state[0], seating.players[US].first_by_suits
     for place in range(queued):
-        lane = _signed(workings.queue[index_of(place)])
-        ending = workings.entry[index_of(lane)] >> ENDING_SHIFT
+        lane = _signed(round_state.queue[index_of(place)])
+        ending = round_state.entry[index_of(lane)] >> ENDING_SHIFT
         if ending:
             if ending >= first_by_suits:
                 _put_in_suits(seating, seat, lane)
-            workings.split_suits[lane] >>= _SET_BITS
-        elif seating.moves[workings.index[index_of(lane)]] & encoding.ACTION == _SPLIT:
+            round_state.split_suits[lane] >>= _SET_BITS
+        elif seating.moves[round_state.index[index_of(lane)]] & encoding.ACTION == _SPLIT:
             _note_split(seating, seat, lane)
 
 
 @lazy_subroutine
 def suit_last_hands(seating: Seating, seat: int) -> None:
     """Put the suits into a seat's last hands, once it has played in every lane."""
-    record, workings = seating.record[0], seating.workings[0]
+    record, round_state = seating.record[0], seating.round_state[0]
     for first in range(record.first_lane, record.stop_lane, WIDTH):
-        endings = load(workings.entry, first, WIDTH) >> ENDING_SHIFT
+        endings = load(round_state.entry, first, WIDTH) >> ENDING_SHIFT
         by_suits = as_bits(endings > seating.players[US].first_by_suits - 1)
         for offset in range(WIDTH if by_suits else 0):
             if by_suits >> offset & 1:
                 _put_in_suits(seating, seat, first + offset)
-        store(workings.split_suits, first, fill(endings, 0))
+        store(round_state.split_suits, first, fill(endings, 0))

@@ -24,7 +24,7 @@ from .vectors import WIDTH, Vector, convert, gather_listed, load, store, where
 _SHIFTS = _, _SPOTS_SHIFT, _MATTERS_SHIFT, _STATE_SHIFT = 0, 10, 13, 14
 TALLY_ROW, _SPOTS = (1 << _SPOTS_SHIFT) - 1, 7
 
-BEARING = np.dtype(
+TACTIC_STATE = np.dtype(
     [
         ("state", "u4", LANES),
         ("began", "u4", LANES),  # the position at which the lane's round starts...
@@ -49,46 +49,53 @@ BEARING = np.dtype(
 )
 
 
-class Conduct(NamedTuple):
-    bearing: Array  # one BEARING, or none where the plan has no moves
+class TacticArrays(NamedTuple):
+    state: Array  # one TACTIC_STATE, or none where the plan has no moves
     moves: Array  # flat
 
 
-def conduct_for(plan: Plan, program: Program) -> Conduct:
+def tactic_arrays_for(plan: Plan, program: Program) -> TacticArrays:
     if not plan.has_moves:
-        return Conduct(np.zeros(0, BEARING), np.zeros(0, np.uint32))
+        return TacticArrays(np.zeros(0, TACTIC_STATE), np.zeros(0, np.uint32))
     automaton = program.tactics or plain_automaton(program.counts, plan.spots)
     moves = (automaton.moves << _SHIFTS).sum(axis=-1).astype(np.uint32)
-    scale, bearing = plan.scale(program), aligned_zeros(1, BEARING)
+    scale, tactic_state = plan.scale(program), aligned_zeros(1, TACTIC_STATE)
     positions, burnt = np.arange(MAX_POSITIONS), plan.burnt
     quarters = (positions + burnt) // (plan.rules.deck_size // 4)
-    bearing["zones"] = np.minimum(quarters, moves.shape[1] - 1) * len(scale.counts)
-    bearing["segments"] = segments_at(scale.cuts, burnt, positions) * scale.lines
-    bearing["state_size"], bearing["push"] = moves[0].size, scale.nets.index(0)
-    bearing["census"], bearing["leavings"] = scale.height if scale.covered else 0, scale.lines - 1
-    bearing["bins"], bearing["cells"] = len(scale.counts), scale.cells
-    bearing["seated_after"], bearing["leaves"] = plan.seated_after, scale.leaves
-    bearing["most_spots"] = automaton.most_spots
-    return Conduct(bearing, moves.ravel())
+    tactic_state["zones"] = np.minimum(quarters, moves.shape[1] - 1) * len(scale.counts)
+    tactic_state["segments"] = segments_at(scale.cuts, burnt, positions) * scale.lines
+    tactic_state["state_size"], tactic_state["push"] = moves[0].size, scale.nets.index(0)
+    tactic_state["census"], tactic_state["leavings"] = (
+        scale.height if scale.covered else 0,
+        scale.lines - 1,
+    )
+    tactic_state["bins"], tactic_state["cells"] = len(scale.counts), scale.cells
+    tactic_state["seated_after"], tactic_state["leaves"] = plan.seated_after, scale.leaves
+    tactic_state["most_spots"] = automaton.most_spots
+    return TacticArrays(tactic_state, moves.ravel())
 
 
 @subroutine
-def follows_moves(conduct: Conduct) -> bool:
-    return len(conduct.bearing) > 0
+def follows_moves(tactics: TacticArrays) -> bool:
+    return len(tactics.state) > 0
 
 
 @subroutine
-def look_up_moves(conduct: Conduct) -> None:
+def look_up_moves(tactics: TacticArrays) -> None:
     """Look up every lane's move, by its state, where its round `began` and its bin."""
-    bearing = conduct.bearing[0]
-    state_size, has_zones = bearing.state_size, bearing.state_size > bearing.bins
+    tactic_state = tactics.state[0]
+    state_size, has_zones = tactic_state.state_size, tactic_state.state_size > tactic_state.bins
     for lane in range(0, LANES, WIDTH):
-        index = load(bearing.state, lane, WIDTH) * state_size + load(bearing.bin, lane, WIDTH)
+        index = load(tactic_state.state, lane, WIDTH) * state_size + load(
+            tactic_state.bin, lane, WIDTH
+        )
         if has_zones:
-            index = index + gather_listed(bearing.zones, bearing.began, lane, WIDTH)
-        store(bearing.index, lane, index)
+            index = index + gather_listed(tactic_state.zones, tactic_state.began, lane, WIDTH)
+        store(tactic_state.index, lane, index)
     for lane in range(0, LANES, WIDTH):
-        store(bearing.move, lane, gather_listed(conduct.moves, bearing.index, lane, WIDTH))
+        store(
+            tactic_state.move, lane, gather_listed(tactics.moves, tactic_state.index, lane, WIDTH)
+        )
 
 
 @subroutine
@@ -102,96 +109,104 @@ def with_spots(move: int, spots: int) -> int:
 
 
 @subroutine
-def move_on(bearing: Record, lane: int, played: Vector, lost: Vector, won: Vector) -> None:
+def move_on(tactic_state: Record, lane: int, played: Vector, lost: Vector, won: Vector) -> None:
     """Take the lanes that have `played` their moves to their next states."""
-    move = load(bearing.move, lane, WIDTH)
+    move = load(tactic_state.move, lane, WIDTH)
     step = move >> _MATTERS_SHIFT & 1
     state = (move >> _STATE_SHIFT) + where(lost, 0, where(won, step + step, step))
-    store(bearing.state, lane, where(played, state, load(bearing.state, lane, WIDTH)))
+    store(tactic_state.state, lane, where(played, state, load(tactic_state.state, lane, WIDTH)))
 
 
 @subroutine
-def row_of(seating: Seating, conduct: Conduct, lane: int) -> int:
+def row_of(seating: Seating, tactics: TacticArrays, lane: int) -> int:
     """Return the tally's row for the round that the lane has just played."""
-    if not follows_moves(conduct):
+    if not follows_moves(tactics):
         return int(seating.record[0].bin[lane])
-    return int(conduct.bearing[0].move[lane] & TALLY_ROW)
+    return int(tactics.state[0].move[lane] & TALLY_ROW)
 
 
 @subroutine
-def first_round(seating: Seating, conduct: Conduct) -> None:
+def first_round(seating: Seating, tactics: TacticArrays) -> None:
     """Choose the first round's moves, once the shoes have been started."""
-    if follows_moves(conduct):
-        bearing = conduct.bearing[0]
+    if follows_moves(tactics):
+        tactic_state = tactics.state[0]
         for lane in range(LANES):
-            bearing.state[lane] = bearing.spots[lane] = bearing.left[lane] = 0
-            bearing.played[lane] = 0
-        _choose_moves(seating, conduct)
+            tactic_state.state[lane] = tactic_state.spots[lane] = tactic_state.left[lane] = 0
+            tactic_state.played[lane] = 0
+        _choose_moves(seating, tactics)
 
 
 @subroutine
-def next_round(seating: Seating, conduct: Conduct) -> None:
+def next_round(seating: Seating, tactics: TacticArrays) -> None:
     """Go on to the next round as `keep_playing` does, following any tactics."""
-    if not follows_moves(conduct):
+    if not follows_moves(tactics):
         keep_playing(seating)
         return
-    record, bearing = seating.record[0], conduct.bearing[0]
+    record, tactic_state = seating.record[0], tactics.state[0]
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
         playing, net = load(record.playing, lane, WIDTH), load(record.net, lane, WIDTH)
-        move_on(bearing, lane, playing != 0, net < 0, net > 0)
-        store(bearing.played, lane, load(bearing.played, lane, WIDTH) + playing)
-    _choose_moves(seating, conduct)
+        move_on(tactic_state, lane, playing != 0, net < 0, net > 0)
+        store(tactic_state.played, lane, load(tactic_state.played, lane, WIDTH) + playing)
+    _choose_moves(seating, tactics)
 
 
 @subroutine
-def resume_round(seating: Seating, conduct: Conduct, move: int) -> None:
+def resume_round(seating: Seating, tactics: TacticArrays, move: int) -> None:
     """Seat a lane for this move, once it has been resumed alone."""
-    record, bearing = seating.record[0], conduct.bearing[0]
+    record, tactic_state = seating.record[0], tactics.state[0]
     lane, spots = record.lanes[0], spots_in(move)
-    bearing.move[lane], bearing.spots[lane], bearing.left[lane] = move, spots, 0
-    bearing.played[lane] = record.played[lane]
-    _seat(record, bearing, spots)
+    tactic_state.move[lane], tactic_state.spots[lane], tactic_state.left[lane] = move, spots, 0
+    tactic_state.played[lane] = record.played[lane]
+    _seat(record, tactic_state, spots)
 
 
 @lazy_subroutine
-def _choose_moves(seating: Seating, conduct: Conduct) -> None:
+def _choose_moves(seating: Seating, tactics: TacticArrays) -> None:
     """Choose moves for the lanes that were playing, and seat all that want the commonest spots."""
-    record, bearing = seating.record[0], conduct.bearing[0]
+    record, tactic_state = seating.record[0], tactics.state[0]
     cut, limit = seating.shoes[0].cut, seating.players[US].round_limit
     if seating.counts[US].misjudges:
-        misjudge_trays(seating.counts, record, seating.workings[0])
+        misjudge_trays(seating.counts, record, seating.round_state[0])
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
         at = load(record.at, lane, WIDTH)
-        store(bearing.bin, lane, bins_before(seating, lane, at))
-        store(bearing.began, lane, at >> LANE_BITS)
-    look_up_moves(conduct)
+        store(tactic_state.bin, lane, bins_before(seating, lane, at))
+        store(tactic_state.began, lane, at >> LANE_BITS)
+    look_up_moves(tactics)
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
-        playing, spots = load(record.playing, lane, WIDTH) != 0, load(bearing.spots, lane, WIDTH)
-        began, played = load(bearing.began, lane, WIDTH), load(bearing.played, lane, WIDTH)
+        playing, spots = (
+            load(record.playing, lane, WIDTH) != 0,
+            load(tactic_state.spots, lane, WIDTH),
+        )
+        began, played = (
+            load(tactic_state.began, lane, WIDTH),
+            load(tactic_state.played, lane, WIDTH),
+        )
         goes_on = playing & deals_again(began, cut, played, limit)
-        wanted = spots_in(load(bearing.move, lane, WIDTH))
-        store(bearing.spots, lane, where(goes_on, wanted, where(playing, 0, spots)))
+        wanted = spots_in(load(tactic_state.move, lane, WIDTH))
+        store(tactic_state.spots, lane, where(goes_on, wanted, where(playing, 0, spots)))
         store(
-            bearing.left, lane, where(goes_on & (wanted == 0), 1, load(bearing.left, lane, WIDTH))
+            tactic_state.left,
+            lane,
+            where(goes_on & (wanted == 0), 1, load(tactic_state.left, lane, WIDTH)),
         )
     commonest, most = 1, 0
-    for spots in range(1, bearing.most_spots + 1):
+    for spots in range(1, tactic_state.most_spots + 1):
         waiting = 0
         for lane in range(0, LANES, WIDTH):
             waiting = enqueue(
-                record.lanes, waiting, lane, load(bearing.spots, lane, WIDTH) == spots
+                record.lanes, waiting, lane, load(tactic_state.spots, lane, WIDTH) == spots
             )
         if waiting > most:
             commonest, most = spots, waiting
-    _seat(record, bearing, commonest)
+    _seat(record, tactic_state, commonest)
 
 
 @subroutine
-def _seat(record: Record, bearing: Record, spots: int) -> None:
+def _seat(record: Record, tactic_state: Record, spots: int) -> None:
     record.ours_stop, record.count = record.others + spots, 0
-    record.seats = record.ours_stop + bearing.seated_after
+    record.seats = record.ours_stop + tactic_state.seated_after
     for first in range(record.first_lane, record.stop_lane, WIDTH):
-        playing = load(bearing.spots, first, WIDTH) == spots
+        playing = load(tactic_state.spots, first, WIDTH) == spots
         store(record.playing, first, convert(playing, np.uint32))
-        store(record.played, first, load(bearing.played, first, WIDTH))
+        store(record.played, first, load(tactic_state.played, first, WIDTH))
         record.count = enqueue(record.lanes, record.count, first, playing)

@@ -13,9 +13,9 @@ from .dealing import LANE_BITS, LANES, MAX_DEPTH, MAX_POSITIONS
 from .filing import note_cells
 from .luck import Luck, unmeasured_luck
 from .round import card_at
-from .seating import TRAIL, US, Seating, seating_for
+from .seating import STEP_LOG, US, Seating, seating_for
 from .side_bets import find_lines
-from .tactics import Conduct, conduct_for, first_round, next_round, row_of
+from .tactics import TacticArrays, first_round, next_round, row_of, tactic_arrays_for
 
 _LINES, _SPOTS, _STEPS, _DEALERS = range(4)
 _BLOCKS_A_CALL = 2
@@ -23,10 +23,10 @@ _BLOCKS_A_CALL = 2
 
 def transcribe(plan: Plan, first: int, stop: int, shows_suits: bool) -> Transcript:
     """Of the one program's shoes `first` to `stop`."""
-    seating = seating_for(plan, plan.programs[0])._replace(trail=aligned_zeros(1, TRAIL))
-    seating.trail["shows_suits"] = shows_suits
+    seating = seating_for(plan, plan.programs[0])._replace(step_log=aligned_zeros(1, STEP_LOG))
+    seating.step_log["shows_suits"] = shows_suits
     seating.shoes["reads_suits"] |= shows_suits
-    luck, conduct = unmeasured_luck(), conduct_for(plan, plan.programs[0])
+    luck, tactics = unmeasured_luck(), tactic_arrays_for(plan, plan.programs[0])
     shoes, pieces = LANES * _BLOCKS_A_CALL, list[list[Array]]()
     # A hand has at least two cards, and a step for no more than twice as many.
     sizes = MAX_DEPTH // 3 + 1, MAX_DEPTH // 2, 2 * MAX_POSITIONS, MAX_POSITIONS
@@ -37,7 +37,7 @@ def transcribe(plan: Plan, first: int, stop: int, shows_suits: bool) -> Transcri
     lines = 0
     for start in range(first, stop, shoes):
         used = np.zeros(len(room), np.int64)
-        _transcribe(seating, luck, conduct, room, used, start, min(start + shoes, stop))
+        _transcribe(seating, luck, tactics, room, used, start, min(start + shoes, stop))
         room.spots["line"][: used[_SPOTS]] += lines
         pieces.append([part[:length].copy() for part, length in zip(room, used, strict=True)])
         lines += int(used[_LINES])
@@ -48,7 +48,7 @@ def transcribe(plan: Plan, first: int, stop: int, shows_suits: bool) -> Transcri
 def _transcribe(
     seating: Seating,
     luck: Luck,
-    conduct: Conduct,
+    tactics: TacticArrays,
     written: Transcript,
     used: Array,
     first: int,
@@ -59,18 +59,18 @@ def _transcribe(
         for lane in range(LANES):
             seating.shoes[0].number[lane] = start + lane
         start_shoes(seating, min(width, stop - start))
-        first_round(seating, conduct)
+        first_round(seating, tactics)
         while record.count:
             play_any_round(seating, luck)
             if seating.side_bet[0].lines:
                 _write_side_bets(seating, written.spots, used[_SPOTS])
             for lane in record.lanes[: record.count]:
-                _write_spots(seating, seating.trail[0], written, used, lane)
-                _write_dealer(seating, seating.trail[0], written.dealers, used, lane)
+                _write_spots(seating, seating.step_log[0], written, used, lane)
+                _write_dealer(seating, seating.step_log[0], written.dealers, used, lane)
                 _write_line(seating, written.lines[used[_LINES]], lane)
-                written.lines[used[_LINES]].row = row_of(seating, conduct, lane)
+                written.lines[used[_LINES]].row = row_of(seating, tactics, lane)
                 used[_LINES] += 1
-            next_round(seating, conduct)
+            next_round(seating, tactics)
 
 
 @subroutine
@@ -84,15 +84,17 @@ def _write_line(seating: Seating, line: Record, lane: int) -> None:
 
 @subroutine
 def _write_spots(
-    seating: Seating, trail: Record, written: Transcript, used: Array, lane: int
+    seating: Seating, step_log: Record, written: Transcript, used: Array, lane: int
 ) -> None:
     record = seating.record[0]
     for seat in range(record.others, record.ours_stop):
         spot, first = written.spots[used[_SPOTS]], used[_STEPS]
         spot.line, spot.net = used[_LINES], record.spot_net[seat, lane]
-        steps = DRAWS + (trail.draws_at[lane, seat + 1] - trail.draws_at[lane, seat] >> LANE_BITS)
+        steps = DRAWS + (
+            step_log.draws_at[lane, seat + 1] - step_log.draws_at[lane, seat] >> LANE_BITS
+        )
         for step in range(steps):
-            written.steps[first + step] = trail.steps[lane, seat, step]
+            written.steps[first + step] = step_log.steps[lane, seat, step]
         written.steps[first + steps].card = written.steps[first + steps].action = END
         used[_SPOTS] += 1
         used[_STEPS] += steps + 1
@@ -112,14 +114,14 @@ def _write_side_bets(seating: Seating, spots: Array, first: int) -> None:
 
 
 @subroutine
-def _write_dealer(seating: Seating, trail: Record, cards: Array, used: Array, lane: int) -> None:
+def _write_dealer(seating: Seating, step_log: Record, cards: Array, used: Array, lane: int) -> None:
     """The hole card, if there is one, is the last of the deal."""
     record, length = seating.record[0], used[_DEALERS]
-    cards[length] = card_at(seating, trail, record.first_at[lane] + record.seats * LANES)
+    cards[length] = card_at(seating, step_log, record.first_at[lane] + record.seats * LANES)
     if seating.players[US].has_hole_card:
         length += 1
-        cards[length] = card_at(seating, trail, trail.draws_at[lane, 0] - LANES)
-    for at in range(trail.draws_at[lane, record.seats], np.int64(record.at[lane]), LANES):
+        cards[length] = card_at(seating, step_log, step_log.draws_at[lane, 0] - LANES)
+    for at in range(step_log.draws_at[lane, record.seats], np.int64(record.at[lane]), LANES):
         length += 1
-        cards[length] = card_at(seating, trail, at)
+        cards[length] = card_at(seating, step_log, at)
     cards[length + 1], used[_DEALERS] = END, length + 2
