@@ -4,14 +4,13 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
-from .bankroll.merging import merge_sessions
 from .bankroll.result import PlayedSessions, Sessions, describe_sessions
 from .batches.folder import CSV_NAME, JSON_NAME, BatchTable, read_table
 from .batches.text import describe_batch
 from .errors import ResultError
 from .files import PathLike, as_path, note_input
 from .layout import Block
-from .results.merging import merge_results
+from .merging import merge_results, merge_sessions
 from .results.result import Result, priced_of, save_results
 from .results.text import describe_run
 from .runs.stored_fingerprints import with_todays_fingerprint

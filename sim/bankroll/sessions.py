@@ -5,13 +5,14 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Unpack, cast
+from typing import Any, Unpack, cast
 
 import numpy as np
 
 from .. import quantities
 from ..arrays import Array
 from ..betting.quitting import QuitPoints, Rebate, Session, checked_point
+from ..betting.ramp import largest_in_units
 from ..betting.ramp_search import smoothed_counts, stakes_of
 from ..betting.stakes import AUTO, Stakes, bet_size, bets_by_row
 from ..betting.trip_risk import Leg
@@ -20,10 +21,10 @@ from ..engine.cpu.seating import seating_for
 from ..engine.cpu.sessions import LIMITS, SESSION, Bettor, logbook_for, play_sessions
 from ..engine.cpu.tactics import tactic_arrays_for
 from ..engine.plan import Plan
-from ..errors import CutcardError, StrategyError
-from ..game.rules import RulesLike
+from ..errors import CutcardError, ResultError, StrategyError
+from ..game.rules import Rules, RulesLike
 from ..index_search.own_indices import with_indices
-from ..results.result import Result
+from ..results.result import Result, priced_of
 from ..runs.driver import Driver
 from ..runs.executor import Workers, in_order, keeping_work, open_workers, progress_bar
 from ..runs.notes import warn_of_table
@@ -44,13 +45,42 @@ from ..spec.spec import (
 )
 from ..statistics.pricing import Priced
 from ..statistics.run import Run
+from ..storage.migrations import setups_of
 from ..strategy.loading import StrategyLike
 from ..strategy.strategy import Strategy, content_under, with_usual_indices
 from ..tables.fingerprint import fingerprint
 from .betting_systems import FLAT, STATE, BettingFunction, BettingSystem, load_system
 from .result import PATHS_KEPT, BestQuitting, PlayedSessions, Sessions
-from .saved_run import as_played
 from .terms import DEFAULT_SESSIONS, MAX_SESSIONS, Terms
+
+
+def as_played(
+    result: Result, given: dict[str, Any], keeps_ramp: bool
+) -> tuple[Rules, Strategy, dict[str, Any]]:
+    """Return a run's rules, its strategy and its options, with the `given` ones in their place."""
+    run, stakes = priced_of(result).run, priced_of(result).stakes
+    try:
+        (table, strategy), *others = setups_of(
+            run.fingerprint, run.conditions, run.strategy, run.tactics
+        )
+        if others:
+            raise ResultError("it doesn't say how its indices lay among its other plays")
+    except ResultError as error:
+        raise ResultError(
+            f"Sessions can't be played from this run, since {error}. Give its rules, strategy and"
+            " bets in its place."
+        ) from None
+    options = {name: getattr(table, name) for name in TableOptions.__annotations__}
+    options["other_strategy"] = table.other_strategy and table.others
+    options |= run.tactics.keywords() | stakes.keywords()
+    del options["bankroll"]
+    if not keeps_ramp or given.get("ramp") is not None:
+        sets_unit = given.get("ramp") is not None and not largest_in_units(given["ramp"])
+        options |= {"ramp": None, "unit": None if sets_unit else stakes.unit}
+    if given.get("side_bet") is not None:
+        options["side_pays"] = None
+    return table.rules, strategy, options | {k: v for k, v in given.items() if v is not None}
+
 
 # A chunk of sessions has a stream of shoes to itself. Changing its size changes every result.
 _CHUNK_ROUNDS, _MAX_CHUNK, _STREAM_BITS = 1 << 19, 4096, 32

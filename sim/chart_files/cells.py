@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..errors import StrategyError
-from ..typography import plain
+from ..quantities import plain
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELLS, MAX_SHEETS = 5_000, 200, 50_000, 30
 UNSAVED = "a formula with no saved value"  # the text of such a cell

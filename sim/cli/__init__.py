@@ -22,7 +22,6 @@ from . import (
     play_commands,
     saved_commands,
     strategy_commands,
-    trip_command,
 )
 from .options import GroupedCommands
 from .output import accept_any_text, drop_if_broken, is_closed_pipe, say
@@ -95,7 +94,6 @@ def main() -> None:
 
 COMMANDS: list[click.Command] = [
     *play_commands.COMMANDS,
-    *trip_command.COMMANDS,
     *saved_commands.COMMANDS,
     *strategy_commands.COMMANDS,
     *game_commands.COMMANDS,

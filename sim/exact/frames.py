@@ -11,7 +11,7 @@ import pandas as pd
 from ..errors import CutcardError
 from ..frames import Frame
 from ..game.cards import card_name, card_value
-from ..game.hand_names import InGameOrder, in_game_order
+from ..game.hand import InGameOrder, in_game_order
 from ..game.rules import Rules, RulesLike, as_rules
 from ..game.view import column_name
 from ..layout import as_html

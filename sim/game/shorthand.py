@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ..errors import RulesError, did_you_mean, warn
-from ..typography import plain
+from ..quantities import plain
 from .cards import DECK_SIZE, SPANISH_DECK_SIZE
 
 # Where two tokens mean the same, the first is the one written.

@@ -8,7 +8,7 @@ import pandas as pd
 from ..errors import ResultError
 from ..files import PathLike
 from ..frames import Frame
-from ..game.hand_names import in_game_order
+from ..game.hand import in_game_order
 from ..strategy.strategy import Strategy
 from .found_indices import BY_COUNT_COLUMNS, IndexSet
 from .index_list import IndexLine

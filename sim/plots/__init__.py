@@ -7,9 +7,8 @@ from ..public import as_public as _as_public
 from .action_values import actions, hand_values, margins
 from .bankroll import bankroll_fan, final_bankroll, ruin
 from .charts import audit, by_hand, chart, rule_effects
-from .comparisons import by_penetration, cover_costs, differences, factors, ranking
+from .comparisons import by_penetration, cover_costs, differences, factors, ranking, risk_return
 from .counting import by_count, crossing
-from .risk import risk_return
 from .rounds import by_outcome, convergence, distribution
 from .saving import save_plot
 from .strategy_card import card

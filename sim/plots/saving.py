@@ -28,10 +28,9 @@ from .action_values import hand_values, margins
 from .bankroll import bankroll_fan, final_bankroll, ruin
 from .canvas import WIDTH, Canvas
 from .charts import audit, by_hand, chart, rule_effects
-from .comparisons import by_penetration, cover_costs, differences, factors, ranking
+from .comparisons import by_penetration, cover_costs, differences, factors, ranking, risk_return
 from .counting import by_count, crossing
 from .inputs import STUDY_COLUMNS, study_in
-from .risk import risk_return
 from .rounds import by_outcome, convergence, distribution
 from .strategy_card import PAGE, draw_card
 from .sweeps import has_a_heat_map, heat_map, sweep, swept_factor

@@ -179,7 +179,8 @@ def reach_goal(
         figures["chance_in_time"] = period.chance(
             label, goal.chance_in_time, goals.goal_chance_within, *sums, period.length
         )
-        text += f" Within {period.words}, it is {chance_text(figures['chance_in_time'].estimate.value)}."
+        in_time = figures["chance_in_time"].estimate.value
+        text += f" Within {period.words}, it is {chance_text(in_time)}."
     return Answer(result, text, figures)
 
 

@@ -12,7 +12,7 @@ from ..betting.ramp import RampLike, largest_in_units
 from ..betting.stakes import Pace, Stakes, money
 from ..errors import CutcardError, ResultError, did_you_mean, warn
 from ..files import PathLike
-from ..game.hand_names import in_game_order
+from ..game.hand import in_game_order
 from ..layout import as_html, as_text
 from ..quantities import MAX_ROUNDS
 from ..statistics import breakdowns

@@ -38,8 +38,8 @@ from ..spec.spec import (
     run_options,
 )
 from ..strategy.loading import StrategyLike
+from .driver import warn_of_idle_workers
 from .executor import Pending, Workers, keeping_work, open_workers, progress_bar, usable_memory
-from .live import warn_of_idle_workers
 from .log_frames import HandReader, LogContext, by_decision, by_round
 from .notes import warn_of_table
 from .planning import counter_for, lone_plan

@@ -23,8 +23,7 @@ from ..strategy.loading import StrategyLike, load_strategy
 from ..strategy.strategy import Strategy, with_mistakes
 from ..study.factors import beside
 from ..tally import main_cuts_within
-from . import live
-from .driver import ASKED_ROUNDS, Driver
+from .driver import ASKED_ROUNDS, LIVE_ROUNDS, Driver, LiveDriver, warn_of_idle_workers
 from .executor import Progress, Workers, keeping_work, open_workers, progress_bar
 from .notes import warn_of_table
 from .planning import Lineup, check_memory, plan_for
@@ -102,11 +101,11 @@ def play(asked: Sequence[Spec], hardware: Hardware, costs_cover: bool = False) -
         spec.check(*hardware.features)
     asked, goal = _named_by_table(asked), asked[0].goal
     if any(spec.is_live for spec in asked):
-        live.warn_of_idle_workers(hardware)
+        warn_of_idle_workers(hardware)
     if any(spec.is_asked for spec in asked):
         is_live = any(spec.is_live for spec in asked)
         keeps_luck = any(spec.keeps_luck for spec in asked)
-        goal = goal.when_asked(live.LIVE_ROUNDS if is_live else ASKED_ROUNDS, keeps_luck)
+        goal = goal.when_asked(LIVE_ROUNDS if is_live else ASKED_ROUNDS, keeps_luck)
     with open_workers(hardware) as workers, progress_bar("rounds", hardware.progress) as progress:
         specs = [replace(_with_indices(spec, hardware), goal=goal) for spec in asked]
         tables = [_Table(own, workers, progress, costs_cover) for own in _by_driver(specs)]
@@ -146,7 +145,7 @@ class _Table:
         self._places = self._add_runs(lineup)
         check_memory(lineup.runs, workers)
         self.notes, self.shallower = lineup.notes, list[list[Run]]()
-        self.driver = (live.LiveDriver if specs[0].is_live else Driver)(
+        self.driver = (LiveDriver if specs[0].is_live else Driver)(
             lineup.plan,
             lineup.runs,
             workers,

@@ -10,7 +10,7 @@ from ..betting.stakes import LARGEST_BANKROLL
 from ..chart_files.cells import UNSAVED, Cell, Cells, Worksheet
 from ..chart_files.sources import Source, name_of, table_readings
 from ..errors import CutcardError, did_you_mean, warn
-from ..typography import plain
+from ..quantities import plain
 from .trip_file import MAX_HOURS, name_key
 
 _COLUMNS = {"game": "games?", "hours": "hours?|hrs?", "result": "results?"}

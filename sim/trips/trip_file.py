@@ -14,11 +14,11 @@ from ..betting.side_bet import side_in_folder
 from ..betting.stakes import LARGEST_BANKROLL, USUAL_RISK, bet_size, money
 from ..errors import CutcardError, about, did_you_mean
 from ..files import PathLike, as_path, read_toml
+from ..quantities import plain
 from ..spec.spec import HardwareOptions, RunOptions, Spec, read_bets, read_specs
 from ..strategy.loading import loader
 from ..strategy.strategy import code_allowed
 from ..strategy.tactics import TACTICS, Cover
-from ..typography import plain
 
 MAX_GAMES, MAX_HOURS, MAX_SESSIONS = 30, 100_000, 1000
 USUAL_CASH_RISK = 0.05

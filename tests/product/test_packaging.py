@@ -14,7 +14,7 @@ from naive_players import ROOT
 import cutcard
 
 LAYERS = [
-    {"errors", "version", "quantities", "typography", "layout", "signals", "arrays"},
+    {"errors", "version", "quantities", "layout", "signals", "arrays"},
     {"files", "frames"},
     {"compiling"},
     {"game"},
@@ -30,7 +30,7 @@ LAYERS = [
     {"study"},
     {"runs", "index_search"},
     {"bankroll", "batches", "trips", "gym"},
-    {"loading", "warming_up"},
+    {"loading", "merging", "warming_up"},
     {"public"},
     {"plots"},
     {"reports"},

@@ -12,7 +12,7 @@ from naive_players import HI_LO
 import cutcard
 from cutcard import CutcardError, CutcardWarning, Strategy, StrategyError
 from cutcard.results.result import priced_of
-from cutcard.runs import live as live_runs
+from cutcard.runs import driver, simulate
 
 BY_THE_BOOK = Strategy(lambda hand: hand.basic, live=True)
 
@@ -136,7 +136,7 @@ def test_a_shuffling_machine_leaves_no_earlier_round_to_be_seen_or_tracked(seat)
 
 
 def test_it_goes_with_compiled_strategies_and_is_an_ordinary_result(in_tmp, monkeypatch):
-    monkeypatch.setattr(live_runs, "LIVE_ROUNDS", 3000)
+    monkeypatch.setattr(simulate, "LIVE_ROUNDS", 3000)
     frame = cutcard.compare({"live": BY_THE_BOOK, "compiled": "basic"}, seed=1)
     assert 3000 <= frame.rounds[0] == frame.rounds[1] < 3100
     assert not frame.difference.any()
@@ -150,7 +150,7 @@ def test_it_goes_with_compiled_strategies_and_is_an_ordinary_result(in_tmp, monk
 
 
 def test_ctrl_c_keeps_what_was_played(monkeypatch):
-    monkeypatch.setattr(live_runs, "_FILING_SECONDS", 0)
+    monkeypatch.setattr(driver, "_FILING_SECONDS", 0)
     calls = iter(range(500))
 
     def tires(hand):
