@@ -30,7 +30,12 @@ _PUBLIC_NAMES = {"list": "a list or a comparison", "BatchTable": "a batch"}
 
 
 def load(path: PathLike) -> Any:
-    """Open a saved `Result`, `Comparison`, `Sessions` or `Trip`, or a batch as a DataFrame."""
+    """Open a saved `Result`, `Comparison`, `Sessions` or `Trip`, or a batch as a DataFrame.
+
+    >>> cutcard.simulate(rounds=1000, seed=7).save("run.cutcard")
+    >>> cutcard.load("run.cutcard").seed
+    7
+    """
     return as_returned(read_saved(path))
 
 

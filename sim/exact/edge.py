@@ -198,6 +198,9 @@ def edge(
     The strategy must keep no count. With `optimal`, the player instead makes the best play for
     the very cards in the hand. `mistakes` is the chance of a neighbouring cell's play.
     `sees_hole_card` is the share of rounds in which the player glimpses the hole card.
+
+    >>> print(f"{cutcard.edge('6D H17 DAS'):.2%}")
+    0.62%
     """
     game = playing_rules(as_rules(rules_for(rules, strategy)))
     glimpse = checked_glimpse(sees_hole_card, game)

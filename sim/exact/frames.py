@@ -168,6 +168,10 @@ def audit(
 
     `cost` is what that cell alone adds to basic strategy's house edge, as a fraction of the bet.
     `sees_hole_card` is the share of rounds in which both players glimpse the hole card.
+
+    >>> mistakes = cutcard.audit("never-split", "6D H17 DAS")
+    >>> print(*mistakes.iloc[0][["hand", "upcard"]])
+    pair A T
     """
     game = as_rules(rules_for(rules, strategy))
     glimpse = checked_glimpse(sees_hole_card, game)
@@ -180,14 +184,22 @@ def mistakes_frame(found: Sequence[Mistake], rules: Rules) -> pd.DataFrame:
 
 
 def dealer_outcomes(rules: RulesLike = None) -> pd.DataFrame:
-    """Return the chance of each final hand of the dealer's before any peek, for each upcard."""
+    """Return the chance of each final hand of the dealer's before any peek, for each upcard.
+
+    >>> round(float(cutcard.dealer_outcomes("6D S17").loc["6", "bust"]), 2)
+    0.42
+    """
     game = as_rules(rules)
     chances = pd.DataFrame.from_dict(outcome_chances(game), orient="index")
     return _under(game, chances.set_axis(_in_order(chances.index)).rename_axis("upcard"))
 
 
 def removal_effects(rules: RulesLike = None) -> pd.DataFrame:
-    """Return what removing one card adds to the return of optimal play and of insurance."""
+    """Return what removing one card adds to the return of optimal play and of insurance.
+
+    >>> cutcard.removal_effects("6D H17 DAS")["effect"].idxmax()
+    '5'
+    """
     game = as_rules(rules)
     effects = _frame(removals(game), Removal._fields).set_index("card")
     return _under(game, effects.set_axis(_in_order(effects.index, "card")))

@@ -30,6 +30,9 @@ def side_bet(
 
     name: a built-in such as "21+3", a function of the opening cards, or "file.py:name".
     pays: to one, the best line first, as in "25/12/6". By default, a common table.
+
+    >>> print(f"{cutcard.side_bet('21+3').house_edge:.1%}")
+    3.2%
     """
     return SideBetOdds(pay_table(name, pays), as_rules(rules))
 

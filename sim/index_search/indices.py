@@ -79,6 +79,9 @@ def indices(
         the best mean. The `bankroll` is by default the one for which the ramp is full Kelly.
     seed: without one, the indices are those that `+indices` plays.
     device: "gpu" plays any run that finds a best ramp or a Kelly bankroll. The CPU searches.
+
+    >>> cutcard.indices("hi-lo", top=1)["at_or_above"].tolist()
+    ['insure']
     """
     from .frame import index_frame  # pandas, which the command line goes without
 

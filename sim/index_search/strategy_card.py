@@ -44,6 +44,9 @@ def chart(
 
     Where both of the dealer's cards are seen, the columns are the dealer's totals, such as
     "hard 16". With a glimpse in only some rounds, those follow the upcards.
+
+    >>> cutcard.chart(rules="6D H17 DAS").loc["hard 12", "4"]
+    'S'
     """
     strategy, rules = strategy_and_rules(strategy, rules)
     table = Conditions.checked(rules_for(rules, strategy), **options)

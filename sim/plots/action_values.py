@@ -51,6 +51,9 @@ def hand_values(values: pd.DataFrame | RulesLike = None, *, ax: Axes | None = No
     """Draw the chart as a heat map of what each hand is worth when it is played best.
 
     `values` is the frame of `cutcard.hand_values`, or the rules to work one out for.
+
+    >>> values = cutcard.hand_values("6D H17 DAS")
+    >>> axes = cutcard.plots.hand_values(values)
     """
     frame, colours, norm = _frame_of(values, "hand_values"), loss_to_gain(), Normalize(-80, 80)
     ranked = _ranked(frame)
@@ -65,6 +68,9 @@ def margins(values: pd.DataFrame | RulesLike = None, *, ax: Axes | None = None) 
     """Draw by how much the best play beats the next, so that the close calls stand out.
 
     `values` is the frame of `cutcard.hand_values`, or the rules to work one out for.
+
+    >>> values = cutcard.hand_values("6D H17 DAS")
+    >>> axes = cutcard.plots.margins(values)
     """
     frame = _frame_of(values, "margins")
     cells = {
@@ -98,6 +104,9 @@ def actions(
 
     `values` is the frame of `cutcard.hand_values`, or the rules to work one out for. A frame that
     has only one hand needs no `hand`.
+
+    >>> values = cutcard.hand_values("6D H17 DAS")
+    >>> axes = cutcard.plots.actions(values, "hard 16")
     """
     frame = _frame_of(values, "actions")
     hands = list(dict.fromkeys(map(str, frame["hand"])))

@@ -45,7 +45,11 @@ _BINS, _CURVE_POINTS = 40, 200
 
 
 def bankroll_fan(sessions: Sessions | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """Draw the range of bankrolls as the rounds go by, from sessions or their `.paths`."""
+    """Draw the range of bankrolls as the rounds go by, from sessions or their `.paths`.
+
+    >>> players = cutcard.sessions(bankroll=20, rounds=100, sessions=1000, seed=1)
+    >>> axes = cutcard.plots.bankroll_fan(players)
+    """
     paths = frame_with(
         sessions.paths if isinstance(sessions, Sessions) else sessions,
         ["round", "q50", *(name for band in _BANDS for name in band[:2])],
@@ -73,7 +77,11 @@ def bankroll_fan(sessions: Sessions | pd.DataFrame, *, ax: Axes | None = None) -
 
 
 def final_bankroll(sessions: Sessions | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """Draw how the sessions end, from `cutcard.sessions` or its `.by_session`."""
+    """Draw how the sessions end, from `cutcard.sessions` or its `.by_session`.
+
+    >>> players = cutcard.sessions(bankroll=20, rounds=100, sessions=1000, seed=1)
+    >>> axes = cutcard.plots.final_bankroll(players)
+    """
     ended = frame_with(
         sessions.by_session if isinstance(sessions, Sessions) else sessions,
         ["final_bankroll", "ending"],
@@ -135,6 +143,9 @@ def ruin(
     For a run, it is the risk within each number of `rounds` (1,000 and 10,000 by default), and for
     a lifetime if there is a clear edge. For sessions, it is how many of them were ever behind by
     each amount.
+
+    >>> counter = cutcard.simulate("6D H17 DAS", "hi-lo", "1M", seed=1, ramp="0:1,2:4,4:12")
+    >>> axes = cutcard.plots.ruin(counter)
     """
     if isinstance(result, Sessions):
         if rounds is not None:

@@ -132,6 +132,8 @@ def by_hand(result: Result | pd.DataFrame, measure: str = "ev", *, ax: Axes | No
     """Draw a heat map by starting hand and upcard, from a run with `detail=True`.
 
     `measure` is "ev", "sd" or "variance".
+
+    >>> axes = cutcard.plots.by_hand(cutcard.simulate(rounds="100k", seed=1, detail=True))
     """
     if not isinstance(measure, str) or measure not in ("ev", "sd", "variance"):
         raise CutcardError(f"measure is one of ev, sd, variance here, not {measure!r}.")
@@ -205,6 +207,8 @@ def chart(
 
     A cell that otherwise differs from basic strategy is boxed, with basic's code. A frame from
     `cutcard.chart` brings its own rules.
+
+    >>> axes = cutcard.plots.chart("hi-lo-i18")
     """
     strategy, rules = strategy_and_rules(strategy, rules)
     is_frame = isinstance(strategy, pd.DataFrame)
@@ -345,7 +349,10 @@ _MOST_BARS = 100
 
 
 def rule_effects(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """Draw what each change of rule is worth to the player, from `cutcard.rule_effects`."""
+    """Draw what each change of rule is worth to the player, from `cutcard.rule_effects`.
+
+    >>> axes = cutcard.plots.rule_effects(cutcard.rule_effects())
+    """
     wanted = "rule_effects takes the frame of cutcard.rule_effects"
     effects = frame_with(frame, ["effect", "house_edge"], wanted).sort_values("effect")[::-1]
     bars = [

@@ -171,6 +171,9 @@ def ranking(
     `measure` is "ev", "house_edge", "advantage", "score", "score_per_hour", "win_per_hour", "sd" or
     "variance". None picks the fairest.
     `top` says how many are shown.
+
+    >>> table = cutcard.compare(["basic", "never-split"], rounds="100k", seed=1)
+    >>> axes = cutcard.plots.ranking(table)
     """
     study = study_in(frame, "ranking")
     by = study.measure(measure)
@@ -193,6 +196,9 @@ def differences(frame: pd.DataFrame, measure: str | None = None, *, ax: Axes | N
     """Draw how much better or worse each strategy does than its `baseline`, on the same shoes.
 
     `measure` is "ev", "score", "score_per_hour", "sd" or "variance". None picks the fairest.
+
+    >>> table = cutcard.compare(["basic", "never-split"], rounds="100k", seed=1)
+    >>> axes = cutcard.plots.differences(table)
     """
     study = study_in(frame, "differences")
     frame_with(frame, ["difference", "difference_se"], "differences takes the frame of compare")
@@ -232,6 +238,9 @@ def factors(frame: pd.DataFrame, measure: str | None = None, *, ax: Axes | None 
     """Draw what each thing that a batch varies is worth, the largest first, with paired errors.
 
     `measure` is "ev", "score", "score_per_hour", "sd" or "variance". None picks the fairest.
+
+    >>> games = cutcard.batch(cross=[["2D", "6D"], ["S17", "H17"]], exact=True)
+    >>> axes = cutcard.plots.factors(games)
     """
     study = study_in(frame, "factors")
     by = study.paired_measure(measure)
@@ -304,6 +313,9 @@ def by_penetration(
 
     It takes the result of `simulate` or `compare` with `every_cut`, or its `.by_penetration`.
     `measure` names another of that table's figures to draw, such as "sd" or "variance".
+
+    >>> run = cutcard.simulate(rounds="100k", seed=1, every_cut=True)
+    >>> axes = cutcard.plots.by_penetration(run)
     """
     table = frame_with(
         result.by_penetration if isinstance(result, Result | Comparison) else result,

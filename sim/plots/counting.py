@@ -47,6 +47,9 @@ def by_count(
 
     `measure` may also be "sd" or "variance", of one unit a spot. The strips are new axes, which
     take the lower part of the place that `ax` had.
+
+    >>> counter = cutcard.simulate("6D H17 DAS", "hi-lo", "1M", seed=1, ramp="0:1,2:4,4:12")
+    >>> axes = cutcard.plots.by_count(counter)
     """
     if not isinstance(measure, str) or measure not in ("advantage", "sd", "variance"):
         raise CutcardError(f"measure is one of advantage, sd, variance here, not {measure!r}.")

@@ -162,6 +162,8 @@ def convergence(
     `result` is a run, its `.history`, or a comparison. Runs that are drawn on one `ax` are
     overlaid, each with its `label` and `color`. A lone run is also shown with its luck left in.
     `start` is the number of rounds at which the plot begins, by default a thousandth of them all.
+
+    >>> axes = cutcard.plots.convergence(cutcard.simulate(rounds="100k", seed=1))
     """
     first = None if start is None else quantities.whole("start", start, 1, MAX_ROUNDS)
     columns = ["rounds", "ev", "ev_low", "ev_high"]
@@ -239,6 +241,9 @@ def distribution(
 
     `result` is a run, its `.distribution`, or a comparison. Runs that are drawn on one `ax` are
     set side by side, each with its `label` and `color`.
+
+    >>> table = cutcard.compare(["basic", "never-split"], rounds="100k", seed=1)
+    >>> axes = cutcard.plots.distribution(table)
     """
     columns = ["net", "frequency", "frequency_se"]
     layers = layers_of(result, "distribution", columns, "distribution", label, color)

@@ -99,6 +99,9 @@ def sweep(
     column such as "decks". None picks one that the batch varies.
     `measure` is "ev", "house_edge", "advantage", "score", "score_per_hour", "win_per_hour", "sd" or
     "variance". None picks the fairest.
+
+    >>> games = cutcard.batch(cross=[["2D", "6D"], ["S17", "H17"]], exact=True)
+    >>> axes = cutcard.plots.sweep(games)
     """
     study = study_in(frame, "sweep")
     by, factor = study.measure(measure), _checked_factor(study, x)
@@ -289,6 +292,9 @@ def heat_map(
     `measure` is "ev", "house_edge", "advantage", "score", "score_per_hour", "win_per_hour", "sd" or
     "variance". None picks the fairest.
     `columns` names another factor to put across, such as "decks". The rest go down.
+
+    >>> games = cutcard.batch(cross=[["2D", "6D"], ["S17", "H17"]], exact=True)
+    >>> axes = cutcard.plots.heat_map(games)
     """
     study = study_in(frame, "heat_map")
     by = study.measure(measure)

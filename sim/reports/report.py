@@ -256,6 +256,8 @@ def report(
 
     `result` comes from `simulate`, `compare`, `sessions`, `trip` or `batch`, or is the path where
     one is saved. The name of `out` ends in .html.
+
+    >>> _ = cutcard.report(cutcard.simulate(rounds="100k", seed=1), "run.html")
     """
     if as_path(out).suffix.lower() not in (".html", ".htm"):
         raise CutcardError(f"A report's file must end in .html, and {out} doesn't.")

@@ -57,6 +57,10 @@ def best_ramp(
         the one that wins most within the limit.
 
     The result's `maximised` says which it was. Its `alternative` wins more from an idle bankroll.
+
+    >>> counter = cutcard.simulate("6D H17 DAS", "hi-lo", "1M", seed=1, ramp="0:1,2:4,4:12")
+    >>> cutcard.best_ramp(counter, 12).score > counter.score
+    True
     """
     if not isinstance(result, Result):
         raise ResultError(f"best_ramp takes the result of one run, not a {type(result).__name__}.")

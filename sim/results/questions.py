@@ -139,7 +139,12 @@ class _Period:
 def bankroll_needed(
     result: Result, risk: float | str, *, hours: float | None = None, rounds: int | None = None
 ) -> Answer:
-    """Find the `bankroll` that keeps the chance of ruin down to `risk`, for a trip or for ever."""
+    """Find the `bankroll` that keeps the chance of ruin down to `risk`, for a trip or for ever.
+
+    >>> counter = cutcard.simulate("6D H17 DAS", "hi-lo", "1M", seed=1, ramp="0:1,2:4,4:12")
+    >>> round(cutcard.bankroll_needed(counter, "5%").bankroll, -2)
+    2700.0
+    """
     period, chance = _Period(result, hours, rounds), ruin.checked_risk(risk)
     if period.length:
         amount_needed = trip_risk.ruin_by_bankroll([period.leg]).amount(chance)
@@ -160,6 +165,10 @@ def reach_goal(
     """Find the `chance` of getting `win_goal` ahead before ruin, and the `mean_hours` it takes.
 
     With `hours`, also `chance_in_time`.
+
+    >>> counter = cutcard.simulate("6D H17 DAS", "hi-lo", "1M", seed=1, ramp="0:1,2:4,4:12")
+    >>> round(cutcard.reach_goal(counter, 100, bankroll=100).chance, 1)
+    0.5
     """
     period = _Period(result, hours)
     sums = period.bankroll(bankroll), money("win_goal", win_goal)
@@ -190,6 +199,10 @@ def certainty_equivalent(
     """Find the sure wage, `per_hour`, that is worth as much as this play with its risk.
 
     kelly: the fraction of Kelly that the player would choose to bet. Less is more wary.
+
+    >>> counter = cutcard.simulate("6D H17 DAS", "hi-lo", "1M", seed=1, ramp="0:1,2:4,4:12")
+    >>> cutcard.certainty_equivalent(counter, bankroll=2000).per_hour < counter.win_per_hour
+    True
     """
     period = _Period(result)
     held, fraction = period.bankroll(bankroll), ruin.checked_kelly(kelly)
@@ -217,6 +230,10 @@ def how_unlucky(
 
     Also the `expected` result and how many `deviations` this is from it. For a loss,
     `chance_on_the_way` is that of being so far down at some moment.
+
+    >>> counter = cutcard.simulate("6D H17 DAS", "hi-lo", "1M", seed=1, ramp="0:1,2:4,4:12")
+    >>> cutcard.how_unlucky(counter, -500, hours=100).chance < 0.1
+    False
     """
     period = _Period(result, hours, rounds)
     if not period.length:

@@ -91,6 +91,9 @@ def replay(
     """Play one seat with `cards`, in the order dealt from a new shoe. None is burnt.
 
     A card may have its suit, as in Qh. Cards left over after the last whole round are not used.
+
+    >>> cutcard.replay("T 7 9 T").net
+    1.0
     """
     conditions = Conditions.checked(rules_for(rules, strategy), **options)
     refuse_at_table("a replay", conditions.rules, conditions.sees_hole_card)

@@ -77,7 +77,11 @@ def builtin_descriptions() -> dict[str, str]:
 
 
 def strategies() -> "pd.DataFrame":
-    """Return a DataFrame of the built-in strategies by name, each with its description."""
+    """Return a DataFrame of the built-in strategies by name, each with its description.
+
+    >>> "hi-lo" in cutcard.strategies().index
+    True
+    """
     import pandas as pd
 
     lines = list(builtin_descriptions().items())
@@ -93,6 +97,9 @@ def load_strategy(
     one sheet of a workbook. `legend` explains a chart's private codes, and `fill` takes its
     missing rows from basic strategy. "zen+indices" and "ko+top12" have the count's own index plays,
     which are found for each table that they are played at.
+
+    >>> cutcard.load_strategy("hi-lo+never-split").name
+    'hi-lo+never-split'
     """
     with loader(legend, fill) as load:
         return load(source)

@@ -58,6 +58,10 @@ class Strategy:
     legend, fill: how a chart's frame is read, as in `load_strategy`.
 
     `a + b` lays `b` over `a`: wherever both have a say, `b` wins. Either may be a name or a path.
+
+    >>> timid = cutcard.Strategy(overrides="always stand on 16")
+    >>> cutcard.edge(strategy=timid) > cutcard.edge()
+    True
     """
 
     play: PlayFunction | None
