@@ -225,6 +225,7 @@ class SessionSpec:
             currency=stakes.given_currency,
             **stakes.keywords() | {"bankroll": bankroll},
         )
+        rebate.check_reach(terms.bankroll, terms.stop_loss)
         used = {
             "sit_out": terms.sit_out,
             "kelly": terms.kelly,

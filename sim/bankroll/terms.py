@@ -90,11 +90,6 @@ class Terms:
         )
         if terms.max_bet is not None and terms.max_bet < max(terms.min_bet, stakes.smallest_bet):
             raise CutcardError(f"max_bet is {terms.max_bet:g}, below the smallest bet. Raise it.")
-        if rebate.least_loss > terms.bankroll:
-            raise CutcardError(
-                f"rebate_from is {rebate.least_loss:g}, and a session can lose only its bankroll of"
-                f" {terms.bankroll:g}. Lower it, or raise the bankroll."
-            )
         if stakes.smallest_bet < terms.min_bet and kelly is None:
             raise CutcardError(
                 f"The smallest bet, {stakes.smallest_bet:g}, is below the table's minimum of"

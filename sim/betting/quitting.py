@@ -11,7 +11,7 @@ import numpy as np
 
 from .. import quantities
 from ..arrays import Array
-from ..errors import CutcardError
+from ..errors import CutcardError, warn
 from .stakes import LARGEST_BANKROLL, money
 from .trip_risk import Leg, one_thread, parabola
 
@@ -42,6 +42,19 @@ class Rebate(NamedTuple):
                 "rebate_from", 0 if rebate_from is None else rebate_from, 0, LARGEST_BANKROLL
             ),
         )
+
+    def check_reach(self, bankroll: float, stop_loss: float | None) -> None:
+        """Refuse a least loss that no session can reach, and warn of one beyond the stop-loss."""
+        if self.least_loss > bankroll:
+            raise CutcardError(
+                f"rebate_from is {self.least_loss:g}, and a session can lose only its bankroll of"
+                f" {bankroll:g}. Lower it, or raise the bankroll."
+            )
+        if stop_loss is not None and stop_loss < self.least_loss:
+            warn(
+                f"A session stops at a loss of {stop_loss:g}, so it earns the rebate only if its"
+                f" last round takes it to {self.least_loss:g}. Raise the stop_loss."
+            )
 
     def on(self, nets: Array) -> Array:
         """Return what is paid back after each of these results."""

@@ -293,11 +293,17 @@ class RampSearch:
             stakes,
             quantities.flag("sit_out", sit_out),
             chance if kelly is None else ruin.kelly_risk(ruin.checked_kelly(kelly)),
-            None if chip is None else bet_size("chip", chip),
-            spots,
+            spots=spots,
         )
-        bet_size("The largest bet", search.spread * (stakes.given_unit or search.chip or 1))
-        return search
+        return search.with_chip(chip)
+
+    def with_chip(self, chip: object) -> "RampSearch":
+        """Return this search with a step between its bets. None leaves the usual one."""
+        step, unit = None if chip is None else bet_size("chip", chip), self.stakes.given_unit
+        largest = bet_size("The largest bet", self.spread * (unit or step or 1))
+        if step and self.spread > 1 and step > largest:
+            raise CutcardError(f"chip is {step:g}, more than the largest bet of {largest:g}.")
+        return replace(self, chip=step)
 
     @classmethod
     def behind(cls, stakes: Stakes) -> "RampSearch | None":

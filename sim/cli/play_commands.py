@@ -339,7 +339,7 @@ class _JsonList:
 
 @click.command("trip")
 @click.argument("file")
-@click.option("--results", metavar="LOG", help="Judge your own log, in CSV or xlsx.")
+@click.option("--results", metavar="LOG", help="A CSV or xlsx with game, hours and result.")
 @click.option(
     "--out", "folder", metavar="DIR", help="Keep the plan, and the rounds for another plan."
 )
@@ -351,7 +351,18 @@ class _JsonList:
 @options.verbose
 @options.as_json
 def trip_command(file: str, results: str | None, folder: str | None, **flags: Any) -> None:
-    """Plan several games on one bankroll from a TOML FILE, and judge your results."""
+    """Plan several games on one bankroll from a TOML FILE, and judge your results.
+
+    \b
+    bankroll = 20000
+    risk = "5%"
+    expenses = 600
+    [[games]]
+    name = "Downtown"
+    rules = "2D H17 DAS 65%"
+    spread = "25-200"
+    hours = 10
+    """
     from ..spec.spec import Hardware, HardwareOptions
     from ..trips.player_log import read_log
     from ..trips.trip import make_folder, plan_trip

@@ -29,7 +29,14 @@ from .output import Delivery, check_output, print_json
 @options.verbose
 @options.as_json
 def batch_command(file: str, folder: str | None, dry_run: bool, **flags: Any) -> None:
-    """Run a grid of rules, penetrations, strategies and ramps from a TOML FILE."""
+    """Run a grid of rules, penetrations, strategies and ramps from a TOML FILE.
+
+    \b
+    rules = "6D DAS"
+    cross = [["S17", "H17"], ["3:2", "6:5"]]
+    strategies = ["basic", "never-split"]
+    mistakes = [0, "2%"]
+    """
     from ..batches.batch import run_batch
     from ..batches.folder import make_folder
     from ..batches.grid import read_grid

@@ -18,7 +18,7 @@ from ..betting.round_chain import ShoeWalk, Wager
 from ..betting.trip_risk import Falls, Leg
 from ..statistics.estimate import Estimate
 from ..statistics.pricing import Priced, felt_sd
-from .sizing import Choice, session_of
+from .sizing import Choice, session_of, variance_in
 from .trip_file import Game
 
 _BANKROLLS = 80  # at which the ruin of a session is worked out
@@ -35,7 +35,7 @@ class PlannedGame:
         self.priced = priced = Priced(played.run, choice.stakes)
         self.session = session_of(game, priced) if game.has_sessions else None
         self.hours, self.rebate = game.hours, 0.0  # on average, since a session may end early
-        self.variance = priced.figures["sd_per_hour"].value ** 2 * game.hours
+        self.variance = variance_in(game.hours, priced)
         if self.session:
             ends = self.session.ends(self.points)
             self.hours *= ends.mean_rounds / self.session.rounds
@@ -64,18 +64,27 @@ class PlannedGame:
         return self.leg._replace(chain=replace(chain, wagers=wagers, ev=chain.ev - tip))
 
     def felt_variance(self, wariness: float) -> float:
-        """Return the variance less what a side bet's jackpots add, since they ruin nobody."""
+        """Return the variance of its rounds, less that of any jackpots, which ruin nobody."""
         priced, sd = self.priced, self.priced.figures["sd"]
         felt = felt_sd(priced.run, priced.bets, sd, wariness * priced.stakes.unit)
-        return self.variance * (felt.value / sd.value) ** 2
+        return variance_in(self.hours, priced) * (felt.value / sd.value) ** 2
 
 
-def lifetime_ruin(games: Sequence[PlannedGame], win: Estimate, bankroll: float) -> Estimate:
+def lifetime_ruin(
+    games: Sequence[PlannedGame], win: Estimate, bankroll: float, trip_ruin: float
+) -> Estimate:
     """Return the chance of ever losing the bankroll, by making this trip again and again."""
-    variance = sum(game.variance for game in games)
+    variance = sum(variance_in(game.hours, game.priced) for game in games)
     for _ in range(_PASSES if any(game.priced.run.scale.side for game in games) else 0):
         variance = sum(game.felt_variance(2 * win.value / variance) for game in games)
-    return ruin.estimated(ruin.lifetime_ruin, win, win.mapped(math.sqrt(variance), 0), bankroll)
+    sd = win.mapped(math.sqrt(variance), 0)
+    evenly = ruin.estimated(ruin.lifetime_ruin, win, sd, bankroll)
+    # That formula spreads costs and rebates evenly over the rounds. But expenses come first, and
+    # comps and rebates last, so one long trip can be riskier than it says a lifetime is.
+    survivors_hold = (bankroll + win.value) / max(1 - trip_ruin, _SLACK)
+    later = ruin.lifetime_ruin(win.value, sd.value, survivors_hold)
+    by_trips = trip_ruin + (1 - trip_ruin) * later
+    return evenly if evenly.value >= by_trips else evenly.mapped(by_trips, 1).skewed(0)
 
 
 def chance_of_loss(games: Sequence[PlannedGame], expenses: float) -> float:

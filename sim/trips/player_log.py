@@ -68,8 +68,8 @@ def _sheets_with_header(source: Source) -> list[Worksheet]:
             break
     else:
         raise CutcardError(
-            f"{name_of(source)} has no row that names the columns game, hours and result. Put one"
-            " above the sessions."
+            f"{name_of(source)} has no row that names the columns game, hours and result. Give"
+            " the columns those names, in a row above the sessions."
         )
     if len(sheets) > 1 and not re.search(r"(?i)\.xls[xm]#", name_of(source)):
         titles = ",".join(sheet.title for sheet in sheets)

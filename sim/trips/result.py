@@ -204,10 +204,11 @@ def plan_findings(trip: Trip) -> list[str]:
     else:
         risk += f", and {chance_text(trip.lifetime_ruin)} over a lifetime of them."
     if trip.win > 0 and not trip.within_risk:
-        needed = -math.log(trip.risk) * trip.sd**2 / (2 * trip.win)
+        needed = trip.bankroll * math.log(trip.risk) / math.log(min(trip.lifetime_ruin, 0.999))
         cautions = [
-            f"The bankroll is too small: no bets keep the risk of ruin to {chance_text(trip.risk)}."
-            f" These are the safest, and would with about {sign}{_rounded_up(needed)}."
+            f"The bankroll is too small. Even at the safest bets allowed, the risk of losing it"
+            f" over a lifetime of such trips is above the limit of {chance_text(trip.risk)}. That"
+            f" limit takes about {sign}{_rounded_up(needed)}."
         ]
     idle = [_why_not(game, sign) for game in ranked_games(trip) if not game["worth_its_hours"]]
     return [*cautions, worth, risk, *([" ".join(idle)] if idle else [])]
@@ -259,7 +260,7 @@ def rebate_text(game: dict[str, Any]) -> str:
         text += f", which takes {hours_text(game['mean_hours'] / game['sessions'])} on average"
     if game["loss_rebate"]:
         rebate = Rebate(game["loss_rebate"], game["rebate_from"])
-        text += f". The rebate, {rebate}, brings {money_text(game['rebates'])}"
+        text += f". The rebate, {rebate}, brings {money_text(game['rebates'])} on average"
     return f"{text[0].upper()}{text[1:]}."
 
 

@@ -2,6 +2,9 @@
 
 The risk is that of making the trip again and again, which is exp(-2 * win * bankroll / variance).
 Each game offers some choices, and their wins and their variances add up over the games.
+
+The variance is that of the rounds which are played, and not of the sums at which sessions end. A
+bankroll can run out in mid-session, and quitting by itself doesn't change the chance of that.
 """
 
 import math
@@ -77,17 +80,25 @@ class Choices:
         return Choice(stakes, QuitPoints(), hoped, win, variance * unit**2 * rounds)
 
     def _with_quitting(self, stakes: Stakes) -> list[Choice]:
-        game, choices = self.game, list[Choice]()
-        session = session_of(game, Priced(self._played.run, stakes))
+        """Return a choice for each stop-loss that was tried, with the best win goal for it."""
+        game, priced, choices = self.game, Priced(self._played.run, stakes), dict[float, Choice]()
+        session = session_of(game, priced)
         for points in session.search(game.win_goal, game.stop_loss, self._bankroll):
             ends = session.ends(points)
             hours = game.hours * ends.mean_rounds / session.rounds
-            win = game.sessions * ends.mean + hours * (game.comps_per_hour - game.tips_per_hour)
+            hoped = game.sessions * ends.mean + hours * (game.comps_per_hour - game.tips_per_hour)
+            choice = Choice(stakes, points, hoped, hoped, variance_in(hours, priced))
             # The first that the search gives is its best. Another is taken only to be safer.
-            margin = _CLEARLY_LESS * math.sqrt(ends.variance) * game.sessions
-            hoped = min(win, choices[0].hoped) - margin if choices else win
-            choices.append(Choice(stakes, points, hoped, win, game.sessions * ends.variance))
-        return choices
+            if best := next(iter(choices.values()), None):
+                margin = _CLEARLY_LESS * math.sqrt(ends.variance) * game.sessions
+                choice = choice._replace(hoped=min(hoped, best.hoped) - margin)
+            choices.setdefault(points.stop_loss, choice)
+        return list(choices.values())
+
+
+def variance_in(hours: float, priced: Priced) -> float:
+    """Return the variance of so many hours' rounds, in money."""
+    return priced.figures["sd_per_hour"].value ** 2 * hours
 
 
 def session_of(game: Game, priced: Priced) -> Session:

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _WORK = "games"
+_SIZINGS, _ROUNDING = 4, 1.001
 
 
 @takes_options
@@ -53,7 +54,10 @@ def trip(
 ) -> Trip:
     """Plan a trip over several games on one bankroll, from a TOML file or a dict of its keys.
 
-    The bets of all the games are sized together, for the most win within the risk of ruin.
+    The keys are `bankroll`, `risk` (of ever losing it, 13.5% by default), `expenses` and `games`.
+    Each game has a `name`, its `hours`, its `rules`, and a `spread` in money such as "25-200" or a
+    flat `unit`. It may have `tips_per_hour`, `comps_per_hour`, a `loss_rebate` and the options of
+    `simulate`. The bets of all the games are sized together, for the most win within the risk.
 
     results: This is your own log, with the columns game, hours and result, as a CSV file, a
         workbook or a DataFrame. The trip then says how it compares with what was expected.
@@ -103,18 +107,22 @@ def plan_trip(
     runs = [played[name] for name in names]
     choices = [Choices(*pair, asked.bankroll) for pair in zip(asked.games, runs, strict=True)]
     terms = asked.bankroll, asked.risk, asked.expenses
-    for game_choices, choice in zip(choices, best_mix(choices, *terms).choices, strict=True):
-        game_choices.add_near(choice)
-    mix = best_mix(choices, *terms)
-    games = [PlannedGame(*each) for each in zip(asked.games, runs, mix.choices, strict=True)]
+    for _ in range(_SIZINGS):
+        for own, choice in zip(choices, best_mix(choices, *terms).choices, strict=True):
+            own.add_near(choice)
+        mix = best_mix(choices, *terms)
+        games = [PlannedGame(*each) for each in zip(asked.games, runs, mix.choices, strict=True)]
+        figures = _trip_figures(asked, games)
+        if figures["within_risk"] or not mix.is_safe or figures["lifetime_ruin"] >= 1:
+            break
+        # The sizing's formula fell short of the risk, so it is given that much less money.
+        shortfall = math.log(figures["lifetime_ruin"]) * mix.variance / (-2 * mix.win * terms[0])
+        terms = terms[0] * shortfall, *terms[1:]
     without = [best_mix([it for it in choices if it is not own], *terms) for own in choices]
 
-    figures = _trip_figures(asked, games, mix)
     ranked = sorted(games, key=lambda planned: -planned.win.value / planned.game.hours)
     figures["games"] = [
-        _game_figures(
-            game, ranked.index(game) + 1, _is_worth_its_hours(game, mix, other), asked.bankroll
-        )
+        _game_figures(game, ranked.index(game) + 1, _is_worth_its_hours(game, mix, other))
         for game, other in zip(games, without, strict=True)
     ]
     if log is not None:
@@ -164,11 +172,12 @@ def _played(game: Game, path: Path | None, hardware: Hardware) -> Priced:
     return priced_of(results[0])
 
 
-def _trip_figures(asked: TripFile, games: Sequence[PlannedGame], mix: Mix) -> dict[str, Any]:
+def _trip_figures(asked: TripFile, games: Sequence[PlannedGame]) -> dict[str, Any]:
     win = reduce(add, (game.win for game in games))
     win, falls = win.mapped(win.value - asked.expenses, 1), ruin_by_cash(games)
     sd, hours = math.sqrt(sum(game.variance for game in games)), sum(game.hours for game in games)
-    ruin = lifetime_ruin(games, win, asked.bankroll)
+    trip_ruin = falls.chance(asked.bankroll - asked.expenses)
+    ruin = lifetime_ruin(games, win, asked.bankroll, trip_ruin)
     return {
         "title": asked.title,
         "bankroll": asked.bankroll,
@@ -177,9 +186,9 @@ def _trip_figures(asked: TripFile, games: Sequence[PlannedGame], mix: Mix) -> di
         **win.columns("win"),
         "sd": sd,
         "chance_of_loss": chance_of_loss(games, asked.expenses),
-        "trip_ruin": falls.chance(asked.bankroll - asked.expenses),
+        "trip_ruin": trip_ruin,
         **ruin.columns("lifetime_ruin"),
-        "within_risk": mix.is_safe or ruin.value <= asked.risk,
+        "within_risk": ruin.value <= asked.risk * _ROUNDING,
         "cash_to_bring": asked.expenses + falls.amount(asked.cash_risk),
         "cash_risk": asked.cash_risk,
         "expenses": asked.expenses,
@@ -194,16 +203,12 @@ def _is_worth_its_hours(game: PlannedGame, mix: Mix, without: Mix) -> bool:
     return game.win.value > 0 and not (without.choices and without.beats(mix))
 
 
-def _game_figures(
-    planned: PlannedGame, rank: int, is_worth: bool, bankroll: float
-) -> dict[str, Any]:
+def _game_figures(planned: PlannedGame, rank: int, is_worth: bool) -> dict[str, Any]:
     game, priced = planned.game, planned.priced
     run, stakes = priced.run, priced.stakes
     facts = off_rows(run.conditions.rules) + seating_and_count_rows(run.conditions, [run.strategy])
     facts += tactics_rows(run.tactics, stakes)
     win_goal, stop_loss = (None if point == math.inf else point for point in planned.points)
-    if game.stop_loss is None and planned.points.stop_loss >= bankroll:
-        stop_loss = None  # it is only the end of the money
     figures: dict[str, Any] = {
         "name": game.name,
         "rank": rank,

@@ -11,7 +11,7 @@ from ..betting.quitting import BEST, Rebate, checked_point
 from ..betting.ramp_search import Bets, RampSearch, stakes_of
 from ..betting.ruin import checked_risk
 from ..betting.side_bet import side_in_folder
-from ..betting.stakes import LARGEST_BANKROLL, USUAL_RISK, bet_size, money
+from ..betting.stakes import LARGEST_BANKROLL, USUAL_RISK, money
 from ..errors import CutcardError, about, did_you_mean
 from ..files import PathLike, as_path, read_toml
 from ..quantities import plain
@@ -115,7 +115,12 @@ def _trip(keys: Mapping[str, Any], folder: Path, title: str) -> TripFile:
             raise CutcardError(f"Two games are named {name!r}. Add up their hours, or rename one.")
         with about(name):
             _check_keys(own, (*_OWN_KEYS, *_SHARED_KEYS), "a game")
-            trip.games.append(_in_currency(_game(name, shared | dict(own), folder), trip.currency))
+            game = _game(name, shared | dict(own), folder)
+            game.rebate.check_reach(trip.bankroll, game.stop_loss)
+            trip.games.append(_in_currency(game, trip.currency))
+    signs = [trip.currency, *(stakes_of(game.spec.approach.bets).currency for game in trip.games)]
+    if len(signs := list(dict.fromkeys(filter(None, signs)))) > 1:
+        raise CutcardError(f"This trip has sums in {' and in '.join(signs)}. Use one currency.")
     return trip
 
 
@@ -134,6 +139,8 @@ def _check_keys(keys: Mapping[str, Any], known: tuple[str, ...], whose: str) -> 
             advice = " It is the whole trip's, so put it above the first [[games]]."
         if key in _OWN_KEYS:
             advice = " Each game has its own, under [[games]]."
+        if key in ("min_bet", "max_bet", "bet", "bets"):
+            advice = ' Give the bets as in spread = "25-300", or a flat one as in unit = 25.'
         if key in ("allow_code", "workers"):
             advice = f" Whoever runs it decides that, with --{key.replace('_', '-')}."
         raise CutcardError(f"{key!r:.80} is not a key of {whose}.{advice}")
@@ -191,7 +198,7 @@ def _with_chip(bets: Bets, chip: object) -> Bets:
             'The bets start from the table\'s minimum. Give the spread in money, as in "25-300",'
             " or give a unit."
         )
-    return bets if chip is None else replace(bets, chip=bet_size("chip", chip))
+    return bets.with_chip(chip)
 
 
 def _cost(keys: Mapping[str, Any], key: str) -> float:

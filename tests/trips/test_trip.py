@@ -187,6 +187,10 @@ def test_other_hours_and_money_play_nothing_again(planned, folder, monkeypatch):
         ({}, {"chip": 5}, "Give a spread"),
         ({}, {"loss_rebate": 20}, "loss_rebate must be from 0% to 100%"),
         ({}, {"rebate_from": 500}, "Give loss_rebate too"),
+        ({}, {"loss_rebate": 0.2, "rebate_from": 500}, "can lose only its bankroll"),
+        ({}, {"spread": "10-80", "chip": 100}, "more than the largest bet"),
+        ({"bankroll": "€900"}, {"unit": "$10"}, "Use one currency"),
+        ({}, {"min_bet": 10}, "spread = "),
         ({}, {"win_goal": "best"}, "none is best"),
         ({}, {"sessions": 3}, "sessions matter only"),
         ({}, {"rounds": 1}, "Too few rounds"),
@@ -226,3 +230,40 @@ def test_the_command_saves_draws_and_reports_a_plan_with_its_log(cli, cli_json):
     assert "Your results against" in Path("kept/page.svg").read_text()
     cli("report", "kept", "--out=trip.html")
     assert "Bets at &lt;b&gt;$Strip$" in Path("trip.html").read_text()
+
+
+COUNTER = PITCH | {"ramp": "0:$10,2:$40", "rounds": "500k", "seed": 1}
+
+
+def one_game(bankroll, expenses=0, **keys):
+    return cutcard.trip({"bankroll": bankroll, "expenses": expenses, "games": [COUNTER | keys]})
+
+
+@pytest.mark.parametrize("goal", [50, 2000])
+def test_a_win_goal_does_not_change_the_risk_of_a_lifetime(goal):
+    plain, quitting = one_game(3000, hours=100), one_game(3000, hours=100, win_goal=goal)
+    assert quitting.lifetime_ruin == pytest.approx(plain.lifetime_ruin, rel=0.05)
+
+
+@pytest.mark.parametrize("keys", [{"loss_rebate": 0.2}, {"expenses": 2500}, {"comps_per_hour": 30}])
+def test_a_lifetime_is_riskier_than_its_first_long_trip(keys):
+    trip = one_game(4000, hours=1000, **keys)
+    assert trip.trip_ruin <= trip.lifetime_ruin < 1.2 * trip.trip_ruin
+
+
+def test_the_bets_of_a_long_trip_keep_to_the_risk_though_its_expenses_come_first():
+    trip = one_game(12_000, 4000, hours=500, ramp=None, spread="10-200")
+    assert trip.within_risk
+    assert 0.1 < trip.trip_ruin <= trip.lifetime_ruin < 0.136
+
+
+def test_a_rebate_never_makes_a_safe_trip_win_less():
+    plain, refunded = (one_game(9000, hours=1000, **keys) for keys in ({}, {"loss_rebate": 0.2}))
+    assert plain.within_risk
+    assert refunded.win > 0.95 * plain.win  # it stops on going broke, where the other plays on
+    assert refunded.games["win_goal"].isna().all()
+
+
+def test_a_stop_loss_short_of_the_rebate_is_pointed_out():
+    with pytest.warns(cutcard.CutcardWarning, match="Raise the stop_loss"):
+        one_game(3000, hours=1, loss_rebate=0.2, rebate_from=500, stop_loss=50)
