@@ -1,5 +1,9 @@
 """cutcard: a Monte Carlo blackjack strategy simulator.
 
+Start with `simulate` for one strategy, `compare` for several on the same shoes, and `batch` to
+sweep rules and options. `edge`, `chart` and `hand` are exact. `sessions` and `trip` say what
+becomes of a bankroll. Results have `.plot()`, and `report` makes a page of any of them.
+
 The names in `__all__` are the public interface. Other modules may change between releases.
 """
 

@@ -21,6 +21,7 @@ _ABBREVIATION = 3  # letters
 _COMMANDS = {"simulate": "run", "best_ramp": "ramp", "load": "show"}
 _METHODS = {"Result.save": "--out", "Result.with_ramp": "`cutcard show --ramp --out`"}
 _OTHER_WORDS = {"house_edge": "edge", "basic_strategy": "chart", "simulator": "simulate"}
+_OTHER_WORDS |= dict.fromkeys(("sweep", "grid"), "batch")
 _PYTHON_TERM = re.compile(
     r"""(?<![^\s(])(?:
         (?P<method>Result\.\w+)

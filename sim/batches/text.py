@@ -49,6 +49,8 @@ def describe_batch(table: BatchTable) -> list[Block]:
         described = {row["strategy"]: row.get("description") or "" for row in rows}
         blocks += descriptions_table(described)
     listed = [jobs, *bets] if len(rows) < _MOST_JOBS + 3 else [_best_jobs(study, jobs)]
+    if worth and isinstance(worth[0], Table):
+        worth = [f"Each factor is worth this much, on average over the {len(rows):,} jobs.", *worth]
     short = [*worth, *listed, _key(study, with_luck=False), heading]
     long = [*blocks, *standings(study), _key(study, with_luck=True)]
     return [*_too_small(rows), Verbose(long, instead=short)]
@@ -93,11 +95,14 @@ def _forecast_sentence(table: BatchTable) -> str:
 
 def _title_rows(table: BatchTable, factors: Factors) -> list[list[str]]:
     games, shared = {row.rules for row in table.study.rows}, factors.shared_game()
+    title = [["Batch", table.title]] if table.title != "Batch" else []
     if len(games) == 1:
-        return [["Batch", table.title], *rules_rows(games.pop(), exact=table.study.are_exact)]
-    words = ", ".join(filter(None, [game_words(shared), *(row[1] for row in off_rows(*games))]))
+        return [*title, *rules_rows(games.pop(), exact=table.study.are_exact)]
+    tokens, _, dealt = shared.partition(", ")
+    parts = game_words(tokens), dealt, *(row[1] for row in off_rows(*games))
+    words = ", ".join(filter(None, parts))
     rules = f"{shared}, with the rest as in the table" if shared else "as in the table"
-    return [["Batch", table.title], *([["Game", words]] if words else []), ["Rules", rules]]
+    return [*title, *([["Game", words]] if words else []), ["Rules", rules]]
 
 
 def _labels(rows: Sequence[Row], factors: Factors) -> dict[str, list[str]]:

@@ -145,7 +145,9 @@ table = together(
     click.option("--missed-cards", metavar="P", help="The chance that a card goes uncounted: 5%."),
     click.option("--deck-error", metavar="D", help="The SD of our error in the decks left: 0.25."),
 )
-detail = click.option("--detail", is_flag=True, help="Tally events and starting hands. Slower.")
+detail = click.option(
+    "--detail", is_flag=True, help="Break the EV and variance down by outcome and hand. Slower."
+)
 exact = click.option("--exact", is_flag=True, help="Also give the exact fresh-shoe house edge.")
 plot = click.option("--plot", metavar="FILE", help="Draw it, as .png, .svg or .pdf.")
 outputs = together(

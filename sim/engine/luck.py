@@ -111,7 +111,8 @@ def _tables(program: Program, pack: Pack, depth: int, sampled: range, spots: flo
     seen = Visits(*np.zeros((3, len(positions), len(program.counts))))
     if len(positions) and program.count:
         seen = visits(program.count, tags, pack, positions)
-        if np.ptp(program.count.tags):  # otherwise it tells only suits apart
+        # Without index plays a counter is guessed at as anyone is, so their difference is zero.
+        if program.table.layers > 1 and np.ptp(program.count.tags):
             mixes = counted_mixes(program.count, pack, positions, seen)
         if program.bet_count:  # the shoe's luck is kept by the count at the bet
             seen = visits(program.bet_count, tags, pack, positions)

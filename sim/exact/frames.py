@@ -211,6 +211,9 @@ def rule_effects(
     """Return what changing one of `rules` adds to the return of each game's basic strategy.
 
     `changes` are in the shorthand of rules, as in `["H17", "2D NDAS"]`. None is the usual ones.
+
+    >>> print(f"{cutcard.rule_effects('6D').loc['6:5', 'effect']:.1%}")
+    -1.4%
     """
     game = as_rules(rules)
     return variations_frame(variations(game, changes), game)

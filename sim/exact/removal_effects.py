@@ -140,7 +140,11 @@ def _insurance_return(rules: Rules, shoe: Shoe) -> float:
 
 
 def correlations(count: "Count | StrategyLike", rules: RulesLike = None) -> Correlations:
-    """Return the correlations and playing efficiency of a `Count`, or of a counting strategy."""
+    """Return the correlations and playing efficiency of a `Count`, or of a counting strategy.
+
+    >>> round(cutcard.correlations("hi-lo").betting, 2)
+    0.96
+    """
     if not isinstance(count, Count):
         strategy = load_strategy(count)
         if strategy.count is None:

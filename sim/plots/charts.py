@@ -371,7 +371,10 @@ def rule_effects(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 
 def audit(frame: pd.DataFrame, *, top: int = 20, ax: Axes | None = None) -> Axes:
-    """Draw the `top` dearest departures from basic strategy, from `cutcard.audit`."""
+    """Draw the `top` dearest departures from basic strategy, from `cutcard.audit`.
+
+    >>> axes = cutcard.plots.audit(cutcard.audit("never-split"))
+    """
     most = quantities.whole("top", top, 1, _MOST_BARS)
     title, rules = "What each departure from basic costs", ""
     if isinstance(frame, pd.DataFrame):

@@ -209,8 +209,9 @@ def _draw_convergence(ax: Axes, layers: list[Layer]) -> None:
         title, note = "How the estimates settle", "Bands and ± are 95% intervals."
     else:
         has_both = "plain_ev" in history
-        key = [(draw(history, "plain_ev", NEUTRAL)[0], "luck left in")] if has_both else []
+        plain = draw(history, "plain_ev", NEUTRAL) if has_both else None
         line, band = draw(history, "ev", colours[0])
+        key, band = ([(plain[0], "luck left in")], plain[1]) if plain else ([], band)
         end = ax.axhline(100 * ends[0].value, color=ink(), linewidth=1, linestyle="--")
         name = label or ("luck removed" if has_both else "estimate so far")
         key = [(line, name), *key, (band, "95% interval"), (end, f"in the end {finals[0]}")]
@@ -358,7 +359,7 @@ def by_outcome(result: Result | pd.DataFrame, *, ax: Axes | None = None) -> Axes
     halves = [tidied(ax.inset_axes((left, 0, 0.47, 1))) for left in (0, 0.53)]
     ax.set_axis_off()
     evs, variances = 100 * table["ev_share"], table["variance_share"]
-    percents = [f"{share / (variances.sum() or 1):.0%}" for share in variances]
+    percents = [f"{share:.3g} ({share / (variances.sum() or 1):.0%})" for share in variances]
     for half, name, times, colours, labels in (
         (halves[0], "ev", 100, np.where(evs > 0, GAIN, LOSS), [f"{ev:+.1f}" for ev in evs]),
         (halves[1], "variance", 1, ACCENT, percents),
@@ -368,7 +369,7 @@ def by_outcome(result: Result | pd.DataFrame, *, ax: Axes | None = None) -> Axes
         bars = half.barh(range(len(table)), shares, 0.65, color=colours, xerr=margins, ecolor=ink())
         half.bar_label(bars, list(map(true_minus, labels)), size=SMALL_SIZE, padding=3)
         half.axvline(0, color=ink(), linewidth=0.8)
-        half.margins(x=0.65 if room(ax) < NARROW else 0.25)
+        half.margins(x=(0.65 if room(ax) < NARROW else 0.25) * (1 if name == "ev" else 2))
         half.set(ylim=(len(table) - 0.5, -0.5), yticks=[])
     scale(halves[0].xaxis, "EV of a round\n(% of a unit)", signed=True, ticks=3)
     scale(halves[1].xaxis, "Variance\n(units squared)", ticks=3)

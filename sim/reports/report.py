@@ -31,7 +31,7 @@ from ..study.contrasts import Contest, Gap, Worth, contest, margin_among, mean_g
 from ..study.factors import factor_name
 from ..study.rows import Row
 from ..study.study import Study
-from ..study.text import UNPAIRED, describe_risks, not_valued, sizes, texts
+from ..study.text import UNPAIRED, describe_risks, not_valued, share_findings, sizes, texts
 from ..trips.result import Trip, trip_findings, trip_tables
 from ..version import VERSION
 from .describing import as_saved
@@ -46,7 +46,7 @@ def findings(study: Study) -> list[str]:
     found = [] if study.varied == ["strategy"] else worths(study, study.judged_by)
     race = contest(study)
     paragraphs = [_what_mattered(study, found)] if found else []
-    paragraphs.append(_the_best(study, race))
+    paragraphs += [_the_best(study, race), *share_findings(study)]
     if unjudged := sum(not job.has_errors for job in study.distinct):
         paragraphs.append(f"That leaves out {counted(unjudged, 'job')} with too few bets to judge.")
     if not all(gap.is_paired for gap in (*race.leads.values(), *(each.gap for each in found))):
@@ -193,6 +193,11 @@ _TERMS = (
         r"\bSCORE\b",
         "The win per 100 rounds on a bankroll of 10,000, with the bets scaled to full Kelly, which"
         " risks ruin 13.5% of the time. It compares games and ramps at equal risk.",
+    ),
+    (
+        "Share of perfect",
+        r"\bshare of perfect\b",
+        "A count's SCORE over that of a computer which plays and bets by every unseen card.",
     ),
     (
         "SCORE per hour",

@@ -232,8 +232,8 @@ def how_unlucky(
     `chance_on_the_way` is that of being so far down at some moment.
 
     >>> counter = cutcard.simulate("6D H17 DAS", "hi-lo", "1M", seed=1, ramp="0:1,2:4,4:12")
-    >>> cutcard.how_unlucky(counter, -500, hours=100).chance < 0.1
-    False
+    >>> round(cutcard.how_unlucky(counter, -500, hours=100).chance, 1)
+    0.1
     """
     period = _Period(result, hours, rounds)
     if not period.length:

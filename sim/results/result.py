@@ -192,6 +192,11 @@ class Result:
         """
         from ..frames import natural_plot
 
+        if "kind" in keywords:
+            raise TypeError(
+                "A result's plot has no kind. Draw one of its tables, as in"
+                " result.by_outcome.plot(), or call a function of cutcard.plots."
+            )
         return natural_plot(self)(**keywords)
 
     def interval(self, figure: str = "ev") -> tuple[float, float]:
@@ -381,6 +386,8 @@ class Result:
         def __getattr__(self, name: str) -> Any:
             known = [each for each in dir(self) if not each.startswith("_")]
             advice = did_you_mean(_OTHER_WORDS.get(name, name), set(known) - {name})
+            if name.startswith("variance_") or "breakdown" in name:
+                advice = " With detail=True, by_outcome and by_hand break the variance down."
             raise AttributeError(f"A result has no {name!r}.{advice}")
 
     def __repr__(self) -> str:

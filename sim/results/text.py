@@ -212,7 +212,8 @@ def _detail(priced: Priced) -> list[Block]:
                 for name, sign in (("ev_share", "+"), ("variance_share", ""))
             )
             rows.append([row["outcome"], often, *shares])
-    return [*blocks, "Each kind of round adds this to a round's EV and variance:", Table(rows)]
+    kinds = "Each kind of round adds this to the EV and variance. A split counts only as a split."
+    return [*blocks, kinds, Table(rows)]
 
 
 def _alternative(priced: Priced) -> list[Block]:

@@ -32,11 +32,11 @@ from ..spec.conditions import Conditions, StrategyName
 from ..strategy.chart import ROWS, Chart, Row
 from ..strategy.counting import Count
 from ..strategy.layers import Layer
-from ..strategy.loading import builtin_files, load_strategy
+from ..strategy.loading import PERFECT, builtin_files, load_strategy
 from ..strategy.plays import SIZES
 from ..strategy.side_bets import pay_table
 from ..strategy.situation import DOUBLED
-from ..strategy.strategy import Strategy, layers_of, with_layers
+from ..strategy.strategy import Strategy, content_under, layers_of, with_layers
 from ..strategy.tactics import LIMITS, Tactics
 from ..version import KEY_VERSION
 
@@ -171,7 +171,10 @@ def setups_of(
     There are several setups where the file can be read in several ways, and then they must agree.
     Where it doesn't say how it was played, the error has the reason, as the end of a sentence.
     """
-    if content["function"] or content["insure"]:
+    functions = content["function"], content["insure"], "function" in (content["count"] or {})
+    perfect = load_strategy(PERFECT) if content["name"] == PERFECT else None
+    is_perfect = perfect and content == content_under(perfect, conditions.rules)
+    if any(functions) and not is_perfect:
         raise ResultError("its strategy is a function, of which it keeps only the source")
     if fingerprint.startswith(f"{_KEY_OF_FORMAT_2}:") and (
         conditions.mistakes or content["mistakes"]
@@ -180,6 +183,8 @@ def setups_of(
     if tactics.cover and not set(tactics.cover.name.split(",")) <= set(LIMITS):
         raise ResultError("its cover is a function, of which it keeps only the name")
     conditions = _with_built_in_side_bet(_with_built_in_others(conditions))
+    if perfect and is_perfect:
+        return [Setup(conditions, perfect)]
     return [Setup(conditions, _strategy_from(content, sizes)) for sizes in _layerings(content)]
 
 

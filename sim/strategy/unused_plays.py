@@ -110,6 +110,8 @@ def _less(layer: Layer, plays: Sequence[Play]) -> Layer:
 
 
 def _advice(layers: Sequence[Layer], place: int, play: Play) -> str:
+    if layers[place].builtin == "discreet":
+        return " They are for a player who sees the hole card, so give sees_hole_card."
     if play.action and any(layer.play is not None for layer in layers[place + 1 :]):
         return " A chart or function hides what it is laid over, so name it first."
     own = layers[place].indices if play.index is None else ()

@@ -22,7 +22,7 @@ from ..results.heading import (
 )
 from ..results.result import Result, priced_of
 from ..results.text import descriptions_table, luck_notes, seeds_text
-from ..statistics.estimate import Estimate
+from ..statistics.estimate import NORMAL_95, Estimate
 from ..statistics.measures import EV, RISKS, SCORE, SCORE_PER_HOUR, SD, WIN_PER_HOUR, Measure
 from ..strategy.loading import PERFECT
 from ..strategy.tactics import POINTS
@@ -86,7 +86,7 @@ def figure_columns(study: Study) -> dict[str, list[str]]:
         study.edge.name.removeprefix("player "): cells(study.edge),
         "exact house edge": [] if study.are_exact else plain("exact_house_edge", ".4%"),
         f"EV, {EV.unit}": cells(EV) if by == EV else [],
-        "SCORE": cells(SCORE) if study.counting else [],
+        "SCORE": cells(SCORE) if study.counting and any(j["ev"] > 0 for j in study.rows) else [],
         SCORE_PER_HOUR.name: cells(SCORE_PER_HOUR) if study.score == SCORE_PER_HOUR else [],
         "SD": plain("sd", ".3f"),
         "win per hour": cells(WIN_PER_HOUR) if in_money else [],
@@ -153,11 +153,11 @@ def describe_worths(study: Study) -> list[Block]:
     }
     figures = {f"worth in {by.name}": texts(by, [worth.gap for worth in found])}
     if any(worth.least != worth.most for worth in found):
-        figures["least"] = [number(by, worth.least, decimals) for worth in found]
-        figures["most"] = [number(by, worth.most, decimals) for worth in found]
+        figures["at least"] = [number(by, worth.least, decimals) for worth in found]
+        figures["at most"] = [number(by, worth.most, decimals) for worth in found]
     if found and study.has_risks:
         changes = [mean_gap(study, worth.pairs, SD) for worth in found]
-        figures["SD, better less worse"] = texts(SD, changes, "+")
+        figures["change in SD"] = texts(SD, changes, "+")
     tables: list[Block] = [table_of_columns(labels, figures)] if found else []
     cautions = [] if all(worth.gap.is_paired for worth in found) else [UNPAIRED]
     notes = [*filter(None, [worth_notes(study, found)])]
@@ -248,6 +248,17 @@ def verdicts(study: Study) -> list[str]:
     return [said[job] for job in others]
 
 
+def share_findings(study: Study) -> list[str]:
+    """Say how much of the SCORE of perfect play each count gets, where that is known."""
+    key = SHARE_OF_PERFECT.key
+    return [
+        f"{job.strategy} gets {job[key]:.1%} ± {NORMAL_95 * job[f'{key}_se']:.1%} of the SCORE of"
+        " perfect play."
+        for job in study.rows
+        if job.get(key) is not None and job.strategy != PERFECT
+    ]
+
+
 def _measure_between(study: Study, one: Row, other: Row) -> Measure:
     """Return the measure that judges two jobs. If both lose, they have no SCORE."""
     return study.judged_by if max(one["ev"], other["ev"]) > 0 else study.ev
@@ -296,7 +307,8 @@ def describe_comparison(results: Sequence[Result]) -> list[Block]:
     # The verdicts give the differences in words.
     main = {name: cells for name, cells in figures.items() if not name.startswith("difference")}
     long: list[Block] = [heading, table_of_columns(names, figures)]
-    said = [Table([[verdict] for verdict in verdicts(study)], headed=False)] if results[1:] else []
+    sentences = [*share_findings(study), *verdicts(study)]
+    said = [Table([[sentence] for sentence in sentences], headed=False)] if sentences else []
     short: list[Block] = [*said, table_of_columns(names, main)]
     if len(ramps) > 1 or not alike or conditions.side_ramp != lead.run.conditions.side_ramp:
         own = ramp_columns(study.rows)
@@ -317,8 +329,8 @@ def describe_comparison(results: Sequence[Result]) -> list[Block]:
         notes.append("A strategy that keeps no count plays every round, and has no cover.")
     if PERFECT in names["strategy"] and not any(shares):
         notes.append(
-            "No share of perfect's SCORE is given, as it has no clear edge here. Give it a spread,"
-            " or more rounds."
+            "No share of perfect's SCORE is given, as it has no clear edge here. Give it "
+            + ("more rounds, or a wider spread." if ramps else "a spread.")
         )
     ending = [*(descriptions_table(described) if study.counting else []), *verdicts(study), key]
     ending += [*notes, *luck_notes(*(each.run for each in priced))]

@@ -1,7 +1,7 @@
 """A count as the kernels keep it, how often a shoe visits each count, and the cards left there.
 
-A counter's guesses follow its own count, so that they know its index plays. Anyone else's are for
-a fresh shoe.
+The guesses for a strategy with index plays follow its count, so that they know those plays. Anyone
+else's are for a fresh shoe.
 """
 
 import math

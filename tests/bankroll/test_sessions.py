@@ -154,3 +154,12 @@ def test_ruin_that_was_never_seen_still_has_an_interval():
     assert summary.loc["ruin", ["value", "low", "high"]].tolist() == pytest.approx(
         [0, 0, 0.0038], abs=1e-4
     )
+
+
+def test_sessions_play_a_run_of_perfect_again_and_refuse_one_whose_count_is_a_function():
+    terms = {"bankroll": 50, "rounds": 10, "sessions": 20, "seed": 1}
+    again = cutcard.sessions(cutcard.simulate("2D", "perfect", 100, 1), **terms)
+    assert again.by_session.equals(cutcard.sessions("2D", "perfect", **terms).by_session)
+    counter = cutcard.Strategy(count=lambda unseen: unseen[:, 0] - 8)
+    with pytest.raises(cutcard.ResultError, match="strategy is a function"):
+        cutcard.sessions(cutcard.simulate("2D", counter, 100, 1), **terms)

@@ -361,3 +361,8 @@ def test_printing_a_batch_takes_steps_in_proportion_to_its_jobs():
         return lines[0]
 
     assert lines_run(400) < 4 * lines_run(100)
+
+
+def test_the_heading_of_a_sweep_over_decks_says_how_they_are_dealt():
+    told = " ".join(str(cutcard.describe(cutcard.batch(rules=["6D", "2D"], rounds=1000))).split())
+    assert "3:2, dealt as usual (65% of 2D, 75% of 6D), no double after a split" in told

@@ -223,3 +223,10 @@ def test_a_batch_reuses_what_was_finished_with_luck_left_in(in_tmp):
     assert sharp["luck_removed"].all()
     assert sharp["ev"].equals(cutcard.batch(grid)["ev"])
     assert cutcard.batch(grid | {"remove_luck": True}, "out")["seconds"].equals(sharp["seconds"])
+
+
+@pytest.mark.parametrize("count", ["hi-lo", "ko"])
+def test_a_flat_bettor_who_counts_has_the_luck_of_one_who_does_not(count):
+    second = cutcard.compare(["basic", count], rounds="500k", seed=1).iloc[1]
+    assert abs(second["difference"]) < 1e-8
+    assert not second["distinguishable"]

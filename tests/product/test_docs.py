@@ -1,13 +1,18 @@
 """Every example in the manual runs, in order, in an empty folder."""
 
+import doctest
 import re
 import shlex
 import shutil
 import warnings
+from importlib import import_module
+from inspect import isfunction
 from pathlib import Path
 
 import pytest
 from naive_players import ROOT
+
+import cutcard
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
@@ -56,3 +61,29 @@ def test_links_lead_somewhere(page):
         target = page.parent / file if file else page
         assert target.exists(), file
         assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+
+
+def modules_with_examples():
+    sources = (path for path in (ROOT / "sim").rglob("*.py") if ">>> " in path.read_text())
+    names = (path.relative_to(ROOT / "sim").with_suffix("") for path in sources)
+    return sorted(".".join(name.parts) for name in names)
+
+
+@pytest.mark.manual
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", modules_with_examples())
+def test_the_examples_of_docstrings_give_what_they_show(name, in_tmp, short_searches, short_runs):
+    import matplotlib.pyplot as plt
+
+    plt.switch_backend("agg")
+    module = import_module(f"cutcard.{name}")
+    failed, tried = doctest.testmod(module, extraglobs={"cutcard": cutcard})
+    plt.close("all")
+    assert tried
+    assert not failed
+
+
+def test_every_public_function_has_an_example():
+    found = {name: getattr(cutcard, name) for name in cutcard.__all__}
+    lacking = {name for name, it in found.items() if isfunction(it) and ">>> " not in it.__doc__}
+    assert lacking == {"warm_up"}  # which takes no argument, and half a minute

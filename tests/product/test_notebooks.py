@@ -167,5 +167,5 @@ def test_a_kernel_shows_progress_and_tables(tmp_path):
     notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, sources)])
     _, long_run, *results = executed(notebook, tmp_path).cells
     assert " rounds/s" in json.dumps(long_run.outputs)
-    for cell, heading in zip(results, ["House edge", "difference in EV", "Ruin"], strict=True):
+    for cell, heading in zip(results, ["SD per round", "house edge", "Game"], strict=True):
         assert re.search(f"<t[dh][^>]*>{heading}</t[dh]>", cell.outputs[-1].data["text/html"])
