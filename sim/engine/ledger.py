@@ -122,7 +122,11 @@ class Ledger:
         self.histograms = np.zeros((programs, bins, places), np.int64)
         self.hands = np.zeros((programs, *HANDS_SHAPE[:-1], SUMS), np.int64)  # in the order dealt
         self.shoe_luck = np.zeros((programs, bins * plan.remove_luck, GROUPS), np.int64)
-        self._centred = np.zeros_like(self.shoe_luck)
+        self._mean_shoe_luck = np.zeros(self.shoe_luck.shape[:2], np.int64)  # of one shoe, by bin
+        for own, program in zip(self._mean_shoe_luck, plan.programs, strict=True):
+            if plan.remove_luck:
+                means = luck_tables(plan, program).shoe.means.sum(axis=0)
+                own[: len(means)] = means
         # This is by line and set of events, with the sums of a tally's `kinds_by_stretch`.
         self.events = np.zeros((programs, bins * plan.detail, *EVENTS_SHAPE, SUMS), np.int64)
         self._events_so_far: dict[int, Array] = {}  # by the end of each stretch of shoes
@@ -140,12 +144,11 @@ class Ledger:
         most = min(most, *(side.most_shoes for side in self.sides))
         # Two of each kind: the rounds and the net, and the two parts of luck.
         history = np.zeros((stretch_of(stop - 1) + 1, *self.histograms.shape[:2], 4), np.int64)
-        start, before = first, self._totals()
+        start, before = first, self._totals(0)
         while start < stop:
             end = min(next_milestone(start), start + most, stop)
             play(start, end)
-            self._centre_shoe_luck(start, end)
-            history[stretch_of(start)] += (totals := self._totals()) - before
+            history[stretch_of(start)] += (totals := self._totals(end - first)) - before
             if self.plan.detail:
                 self._events_so_far[stretch_of(start)] = self._spots_by_events() @ HAS_EVENT
                 self._kinds_so_far[stretch_of(start)] = IS_KIND @ self.events[..., :LUCK]
@@ -157,34 +160,28 @@ class Ledger:
     def _spots_by_events(self) -> Array:
         return np.asarray(self.events[..., ROUNDS].sum(axis=1))
 
-    def _totals(self) -> Array:
+    def _totals(self, shoes: int) -> Array:
         totals = np.zeros((*self.histograms.shape[:2], 4), np.int64)
         for own, histogram, scale in zip(totals, self.histograms, self.scales, strict=True):
             own[:, ROUNDS] = histogram.sum(axis=1)
             own[:, NET] = histogram[:, : len(scale.nets)] @ scale.nets
         if self.plan.remove_luck:
             totals[..., 2] = self.sums[..., LUCK].sum(axis=2) * _FINER
-            totals[..., 3] = self._centred.sum(axis=2)
+            totals[..., 3] = self.shoe_luck.sum(axis=2) * _FINER - self._mean_shoe_luck * shoes
         return totals
 
-    def _centre_shoe_luck(self, first: int, stop: int) -> None:
-        """Take off the mean, once for each shoe of a group."""
-        if not self.plan.remove_luck:
-            return
+    def _centred_shoe_luck(self, who: int, first: int, stop: int) -> Array:
+        """Take off the mean, once for each shoe of a group. An overflow on the way cancels."""
         groups, shoes = _shoes_by_group(first, stop, GROUPS)
-        for added, centred, program in zip(
-            self.shoe_luck, self._centred, self.plan.programs, strict=True
-        ):
-            means = luck_tables(self.plan, program).shoe.means.sum(axis=0)
-            own = slice(len(means))
-            centred[own, groups] += added[own, groups] * _FINER - np.outer(means, shoes)
-            added[own, groups] = 0
+        centred = self.shoe_luck[who] * _FINER
+        centred[:, groups] -= np.outer(self._mean_shoe_luck[who], shoes)
+        return np.asarray(centred)
 
     def _tally(self, who: int, first: int, stop: int, history: Array) -> Tally:
         scale, has_luck = self.scales[who], self.plan.remove_luck
         if has_luck:
             self.sums[who, ..., LUCK] *= _FINER
-        shoe_luck = self._centred[who] if has_luck else None
+        shoe_luck = self._centred_shoe_luck(who, first, stop) if has_luck else None
         arrays = arrays_of_lines(scale, self.sums[who], self.histograms[who], shoe_luck)
         arrays["history"] = history[:, : scale.height, :2]
         arrays["hands"] = self.hands[who, ..., :LUCK].transpose(0, 2, 1, 3).copy()
