@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from . import quantities
 from .arrays import Array
 from .engine.cpu.dealing import stream_key
-from .engine.cpu.environment import (
+from .engine.cpu.gym_tables import (
     COUNT,
     DEAL,
     FIELDS,

@@ -102,9 +102,8 @@ def _marked_if_plain(tally: Tally) -> Tally:
 def _clear_of(first: Tally, second: Tally) -> Tally:
     """Move a very short run to the emptiest groups.
 
-    Every run starts at the first group, so short ones would leave no groups to compare.
-
-    Such a run moves to the emptiest groups. Any grouping of independent shoes is as good.
+    Every run starts at the first group, so short ones would leave no groups to compare. Any
+    grouping of independent shoes is as good.
     """
     filled = np.flatnonzero(second.moments[:, ROUNDS].any(axis=0))
     if len(filled) >= ENOUGH_EVENTS:

@@ -22,7 +22,7 @@ from ..runs.driver import SETTLED_ROUNDS, Driver
 from ..runs.executor import InTurn, Workers, shared_out
 from ..runs.notes import table_notes
 from ..runs.planning import Lineup, check_memory, plan_for
-from ..runs.tactics_search import settled
+from ..runs.tactics_search import with_tactics_found
 from ..spec.conditions import Conditions
 from ..spec.spec import Hardware, Spec
 from ..statistics.run import Run
@@ -49,7 +49,7 @@ def line_up(specs: list[Spec], workers: Workers) -> LinedUp:
     places = {strategy.name: who for who, strategy in enumerate(strategies)}
     for spec in specs:
         who = places[spec.strategy.name]
-        approach = settled(lineup, who, spec.approach, spec.goal, workers)
+        approach = with_tactics_found(lineup, who, spec.approach, spec.goal, workers)
         jobs.append((lineup.add(who, approach), approach.bets))
     check_memory(lineup.runs, workers)
     return LinedUp(lineup.plan, lineup.runs, lineup.judged, jobs, lineup.notes)

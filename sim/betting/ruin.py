@@ -1,9 +1,8 @@
 """Ruin in closed form: the bankroll as Brownian motion with a round's mean and deviation.
 
 The bets must not depend on the bankroll or on past results. All amounts are in one measure.
-The forms for a trip are right only for a long one, so users get those of trips.py.
-
-These give the errors of the answers in trips.py, and stand in where a drift settles the matter.
+The forms for a trip are right only for a long one, so users get the answers of trip_risk.py. These
+give the errors of those answers, and stand in where a drift settles the matter.
 """
 
 import math

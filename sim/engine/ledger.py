@@ -171,7 +171,7 @@ class Ledger:
         return totals
 
     def _centred_shoe_luck(self, who: int, first: int, stop: int) -> Array:
-        """Take off the mean, once for each shoe of a group. An overflow on the way cancels."""
+        """Subtract the mean once for each shoe of a group. Any overflow of integers cancels."""
         groups, shoes = _shoes_by_group(first, stop, GROUPS)
         centred = self.shoe_luck[who] * _FINER
         centred[:, groups] -= np.outer(self._mean_shoe_luck[who], shoes)

@@ -38,7 +38,7 @@ from ..tables.luck_guesses import (
 )
 from ..tables.program import Program
 from ..tally import LUCK_UNIT
-from .plan import USUAL_CARDS_A_HAND, Plan
+from .plan import Plan, usual_cards
 
 _WEIGHT_BITS = 16
 WEIGHT_UNIT = 1 << _WEIGHT_BITS
@@ -74,7 +74,7 @@ def luck_tables(plan: Plan, program: Program) -> LuckTables:
     if program.asked:
         with _one_at_a_time:
             return _asked_tables(program.without_tactics, game_of(plan.rules), plan.depth)
-    cards_a_round = USUAL_CARDS_A_HAND * (plan.seats + 1)
+    cards_a_round = usual_cards(plan.seats)
     last_start = min(plan.cut, (plan.round_limit(program) - 0.5) * cards_a_round)
     stride = 4 if last_start < 100 else 8
     positions = range(round((cards_a_round + stride) / 2), math.ceil(last_start), stride)

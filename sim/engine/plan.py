@@ -31,11 +31,16 @@ _CSM_CARDS_A_HAND = 6.5
 _SLOWER_WITHOUT_LUCK = 4
 
 
+def usual_cards(seats: float) -> float:
+    """Return how many cards a round usually takes, with the dealer's."""
+    return USUAL_CARDS_A_HAND * (seats + 1)
+
+
 def usual_cut(rules: Rules, seats: int) -> float:
     """Return the cut or, for a fixed number of rounds, a cut that would deal about as deep."""
     if (rounds := fixed_rounds(rules, seats)) is None:
         return last_card(rules)
-    return min(rules.burn + (rounds - 0.5) * USUAL_CARDS_A_HAND * (seats + 1), last_card(rules))
+    return min(rules.burn + (rounds - 0.5) * usual_cards(seats), last_card(rules))
 
 
 @dataclass(frozen=True)
@@ -170,7 +175,7 @@ class Plan:
 
     def usual_rounds(self, program: Program) -> int:
         """Return roughly how many rounds a shoe lasts."""
-        rounds = math.ceil(self.cut / (USUAL_CARDS_A_HAND * (self.seats + 1)))
+        rounds = math.ceil(self.cut / usual_cards(self.seats))
         return min(rounds, self.round_limit(program))
 
     def shoes_needed(self, rounds: int) -> int:

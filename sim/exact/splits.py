@@ -16,7 +16,7 @@ import numpy as np
 
 
 class Term(NamedTuple):
-    """This says how often one hand counts, when so many more matches have gone to the others.
+    """A term weighs one hand's value, given how many more matching cards went to the others.
 
     Each is still to be multiplied by the chance that so many given cards all match.
     """

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
-from ..engine.plan import USUAL_CARDS_A_HAND
+from ..engine.plan import usual_cards
 from ..exact.basic_strategy import basic_chart, policy_for
 from ..game.cards import ACE, card_name
 from ..game.hand import Action
@@ -193,7 +193,7 @@ TRIAL_GROUPS = 16
 _RAREST = 1e-4  # the counts beyond this share of the rounds, at either end, are taken together
 _PILOT_ROUNDS = 4_000_000
 _STARTS_A_TASK = 500  # about a tenth of a second, which is as long as Ctrl-C waits
-_CARDS_A_ROUND = 2 * USUAL_CARDS_A_HAND
+_CARDS_A_ROUND = usual_cards(seats=1)
 
 
 class Betting(NamedTuple):

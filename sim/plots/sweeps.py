@@ -16,7 +16,7 @@ from ..layout import even_decimals
 from ..statistics.estimate import Estimate
 from ..statistics.measures import RISKS, SCORES, Measure
 from ..study.contrasts import worths
-from ..study.factors import factor_name, label_of
+from ..study.factors import IN_PERCENT, factor_name, label_of
 from ..study.rows import Level, Row
 from ..study.study import Study
 from ..study.text import number
@@ -257,7 +257,7 @@ def _mark_scale(ax: Axes, plan: _Sweep, width: float) -> None:
     ticks: dict[float, str] = {}
     reached = -math.inf  # by the last label
     for level, place in plan.places.items():
-        styles = dict.fromkeys(("mistakes", "missed_cards"), f"{100 * place:g}%")
+        styles = dict.fromkeys(IN_PERCENT, f"{100 * place:g}%")
         styles["penetration"] = f"{place:g}%"
         label = styles.get(plan.factor, f"{place:,g}")
         label = label if math.isfinite(level.place) else level.label

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ..betting.side_bet import moves_with_count
-from ..engine.plan import USUAL_CARDS_A_HAND
+from ..engine.plan import usual_cards
 from ..errors import warn
 from ..exact.basic_strategy import policy_for
 from ..game.cards import DECK_SIZE
@@ -57,7 +57,7 @@ def _tray_notes(strategies: Sequence[Strategy], conditions: Conditions) -> Itera
 
 def _dealing_notes(conditions: Conditions) -> Iterator[str]:
     rules, rounds = conditions.rules, fixed_rounds(conditions.rules, conditions.seats) or 0
-    taken = rules.burn + rounds * USUAL_CARDS_A_HAND * (conditions.seats + 1)
+    taken = rules.burn + rounds * usual_cards(conditions.seats)
     if rounds and taken > _NEARLY_ALL * pack_of(rules).size:
         yield (
             f"At this table {rounds} rounds take about {taken:.0f} cards, and there are"

@@ -27,7 +27,7 @@ from .driver import ASKED_ROUNDS, LIVE_ROUNDS, Driver, LiveDriver, warn_of_idle_
 from .executor import Progress, Workers, keeping_work, open_workers, progress_bar
 from .notes import warn_of_table
 from .planning import Lineup, check_memory, plan_for
-from .tactics_search import settled
+from .tactics_search import with_tactics_found
 
 if TYPE_CHECKING:
     from ..study.frames import Comparison
@@ -138,7 +138,7 @@ class _Table:
         table, goal, strategies = specs[0].table, specs[0].goal, [spec.strategy for spec in specs]
         lineup = Lineup(table, strategies, plan_for(table, strategies, specs[0].seed))
         self.specs = [
-            replace(spec, approach=settled(lineup, who, spec.approach, goal, workers))
+            replace(spec, approach=with_tactics_found(lineup, who, spec.approach, goal, workers))
             for who, spec in enumerate(specs)
         ]
         self._workers, self._costs_cover = workers, costs_cover

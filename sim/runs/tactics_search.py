@@ -41,7 +41,9 @@ _GAINS_NOTHING = {
 Points = dict[str, int | None]
 
 
-def settled(lineup: Lineup, who: int, approach: Approach, goal: Goal, workers: Workers) -> Approach:
+def with_tactics_found(
+    lineup: Lineup, who: int, approach: Approach, goal: Goal, workers: Workers
+) -> Approach:
     """Return the approach with its points, its side ramp and, under cover, its ramp chosen."""
     if approach.tactics.leave_at is not None:
         approach = approach._replace(bets=_for_leaving(approach.bets))

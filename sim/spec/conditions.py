@@ -171,9 +171,13 @@ class Conditions:
             else StrategyName.of(load_strategy(other_strategy)),
             seat=None if seat == others + 1 else seat,
             every_cut=quantities.flag("every_cut", options.get("every_cut", cls.every_cut)),
-            sees_hole_card=checked_glimpse(options.get("sees_hole_card", 0), game),
-            missed_cards=quantities.fraction("missed_cards", options.get("missed_cards", 0), 0, 1),
-            deck_error=quantities.number("deck_error", options.get("deck_error", 0), 0, MAX_DECKS),
+            sees_hole_card=checked_glimpse(options.get("sees_hole_card", cls.sees_hole_card), game),
+            missed_cards=quantities.fraction(
+                "missed_cards", options.get("missed_cards", cls.missed_cards), 0, 1
+            ),
+            deck_error=quantities.number(
+                "deck_error", options.get("deck_error", cls.deck_error), 0, MAX_DECKS
+            ),
             **checked_side({name: options.get(name) for name in SIDE_OPTIONS}),
         )
         check_conversion(conditions.conversion)

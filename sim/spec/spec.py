@@ -205,7 +205,7 @@ class Approach(NamedTuple):
 
     @property
     def named(self) -> list[str]:
-        """These are the parts of it that change the cards, which the kernels must follow."""
+        """These are the names of the tactics in use, which change the cards that are dealt."""
         more_spots = ["spots by count"] if most_spots(self.bets) > 1 else []
         return [*self.tactics.keywords(), *more_spots]
 
@@ -355,7 +355,7 @@ def read_specs(
     options: RunOptions,
     bets: Bets | None = None,
 ) -> list[Spec]:
-    """Check a run's options, and return a spec for each strategy beside each other strategy.
+    """Check a run's options, and return a spec for each strategy with each `other_strategy`.
 
     `bets` takes the place of those among the options, for a caller that offers more ways to bet.
     """

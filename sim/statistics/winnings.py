@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
-from ..engine.plan import USUAL_CARDS_A_HAND, usual_cut
+from ..engine.plan import usual_cards, usual_cut
 from ..game.shoe import pack_of
 from ..tally import CARDS_LUCK, LUCK, LUCK_UNIT, NET, ROUNDS, SHOE_LUCK, Scale
 from .run import USUAL_PLAIN_WEIGHT, Run
@@ -121,7 +121,7 @@ def _by_row(run: Run, shoe_luck: Array) -> Array:
 
 
 def _cards_a_round(run: Run) -> float:
-    return USUAL_CARDS_A_HAND * (run.mean_spots + run.conditions.other_players + 1)
+    return usual_cards(run.mean_spots + run.conditions.other_players)
 
 
 def _cards_dealt(run: Run) -> float:

@@ -29,6 +29,7 @@ _TABLE_DEFAULTS = {
     "side_bet": "no side bet",
     "seat": "last seat",
 }
+IN_PERCENT = "mistakes", "sees_hole_card", "missed_cards", "risk", "precision"
 REPEAT = "repeat"
 _NAMES = {
     "decks": "number of decks",
@@ -250,7 +251,7 @@ def _bets_level(row: Row) -> Level | None:
 def _plain_level(name: str, value: Any) -> Level | None:
     if value is None:
         return None
-    if name in ("mistakes", "sees_hole_card", "missed_cards", "risk", "precision"):
+    if name in IN_PERCENT:
         return Level(value, f"{name.replace('_', ' ')} {100 * value:.10g}%")
     text = f"{value:,.10g}" if isinstance(value, float) else value
     return Level(float(value) if isinstance(value, Real) else 0, f"{name.replace('_', ' ')} {text}")

@@ -80,6 +80,7 @@ class Row:
 
     @property
     def counts(self) -> bool:
+        """This tells whether the strategy keeps a count."""
         return self.get("score") is not None
 
     @property
@@ -94,7 +95,7 @@ class Row:
 
     @property
     def has_errors(self) -> bool:
-        """This is false after too few bets."""
+        """This tells whether the job had enough bets for standard errors."""
         return self.get("ev_se") is not None
 
     @property

@@ -1,7 +1,7 @@
 """The layout of the state table, which tabulation writes and the kernels read.
 
-The table has a row for each state and a 32-bit entry for each card that can come next. Nothing that
-is stored depends on this layout: see identity.py.
+The table has a row for each state and a 32-bit entry for each card that can come next. A change to
+this layout changes the fingerprints of runs, so it must raise `KEY_VERSION`.
 """
 
 from itertools import accumulate

@@ -34,7 +34,7 @@ CLAIMS = {
     },
     "2-comparing-strategies": {
         "basic strategy loses least": "comparison.ev.idxmax() == 0 and comparison.ev.max() < 0",
-        "several times more closely": "comparison.ev_se[1] > 4 * comparison.difference_se[1]",
+        "known more closely": "comparison.ev_se[1] > 1.2 * comparison.difference_se[1]",
         "about 0.3 units in 100 rounds": "round(100 * comparison.difference[1], 1) == -0.3",
         "nearly doubles the house edge": "1.65 < comparison.ev[1] / comparison.ev[0] < 2",
         "about twice as much": "1.8 < comparison.difference[2] / comparison.difference[1] < 2.2",

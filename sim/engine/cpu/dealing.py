@@ -87,7 +87,7 @@ SHOES = np.dtype(
         ("up_to", "u1", (RANKS - 1) * LANES),
         ("slot_number", "u8", LANES),
         ("number", "u8", LANES),
-        # Only for a plan that reads suits (see identities.py). The first two are by cursor.
+        # Only for a plan that reads suits (see `start_identities`). The first two are by cursor.
         ("identities", "u1", MAX_POSITIONS * LANES),
         ("places", "u1", MAX_DEPTH * LANES),  # of each pick among the cards left of its value
         # For each face, and last for the tens: cards left in its first one, two and three quarters.

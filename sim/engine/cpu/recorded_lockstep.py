@@ -1,7 +1,7 @@
 """The recorded lockstep back end: one seat walks in lockstep, for plans that need more than nets.
 
 Without moves the walk leaves round records, so whatever reads the scalar path's records can have
-them at twice its speed. With moves, for tactics or every cut, it follows them as `tactical` says.
+them at twice its speed. With moves, for tactics or every cut, it files each round by its move.
 
 With one spot, no tactic changes a card. So a round's move is looked up once the round is over, and
 if it was to leave, the round is dropped and the shoe ends.

@@ -57,6 +57,7 @@ _FEWEST_CARDS_A_ROUND = 5  # on average, for the slowest of a block's lanes
 
 
 def can_walk(plan: Plan) -> bool:
+    """Say whether a walk in lockstep can play this plan. The GPU asks this too."""
     if plan.asks or plan.miscounts:
         return False
     fit = (len(program.settlement.endings) < SUMMARY_CODES for program in plan.programs)
