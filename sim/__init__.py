@@ -1,4 +1,4 @@
-"""cutcard: a Monte Carlo blackjack strategy simulator.
+"""cutcard is a Monte Carlo blackjack strategy simulator.
 
 Start with `simulate` for one strategy, `compare` for several on the same shoes, and `batch` to
 sweep rules and options. `edge`, `chart` and `hand` are exact. `sessions` and `trip` say what

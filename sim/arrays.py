@@ -1,4 +1,4 @@
-"""Records: blocks of named fields that a kernel reaches through one pointer."""
+"""A record is a block of named fields that a kernel reaches through one pointer."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""What cutcard raises and warns about. Each message says what to change.
+"""cutcard raises these errors and warnings. Each message says what to change.
 
 A message is written once, in Python's terms: `sit_out`, `fill=True`, `cutcard.strategies()`. The
 command line puts it through `in_shell_terms`.

@@ -1,4 +1,4 @@
-"""`explore`, and the state behind its page: a game, an edited chart and a counter's bets."""
+"""`explore` keeps the state behind its page here: a game, an edited chart and a counter's bets."""
 
 import copy
 import importlib.util

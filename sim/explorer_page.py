@@ -1,4 +1,4 @@
-"""The explorer's widgets, and what each of them does when it is changed."""
+"""This module builds the explorer's widgets, and says what each does when it is changed."""
 
 import html
 import threading

@@ -1,4 +1,4 @@
-"""Reading users' files, and writing files whole, never over an input.
+"""This module reads users' files, and writes files whole and never over an input.
 
 Outputs are noted before any work, and inputs as they are read. Whichever comes second is refused.
 """

@@ -1,4 +1,4 @@
-"""`Frame`: the DataFrame that cutcard returns, whose bare `.plot()` draws its natural chart."""
+"""`Frame` is the DataFrame that cutcard returns, whose bare `.plot()` draws its natural chart."""
 
 from importlib import import_module
 from typing import Any

@@ -1,4 +1,4 @@
-"""The real game as Gymnasium environments.
+"""This module offers the real game as Gymnasium environments.
 
 env = gymnasium.make("cutcard.gym:cutcard/Blackjack-v0", rules="6D H17 DAS LS")
 envs = gymnasium.make_vec("cutcard.gym:cutcard/Blackjack-v0", 4096)

@@ -1,4 +1,4 @@
-"""Paragraphs and tables of text, laid out for a terminal or as HTML.
+"""This module lays out paragraphs and tables of text, for a terminal or as HTML.
 
 A result is described once, as a list of blocks. The short form leads with the answer and fits a
 screen. Whatever only the long form has goes in a `Verbose` block.

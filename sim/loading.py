@@ -1,4 +1,4 @@
-"""`load`, and what can be done with any kind of result."""
+"""`load` opens any kind of result, and these functions merge, describe and save one."""
 
 import os
 from collections.abc import Sequence

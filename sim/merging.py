@@ -1,4 +1,4 @@
-"""Adding up independent runs of one game, or sets of sessions on the same terms."""
+"""This module adds up independent runs of one game, or sets of sessions on the same terms."""
 
 from dataclasses import replace
 

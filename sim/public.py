@@ -1,4 +1,4 @@
-"""What every public function does for a caller in Python, beyond its own job.
+"""Every public function is wrapped by this module, for the sake of a caller in Python.
 
 It takes `legend` and `fill` if it takes a strategy, gives advice on a misplaced argument, and
 leaves cutcard's own frames out of the traceback of a refusal.

@@ -1,4 +1,4 @@
-"""Numbers and text as people type them (100M, 1e9, $5,000, 0.01%), checked against limits."""
+"""This module reads numbers and text as people type them, such as 100M or 0.01%."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""Being told to stop. `kill`, a shutdown and a closed terminal all do what Ctrl-C does."""
+"""This module makes `kill`, a shutdown and a closed terminal do what Ctrl-C does."""
 
 import signal
 import threading

@@ -1,4 +1,4 @@
-"""The package's version, and the engine's."""
+"""These are the versions of the package, of its engine and of its fingerprints."""
 
 VERSION = "2.0.0"
 

@@ -1,4 +1,4 @@
-"""Compiling everything ahead, by doing a little of each kind of work.
+"""This module compiles everything ahead, by doing a little of each kind of work.
 
 Run as a module, with the number of a parent process, this is what `compiling.ahead` starts.
 """

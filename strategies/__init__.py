@@ -1,1 +1,1 @@
-"""The built-in strategies, as files in the formats that users write."""
+"""The built-in strategies are files in the formats that users write."""

@@ -1,4 +1,4 @@
-"""The built-in `perfect`, which is a strategy on arrays. Its arithmetic is in engine/perfect.py."""
+"""The built-in `perfect` is a strategy on arrays. Its arithmetic is in engine/perfect.py."""
 
 from typing import TYPE_CHECKING
 

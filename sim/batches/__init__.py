@@ -1,4 +1,4 @@
-"""Batches: grids of rules, penetrations, strategies and bets, which resume from a folder.
+"""A batch is a grid of rules, penetrations, strategies and bets, which resumes from a folder.
 
 Start at `batch.batch`.
 """

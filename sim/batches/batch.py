@@ -1,4 +1,4 @@
-"""`batch`: playing a grid's jobs in order, or only forecasting their time."""
+"""`batch` plays a grid's jobs in order, or only forecasts their time."""
 
 import time
 from collections.abc import Callable, Generator, Mapping

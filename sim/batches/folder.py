@@ -1,4 +1,4 @@
-"""A batch's folder: its results in batch.json and results.csv, and the runs to resume from."""
+"""A batch's folder holds its results in batch.json and results.csv, and the runs to resume from."""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""Reading a batch's keys, checking them whole, and spreading them out into a spec for each job.
+"""This module checks a batch's keys whole, and spreads them out into a spec for each job.
 
 A batch's keys are a run's options, and any of them may list several values. So an option that is
 added to `RunOptions` can be swept with no change here.

@@ -1,4 +1,4 @@
-"""A batch of sessions: playing each job or finding it stored, and printing a line for each."""
+"""This module plays each job of a batch of sessions, or finds it stored, and prints its line."""
 
 import time
 from collections.abc import Callable, Generator, Sequence

@@ -1,4 +1,4 @@
-"""Setting up the jobs of each table, and playing their first rounds, in any process.
+"""This module sets up the jobs of each table, and plays their first rounds, in any process.
 
 With luck removed, that is usually all of it. A run holds whole shoes from the first, so where the
 head start ends changes no number.

@@ -1,4 +1,4 @@
-"""A batch in tables, for people."""
+"""This module lays out a batch's results, or its forecast, as tables of text."""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""A session that ends early at a win goal or a stop-loss, and may have part of its loss refunded.
+"""A session may end early at a win goal or a stop-loss, and have part of its loss refunded.
 
 The chance of each end is carried forwards through the session's rounds, so nothing here is random.
 The rounds are those of a run, taken as independent of each other. All sums are in money.

@@ -1,4 +1,4 @@
-"""A bet ramp: the bet from each count up, and on how many spots."""
+"""A ramp gives the bet from each count up, and the number of spots that it is on."""
 
 import re
 from collections.abc import Mapping

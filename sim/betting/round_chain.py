@@ -1,4 +1,4 @@
-"""A run's rounds as a Markov chain, for questions in which the order of wins and losses matters.
+"""A run's rounds are modelled as a Markov chain, where the order of wins and losses matters.
 
 A run tallies what its rounds came to at each count, but not the order in which they came. That
 order is put back here. A shoe starts level, and its count then wanders as a Brownian bridge does,

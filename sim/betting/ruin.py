@@ -1,4 +1,4 @@
-"""Ruin in closed form: the bankroll as Brownian motion with a round's mean and deviation.
+"""These formulas for ruin take the bankroll as Brownian motion, with a round's mean and SD.
 
 The bets must not depend on the bankroll or on past results. All amounts are in one measure.
 The forms for a trip are right only for a long one, so users get the answers of trip_risk.py. These

@@ -1,4 +1,4 @@
-"""The side bet of a run as it was asked for: which bet, what is staked, and by what count."""
+"""This module checks a run's side bet: which bet it is, what is staked, and by what count."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""What is bet and how fast. Only a ramp's spots change a card, so a run can be priced again.
+"""Stakes say what is bet and how fast. Only a ramp's spots change a card, so a run can be repriced.
 
 Jim Kilby's Casino Operations Management gives 209, 139, 105, 84, 70, 60 and 52 rounds an hour for
 one to seven players. That is 420 hands an hour, counting the dealer's.

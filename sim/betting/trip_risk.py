@@ -1,4 +1,4 @@
-"""The chances of a trip, worked out round by round from the results that a run's rounds had.
+"""The chances of a trip are worked out round by round, from the results that a run's rounds had.
 
 A normal curve misjudges a short trip: a counter's large bets come in streaks, and a side bet's
 variance is mostly a jackpot that seldom comes. So the chance of each end is carried backwards
@@ -42,7 +42,7 @@ class Leg(NamedTuple):
 
 
 class Falls(NamedTuple):
-    """The chance of falling by each of some rising `amounts`."""
+    """This holds the chance of falling by each of some rising `amounts`."""
 
     amounts: Array
     logarithms: Array  # of the chances, which are nearly a straight line between two amounts
@@ -56,17 +56,17 @@ class Falls(NamedTuple):
 
 
 def ruin_by_bankroll(legs: Sequence[Leg]) -> Falls:
-    """The chance of ruin as `sessions` knows it: of being left with less than the smallest bet."""
+    """Return the chances of being left with less than the smallest bet, which is ruin."""
     return _falls(legs, min(leg.chain.least * leg.unit for leg in legs), short_purse=True)
 
 
 def ever_behind(legs: Sequence[Leg]) -> Falls:
-    """The chance of being at least so far behind at some moment, with money to play on."""
+    """Return the chances of being so far behind at some moment, with money to play on."""
     return _falls(legs, _step(legs), short_purse=False)
 
 
 def ending_at_most(legs: Sequence[Leg], net: float) -> float:
-    """The chance of ending with this result or a lower one, with money to play on."""
+    """Return the chance of ending with this result or a lower one, with money to play on."""
     mean, sd = _mean_and_sd(legs)
     if not (points := _points_for(legs, abs(mean))):
         return ruin.ending_below(mean, sd, net, 1)
@@ -80,7 +80,7 @@ def ending_at_most(legs: Sequence[Leg], net: float) -> float:
 
 
 def ending_at_least(legs: Sequence[Leg], net: float) -> float:
-    """The chance of ending with this result or a higher one, with money to play on."""
+    """Return the chance of ending with this result or a higher one, with money to play on."""
     return 1 - ending_at_most(legs, net - _step(legs) / 1000)
 
 

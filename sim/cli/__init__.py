@@ -1,4 +1,4 @@
-"""The command line. Commands import what they need when they run, which keeps --help quick."""
+"""This is the command line. Commands import what they need as they run, so --help is quick."""
 
 import atexit
 import gc

@@ -1,4 +1,4 @@
-"""The commands that say what this installation can use, and compile it ahead."""
+"""These commands say what this installation can use, and compile it ahead."""
 
 import itertools
 import os

@@ -1,4 +1,4 @@
-"""The commands that analyse a game exactly, whatever the strategy."""
+"""These commands analyse a game exactly, whatever the strategy."""
 
 from functools import partial
 

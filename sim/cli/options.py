@@ -1,4 +1,4 @@
-"""Options that several commands share. Values stay text: the library checks them."""
+"""Several commands share these options. Their values stay text, since the library checks them."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar

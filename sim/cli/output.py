@@ -1,4 +1,4 @@
-"""What a command does with its result: print it as JSON or as tables, save it and plot it."""
+"""This module prints a command's result as JSON or as tables, saves it and plots it."""
 
 import errno
 import io

@@ -1,4 +1,4 @@
-"""The commands that deal cards."""
+"""These commands deal cards."""
 
 import sys
 from typing import TYPE_CHECKING, Any, cast

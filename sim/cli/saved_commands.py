@@ -1,4 +1,4 @@
-"""The commands that work with batch folders and saved results, and ask questions of them."""
+"""These commands work with batch folders and saved results, and ask questions of them."""
 
 from collections.abc import Callable
 from typing import Any, cast

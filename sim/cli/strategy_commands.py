@@ -1,4 +1,4 @@
-"""The commands that list strategies, analyse one exactly, and find a count's indices."""
+"""These commands list strategies, analyse one exactly, and find a count's indices."""
 
 import os
 import textwrap

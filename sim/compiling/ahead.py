@@ -1,4 +1,4 @@
-"""Sharing the first compiling among processes, and telling the user what the wait is for.
+"""This module shares the first compiling among processes, and says what the wait is for.
 
 When a run that may use several cores finds something missing from the cache, it starts processes
 on the idle ones. They run `cutcard.warming_up`, and pass on what they compile through the cache

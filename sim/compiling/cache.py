@@ -1,4 +1,4 @@
-"""The cache of compiled kernels on disk.
+"""This module keeps compiled kernels on disk.
 
 numba's own cache notices edits to a kernel's own file only, trusts damaged files, and hangs on
 Windows where its folder is read-only. Here each file has a checksum, and is named by all that was

@@ -1,4 +1,4 @@
-"""How kernels and their subroutines are compiled.
+"""These decorators say how kernels and their subroutines are compiled.
 
 A kernel is a compiled function that Python calls, and a subroutine is one that only compiled code
 calls. Users wait for the compiler, so nothing is compiled twice or before it is needed:

@@ -1,4 +1,4 @@
-"""What the kernels need to measure a plan's luck, so that it can be taken from the result.
+"""This module makes the tables by which the kernels measure luck, so that it can be taken out.
 
 Luck has two parts, and each has a mean of zero whatever is guessed. The *cards'* part is how each
 card changed its own round's prospects (see tables/luck_guesses.py). The *shoe's* part is how good

@@ -1,4 +1,4 @@
-"""What each action and the next round are worth, by every unseen card, quickly enough to simulate.
+"""This module values each action and the next round by every unseen card, fast enough to simulate.
 
 The exact analyser takes tens of milliseconds for a shoe. Two shortcuts bring that under a
 microsecond, and benchmarks/perfect_play.py has the analyser grade what they cost:

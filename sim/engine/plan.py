@@ -1,4 +1,4 @@
-"""Everything that a worker needs to deal a game and play it, and the coins of its mixed decisions.
+"""A plan is all that a worker needs to deal a game and play it. Its coins are defined here too.
 
 A coin is a hash of the seed, the shoe and the position of the card that led to the decision. So it
 needs no state, and is the same however often, and by whichever back end, it is looked up.

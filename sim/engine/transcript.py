@@ -1,4 +1,4 @@
-"""Every card and decision of some rounds, as the kernels leave them for a log."""
+"""A transcript holds every card and decision of some rounds, as the kernels leave them."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Basic strategy: the total-dependent chart for a set of rules.
+"""This module works out basic strategy, which is the total-dependent chart for a set of rules.
 
 A row's play is the best on average over its hands, each weighted by how often it arises. Those
 weights and the hands' values depend on the other rows, so a column is revised until it settles.

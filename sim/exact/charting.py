@@ -1,4 +1,4 @@
-"""Any strategy as a chart, with its index numbers and colours, and what its mistakes cost."""
+"""This module makes a chart of any strategy, with its indices, and prices its mistakes."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence

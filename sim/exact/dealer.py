@@ -1,4 +1,4 @@
-"""The chance of each way that the dealer's hand can end.
+"""This module finds the chance of each way that the dealer's hand can end.
 
 Every order of the same cards is equally likely. So each set of cards that the dealer can draw is
 priced once, as one card more than a smaller set, and multiplied by the orders that can occur.

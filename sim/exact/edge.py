@@ -1,4 +1,4 @@
-"""The house edge of a strategy off the top of a fresh shoe, and what one rule changes."""
+"""This module finds a strategy's house edge on a fresh shoe, and what one rule changes."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""The analyser's tables as DataFrames. Each names its rules in `attrs`."""
+"""These functions return the analyser's tables as DataFrames. Each names its rules in `attrs`."""
 
 import html
 from collections.abc import Iterable, Sequence

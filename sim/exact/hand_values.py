@@ -1,4 +1,4 @@
-"""What each action is worth to every hand against the dealer's cards, and which is best.
+"""This module finds what each action is worth to every hand, and which is best.
 
 Values are in initial bets, and are taken before any peek: they include the dealer's naturals.
 *Plays* are flags by stage, holding and action, with one action set for each that can arise. For a

@@ -1,4 +1,4 @@
-"""Every hand that a player can hold, and the cards left to deal, numbered for arrays."""
+"""This module numbers every hand that a player can hold, and the cards left to deal."""
 
 from collections.abc import Iterable
 from functools import cache, cached_property

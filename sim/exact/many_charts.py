@@ -1,4 +1,4 @@
-"""The exact house edges of many charts at once.
+"""This module finds the exact house edges of many charts at once.
 
 Start from a player who always stands. Any other action on a hand then has a *gain*: the chance of
 that hand's cards in one given order, times what the action adds if the player stands afterwards.

@@ -1,4 +1,4 @@
-"""What each legal action is worth on one hand, and on every hand of two cards."""
+"""This module reports what each legal action is worth on one hand, or on all of two cards."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""What removing one card is worth, and how closely a count's tags follow that.
+"""This module finds what removing one card is worth, and how closely a count's tags follow that.
 
 The method is that of Griffin's Theory of Blackjack. A play's lead over its rival is taken as linear
 in the cards that are gone, and so as normal. A count sees as much of it as it correlates with.

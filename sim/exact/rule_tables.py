@@ -1,4 +1,4 @@
-"""One set of rules as arrays: what is legal on each shape of hand, and what each ending pays."""
+"""These arrays say, for one set of rules, what is legal on each hand and what each ending pays."""
 
 from enum import IntEnum
 from functools import cache, lru_cache

@@ -1,4 +1,4 @@
-"""What a side bet is worth off the top of a fresh shoe, and what each card's removal adds."""
+"""This module finds what a side bet is worth on a fresh shoe, and what each card's removal adds."""
 
 import math
 from collections import Counter

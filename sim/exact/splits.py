@@ -1,4 +1,4 @@
-"""A split, with its resplits, as an exact sum of the values of single hands.
+"""A split, with its resplits, is an exact sum of the values of single hands.
 
 The order in which unseen cards are handed out makes no difference, so suppose that every split
 hand gets its second card before any hand draws. A hand's value then depends on the others only

@@ -1,4 +1,4 @@
-"""Cards: their values from 2 to 11, their faces and suits, and the order of their names."""
+"""A card has a value from 2 to 11, and may have a face and a suit."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""The order of one seat's round, in plain Python, for a replay of given cards.
+"""This module deals one seat's round in plain Python, for a replay of given cards.
 
 Every rule but the order comes from `Round`.
 """

@@ -1,4 +1,4 @@
-"""A hand of cards, what its holder may do with it, and the order in which a chart lists hands."""
+"""This module says what a hand is, what its holder may do, and how a chart orders hands."""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""How the dealer plays, how a player's hand can end, and what each ending wins."""
+"""This module says how the dealer plays, how a player's hand can end, and what each ending wins."""
 
 from collections.abc import Collection
 from enum import IntEnum, StrEnum

@@ -1,4 +1,4 @@
-"""What a set of rules comes to, and one seat's round as pure steps through it.
+"""This module turns a set of rules into a game, and one seat's round into pure steps through it.
 
 The dealer's hole card is kept out of the player's states, which keeps them few. The deal says what
 to `remember`, and the step that ends the last hand says when to resume from that.

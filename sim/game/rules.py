@@ -1,4 +1,4 @@
-"""The rules of a table, and the same rules dealt to another penetration."""
+"""`Rules` holds the rules of a table, and these functions describe and vary them."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""The cards in a shoe, how far it is dealt, and one shoe as it is dealt card by card."""
+"""This module says what a shoe holds and how far it is dealt, and deals one card by card."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple, cast

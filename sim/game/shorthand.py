@@ -1,4 +1,4 @@
-"""The shorthand that players write for rules, such as `6D H17 DAS`, read and written."""
+"""This module reads and writes the shorthand that players use for rules, such as `6D H17 DAS`."""
 
 import math
 import re

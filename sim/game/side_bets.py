@@ -1,4 +1,4 @@
-"""The built-in side bets: their lines, the best first, and which of them some cards make."""
+"""These are the built-in side bets. Each lists its lines, best first, and finds the one made."""
 
 from collections.abc import Callable
 from typing import NamedTuple

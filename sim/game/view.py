@@ -1,4 +1,4 @@
-"""What a player sees of the dealer's hand, and which column of a chart that is.
+"""A view is what a player sees of the dealer's hand, and it picks a column of the chart.
 
 A column is a whole number. An upcard that is seen alone is its own column. Where both cards are
 seen, there is a column for each total that they can make, hard and soft.

@@ -1,4 +1,4 @@
-"""The GPU back end. Nothing here that needs CUDA is imported until a GPU is asked for.
+"""This package plays on a GPU. Nothing that needs CUDA is imported until one is asked for.
 
 Start at `backend`. The kernels are in `blocks` and `thread`, and CUDA's own names in `toolkit`.
 """

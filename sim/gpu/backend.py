@@ -1,4 +1,4 @@
-"""The GPU back end: one thread launches its kernels, after checking them against the CPU."""
+"""The GPU back end launches its kernels from one thread, after checking them against the CPU."""
 
 import textwrap
 import threading

@@ -1,4 +1,4 @@
-"""Whether a GPU can be used, and if not, what is missing.
+"""This module finds whether a GPU can be used, and if not, what is missing.
 
 The driver is asked directly, so that nobody installs the extra only to learn that they have no GPU.
 """

@@ -1,4 +1,4 @@
-"""The kernels, and moving arrays to and from the GPU."""
+"""This module builds and launches the CUDA kernels, and copies arrays to and from the GPU."""
 
 import atexit
 from functools import cache

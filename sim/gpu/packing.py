@@ -1,4 +1,4 @@
-"""Which plans the GPU plays, and such a plan as the arrays that its kernels read and fill."""
+"""This module says which plans the GPU plays, and packs one into the arrays of its kernels."""
 
 import dataclasses
 import inspect

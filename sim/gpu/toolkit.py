@@ -1,4 +1,4 @@
-"""All that is CUDA's own in a thread's code. The tests swap it, to compile that code for the CPU.
+"""All that is CUDA's own in a thread's code is here. The tests swap it, to compile for the CPU.
 
 numba widens every integer operation to 64 bits, which a GPU does at half speed or worse. So a
 device function wraps each result in `uint32` or `int32`, which lets LLVM narrow it again.

@@ -1,4 +1,4 @@
-"""A game as a graph with every legal action in it, where a state table keeps only the chosen one.
+"""A choice graph has every legal action of a game, where a state table keeps only the chosen one.
 
 The hole card is dealt after the player's cards, which changes no chance, as nobody has seen it. A
 natural that a peek would have found is then one more result of the dealer's, and costs every play

@@ -1,4 +1,4 @@
-"""Where one play overtakes its rival, from trials of both at every count."""
+"""This module finds where one play overtakes its rival, from trials of both at every count."""
 
 import math
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""What a search found: for a program, for a person, and as a strategy file."""
+"""This module presents what a search found: for a program, for a person, and as a strategy file."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""A list of indices as a DataFrame."""
+"""`Indices` is a list of indices as a DataFrame."""
 
 from dataclasses import replace
 from typing import Any, ClassVar

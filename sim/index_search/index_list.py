@@ -1,4 +1,4 @@
-"""A list of indices, and the index plays that any part of it comes to."""
+"""This module holds a list of indices, and turns any part of it into index plays."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple

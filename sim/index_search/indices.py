@@ -1,4 +1,4 @@
-"""`indices`."""
+"""`indices` finds the counts at which a strategy should change its plays."""
 
 from dataclasses import replace
 from functools import cache, partial

@@ -1,4 +1,4 @@
-"""`+indices` and `+top20`: a count's own indices for the table at hand, kept once they are found.
+"""This module finds a count's own indices for `+indices` and `+top20`, and keeps them on disk.
 
 A file is named by all that its list depends on, the package's own code included, and holds a
 checksum. So a list that is read is the very one that a search would find.

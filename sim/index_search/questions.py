@@ -1,4 +1,4 @@
-"""The questions that an index can answer, and trials of rival plays sorted by question.
+"""This module lists the questions that an index can answer, and sorts trials by question.
 
 They are put in the order in which index plays decide: surrender, split, double, and stand or hit.
 Each is weighed against what the player would otherwise do, over the hands that get as far as it.

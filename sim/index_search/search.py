@@ -1,4 +1,4 @@
-"""The search for a count's indices, and what each is worth at a ramp.
+"""This module searches for a count's indices, and finds what each is worth at a ramp.
 
 Plays depend on each other's indices, so the search goes in stages, and each is played by the
 answers of the one before. A glance drops the questions that are never close. A survey tries the

@@ -1,4 +1,4 @@
-"""The unseen cards at the start of a trial: sampled by count, and averaged within each group.
+"""This module samples the unseen cards at the start of a trial, by count, and averages each group.
 
 The cards that a count tags alike are a group. The count can't tell which of them have gone, so the
 next card is a fair draw from all that aren't on the table. Dealing so gives exactly the mean over

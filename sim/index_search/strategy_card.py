@@ -1,4 +1,4 @@
-"""`chart`, and all that goes on a card to learn a count from."""
+"""This module has the public `chart`, and gathers all that goes on a strategy card."""
 
 import re
 from typing import TYPE_CHECKING, NamedTuple, Unpack

@@ -1,4 +1,4 @@
-"""Trying each rival action of a choice, from the same position and with the same random words.
+"""These kernels try each rival action of a choice, from the same position and random words.
 
 From each start, every upcard and first hand is dealt, with its chance as its weight, and is played
 by basic strategy. At each choice on the way the rivals are tried, and are followed by the indices

@@ -1,4 +1,4 @@
-"""Plots of cutcard's results, in matplotlib.
+"""These functions draw cutcard's results with matplotlib.
 
 Each takes a result or its frame, draws on `ax` or in a new pyplot figure, and returns the axes.
 """

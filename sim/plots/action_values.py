@@ -1,4 +1,4 @@
-"""Plots of the exact value of every action, from `cutcard.hand_values`."""
+"""These plots show the exact value of every action, from `cutcard.hand_values`."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""What becomes of a bankroll."""
+"""These plots show the paths of a bankroll, where it ends, and the risk of ruin."""
 
 import itertools
 import math

@@ -1,4 +1,4 @@
-"""The look that all plots share. It is set on each axes, never in matplotlib's global style."""
+"""All plots share this look. It is set on each axes, and never in matplotlib's global style."""
 
 import math
 import textwrap

@@ -1,4 +1,4 @@
-"""Grids of the player's hand against the dealer's upcard, and what rules and mistakes cost."""
+"""These plots are grids of hands against upcards, and bars of what rules and mistakes cost."""
 
 import itertools
 import re

@@ -1,4 +1,4 @@
-"""Strategies, jobs, covers and penetrations side by side."""
+"""These plots set strategies, jobs, covers and penetrations side by side."""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""A counter's advantage at each count, and what an index play gains there."""
+"""These plots show a counter's advantage at each count, and what an index play gains there."""
 
 import itertools
 

@@ -1,4 +1,4 @@
-"""What a plot is given, a result or one of its frames, and the captions made from it."""
+"""This module reads what a plot is given, which is a result or a frame, and makes its captions."""
 
 from collections.abc import Collection
 

@@ -1,4 +1,4 @@
-"""Several runs in one plot, whether they come together or one call after another."""
+"""This module overlays several runs in one plot, whether they come together or call by call."""
 
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple

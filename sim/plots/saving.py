@@ -1,4 +1,4 @@
-"""Which plots suit each kind of result, and saving them as files without a display."""
+"""This module says which plots suit each kind of result, and saves them without a display."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

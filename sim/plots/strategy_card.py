@@ -1,4 +1,4 @@
-"""One page to print, and learn a count from: tags, bets, chart and indices."""
+"""This module draws one page to learn a count from, with its tags, bets, chart and indices."""
 
 import itertools
 from collections.abc import Sequence

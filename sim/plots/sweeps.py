@@ -1,4 +1,4 @@
-"""A batch's results against what it varies, as lines or as a heat map."""
+"""These plots show a batch's results against what it varies, as lines or as a heat map."""
 
 import math
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""A trip's games, a player's log inside its band, and the one page to take along."""
+"""These plots show a trip's games, a player's log inside its band, and the page to take along."""
 
 import numpy as np
 from matplotlib.axes import Axes

@@ -1,1 +1,1 @@
-"""A result as one HTML file."""
+"""This package presents a whole result, as one HTML file or as text."""

@@ -1,4 +1,4 @@
-"""`describe`: all that `--verbose` prints, for Python and for notebooks."""
+"""`describe` gives all that `--verbose` prints, in Python and in notebooks."""
 
 import os
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""`report`: a result as one HTML page, with its findings, plots and glossary."""
+"""`report` writes a result as one HTML page, with its findings, plots and glossary."""
 
 import base64
 import io

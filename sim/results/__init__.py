@@ -1,4 +1,4 @@
-"""A finished run as users see it: `Result`, its printed form, and the questions to ask of it.
+"""This package is a finished run as users see it: `Result`, its text, and questions to ask of it.
 
 Start at `result.Result`.
 """

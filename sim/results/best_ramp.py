@@ -1,4 +1,4 @@
-"""The bets of a run: set stakes, or the best ramp and side-bet stakes that a search finds.
+"""This module settles the bets of a run, and judges whether it is precise enough to stop.
 
 That depends on nothing but the question and the tallies, so a seed stops at the same shoe on any
 machine.

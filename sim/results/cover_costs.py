@@ -1,4 +1,4 @@
-"""What cover costs: the same shoes and ramp with none, with each kind alone, and with all."""
+"""This module prices cover, from the same shoes with none, with each kind alone, and with all."""
 
 from typing import Any
 

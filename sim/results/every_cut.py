@@ -1,4 +1,4 @@
-"""A run with every cut: its figures at any shallower cut, alone and beside other runs."""
+"""This module gives the figures of a run with every cut at any shallower cut."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The heading of a printed result: the game, the stakes, the tactics and the pace in words."""
+"""This module puts the game, the stakes, the tactics and the pace in words, to head a result."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable

@@ -1,4 +1,4 @@
-"""A player's questions about a finished run."""
+"""These functions answer a player's questions about a finished run."""
 
 import math
 from collections.abc import Callable

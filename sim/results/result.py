@@ -1,4 +1,4 @@
-"""A finished run at given stakes."""
+"""`Result` is a finished run at given stakes."""
 
 import copy
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""A run in words and tables, for people."""
+"""This module describes a run in words and tables."""
 
 import math
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Playing strategies: setting up the table, sharing out the shoes, and knowing when to stop.
+"""This package plays strategies: it sets up the table, shares out the shoes and stops the run.
 
 Start at `simulate.simulate`.
 """

@@ -1,4 +1,4 @@
-"""The workers of a Dask cluster."""
+"""This module lends work to the workers of a Dask cluster."""
 
 import logging
 import pickle

@@ -1,4 +1,4 @@
-"""Sharing out spans of shoes, and stopping at a shoe that depends on nothing but the cards."""
+"""A driver shares out spans of shoes, and stops at a shoe that depends on nothing but the cards."""
 
 import math
 import time

@@ -1,4 +1,4 @@
-"""The executor: who does the work, in what order, and what is kept when it is interrupted.
+"""The executor decides who does the work, in what order, and what an interruption keeps.
 
 `open_workers` gives threads or a Dask cluster, `in_order` keeps them busy, `progress_bar` shows how
 far they are, and `keeping_work` turns Ctrl-C or a lost cluster into a shorter result.

@@ -1,4 +1,4 @@
-"""`log`: the rounds of a run, one by one."""
+"""`log` lists the rounds of a run, one by one."""
 
 import itertools
 import os

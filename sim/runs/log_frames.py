@@ -1,4 +1,4 @@
-"""A transcript as a DataFrame, by round or by decision.
+"""This module turns a transcript into a DataFrame, by round or by decision.
 
 The same few steps come up again and again. So a whole transcript is read at once, a step deep at a
 time, and Python is asked about each distinct step only once.

@@ -1,4 +1,4 @@
-"""Notes on whatever was asked for that changes nothing, or less than it seems to, at a table."""
+"""These notes point out whatever was asked for that changes nothing, or less than it seems to."""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""From strategies, bets and tactics to a plan for the kernels, with every play checked."""
+"""This module turns strategies, bets and tactics into a plan, with every play checked."""
 
 import json
 from collections.abc import Collection, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Playing given cards by the rules' own steps, and telling what happens."""
+"""`replay` plays given cards by the rules' own steps, and tells what happens."""
 
 import math
 from collections.abc import Iterable

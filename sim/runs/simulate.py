@@ -1,4 +1,4 @@
-"""`simulate` and `compare`, and playing their specs from start to finish."""
+"""`simulate` and `compare` play their specs from start to finish here."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence

@@ -1,5 +1,4 @@
-"""Finding what a finished run can't be priced at: the counts at which to enter, to leave and to
-spread to more spots, the stakes of a side bet, and a ramp under cover.
+"""This module finds when to enter, leave and spread, a side bet's stakes, and a ramp under cover.
 
 Each changes what is played, so it takes short trial runs. They all meet the same shoes, with luck
 removed, and none of those is a shoe of the run that follows. Only the check of a covered ramp's

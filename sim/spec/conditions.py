@@ -1,4 +1,4 @@
-"""The options that decide which rounds are played and tallied, as given and as checked."""
+"""Conditions are the options that decide which rounds are played and tallied."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace

@@ -1,4 +1,4 @@
-"""The one table of features that can't be combined, each with the reason."""
+"""This is the one table of features that can't be combined, each with the reason."""
 
 from collections.abc import Collection
 from typing import NamedTuple

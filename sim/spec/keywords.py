@@ -1,4 +1,4 @@
-"""Showing the keywords that a public function takes as `**options`, and refusing any other."""
+"""This module shows a public function's `**options` in its help, and refuses any other keyword."""
 
 import inspect
 import textwrap

@@ -1,4 +1,4 @@
-"""`Spec`: a run as it was asked for, from the keywords of a function or the flags of a command."""
+"""A `Spec` is a run as it was asked for, by a function's keywords or a command's flags."""
 
 import secrets
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""Figures that carry their own standard errors through arithmetic."""
+"""An estimate is a figure that carries its own standard error through arithmetic."""
 
 import math
 from collections.abc import Hashable, Mapping

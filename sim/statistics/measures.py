@@ -1,4 +1,4 @@
-"""What strategies and games are judged by, and the one scale on which each measure is shown."""
+"""A measure is what strategies and games are judged by, with the one scale that it is shown on."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence

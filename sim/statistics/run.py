@@ -1,4 +1,4 @@
-"""What was played and what came of it, before any bet is put on it."""
+"""A `Run` is what was played and what came of it, before any bet is put on it."""
 
 import platform
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""What a run won, with the luck taken out where it was measured."""
+"""This module finds what a run won, with the luck taken out where it was measured."""
 
 import math
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The container of saved results: a zip file of one JSON manifest and some .npy arrays."""
+"""A saved result is a zip file of one JSON manifest and some .npy arrays."""
 
 import io
 import json

@@ -1,4 +1,4 @@
-"""Everything that cutcard knows about the files of earlier releases.
+"""All that cutcard knows about the files of earlier releases is here.
 
 A manifest passes through `upgraded` as it is opened, so the readers know only today's format.
 

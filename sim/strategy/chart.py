@@ -1,4 +1,4 @@
-"""A strategy chart: a code for each hand, against each upcard or each hand of the dealer's."""
+"""A chart has a code for each hand, against each upcard or each hand of the dealer's."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Which counts a run tells apart. Any count beyond them is taken as the nearest.
+"""This module decides which counts a run tells apart. Any beyond them is taken as the nearest.
 
 The usual 64 do for nearly every system. Where they would hide many rounds, or a count at which a
 play changes, a run takes as many as there can be.

@@ -1,4 +1,4 @@
-"""Card counting systems: their tags, and how a running count becomes the count that is played."""
+"""A counting system has tags, and a way to turn a running count into the count that is played."""
 
 import inspect
 import math

@@ -1,4 +1,4 @@
-"""The layers of a strategy, how each decides over those below it, and decisions left to chance."""
+"""A strategy is made of layers. Each overrules those below it, and may leave a play to chance."""
 
 import math
 from collections.abc import Callable, Mapping

@@ -1,4 +1,4 @@
-"""Strategies from names and paths: built-ins, TOML files, charts and `file.py:name`."""
+"""Strategies are loaded by name or path: built-ins, TOML files, charts and `file.py:name`."""
 
 import itertools
 import operator

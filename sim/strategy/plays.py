@@ -1,4 +1,4 @@
-"""Plays written as sentences: overrides ("always stand on 16") and index plays.
+"""This module reads plays that are written as sentences, such as "always stand on 16".
 
 [always | never] ACTION [on] [HANDS] [v UPCARDS | v DEALER'S HANDS]
     [[except] at COUNT [or less | to COUNT] [else ACTION]] [under RULES] [unless RULES [or RULES]]

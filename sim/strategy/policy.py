@@ -1,4 +1,4 @@
-"""A strategy at one table, with its layers in order, and in a seat answering the croupier."""
+"""A policy is a strategy at one table, with its layers in order. A player puts one in a seat."""
 
 import math
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping
@@ -58,7 +58,7 @@ _UNLIKE_THE_CLASSIC_GAME = (
 
 
 class Policy:
-    """Answers every choice with legal actions, or raises an error that names the hand.
+    """A policy answers every choice with legal actions, or raises an error that names the hand.
 
     It lets `CardsNeeded` and `CountNeeded` through, for the caller to ask again. Where its answers
     aren't `tabulated`, a function that draws no random number is asked each question only once.
@@ -191,7 +191,7 @@ class Policy:
         return [play for play in plays if play is not own]
 
     def intention(self, situation: Situation) -> Decision:
-        """The decision before any mistake."""
+        """Return the decision before any mistake is made."""
         return Action.STAND if len(situation.legal) == 1 else self._decider_at(situation)(situation)
 
     def _decider_at(self, situation: Situation) -> Weigh:
@@ -379,7 +379,7 @@ class KeptCount:
         self._scale, self._counts = counter.scale, counter.counts
 
     def tagged(self, shoe: DealtShoe) -> float:
-        """The sum of the tags of the cards seen."""
+        """This is the sum of the tags of the cards seen."""
         if shoe is not self._shoe:
             self._shoe, self._sums = shoe, [0]
         sums, hidden = self._sums, shoe.face_down

@@ -1,4 +1,4 @@
-"""Catching a strategy function that is random or has memory.
+"""This module catches a strategy function that is random or has memory.
 
 Its answers are written into a table, which would freeze one throw of its dice for a whole run. So
 questions are put to it again, out of order. It is refused only for two answers that differ. How

@@ -1,4 +1,4 @@
-"""What a player can see when making a choice."""
+"""A situation is what a player can see when making a choice."""
 
 import dis
 import inspect
@@ -31,7 +31,7 @@ class CountNeeded(BaseException):
 
 
 class CardValue(int):
-    """A card as a strategy function sees it: its value, which also equals its name, such as "A"."""
+    """A strategy function sees a card as its value, which also equals its name, such as "A"."""
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, str):
@@ -135,7 +135,7 @@ class Situation:
 
     @property
     def cards(self) -> tuple[int, ...]:
-        """The hand's cards, lowest first."""
+        """These are the hand's cards, lowest first."""
         if self._cards is None:
             raise CardsNeeded
         return self._cards
@@ -156,7 +156,7 @@ class Situation:
 
     @property
     def unseen(self) -> dict[int, int]:
-        """How many cards of each value the player hasn't seen, the hole card among them."""
+        """This says how many cards of each value the player hasn't seen, with the hole card."""
         if self._unseen is None:
             raise StrategyError(
                 "A table can't hold the unseen cards. Use Strategy(function, live=True) or, many"
@@ -193,7 +193,7 @@ def situation_of(
     doubled: int = 0,
     free: bool = False,
 ) -> Situation:
-    """`hand` as its holder sees it. An outline doesn't tell the size of the longest hands."""
+    """Return a hand as its holder sees it. An outline doesn't tell the longest hands' size."""
     size: int | None = hand.size
     if hand.cards is None and hand.size >= USUAL_LONGEST:
         outliner = outliner_for(rules, doubled > 0)
@@ -217,12 +217,12 @@ def outline_in(situation: Situation) -> Hand:
 
 
 def known_shape(situation: Situation) -> tuple[object, ...]:
-    """Its size, and the cards of a hand of two, as far as they weren't left out."""
+    """Return the hand's size, and the cards of a hand of two, as far as they weren't left out."""
     return situation._size, situation._cards if situation._size == 2 else None
 
 
 def without(situation: Situation, actions: Collection[Action]) -> Situation:
-    """The same situation, had `actions` not been allowed."""
+    """Return the same situation, had `actions` not been allowed."""
     if situation.legal.isdisjoint(actions):
         return situation
     return _changed(situation, legal=situation.legal.difference(actions))
@@ -292,7 +292,7 @@ def completing(
 
 
 def _changed(situation: Situation, **fields: object) -> Situation:
-    """As `dataclasses.replace`, which would be a fifth of a function's tabulation."""
+    """Do as `dataclasses.replace` does, which would take a fifth of a function's tabulation."""
     made = object.__new__(Situation)
     made.__dict__.update(situation.__dict__, **fields)
     return made

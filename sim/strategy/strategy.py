@@ -1,4 +1,4 @@
-"""A strategy: a chart or function, with the overrides, insurance and count laid over it."""
+"""A strategy is a chart or function, with the overrides, insurance and count laid over it."""
 
 import copy
 import inspect
@@ -38,7 +38,7 @@ _SETTINGS = "name", "description", "insurance", "insure", "count", "mistakes", *
 
 @dataclass(frozen=True, init=False, repr=False)
 class Strategy:
-    """A way of playing, for any rules.
+    """A strategy is a way of playing, for any rules.
 
     play: a chart, such as the frame of `cutcard.chart`, or a function from a `Situation` to an
         action or to a dict of chances, such as `{"hit": 0.8, "stand": 0.2}`. None is basic
@@ -224,7 +224,7 @@ class Strategy:
 
 
 def layers_of(strategy: Strategy) -> tuple[Layer, ...]:
-    """Its play, overrides and indices, in the order that they were laid on."""
+    """Return a strategy's play, overrides and indices, in the order that they were laid on."""
     return strategy._layers
 
 
@@ -302,7 +302,7 @@ def with_usual_indices(strategy: Strategy) -> Strategy:
 
 
 def with_found(strategy: Strategy, sentences: Callable[[int | None], list[str]]) -> Strategy:
-    """With the `sentences` for the top so many in the place of each layer that seeks them."""
+    """Return the strategy with the found `sentences` in the place of each layer that seeks them."""
 
     def found(layer: Layer) -> Layer:
         if layer.sought is None:
@@ -344,7 +344,7 @@ def _swapped(layers: list[Layer], key: str, value: Any) -> list[Layer]:
 
 
 def _insurance_beneath(lower: Strategy, upper: Strategy) -> Strategy:
-    """`lower`, less whatever of its insurance `upper` overrules."""
+    """Return `lower` without whatever of its insurance `upper` overrules."""
     # An amount with no condition of its own means always, whatever came before.
     always = upper.insurance is not None and not upper.insures_sometimes
     lost: list[str] = []

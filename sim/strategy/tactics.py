@@ -1,4 +1,4 @@
-"""How a counter plays the table: when to enter, when to leave, and what cover limits the bets."""
+"""Tactics are how a counter plays the table: when to enter and leave, and with what cover."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields

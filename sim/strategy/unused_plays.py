@@ -1,4 +1,4 @@
-"""Finding the parts of a strategy that change nothing at a table."""
+"""This module finds the parts of a strategy that change nothing at a table."""
 
 import copy
 import itertools

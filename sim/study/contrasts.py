@@ -1,4 +1,4 @@
-"""Gaps between jobs: what each factor is worth, and whether the best can be told from the rest.
+"""This module finds what each factor is worth, and whether the best job can be told from the rest.
 
 A seed gives shoe i the same random numbers at every table, so the jobs of a batch share much of
 their luck, and pairing their groups of shoes takes it out. Groups are independent of each other

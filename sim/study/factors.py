@@ -1,4 +1,4 @@
-"""What sets the rows of a comparison or a batch apart: their factors, and each row's levels."""
+"""Factors are what set the rows of a comparison or a batch apart. Each row has a level of each."""
 
 import math
 from collections import defaultdict

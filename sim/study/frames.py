@@ -1,4 +1,4 @@
-"""DataFrames as views of a `Study`, which keep what pairs its rows."""
+"""These DataFrames are views of a `Study`, and keep what pairs its rows."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, Self, TypeVar

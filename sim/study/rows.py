@@ -1,4 +1,4 @@
-"""`Row`: one job of a comparison or a batch, with what was asked and what came of it."""
+"""A `Row` is one job of a comparison or a batch, with what was asked and what came of it."""
 
 import math
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,4 @@
-"""`Study`: the rows of a comparison or a batch, and what sets them apart."""
+"""A `Study` holds the rows of a comparison or a batch, and what sets them apart."""
 
 import math
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Several jobs in words and tables, for people."""
+"""This module describes several jobs in words and tables."""
 
 import math
 from collections import Counter, defaultdict

@@ -1,4 +1,4 @@
-"""Putting the kernels' questions to a strategy that can't be a table, and checking its answers."""
+"""This module puts the kernels' questions to an asked strategy, and checks its answers."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -133,7 +133,7 @@ hands_under = lru_cache(maxsize=16)(Hands)
 
 
 class Situations:
-    """The argument of a vectorized strategy: a `Situation`'s attributes, as an array for each.
+    """A vectorized strategy is given this, which has a `Situation`'s attributes as arrays.
 
     Every array has an entry for each hand, and `len(hands)` says how many hands there are. Cards
     are their values, from 2 to 11. Actions are 0 to stand, 1 to hit, 2 to double, 3 to split and 4

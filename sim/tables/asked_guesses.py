@@ -1,4 +1,4 @@
-"""The guesses of luck_guesses.py, for a strategy that is asked as the cards come.
+"""This module makes the guesses of luck_guesses.py for a strategy that is asked as the cards come.
 
 Its plays aren't known beforehand, so the guesses are for the best play with infinite decks. The
 nearer a strategy is to that, the more of its luck they remove. They never bias its result.

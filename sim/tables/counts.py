@@ -1,4 +1,4 @@
-"""A count as the kernels keep it, how often a shoe visits each count, and the cards left there.
+"""This module lays a count out for the kernels, and finds how often a shoe visits each count.
 
 The guesses for a strategy with index plays follow its count, so that they know those plays. Anyone
 else's are for a fresh shoe.

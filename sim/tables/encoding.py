@@ -1,4 +1,4 @@
-"""The layout of the state table, which tabulation writes and the kernels read.
+"""This is the layout of the state table, which tabulation writes and the kernels read.
 
 The table has a row for each state and a 32-bit entry for each card that can come next. A change to
 this layout changes the fingerprints of runs, so it must raise `KEY_VERSION`.

@@ -1,4 +1,4 @@
-"""The key by which stored work is known: a hash of everything that a value holds.
+"""Stored work is known by its fingerprint, which is a hash of everything that a value holds.
 
 A program's fingerprint is equal for strategies that play and count alike, however they are written,
 since they compile to the same arrays. A change to those arrays changes the fingerprints, and must

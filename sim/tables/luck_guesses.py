@@ -1,4 +1,4 @@
-"""Guesses at what a round will be worth after each card that could come next.
+"""This module guesses what a round will be worth after each card that could come next.
 
 A card's luck is the guess for it, less the guesses' mean over the cards that are really left.
 Whatever the guesses, that has a mean of exactly zero, provided that they don't depend on the card

@@ -1,4 +1,4 @@
-"""A strategy made ready for any back end: its state table, its payouts and its count, as arrays."""
+"""A program is a strategy made ready for any back end: its table, payouts and count, as arrays."""
 
 import math
 from collections.abc import Callable, Sequence

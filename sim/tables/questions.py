@@ -1,4 +1,4 @@
-"""A game's table with every legal action in it, and the questions that the kernels ask from it.
+"""A question table has every legal action of a game, and the kernels ask their questions from it.
 
 A state table holds only the plays that a strategy chose. This one leaves each play open, for a
 strategy that is asked as the cards come. It has the dealer's rows of any state table, and rows of

@@ -1,4 +1,4 @@
-"""What each ending pays, in whole ticks, and every net result that a spot can have."""
+"""A settlement says what each ending pays, in whole ticks, and lists every net result of a spot."""
 
 import math
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Exploring every state that a strategy can reach, and writing them down as a table.
+"""This module explores every state that a strategy can reach, and writes them down as a table.
 
 Every play is asked for here, so an illegal or missing one is found before a card is dealt. A state
 is a hand in play and the seat's other hands. The work is shared out so that little is done twice:

@@ -1,4 +1,4 @@
-"""Tactics as a table, so that the kernels know none of them.
+"""This module turns tactics into a table, so that the kernels know none of them.
 
 Before each round, a lane's state, the depth and the count give a *move*: the tally's row for the
 round, the spots to play, and the next state. Where the result matters, a push and a win lead to the

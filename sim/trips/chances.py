@@ -1,4 +1,4 @@
-"""The chances of a whole trip, from the rounds that its games were dealt, with its costs.
+"""This module finds the chances of a whole trip, from its games' rounds and its costs.
 
 Expenses are paid before play, and tips as it goes. Comps count toward the win, but they are no
 cash to bet with. A game with a rebate or a quitting point is played before the others.

@@ -1,4 +1,4 @@
-"""The log of sessions that a player keeps by hand: a game, hours and a result in each row."""
+"""This module reads a player's own log of sessions, with a game, hours and a result in each row."""
 
 import datetime
 import re

@@ -1,4 +1,4 @@
-"""What `trip` returns, and the words and tables in which it is printed."""
+"""`Trip` is what `trip` returns, and these functions put it in words and tables."""
 
 import copy
 import math

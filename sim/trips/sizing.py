@@ -1,4 +1,4 @@
-"""The bets of all of a trip's games, chosen together for the most win within one risk of ruin.
+"""This module chooses the bets of all of a trip's games together, for the most win within a risk.
 
 The risk is that of making the trip again and again, which is exp(-2 * win * bankroll / variance).
 Each game offers some choices, and their wins and their variances add up over the games.

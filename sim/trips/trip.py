@@ -1,4 +1,4 @@
-"""`trip`: playing a trip's games, sizing their bets together, and judging the player's log."""
+"""`trip` plays a trip's games, sizes their bets together, and judges the player's log."""
 
 import hashlib
 import json

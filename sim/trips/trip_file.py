@@ -1,4 +1,4 @@
-"""A trip file, checked whole before any game is played."""
+"""This module checks a trip file whole, before any game is played."""
 
 import os
 from collections.abc import Mapping

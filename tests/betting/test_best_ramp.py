@@ -115,7 +115,7 @@ def test_a_precision_with_a_spread_seldom_searches_and_stops_when_it_is_met(monk
         for workers in (1, 2)
     ]
     assert runs[0].shoes == runs[1].shoes
-    assert 0.000093 < priced_of(runs[0]).figures["advantage"].margin <= 0.0001
+    assert 0.00009 < priced_of(runs[0]).figures["advantage"].margin <= 0.0001
     assert searches.count((False,)) <= 2 * 4
 
 

@@ -1,4 +1,4 @@
-"""The back ends for a processor, and their kernels.
+"""This package has the back ends for a CPU, and their kernels.
 
 Each plays a block of shoes side by side, one to a lane. From the narrowest to the most general they
 are `lockstep`, `recorded_lockstep` and `scalar`. All are written in the operations of `vectors`.

@@ -1,4 +1,4 @@
-"""The back end for a table at which some strategy is asked, as the cards come, and not tabulated.
+"""This back end plays a table at which some strategy is asked as the cards come.
 
 A call of Python costs as much as hundreds of rounds, so it plays many blocks of shoes together.
 """

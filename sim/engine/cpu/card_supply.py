@@ -1,4 +1,4 @@
-"""Keeping the scalar path's lanes in cards, from the shoe and then from its discards."""
+"""This module keeps the scalar path's lanes in cards, from the shoe and then from its discards."""
 
 import numpy as np
 

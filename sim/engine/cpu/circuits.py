@@ -1,4 +1,4 @@
-"""Arithmetic that is written down once in Python, and then done for thousands of tables at once.
+"""A circuit is arithmetic that is written once in Python, and done for thousands of tables at once.
 
 A circuit is a list of steps with no branch in it, so one vector instruction does a step for many
 tables. Steps that are alike are written down once, and those that no result needs are left out.

@@ -1,4 +1,4 @@
-"""A counter's errors on the scalar path: cards that go uncounted, and a tray that is misjudged.
+"""These subroutines make a counter miss some cards, and misjudge the discard tray.
 
 Each is decided by a coin of engine/plan.py, so the cards are those that a faultless counter gets.
 """

@@ -1,4 +1,4 @@
-"""Dealing a block of shoes side by side, one to a lane, each from its own random words.
+"""This module deals a block of shoes side by side, one to a lane, each from its own random words.
 
 Nothing is swapped. Each lane keeps how many cards of each rank are left and picks among those,
 which needs only comparisons and subtractions.

@@ -1,4 +1,4 @@
-"""Tables of one seat that stop at every choice, for the Gymnasium environments.
+"""The Gymnasium environments play at these tables of one seat, which stop at every choice.
 
 Each table has a seed of its own and goes at its own pace, so it can't share a block of lanes. It
 draws a card at a time from the same words as dealing.py, and follows tables/questions.py. All that

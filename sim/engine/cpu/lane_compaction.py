@@ -1,4 +1,4 @@
-"""Keeping lockstep's lanes busy when players leave their shoes.
+"""This module keeps lockstep's lanes busy when players leave their shoes.
 
 A block that has thinned is set aside at a *stop*, one of every so many positions. Once a stop has a
 block's worth of shoes, they go on from there together. Where anything looks back or ahead at

@@ -1,4 +1,4 @@
-"""The lockstep back end: walks block after block of shoes, and files their rounds in a tally.
+"""The lockstep back end walks block after block of shoes, and files their rounds in a tally.
 
 It is kept narrow, for speed: one seat, and nothing but each round's net result by count.
 """

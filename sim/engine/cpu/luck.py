@@ -1,4 +1,4 @@
-"""Measuring the luck of each card in the CPU's kernels, by the method of engine/luck.py."""
+"""These subroutines measure the luck of each card, by the method of engine/luck.py."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Settling mixed decisions on the scalar path.
+"""These subroutines toss the coins of mixed decisions on the scalar path.
 
 An entry that leaves its action to chance leads to a *toss row*, whose entries are chosen among by a
 coin in place of a card. engine/plan.py says where the coins come from.

@@ -1,4 +1,4 @@
-"""Programs as the CPU's kernels read them: state tables end to end, and a count's tags."""
+"""This module lays programs out for the CPU's kernels: state tables end to end, and tags."""
 
 from collections.abc import Sequence
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""The recorded lockstep back end: one seat walks in lockstep, for plans that need more than nets.
+"""The recorded lockstep back end walks one seat in lockstep, for plans that need more than nets.
 
 Without moves the walk leaves round records, so whatever reads the scalar path's records can have
 them at twice its speed. With moves, for tactics or every cut, it files each round by its move.

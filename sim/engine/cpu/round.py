@@ -1,4 +1,4 @@
-"""A round at a table of one to seven seats, in every lane of a block: deal, play and settle.
+"""These kernels deal, play and settle a round at one to seven seats, in every lane of a block.
 
 What every lane does is done in vectors. What only some do, such as taking a card, is done for a
 queue of them, one card at a time. So the processor has many look-ups under way at once, and hardly

@@ -1,4 +1,4 @@
-"""The scalar back end, in which each lane goes at its own pace. It plays any plan."""
+"""In the scalar back end each lane goes at its own pace, so it can play any plan."""
 
 from functools import cache, partial
 

@@ -1,4 +1,4 @@
-"""What the scalar path works on: a block of shoes, each at a table of its own.
+"""A seating is what the scalar path works on: a block of shoes, each at a table of its own.
 
 A lane's place in its shoe is a *cursor*: the index of a card in `shoes.cards`, which is the card's
 position times LANES, plus the lane. A *queue* lists the lanes that take part in a step.

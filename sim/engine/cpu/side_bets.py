@@ -1,4 +1,4 @@
-"""A side bet in the CPU's kernels: what it asks of the dealer, and what it pays in a round."""
+"""These subroutines find what a side bet asks of the dealer, and what it pays in a round."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Endings whose pay depends on the suits of their cards.
+"""This module settles the endings whose pay depends on the suits of their cards.
 
 The table gives such a hand the code for mixed suits. The scalar path then moves it on to that of
 its own suiting. A walk in lockstep stops at such a hand, and leaves its shoe to the scalar path.

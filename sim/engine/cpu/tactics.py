@@ -1,4 +1,4 @@
-"""Following an automaton's moves on the scalar path.
+"""These subroutines follow the moves of a counter's tactics on the scalar path.
 
 Lanes that want different numbers of spots take turns, so a round is always dealt to one table.
 """

@@ -1,4 +1,4 @@
-"""Playing shoes on the scalar path, and writing down every round."""
+"""This module plays shoes on the scalar path, and writes down every round."""
 
 import numpy as np
 
@@ -22,7 +22,7 @@ _BLOCKS_A_CALL = 2
 
 
 def transcribe(plan: Plan, first: int, stop: int, shows_suits: bool) -> Transcript:
-    """Of the one program's shoes `first` to `stop`."""
+    """Return the transcript of the shoes from `first` to `stop`, for a plan with one program."""
     seating = seating_for(plan, plan.programs[0])._replace(step_log=aligned_zeros(1, STEP_LOG))
     seating.step_log["shows_suits"] = shows_suits
     seating.shoes["reads_suits"] |= shows_suits

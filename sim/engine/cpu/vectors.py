@@ -1,4 +1,4 @@
-"""Explicit vectors for kernels: one value a lane, with the usual operators applied to every lane.
+"""These explicit vectors hold one value a lane, and apply the usual operators to every lane.
 
 numba's own vectoriser widens small integers to 64 bits and keeps nothing in registers between
 loops. These are plain LLVM vectors, so they compile for any processor, with or without a vector
@@ -108,7 +108,7 @@ for _name, _symbol in {"lt": "<", "gt": ">", "eq": "==", "ne": "!="}.items():
 
 
 def _element(context: Any, builder: Any, kind: Any, array: Any, index: Any, reach: int = 0) -> Any:
-    """The address of `array[index]`, from which so many elements more will be reached."""
+    """Return the address of `array[index]`, from which so many elements more will be reached."""
     array = context.make_array(kind)(context, builder, array)
     if numba.config.BOUNDSCHECK:
         for offset in {0, reach}:

@@ -1,4 +1,4 @@
-"""Walking the state table in lockstep: one seat at each of a block of shoes, one look-up a card.
+"""One seat at each of a block of shoes walks the state table in lockstep, at one look-up a card.
 
 It knows no blackjack, and no branch in it depends on a card.
 """
