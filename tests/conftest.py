@@ -35,6 +35,12 @@ def _players_of_kernel_tests_are_trusted(request, monkeypatch):
         monkeypatch.setattr("cutcard.strategy.purity.PurityCheck.confirm", lambda *_: None)
 
 
+@pytest.fixture(autouse=True)
+def _commands_wait_for_their_threads(monkeypatch):
+    """An interrupted command would otherwise end this process, if a thread were slow to stop."""
+    monkeypatch.setattr("cutcard.cli._PATIENCE_SECONDS", 60)
+
+
 @pytest.fixture
 def in_tmp(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -169,8 +169,6 @@ def test_a_closed_pipe_ends_quietly_and_the_result_is_saved(in_tmp):
 @pytest.fixture
 def signalled(monkeypatch):
     """Sends this process some signals, when a function of the package is first done."""
-    # On a busy machine the command would give up on its workers, and end the tests with itself.
-    monkeypatch.setattr("cutcard.cli._PATIENCE_SECONDS", 60)
 
     def after(owner, name, *numbers):
         function, unsent = getattr(owner, name), list(numbers)

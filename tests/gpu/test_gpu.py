@@ -269,9 +269,7 @@ def test_what_was_played_is_kept_if_the_gpu_fails(launcher, cli):
             raise RuntimeError("CUDA_ERROR_LAUNCH_TIMEOUT")
 
     launcher.tamper = fail
-    told = cli(
-        "run", "--device=gpu", "--seed=1", "--out=kept", "--precision=1e-6", status=130
-    ).stderr
+    told = cli("run", "--device=gpu", "--seed=1", "--out=kept", "--rounds=1e9", status=130).stderr
     assert "The GPU failed, with RuntimeError: CUDA_ERROR_LAUNCH_TIMEOUT" in told
     kept = cutcard.load("kept")
     assert kept.interrupted
