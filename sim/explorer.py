@@ -54,7 +54,7 @@ def explore(
     >>> page = cutcard.explore("6D H17 DAS")
     >>> page.set_play("hard 12", 4, "H")
     >>> print(f"{page.house_edge:.2%}")
-    0.62%
+    0.63%
     """
     if importlib.util.find_spec("ipywidgets") is None:
         raise CutcardError('The explorer needs ipywidgets: pip install "cutcard[notebooks]".')

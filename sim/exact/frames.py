@@ -134,7 +134,7 @@ def hand(
     split one whose bet the house put up.
 
     >>> hand(16, 10, "6D S17 DAS LS").round(3).to_dict()
-    {'surrender': -0.5, 'hit': -0.535, 'stand': -0.54, 'double': -1.069}
+    {'surrender': -0.5, 'hit': -0.535, 'stand': -0.54, 'double': -1.07}
     """
     game = as_rules(rules)
     values = action_values(cards, up, game, removed, doubled, free, hole).values

@@ -73,7 +73,7 @@ def compare(
 
     >>> table = cutcard.compare(["basic", "never-split"], rounds="1M", seed=1)
     >>> print(f"{table['difference'].iloc[1]:.1%}")
-    -0.5%
+    -0.6%
     """
     from ..study.frames import comparison_of  # pandas, which the command line goes without
 

@@ -105,7 +105,7 @@ def test_a_file_that_is_open_in_excel_is_refused_before_the_run(cli, monkeypatch
 
     earlier("open.csv")
     monkeypatch.setattr(Path, "open", as_on_windows)
-    refusal = cli("run", "--rounds", "1e12", "--out", "open.csv", status=2).stderr
+    refusal = cli("log", "--rounds", "1e9", "--out", "open.csv", status=2).stderr
     assert "another program has it open" in refusal
 
 
