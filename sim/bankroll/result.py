@@ -313,6 +313,7 @@ class Sessions:
 
     Every key of `to_dict()` is an attribute.
     `ruin`, `reached_goal`, `stopped_out` and `behind` are fractions of the sessions.
+    `trip_ruin` is `ruin` where no win goal or stop-loss ends a session early, and otherwise None.
     `lifetime_ruin` is a closed form, or None where `notes` say that it doesn't apply.
     """
 
@@ -343,6 +344,8 @@ class Sessions:
     win_per_hour_se: float
     share_played: float | None = None
     share_played_se: float | None = None
+    trip_ruin: float | None = None
+    trip_ruin_se: float | None = None
     lifetime_ruin: float | None = None
     lifetime_ruin_se: float | None = None
     mean_rebate: float | None = None
@@ -390,6 +393,8 @@ class Sessions:
         self.seed, self.seeds, self.sessions = played.seeds[0], played.seeds, len(played.sessions)
         for name, figure in self._figures.items():
             vars(self).update({name: figure.value, f"{name}_se": figure.se})
+        if self.win_goal is None and self.stop_loss is None:
+            self.trip_ruin, self.trip_ruin_se = self.ruin, self.ruin_se
         vars(self).update(played.best._asdict() if played.best else {})
         self.notes = closed_form_notes(played, self._figures)
         self.spots, self.other_players = played.conditions.spots, played.conditions.other_players

@@ -83,7 +83,9 @@ class Choices:
         """Return a choice for each stop-loss that was tried, with the best win goal for it."""
         game, priced, choices = self.game, Priced(self._played.run, stakes), dict[float, Choice]()
         session = session_of(game, priced)
-        for points in session.search(game.win_goal, game.stop_loss, self._bankroll):
+        tried = session.search(game.win_goal, game.stop_loss, self._bankroll)
+        # With an edge at the table, quitting sooner gives up hours and saves next to no risk.
+        for points in tried[:1] if priced.figures["ev"].value > 0 else tried:
             ends = session.ends(points)
             hours = game.hours * ends.mean_rounds / session.rounds
             hoped = game.sessions * ends.mean + hours * (game.comps_per_hour - game.tips_per_hour)

@@ -163,3 +163,9 @@ def test_sessions_play_a_run_of_perfect_again_and_refuse_one_whose_count_is_a_fu
     counter = cutcard.Strategy(count=lambda unseen: unseen[:, 0] - 8)
     with pytest.raises(cutcard.ResultError, match="strategy is a function"):
         cutcard.sessions(cutcard.simulate("2D", counter, 100, 1), **terms)
+
+
+def test_trip_ruin_is_that_of_sessions_that_nothing_else_ends():
+    terms = {"bankroll": 10, "rounds": 100, "sessions": 200, "seed": 1}
+    whole, quitting = cutcard.sessions(**terms), cutcard.sessions(**terms, win_goal=5)
+    assert (whole.trip_ruin, quitting.trip_ruin) == (whole.ruin, None)

@@ -249,6 +249,7 @@ def test_a_win_goal_does_not_change_the_risk_of_a_lifetime(goal):
 def test_a_lifetime_is_riskier_than_its_first_long_trip(keys):
     trip = one_game(4000, hours=1000, **keys)
     assert trip.trip_ruin <= trip.lifetime_ruin < 1.2 * trip.trip_ruin
+    assert trip.hours > 700
 
 
 def test_the_bets_of_a_long_trip_keep_to_the_risk_though_its_expenses_come_first():
