@@ -60,19 +60,24 @@ def _draw_coins(record: Record, round_state: Record, seat: int, opening: bool) -
         store(round_state.coins, lane, stirred(load(round_state.coin_seeds, lane, WIDTH), position))
 
 
-@lazy_subroutine
+@subroutine
 def toss_coins(
     seating: Seating, luck: Luck, who: int, seat: int, waiting: int, opening: bool
 ) -> int:
-    """Settle the queued lanes' tosses. Returns how many lanes then wait for a card."""
-    record, round_state, player = seating.record[0], seating.round_state[0], seating.players[who]
-    entries, queued = seating.entries[player.offset :], 0
-    first, rows = player.first_toss_row, index_of(player.plain_rows - player.first_toss_row)
-    _draw_coins(record, round_state, seat, opening)
+    """Settle the queued lanes' tosses, and return how many lanes then wait for a card."""
+    round_state, player = seating.round_state[0], seating.players[who]
+    _draw_coins(seating.record[0], round_state, seat, opening)
     # A coin that has once said "no surrender" is no longer a fair one, so its luck stays in.
     is_fair = who == US and not (opening and player.declared_at_deal > 0)
     if is_fair and luck.state[0].measures:
         _note_coins(seating, luck, seat, waiting)
+    return _follow_coins(round_state, player, seating.entries[player.offset :], waiting)
+
+
+@lazy_subroutine  # It is called for every card, so it is not passed the whole seating.
+def _follow_coins(round_state: Record, player: Record, entries: Array, waiting: int) -> int:
+    first, rows = player.first_toss_row, index_of(player.plain_rows - player.first_toss_row)
+    queued = 0
     for place in range(waiting):  # tossing for all of them leaves no branch to guess wrong
         lane = round_state.queue[index_of(place)]
         entry, before = round_state.entry[lane], round_state.index[lane]
@@ -86,7 +91,7 @@ def toss_coins(
     return queued
 
 
-@subroutine
+@lazy_subroutine
 def _note_coins(seating: Seating, luck: Luck, seat: int, waiting: int) -> None:
     record, round_state = seating.record[0], seating.round_state[0]
     for place in range(waiting):
