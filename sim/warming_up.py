@@ -126,7 +126,7 @@ def _tasks() -> list[Task]:
         partial(run, strategy="hi-lo", remove_luck=False),
         partial(run, strategy="hi-lo", leave_at=-1, every_cut=True, remove_luck=True),
         partial(run, detail=True, every_cut=True, side_bet="buster"),
-        partial(run, "6D spanish21", spots=2, side_bet="21+3"),
+        partial(run, "6D spanish21", spots=2, side_bet="21+3", side_count="hi-lo", side_ramp="0:1"),
         partial(play_sessions, rules="6D ES", mistakes=0.1, side_bet="21+3"),
         partial(run, mistakes=0.1),
         partial(run, sees_hole_card=0.5),

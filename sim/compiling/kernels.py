@@ -94,7 +94,8 @@ def lazy_subroutine(function: Function) -> Function:
     """Compile a subroutine by itself, when compiled code first reaches a call of it.
 
     It must be defined at the top of a module, and be annotated to return None, int or bool. Its
-    whole numbers arrive as int64. A call costs about 2 ns for each array that it passes.
+    whole numbers arrive as int64. A call costs up to 10 ns for each array that it passes, so
+    one that is made for every card takes records, and not a whole seating.
     """
     module, name = function.__module__, function.__name__
     returned = _RETURNED[function.__annotations__["return"]]

@@ -87,14 +87,22 @@ def note_shoes(
 _PARTS = np.arange(SIDE_SUMS)
 
 
-@subroutine
-def note_cells(seating: Seating) -> None:
-    """Note each lane's cell of the side bet, by the count that sized it and the line made."""
+@lazy_subroutine
+def note_side_count(seating: Seating) -> None:
+    """Note the bin of the side bet's own count, as it stood before each lane's round."""
     bet, record = seating.side_bet[0], seating.record[0]
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
-        bins = load(record.bin, lane, WIDTH)
-        if bet.count:
-            bins = bins_of(seating, bet.count, lane, load(record.first_at, lane, WIDTH))
+        store(bet.bin, lane, bins_of(seating, bet.count, lane, load(record.first_at, lane, WIDTH)))
+
+
+@subroutine
+def note_cells(bet: Record, record: Record) -> None:
+    """Note each lane's cell of the side bet, by the count that sized it and the line made.
+
+    If the bet has a count of its own, `note_side_count` must come first.
+    """
+    for lane in range(record.first_lane, record.stop_lane, WIDTH):
+        bins = load(bet.bin if bet.count else record.bin, lane, WIDTH)
         cells = bins * bet.lines + load(bet.made, lane, WIDTH)
         store(bet.terms_at, lane, cells * SIDE_SUMS)
         store(bet.count_at, lane, cells * LANES + load(LANE_NUMBERS, lane, WIDTH))
@@ -102,7 +110,9 @@ def note_cells(seating: Seating) -> None:
 
 @lazy_subroutine
 def file_side_bets(
-    seating: Seating,
+    bet: Record,
+    record: Record,
+    shoes: Record,
     pending: Record,
     queued: int,
     by_depth: bool,
@@ -114,14 +124,13 @@ def file_side_bets(
 
     Unless `pairs` is empty, each round is also counted there by both of its results.
     """
-    bet, record, shoes = seating.side_bet[0], seating.record[0], seating.shoes[0]
     several, is_cross = record.ours_stop - record.others > 1, load(_PARTS, 0, SIDE_SUMS) == CROSS
     if several:
         store(bet.won, 0, fill(load(bet.won, 0, LANES), 0))
     for seat in range(record.others, record.ours_stop):
         # In one pass, each addition would wait to learn where the one before it went.
         find_lines(bet, record, shoes, seat, pending.queue, queued)
-        note_cells(seating)
+        note_cells(bet, record)
         for place in range(queued):
             lane = pending.queue[index_of(place)]
             row, terms = pending.row[lane], load(bet.terms, bet.terms_at[lane], SIDE_SUMS)
@@ -270,13 +279,16 @@ def file_record(seating: Seating, tallies: TallyArrays, tactics: TacticArrays) -
     if len(tallies.side_lines):
         by_depth = len(tallies.depth_sums) > 0
         pairs = tallies.side_pairs[: 0 if by_depth else len(tallies.side_pairs)]
+        bet, shoes = seating.side_bet[0], seating.shoes[0]
+        if bet.count:
+            note_side_count(seating)
         file_side_bets(
-            seating, pending, queued, False, tallies.side_sums, tallies.side_lines, pairs
+            bet, record, shoes, pending, queued, False, tallies.side_sums, tallies.side_lines, pairs
         )
         if by_depth:
             _address_by_depth(pending, tactics.state[0], queued)
             again = tallies.depth_side_sums, tallies.depth_side_lines, tallies.side_pairs
-            file_side_bets(seating, pending, queued, True, *again)
+            file_side_bets(bet, record, shoes, pending, queued, True, *again)
     if len(tallies.hands):
         _file_detail(seating, pending, queued, tallies.hands, tallies.events)
 

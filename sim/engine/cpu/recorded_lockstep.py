@@ -12,7 +12,13 @@ from functools import lru_cache
 import numpy as np
 
 from ...arrays import Array, Record, aligned_zeros
-from ...compiling.kernels import lazy_subroutine, lean_kernel, rare_subroutine, subroutine
+from ...compiling.kernels import (
+    hot_subroutine,
+    lazy_subroutine,
+    lean_kernel,
+    rare_subroutine,
+    subroutine,
+)
 from ...tables.encoding import ENDING, FIRST_PLAYER_ROW, IDLE, INSURED_SHIFT, ROW
 from ...tables.program import Program
 from ...tally import Tally
@@ -118,7 +124,7 @@ def _leave(walk: Record, tactic_state: Record, lane: int, among: Vector) -> Vect
     return among & (spots != 0)
 
 
-@subroutine
+@hot_subroutine
 def follow_moves(
     walk: Record, seating: Seating, tallies: TallyArrays, tactics: TacticArrays, places: Array
 ) -> None:

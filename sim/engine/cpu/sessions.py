@@ -21,7 +21,7 @@ from ..plan import Plan
 from .asking import play_any_round
 from .card_supply import resume_lane, start_shoes
 from .dealing import LANE_BITS, LANES, MAX_DEPTH
-from .filing import note_cells
+from .filing import note_cells, note_side_count
 from .luck import Luck, unmeasured_luck
 from .recorded_lockstep import record_stride, start_walk
 from .seating import AMPLE, US, Seating
@@ -143,9 +143,11 @@ def _log_rounds(seating: Seating, lines: Array, side_bets: Array) -> None:
 def _log_side_bets(seating: Seating, side_bets: Array) -> None:
     """Log what the side bet staked and won in each lane's round, over all our spots."""
     record, bet = seating.record[0], seating.side_bet[0]
+    if bet.count:
+        note_side_count(seating)
     for seat in range(record.others, record.ours_stop):
         find_lines(bet, record, seating.shoes[0], seat, record.lanes, record.count)
-        note_cells(seating)
+        note_cells(bet, record)
         for place in range(record.count):
             lane = record.lanes[index_of(place)]
             for part in STAKED, NET:

@@ -23,6 +23,7 @@ _Layout = tuple[tuple[int, int, int], tuple[int, int, int]]
 
 SIDE_BET = np.dtype(
     [
+        ("bin", "u4", LANES),  # of its own count, if it has one
         ("made", "u4", LANES),  # the line of one seat...
         ("terms_at", "u4", LANES),  # ...where its terms are...
         ("count_at", "u4", LANES),  # ...and where it is counted

@@ -10,7 +10,7 @@ from ..transcript import DRAWS, END, LINE, SPOT, STEP, Transcript
 from .asking import play_any_round, shoes_at_once
 from .card_supply import start_shoes
 from .dealing import LANE_BITS, LANES, MAX_DEPTH, MAX_POSITIONS
-from .filing import note_cells
+from .filing import note_cells, note_side_count
 from .luck import Luck, unmeasured_luck
 from .round import card_at
 from .seating import STEP_LOG, US, Seating, seating_for
@@ -102,12 +102,14 @@ def _write_spots(
 
 @lazy_subroutine
 def _write_side_bets(seating: Seating, spots: Array, first: int) -> None:
-    """Of the spots that are about to be written, from the `first` on."""
+    """Write the side bets of the spots that are about to be written, from the `first` on."""
     record, bet = seating.record[0], seating.side_bet[0]
     ours = record.ours_stop - record.others
+    if bet.count:
+        note_side_count(seating)
     for own in range(ours):
         find_lines(bet, record, seating.shoes[0], record.others + own, record.lanes, record.count)
-        note_cells(seating)
+        note_cells(bet, record)
         for place in range(record.count):
             spot, terms = spots[first + place * ours + own], bet.terms_at[record.lanes[place]]
             spot.side_stake, spot.side_net = bet.terms[terms + STAKED], bet.terms[terms + NET]
