@@ -264,14 +264,14 @@ def _finish(sheet: _Sheet, slot: int, mix: int, odds: Array, is_card: bool) -> f
         sheet.guesses[lane, card] -= lost * sheet.effects[first + _effect_place(card, card)]
         mean += odds[card] * sheet.guesses[lane, card]
     if sheet.size:
-        for rank in range(RANKS if is_card else 0):  # a coin's guesses are used without effects
-            share = odds[rank] / (1 << EFFECT_BITS)
-            for card in range(RANKS):
-                effect = sheet.effects[first + _effect_place(rank, card)]
-                sheet.guesses[lane, card] -= share * effect
+        weight = is_card / (1 << EFFECT_BITS)  # a coin's guesses are used without effects
         for card in range(RANKS):
-            place = np.uint64(mix * sheet.size + slot * RANKS + card)
-            sheet.values[place] = _rounded(sheet.guesses[lane, card], GUESS_BITS, _LARGEST_GUESS)
+            of_mix = 0.0
+            for rank in range(RANKS):
+                of_mix += odds[rank] * sheet.effects[first + _effect_place(rank, card)]
+            place, guess = mix * sheet.size + slot * RANKS + card, sheet.guesses[lane, card]
+            guess -= weight * of_mix
+            sheet.values[np.uint64(place)] = _rounded(guess, GUESS_BITS, _LARGEST_GUESS)
     elif mix == RANKS:  # this is the plain mix, which follows the nudged ones
         for rank in range(RANKS):
             for card in range(RANKS):
