@@ -65,7 +65,7 @@ def _largest_subroutines() -> list[Task]:
     walk, shoes, sums = aligned_zeros(1, WALK)[0], seating.shoes[0], tallies.shoe_luck
     calls: list[tuple[Any, ...]] = [
         (recorded_lockstep.walk_recording, walk, seating, luck, tallies, tactics),
-        (recorded_lockstep.note_luck, walk, shoes, luck, 0),
+        (recorded_lockstep.note_luck, walk, shoes, luck, 0, 0),
         (move_guesses, luck.state[0], luck.effects, 0, 0),
         (dealing.deal_values, shoes, 0),
         (filing.note_shoes, seating, luck.state[0], tallies.pending[0], 0, sums, sums),

@@ -26,7 +26,7 @@ _HOPELESS_ROUNDS = 10**8  # with too few bets for an interval
 _FIRST_PRECISION_CHECK = 4 * GROUPS
 _CHECK_BITS, _DEFAULT_CHECK_BITS = 5, 3  # 16 checks each time that the shoes double, or 4
 # With luck removed, a run is so short that checking more often would take longer than playing.
-_SHOES_A_LUCKLESS_CHECK = 8 * GROUPS
+_FIRST_LUCKLESS_CHECK, _SHOES_A_LUCKLESS_CHECK = 2 * GROUPS, 8 * GROUPS
 
 
 class Driver:
@@ -237,6 +237,8 @@ def _is_checked(run: Run, precision: float | None) -> bool:
 
 def _next_check(shoes: int, luck_removed: bool, precision: float | None) -> int:
     milestone = next_milestone(shoes, _DEFAULT_CHECK_BITS if precision is None else _CHECK_BITS)
+    if luck_removed and shoes < _FIRST_LUCKLESS_CHECK:
+        return _FIRST_LUCKLESS_CHECK
     if luck_removed:
         return milestone + -milestone % _SHOES_A_LUCKLESS_CHECK
     return max(milestone, _FIRST_PRECISION_CHECK)

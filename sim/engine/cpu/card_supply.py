@@ -125,7 +125,7 @@ def start_shoes(seating: Seating, lanes: int) -> None:
     if seating.shoes[0].reads_suits:
         start_identities(seating.shoes[0])
     record = seating.record[0]
-    record.count, record.first_lane, record.stop_lane = lanes, 0, LANES
+    record.count, record.first_lane, record.stop_lane = lanes, 0, lanes + -lanes % WIDTH
     seating.round_state[0].counted = 0
     for lane in range(LANES):
         record.lanes[lane], record.at[lane], record.played[lane] = lane, lane, 0

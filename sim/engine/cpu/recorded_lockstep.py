@@ -337,7 +337,7 @@ def walk_stride(walk: Record, seating: Seating, luck: Luck, first: int) -> tuple
         catch_up(seating)
     for position in range(first, last):
         if measures:
-            note_luck(walk, shoes, luck, position)
+            note_luck(walk, shoes, luck, position, seating.record[0].stop_lane)
         index_entries(walk, shoes, us, position)
         restart = restart_after(shoes, us, position)
         for lane in range(0, LANES, WIDTH):
@@ -350,8 +350,8 @@ def walk_stride(walk: Record, seating: Seating, luck: Luck, first: int) -> tuple
 
 
 @lazy_subroutine
-def note_luck(walk: Record, shoes: Record, luck: Luck, position: int) -> None:
-    """Measure the luck of the cards at this position, before anything has been made of them."""
+def note_luck(walk: Record, shoes: Record, luck: Luck, position: int, lanes: int) -> None:
+    """Measure the luck of the first so many lanes' cards at this position, before they are used."""
     luck_state = luck.state[0]
     cards_left, weight = shoes.size - position * shoes.depletes, luck_state.weights[position]
     cards = convert(load(shoes.cards, position * LANES, LANES), np.int16)
@@ -359,29 +359,29 @@ def note_luck(walk: Record, shoes: Record, luck: Luck, position: int) -> None:
     store(luck_state.cards_left, 0, fill(cards, cards_left))
     store(luck_state.card_weights, 0, fill(convert(cards, np.int32), weight))
     # In one pass, each vector would be a chain too long for the processor to overlap the next.
-    for lane in range(0, LANES, WIDTH):
+    for lane in range(0, lanes, WIDTH):
         rows, opening = load(walk.state, lane, WIDTH) & ROW, load(walk.opening, lane, WIDTH)
         drawing = last_hand_keys(rows, opening, load(walk.endings, lane, WIDTH))
         store(walk.index, lane, where(rows < FIRST_PLAYER_ROW, drawing, player_keys(rows, opening)))
     lines = luck_state.guide_lines
     slope, shift, below = lines[0, position], lines[1, position], lines[2, position]
-    for lane in range(0, LANES, WIDTH):
+    for lane in range(0, lanes, WIDTH):
         choose_mixes(luck_state, lane, slope, shift, below)
     store(
         luck_state.guide,
         0,
         load(luck_state.guide, 0, LANES) + tags_of(shoes, position, luck_state.guide_tags),
     )
-    for lane in range(0, LANES, WIDTH):
+    for lane in range(0, lanes, WIDTH):
         rows = load(walk.state, lane, WIDTH) & ROW
         endings = where(rows < FIRST_PLAYER_ROW, load(walk.endings, lane, WIDTH), 0)
         if as_bits(endings > ENDING):
             total = guessed_for_earlier_hands(luck, lane, rows, endings)
             store(luck_state.luck, lane, load(luck_state.luck, lane, WIDTH) + total * weight)
-    for lane in range(0, LANES, WIDTH):
+    for lane in range(0, lanes, WIDTH):
         note_places(luck_state, lane, gather_listed(luck.places, walk.index, lane, WIDTH))
-    move_guesses(luck_state, luck.effects, 0, LANES)
-    for lane in range(0, LANES, WIDTH):
+    move_guesses(luck_state, luck.effects, 0, lanes)
+    for lane in range(0, lanes, WIDTH):
         total = guessed_as_noted(luck, lane, cards_left)
         take_cards(luck_state, lane)
         store(luck_state.luck, lane, load(luck_state.luck, lane, WIDTH) + total * weight)
