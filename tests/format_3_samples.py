@@ -18,6 +18,9 @@ FILES = {
     "grid.toml": 'rules = "2D DAS"\ncross = [["S17", "H17"]]\nstrategies = ["hi-lo"]\n'
     'ramps = ["0:1,2:4"]\nrounds = 2000\nseed = 1\n',
     "exact.toml": 'rules = ["6D S17", "6D H17"]\nexact = true\n',
+    "trip.toml": 'bankroll = 9000\nexpenses = 50\n[[games]]\nname = "Pitch"\nrules = "2D DAS"\n'
+    'strategy = "hi-lo-i18"\nspread = "10-80"\nhours = 2\nrounds = 20000\nseed = 1\n',
+    "log.csv": "game,hours,result\nPitch,1.5,-120\n",
     "nights.toml": "sessions = 50\nrounds = 100\nbankroll = [20, 40]\n"
     'betting = "paroli"\nseed = 1\n',
 }
@@ -34,6 +37,12 @@ COMMANDS = {
     f" --side-ramp 0:1,2:2 {SHORT}",
     "mistakes": f"run --rules '6D H17 spanish21' --mistakes 2% --other-players 1 --seat 1 {SHORT}",
     "layers": f"run --strategy printed+never-split+hi-lo-i18 {COUNTER}",
+    "glimpse": "run --rules '2D SP2 rounds=6' --strategy hi-lo --sees-hole-card 40%"
+    f" --missed-cards 5% --deck-error 0.25 {SHORT}",
+    "exposed": f"run --rules '6D doubleexposure' {SHORT}",
+    "perfect": f"run --strategy perfect {COUNTER}",
+    "rebate": "sessions --bankroll 40 --rounds 100 --sessions 50 --loss-rebate 20% --seed 1",
+    "trip": "trip trip.toml --results log.csv",
     "sessions": f"{SESSIONS} --seed 1",
     "more-sessions": f"{SESSIONS} --seed 2",
     "merged-sessions": "merge sessions.cutcard more-sessions.cutcard",
@@ -42,11 +51,11 @@ COMMANDS = {
     "nights": "batch nights.toml",
 }
 # A sample of each of these merges with the same command at another seed.
-MERGING = "flat", "tactics", "side-bet", "mistakes", "layers", "sessions"
+MERGING = "flat", "tactics", "side-bet", "mistakes", "layers", "glimpse", "exposed", "sessions"
 
 
 def saved_as(name):
-    return name if COMMANDS[name].startswith("batch") else f"{name}.cutcard"
+    return name if COMMANDS[name].startswith(("batch", "trip")) else f"{name}.cutcard"
 
 
 def played(name, folder, *more_flags):

@@ -14,6 +14,7 @@ from released_cases import SAMPLES
 
 import cutcard
 
+UNPINNED = {"seconds", "versions", "file", "description"}
 PINS = json.loads((SAMPLES.parent / "released.json").read_text())
 
 
@@ -23,7 +24,7 @@ def test_tallies_are_as_released(case):
 
 
 def assert_holds(shown, then, apart_from=()):
-    """Keys may be added. A session's `trip_ruin` was wrong for short trips, and is gone."""
+    """Keys may be added. A session's `trip_ruin` was wrong for short trips, and is corrected."""
     if isinstance(then, dict):
         for key in then.keys() - apart_from - {"trip_ruin", "trip_ruin_se"}:
             assert_holds(shown[key], then[key], apart_from)
@@ -72,20 +73,16 @@ def test_format_2_still_opens_and_its_commands_give_the_same_numbers(name, cli_j
         return
     if name == "side-bet":  # a new run has the side bet in more of its tables
         then["side_bet"]["left_out_of"] = ["by_count", "events", "by_hand"]
-    assert_holds(format_2_samples.played(name, in_tmp), then, {"seconds", "versions", "file"})
+    assert_holds(format_2_samples.played(name, in_tmp), then, UNPINNED)
 
 
-# Until the samples of today's format are saved, with the release, there are none to check.
-HAS_FORMAT_3 = format_3_samples.FOLDER.exists()
-
-
-@pytest.mark.parametrize("name", format_3_samples.COMMANDS if HAS_FORMAT_3 else ())
+@pytest.mark.parametrize("name", format_3_samples.COMMANDS)
 def test_format_3_still_opens_with_its_figures(name, cli_json):
     then = json.loads((format_3_samples.FOLDER / f"{name}.json").read_text())
     assert_holds(cli_json("show", format_3_samples.FOLDER / format_3_samples.saved_as(name)), then)
 
 
-@pytest.mark.parametrize("name", format_3_samples.MERGING if HAS_FORMAT_3 else ())
+@pytest.mark.parametrize("name", format_3_samples.MERGING)
 def test_format_3_still_merges_with_new_work(name, in_tmp):
     """If this fails after a change to the compiled tables, raise KEY_VERSION."""
     format_3_samples.played(name, in_tmp, "--seed", 9)
