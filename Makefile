@@ -3,6 +3,8 @@ PYTHON ?= python3
 CUDA ?= cuda12
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses auto --dist loadgroup
+# The tests start many processes, and each would otherwise compile the package's source again.
+unexport PYTHONDONTWRITEBYTECODE
 IS_RECENT := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 # An earlier try may have left a .venv whose Python is too old, is gone, or has no pip.
 UNLESS_USABLE := $(shell test -x $(BIN)/pip && $(BIN)/python $(IS_RECENT) 2>/dev/null || echo environment)

@@ -1,4 +1,6 @@
+import itertools
 import json
+import os
 import signal
 
 import pytest
@@ -10,6 +12,13 @@ from cutcard.cli import main
 def pytest_configure():
     # A shell starts background jobs with Ctrl-C ignored, which the tests' own children inherit.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_modifyitems(items):
+    """Bounds checks need each path once, so their pass takes every third case of a test."""
+    if os.environ.get("NUMBA_BOUNDSCHECK"):
+        tests = itertools.groupby(items, lambda item: (item.path, item.originalname))
+        items[:] = [case for _, cases in tests for case in list(cases)[::3]]
 
 
 @pytest.fixture(scope="module")

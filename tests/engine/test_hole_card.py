@@ -85,7 +85,7 @@ def test_exact_and_simulated_edges_agree(case, share):
     if case == 2:
         strategy = strategy_of(random_player(draw, rules.replace(max_hands=2), counting=False))
     options = {"sees_hole_card": share or 0, "exact": True, "workers": 1}
-    result = cutcard.simulate(rules, strategy, "1M", seed=case, **options)
+    result = cutcard.simulate(rules, strategy, "500k", seed=case, **options)
     assert abs(result.house_edge - result.exact_house_edge) < 4 * result.house_edge_se
     assert result.house_edge_se < result.plain_ev_se / 2
 

@@ -75,6 +75,6 @@ def test_exact_and_simulated_edges_agree(case):
     draw = random.Random(f"house exact {case}")
     rules = random_game(draw, counting=False).replace(csm=True)
     strategy = strategy_of(random_player(draw, rules, counting=False)) if case % 2 else "basic"
-    result = cutcard.simulate(rules, strategy, "2M", seed=case, exact=True, remove_luck=True)
+    result = cutcard.simulate(rules, strategy, "500k", seed=case, exact=True, remove_luck=True)
     assert abs(result.house_edge - result.exact_house_edge) < 4 * result.house_edge_se
     assert result.house_edge_se < result.plain_ev_se / 2

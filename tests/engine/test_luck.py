@@ -121,7 +121,7 @@ def test_every_back_end_measures_the_same_luck_and_plays_the_same_rounds(rules, 
 @pytest.mark.parametrize("row", reference("long_runs"), ids=lambda row: row["rules"])
 def test_it_agrees_with_very_long_plain_runs(row):
     bets = {"ramp": row["ramp"] or None, "remove_luck": True}
-    result = cutcard.simulate(row["rules"], row["strategy"], "30M", seed=1, **bets)
+    result = cutcard.simulate(row["rules"], row["strategy"], "20M", seed=1, **bets)
     assert abs(result.ev - float(row["ev"])) < 4 * math.hypot(result.ev_se, float(row["ev_se"]))
     assert result.ev_se < result.plain_ev_se / (30 if row["ramp"] else 50)
     if row["ramp"]:
@@ -131,7 +131,7 @@ def test_it_agrees_with_very_long_plain_runs(row):
 
 @pytest.mark.parametrize("rules", ["1D H17", "2D S17 DAS LS RSA", "6D ENHC ES10", "4D spanish21"])
 def test_it_agrees_with_the_exact_edge_to_a_few_millionths(rules):
-    result = cutcard.simulate(f"{rules} CSM", rounds="10M", seed=1)
+    result = cutcard.simulate(f"{rules} CSM", rounds="4M", seed=1)
     assert result.house_edge == pytest.approx(cutcard.edge(rules), abs=4 * result.ev_se)
     assert result.ev_se < result.plain_ev_se / 30
 

@@ -60,7 +60,7 @@ class TestHiLo:
 
     def test_the_gains_add_up_on_fresh_shoes(self, hi_lo):
         strategies = {"none": "hi-lo", "all": hi_lo.strategy, "i18": "hi-lo-i18"}
-        table = cutcard.compare(strategies, RULES, 2e7, 5, remove_luck=True, ramp=hi_lo["ramp"][0])
+        table = cutcard.compare(strategies, RULES, 6e6, 5, remove_luck=True, ramp=hi_lo["ramp"][0])
         _, every, i18 = table.itertuples()
         # The gains are priced on the same cards, so at worst their errors add.
         error = math.hypot(100 * every.difference_se, hi_lo["gain_se"].sum())

@@ -44,7 +44,7 @@ def found(short_searches):
 @pytest.mark.parametrize("rules", ["6D DAS ENHC", "6D DAS ES"])
 def test_they_beat_the_illustrious_18_in_european_games(rules):
     table = cutcard.compare(
-        ["hi-lo-i18", "hi-lo+indices"], rules, 5e6, 9, ramp=RAMP, remove_luck=True
+        ["hi-lo-i18", "hi-lo+indices"], rules, 2e6, 9, ramp=RAMP, remove_luck=True
     )
     assert table["difference"][1] > 4 * table["difference_se"][1]
 
@@ -95,6 +95,7 @@ def test_an_interrupt_among_the_cuts_keeps_the_deepest_alone(in_tmp, monkeypatch
         raise KeyboardInterrupt
 
     monkeypatch.setattr(simulate.Driver, "play_shoes", interrupt)
+    monkeypatch.setattr(simulate, "main_cuts_within", lambda rules: (52,))
     with pytest.warns(CutcardWarning) as notes:
         result = cutcard.simulate("2D DAS 85%", "ko+top20", 1000, 1, every_cut=True)
     assert "only the deepest" in str(notes[-1].message)

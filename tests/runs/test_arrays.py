@@ -1,6 +1,7 @@
 """Strategies on arrays: the same shoes and tallies as a table's, asked about many hands at once."""
 
 import re
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import cutcard
 from cutcard import CutcardError, CutcardWarning, Strategy, StrategyError, load_strategy
 from cutcard.gym import ACTIONS
 from cutcard.results.result import priced_of
+from cutcard.runs import planning
 
 STAND, HIT, DOUBLE, SPLIT, SURRENDER = range(5)
 BY_THE_BOOK = Strategy(lambda hands: hands.basic, vectorized=True)
@@ -24,6 +26,12 @@ def tally_of(rules, strategy, rounds=3000, **options):
     result = cutcard.simulate(rules, strategy, rounds, seed=3, remove_luck=False, **options)
     tally = priced_of(result).run.tally
     return tally.shoes, tally.arrays
+
+
+@pytest.fixture
+def tabulated_once(monkeypatch):
+    """A function is tabulated afresh for every run and log, which is most of such a test's time."""
+    monkeypatch.setattr(planning, "_function_program", cache(planning._function_program))
 
 
 def assert_plays_alike(rules, asked, table, rounds=3000, logs=True, exact_decks=False, **options):
@@ -122,7 +130,7 @@ MANY = Strategy(on_arrays, insure=insures, count="red-7", vectorized=True)
 
 
 @pytest.mark.kernel
-def test_it_sees_what_a_function_of_one_hand_does_and_takes_layers_over_it():
+def test_it_sees_what_a_function_of_one_hand_does_and_takes_layers_over_it(tabulated_once):
     assert_plays_alike("1D SP1 DAS cut=50", MANY, ONE, spots=2)
     over = Strategy(overrides=["never double"], indices=["stand on 16 v T at 0"], mistakes=0.1)
     assert_plays_alike("2D SP1 ENHC", MANY + over, ONE + over, logs=False)
@@ -137,7 +145,7 @@ def test_it_sees_what_a_function_of_one_hand_does_and_takes_layers_over_it():
         ("2D SP1", {"sees_hole_card": 0.4, "spots": 2}),
     ],
 )
-def test_it_sees_and_counts_a_hole_card_that_is_in_view(rules, options):
+def test_it_sees_and_counts_a_hole_card_that_is_in_view(rules, options, tabulated_once):
     def one(hand):
         return "stand" if hand.hole == 2 or hand.count > 3 else hand.basic
 

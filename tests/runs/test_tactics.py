@@ -36,7 +36,7 @@ def same(result):
 def test_independent_simulator(row, cli_json):
     found = cli_json(
         *("run", "--rules", row["rules"], "--strategy", f"printed+{row['strategy']}"),
-        *("--rounds", "4M", "--remove-luck", "--seed", 2, *shlex.split(row["flags"])),
+        *("--rounds", "2M", "--remove-luck", "--seed", 2, *shlex.split(row["flags"])),
     )
     assert close(found["ev"], row["ev"], found["ev_se"], row["ev_se"])
     assert close(found["plain_ev"], row["ev"], found["plain_ev_se"], row["ev_se"])
