@@ -276,8 +276,8 @@ def _finish(sheet: _Sheet, slot: int, mix: int, odds: Array, is_card: bool) -> f
         for rank in range(RANKS):
             for card in range(RANKS):
                 effect = (sheet.guesses[rank, card] - sheet.guesses[RANKS, card]) * (1 / _NUDGE)
-                place = first + _effect_place(rank, card)
-                sheet.effects[place] = _rounded(effect, EFFECT_BITS, _LARGEST_EFFECT)
+                whole = _rounded(effect, EFFECT_BITS, _LARGEST_EFFECT)
+                sheet.effects[first + _effect_place(rank, card)] = whole
     return mean
 
 
