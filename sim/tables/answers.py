@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import CutcardError, StrategyError
-from ..game.cards import CARDS
+from ..game.cards import CARDS, parse_card
 from ..game.hand import Action
 from ..game.round import game_of
 from ..game.rules import MAX_HANDS, Rules
@@ -132,12 +132,47 @@ class Hands:
 hands_under = lru_cache(maxsize=16)(Hands)
 
 
+class _NamedNumbers(np.ndarray[Any, Any]):
+    """These numbers also equal their names, where numpy would silently find no "A" among them."""
+
+    number_of: Callable[[str], int]
+
+    def _numbers(self, operand: Any) -> Any:
+        if isinstance(operand, _NamedNumbers):
+            return operand.view(np.ndarray)
+        if isinstance(operand, Sequence | np.ndarray) and np.asarray(operand).dtype.kind == "U":
+            return np.vectorize(lambda name: self.number_of(str(name)), [np.int64])(operand)
+        return operand
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **keywords: Any) -> Any:
+        if "out" in keywords:
+            keywords["out"] = tuple(map(self._numbers, keywords["out"]))
+        return getattr(ufunc, method)(*map(self._numbers, inputs), **keywords)
+
+    def __array_function__(self, function: Any, types: Any, arguments: Any, keywords: Any) -> Any:
+        if function is np.isin:
+            return np.isin(*map(self._numbers, arguments), **keywords)
+        return super().__array_function__(function, types, arguments, keywords)
+
+
+class _Cards(_NamedNumbers):
+    number_of = staticmethod(parse_card)
+
+
+class _Actions(_NamedNumbers):
+    @staticmethod
+    def number_of(name: str) -> int:
+        if name not in PLAYS:
+            raise StrategyError(f"{name!r:.80} is not an action. Write {', '.join(PLAYS)}.")
+        return _NUMBERS[Action(name)]
+
+
 class Situations:
     """A vectorized strategy is given this, which has a `Situation`'s attributes as arrays.
 
     Every array has an entry for each hand, and `len(hands)` says how many hands there are. Cards
     are their values, from 2 to 11. Actions are 0 to stand, 1 to hit, 2 to double, 3 to split and 4
-    to surrender.
+    to surrender. Both equal their names too, as in `hands.upcard == "A"` or `hands.basic == "hit"`.
 
     total, soft, upcard, size, after_split, doubled, free, count, rules: as in a `Situation`.
     pair: the value of both cards when they are two alike, and otherwise 0.
@@ -170,7 +205,8 @@ class Situations:
     def __getattr__(self, name: str) -> Array:
         if name not in Situations.__annotations__:
             raise AttributeError(f"The hands have no attribute {name!r}")
-        column = vars(self)[name] = self._answerer.hands.columns[name].take(self._turns)
+        column = self._answerer.hands.columns[name].take(self._turns)
+        vars(self)[name] = column = column.view(_Cards) if name == "pair" else column
         return column
 
     def __repr__(self) -> str:
@@ -182,15 +218,15 @@ class Situations:
 
     @cached_property
     def upcard(self) -> Array:
-        return self._questions["upcard"].astype(np.int64)
+        return self._questions["upcard"].astype(np.int64).view(_Cards)
 
     @cached_property
     def hole(self) -> Array:
-        return self._questions["hole"].astype(np.int64)
+        return self._questions["hole"].astype(np.int64).view(_Cards)
 
     @cached_property
     def split_card(self) -> Array:
-        return np.asarray(self._questions["splits"].astype(np.int64) & SPLIT_CARD)
+        return np.asarray(self._questions["splits"].astype(np.int64) & SPLIT_CARD).view(_Cards)
 
     @cached_property
     def waiting(self) -> Array:
@@ -209,7 +245,7 @@ class Situations:
 
     @cached_property
     def basic(self) -> Array:
-        return self._answerer.hands.basic(self._questions)
+        return self._answerer.hands.basic(self._questions).view(_Actions)
 
     @cached_property
     def cards(self) -> Array:

@@ -158,6 +158,35 @@ def test_it_sees_and_counts_a_hole_card_that_is_in_view(rules, options, tabulate
     assert_plays_alike(rules, table.replace(live=True), table, 1000, logs=False, **options)
 
 
+def test_cards_and_actions_equal_their_names():
+    seen = []
+
+    def remembers(hands):
+        seen.append(hands)
+        return hands.basic
+
+    tally_of("2D", Strategy(remembers, vectorized=True), sees_hole_card=0.5, workers=1)
+    for name in "upcard", "hole", "pair", "split_card":
+        cards = max((getattr(hands, name) for hands in seen), key=lambda cards: sum(cards == 8))
+        values = np.array(cards)
+        assert (values == 8).any()
+        np.testing.assert_array_equal(cards == "8", values == 8)
+        np.testing.assert_array_equal(cards[::2] != "K", values[::2] != 10)
+        np.testing.assert_array_equal(np.isin(cards, [9, "T", "A"]), values >= 9)
+    hands = max(seen, key=len)
+    plays = np.array(hands.basic)
+    np.testing.assert_array_equal(hands.basic == "hit", plays == HIT)
+    np.testing.assert_array_equal(hands.basic == cutcard.Action.SPLIT, plays == SPLIT)
+    np.testing.assert_array_equal(np.isin(hands.basic, ("stand", "hit")), plays <= HIT)
+    changed = hands.basic.copy()
+    changed += 1
+    np.testing.assert_array_equal(changed, plays + 1)
+    with pytest.raises(CutcardError, match="'Z' is not a card"):
+        np.any(hands.upcard == "Z")
+    with pytest.raises(CutcardError, match="'H' is not an action"):
+        np.any(hands.basic == "H")
+
+
 def test_another_seat_may_be_the_one_that_is_asked():
     tallies = (
         tally_of("2D SP1", "hi-lo", other_players=2, seat=2, other_strategy=others)
