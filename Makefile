@@ -61,5 +61,5 @@ environment:
 
 EXTRAS := dev dask notebooks cuda12 cuda13
 $(EXTRAS:%=.venv/.%): .venv/.%: pyproject.toml $(UNLESS_USABLE)
-	$(BIN)/pip install --quiet --editable ".[$*]"
+	$(BIN)/pip install --quiet --no-compile --editable ".[$*]"
 	@touch $@ .venv/.cutcard

@@ -1,3 +1,4 @@
+import gc
 import itertools
 import json
 import os
@@ -12,6 +13,12 @@ from cutcard.cli import main
 def pytest_configure():
     # A shell starts background jobs with Ctrl-C ignored, which the tests' own children inherit.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    gc.set_threshold(200_000)  # as the command line does, since numba leaves many objects to search
+
+
+def pytest_sessionfinish():
+    gc.collect()
+    gc.freeze()  # pytest would search them five more times, for seconds
 
 
 def pytest_collection_modifyitems(items):

@@ -127,6 +127,7 @@ class Situation:
     _count: int | None = field(default=None, repr=False)
     _basic: Callable[["Situation"], Action] | None = field(default=None, compare=False, repr=False)
     _unseen: dict[int, int] | None = field(default=None, compare=False, repr=False)
+    _basic_action: Action | None = field(default=None, init=False, compare=False, repr=False)
 
     @property
     def column(self) -> int:
@@ -168,7 +169,9 @@ class Situation:
     def basic(self) -> Action:
         """What basic strategy does here."""
         assert self._basic is not None
-        return self._basic(self)
+        # It is kept, because a function is asked many times over to see that it isn't random.
+        action = vars(self)["_basic_action"] = self._basic_action or self._basic(self)
+        return action
 
     def __str__(self) -> str:
         if self.pair:
@@ -294,5 +297,5 @@ def completing(
 def _changed(situation: Situation, **fields: object) -> Situation:
     """Do as `dataclasses.replace` does, which would take a fifth of a function's tabulation."""
     made = object.__new__(Situation)
-    made.__dict__.update(situation.__dict__, **fields)
+    made.__dict__.update(situation.__dict__, _basic_action=None, **fields)
     return made

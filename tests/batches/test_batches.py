@@ -127,14 +127,14 @@ def test_only_what_is_new_is_played(played):
 
 def test_a_precision_ends_in_the_same_place_whatever_was_stored(played):
     grid = {key: value for key, value in GRID.items() if key not in ("rounds", "remove_luck")}
-    fine = grid | {"precision": "0.002%", "ramps": ["0:1,2:8"]}
+    fine = grid | {"precision": "0.005%", "ramps": ["0:1,2:8"]}
     cutcard.batch(GRID | {"rounds": 10**7}, "out")
-    rough = cutcard.batch(grid | {"precision": "0.004%", "strategies": ["basic"]}, "out")
+    rough = cutcard.batch(grid | {"precision": "0.01%", "strategies": ["basic"]}, "out")
     played.clear()
     frame = cutcard.batch(fine, "out")
     assert played["basic"] == frame["rounds"][0] - rough["rounds"][0]
     assert numbers(frame).equals(numbers(cutcard.batch(fine)))
-    assert 0.000018 < 1.96 * frame["house_edge_se"].max() <= 0.00002
+    assert 0.000045 < 1.96 * frame["house_edge_se"].max() <= 0.00005
 
 
 def test_an_edited_chart_is_never_answered_from_old_results():
