@@ -21,6 +21,7 @@ from .compiling import ahead
 from .compiling.cache import cache_folder
 from .compiling.kernels import compile_for
 from .engine.cpu import dealing, filing, recorded_lockstep
+from .engine.cpu.card_supply import catch_up
 from .engine.cpu.luck import move_guesses, note_deal, note_draws
 from .engine.cpu.round import play_round
 from .engine.cpu.scalar import ScalarSpan
@@ -42,7 +43,7 @@ Task = Callable[[], object]
 
 _QUIETLY: dict[str, Any] = {"seed": 1, "progress": False}
 _DEEP = "1D 90%"  # whose shoes often run out in mid-round
-_LOOK_SECONDS = 0.1
+_LOOK_SECONDS, _RETRY_SECONDS = 0.1, 0.02
 
 
 def warm_up() -> None:
@@ -65,10 +66,11 @@ def _largest_subroutines() -> list[Task]:
     walk, shoes, sums = aligned_zeros(1, WALK)[0], seating.shoes[0], tallies.shoe_luck
     calls: list[tuple[Any, ...]] = [
         (recorded_lockstep.walk_recording, walk, seating, luck, tallies, tactics),
+        (filing.note_shoes, seating, luck.state[0], tallies.pending[0], 0, sums, sums),
         (recorded_lockstep.note_luck, walk, shoes, luck, 0, 0),
         (move_guesses, luck.state[0], luck.effects, 0, 0),
         (dealing.deal_values, shoes, 0),
-        (filing.note_shoes, seating, luck.state[0], tallies.pending[0], 0, sums, sums),
+        (catch_up, seating),
         (play_round, seating, luck),
         (note_draws, seating, luck, 0),
         (note_deal, seating, luck),
@@ -161,7 +163,7 @@ def _compile_ahead(parent: int) -> None:
             task()
         except ahead.BeingCompiled:
             waiting.append(task)
-            time.sleep(_LOOK_SECONDS)
+            time.sleep(_RETRY_SECONDS)
 
 
 def _end_with(parent: int) -> None:

@@ -21,7 +21,7 @@ from .cache import cache_folder
 
 _MOST_COMPILERS = 4  # each holds some hundreds of megabytes, and more would wait for each other
 _PATIENCE_SECONDS = 20  # for another process, which may have been suspended
-_SAME_WAIT_SECONDS, _SAMPLE_SECONDS = 1.0, 0.1
+_SAME_WAIT_SECONDS, _SAMPLE_SECONDS = 1.0, 0.05
 # Collecting garbage as often as usual, among numba's many objects, would delay the start.
 _PROGRAM = (
     "import gc, runpy; gc.set_threshold(200_000);"

@@ -82,7 +82,7 @@ def hot_subroutine(function: Function) -> Function:
     That is slower to compile, so it is only for where it was measured to make a kernel faster.
     """
     jit = numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
-    return cast(Function, jit(function))
+    return cast(Function, _typed_widely(jit(function)))
 
 
 def rare_subroutine(function: Function) -> Function:
@@ -160,7 +160,22 @@ def address_of(module: str, name: str, kinds: tuple[Any, ...]) -> int:
 
 def _subroutine(function: Function, **options: Any) -> Function:
     jit = numba.njit(no_cpython_wrapper=True, pipeline_class=_BareCompiler, **_OPTIONS, **options)
-    return cast(Function, jit(function))
+    return cast(Function, _typed_widely(jit(function)))
+
+
+def _typed_widely(dispatcher: Any) -> Any:
+    """Keep numba from compiling a subroutine again for each constant, or width of signed number.
+
+    The first 0 of a loop is such a constant. LLVM still folds it into the caller.
+    """
+    type_call = dispatcher.get_call_template
+
+    def widened(kind: Any) -> Any:
+        is_signed = isinstance(kind, types.Integer) and kind.signed
+        return types.int64 if is_signed else types.unliteral(kind)
+
+    dispatcher.get_call_template = lambda kinds, named: type_call([*map(widened, kinds)], named)
+    return dispatcher
 
 
 class _Compiler(compiler.Compiler):  # type: ignore[misc]

@@ -115,6 +115,7 @@ def test_a_kernel_has_the_same_hash_in_every_process():
         "core.sigutils.normalize_signature",
         "dispatcher._cache",
         "dispatcher._compiler.pipeline_class",
+        "dispatcher.get_call_template",
         "intrinsic._defn",
         "intrinsic._prefer_literal",
         "library._codegen._data_layout",
@@ -244,6 +245,12 @@ def test_a_lazy_subroutine_is_compiled_when_reached_and_apart_from_its_caller(de
     edited = define(LAZY.replace("2 * x", "5 * x"))
     assert edited.outer(3) == 16
     assert edited.outer.stats.cache_hits
+
+
+def test_a_subroutine_is_compiled_once_for_constants_and_signed_numbers():
+    halved = kernels.subroutine(lambda number: number // 2)
+    assert numba.njit(lambda n: halved(0) + halved(8) + halved(numba.int16(n)))(-6) == 1
+    assert halved.signatures == [(numba.int64,)]
 
 
 def test_a_failure_to_compile_a_lazy_subroutine_reaches_the_caller(define):
