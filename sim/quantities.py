@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Hashable
 from decimal import Decimal
-from numbers import Real
+from numbers import Integral, Real
 
 from .errors import CutcardError
 
@@ -49,8 +49,8 @@ CURRENCIES = "$€£¥"
 def _decimal(value: object) -> Decimal | None:
     if isinstance(value, bool):
         return None
-    if isinstance(value, int):
-        return Decimal(value)
+    if isinstance(value, Integral):  # numpy's too, since a float would round a large seed
+        return Decimal(int(value))
     if isinstance(value, Real):
         return Decimal(str(float(value))) if math.isfinite(value) else None
     match = _NUMBER.fullmatch(value.strip().lower()) if isinstance(value, str) else None
