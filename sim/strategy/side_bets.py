@@ -156,12 +156,16 @@ def _cards_needed(function: Callable[..., Any], name: str) -> int:
             if parameter.default is parameter.empty or parameter.name in _ARGUMENTS
         ]
         needs = 3 if any(each.kind is each.VAR_POSITIONAL for each in taken) else len(taken)
-        signature.bind(*_ARGUMENTS[:needs])
-        if needs >= 2:
+        given = signature.bind(*_ARGUMENTS[:needs]).arguments
+        # Arguments go by position, so a dealer_natural in third place would be given the upcard.
+        in_place = all(
+            given.get(each) == each for each in _ARGUMENTS if each in signature.parameters
+        )
+        if needs >= 2 and in_place:
             return needs
     raise CutcardError(
         f"{name} can't be a side bet. It must take the first two, three or all four of"
-        f" {', '.join(_ARGUMENTS)}."
+        f" {', '.join(_ARGUMENTS)}, in that order."
     )
 
 
