@@ -475,6 +475,20 @@ def code_allowed(allowed: bool) -> Iterator[None]:
         _may_run.reset(token)
 
 
+_neighbours_of: dict[str, list[str]] = {}  # a user's module, and the folders it was imported for
+
+
+def _forget_other_neighbours(neighbours: list[str]) -> None:
+    """Unload the neighbours of files in other folders.
+
+    Python knows a module by its name alone, so new/mine.py would be given old/settings.py.
+    """
+    for module, folders in list(_neighbours_of.items()):
+        if folders != neighbours:
+            del _neighbours_of[module]
+            sys.modules.pop(module, None)
+
+
 def defined_in(file: str, name: str, folder: Path = Path(), kind: str = "strategy") -> Any:
     """Run a Python file, and return the function or `Strategy` of that name in it."""
     if not _may_run.get():
@@ -486,6 +500,7 @@ def defined_in(file: str, name: str, folder: Path = Path(), kind: str = "strateg
     # It may import its neighbours. They come last, so that they shadow no installed module.
     neighbours = [str(path.parent.absolute()), str(folder.absolute())]
     note_input(path)
+    _forget_other_neighbours(neighbours)
     imported = set(sys.modules)
     sys.path.extend(neighbours)
     try:
@@ -498,6 +513,10 @@ def defined_in(file: str, name: str, folder: Path = Path(), kind: str = "strateg
     for module in set(sys.modules) - imported:
         if source := getattr(sys.modules.get(module), "__dict__", {}).get("__file__"):
             note_input(source)
+            top = module.partition(".")[0]
+            homes = (Path(place, each) for place in neighbours for each in (top, f"{top}.py"))
+            if any(map(Path(source).is_relative_to, homes)):
+                _neighbours_of[module] = neighbours
     usable = [key for key, value in defined.items() if callable(value) or type(value) is Strategy]
     if name not in usable:
         raise StrategyError(f"{path} has no {kind} {name!r}.{did_you_mean(name, usable)}")

@@ -170,6 +170,15 @@ def test_a_python_file_may_import_its_neighbours():
     assert sys.path == before
 
 
+@pytest.mark.parametrize("neighbour", ["my_settings.py", "my_settings/__init__.py"])
+def test_files_in_two_folders_each_import_their_own_neighbour(neighbour):
+    for play in "hit", "stand":
+        write(f"{play}/{neighbour}", f"PLAY = {play!r}")
+        write(f"{play}/mine.py", "import my_settings\nplay = lambda hand: my_settings.PLAY")
+    both = [load_strategy(f"{play}/mine.py:play") for play in ("hit", "stand")]
+    assert [action(strategy, "T 2", "T") for strategy in both] == ["hit", "stand"]
+
+
 @pytest.mark.parametrize(
     ("name", "text"),
     [
