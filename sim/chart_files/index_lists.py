@@ -436,8 +436,8 @@ def _sentences(row: Cells, columns: IndexColumns, notes: list[str]) -> list[str]
         by_rules[rules] = _insurance(cells, index) or _play(cells, index, notes)
     if by_rules.keys() == {"S17", "H17"} and by_rules["S17"] == by_rules["H17"]:
         by_rules = {"": by_rules["S17"]}
-    own_rules = cells["rules"].text if "rules" in cells else ""
-    under = {rules: f"{rules} {own_rules}".strip() for rules in by_rules}
+    games = re.split("(?i) or ", cells["rules"].text if "rules" in cells else "")
+    under = {rules: " or ".join(f"{rules} {game}".strip() for game in games) for rules in by_rules}
     return [
         f"{sentence} under {under[rules]}" if under[rules] else sentence
         for rules, sentence in by_rules.items()

@@ -1,7 +1,8 @@
 """This module reads plays that are written as sentences, such as "always stand on 16".
 
 [always | never] ACTION [on] [HANDS] [v UPCARDS | v DEALER'S HANDS]
-    [[except] at COUNT [or less | to COUNT] [else ACTION]] [under RULES] [unless RULES [or RULES]]
+    [[except] at COUNT [or less | to COUNT] [else ACTION]]
+    [under RULES [or RULES]] [unless RULES [or RULES]]
 
 A play is for doubled hands only if it says so: by "doubled", or by the actions redouble and rescue.
 One that names upcards is for rounds in which the hole card isn't seen. One that names hands of the
@@ -220,7 +221,7 @@ class Play:
     turns: tuple[int, ...]  # the count from which the action is taken, and any from which it isn't
     excepted: bool  # it is taken at all the other counts instead
     below: Action | None  # None: play on as if the action weren't allowed
-    under: str | None
+    under: tuple[str, ...]  # it needs one of these rules, if any are named
     unless: tuple[str, ...]  # it is left out under any of these rules
 
     @cached_property
@@ -257,7 +258,9 @@ class Play:
         return self.kind in ("hard", "soft")
 
     def holds_under(self, rules: Rules) -> bool:
-        named = self.under is None or shorthand.holds(self.under, rules.keywords())
+        named = not self.under or any(
+            shorthand.holds(game, rules.keywords()) for game in self.under
+        )
         return named and not self.is_left_out(rules)
 
     def is_left_out(self, rules: Rules) -> bool:
@@ -327,14 +330,8 @@ def _play(text: str, match: re.Match[str]) -> Play:
     if action is None and ACE not in columns:
         raise StrategyError("insurance is offered only against an ace.")
     turns = _turns(match)
-    unless = tuple(match["unless"].split(" or ")) if match["unless"] else ()
-    for game in filter(None, (match["under"], *unless)):
-        if {*shorthand.DEALING, "burn"} & set(shorthand.read(game)):
-            raise StrategyError("a play can't depend on how the shoe is dealt.")
-    below, says_which = (
-        _other_side(match["below"], action, hands.kind),
-        match["up"] or match["last"],
-    )
+    under, unless = _games(match["under"]), _games(match["unless"])
+    below = _other_side(match["below"], action, hands.kind)
     if match["down"]:
         if below is None:
             raise StrategyError(
@@ -342,7 +339,7 @@ def _play(text: str, match: re.Match[str]) -> Play:
                 f' open, write "except at {turns[0] + 1} or more".'
             )
         action, below, turns = below, action, (turns[0] + 1,)
-    elif turns and action is Action.HIT and not (says_which or match["below"]):
+    elif turns and action is Action.HIT and not any(match.group("up", "last", "below")):
         # Printed lists mean "hit 13 v 2 at -1" for low counts, unlike all their other indices.
         index = turns[0]
         raise StrategyError(f'say which counts hit: "at {index} or less" or "at {index} or more".')
@@ -351,7 +348,16 @@ def _play(text: str, match: re.Match[str]) -> Play:
     if hands.doubled and (hands.kind == "pair" or action in (None, Action.HIT, Action.SPLIT)):
         raise StrategyError("a doubled hand is a total, and can stand, redouble or be rescued.")
     never, excepted = match["adverb"] == "never", bool(match["except"])
-    return Play(text, action, never, hands, columns, turns, excepted, below, match["under"], unless)
+    return Play(text, action, never, hands, columns, turns, excepted, below, under, unless)
+
+
+def _games(text: str | None) -> tuple[str, ...]:
+    """Return the rules in a text such as "ENHC or ES"."""
+    games = tuple(text.split(" or ")) if text else ()
+    for game in games:
+        if {*shorthand.DEALING, "burn", "no_mid_shoe_entry"} & set(shorthand.read(game)):
+            raise StrategyError("a play can't depend on how the shoe is dealt.")
+    return games
 
 
 def _turns(match: re.Match[str]) -> tuple[int, ...]:

@@ -234,3 +234,8 @@ def test_a_damaged_list_is_read_or_refused(tmp_path):
         with contextlib.suppress(CutcardError):
             sentences = read(tmp_path, damaged(PUBLISHED.read_text(), shuffler))
         assert all(parse_index(sentence).index is not None for sentence in sentences)
+
+
+def test_the_rules_of_a_column_hold_for_each_game_of_a_row(tmp_path):
+    text = "hand,upcard,play,H17 index,rules\n11,A,double,-1,peek or OBO\n"
+    assert read(tmp_path, text) == ["double hard 11 v A at -1 under H17 peek or H17 OBO"]

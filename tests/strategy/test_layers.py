@@ -325,3 +325,9 @@ def test_a_run_records_the_plays_that_applied_as_release_1_wrote_them():
     peek, enhc = (cutcard.simulate(rules, I18, 100).strategy_content for rules in ("LS", "ENHC"))
     assert peek.keys() == enhc.keys() == Strategy().content().keys() - {"unless"}
     assert "double hard 10 v T at 4, else hit" in set(peek["indices"]) - set(enhc["indices"])
+
+
+def test_a_play_may_be_for_one_game_or_another():
+    timid = overrides("stand on 12 under H17 or 2D DAS")
+    played = [plays(timid, "T 2", "2", [0], rules) for rules in ("6D H17", "2D DAS", "6D DAS")]
+    assert played == ["stand", "stand", "hit"]

@@ -78,6 +78,7 @@ def test_index(text):
         ("stand on 16 under H18", "not a rule"),
         ("stand on 16 unless ES or H18", "not a rule"),
         ("stand on 16 under 75%", "how the shoe is dealt"),
+        ("stand on 16 under nm", "how the shoe is dealt"),
     ],
 )
 def test_a_bad_override(text, message):
