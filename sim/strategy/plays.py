@@ -137,6 +137,10 @@ def _plain_hands(text: str) -> tuple[Kind | None, frozenset[int]]:
     assert match
     if match[1] is None and re.fullmatch(r"(10|[2-9])[,-] ?(10|[2-9])", text):
         raise StrategyError(f"{text!r} could be two cards or totals. Write hard and the totals.")
+    if match[1] == "hard" and re.fullmatch(r"(10|[2-9])[,-] ?\1", match[2]):
+        raise StrategyError(
+            f"{text!r} could be a pair or a total. Write pair or hard, and one number."
+        )
     kind: Kind = "pair" if match[1] == "pair" else "soft" if match[1] == "soft" else "hard"
     possible = tuple(row.value for row in ROWS if row.kind == kind)
     return kind, read_values(match[2], possible, "a card" if kind == "pair" else f"a {kind} total")

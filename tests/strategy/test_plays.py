@@ -70,6 +70,7 @@ def test_index(text):
         ("stand on 12-16+", "not a hard total"),
         ("stand on 16 v 12", "not an upcard"),
         ("stand on 10,6", "two cards or totals"),
+        ("stand on hard 10,10", "a pair or a total"),
         ("stand on 7-9", "two cards or totals"),
         ("split 16", "only a pair"),
         ("never stand on 16", "what to do instead"),
