@@ -298,9 +298,10 @@ def _assemble(keys: dict[str, Any], path: Path, context: _Context) -> Strategy:
         indices=indices,
         mistakes=keys.get("mistakes", 0),
     )
-    own = with_classic_indices(own) if keys.get("classic_indices") else own
     names = [keys["chart"]] if "chart" in keys else []
     strategy = reduce(operator.add, [*map(part, names + keys.get("modifiers", [])), own])
+    if keys.get("classic_indices"):
+        strategy = with_classic_indices(strategy)
     for key, option in options.items():
         if option.value and not option.used:
             warn(f"{path}: {_UNUSED[key]}")

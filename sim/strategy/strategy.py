@@ -264,7 +264,8 @@ def as_builtin(strategy: Strategy, name: str) -> Strategy:
 
 def with_classic_indices(strategy: Strategy) -> Strategy:
     """Mark its index plays as made for the game without house rules."""
-    return with_layers(strategy, [replace(layer, classic=True) for layer in strategy._layers])
+    layers = (replace(layer, classic=bool(layer.indices)) for layer in strategy._layers)
+    return with_layers(strategy, layers)
 
 
 def rules_for(rules: RulesLike, *sources: object) -> RulesLike:

@@ -331,3 +331,11 @@ def test_a_play_may_be_for_one_game_or_another():
     timid = overrides("stand on 12 under H17 or 2D DAS")
     played = [plays(timid, "T 2", "2", [0], rules) for rules in ("6D H17", "2D DAS", "6D DAS")]
     assert played == ["stand", "stand", "hit"]
+
+
+@pytest.mark.parametrize("source", ['indices = ["stand 16 v T at 0"]', 'chart = "cells.csv"'])
+def test_classic_indices_are_refused_in_another_game_wherever_they_were_written(source):
+    write("cells.csv", as_csv(changed("hard 16", "T", "S 0+")))
+    mine = load_strategy(write("mine.toml", f'count = "hi-lo"\nclassic_indices = true\n{source}'))
+    with pytest.raises(cutcard.StrategyError, match="made for the classic game"):
+        policy_for(mine, as_rules("freebet"))
