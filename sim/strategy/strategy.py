@@ -131,6 +131,11 @@ class Strategy:
     def replace(self, **changes: Any) -> "Strategy":
         """This strategy with some keywords changed. Each keeps its place among the layers."""
         changed = Strategy(**{key: vars(self)[key] for key in ("play", *_SETTINGS)} | changes)
+        if changed.indices and "indices" not in changes:
+            raise StrategyError(
+                "The new chart has indices in its cells. To play them in place of any others, give"
+                " indices=[] too."
+            )
         vars(changed).update(_is_builtin=self._is_builtin and set(changes) <= {"name"})
         layers = list(self._layers)
         for key in {"play", "overrides", "indices"}.intersection(changes):

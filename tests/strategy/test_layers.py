@@ -3,6 +3,7 @@
 import warnings
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from chart_samples import PRINTED_PATH, as_csv, changed, table, without
 
@@ -339,3 +340,11 @@ def test_classic_indices_are_refused_in_another_game_wherever_they_were_written(
     mine = load_strategy(write("mine.toml", f'count = "hi-lo"\nclassic_indices = true\n{source}'))
     with pytest.raises(cutcard.StrategyError, match="made for the classic game"):
         policy_for(mine, as_rules("freebet"))
+
+
+@pytest.mark.filterwarnings("ignore:.*played by Hi-Lo")
+def test_replace_does_not_drop_the_indices_in_a_new_charts_cells():
+    frame = pd.read_csv(write("cells.csv", as_csv(changed("hard 16", "T", "S 2+"))))
+    with pytest.raises(cutcard.StrategyError, match="indices in its cells"):
+        HI_LO.replace(play=frame)
+    assert plays(HI_LO.replace(play=frame, indices=[]), "T 6", "T") == "hit stand"
