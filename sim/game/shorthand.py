@@ -290,7 +290,7 @@ _NEGATED = {
 # Casino surveys list these among the rules: how the cards are held and cut.
 _REMARKS = ("shoe", "sc", "notch", "pv")
 _DEALING_TOKEN = re.compile(
-    "|".join([r".*%|.*/.*|(cut|burn|rounds)=.*|ro[67]|csm|nm(se?)?", *_REMARKS])
+    "|".join([r".*%|.*/.*|(cut|burn|rounds)=.*|(no?-?)?(ro[67]|csm|nm(se?)?)", *_REMARKS])
 )
 _DEALING_FORMS = "75% (of the shoe), 4.5/6 (decks dealt) or cut=234 (cards dealt)"
 _HINTS = {

@@ -80,6 +80,7 @@ def test_order_and_separators_make_no_difference():
         ("standard, no surrender", "6D DAS"),
         ("80%", "6D S17 DAS LS 80%"),
         ("CSM", "6D S17 DAS LS CSM"),
+        ("80%, no CSM", "6D S17 DAS LS 80%"),
         ("1.5/2 burn=1 nm", "2D S17 DAS LS 75% burn=1 nm"),
         ("H17 80%", "6D H17 NDAS NLS 80%"),
         ("Double-deck; dealer hits soft 17; penetration: 65 %.", "2D H17 65%"),
