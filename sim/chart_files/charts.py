@@ -366,9 +366,10 @@ def _assemble(lines: list[Line], name: str, fill: bool, notes: list[str]) -> Cha
     for line in own:
         plays.add(line, marks_only and line.label.kind == "pair", fill)
     plays.imply_edges()
-    for line in lines:
-        if line.label.surrender:
-            plays.overlay(line)
+    surrenders = [line for line in lines if line.label.surrender]
+    listed = {row for line in surrenders for row in rows_of(line.label)}
+    for line in surrenders:
+        plays.overlay(line, [pair for pair in PAIR_ROWS if pair not in listed])
     plays.resolve_unsplit()
     missing = [row for row in ROWS if any((row, up) not in plays.codes for up in columns)]
     if missing and not fill:
@@ -482,7 +483,8 @@ class _Plays:
     def _only(self, row: Row, codes: set[str]) -> bool:
         return all(self.codes.get((row, upcard)) in codes for upcard in self._columns)
 
-    def overlay(self, line: Line) -> None:
+    def overlay(self, line: Line, unlisted_pairs: list[Row]) -> None:
+        """Lay on a line of a surrender table. A total covers its pair where that hits or stands."""
         self._notes.append(
             "The surrender table is laid over the other rows. Its totals leave a pair that is"
             " split alone."
@@ -505,6 +507,9 @@ class _Plays:
                         " itself."
                     )
                 self.codes[spot] = over
+                for pair in unlisted_pairs:
+                    if total_of(pair) == row and self.codes.get((pair, upcard)) in ("H", "S"):
+                        self.codes[pair, upcard] = _WITH_SURRENDER[self.codes[pair, upcard]]
 
     def resolve_unsplit(self) -> None:
         """A pair that is not split takes the play of its total, where the chart has one."""

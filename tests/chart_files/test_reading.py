@@ -457,3 +457,10 @@ def test_a_text_chart_loads_neither_pandas_nor_openpyxl():
         "print({'pandas', 'openpyxl'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize(("own_row", "expected"), [([], "Rh"), (["7,7", "N", "N"], "H")])
+def test_a_surrendered_total_covers_a_pair_that_is_not_split(tmp_path, own_row, expected):
+    surrenders = [["Surrender", "T", "A"], ["14", "Y", "Y"], ["16", "Y", "Y"], own_row]
+    chart = read(tmp_path, [*table(), [], *surrenders])
+    assert (play(chart, "pair 7", "T"), play(chart, "pair 8", "T")) == (expected, "P")
