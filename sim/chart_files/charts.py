@@ -39,6 +39,7 @@ from .play_codes import (
 )
 
 _ABOUT_A_CELL = re.compile(r"\w (?:vs?\.?|versus|against) (?:an? |dealer )?(?:\d|t\b|ten|a\b|ace)")
+_INSURANCE_INDEX = re.compile(r"(?i)\binsur.*(?:(?:\b(?:at|tc|count)|[+>\u2265])[ ,:=]*\d|\d\+)")
 
 
 def chart_in(
@@ -67,6 +68,7 @@ def chart_in(
     settle_hands(lines, notes)
     indices = _take_indices(lines, conditional, notes)
     if only_indices:
+        _note_unread_plays(prose, False, notes)
         return Chart({}, indices=indices)
     lines += _card_count_lines(lines, conditional, notes)
     _check_s_means_stand(lines, legend)
@@ -157,6 +159,8 @@ def _note_unread_plays(prose: list[Cells], has_gaps: bool, notes: list[str]) -> 
         stray = labelled and any(read_code(cell.text) for cell in others)
         if stray or (names_action(text) and _ABOUT_A_CELL.search(text.lower())):
             notes.append(f"The remark {text!r:.100} is not played. Add it as an override.")
+        elif _INSURANCE_INDEX.search(text):
+            notes.append(f"The remark {text!r:.100} is not played. Add it as an index play.")
 
 
 def _apply_qualifiers(lines: list[Line], notes: list[str]) -> None:

@@ -16,7 +16,7 @@ from ..strategy.chart import CODES, Row
 from ..strategy.plays import INSURE, parse_index
 from .cells import Cell, Cells, Worksheet
 from .hand_kinds import rows_of
-from .labels import Special, full_axes, read_label, upcards_listed
+from .labels import Special, full_axes, read_heading, read_label, upcards_listed
 from .layouts import rejoined
 from .play_codes import (
     DOUBLE,
@@ -316,14 +316,25 @@ def _listed(sheets: list[Worksheet], name: str, notes: list[str]) -> Iterator[tu
     headers = _header_numbers(rows)
     if not headers:
         yield from _written_out(sheets, name)
-    for start, stop in pairwise([*headers, len(rows)]):
-        columns = _read_header(rows[start], rows[start + 1 : stop])
-        for row in rows[start + 1 : stop]:
-            first = next(iter(row.values()))
-            if not _is_remark(row, columns):
-                yield from ((sentence, first) for sentence in _sentences(row, columns, notes))
-            elif _ABOUT_A_PLAY.search(_text(row)) and not first.text.startswith("#"):
-                notes.append(f"The remark {_text(row)!r:.100} is not played.")
+        return
+    stops = dict(pairwise([*headers, len(rows)]))
+    columns, heading = None, ""
+    for number, row in enumerate(rows):
+        first, text = next(iter(row.values())), _text(row)
+        if number in stops:
+            columns = _read_header(row, rows[number + 1 : stops[number]])
+        elif columns is None or _is_remark(row, columns):
+            heading = text
+            if _ABOUT_A_PLAY.search(text) and not text.startswith("#"):
+                notes.append(f"The remark {text!r:.100} is not played.")
+        else:
+            for sentence in _sentences(row, columns, notes):
+                if read_heading(heading) == "soft" and " hard " in sentence:
+                    notes.append(
+                        f"A bare number is a hard total, even under {heading!r:.60}. Write a soft"
+                        " hand like soft 19 or A,8."
+                    )
+                yield sentence, first
 
 
 def _one_below_another(rows: list[Cells]) -> Iterator[Cells]:

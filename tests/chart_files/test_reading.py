@@ -423,6 +423,7 @@ def test_rows_implied_at_the_edges_are_named(tmp_path):
     ("rows", "note"),
     [
         ([*table(), ["Also surrender 14 vs 10"]], "'Also surrender 14 vs 10' is not played"),
+        ([*table(), ["Take insurance at +3"]], "'Take insurance at +3' is not played"),
         ([*table(), ["Insurance", *"N" * 10]], "'Insurance' is left out"),
         ([["14", "R", "R"], *table()], "'14, R, R' is not played"),
         (with_header(*range(2, 11), 1), "upcard 1 is read as the ace"),

@@ -239,3 +239,16 @@ def test_a_damaged_list_is_read_or_refused(tmp_path):
 def test_the_rules_of_a_column_hold_for_each_game_of_a_row(tmp_path):
     text = "hand,upcard,play,H17 index,rules\n11,A,double,-1,peek or OBO\n"
     assert read(tmp_path, text) == ["double hard 11 v A at -1 under H17 peek or H17 OBO"]
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        (f"Insurance at +3\n{HEADER}16,T,stand,0", "'Insurance at .3' is not played"),
+        (as_csv([*changed("hard 16", "T", "S 0+"), ["Insurance: 3+"]]), "3.' is not played"),
+        (f"{HEADER}Soft totals\n19,6,double,1", "a hard total, even under 'Soft totals'"),
+    ],
+)
+def test_what_a_list_says_outside_its_rows_gets_a_note(tmp_path, text, note):
+    with pytest.warns(CutcardWarning, match=note):
+        assert len(read(tmp_path, text)) == 1
