@@ -34,6 +34,15 @@ class Cell(NamedTuple):
 Cells = dict[int, Cell]  # the cells of a row that aren't empty, by position, left to right
 
 
+def first_in(row: Cells) -> Cell:
+    return next(iter(row.values()))
+
+
+def text_of(row: Cells, between: str = " ") -> str:
+    """Return the text of a row, in which a merged cell comes once."""
+    return between.join(cell.text for cell in dict.fromkeys(row.values()))
+
+
 class Worksheet(NamedTuple):
     name: str  # for messages
     title: str  # the name of the file or tab, which may say what hands it holds

@@ -14,7 +14,7 @@ from ..game.cards import ACE, CARDS, TEN
 from ..game.round import MOST_LONGEST
 from ..game.view import column_name
 from ..strategy.chart import PAIR_ROWS, ROWS, WITHOUT_DAS, Chart, Row
-from .cells import UNSAVED, Cell, Cells, Worksheet
+from .cells import UNSAVED, Cell, Cells, Worksheet, text_of
 from .dealer_hands import read_dealer_hands
 from .hand_kinds import head_by_name, rows_of, sections, settle_hands
 from .index_lists import index_in_cell, read_index_cell
@@ -150,7 +150,7 @@ def _upright(columns: list[Cells]) -> list[Cells]:
 def _note_unread_plays(prose: list[Cells], has_gaps: bool, notes: list[str]) -> None:
     """Note each play outside the tables. A stray row is refused if it may belong in a gap."""
     for row in filter(None, prose):
-        text = ", ".join(cell.text for cell in dict.fromkeys(row.values()))
+        text = text_of(row, ", ")
         first, *others = row.values()
         # A single digit beside a play is a legend's.
         labelled = len(first.text) > 1 and read_label(first.text)
@@ -253,9 +253,8 @@ def _card_count_lines(lines: list[Line], conditional: set[str], notes: list[str]
             if cell.text not in conditional or not (code := read_card_count_code(cell.text)):
                 continue
             stiff = line.label.kind == "hard" and max(line.label.values) <= 16
-            if (
-                code.cards and code.play == "S" and stiff and 7 <= upcard <= ACE
-            ):  # No chart by cards ever stands here.
+            # No chart by cards ever stands here.
+            if code.cards and code.play == "S" and stiff and 7 <= upcard <= ACE:
                 raise cell.fault(
                     f"the number in {cell.text!r} may be an index or a number of cards. Write"
                     ' "S 4+" for an index, or a row such as "16 with 4+ cards".'
@@ -424,7 +423,7 @@ class _Plays:
             raise cell.fault(
                 f"{cell.text!r} is about splitting, but this cell is read as {_spot_name(spot)}. If"
                 " the row is a pair, label it like 8,8. If it is about surrender, put it under"
-                f" the heading Surrender. If the code means something else, give a legend."
+                " the heading Surrender. If the code means something else, give a legend."
             )
         if row.doubled:
             return self._for_doubled_row(code, spot, cell)

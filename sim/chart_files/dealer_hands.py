@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ..game.cards import ACE, card_value
 from ..game.view import DEALER_HANDS, HARD_HANDS, hand_column
-from .cells import Cell, Cells, Worksheet
+from .cells import Cell, Cells, Worksheet, first_in
 from .labels import read_heading, read_label
 from .layouts import Line
 from .play_codes import is_play
@@ -22,7 +22,7 @@ def read_dealer_hands(sheet: Worksheet) -> tuple[list[Line], list[Cells]] | None
     columns: dict[int, int] = {}
     section, heading = None, None
     for row in filter(None, sheet.rows):
-        first, header = next(iter(row.values())), _header(row)
+        first, header = first_in(row), _header(row)
         beside = [cell for at, cell in row.items() if at < min(header or columns, default=0)]
         if header:
             columns, section = header, first
@@ -39,7 +39,7 @@ def read_dealer_hands(sheet: Worksheet) -> tuple[list[Line], list[Cells]] | None
         return None
     for row in prose:
         if sum(is_play(cell.text) for cell in row.values()) >= _FEWEST_HARD_HANDS:
-            raise next(iter(row.values())).fault("this row of plays has no hand to its left.")
+            raise first_in(row).fault("this row of plays has no hand to its left.")
     return [
         replace(line, cells=_plays(row, header, line.cell)) for line, row, header in found
     ], prose

@@ -14,7 +14,7 @@ from ..game import shorthand
 from ..game.cards import ACE, TEN, card_name
 from ..strategy.chart import CODES, Row
 from ..strategy.plays import INSURE, parse_index
-from .cells import Cell, Cells, Worksheet
+from .cells import Cell, Cells, Worksheet, first_in, text_of
 from .hand_kinds import rows_of
 from .labels import Special, full_axes, read_heading, read_label, upcards_listed
 from .layouts import rejoined
@@ -105,7 +105,7 @@ def _read_header(header: Cells, rows: list[Cells]) -> IndexColumns:
         raise header[roles["above"]].fault("two columns could hold the play. Keep one of them.")
     if not indices or (roles.keys().isdisjoint(("play", "above")) and matchups is None):
         lacking = "play" if indices else "index"
-        raise next(iter(header.values())).fault(f"there is no {lacking} column. {_NEEDED}")
+        raise first_in(header).fault(f"there is no {lacking} column. {_NEEDED}")
     return IndexColumns(header, roles, indices)
 
 
@@ -320,7 +320,7 @@ def _listed(sheets: list[Worksheet], name: str, notes: list[str]) -> Iterator[tu
     stops = dict(pairwise([*headers, len(rows)]))
     columns, heading = None, ""
     for number, row in enumerate(rows):
-        first, text = next(iter(row.values())), _text(row)
+        first, text = first_in(row), text_of(row)
         if number in stops:
             columns = _read_header(row, rows[number + 1 : stops[number]])
         elif columns is None or _is_remark(row, columns):
@@ -360,7 +360,7 @@ def _one_below_another(rows: list[Cells]) -> Iterator[Cells]:
 def _written_out(sheets: list[Worksheet], name: str) -> list[tuple[str, Cell]]:
     """Read a list with no header, which has a sentence on each line."""
     lines = [
-        (_text(row, " " if sheet.separator == " " else ", "), next(iter(row.values())))
+        (text_of(row, " " if sheet.separator == " " else ", "), first_in(row))
         for sheet in sheets
         for row in filter(None, sheet.rows)
     ]
@@ -372,26 +372,24 @@ def _written_out(sheets: list[Worksheet], name: str) -> list[tuple[str, Cell]]:
     ]
 
 
-def _text(row: Cells, between: str = " ") -> str:
-    return between.join(cell.text for cell in dict.fromkeys(row.values()))
-
-
 def _has_text(row: Cells) -> bool:
-    return bool(_text(row).strip(" :-=+"))  # and isn't the line under a header
+    return bool(text_of(row).strip(" :-=+"))  # and isn't the line under a header
 
 
 def _is_remark(row: Cells, columns: IndexColumns) -> bool:
     """Tell whether a row is text, such as a heading or a source, and no attempt at a play."""
-    if _text(row).startswith("#") or row.keys().isdisjoint(columns.header):
+    if text_of(row).startswith("#") or row.keys().isdisjoint(columns.header):
         return True
     hand = row.get(columns.roles["hand"])
     looks_like_play = hand and (read_label(hand.text) or _read_matchup(hand.text))
-    return len(set(row.values())) <= 2 and not (looks_like_play or _ABOUT_A_PLAY.search(_text(row)))
+    return len(set(row.values())) <= 2 and not (
+        looks_like_play or _ABOUT_A_PLAY.search(text_of(row))
+    )
 
 
 def _cells(row: Cells, columns: IndexColumns) -> dict[str, Cell]:
     """Return the cell in each role, with one such as "stand 16 v T" taken apart."""
-    first = next(iter(row.values()))
+    first = first_in(row)
     cells = {
         role: row.get(position, first._replace(text="", column=position + 1))
         for role, position in columns.roles.items()
@@ -428,7 +426,7 @@ def _mended(row: Cells, columns: IndexColumns) -> Cells:
 def _sentences(row: Cells, columns: IndexColumns, notes: list[str]) -> list[str]:
     """Return a row's sentence for each set of rules that it gives an index for."""
     row = _mended(row, columns)
-    first, cells = next(iter(row.values())), _cells(row, columns)
+    first, cells = first_in(row), _cells(row, columns)
     by_rules = {}
     for position, rules in sorted(columns.indices.items(), key=lambda item: item[1], reverse=True):
         if (cell := row.get(position)) is None:

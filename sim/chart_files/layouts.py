@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ..game.cards import ACE, CARDS, TEN, card_name, card_value
 from ..strategy.chart import CODES
-from .cells import Cell, Cells, Worksheet
+from .cells import Cell, Cells, Worksheet, first_in
 from .labels import (
     Axis,
     Heading,
@@ -121,8 +121,9 @@ def _leave_out(header: Cells, columns: dict[int, list[Cell]], notes: list[str]) 
 
     A key beside a chart is no such column, since it names each play only once.
     """
-    names = [header.get(at, cells[-1]).text for at, cells in sorted(columns.items())]
-    for name, (_, cells) in zip(names, sorted(columns.items()), strict=True):
+    names = []
+    for at, cells in sorted(columns.items()):
+        names.append(name := header.get(at, cells[-1]).text)
         plays = [cell for cell in dict.fromkeys(cells) if is_play(cell.text)]
         repeats = len({cell.text for cell in plays}) < len(plays)
         if plays and (repeats or name.isdigit()) and not _REMARK_COLUMN.search(name.lower()):
@@ -264,7 +265,7 @@ class GridReader:
         if len(self.lines) > count or opened:
             self._headings = []
         if _holds_plays(list(row.values())):
-            raise next(iter(row.values())).fault(
+            raise first_in(row).fault(
                 "these plays have no header of upcards (2 to 10 and A) or no labels. Add a header"
                 " row, and label each row with its hand, such as hard 16, A,7 or 8,8."
             )
@@ -563,7 +564,7 @@ def _read_rows(
         )
         label = cell and read_label(cell.text)
         upcards = upcards_listed(row[upcard_at].text) if upcard_at in row else ()
-        first = next(iter(row.values()))
+        first = first_in(row)
         if not upcards and not (label and play_at in row and upcard_at in row):
             prose.append(row)
             qualifier = _last_qualifier([row]) or qualifier

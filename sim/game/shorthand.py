@@ -265,7 +265,7 @@ def _token_at(text: str, start: int) -> tuple[str, int]:
     return word[0], word.end()
 
 
-_DECIMAL = r"([0-9]{1,6}(?:\.[0-9]{1,6})?)"
+_DECIMAL = f"({_NUMBER})"
 RATIO = rf"{_DECIMAL}:{_DECIMAL}"
 
 _MEANINGS = {token.lower(): meaning for token, meaning in TOKENS.items()}

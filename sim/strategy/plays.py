@@ -27,18 +27,7 @@ from .situation import DOUBLED, ON_A_FREE_BET, Situation, known_shape, outline_i
 
 ON_A_REAL_BET = " on a real bet"
 SIZES = tuple(range(2, 22))
-_PLURALS = (
-    "twos",
-    "threes",
-    "fours",
-    "fives",
-    "sixes",
-    "sevens",
-    "eights",
-    "nines",
-    "tens",
-    "aces",
-)
+_PLURALS = "twos threes fours fives sixes sevens eights nines tens aces"
 _QUALIFIED = re.compile(
     r"(?:(?:an? )?(?P<state>doubled|free)(?: hands?\b)?(?= |$))?(?P<plain>.*?)"
     rf"(?: with (?P<sizes>.+?) cards)?(?P<bonus>{TOWARD_A_BONUS})?(?P<doubled>{DOUBLED[1]})?"
@@ -123,7 +112,7 @@ def read_hands(text: str) -> NamedHands:
 def _plain_hands(text: str) -> tuple[Kind | None, frozenset[int]]:
     if text == "any":
         return None, frozenset()
-    for card, plural in zip(CARDS, _PLURALS, strict=True):
+    for card, plural in zip(CARDS, _PLURALS.split(), strict=True):
         text = re.sub(rf"\b{plural}\b", f"{card_name(card).lower()}s", text)
     if match := re.fullmatch(r"(?:pair )?(10|[2-9tjqka])[,-] ?\1", text):
         text = f"pair {match[1]}"
@@ -247,10 +236,6 @@ class Play:
     @property
     def doubled(self) -> bool:
         return self.hands.doubled
-
-    @property
-    def free(self) -> bool:
-        return bool(self.hands.free)
 
     @property
     def plain_text(self) -> str:
@@ -393,8 +378,6 @@ def _action(word: str) -> Action:
     try:
         return _AFTER_A_DOUBLE.get(word) or Action(word)
     except ValueError:
-        advice = (
-            did_you_mean(word, [*Action, *_AFTER_A_DOUBLE, INSURE])
-            or f" Plays read like {_EXAMPLES}."
-        )
+        advice = did_you_mean(word, [*Action, *_AFTER_A_DOUBLE, INSURE])
+        advice = advice or f" Plays read like {_EXAMPLES}."
         raise StrategyError(f"{word!r} is not an action.{advice}") from None

@@ -192,13 +192,12 @@ class Policy:
 
     def intention(self, situation: Situation) -> Decision:
         """Return the decision before any mistake is made."""
-        return Action.STAND if len(situation.legal) == 1 else self._decider_at(situation)(situation)
-
-    def _decider_at(self, situation: Situation) -> Weigh:
+        if len(situation.legal) == 1:
+            return Action.STAND
         cell = cell_of(situation)
         if cell not in self._deciders:
             self._deciders[cell] = self._layered(situation)
-        return self._deciders[cell]
+        return self._deciders[cell](situation)
 
     def action(self, situation: Situation) -> Action:
         """For what can't weigh a mix."""
@@ -310,7 +309,7 @@ class Policy:
             ) from error
 
     def _checked(self, answer: object, situation: Situation) -> Decision:
-        if isinstance(answer, str) or not isinstance(answer, Mapping):
+        if not isinstance(answer, Mapping):
             return self._legal_action(answer, situation)
         numbers = all(
             isinstance(chance, Real) and 0 <= float(chance) < 2 for chance in answer.values()

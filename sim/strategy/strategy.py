@@ -217,7 +217,7 @@ class Strategy:
         }
         return content | {
             "unless": [play.text for play in self.overrides + self.indices if play.unless],
-            "layers": [_sizes(layer) | {"classic": layer.classic} for layer in self._layers],
+            "layers": list(map(_layer_content, self._layers)),
             "sought": [layer.builtin for layer in self._layers if layer.sought],
             "mistakes": self.mistakes,
             "live": self.live,
@@ -332,9 +332,9 @@ def with_layers(settings: Strategy, layers: Iterable[Layer]) -> Strategy:
     return strategy
 
 
-def _sizes(layer: Layer) -> dict[str, int]:
-    overrides, indices = len(layer.overrides), len(layer.indices)
-    return {"play": int(layer.play is not None), "overrides": overrides, "indices": indices}
+def _layer_content(layer: Layer) -> dict[str, int]:
+    sizes = {"overrides": len(layer.overrides), "indices": len(layer.indices)}
+    return {"play": int(layer.play is not None), **sizes, "classic": layer.classic}
 
 
 def _swapped(layers: list[Layer], key: str, value: Any) -> list[Layer]:
