@@ -34,10 +34,7 @@ TOWARD_A_BONUS = " toward a bonus"
 
 
 class Row(NamedTuple):
-    """A row is one hand of a chart.
-
-    One that says more than a kind and a value is for special hands.
-    """
+    """A row is one hand of a chart. It is special if it says more than a kind and a value."""
 
     kind: Kind
     value: int  # the total, or the paired card
@@ -82,10 +79,7 @@ def total_row(rules: Rules, hand: Hand, doubled: int = 0, free: bool = False) ->
 
 @cache
 def fallbacks(row: Row) -> tuple[Row, ...]:
-    """Return `row` and then those that stand in for it.
-
-    An undoubled row never does for a double.
-    """
+    """Return `row` and then those that stand in for it. A doubled row has only doubled ones."""
     rows = (
         Row(row.kind, row.value, size, bonus, doubled, free)
         for free in (row.free, False)
@@ -191,9 +185,7 @@ class Chart:
         return by_row
 
     def filling(self) -> dict[str, list[str]] | None:
-        """Return what `to_dict` leaves out: that basic strategy fills in, and what it must not
-        split.
-        """
+        """Return the pairs that basic strategy must not split, or None if it fills no gaps."""
         unsplit = [f"{row} v {column_name(column)}" for row, column in sorted(self.unsplit)]
         return {"unsplit": unsplit} if self.fill else None
 

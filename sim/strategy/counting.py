@@ -47,10 +47,7 @@ def in_halves(name: str, value: object, low: float = -MAX_TAG) -> float:
 
 
 def read_tags(tags: Mapping[Any, float]) -> tuple[float, ...]:
-    """Return a tag for each card of DECK.
-
-    That of 7h holds over that of red 7, and that over 7's.
-    """
+    """Return a tag for each card of DECK. The narrowest name wins: 7h, then red 7, then 7."""
     if not isinstance(tags, Mapping):
         raise StrategyError(f"tags must map cards to numbers, as in 5 = 1, not {tags!r}.")
     given: dict[tuple[int, Card], float] = {}
@@ -257,10 +254,9 @@ def _of_value(card_tags: Sequence[float], value: int) -> list[float]:
 
 
 class Conversion(NamedTuple):
-    """The count is `(tagged * multiplier + shift) // divisor`, where `tagged` is the scaled sum of
-    tags.
+    """A conversion gives the count as `(tagged * multiplier + shift) // divisor`.
 
-    The shift is `shift_below` when `tagged` is negative.
+    `tagged` is the scaled sum of the tags. When it is negative, `shift_below` is the shift.
     """
 
     multiplier: int

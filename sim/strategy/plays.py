@@ -201,10 +201,7 @@ _USUAL_BELOW = {Action.STAND: Action.HIT, Action.HIT: Action.STAND}
 
 @dataclass(frozen=True)
 class Play:
-    """A play is one sentence.
-
-    An index play has an `index`, and an insurance play has no `action`.
-    """
+    """A play is one sentence. An index play has `turns`, and one for insurance has no `action`."""
 
     text: str
     action: Action | None

@@ -62,7 +62,7 @@ class Policy:
 
     It lets `CardsNeeded` and `CountNeeded` through, for the caller to ask again. Where its answers
     aren't `tabulated`, a function that draws no random number is asked each question only once.
-    Only there can a live one be asked at all. Its player glimpses the hole card in a share
+    A live function can be asked only there. Its player glimpses the hole card in a share
     `sees_hole_card` of the rounds.
     """
 
@@ -120,7 +120,7 @@ class Policy:
 
     @property
     def insurance(self) -> Fraction:
-        """The part of the bet that is insured, when it is."""
+        """This is the part of the bet that is staked whenever insurance is taken."""
         if self.rules.exposed:
             return Fraction(0)
         if self.strategy.insurance is not None:
@@ -176,7 +176,7 @@ class Policy:
 
     @cached_property
     def _charted(self) -> "Policy":
-        """The policy whose chart is misread. A function has no cells, so basic strategy's do."""
+        """A mistake misreads this policy's chart. For a function, that is basic strategy's."""
         if isinstance(self.strategy.play, Chart | None):
             return self
         plain = self.strategy.replace(play=None, insure=None, live=False, vectorized=False)
@@ -200,7 +200,7 @@ class Policy:
         return self._deciders[cell](situation)
 
     def action(self, situation: Situation) -> Action:
-        """For what can't weigh a mix."""
+        """Return the one action that is played, and refuse a decision that is left to chance."""
         decision = self.decision(situation)
         if isinstance(decision, Mix):
             raise ImpureFunctionError(
@@ -213,7 +213,7 @@ class Policy:
         return self.basic(situation)
 
     def turning_counts(self, situation: Situation, counts: range) -> Container[int]:
-        """Those at which an answer may differ from the answer at the count below."""
+        """Return the counts at which an answer may differ from that at the count below."""
         if self.strategy.has_function:
             return counts
         cells = [situation, *(neighbouring_cells(situation) if self.strategy.mistakes else [])]
@@ -222,7 +222,7 @@ class Policy:
         return {at for play in plays for at in play.turns}
 
     def _layers_at(self, situation: Situation) -> list[Layer]:
-        """Those that have a say, lowest first, each with only its plays for this hand."""
+        """Return the layers that have a say, lowest first, with only their plays for this hand."""
         cell = cell_of(situation)
         if cell not in self._by_cell:
             kept = (
@@ -366,7 +366,7 @@ Toss = Callable[[Mix], Action]  # settles a mix
 
 
 class KeptCount:
-    """A count of one shoe after another, brought up to date whenever it is read."""
+    """This keeps the count of one shoe after another, and catches up whenever it is read."""
 
     def __init__(self, counter: Counter) -> None:
         cards: list[Card | int] = [*CARDS, *DECK]
@@ -378,7 +378,7 @@ class KeptCount:
         self._scale, self._counts = counter.scale, counter.counts
 
     def tagged(self, shoe: DealtShoe) -> float:
-        """This is the sum of the tags of the cards seen."""
+        """Return the sum of the tags of the cards seen."""
         if shoe is not self._shoe:
             self._shoe, self._sums = shoe, [0]
         sums, hidden = self._sums, shoe.face_down
@@ -391,11 +391,11 @@ class KeptCount:
         return self.counter.start + self.tagged(shoe)
 
     def value(self, shoe: DealtShoe) -> int:
-        """The count that is acted on."""
+        """Return the count that is acted on."""
         return self._converted(self.tagged(shoe), self.counter.cards - shoe.seen)
 
     def bin(self, shoe: DealtShoe) -> int:
-        """The place of the nearest of the counts that are told apart."""
+        """Return the place of the nearest count among those that are told apart."""
         return min(max(self.value(shoe) - self._counts[0], 0), len(self._counts) - 1)
 
 

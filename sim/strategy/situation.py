@@ -96,7 +96,7 @@ _CARD_VALUES = {card: CardValue(card) for card in CARDS}
 
 @dataclass(frozen=True)
 class Situation:
-    """The argument of a strategy function. Cards are their values: ten is 10 and an ace is 11.
+    """A strategy function is given a situation. Cards are values: ten is 10 and an ace is 11.
 
     A card also equals its name, so `upcard == "A"` and `upcard in ("T", "A")` work.
 
@@ -143,14 +143,14 @@ class Situation:
 
     @property
     def size(self) -> int:
-        """How many cards the hand has."""
+        """This is how many cards the hand has."""
         if self._size is None:
             raise CardsNeeded
         return self._size
 
     @property
     def count(self) -> int:
-        """The count that is acted on: the true count or the running count, as the system has it."""
+        """This is the true count or the running count, whichever the system is played by."""
         if self._count is None:
             raise CountNeeded
         return self._count
@@ -167,7 +167,7 @@ class Situation:
 
     @property
     def basic(self) -> Action:
-        """What basic strategy does here."""
+        """This is what basic strategy does here."""
         assert self._basic is not None
         # It is kept, because a function is asked many times over to see that it isn't random.
         action = vars(self)["_basic_action"] = self._basic_action or self._basic(self)
@@ -212,7 +212,7 @@ def situation_at(rules: Rules, turn: Turn, legal: frozenset[Action]) -> Situatio
 
 
 def outline_in(situation: Situation) -> Hand:
-    """As much of the hand as the rules look at, which is always at hand."""
+    """Return as much of the hand as the rules look at. This never raises `CardsNeeded`."""
     outliner = outliner_for(situation.rules, situation.doubled > 0)
     size = situation._size or outliner.longest
     hand = Hand(situation.total, situation.soft, size, situation.pair, situation._cards)

@@ -129,7 +129,7 @@ class Strategy:
             )
 
     def replace(self, **changes: Any) -> "Strategy":
-        """This strategy with some keywords changed. Each keeps its place among the layers."""
+        """Return this strategy with some keywords changed. Each keeps its place in the layers."""
         changed = Strategy(**{key: vars(self)[key] for key in ("play", *_SETTINGS)} | changes)
         if changed.indices and "indices" not in changes:
             raise StrategyError(
@@ -183,12 +183,12 @@ class Strategy:
 
     @property
     def seeks_indices(self) -> bool:
-        """Whether it has `+indices` or `+top20`, whose plays depend on the table."""
+        """This says whether it has `+indices` or `+top20`, whose plays depend on the table."""
         return any(layer.sought for layer in self._layers)
 
     @property
     def has_function(self) -> bool:
-        """Whether it runs code of its own, so that its content doesn't tell all that it does."""
+        """This says whether it runs code, so that its content doesn't tell all that it does."""
         return self.insure is not None or not isinstance(self.play, Chart | None)
 
     @property
@@ -202,7 +202,7 @@ class Strategy:
         return self.count if isinstance(self.count, Count) else None
 
     def content(self) -> dict[str, Any]:
-        """Everything that the strategy says, as plain data. A function is given as its source."""
+        """Return all that the strategy says, as plain data. A function is given as its source."""
         content: dict[str, Any] = {
             "name": self.name,
             "description": self.description,
@@ -242,7 +242,7 @@ def mistakes_text(chance: float) -> str:
 
 
 def with_mistakes(strategy: Strategy, chance: object) -> Strategy:
-    """For the option `mistakes`, which is on top of a strategy."""
+    """Return the strategy with the chance of a mistake that the option `mistakes` gives."""
     if not (rate := checked_mistakes(chance)):
         return strategy
     if strategy.mistakes:
@@ -251,7 +251,7 @@ def with_mistakes(strategy: Strategy, chance: object) -> Strategy:
 
 
 def content_under(strategy: Strategy, rules: Rules) -> dict[str, Any]:
-    """Its content with the exceptions settled: what is left out under `rules` is not listed."""
+    """Return a strategy's content, less the plays that an "unless" leaves out under `rules`."""
     layers = [layer.keeping(lambda play: not play.is_left_out(rules)) for layer in strategy._layers]
     content = with_layers(strategy, layers).content()
     del content["unless"]
@@ -268,7 +268,7 @@ def as_builtin(strategy: Strategy, name: str) -> Strategy:
 
 
 def with_classic_indices(strategy: Strategy) -> Strategy:
-    """Mark its index plays as made for the game without house rules."""
+    """Mark a strategy's index plays as made for the game without house rules."""
     layers = (replace(layer, classic=bool(layer.indices)) for layer in strategy._layers)
     return with_layers(strategy, layers)
 
@@ -338,7 +338,10 @@ def _layer_content(layer: Layer) -> dict[str, int]:
 
 
 def _swapped(layers: list[Layer], key: str, value: Any) -> list[Layer]:
-    """The new value takes the place of the last old one. A first chart goes under everything."""
+    """Return the layers with `value` for `key`, in the last layer that had one and in no other.
+
+    If none had one, a chart goes in the lowest layer, and plays go in the highest.
+    """
     nothing: dict[str, Any] = {key: None if key == "play" else ()}
     nothing |= {"sought": None} if key == "indices" else {}
     swapped = [replace(layer, **nothing) for layer in layers] or [Layer()]

@@ -125,10 +125,7 @@ class Cover:
         return Wager(spots, round(bet, _DECIMALS))
 
     def _limited(self, state: CoverState, smallest: float) -> Wager:
-        """Apply the built-in limits, which are on the money over all spots.
-
-        Sitting out is allowed.
-        """
+        """Apply the built-in limits to the money on all spots. Sitting out is always allowed."""
         wanted, last = Wager(state.spots, state.wanted), Wager(state.last_spots, state.last_bet)
         if not wanted.bet or not last.bet:
             return wanted
