@@ -3,7 +3,7 @@
 A chart passes through these modules in order:
 
 - `sources` opens a file, a folder or a DataFrame as sheets of `cells`.
-- `layouts` finds the grids and lists in a sheet, and makes a line of each hand's plays.
+- `grids` and `listings` find the tables in a sheet, and make `lines`, one of each hand's plays.
 - `dealer_hands` does so for a chart that has a column for each of the dealer's hands.
 - `labels` and `play_codes` say what one cell means, as a hand, an upcard, a heading or a play.
 - `hand_kinds` settles whether each line is about a hard total, a soft total or a pair.

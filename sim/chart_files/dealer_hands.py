@@ -6,7 +6,7 @@ from ..game.cards import ACE, card_value
 from ..game.view import DEALER_HANDS, HARD_HANDS, hand_column
 from .cells import Cell, Cells, Worksheet, first_in
 from .labels import read_heading, read_label
-from .layouts import Line
+from .lines import Line
 from .play_codes import is_play
 
 _FEWEST_HARD_HANDS = 12  # no header of upcards has so many

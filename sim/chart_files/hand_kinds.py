@@ -11,7 +11,7 @@ from ..game.cards import ACE
 from ..strategy.chart import ROWS, Kind, Row
 from .cells import Cell
 from .labels import Label, heading_in_name
-from .layouts import Line
+from .lines import Line
 from .play_codes import splits
 
 _RELABEL = "Label the rows like hard 16, soft 18 or A,7, and pair 8 or 8,8."

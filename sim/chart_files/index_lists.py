@@ -17,7 +17,7 @@ from ..strategy.plays import INSURE, parse_index
 from .cells import Cell, Cells, Worksheet, first_in, text_of
 from .hand_kinds import rows_of
 from .labels import Special, full_axes, read_heading, read_label, upcards_listed
-from .layouts import rejoined
+from .lines import rejoined
 from .play_codes import (
     DOUBLE,
     EMPTY,

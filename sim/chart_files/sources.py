@@ -29,7 +29,7 @@ from .cells import (
     tidy,
 )
 from .labels import Axis, axes_in, full_axes, heads_a_grid, read_heading, read_label, upcards_in
-from .layouts import HAND_COLUMN
+from .lines import HAND_COLUMN
 from .play_codes import read_code
 
 if TYPE_CHECKING:

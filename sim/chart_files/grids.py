@@ -1,32 +1,29 @@
-"""This module finds the tables in a sheet, and makes a `Line` of each hand's plays.
-
-A grid has a header of upcards with labelled rows below it. A listing, or long form, has a row for
-each hand and upcard under named columns.
-"""
+"""This module finds the grids in a sheet. A grid has a header of upcards over labelled rows."""
 
 import re
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import NamedTuple
 
-from ..game.cards import ACE, CARDS, TEN, card_name, card_value
-from ..strategy.chart import CODES
+from ..game.cards import CARDS, TEN, card_name, card_value
 from .cells import Cell, Cells, Worksheet, first_in
 from .labels import (
     Axis,
     Heading,
-    Label,
     axes_in,
-    cards_label,
     full_axes,
     heading_in_name,
-    heads_a_grid,
     read_heading,
     read_label,
     read_qualifier,
     upcards_in,
-    upcards_listed,
+)
+from .lines import (
+    HAND_COLUMN,
+    Line,
+    flag_positions,
+    note_unread_columns,
+    read_hand,
+    rejoined,
 )
 from .play_codes import (
     EMPTY,
@@ -35,136 +32,8 @@ from .play_codes import (
     YES,
     definitions,
     fills_a_row,
-    is_play,
     read_code,
-    splits,
 )
-
-HAND_COLUMN = re.compile(r"player|hand|total|type|kind|group|categ|section|class|hard|soft|pair")
-_INITIALS: dict[str, Heading] = {"h": "hard", "s": "soft", "p": "pair"}
-_FLAG_COLUMNS: dict[Heading, str] = {
-    "hard": "hard",
-    "soft": r"soft|usable|(?<![a-z])ace",
-    "pair": "pair|split",
-}
-_TABLE_RULE = re.compile("17|after|resplit")  # as in "hit_soft_17" and "double_after_split"
-_MARKS = {"0": NO} | dict.fromkeys(("1", "x", "X", "\u2713", "\u2714"), YES)
-
-
-@dataclass
-class Line:
-    """A line holds a hand's plays. Lines that share a `section` stand under one `heading`."""
-
-    cell: Cell  # the one with the label
-    label: Label
-    heading: Heading | None
-    section: Cell
-    cells: list[tuple[int, Cell]]  # by upcard
-    qualifier: str = ""  # a heading such as "Free hand" that the line stands under
-    codes: list[str] = field(default_factory=list)  # one for each of `cells`, once read
-    ends_short: bool = False  # a field may have been dropped, which would move all those after it
-
-
-class _HandCells(NamedTuple):
-    """This is what a row's cells say about its hand, and which of them say nothing."""
-
-    heading: Heading | None
-    cell: Cell | None  # the one with the label
-    unread: list[int]
-
-
-def _read_hand(header: Cells, row: Cells, positions: Iterable[int]) -> _HandCells:
-    """Read the hand at these positions of a row. A flag that the row leaves empty is false."""
-    flags: dict[Heading, bool] = {}
-    heading, unread = None, []
-    named: list[tuple[str, Cell]] = []
-    for at in (positions := list(positions)):
-        column = header[at].text.lower() if at in header else ""
-        text = row[at].text if at in row else "false"
-        kind, mark = _flagged_kind(column), _yes_or_no(text)
-        if kind and mark in (YES, NO) and not (text.isdigit() and "rank" in column):
-            flags[kind] = flags.get(kind) or mark == YES
-        elif mark == EMPTY or at not in row:
-            continue
-        elif read_label(text):
-            named.append((column, row[at]))
-        elif typed := read_heading(text) or (len(positions) > 1 and _INITIALS.get(text.lower())):
-            heading = typed
-        else:
-            unread.append(at)
-    cell = _one_label(named)
-    soft = flags.get("soft", not flags.get("hard", True))
-    if cell and soft and flags.get("hard"):
-        raise cell.fault("this hand is marked as both hard and soft.")
-    if cell and soft and flags.get("pair") and cell.text in ("2", "12", "22"):
-        cell = cell._replace(text="A,A")
-    if flags:
-        heading = "pair" if flags.get("pair") else "soft" if soft else heading or "hard"
-    return _HandCells(heading, cell, unread)
-
-
-def _flagged_kind(column: str) -> Heading | None:
-    """Return the kind of hand that a true-or-false column such as "is_soft" marks."""
-    kinds = [kind for kind, words in _FLAG_COLUMNS.items() if re.search(words, column.lower())]
-    return kinds[0] if len(kinds) == 1 and not _TABLE_RULE.search(column.lower()) else None
-
-
-def _flag_positions(rows: list[Cells]) -> set[int]:
-    """Find the columns where some rows say yes and none names a hand."""
-    cells = [(at, cell.text) for row in rows for at, cell in row.items()]
-    labels = {at for at, text in cells if text not in _MARKS and read_label(text)}
-    return {at for at, text in cells if _yes_or_no(text) == YES} - labels
-
-
-def _leave_out(header: Cells, columns: dict[int, list[Cell]], notes: list[str]) -> None:
-    """Note the columns that were not read, and refuse one that holds plays.
-
-    A key beside a chart is no such column, since it names each play only once.
-    """
-    names = []
-    for at, cells in sorted(columns.items()):
-        names.append(name := header.get(at, cells[-1]).text)
-        plays = [cell for cell in dict.fromkeys(cells) if is_play(cell.text)]
-        repeats = len({cell.text for cell in plays}) < len(plays)
-        if plays and (repeats or name.isdigit()) and not _REMARK_COLUMN.search(name.lower()):
-            raise plays[0].fault(
-                f"{plays[0].text!r} is a play, but its column ({name!r:.40}) is for no upcard."
-                " Name the column like 10 or A, call it Notes, or delete it."
-            )
-    if names:
-        notes.append(f"These columns are left out: {', '.join(names):.200}.")
-
-
-def rejoined(row: Cells, at: int) -> Cells:
-    """Make a label such as 8,8 whole again, after a comma cut it in two at this position."""
-    mended = {position - (position > at): cell for position, cell in row.items()}
-    return mended | {at: row[at]._replace(text=f"{row[at].text},{row[at + 1].text}")}
-
-
-def _yes_or_no(text: str) -> str | None:
-    return _MARKS.get(text) or read_code(text)
-
-
-def _one_label(named: list[tuple[str, Cell]]) -> Cell | None:
-    cards = [cell for column, cell in named if "card" in column and card_value(cell.text)]
-    if len(cards) == 2:
-        return cards[0]._replace(text=f"{cards[0].text},{cards[1].text}")
-    if len(named) < 2:
-        return named[0][1] if named else None
-    for column, cell in named:
-        if "pair" in column and (card := card_value(cell.text)):
-            return cell._replace(text="A,A" if card == ACE else f"{card},{card}")
-    (_, first), (_, second) = named[-2:]
-    labels = read_label(first.text), read_label(second.text)
-    assert labels[0]
-    assert labels[1]
-    label = cards_label(labels[0], labels[1])
-    if label is None or len(named) > 2:
-        raise second.fault(
-            f"both {first.text!r} and {second.text!r} could name the hand. Keep one such column."
-        )
-    return first if label == labels[0] else second
-
 
 _NO_HAND = re.compile(r"bj|black ?jack|natural|bust(?:ed)?|insur\w+")
 _SIDE_TITLE = re.compile(r"(?i)player|your")
@@ -216,7 +85,7 @@ class GridReader:
         self._grids: list[_Grid] = []  # those still open, left to right
         self._headings: list[tuple[int, Heading]] = []  # since the last line, by position
         self._numbering = _row_numbers(sheet)
-        self._flags = _flag_positions(sheet.rows)
+        self._flags = flag_positions(sheet.rows)
         self._opened: list[_Grid] = []
         self._qualifiers: Cells = {}  # the latest headings such as "Free hand"
         self._lines_above_qualifiers = 0
@@ -228,7 +97,7 @@ class GridReader:
         for grid in self._opened:
             if any(grid.header[at].text == "1" for at in grid.axis.columns):
                 notes.append("The upcard 1 is read as the ace.")
-            _leave_out(grid.header, grid.unread, notes)
+            note_unread_columns(grid.header, grid.unread, notes)
 
     def _note_qualifiers(self, row: Cells) -> None:
         """Keep a heading such as "Free hand" in force until the next of its sort.
@@ -354,7 +223,7 @@ class GridReader:
         if len(plays) < 5 and _explains_codes(row, beside, grid):
             return
         flags = self._flags & {*after, *self._columns_before(grid, grid.header)}
-        heading, cell, unread = _read_hand(
+        heading, cell, unread = read_hand(
             grid.header, row, sorted(at for at in {*beside, *flags} if at != self._numbering)
         )
         label = cell and read_label(cell.text)
@@ -488,196 +357,3 @@ def _row_numbers(sheet: Worksheet) -> int | None:
     beside = sum(bool(read_label(row[first + 1].text)) for row in sheet.rows if first + 1 in row)
     beside += sum(bool(read_label(row[first + 2].text)) for row in sheet.rows if first + 2 in row)
     return first if counts and numbers[0] <= 1 and beside >= len(numbers) else None
-
-
-_UPCARD_COLUMN = re.compile(r"dealer|up.?card|^(?:up|vs?\.?|versus|against)$")
-_PLAY_COLUMN = re.compile(r"action|play(?!er)|decision|move|strategy|code|choice|advice|recommend")
-_CARD_COLUMN = re.compile("card|ace|split|sum|value|score")
-_DECISION_COLUMN = re.compile(
-    r"(?:(should|do|must|will)[ _-]?)?(split|double|surrender)(?:[ _]?(?:down|pair))?\??"
-)
-_REMARK_COLUMN = re.compile(r"(?<![a-z])ev|expect|prob|rate|cost|count|reason|note|comment|remark")
-
-
-def read_listing(sheet: Worksheet, notes: list[str]) -> tuple[list[Line], list[Cells]] | None:
-    """Return the lines and the prose of a sheet in long form, or None for any other sheet."""
-    if any(map(_is_of_a_grid, sheet.rows)):
-        return None  # a grid, whatever its titles say
-    for number, header in enumerate(sheet.rows):
-        names = {at: cell.text.lower() for at, cell in header.items() if len(cell.text) < 30}
-        upcards = [at for at, name in names.items() if _UPCARD_COLUMN.search(name)]
-        plays = [at for at, name in names.items() if _PLAY_COLUMN.search(name)]
-        hands = [
-            at
-            for at, name in names.items()
-            if at not in upcards + plays
-            and (HAND_COLUMN.search(name) or _CARD_COLUMN.search(name))
-            and not _REMARK_COLUMN.search(name)
-        ]
-        if not (upcards and plays and hands and upcards != plays):
-            continue
-        for columns, what in (upcards, "upcard"), (plays, "play"):
-            if len(columns) > 1:
-                raise header[columns[1]].fault(
-                    f"both {names[columns[0]]!r} and {names[columns[1]]!r} could hold the {what}."
-                    " Keep one such column."
-                )
-        lines, prose = _read_rows(sheet, number, hands, upcards[0], plays[0], notes)
-        return (lines, prose) if lines else None
-    return None
-
-
-def _is_of_a_grid(row: Cells) -> bool:
-    return heads_a_grid(row) or sum(read_code(cell.text) in CODES for cell in row.values()) > 6
-
-
-def _holds_kinds(rows: list[Cells], at: int) -> bool:
-    """Tell whether a column holds the type of each hand, whatever its name."""
-    texts = {row[at].text.lower() for row in rows if at in row}
-    return "soft" in texts and all(map(read_heading, texts))
-
-
-def _read_rows(
-    sheet: Worksheet, number: int, hands: list[int], upcard_at: int, play_at: int, notes: list[str]
-) -> tuple[list[Line], list[Cells]]:
-    header, rows = sheet.rows[number], list(filter(None, sheet.rows[number + 1 :]))
-    flags = _flag_positions(rows)
-    hands = [at for at in header if at in hands or _holds_kinds(rows, at)]
-    decisions = _decision_columns(header, rows, [*hands, upcard_at], play_at)
-    hands = [at for at in hands if at not in decisions.values()]
-    has_pair_rows = any("pair" in header[at].text.lower() for at in hands) or any(
-        _names_a_pair(row[at].text) for row in rows for at in hands if at in row
-    )
-    lines: dict[tuple[Heading | None, str, str], Line] = {}
-    sections: dict[Heading | None, Cell] = {}
-    prose = sheet.rows[:number]
-    qualifier = _last_qualifier(prose)
-    left_out: dict[int, list[Cell]] = {}
-    heading: Heading | None = None
-    for row in rows:
-        if [cell.text for cell in row.values()] == [cell.text for cell in header.values()]:
-            continue
-        if sheet.separator in (",", ";") and max(row) > max(header):
-            row = _mended(row, hands, play_at)
-        typed, cell, unread = _read_hand(
-            header, row, (at for at in hands if at in row or at in flags)
-        )
-        label = cell and read_label(cell.text)
-        upcards = upcards_listed(row[upcard_at].text) if upcard_at in row else ()
-        first = first_in(row)
-        if not upcards and not (label and play_at in row and upcard_at in row):
-            prose.append(row)
-            qualifier = _last_qualifier([row]) or qualifier
-            continue
-        if not upcards:
-            raise row[upcard_at].fault(
-                f"{row[upcard_at].text!r:.60} is not an upcard. Write it like T, 2-6, 9/T/A or any."
-            )
-        if cell is None or label is None:
-            raise first.fault("this row names no hand. Write it like hard 16, A,7 or 8,8.")
-        inherits = typed is None and label.kind is None and heading not in (None, "hard")
-        for at in unread:
-            if inherits or (_flagged_kind(header[at].text) and row[at].text[0].isalpha()):
-                raise row[at].fault(
-                    f"can't tell from {row[at].text!r:.60} what kind of hand this is. Write hard,"
-                    " soft or pair, or TRUE or FALSE under such a name."
-                )
-        for at in row.keys() - ({upcard_at, play_at, *hands, *decisions.values()} - set(unread)):
-            left_out.setdefault(at, []).append(row[at])
-        above = next((header[at].text for at in hands if row.get(at) is cell), "")
-        heading = typed or read_heading(above) or heading
-        play = row.get(play_at, first._replace(text="", column=play_at + 1))
-        marked = {word: _is_marked(row, at) for word, at in decisions.items()}
-        if has_pair_rows and not marked.get("split"):
-            marked.pop("split", None)  # An unmarked total then says nothing of its pair.
-        for kind, hand, decided in _decided(heading, cell, play, marked):
-            section, named = sections.setdefault(kind, hand), read_label(hand.text) or label
-            line = Line(hand, named, kind, section, [], qualifier)
-            line = lines.setdefault((kind, hand.text, qualifier), line)
-            line.cells += [(upcard, decided) for upcard in upcards]
-    for word, at in decisions.items():
-        notes.append(f"The column {header[at].text!r} is read as saying when to {word}.")
-    _leave_out(header, left_out, notes)
-    return list(lines.values()), prose
-
-
-def _last_qualifier(rows: list[Cells]) -> str:
-    texts = [cell.text for row in rows for cell in row.values()]
-    return next((text for text in reversed(texts) if read_qualifier(text) is not None), "")
-
-
-def _names_a_pair(text: str) -> bool:
-    label = read_label(text)
-    return (label.kind if label else read_heading(text)) == "pair"
-
-
-def _is_marked(row: Cells, at: int) -> bool:
-    return at in row and _yes_or_no(row[at].text) == YES
-
-
-def _decision_columns(
-    header: Cells, rows: list[Cells], situation: list[int], play_at: int
-) -> dict[str, int]:
-    """Find the yes-or-no columns, such as should_split, that say when to take an action.
-
-    Such a column has one answer for each hand and upcard. One named only "split" or "double" may
-    instead say what is allowed, which shows where the play column names that action itself.
-    """
-    played = "".join(read_code(row[play_at].text) or "" for row in rows if play_at in row).upper()
-    found = {}
-    for at, name in header.items():
-        if not (named := _DECISION_COLUMN.fullmatch(name.text.lower())):
-            continue
-        answers: dict[tuple[str, ...], set[bool]] = {}
-        for row in rows:
-            key = tuple(row[i].text if i in row else "" for i in situation if i != at)
-            answers.setdefault(key, set()).add(_is_marked(row, at))
-        is_yes_or_no = all(
-            _yes_or_no(row[at].text) in (YES, NO, EMPTY) for row in rows if at in row
-        )
-        is_table_rule = named[2] != "split" and {False} not in answers.values()
-        decides = named[1] or not (is_table_rule or str(read_code(named[2])) in played)
-        if is_yes_or_no and decides and {True, False} not in answers.values():
-            found[named[2]] = at
-    return found
-
-
-def _decided(
-    heading: Heading | None, hand: Cell, play: Cell, marked: dict[str, bool]
-) -> Iterator[tuple[Heading | None, Cell, Cell]]:
-    """Yield the heading, hand and play of a row, once its yes-or-no columns have had their say.
-
-    Where a total is marked for splitting, its pair is split and the total keeps the row's play.
-    """
-    label, code = read_label(hand.text), read_code(play.text) or EMPTY
-    assert label
-    kind = label.kind or heading
-    # A play that names the action already needs no mark.
-    surrender = "surrender/" if marked.get("surrender") and code[:1] != "R" else ""
-    double = "double/" if marked.get("double") and code[:1] != "D" else ""
-    split = play._replace(text=surrender + (play.text if splits(code) else "split"))
-    if marked.get("split") and (kind == "pair" or splits(code)):
-        yield "pair", hand, split
-        return
-    yield heading, hand, play._replace(text=surrender + double + play.text)
-    if "split" in marked and kind != "pair":
-        pairs = {12: ACE} if kind in ("soft", "s") else {2 * card: card for card in range(2, ACE)}
-        cards = [card_name(pairs[total]) for total in label.values if total in pairs]
-        if marked["split"] and (label.assumed or not cards):
-            raise hand.fault(f"{hand.text!r} is marked for splitting, but no pair is that hand.")
-        for card in [] if label.assumed else cards:
-            pair = hand._replace(text=f"{card},{card}")
-            yield "pair", pair, split if marked["split"] else play._replace(text="no split")
-
-
-def _mended(row: Cells, hands: list[int], play_at: int) -> Cells:
-    """Mend a row that is too long for want of quotes around a hand such as 8,8."""
-    for at in hands:
-        if at in row and at + 1 in row and read_label(row[at].text):
-            label = read_label(rejoined(row, at)[at].text)
-            # Only cards make one hand: 16,9,10 is a total and two upcards, and so is 11,2,3.
-            if label and label.settled and row[at].text != "11":
-                return rejoined(row, at)
-    if play_at in row and not row[play_at].text.isalpha() and read_code(row[max(row)].text):
-        raise row[play_at].fault('this row is too long. Put quotes around a list such as "9,T,A".')
-    return row
