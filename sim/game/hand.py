@@ -66,13 +66,32 @@ def _place(name: str) -> tuple[tuple[int, ...], str]:
 
 
 class Action(StrEnum):
-    """An action is something that a player can do with a hand."""
+    """An action is something that a player can do with a hand.
+
+    It equals each spelling that a strategy may return for it, such as "hit", "Hit" and "H".
+    """
 
     HIT = "hit"
     STAND = "stand"
     DOUBLE = "double"
     SPLIT = "split"
     SURRENDER = "surrender"
+
+    def __eq__(self, other: object) -> bool:
+        return self is action_named(other) if isinstance(other, str) else NotImplemented
+
+    def __ne__(self, other: object) -> bool:
+        return self is not action_named(other) if isinstance(other, str) else NotImplemented
+
+    __hash__ = str.__hash__
+
+
+_SPELLINGS = {action.value: action for action in Action} | dict(zip("hsdpr", Action, strict=True))
+
+
+def action_named(name: object) -> Action | None:
+    """Return the action that a word or a chart's letter stands for, or None if there is none."""
+    return _SPELLINGS.get(name.lower()) if isinstance(name, str) else None
 
 
 class Hand(NamedTuple):

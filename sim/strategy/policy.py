@@ -12,7 +12,7 @@ from ..errors import CutcardError, StrategyError
 from ..game import shorthand
 from ..game.cards import CARDS, DECK, DECK_SIZE, TEN, Card
 from ..game.croupier import Answer, Question
-from ..game.hand import Action
+from ..game.hand import Action, action_named
 from ..game.payouts import MAX_INSURANCE
 from ..game.round import Turn
 from ..game.rules import Rules, playing_rules
@@ -49,7 +49,6 @@ from .situation import (
 )
 from .strategy import Strategy, layers_of
 
-_SPELLINGS = {action.value: action for action in Action} | dict(zip("hsdpr", Action, strict=True))
 _CHANCES_SLACK = 1e-6  # enough for single precision
 # Each of these moves the indices of ordinary hands by a count or more.
 _UNLIKE_THE_CLASSIC_GAME = (
@@ -280,8 +279,7 @@ class Policy:
     def _by_function(self, function: PlayFunction, situation: Situation) -> Decision:
         shown = for_a_function(situation, self.basic_play)
         answer = self._call(function, shown)
-        is_plain = isinstance(answer, str) and answer in situation.legal
-        decision = _SPELLINGS[str(answer)] if is_plain else self._checked(answer, situation)
+        decision = self._checked(answer, situation)
         if self._purity:
             self._purity["play"].confirm(shown, answer)
         return decision
@@ -321,13 +319,13 @@ class Policy:
             )
         weights: dict[Action, float] = {}
         for name, chance in answer.items():
-            if chance or str(name).lower() not in _SPELLINGS:
+            if chance or not action_named(name):
                 action = self._legal_action(name, situation)
                 weights[action] = weights.get(action, 0) + float(chance)
         return decision_of(weights)
 
     def _legal_action(self, answer: object, situation: Situation) -> Action:
-        action = _SPELLINGS.get(answer.lower()) if isinstance(answer, str) else None
+        action = action_named(answer)
         if action in situation.legal:
             return action
         legal = ", ".join(choice for choice in Action if choice in situation.legal)

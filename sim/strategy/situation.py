@@ -9,7 +9,7 @@ from types import CodeType, FrameType
 
 from ..errors import StrategyError
 from ..game.cards import CARDS, card_name, card_value
-from ..game.hand import Action, Hand
+from ..game.hand import Action, Hand, action_named
 from ..game.round import USUAL_LONGEST, Turn, outliner_for
 from ..game.rules import Rules
 from ..game.view import DEALER_HANDS, View, column_name, column_of, views_in
@@ -94,11 +94,19 @@ def _holds_only_names(keys: Collection[object]) -> bool:
 _CARD_VALUES = {card: CardValue(card) for card in CARDS}
 
 
+class _LegalActions(frozenset[Action]):
+    """A strategy function finds an action here by any of its spellings, such as "D"."""
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(action_named(name))
+
+
 @dataclass(frozen=True)
 class Situation:
     """A strategy function is given a situation. Cards are values: ten is 10 and an ace is 11.
 
-    A card also equals its name, so `upcard == "A"` and `upcard in ("T", "A")` work.
+    A card also equals its name, so `upcard == "A"` and `upcard in ("T", "A")` work. An action
+    equals its word in any case and its letter in a chart, so `basic == "H"` and `"D" in legal` do.
 
     total, soft: the hand's best total, and whether an ace counts 11 in it.
     pair: the value of both cards when they are two alike, else None.
@@ -260,7 +268,8 @@ def with_cards_as(
     pair, cards = situation.pair and kind(situation.pair), situation._cards
     cards = cards and tuple(map(kind, cards))
     upcard, hole = kind(situation.upcard), situation.hole and kind(situation.hole)
-    return _changed(situation, upcard=upcard, hole=hole, pair=pair, _cards=cards, _basic=basic)
+    seen = {"upcard": upcard, "hole": hole, "pair": pair, "_cards": cards}
+    return _changed(situation, **seen, legal=_LegalActions(situation.legal), _basic=basic)
 
 
 def neighbouring_cells(situation: Situation) -> list[Situation]:

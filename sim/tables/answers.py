@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Array
 from ..errors import CutcardError, StrategyError
 from ..game.cards import CARDS, parse_card
-from ..game.hand import Action
+from ..game.hand import Action, action_named
 from ..game.round import game_of
 from ..game.rules import MAX_HANDS, Rules
 from ..game.view import View, share_seen
@@ -162,9 +162,9 @@ class _Cards(_NamedNumbers):
 class _Actions(_NamedNumbers):
     @staticmethod
     def number_of(name: str) -> int:
-        if name not in PLAYS:
+        if not (action := action_named(name)):
             raise StrategyError(f"{name!r:.80} is not an action. Write {', '.join(PLAYS)}.")
-        return _NUMBERS[Action(name)]
+        return _NUMBERS[action]
 
 
 class Situations:

@@ -175,7 +175,7 @@ def test_cards_and_actions_equal_their_names():
         np.testing.assert_array_equal(np.isin(cards, [9, "T", "A"]), values >= 9)
     hands = max(seen, key=len)
     plays = np.array(hands.basic)
-    np.testing.assert_array_equal(hands.basic == "hit", plays == HIT)
+    np.testing.assert_array_equal(hands.basic == "H", plays == HIT)
     np.testing.assert_array_equal(hands.basic == cutcard.Action.SPLIT, plays == SPLIT)
     np.testing.assert_array_equal(np.isin(hands.basic, ("stand", "hit")), plays <= HIT)
     changed = hands.basic.copy()
@@ -183,8 +183,8 @@ def test_cards_and_actions_equal_their_names():
     np.testing.assert_array_equal(changed, plays + 1)
     with pytest.raises(CutcardError, match="'Z' is not a card"):
         np.any(hands.upcard == "Z")
-    with pytest.raises(CutcardError, match="'H' is not an action"):
-        np.any(hands.basic == "H")
+    with pytest.raises(CutcardError, match="'Dh' is not an action"):
+        np.any(hands.basic == "Dh")
 
 
 def test_another_seat_may_be_the_one_that_is_asked():

@@ -132,6 +132,19 @@ def test_a_card_equals_its_name(by_name, by_value):
     assert named == valued > cutcard.edge("SP2") + 0.001
 
 
+@pytest.mark.parametrize(
+    ("spelt", "plain"),
+    [
+        (lambda hand: hand.basic == "D", lambda hand: hand.basic is cutcard.Action.DOUBLE),
+        (lambda hand: hand.basic != "Hit", lambda hand: hand.basic is not cutcard.Action.HIT),
+        (lambda hand: "P" in hand.legal, lambda hand: "split" in set(hand.legal)),
+    ],
+)
+def test_an_action_equals_each_spelling_that_may_be_returned(spelt, plain):
+    one, other = (cutcard.edge("SP2", standing_if(test)) for test in (spelt, plain))
+    assert cutcard.edge("SP2") + 0.001 < one == other < 0.1
+
+
 def test_a_live_function_can_name_cards_too():
     live = Strategy(standing_if(lambda hand: hand.upcard == "A"), live=True)
     assert cutcard.replay("5 A 4 6", strategy=live).cards_used == 4
