@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ..errors import RulesError, StrategyError
 from ..game import shorthand
 from ..game.cards import ACE, TEN, card_name
-from ..strategy.chart import CODES, Row
+from ..strategy.chart import CODES, WITHOUT_DAS, Row
 from ..strategy.plays import INSURE, parse_index
 from .cells import Cell, Cells, Worksheet, first_in, text_of
 from .hand_kinds import rows_of
@@ -446,6 +446,8 @@ def _sentences(row: Cells, columns: IndexColumns, notes: list[str]) -> list[str]
     if by_rules.keys() == {"S17", "H17"} and by_rules["S17"] == by_rules["H17"]:
         by_rules = {"": by_rules["S17"]}
     games = re.split("(?i) or ", cells["rules"].text if "rules" in cells else "")
+    if "play" in cells and read_code(cells["play"].text) in WITHOUT_DAS:
+        games = [f"{game} DAS".strip() for game in games]
     under = {rules: " or ".join(f"{rules} {game}".strip() for game in games) for rules in by_rules}
     return [
         f"{sentence} under {under[rules]}" if under[rules] else sentence

@@ -29,6 +29,13 @@ def test_the_built_in_plays_are_the_published_list():
     assert read_indices(PUBLISHED) == load_strategy("hi-lo-i18").content()["indices"]
 
 
+def test_a_split_that_needs_das_keeps_that_condition(tmp_path):
+    assert read(tmp_path, HEADER + '"4,4",4,Ph,1\n"9,9",7,P,3\n') == [
+        "split pair 4 v 4 at 1 under DAS",
+        "split pair 9 v 7 at 3",
+    ]
+
+
 def test_a_list_in_a_players_own_words(tmp_path):
     text = (
         "My deviations\n\n#;Your hand;Dealer's card;True count;Action;Rules;Notes\n"
