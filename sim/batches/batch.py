@@ -17,7 +17,7 @@ from ..files import PathLike, check_writable, note_output, one_command
 from ..game.rules import playing_rules
 from ..results.best_ramp import result_of, rounds_by_default, stakes_for, widest_interval
 from ..results.every_cut import cut_at
-from ..runs.driver import Driver
+from ..runs.driver import ASKED_ROUNDS, Driver
 from ..runs.executor import Workers, keeping_work, open_workers, progress_bar
 from ..runs.planning import check_memory, plan_for
 from ..spec.conditions import Conditions
@@ -83,7 +83,7 @@ def forecast(grid: Grid, workers: Workers) -> Rows:
     per_round = max(run.seconds for run in driver.runs) / sampled
     share_played, rows = len(grid.sharing_runs) / len(grid.tables), []
     for spec in grid.specs:
-        (bets, tactics, *_), rounds = spec.approach, rounds_for(spec.goal)
+        (bets, tactics, *_), rounds = spec.approach, rounds_for(_as_played(spec.goal, plan))
         row = {"rules": str(spec.table.rules), "strategy": spec.strategy.name, "rounds": rounds}
         if spec.strategy.count:
             row |= spread_columns(bets) | tactics.keywords()
@@ -111,6 +111,11 @@ def _exact_forecast(grid: Grid) -> Rows:
         | rule_columns(spec.table.rules)
         for spec in grid.specs
     ]
+
+
+def _as_played(goal: Goal, plan: Plan) -> Goal:
+    """Return the goal that a table is played to, which differs where a strategy is asked."""
+    return goal.when_asked(ASKED_ROUNDS, plan.keeps_luck) if plan.asks else goal
 
 
 def _sample_rounds(plan: Plan) -> int:
@@ -242,7 +247,8 @@ class _Table:
     def __init__(self, grid: Grid, goal: Goal, lined_up: LinedUp, work: Work | None) -> None:
         self.grid, self.work = grid, work
         self.plan, self.runs, self.judged, self.jobs, _ = lined_up
-        self.aim = Aim.of(goal, [(self.runs[place], bets) for place, bets in self.jobs])
+        jobs = [(self.runs[place], bets) for place, bets in self.jobs]
+        self.aim = Aim.of(_as_played(goal, self.plan), jobs)
         if work:
             self._resume(work)
 

@@ -20,7 +20,7 @@ from cutcard import CutcardError, CutcardWarning, ResultError
 from cutcard.batches.folder import BatchTable, opened
 from cutcard.batches.grid import read_grid
 from cutcard.batches.text import describe_batch
-from cutcard.runs.driver import Driver
+from cutcard.runs.driver import ASKED_ROUNDS, Driver
 from cutcard.study.rows import Row
 
 GRID = {"rules": "6D S17 DAS LS", "strategies": ["basic", "hi-lo"], "rounds": 300_000, "seed": 1}
@@ -366,3 +366,15 @@ def test_printing_a_batch_takes_steps_in_proportion_to_its_jobs():
 def test_the_heading_of_a_sweep_over_decks_says_how_they_are_dealt():
     told = " ".join(str(cutcard.describe(cutcard.batch(rules=["6D", "2D"], rounds=1000))).split())
     assert "3:2, dealt as usual (65% of 2D, 75% of 6D), no double after a split" in told
+
+
+def test_work_with_its_luck_removed_is_not_resumed_beside_a_vectorized_count(played):
+    both = ["basic", cutcard.Strategy(count=lambda unseen: unseen[:, 0] - 8)]
+    keys = {"rules": "2D", "seed": 1, "workers": 1}
+    cutcard.batch(out="out", rounds=5000, **keys)
+    resumed = cutcard.batch(out="out", strategies=both, rounds=10_000, **keys)
+    assert numbers(resumed).equals(numbers(cutcard.batch(strategies=both, rounds=10_000, **keys)))
+    played.clear()
+    cutcard.batch(out="out", strategies=both, rounds=10_000, **keys)
+    assert not played
+    assert set(cutcard.batch(strategies=both, dry_run=True, **keys)["rounds"]) == {ASKED_ROUNDS}
