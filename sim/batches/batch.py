@@ -1,6 +1,7 @@
 """`batch` plays a grid's jobs in order, or only forecasts their time."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable, Generator, Mapping
 from contextlib import closing, nullcontext
 from dataclasses import replace
@@ -17,6 +18,7 @@ from ..files import PathLike, check_writable, note_output, one_command
 from ..game.rules import playing_rules
 from ..results.best_ramp import result_of, rounds_by_default, stakes_for, widest_interval
 from ..results.every_cut import cut_at
+from ..results.result import Result
 from ..runs.driver import ASKED_ROUNDS, Driver
 from ..runs.executor import Workers, keeping_work, open_workers, progress_bar
 from ..runs.planning import check_memory, plan_for
@@ -24,8 +26,10 @@ from ..spec.conditions import Conditions
 from ..spec.conflicts import refuse_conflicts
 from ..spec.spec import Goal, Hardware, Spec, checked_seed
 from ..statistics.breakdowns import Rows
+from ..statistics.estimate import Estimate
 from ..statistics.run import Run
 from ..study.rows import Row, rule_columns, with_every_column
+from ..study.study import SHARE_OF_PERFECT, shares_of_perfect
 from .folder import (
     CSV_NAME,
     JSON_NAME,
@@ -300,10 +304,12 @@ class _Table:
         """Return the rows of these jobs, at their own cut."""
         rows, runs = [], [cut_at(run, specs[0].table.rules.cut) for run in self.runs]
         results = [result_of(runs[place], bets) for place, bets in self.jobs]
+        shares = _shares_of_perfect(specs, results)
         for at, (spec, result) in enumerate(zip(specs, results, strict=True)):
             first, run = results[self.grid.baselines[at]], self.runs[self.jobs[at][0]]
             played = Row.of(result, first)
             row = {key: cell for key, cell in played.cells.items() if key != "interrupted"}
+            row |= share.columns(SHARE_OF_PERFECT.key) if (share := shares[at]) else {}
             row["description"] = run.strategy["description"]
             row |= spread_columns(spec.approach.bets) if run.counts else {}
             swept = swept_columns(spec, self.grid.swept)
@@ -313,3 +319,14 @@ class _Table:
                 row["file"] = self.work.name(run, self.aim)
             rows.append(replace(played, cells=row))
         return rows
+
+
+def _shares_of_perfect(specs: list[Spec], results: list[Result]) -> dict[int, Estimate | None]:
+    """Return, by each job's place, its share of the SCORE of `perfect` at the same bets."""
+    shares: dict[int, Estimate | None] = {}
+    places_by_approach = defaultdict(list)
+    for place, spec in enumerate(specs):
+        places_by_approach[spec.approach].append(place)
+    for places in places_by_approach.values():
+        shares |= zip(places, shares_of_perfect([results[at] for at in places]), strict=True)
+    return shares

@@ -81,6 +81,8 @@ def figure_columns(study: Study) -> dict[str, list[str]]:
         values = [job.get(key) for job in study.rows]
         return [] if None in values else [format(value, style) for value in values]
 
+    key = SHARE_OF_PERFECT.key
+    shares = [None if job.get(key) is None else job.column(key) for job in study.rows]
     by, in_money, paces = study.judged_by, _are_in_money(study), _paces(study)
     columns = {
         study.edge.name.removeprefix("player "): cells(study.edge),
@@ -95,6 +97,7 @@ def figure_columns(study: Study) -> dict[str, list[str]]:
         f"difference in {by.name}": texts(
             by, [from_baseline(study, job, by) for job in study.rows], "+"
         ),
+        SHARE_OF_PERFECT.name: texts(SHARE_OF_PERFECT, shares),
     }
     return {heading: column for heading, column in columns.items() if any(column)}
 
@@ -291,7 +294,7 @@ def describe_comparison(results: Sequence[Result]) -> list[Block]:
     stakes += tactics_rows(tactics, shared if len(ramps) > 1 else lead.stakes)
     stakes += pace_rows(study)
     names, figures = {"strategy": [result.strategy for result in results]}, figure_columns(study)
-    if any(shares := shares_of_perfect(results)):
+    if any(shares := shares_of_perfect(results)):  # their margins are surer than their cells'
         figures[SHARE_OF_PERFECT.name] = texts(SHARE_OF_PERFECT, shares)
     if study.counting:
         figures["rank"] = [str(job["rank"]) for job in study.rows]

@@ -378,3 +378,15 @@ def test_work_with_its_luck_removed_is_not_resumed_beside_a_vectorized_count(pla
     cutcard.batch(out="out", strategies=both, rounds=10_000, **keys)
     assert not played
     assert set(cutcard.batch(strategies=both, dry_run=True, **keys)["rounds"]) == {ASKED_ROUNDS}
+
+
+def test_each_count_has_its_share_of_perfect_at_the_same_bets(cli):
+    names, ramps = ["basic", "hi-lo", "perfect"], ["0:1,2:8", "0:0,3:1"]
+    keys = {"rules": "1D 2:1", "rounds": 40_000, "seed": 1, "workers": 1}
+    frame = cutcard.batch(out="out", strategies=names, ramps=ramps, **keys)
+    columns = ["share_of_perfect", "share_of_perfect_se"]
+    alone = cutcard.compare(names, ramp=ramps[1], **keys)
+    assert frame[columns].iloc[2].tolist() == alone[columns].iloc[1].tolist()
+    assert frame["share_of_perfect"][1] == pytest.approx(frame["score"][1] / frame["score"][3])
+    assert np.isnan(frame["share_of_perfect"][0])
+    assert "perfect" in cli("show", "out").stdout.partition("share of")[2]
