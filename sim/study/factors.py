@@ -145,7 +145,13 @@ class Factors:
     def _number_repeats(self, rows: Sequence[Row]) -> None:
         """Number the rows that are otherwise alike, as from two seeds, so that each has a name."""
         seen: dict[object, list[object]] = defaultdict(list)
-        for row, levels in zip(rows, self.levels, strict=True):
+        seeds = {seed: at for at, seed in enumerate(dict.fromkeys(row.get("seed") for row in rows))}
+        # Rows of one number are set against each other, however a frame is sorted.
+        in_order = sorted(
+            zip(rows, self.levels, strict=True),
+            key=lambda pair: (seeds[pair[0].get("seed")], pair[0].get("rounds") or 0),
+        )
+        for row, levels in in_order:
             runs, run = seen[self._cell(levels)], (row.get("seed"), row.get("ev"))
             if run not in runs:
                 runs.append(run)

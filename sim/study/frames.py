@@ -25,8 +25,6 @@ from .text import describe_comparison, verdicts
 _ANSWERS = ("house_edge", "house_edge_se", "difference", "difference_se")
 _COUNTERS_ANSWERS = ("advantage", "advantage_se", "score", "score_se")
 _MOST_RULE_COLUMNS = 4
-# These cells find a row after it is moved or renamed, and lose it if its result is edited.
-_RUN_CELLS = ("seed", "rounds", "ev", "ev_se")
 
 
 class StudyFrame(Frame):
@@ -104,11 +102,23 @@ def rows_behind(frame: pd.DataFrame) -> Sequence[Row]:
 
 def study_of(frame: pd.DataFrame) -> Study:
     """Return the study of a frame's rows as they are now, each paired unless it was edited."""
-    known = {tuple(map(row.get, _RUN_CELLS)): row.estimates for row in rows_behind(frame)}
+    by_run = {_run_cells(row): row.estimates for row in rows_behind(frame)}
+    # Rows that price one run at several paces each have their own SCORE per hour.
+    by_pace = {(_run_cells(row), row.pace): row.estimates for row in rows_behind(frame)}
+
+    def paired(row: Row) -> Row:
+        run = _run_cells(row)
+        return Row.read(row.cells, by_pace.get((run, row.pace)) or by_run.get(run))
+
     lines = with_named_index(frame).to_dict("records")
     records = [{str(key): cell for key, cell in line.items()} for line in lines]
     rows = map(Row.read, with_baselines(records) if "difference" in frame.columns else records)
-    return Study([Row.read(row.cells, known.get(tuple(map(row.get, _RUN_CELLS)))) for row in rows])
+    return Study(list(map(paired, rows)))
+
+
+def _run_cells(row: Row) -> tuple[Any, ...]:
+    """Return the cells that find a row if it is moved or renamed, but not if it is edited."""
+    return tuple(map(row.get, ("seed", "rounds", "ev", "ev_se")))
 
 
 def with_named_index(frame: pd.DataFrame) -> pd.DataFrame:

@@ -179,3 +179,20 @@ def test_a_job_with_too_few_bets_for_an_error_is_never_the_best(counts):
     *said, left_out = findings(study_in(pd.concat([counts, lucky]), "test"))
     assert said == findings(study_in(counts, "test"))
     assert left_out == "That leaves out 1 job with too few bets to judge."
+
+
+QUICK = {"rounds": 20_000, "seed": 1, "remove_luck": False, "workers": 1}
+
+
+def test_the_jobs_of_each_seed_are_set_against_each_other_however_they_are_sorted():
+    frame = cutcard.batch(cross=[["6D"], ["3:2", "6:5"]], **QUICK | {"seed": [1, 2, 3]})
+    pd.testing.assert_frame_equal(frame.iloc[[0, 3, 4, 5, 2, 1]].factors(), frame.factors())
+
+
+def test_a_run_that_is_priced_at_two_paces_stays_paired():
+    frame = cutcard.batch(
+        rules="2D 2:1", strategy="hi-lo", ramp="0:1,2:8", rounds_per_hour=[50, 100], **QUICK
+    )
+    pace = frame.factors().loc["rounds_per_hour"]
+    assert pace["paired"]
+    assert pace["margin"] < 2.5 * frame["score_per_hour_se"][0]
