@@ -19,7 +19,7 @@ from ..bankroll.betting_systems import load_system
 from ..bankroll.sessions import SessionSpec
 from ..betting.ramp_search import Bets, RampSearch, needs_count, stakes_of
 from ..betting.side_bet import SIDE_OPTIONS, side_in_folder
-from ..betting.stakes import Stakes
+from ..betting.stakes import Stakes, bet_size
 from ..errors import CutcardError, StrategyError, about, did_you_mean, warn
 from ..files import PathLike, as_path, read_toml
 from ..game.rules import DEFAULT_GAME, Rules, as_rules, dealt_to, playing_rules
@@ -103,11 +103,7 @@ class Grid:
     @property
     def session_jobs(self) -> list[SessionSpec]:
         """These are the jobs of a batch of sessions, in the order of its rows."""
-        return [
-            SessionSpec.checked(spec, bankroll=stakes_of(spec.approach.bets).bankroll, **terms)
-            for spec in map(_flat_without_a_count, self.specs)
-            for terms in self.session_terms
-        ]
+        return [_session_job(spec, terms) for spec in self.specs for terms in self.session_terms]
 
     @property
     def specs(self) -> list[Spec]:
@@ -133,13 +129,16 @@ class Grid:
         return replace(self, tables=tables, has_seed=True)
 
 
-def _flat_without_a_count(spec: Spec) -> Spec:
-    """Take the ramp and the tactics from a strategy that keeps no count, and leave it the unit."""
-    if spec.strategy.count or not spec.approach.needs_count:
-        return spec
+def _session_job(spec: Spec, terms: Keys) -> SessionSpec:
+    """Check a job of sessions. Without a count it bets one unit, or the minimum if that is more."""
     stakes = stakes_of(spec.approach.bets)
-    flat = replace(stakes, ramp=None, given_unit=stakes.smallest_bet, minutes_between_tables=None)
-    return replace(spec, approach=Approach(flat))
+    if spec.approach.needs_count and not spec.strategy.count:
+        unit = stakes.unit
+        if terms.get("min_bet") is not None:
+            unit = max(unit, bet_size("min_bet", terms["min_bet"]))
+        flat = replace(stakes, ramp=None, given_unit=unit, minutes_between_tables=None)
+        spec = replace(spec, approach=Approach(flat))
+    return SessionSpec.checked(spec, bankroll=stakes.bankroll, **terms)
 
 
 def deepest(tables: Iterable[list[Spec]]) -> list[Spec]:

@@ -128,3 +128,18 @@ def test_the_sessions_of_earlier_formats_merge_with_new_ones(folder):
         **{key: getattr(old, key) for key in same.split()}, **length, sessions=10
     )
     assert cutcard.merge(old, new).sessions == then["sessions"] + 10
+
+
+@pytest.mark.parametrize(
+    ("bets", "flat"),
+    [
+        ({"ramp": "0:0,2:8", "unit": 5}, 5),
+        ({"ramp": "0:2,2:8", "unit": 5, "min_bet": 10}, 10),
+        ({"ramp": "0:$10,2:$40"}, 10),
+        ({"leave_at": -1, "min_bet": 10}, 10),
+    ],
+)
+def test_a_strategy_without_a_count_bets_one_unit_or_the_minimum(bets, flat):
+    terms = TERMS | {"bankroll": 10_000, "seed": 1}
+    frame = cutcard.batch(strategies=["basic", "hi-lo"], **bets, **terms)
+    assert frame["mean_staked"][0] == flat * TERMS["rounds"]
