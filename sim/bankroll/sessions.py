@@ -14,6 +14,7 @@ from ..arrays import Array
 from ..betting.quitting import QuitPoints, Rebate, Session, checked_point
 from ..betting.ramp import largest_in_units
 from ..betting.ramp_search import smoothed_counts, stakes_of
+from ..betting.side_bet import SIDE_OPTIONS
 from ..betting.stakes import AUTO, Stakes, bet_size, bets_by_row
 from ..betting.trip_risk import Leg
 from ..compiling.cache import fingerprint as code_hash
@@ -48,13 +49,14 @@ from ..statistics.run import Run
 from ..storage.migrations import setups_of
 from ..strategy.loading import StrategyLike
 from ..strategy.strategy import Strategy, content_under, with_usual_indices
+from ..strategy.tactics import Tactics
 from ..tables.fingerprint import fingerprint
 from .betting_systems import FLAT, STATE, BettingFunction, BettingSystem, load_system
 from .result import PATHS_KEPT, BestQuitting, PlayedSessions, Sessions
 from .terms import DEFAULT_SESSIONS, MAX_SESSIONS, Terms
 
 
-def as_played(
+def _as_played(
     result: Result, given: dict[str, Any], keeps_ramp: bool
 ) -> tuple[Rules, Strategy, dict[str, Any]]:
     """Return a run's rules, its strategy and its options, with the `given` ones in their place."""
@@ -74,12 +76,14 @@ def as_played(
     options["other_strategy"] = table.other_strategy and table.others
     options |= run.tactics.keywords() | stakes.keywords()
     del options["bankroll"]
-    if not keeps_ramp or given.get("ramp") is not None:
+    if not keeps_ramp or "ramp" in given:
         sets_unit = given.get("ramp") is not None and not largest_in_units(given["ramp"])
         options |= {"ramp": None, "unit": None if sets_unit else stakes.unit}
-    if given.get("side_bet") is not None:
-        options["side_pays"] = None
-    return table.rules, strategy, options | {k: v for k, v in given.items() if v is not None}
+    if "side_bet" in given:
+        options |= dict.fromkeys(["side_pays"] if given["side_bet"] else SIDE_OPTIONS)
+    if "leave_at" in given and Tactics.checked(leave_at=given["leave_at"]).leave_at is None:
+        options["minutes_between_tables"] = None
+    return table.rules, strategy, options | given
 
 
 # A chunk of sessions has a stream of shoes to itself. Changing its size changes every result.
@@ -142,7 +146,7 @@ def sessions(
         if strategy is not None:
             raise CutcardError("A run has its own strategy. Drop the strategy, or the run.")
         bankroll = rules.bankroll if bankroll is None else bankroll
-        rules, strategy, merged = as_played(rules, {**run}, kelly is None and betting == FLAT)
+        rules, strategy, merged = _as_played(rules, {**run}, kelly is None and betting == FLAT)
         run = cast(RunOptions, merged)
     if bankroll is None:
         raise CutcardError("Sessions need a bankroll. Give the money that each starts with.")

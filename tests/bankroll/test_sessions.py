@@ -169,3 +169,17 @@ def test_trip_ruin_is_that_of_sessions_that_nothing_else_ends():
     terms = {"bankroll": 10, "rounds": 100, "sessions": 200, "seed": 1}
     whole, quitting = cutcard.sessions(**terms), cutcard.sessions(**terms, win_goal=5)
     assert (whole.trip_ruin, quitting.trip_ruin) == (whole.ruin, None)
+
+
+@pytest.mark.parametrize(
+    "without",
+    [{"leave_at": None}, {"leave_at": "none"}, {"ramp": None}, {"side_bet": None}],
+    ids=str,
+)
+def test_sessions_from_a_run_go_without_an_option_that_is_turned_off(without):
+    options = {"ramp": "0:1,2:4", "leave_at": -1, "side_bet": "21+3", "side_ramp": "0:2"}
+    run = cutcard.simulate("2D", "hi-lo", 2000, 1, workers=1, remove_luck=False, **options)
+    terms = {"bankroll": 200, "rounds": 20, "sessions": 20, "seed": 1, "workers": 1}
+    rest = options | without | ({"side_ramp": None} if "side_bet" in without else {})
+    alone = cutcard.sessions("2D", "hi-lo", **terms, **rest)
+    assert cutcard.sessions(run, **terms, **without).by_session.equals(alone.by_session)
