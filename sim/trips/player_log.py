@@ -18,7 +18,9 @@ _CURRENCY = re.compile(
     r"(?i)(?:\b[a-z]{1,2})?[$€£¥₹₽₩]|(?<![a-z])(?:usd|eur|gbp|cad|aud|nzd|chf|sek|nok|dkk|kr\.?)"
 )
 _SAME_CURRENCY = {"usd": "$", "us$": "$", "eur": "€", "gbp": "£"}
+_DOLLARS = "cad", "aud", "nzd"
 _TOTAL = re.compile(r"\b(sub-?|grand )?(totals?|sum|average|mean)\b")
+_TOTAL_LABEL = re.compile(r"(sub-?|grand )?totals?:?")  # a whole cell, which no note is taken for
 _CLOCK = re.compile(r"(\d{1,5}) ?(?::|h|hrs?) ?([0-5]?\d)(?::([0-5]\d))? ?(?:m|mins?)?")
 _HOURS_SIGN = re.compile(r" ?(?:h|hrs?|hours?)\.?$")
 # The forms of a number, by its decimal mark. Thousands may be parted by the other mark.
@@ -44,14 +46,17 @@ class _Row(NamedTuple):
     result: Cell
 
 
-def read_log(source: Source, games: Sequence[str]) -> list[LoggedSession]:
-    """Read a CSV file, a workbook or a DataFrame, whose rows are sessions of these games."""
+def read_log(source: Source, games: Sequence[str], currency: str = "") -> list[LoggedSession]:
+    """Read a CSV file, a workbook or a DataFrame, whose rows are sessions of these games.
+
+    `currency` is the trip's sign, if it has one, which the results must not contradict.
+    """
     try:
         sheets = _sheets_with_header(source)
         rows = [row for sheet in sheets for row in _rows(sheet, games)]
         if not rows:
             raise CutcardError(f"{name_of(source)} has no session under its header.")
-        _check_one_currency([row.result for row in rows])
+        _check_one_currency([row.result for row in rows], currency)
         marks = _decimal_marks([cell for row in rows for cell in row[1:]])
         return [
             LoggedSession(row.game, _hours(row.hours, marks), _result(row.result, marks))
@@ -120,6 +125,8 @@ def _rows(sheet: Worksheet, games: Sequence[str]) -> Iterator[_Row]:
                 raise CutcardError(f"{where} names no game. Fill it in, or label the row Total.")
             advice = did_you_mean(named.text, games) or f" Its games are {', '.join(games)}."
             raise CutcardError(f"{where}: {named.text!r:.80} is not a game of the trip.{advice}")
+        if any(_TOTAL_LABEL.fullmatch(cell.text.lower()) for cell in _labels(row, places)):
+            continue  # it adds up that game's sessions
         if hours is None or result is None:
             if len({*row.values()}) == 1:  # it is a heading over that game's sessions
                 continue
@@ -129,6 +136,11 @@ def _rows(sheet: Worksheet, games: Sequence[str]) -> Iterator[_Row]:
                 f"{where} seems to have a number that its comma splits in two. Put it in quotes."
             )
         yield _Row(game, hours, result)
+
+
+def _labels(row: Cells, places: list[int]) -> list[Cell]:
+    """Return a row's cells that come before its last figure, but for its game."""
+    return [cell for at, cell in row.items() if at != places[0] and at < max(places[1:])]
 
 
 def _is_no_session(row: Cells, named: Cell | None, hours: Cell | None, result: Cell | None) -> bool:
@@ -152,13 +164,15 @@ def _is_split_at_a_comma(row: Cells, places: list[int], last: int) -> bool:
     return False
 
 
-def _check_one_currency(cells: list[Cell]) -> None:
+def _check_one_currency(cells: list[Cell], planned: str) -> None:
     first = None
     for cell in cells:
         if sign := _CURRENCY.search(cell.text):
             currency = _SAME_CURRENCY.get(sign[0].lower(), sign[0].lower())
             if currency != (first := first or currency):
                 raise cell.fault(f"this is in {currency}, and others are in {first}. Convert it.")
+            if planned not in ("$" if currency in _DOLLARS else currency):
+                raise cell.fault(f"this is in {currency}, and the trip in {planned}. Convert it.")
 
 
 def _signed_digits(cell: Cell) -> tuple[int, str]:
@@ -202,7 +216,7 @@ def _number(cell: Cell, what: str, marks: set[str]) -> float:
     likely = (max if what == "a result" else min)(readings, key=lambda mark: abs(readings[mark]))
     if marks == {likely} or (not marks and likely == "."):
         return readings[likely]
-    if len(marks) == 1 and marks == {"."} and "." in str(cell.written):
+    if marks == {"."} and "." in str(cell.written):
         return readings["."]
     low, high = sorted(readings.values(), key=abs)
     raise cell.fault(

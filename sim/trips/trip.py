@@ -70,7 +70,8 @@ def trip(
     True
     """
     asked, hardware = read_trip(plan, allow_code), Hardware.read(workers, options)
-    log = None if results is None else read_log(_source(results), [g.name for g in asked.games])
+    names = [game.name for game in asked.games]
+    log = None if results is None else read_log(_source(results), names, asked.currency)
     return plan_trip(asked, log, None if out is None else make_folder(out), hardware)
 
 
@@ -127,8 +128,7 @@ def plan_trip(
     ]
     if log is not None:
         figures["results"] = _judged(log, {game.game.name: game for game in games})
-    bets = (stakes_of(game.spec.approach.bets).currency for game in asked.games)
-    planned = Trip(figures, asked.currency or next(filter(None, bets), ""))
+    planned = Trip(figures, asked.currency)
     if folder:
         planned.save(folder / PLAN_NAME)
     return planned

@@ -70,7 +70,7 @@ class TripFile:
     expenses: float
     cash_risk: float
     games: list[Game]
-    currency: str  # the sign that came with the bankroll or the expenses, if any
+    currency: str  # the sign that came with the bankroll, the expenses or the bets, if any
 
 
 def read_trip(source: PathLike | Mapping[str, Any], allow_code: object = False) -> TripFile:
@@ -121,7 +121,7 @@ def _trip(keys: Mapping[str, Any], folder: Path, title: str) -> TripFile:
     signs = [trip.currency, *(stakes_of(game.spec.approach.bets).currency for game in trip.games)]
     if len(signs := list(dict.fromkeys(filter(None, signs)))) > 1:
         raise CutcardError(f"This trip has sums in {' and in '.join(signs)}. Use one currency.")
-    return trip
+    return replace(trip, currency="".join(signs))
 
 
 def _in_currency(game: Game, currency: str) -> Game:

@@ -6,6 +6,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
+import cutcard
 from cutcard import CutcardError
 from cutcard.trips.player_log import read_log
 
@@ -73,3 +74,19 @@ def test_a_workbook_and_a_frame_are_read_and_a_second_sheet_is_not_counted_twice
     with pytest.raises(CutcardError, match=r"log\.xlsx#Log,Summary"):
         read_log(path, GAMES)
     assert read_log(f"{path}#Log", GAMES) == CLEAN
+
+
+def test_a_games_own_total_is_not_taken_for_a_session(tmp_path):
+    text = "date,game,hours,result,notes\n1 May,Downtown,2,5,total\nSubtotal,Downtown,2,5"
+    assert read(tmp_path, text) == [("Downtown", 2, 5)]
+
+
+def test_a_log_in_another_currency_than_the_trip_is_refused():
+    def log(result):
+        return pd.DataFrame([["Downtown", 2, result]], columns=["game", "hours", "result"])
+
+    for result in "5", "$5", "C$5", "5 CAD", "USD 5":
+        assert read_log(log(result), GAMES, "$") == [("Downtown", 2, 5)]
+    game = {"name": "Downtown", "hours": 1, "ramp": "0:$10", "rounds": 1000}
+    with pytest.raises(CutcardError, match=r"in ¥, and the trip in \$"):
+        cutcard.trip({"bankroll": 500, "games": [game]}, log("¥30000"))
