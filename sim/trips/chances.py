@@ -22,7 +22,7 @@ from .sizing import Choice, session_of, variance_in
 from .trip_file import Game
 
 _BANKROLLS = 80  # at which the ruin of a session is worked out
-_PASSES = 20
+_PASSES, _HALVINGS = 20, 20
 _TOTALS, _LUMPS = 2**18, 2**11  # the results of all sessions that are told apart, and kept
 _SLACK = 1e-6
 
@@ -70,21 +70,46 @@ class PlannedGame:
         return variance_in(self.hours, priced) * (felt.value / sd.value) ** 2
 
 
-def lifetime_ruin(
-    games: Sequence[PlannedGame], win: Estimate, bankroll: float, trip_ruin: float
-) -> Estimate:
-    """Return the chance of ever losing the bankroll, by making this trip again and again."""
-    variance = sum(variance_in(game.hours, game.priced) for game in games)
-    for _ in range(_PASSES if any(game.priced.run.scale.side for game in games) else 0):
-        variance = sum(game.felt_variance(2 * win.value / variance) for game in games)
-    sd = win.mapped(math.sqrt(variance), 0)
-    evenly = ruin.estimated(ruin.lifetime_ruin, win, sd, bankroll)
-    # That formula spreads costs and rebates evenly over the rounds. But expenses come first, and
-    # comps and rebates last, so one long trip can be riskier than it says a lifetime is.
-    survivors_hold = (bankroll + win.value) / max(1 - trip_ruin, _SLACK)
-    later = ruin.lifetime_ruin(win.value, sd.value, survivors_hold)
-    by_trips = trip_ruin + (1 - trip_ruin) * later
-    return evenly if evenly.value >= by_trips else evenly.mapped(by_trips, 1).skewed(0)
+class Risks:
+    """This gives the chances of losing any bankroll on a trip, whose `win` is after its costs."""
+
+    def __init__(self, games: Sequence[PlannedGame], win: Estimate, expenses: float) -> None:
+        self._win, self._expenses, self._falls = win, expenses, _ruin_by_cash(games)
+        variance = sum(variance_in(game.hours, game.priced) for game in games)
+        for _ in range(_PASSES if any(game.priced.run.scale.side for game in games) else 0):
+            variance = sum(game.felt_variance(2 * win.value / variance) for game in games)
+        self._sd = win.mapped(math.sqrt(variance), 0)
+
+    def trip_ruin(self, bankroll: float) -> float:
+        """Return the chance of losing the bankroll on this one trip."""
+        return self._falls.chance(bankroll - self._expenses)
+
+    def cash_for(self, risk: float) -> float:
+        """Return the money, with the expenses, that runs out on this share of such trips."""
+        return self._expenses + self._falls.amount(risk)
+
+    def lifetime_ruin(self, bankroll: float) -> Estimate:
+        """Return the chance of ever losing the bankroll, by making this trip again and again."""
+        win, trip_ruin = self._win, self.trip_ruin(bankroll)
+        evenly = ruin.estimated(ruin.lifetime_ruin, win, self._sd, bankroll)
+        # That formula spreads costs and rebates evenly over the rounds. But expenses come first,
+        # and comps and rebates last, so one long trip can be riskier than it says a lifetime is.
+        survivors_hold = (bankroll + win.value) / max(1 - trip_ruin, _SLACK)
+        later = ruin.lifetime_ruin(win.value, self._sd.value, survivors_hold)
+        by_trips = trip_ruin + (1 - trip_ruin) * later
+        return evenly if evenly.value >= by_trips else evenly.mapped(by_trips, 1).skewed(0)
+
+    def bankroll_for(self, risk: float) -> float | None:
+        """Return the bankroll that has this lifetime risk, or None if the trip doesn't win."""
+        if self._win.value <= 0:
+            return None
+        low, high = 0.0, ruin.lifetime_bankroll(self._win.value, self._sd.value, risk)
+        while self.lifetime_ruin(high).value > risk:
+            low, high = high, 2 * high
+        for _ in range(_HALVINGS):
+            middle = (low + high) / 2
+            low, high = (middle, high) if self.lifetime_ruin(middle).value > risk else (low, middle)
+        return high
 
 
 def chance_of_loss(games: Sequence[PlannedGame], expenses: float) -> float:
@@ -137,7 +162,7 @@ def _as_one_round(totals: Array, chances: Array, model: Leg) -> Leg:
     return Leg(chain, model.unit, 1)
 
 
-def ruin_by_cash(games: Sequence[PlannedGame]) -> Falls:
+def _ruin_by_cash(games: Sequence[PlannedGame]) -> Falls:
     """Return the chance of running out, by the cash that is left once the expenses are paid."""
     legs = [game.leg_with_tips for game in games if not game.session]
     falls = trip_risk.ruin_by_bankroll(legs) if legs else Falls(np.zeros(1), np.zeros(1))

@@ -57,6 +57,7 @@ class Trip:
     lifetime_ruin: float
     lifetime_ruin_se: float
     within_risk: bool
+    bankroll_needed: float | None = None
     cash_to_bring: float
     cash_risk: float
     expenses: float
@@ -204,12 +205,12 @@ def plan_findings(trip: Trip) -> list[str]:
     else:
         risk += f", and {chance_text(trip.lifetime_ruin)} over a lifetime of them."
     if trip.win > 0 and not trip.within_risk:
-        needed = trip.bankroll * math.log(trip.risk) / math.log(min(trip.lifetime_ruin, 0.999))
         cautions = [
-            f"The bankroll is too small. Even at the safest bets allowed, the risk of losing it"
-            f" over a lifetime of such trips is above the limit of {chance_text(trip.risk)}. That"
-            f" limit takes about {sign}{_rounded_up(needed)}."
+            "The bankroll is too small. Even at the safest bets allowed, the risk of losing it"
+            f" over a lifetime of such trips is above the limit of {chance_text(trip.risk)}."
         ]
+        if trip.bankroll_needed:
+            cautions[0] += f" That limit takes about {sign}{_rounded_up(trip.bankroll_needed)}."
     idle = [_why_not(game, sign) for game in ranked_games(trip) if not game["worth_its_hours"]]
     return [*cautions, worth, risk, *([" ".join(idle)] if idle else [])]
 

@@ -29,7 +29,7 @@ from ..statistics.pricing import Priced
 from ..storage.archive import reading
 from ..storage.saved_runs import read_runs
 from ..version import ENGINE_VERSION
-from .chances import PlannedGame, chance_of_loss, lifetime_ruin, ruin_by_cash
+from .chances import PlannedGame, Risks, chance_of_loss
 from .player_log import LoggedSession, read_log
 from .result import PLAN_NAME, Trip
 from .sizing import Choices, Mix, best_mix
@@ -174,10 +174,11 @@ def _played(game: Game, path: Path | None, hardware: Hardware) -> Priced:
 
 def _trip_figures(asked: TripFile, games: Sequence[PlannedGame]) -> dict[str, Any]:
     win = reduce(add, (game.win for game in games))
-    win, falls = win.mapped(win.value - asked.expenses, 1), ruin_by_cash(games)
+    win = win.mapped(win.value - asked.expenses, 1)
     sd, hours = math.sqrt(sum(game.variance for game in games)), sum(game.hours for game in games)
-    trip_ruin = falls.chance(asked.bankroll - asked.expenses)
-    ruin = lifetime_ruin(games, win, asked.bankroll, trip_ruin)
+    risks = Risks(games, win, asked.expenses)
+    ruin = risks.lifetime_ruin(asked.bankroll)
+    within_risk = ruin.value <= asked.risk * _ROUNDING
     return {
         "title": asked.title,
         "bankroll": asked.bankroll,
@@ -186,10 +187,11 @@ def _trip_figures(asked: TripFile, games: Sequence[PlannedGame]) -> dict[str, An
         **win.columns("win"),
         "sd": sd,
         "chance_of_loss": chance_of_loss(games, asked.expenses),
-        "trip_ruin": trip_ruin,
+        "trip_ruin": risks.trip_ruin(asked.bankroll),
         **ruin.columns("lifetime_ruin"),
-        "within_risk": ruin.value <= asked.risk * _ROUNDING,
-        "cash_to_bring": asked.expenses + falls.amount(asked.cash_risk),
+        "within_risk": within_risk,
+        "bankroll_needed": None if within_risk else risks.bankroll_for(asked.risk),
+        "cash_to_bring": risks.cash_for(asked.cash_risk),
         "cash_risk": asked.cash_risk,
         "expenses": asked.expenses,
         "tips": sum(game.tips for game in games),

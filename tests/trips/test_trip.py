@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from functools import partial
 from pathlib import Path
 
@@ -268,3 +269,14 @@ def test_a_rebate_never_makes_a_safe_trip_win_less():
 def test_a_stop_loss_short_of_the_rebate_is_pointed_out():
     with pytest.warns(cutcard.CutcardWarning, match="Raise the stop_loss"):
         one_game(3000, hours=1, loss_rebate=0.2, rebate_from=500, stop_loss=50)
+
+
+@pytest.mark.parametrize(("bankroll", "expenses"), [(700, 600), (200, 0)])
+def test_the_bankroll_that_a_risky_trip_is_told_to_have_just_keeps_to_the_risk(bankroll, expenses):
+    keys = {"expenses": expenses, "hours": 2, "comps_per_hour": expenses}
+    poor = one_game(bankroll, **keys)
+    enough = one_game(poor.bankroll_needed, **keys)
+    assert enough.lifetime_ruin == pytest.approx(enough.risk, rel=0.001)
+    assert enough.bankroll_needed is None
+    said = re.search(r"limit takes about \$([\d,]+)", " ".join(repr(poor).split()))[1]
+    assert int(said.replace(",", "")) == pytest.approx(poor.bankroll_needed, rel=0.01)
