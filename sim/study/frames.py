@@ -55,6 +55,8 @@ class StudyFrame(Frame):
         """
         if lacking := {"rules", "strategy", "ev"} - {*self.columns, *self.index.names}:
             raise ResultError(f"factors needs the results' column {min(lacking)}.")
+        if self.empty:
+            raise ResultError("factors needs some rows, and this selection has none.")
         study = study_of(self)
         lines = [
             (each.factor, each.best.label, each.worst.label, *each.gap, each.least, each.most)

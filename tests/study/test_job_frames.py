@@ -178,3 +178,8 @@ def test_exact_and_played_rows_can_be_joined(edges):
 def test_a_grid_that_cant_be_done_is_refused_by_name(change, fault):
     with pytest.raises(CutcardError, match=fault):
         cutcard.batch(EXACT | change)
+
+
+def test_a_selection_of_no_rows_has_no_factors(edges):
+    with pytest.raises(ResultError, match="has none"):
+        edges[edges["decks"] == 8].factors()
