@@ -30,15 +30,7 @@ from ..statistics.estimate import Estimate
 from ..statistics.run import Run
 from ..study.rows import Row, rule_columns, with_every_column
 from ..study.study import SHARE_OF_PERFECT, shares_of_perfect
-from .folder import (
-    CSV_NAME,
-    JSON_NAME,
-    Aim,
-    BatchTable,
-    Work,
-    opened,
-    write_table,
-)
+from .folder import CSV_NAME, JSON_NAME, Aim, BatchTable, Work, opened, write_table
 from .grid import Grid, deepest, read_grid, strategies_at
 from .session_jobs import session_forecast, session_rows
 from .setup import (
@@ -55,6 +47,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _GPU_SAMPLE_SECONDS = 1.0  # its first launches are small, and so slow
+_CHECKPOINT_SECONDS = 2.0
+_PLAY_TO_SAVING = 20  # where saving is slow, checkpoints are spaced out to keep this ratio
 
 
 def forecast(grid: Grid, workers: Workers) -> Rows:
@@ -63,15 +57,15 @@ def forecast(grid: Grid, workers: Workers) -> Rows:
         return _exact_forecast(grid)
     if grid.session_terms:
         return session_forecast(grid.session_jobs, workers)
-    started = time.perf_counter()
+    began = time.perf_counter()
     sample = with_found_indices(deepest(grid.sharing_runs[0]), workers)
-    searching, started = time.perf_counter() - started, time.perf_counter()
+    searching, began = time.perf_counter() - began, time.perf_counter()
     plan_for(sample[0].table, strategies_at(sample), seed=0)
     games = len({playing_rules(table[0].table.rules) for table in grid.tables})
-    preparing = (time.perf_counter() - started) * games / len(grid.tables)
+    preparing = (time.perf_counter() - began) * games / len(grid.tables)
     preparing = searching + preparing / min(workers.count, games)
-    started, lineup = time.perf_counter(), line_up(sample, workers)
-    plan, scouting = lineup.plan, time.perf_counter() - started
+    began, lineup = time.perf_counter(), line_up(sample, workers)
+    plan, scouting = lineup.plan, time.perf_counter() - began
     driver, removes_luck = Driver(plan, lineup.runs, workers), sample[0].goal.removes_luck
     driver.play(Goal(sampled := _sample_rounds(plan), None, removes_luck))
     while workers.gpu and max(run.seconds for run in driver.runs) < _GPU_SAMPLE_SECONDS:
@@ -106,9 +100,9 @@ def _exact_forecast(grid: Grid) -> Rows:
     first, last = grid.tables[0][0].table.rules, grid.tables[-1][0].table.rules
     strategies = strategies_at(grid.tables[0])
     exact_rows(first, strategies[:1])  # which loads the analyser's kernels
-    started = time.perf_counter()
+    began = time.perf_counter()
     exact_rows(last, strategies)
-    seconds = (time.perf_counter() - started) / len(strategies)
+    seconds = (time.perf_counter() - began) / len(strategies)
     return [
         {"rules": str(spec.table.rules), "strategy": spec.strategy.name}
         | {"estimated_seconds": seconds}
@@ -125,10 +119,6 @@ def _as_played(goal: Goal, plan: Plan) -> Goal:
 def _sample_rounds(plan: Plan) -> int:
     """Return the number of rounds in one span of work."""
     return backend_for(plan).span(plan) * plan.usual_rounds(plan.programs[0])
-
-
-_CHECKPOINT_SECONDS = 2.0
-_PLAY_TO_SAVING = 20  # where saving is slow, checkpoints are spaced out to keep this ratio
 
 
 def batch(
@@ -179,10 +169,10 @@ def run_batch(grid: Grid, out: PathLike | None, hardware: Hardware, dry_run: obj
         nullcontext() if out is None else opened(out) as work,
         progress_bar("jobs", hardware.progress) as update,
     ):
-        for name in (CSV_NAME, JSON_NAME) if work else ():
-            path = work.folder / name  # type: ignore[union-attr]
-            check_writable(path)
-            note_output(path, f"The batch's {name}")
+        if work:
+            for name in CSV_NAME, JSON_NAME:
+                check_writable(work.folder / name)
+                note_output(work.folder / name, f"The batch's {name}")
         if not grid.has_seed:
             grid = grid.with_seed(work.seed() if work else checked_seed(None))
         jobs = len(grid.specs) * max(len(grid.session_terms), 1)
@@ -191,7 +181,7 @@ def run_batch(grid: Grid, out: PathLike | None, hardware: Hardware, dry_run: obj
             update(len(rows) + int(jobs_in_hand), jobs)
 
         def kept() -> str | None:
-            """A folder's work is kept in the folder, and no table is written until it is whole."""
+            """Say what an interruption returns. With a folder that is nothing, as it resumes."""
             done = f"{len(rows):,} of {jobs:,} jobs were done."
             if rows and not work:
                 return done
@@ -199,7 +189,7 @@ def run_batch(grid: Grid, out: PathLike | None, hardware: Hardware, dry_run: obj
             return None
 
         played = (
-            _session_rows(grid, pool, work, report)
+            session_rows(grid.session_jobs, pool, work, report)
             if grid.session_terms
             else _run_rows(grid, pool, work, report)
         )
@@ -211,14 +201,6 @@ def run_batch(grid: Grid, out: PathLike | None, hardware: Hardware, dry_run: obj
         if work:
             write_table(work.folder, finished)
     return finished
-
-
-def _session_rows(
-    grid: Grid, pool: Workers, work: Work | None, report: Callable[[float], None]
-) -> Generator[list[Row], None, None]:
-    """Play a grid of sessions, and yield the row of each job as it is finished."""
-    with closing(session_rows(grid.session_jobs, pool, work, report)) as played:
-        yield from (list(map(Row.read, finished)) for finished in played)
 
 
 def _run_rows(
@@ -289,16 +271,14 @@ class _Table:
             self._save(driver.runs)
 
     def _save(self, runs: list[Run]) -> None:
+        work = self.work
         for run, saved, (bets, *_) in zip(runs, self.runs, self.judged, strict=True):
-            if self.work and run.tally.shoes and (run is not saved or not self._is_stored(run)):
+            if work and run.tally.shoes and not (run is saved and work.has(run, self.aim)):
                 # It can be opened only at stakes that fit its tactics.
                 fitted = run.scale.covered or (run.scale.rows and run.has_bets)
                 stakes = stakes_for(run, bets, quick=True) if fitted else Stakes()
-                self.work.save(run, stakes, self.aim)
+                work.save(run, stakes, self.aim)
         self.runs = runs
-
-    def _is_stored(self, run: Run) -> bool:
-        return bool(self.work and (self.work.folder / self.work.name(run, self.aim)).exists())
 
     def rows(self, specs: list[Spec]) -> list[Row]:
         """Return the rows of these jobs, at their own cut."""

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from filelock import FileLock, Timeout
 
-from ..betting.ramp_search import Bets, RampSearch
+from ..betting.ramp_search import Bets, stakes_of
 from ..betting.stakes import AUTO, Stakes
 from ..errors import ResultError, warn
 from ..files import PathLike, as_csv, as_path, check_writable, read_bytes, replacing
@@ -34,6 +34,11 @@ from ..version import ENGINE_VERSION, KEY_VERSION
 
 if TYPE_CHECKING:
     import pandas as pd
+
+CSV_NAME, JSON_NAME = "results.csv", "batch.json"
+_MAX_JSON_BYTES = 100_000_000
+_WORK, _SUFFIX = "work", ".cutcard"
+_TODAYS_ENDING = f"-k{KEY_VERSION}{_SUFFIX}"
 
 
 def _paired_rows(folder: Path, records: Rows) -> list[Row]:
@@ -64,10 +69,6 @@ def _run_in(path: Path) -> Run:
     with reading(path) as archive:
         ((run, _),) = read_runs(archive)
     return run
-
-
-CSV_NAME, JSON_NAME = "results.csv", "batch.json"
-_MAX_JSON_BYTES = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -146,10 +147,6 @@ def _python_value(value: Any) -> object:
     return float(value["float"]) if isinstance(value, dict) else value
 
 
-_WORK, _SUFFIX = "work", ".cutcard"
-_TODAYS_ENDING = f"-k{KEY_VERSION}{_SUFFIX}"
-
-
 class Aim(NamedTuple):
     """An aim is a goal, with the jobs whose intervals its precision applies to."""
 
@@ -193,7 +190,7 @@ def _judged_bets(bets: Bets) -> dict[str, Any]:
 
     The pace has no bearing, so work is good for any other. The spots are in the fingerprint.
     """
-    stakes = bets.stakes if isinstance(bets, RampSearch) else bets
+    stakes = stakes_of(bets)
     return {
         "ramp": stakes.ramp and stakes.ramp.steps,
         "currency": stakes.ramp and stakes.ramp.currency,
@@ -272,6 +269,10 @@ class Work:
         purpose = aim.to_dict(), run.conditions.keywords(), run.strategy, run.tactics.keywords()
         return f"{_WORK}/{_work_key(run)}-{fingerprint(purpose)[:8]}{_TODAYS_ENDING}"
 
+    def has(self, run: Run, aim: Aim) -> bool:
+        """Say whether a file is stored under this run's name."""
+        return (self.folder / self.name(run, aim)).exists()
+
     def sessions_name(self, identity: object) -> str:
         """Return the path, within the folder, of the file that holds a job's sessions."""
         return f"{_WORK}/sessions-{fingerprint((ENGINE_VERSION, identity))[:24]}{_TODAYS_ENDING}"
@@ -284,11 +285,9 @@ class Work:
         try:
             with reading(path) as archive:
                 (entry,) = archive.manifest["runs"]
-                rules, engine = (
-                    Rules.parse(entry["conditions"]["rules"]),
-                    entry["versions"]["engine"],
-                )
-                self._earlier_by_game[engine, str(rules), *entry["seeds"]].append(path)
+                rules = Rules.parse(entry["conditions"]["rules"])
+                game = entry["versions"]["engine"], str(rules), *entry["seeds"]
+                self._earlier_by_game[game].append(path)
         except ResultError as error:
             warn(f"{error} Its rounds will be played again.")
 

@@ -177,7 +177,7 @@ def read_grid(
 def _checked_keys(keys: Keys) -> dict[str, Any]:
     """Refuse any unknown key, and return the keys with a run's singular names made plural."""
     for key in keys:
-        if _PLURALS.get(key) in keys and key in _PLURALS:
+        if key in _PLURALS and _PLURALS[key] in keys:
             raise CutcardError(f"{key} and {_PLURALS[key]} are one key. Give one of them.")
         if key not in (*_KEYS, *_PLURALS):
             advice = did_you_mean(str(key), _KEYS) or f" Its keys are {', '.join(_KEYS)}."
@@ -218,7 +218,7 @@ def _grid(given: Keys, folder: Path, title: str) -> Grid:
                 refuse_conflicts({"CSM" if rules.csm else "a fixed number of rounds", "every_cut"})
         conditions = list(dict.fromkeys(replace(table, every_cut=False) for table in conditions))
     goals = dict.fromkeys(Goal.checked(**mix) for mix in _mixes(values, _GOAL_KEYS))
-    has_seed = [seed is None for seed in values.get("seed", [None])] != [True]
+    has_seed = values.get("seed", [None]) != [None]
     seeds = [0]
     if has_seed:
         seeds = [quantities.whole("seed", seed, 0, quantities.MAX_SEED) for seed in values["seed"]]
@@ -363,7 +363,7 @@ def crossed(
         with about("cross"):
             named = _joined(game if isinstance(game, str) else as_rules(game), options, cross)
         with about("penetrations"):
-            found += [_dealt_to(named, penetration) for penetration in penetrations]
+            found += [as_rules(named) if at is None else dealt_to(named, at) for at in penetrations]
     return list(dict.fromkeys(found))
 
 
@@ -387,10 +387,6 @@ def _joined(
     return text
 
 
-def _dealt_to(game: Rules | str, penetration: object) -> Rules:
-    return as_rules(game) if penetration is None else dealt_to(game, penetration)
-
-
 def _conditions(values: Keys, games: list[Rules], folder: Path) -> list[Conditions]:
     """Return the conditions of each table. The games change the fastest, for `sharing_runs`."""
     mixes = _mixes(values, _TABLE_KEYS)
@@ -398,8 +394,9 @@ def _conditions(values: Keys, games: list[Rules], folder: Path) -> list[Conditio
         mix.update({name: None for name in SIDE_OPTIONS if _is_none(mix.get(name))})
     for name, dependents in _DEPENDENTS.items():
         off = [mix for mix in mixes if _is_none(mix.get(name)) or str(mix[name]) == "0"]
-        for mix in off if len(off) < len(mixes) else []:
-            mix.update(dict.fromkeys(dependents))
+        if len(off) < len(mixes):
+            for mix in off:
+                mix.update(dict.fromkeys(dependents))
     seatings = [
         Conditions.read(None, cast(ConditionOptions, mix | side_in_folder(mix, folder)))
         for mix in mixes

@@ -16,7 +16,7 @@ from ..spec.spec import Hardware
 from ..statistics.breakdowns import Rows
 from ..statistics.estimate import NORMAL_95
 from ..storage.archive import reading
-from ..study.rows import rule_columns
+from ..study.rows import Row, rule_columns
 from ..study.text import table_of_columns
 from .folder import BatchTable, Work
 
@@ -31,7 +31,7 @@ def session_rows(
     workers: Workers,
     work: Work | None,
     report: Callable[[float], None],
-) -> Generator[Rows, None, None]:
+) -> Generator[list[Row], None, None]:
     """Yield each job's row in turn. A job is stored once it is whole, and isn't played again."""
     for job in jobs:
         with about(f"{job.spec.strategy.name}, under {job.spec.table.rules}"):
@@ -45,7 +45,7 @@ def session_rows(
         row = Sessions(played).to_dict()
         row = _asked_columns(job) | {key: row[key] for key in row if key not in _NOT_IN_A_ROW}
         row |= rule_columns(job.spec.table.rules)
-        yield [row | ({"file": name} if name else {})]
+        yield [Row.read(row | ({"file": name} if name else {}))]
 
 
 def _player(job: SessionSpec, workers: Workers) -> SessionPlayer:

@@ -148,17 +148,12 @@ def _bets(row: Row, factors: Factors) -> str:
 
 def _conditions(study: Study) -> list[list[str]]:
     """Return the conditions that all the jobs share."""
-
-    def distinct(key: str) -> list[object]:
-        values = dict.fromkeys(job.get(key) for job in study.rows)
-        return [value for value in values if value is not None]
-
     if study.are_exact:
         return [["Method", "exact, for a fresh shoe"]]
     shared = study.shared_option
     facts = seats_rows(int(shared("spots") or 1), int(shared("other_players") or 0))
     facts += manner_rows(shared)
-    if tactics := tactics_facts(study.shared_option):
+    if tactics := tactics_facts(shared):
         facts.append(["Tactics", ", ".join(tactics)])
     if all(map(shared, CONVERSION_OPTIONS)):
         true = conversion_text({name: shared(name) for name in CONVERSION_OPTIONS})
@@ -168,7 +163,8 @@ def _conditions(study: Study) -> list[list[str]]:
     if shared("bankroll"):
         facts.append(["Bankroll", amount(shared("bankroll"))])
     facts += pace_rows(study)
-    seeds = [f"{seed:.0f}" if isinstance(seed, float) else str(seed) for seed in distinct("seed")]
+    given = dict.fromkeys(job["seed"] for job in study.rows if job.get("seed") is not None)
+    seeds = [f"{seed:.0f}" if isinstance(seed, float) else str(seed) for seed in given]
     played = f"at least {counted(study.fewest_rounds, 'round')} a job"
     return [*facts, ["Played", f"{played}, {'seeds' if seeds[1:] else 'seed'} {', '.join(seeds)}"]]
 
