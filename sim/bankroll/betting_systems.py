@@ -144,9 +144,8 @@ def load_system(betting: str | BettingFunction, folder: Path = Path()) -> Bettin
         return _users_own(betting)
     if not isinstance(betting, str):
         raise StrategyError(f"betting must be a system's name or a function, not {betting!r:.80}.")
-    names = {_without_punctuation(name): name for name in (FLAT, *PROGRESSIONS)} | {
-        "oscar": "oscars-grind"
-    }
+    names = {_without_punctuation(name): name for name in (FLAT, *PROGRESSIONS)}
+    names["oscar"] = "oscars-grind"
     if name := names.get(_without_punctuation(betting)):
         return BettingSystem(name)
     file, _, function = betting.rpartition(":")

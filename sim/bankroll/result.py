@@ -107,7 +107,7 @@ class PlayedSessions:
         """Read the sessions that `save` wrote."""
         entry = archive.manifest
         provenance = read_provenance(entry)
-        seats = provenance["conditions"].spots + provenance["conditions"].other_players
+        seats = provenance["conditions"].seats
         terms = Terms.checked(**entry["terms"], seats=seats, currency=entry.get("currency"))
         sessions = np.zeros(
             quantities.whole("sessions", entry["sessions"], 1, MAX_SESSIONS), SESSION
@@ -174,7 +174,7 @@ def figures(played: PlayedSessions) -> dict[str, Figure]:
     return found
 
 
-def closed_form_notes(played: PlayedSessions, found: dict[str, Figure]) -> list[str]:
+def _closed_form_notes(played: PlayedSessions, found: dict[str, Figure]) -> list[str]:
     """Say why lifetime ruin is missing, if it is."""
     if not played.terms.bets_are_fixed:
         return ["The closed forms for ruin don't apply: these bets depend on past results."]
@@ -396,7 +396,7 @@ class Sessions:
         if self.win_goal is None and self.stop_loss is None:
             self.trip_ruin, self.trip_ruin_se = self.ruin, self.ruin_se
         vars(self).update(played.best._asdict() if played.best else {})
-        self.notes = closed_form_notes(played, self._figures)
+        self.notes = _closed_form_notes(played, self._figures)
         self.spots, self.other_players = played.conditions.spots, played.conditions.other_players
         vars(self).update(played.conditions.manner)
         self.seconds, self.interrupted = played.seconds, played.interrupted
@@ -421,7 +421,7 @@ class Sessions:
 
     @property
     def quantiles(self) -> "pd.DataFrame":
-        """These are of the final bankroll, the worst drawdown, and the rounds to any ruin."""
+        """This has quantiles of the final bankroll, the worst drawdown and the rounds to ruin."""
         return as_frame(quantiles(self._played))
 
     @property
@@ -494,25 +494,21 @@ def describe_sessions(sessions: Sessions) -> list[Block]:
 def _main_table(sessions: Sessions) -> Table:
     """Return what the short form adds to its finding: how sessions end, and how far they fall."""
     played, figures = played_of(sessions), sessions._figures
-
-    def money(text: str) -> str:
-        return in_currency(text, played.terms.stakes.currency)
+    at, sign = {row["quantile"]: row for row in quantiles(played)}, played.terms.stakes.currency
 
     def mean(name: str) -> list[str]:
         value, _, low, high = figures[name]
-        return [_LABELS[name], money(plus_minus(value, (high - low) / 2))]
+        return [_LABELS[name], in_currency(plus_minus(value, (high - low) / 2), sign)]
 
-    rows = [mean("mean_net"), *([mean("mean_rebate")] if "mean_rebate" in figures else [])]
+    def quantile(name: str, level: float) -> str:
+        value = at[level][name]
+        return in_currency(amount(round(value, 0 if value >= 100 else 2)), sign)
+
+    rows = [mean(name) for name in ("mean_net", "mean_rebate") if name in figures]
     for name, term in ("reached_goal", sessions.win_goal), ("stopped_out", sessions.stop_loss):
         rows += [] if term is None else [[_LABELS[name], f"{figures[name].value:.1%} of sessions"]]
-    at = {row["quantile"]: row for row in quantiles(played)}
-    low, middle, high, fall = (
-        money(amount(round(at[share][name], 0 if at[share][name] >= 100 else 2)))
-        for share, name in (
-            *((share, "final_bankroll") for share in (0.05, 0.5, 0.95)),
-            (0.95, "worst_drawdown"),
-        )
-    )
+    low, middle, high = (quantile("final_bankroll", level) for level in (0.05, 0.5, 0.95))
+    fall = quantile("worst_drawdown", 0.95)
     rows.append(["Final bankroll", f"{low} to {high} in 9 sessions of 10 (median {middle})"])
     rows.append(["Worst fall from a peak", f"{fall} or less in 19 sessions of 20"])
     if sessions.lifetime_ruin is not None:

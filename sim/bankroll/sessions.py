@@ -225,7 +225,7 @@ class SessionSpec:
             stop_loss=None if "stop_loss" in sought else stop_loss,
             loss_rebate=loss_rebate,
             rebate_from=rebate_from,
-            seats=table.spots + table.other_players,
+            seats=table.seats,
             currency=stakes.given_currency,
             **stakes.keywords() | {"bankroll": bankroll},
         )
@@ -267,10 +267,9 @@ class SessionPlayer:
     def identity(self) -> object:
         """This is all that decides what the sessions will be, and what their file will say."""
         spec, terms = self._asked.spec, self._asked.terms
-        played: tuple[object, ...]
-        played = spec.table.keywords(), spec.approach.tactics.keywords(), terms.keywords()
-        played += self._asked.sought
-        return *played, self._content, self._fingerprint, spec.seed, self._asked.sessions
+        options = spec.table.keywords(), spec.approach.tactics.keywords(), terms.keywords()
+        play = self._content, self._fingerprint, spec.seed, self._asked.sessions
+        return *options, *self._asked.sought, *play
 
     def play(
         self, update: Callable[[int, int], None] = lambda *_: None, keeps_part: bool = True

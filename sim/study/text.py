@@ -163,8 +163,8 @@ def describe_worths(study: Study) -> list[Block]:
         figures["change in SD"] = texts(SD, changes, "+")
     tables: list[Block] = [table_of_columns(labels, figures)] if found else []
     cautions = [] if all(worth.gap.is_paired for worth in found) else [UNPAIRED]
-    notes = [*filter(None, [worth_notes(study, found)])]
-    return [*tables, Verbose(notes, instead=[*cautions, *not_valued(study)])]
+    notes = worth_notes(study, found)
+    return [*tables, Verbose([notes] if notes else [], instead=[*cautions, *not_valued(study)])]
 
 
 def describe_risks(study: Study) -> list[Block]:
@@ -286,13 +286,13 @@ def describe_comparison(results: Sequence[Result]) -> list[Block]:
     played += f", {seeds_text(lead.run)}" + (", interrupted" if lead.run.interrupted else "")
     ramps = {result.ramp for result in results if result.ramp}
     # Where each count has a ramp of its own, a table below has them and what they were chosen for.
-    shared = replace(lead.stakes, ramp=None, given_unit=lead.stakes.unit, objective=None)
-    stakes = stakes_rows(shared if len(ramps) > 1 else lead.stakes)
+    shared = lead.stakes
+    if len(ramps) > 1:
+        shared = replace(shared, ramp=None, given_unit=shared.unit, objective=None)
     # Points that were searched for may differ too.
     alike = len({each.run.tactics for each in priced if each.run.counts}) < 2
     tactics = lead.run.tactics if alike else replace(lead.run.tactics, enter_at=None, leave_at=None)
-    stakes += tactics_rows(tactics, shared if len(ramps) > 1 else lead.stakes)
-    stakes += pace_rows(study)
+    stakes = stakes_rows(shared) + tactics_rows(tactics, shared) + pace_rows(study)
     names, figures = {"strategy": [result.strategy for result in results]}, figure_columns(study)
     if any(shares := shares_of_perfect(results)):  # their margins are surer than their cells'
         figures[SHARE_OF_PERFECT.name] = texts(SHARE_OF_PERFECT, shares)

@@ -49,7 +49,7 @@ class PlannedGame:
 
     @cached_property
     def leg(self) -> Leg:
-        """These are the rounds of all its hours, without any cost or rebate."""
+        """These are the rounds of all the game's hours, without any cost or rebate."""
         return Leg.of(self.priced, self.game.hours * self.priced.rounds_dealt_per_hour)
 
     def leg_for(self, hours: float) -> Leg:
@@ -146,10 +146,8 @@ def _all_sessions(games: Sequence[PlannedGame]) -> tuple[Array, Array]:
 def _as_one_round(totals: Array, chances: Array, model: Leg) -> Leg:
     """Return a leg of a single round with these results, gathered into fewer."""
     shares, sums = (each.reshape(_LUMPS, -1).sum(axis=1) for each in (chances, chances * totals))
-    nets, shares = (
-        sums[shares > 1e-12] / shares[shares > 1e-12] / model.unit,
-        shares[shares > 1e-12],
-    )
+    possible = shares > 1e-12
+    nets, shares = sums[possible] / shares[possible] / model.unit, shares[possible]
     mean = float(nets @ shares)
     chain = replace(
         model.chain,
@@ -167,7 +165,8 @@ def _ruin_by_cash(games: Sequence[PlannedGame]) -> Falls:
     legs = [game.leg_with_tips for game in games if not game.session]
     falls = trip_risk.ruin_by_bankroll(legs) if legs else Falls(np.zeros(1), np.zeros(1))
     for game in reversed(games):
-        falls = _after_sessions(game, falls) if game.session else falls
+        if game.session:
+            falls = _after_sessions(game, falls)
     return falls
 
 

@@ -68,7 +68,8 @@ class Trip:
 
     def __init__(self, figures: dict[str, Any], currency: str = "") -> None:
         self._figures, self._currency = figures, currency
-        vars(self).update({name: self.to_dict().get(name) for name in Trip.__annotations__})
+        copied = self.to_dict()
+        vars(self).update({name: copied.get(name) for name in Trip.__annotations__})
 
     @classmethod
     def read(cls, archive: Archive) -> "Trip":
@@ -144,7 +145,8 @@ def _how_to_play(game: dict[str, Any]) -> Block:
     words = game_words(re.sub(r"cut=\d+ \(.*\)", "", game["rules"]))
     words += "".join(f", {dealt} dealt" for dealt in re.findall(r"\(([\d.]+%)", game["rules"]))
     rows = [[game["name"], words], ["Bets", bets], ["Strategy", game["strategy"]]]
-    rows += [["Quitting", text] for text in filter(None, [rebate_text(game)])]
+    if quitting := rebate_text(game):
+        rows.append(["Quitting", quitting])
     tactics = [row for row in game["conditions"] if row[0] in _TACTICS]
     rest = [["Rules", game["rules"]], *game["conditions"]]
     rest.append(["Pace", pace_text(game["rounds_per_hour"])])
@@ -177,10 +179,9 @@ def hours_text(hours: float) -> str:
 def plan_findings(trip: Trip) -> list[str]:
     """Return the paragraphs that say what the trip is worth, what it risks and what to drop."""
     sign = trip._currency
-    parts = {"expenses": trip.expenses, "tips": trip.tips, "comps": trip.comps}
-    named = [name for name, size in (parts | {"rebates": trip.rebates}).items() if size]
-    margin = money_text(NORMAL_95 * trip.win_se) if abs(trip.win) < 100 else None
-    margin = margin or _rounded_up(NORMAL_95 * trip.win_se)
+    named = [name for name in ("expenses", "tips", "comps", "rebates") if getattr(trip, name)]
+    error = NORMAL_95 * trip.win_se
+    margin = money_text(error) if abs(trip.win) < 100 else _rounded_up(error)
     worth = (
         f"In {hours_text(trip.hours)} you can expect to"
         f" {'win' if trip.win > 0 else 'lose'} {sign}{money_text(abs(trip.win))} ±"

@@ -14,12 +14,13 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from ..betting import trip_risk
 from ..betting.ramp_search import most_spots, stakes_of
+from ..betting.ruin import lifetime_bankroll
 from ..errors import CutcardError, ResultError, about, warn
 from ..files import PathLike, as_path, check_writable
 from ..game.rules import off_rows, with_percentage
 from ..index_search.own_indices import before_search
 from ..results.heading import bet_steps, seating_and_count_rows, tactics_rows
-from ..results.result import Result, priced_of
+from ..results.result import priced_of
 from ..runs.planning import plan_for, unplayed_runs
 from ..runs.simulate import play
 from ..spec.keywords import takes_options
@@ -107,19 +108,21 @@ def plan_trip(
                 played[name] = _played(game, folder and folder / _WORK / name, hardware)
     runs = [played[name] for name in names]
     choices = [Choices(*pair, asked.bankroll) for pair in zip(asked.games, runs, strict=True)]
-    terms = asked.bankroll, asked.risk, asked.expenses
+    bankroll, terms = asked.bankroll, (asked.risk, asked.expenses)
     for _ in range(_SIZINGS):
-        for own, choice in zip(choices, best_mix(choices, *terms).choices, strict=True):
+        for own, choice in zip(choices, best_mix(choices, bankroll, *terms).choices, strict=True):
             own.add_near(choice)
-        mix = best_mix(choices, *terms)
+        mix = best_mix(choices, bankroll, *terms)
         games = [PlannedGame(*each) for each in zip(asked.games, runs, mix.choices, strict=True)]
         figures = _trip_figures(asked, games)
         if figures["within_risk"] or not mix.is_safe or figures["lifetime_ruin"] >= 1:
             break
-        # The sizing's formula fell short of the risk, so it is given that much less money.
-        shortfall = math.log(figures["lifetime_ruin"]) * mix.variance / (-2 * mix.win * terms[0])
-        terms = terms[0] * shortfall, *terms[1:]
-    without = [best_mix([it for it in choices if it is not own], *terms) for own in choices]
+        # The sizing's formula fell short of the risk, so it is given the smaller bankroll for
+        # which it would have found the true risk.
+        bankroll = lifetime_bankroll(mix.win, math.sqrt(mix.variance), figures["lifetime_ruin"])
+    without = [
+        best_mix([it for it in choices if it is not own], bankroll, *terms) for own in choices
+    ]
 
     ranked = sorted(games, key=lambda planned: -planned.win.value / planned.game.hours)
     figures["games"] = [
@@ -162,7 +165,7 @@ def _played(game: Game, path: Path | None, hardware: Hardware) -> Priced:
             warn(f"{error} Its rounds will be played again.")
     with warnings.catch_warnings():  # the trip itself says which games aren't worth playing
         warnings.filterwarnings("ignore", ".* doesn't beat this game")
-        results: list[Result] = play([game.spec], hardware)
+        results = play([game.spec], hardware)
     if not results or results[0].interrupted:
         raise KeyboardInterrupt
     if not results[0].sd > 0 or math.isnan(results[0].ev_se):
@@ -201,7 +204,7 @@ def _trip_figures(asked: TripFile, games: Sequence[PlannedGame]) -> dict[str, An
 
 
 def _is_worth_its_hours(game: PlannedGame, mix: Mix, without: Mix) -> bool:
-    """A game that wins may still use up risk with which the others would win more."""
+    """Tell whether a game wins, and doesn't use up risk with which the others would win more."""
     return game.win.value > 0 and not (without.choices and without.beats(mix))
 
 

@@ -56,7 +56,7 @@ class Game:
 
     @property
     def has_sessions(self) -> bool:
-        """It has sessions if their ends matter, for a rebate or for a quitting point."""
+        """A game has sessions if their ends matter, for a rebate or for a quitting point."""
         return bool(self.rebate.share) or {self.win_goal, self.stop_loss} != {float("inf")}
 
 
