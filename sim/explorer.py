@@ -25,8 +25,9 @@ from .runs.simulate import simulate
 from .spec.conflicts import refuse_at_table
 from .spec.spec import Goal, checked_seed
 from .strategy.chart import Chart, Row
+from .strategy.counting import CountFunction
 from .strategy.loading import StrategyLike, load_strategy
-from .strategy.strategy import Strategy, rules_for
+from .strategy.strategy import Strategy, layers_of, rules_for
 from .tally import main_cuts_within
 
 Cell: TypeAlias = tuple[str, str]  # a row's label and an upcard, as in a chart's frame
@@ -110,6 +111,19 @@ class Build:
         return pd.DataFrame(chart(_uncounted(self.start), self.rules))
 
     @cached_property
+    def loses_plays(self) -> bool:
+        """This says whether some overrides go by more than a chart can show, such as the cards."""
+        if not self.start.overrides:
+            return False
+        given = _uncounted(self.start).replace(mistakes=0)
+        whole, charted = edges(self.rules, [given, given.replace(play=self.unedited, overrides=())])
+        return bool(abs(whole - charted) > 1e-12)
+
+    @property
+    def is_as_given(self) -> bool:
+        return not self.changes and not self.loses_plays
+
+    @cached_property
     def changes(self) -> dict[Cell, str]:
         """These are the edits that make a difference under these rules."""
         codes = _codes(self.unedited)
@@ -125,7 +139,7 @@ class Build:
 
     @cached_property
     def strategy(self) -> Strategy:
-        if not self.changes:
+        if self.is_as_given:
             return self.start
         if self.has_own_chart:
             edited = self.start.replace(play=self.chart, overrides=())
@@ -146,7 +160,7 @@ class Build:
     def edited(self, edits: dict[Cell, str]) -> "Build":
         """Return this build with other edits, and keep what doesn't depend on them."""
         build = replace(self, edits=edits)
-        vars(build).update(unedited=self.unedited, rows=self.rows)
+        vars(build).update(unedited=self.unedited, rows=self.rows, loses_plays=self.loses_plays)
         return build
 
     def dealt_to(self, cut: int) -> "Build":
@@ -184,7 +198,7 @@ class Build:
         """Return lines of Python that make `strategy`, given `rules`."""
         if isinstance(self.source, str | os.PathLike):
             start = f"cutcard.load_strategy({os.fspath(self.source)!r})"
-            if not self.changes:
+            if self.is_as_given:
                 return [f"strategy = {start}"]
         else:
             start = _written_out(self.start)
@@ -225,17 +239,27 @@ def _with_codes(frame: pd.DataFrame, codes: dict[Cell, str]) -> pd.DataFrame:
 
 def _written_out(strategy: Strategy) -> str:
     """Return an expression for all of a strategy but its chart and overrides."""
-    content = strategy.content()
-    given = {
-        "indices": [play.text for play in strategy.indices],
-        "insurance": strategy.insurance and float(strategy.insurance),
-        "mistakes": strategy.mistakes,
-    }
-    keywords = [f"count=cutcard.{strategy.count!r}"] if strategy.count else []
-    keywords += [f"{name}={value!r}" for name, value in given.items() if value]
-    made = f"cutcard.Strategy({', '.join(keywords)})"
-    sought = "".join(f" + {name!r}" for name in content.get("sought", []))
-    return f"({made}{sought})" if sought else made
+    count = strategy.count and f"cutcard.{strategy.count!r}"
+    if isinstance(strategy.count, CountFunction):
+        name = getattr(strategy.count.function, "__name__", "")
+        count = name if name.isidentifier() else "your_function"
+    settings = {"count": count, "mistakes": strategy.mistakes}
+    keywords = [f"{name}={value}" for name, value in settings.items() if value]
+    # Later parts win, so the indices keep their order.
+    later = []
+    for layer in layers_of(strategy):
+        if layer.sought:
+            later.append(repr(layer.builtin))
+        elif layer.indices:
+            later.append(f"cutcard.Strategy(indices={[play.text for play in layer.indices]!r})")
+    if strategy.insurance is not None:
+        insurance = f"insurance={float(strategy.insurance)}"
+        if later and not strategy.insures_sometimes:  # it overrules any index that is found
+            later.append(f"cutcard.Strategy({insurance})")
+        else:
+            keywords.append(insurance)
+    made = " + ".join([f"cutcard.Strategy({', '.join(keywords)})", *later])
+    return f"({made})" if later else made
 
 
 class Explorer:

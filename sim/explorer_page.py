@@ -186,6 +186,7 @@ class Page:
             self.bets.ramp = None  # another count's bets mean nothing on this one's scale
         self.build, self._name = build, name or self._name
         basis = "without its index plays, " if build.has_indices else ""
+        basis += "without the overrides that it can't show, " if build.loses_plays else ""
         edited = f" Cells changed: {changes}." if changes else ""
         self.edge.value = (
             f"<b style='font-size:130%'>House edge {edge:.3%}</b> &nbsp;Exact for the chart,"

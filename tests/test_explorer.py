@@ -4,7 +4,9 @@ import pytest
 
 import cutcard
 from cutcard import CutcardError, Strategy
+from cutcard.explorer import Build
 from cutcard.layout import chance_text
+from cutcard.strategy.strategy import layers_of
 
 GAME = "2D H17 DAS SP2 65%"
 COUNTER = {"ramp": "0:1,2:4,4:8", "unit": 25, "bankroll": 20_000, "rounds": 200_000, "seed": 1}
@@ -50,6 +52,41 @@ def test_new_rules_keep_the_changes_and_bad_rules_lose_nothing():
     assert cutcard.edge(code["rules"], code["strategy"]) == pytest.approx(edge, abs=1e-9)
     page.strategies.value = "never-split"
     assert explorer.house_edge == pytest.approx(cutcard.edge(explorer.rules, "never-split"))
+
+
+def test_an_override_that_no_cell_holds_is_dropped_openly_and_not_by_the_first_edit():
+    explorer = cutcard.explore(GAME, Strategy(overrides="stand on 16 with 3 cards v T"))
+    before, page = explorer.house_edge, explorer._page
+    assert cutcard.edge(GAME, pasted(explorer)["strategy"]) == pytest.approx(before, abs=1e-9)
+    explorer.set_play("hard 12", 4, "H")
+    cost = page.build.costs(("hard 12", "4"))["H"]
+    assert explorer.house_edge - before == pytest.approx(cost, abs=1e-9)
+    assert "without the overrides" in page.edge.value
+    assert cutcard.explore(GAME, "never-split").strategy.name == "never-split"
+
+
+def tens_left(unseen):
+    return unseen[:, 8]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "hi-lo+top20" + Strategy(insurance=0),
+        "hi-lo+top20" + Strategy(insurance=0.5),
+        "hi-lo+top20" + Strategy(indices="stand on 16 v T at 5"),
+        Strategy(count="zen", indices="insure at 5", insurance=0.25),
+        Strategy(count=tens_left),
+    ],
+)
+def test_pasted_code_keeps_the_count_the_insurance_and_the_order_of_the_indices(source):
+    def said(strategy):
+        layers = [(each.sought, each.indices) for each in layers_of(strategy)]
+        return strategy.count, strategy.insurance, list(filter(any, layers))
+
+    names = {"cutcard": cutcard, "rules": GAME, "tens_left": tens_left}
+    exec("\n".join(Build(cutcard.Rules(GAME), source, source).code()), names)
+    assert said(names["strategy"]) == said(source)
 
 
 @pytest.mark.parametrize("source", ["hi-lo-i18", Strategy(count="zen", indices="insure at 5")])
