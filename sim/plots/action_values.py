@@ -61,7 +61,7 @@ def hand_values(values: pd.DataFrame | RulesLike = None, *, ax: Axes | None = No
     ax = _draw_cells(ax, cells, lambda ev: to_hex(colours(norm(ev))), _whole)
     legend(ax, [(Patch(color=GAIN), "the player wins"), (Patch(color=LOSS), "the player loses")])
     note = "The best play, and its mean result in % of the initial bet."
-    return heading(ax, "What each hand is worth", _rules_of(frame), note, _KEY, _EXACT)
+    return heading(ax, "What each hand is worth", _basis_of(frame), note, _KEY, _EXACT)
 
 
 def margins(values: pd.DataFrame | RulesLike = None, *, ax: Axes | None = None) -> Axes:
@@ -90,7 +90,7 @@ def margins(values: pd.DataFrame | RulesLike = None, *, ax: Axes | None = None) 
     legend(ax, [(Patch(fc=colour(at), ec=ink(0.3), lw=0.5), text) for at, text in steps.items()])
     note = "The best play, the next best as a small letter, and the gap in % of the initial bet."
     return heading(
-        ax, "How much the best play gains over the next", _rules_of(frame), note, _KEY, _EXACT
+        ax, "How much the best play gains over the next", _basis_of(frame), note, _KEY, _EXACT
     )
 
 
@@ -129,7 +129,7 @@ def actions(
     name_axis(ax.xaxis, "Dealer's upcard (T is any ten-value card)")
     scale(ax.yaxis, "Mean result (% of the initial bet)", "%", signed=True)
     legend(ax, [*key, (rings, "the best")])
-    return heading(ax, f"What each action is worth on {label}", _rules_of(frame), _EXACT)
+    return heading(ax, f"What each action is worth on {label}", _basis_of(frame), _EXACT)
 
 
 def _frame_of(values: object, plot: str) -> pd.DataFrame:
@@ -139,8 +139,12 @@ def _frame_of(values: object, plot: str) -> pd.DataFrame:
     return frame_with(values, ["hand", "upcard", "action", "ev"], wanted)
 
 
-def _rules_of(frame: pd.DataFrame) -> str:
-    return str(frame.attrs.get("rules", ""))
+def _basis_of(frame: pd.DataFrame) -> str:
+    """Return the frame's rules, and a caution if it has lost the rows of some best plays."""
+    facts = [str(frame.attrs.get("rules", ""))]
+    if "best" in frame and not frame.groupby(["hand", "upcard"], observed=True)["best"].any().all():
+        facts.append("among the selected actions only, since better ones were left out")
+    return " · ".join(filter(None, facts))
 
 
 def _ranked(frame: pd.DataFrame) -> dict[tuple[str, str], list[tuple[Action, float]]]:

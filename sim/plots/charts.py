@@ -223,7 +223,7 @@ def chart(
     if marked is None or marked.rules != game:
         marked = marked_chart(with_indices(loaded, table), game, sees_hole_card=glimpse)
     indexed = {(str(row), column_name(column)) for row, column in marked.marks}
-    found = mistakes(Strategy(marked.chart) if loaded.count else loaded, game, glimpse)
+    found = mistakes(_as_charted(loaded, marked.chart), game, glimpse)
     found = [mistake for mistake in found if (mistake.hand, mistake.upcard) not in indexed]
     lines = merged_lines(marked, {(each.hand, each.upcard): each.basic for each in found})
 
@@ -246,6 +246,13 @@ def chart(
         f", with the hole card {glimpse_text(table.sees_hole_card)}" if table.sees_hole_card else ""
     )
     return heading(ax, title, f"{game}{seen}", _chart_notes(marked, found))
+
+
+def _as_charted(strategy: Strategy, shown: Chart) -> Strategy:
+    """Return the strategy that a chart shows, which makes no slips and doesn't vary by a count."""
+    if strategy.count:
+        return Strategy(shown, insurance=None if strategy.insures_sometimes else strategy.insurance)
+    return strategy.replace(mistakes=0)
 
 
 def _draw_cell(

@@ -319,7 +319,7 @@ def by_penetration(
     """
     table = frame_with(
         result.by_penetration if isinstance(result, Result | Comparison) else result,
-        ["penetration", "ev", "ev_se"],
+        ["penetration", "ev", "ev_se", "average_bet"],
         "by_penetration takes the result of simulate or compare, or its .by_penetration",
     )
     table = table[table["penetration"] >= min(_SHALLOWEST, table["penetration"].max())]
@@ -355,8 +355,11 @@ def by_penetration(
         legend(ax, key)
     if np.isnan(table["ev_se"]).any():
         notes[1] = NO_INTERVALS
-    own_ramps = by in SCORES and table["ramp"].nunique() > 1
-    notes += ["Each cut has its own best ramp."] if own_ramps else []
+    own_ramps = "ramp" in table and table["ramp"].nunique() > 1
+    if own_ramps and any(line["ramp"].nunique() > 1 for _, line in lines):
+        notes.append("Each cut has its own best ramp.")
+    elif own_ramps:
+        notes.append("Each strategy has its own ramp.")
     title = titled(result, f"{by.name} by penetration")
     return heading(ax, title, _conditions(result, own_ramps), " ".join(notes))
 
@@ -377,7 +380,8 @@ def _with_edge(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _conditions(source: object, own_ramps: bool) -> str:
-    facts = conditions_of(source.results[-1] if isinstance(source, Comparison) else source)
-    return " · ".join(
-        fact for fact in facts.split(" · ") if not own_ramps or not fact.startswith("ramp ")
-    )
+    """Return the conditions, without the ramp where no one ramp holds for the whole plot."""
+    if isinstance(source, Comparison):  # a strategy that keeps no count has no ramp or tactics
+        source = max(source.results, key=lambda result: bool(result.ramp))
+    facts = conditions_of(source).split(" · ")
+    return " · ".join(fact for fact in facts if not (own_ramps and fact.startswith("ramp ")))

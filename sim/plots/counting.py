@@ -131,7 +131,7 @@ def _draw_ramp(ax: Axes, shown: pd.DataFrame, spots: Array) -> None:
     count_width = 0.8 * room(ax) / len(shown)
     for (bet, ours), step in steps:
         counts, top = [count for count, *_ in step], bet * ours
-        label = f"{times(ours)}{bet:.3g}" if bet else "sit out"
+        label = f"{times(ours)}{amount(round(bet, 2))}" if bet else "sit out"
         if len(counts) * count_width >= 0.06 * len(label):
             fits_its_bar = count_width >= 0.06 * len(label)
             start, align = (counts[0], "center") if fits_its_bar else (counts[0] - 0.4, "left")

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from ..bankroll.result import Sessions
 from ..errors import CutcardError, ResultError
 from ..files import PathLike, as_path, check_writable, replacing
+from ..game.view import DEALER_HANDS, column_name
 from ..index_search.frame import Indices
 from ..index_search.index_list import IndexLine
 from ..index_search.strategy_card import StrategyCard
@@ -43,6 +44,7 @@ _PLOTS_BY_COLUMNS: list[tuple[set[str], list[Plot]]] = [
     ({"effect", "house_edge"}, [rule_effects]),
     ({"hand", "upcard", "basic", "cost"}, [audit]),
     ({*"23456789TA"}, [chart]),
+    ({*map(column_name, DEALER_HANDS)}, [chart]),
     ({"hand", "upcard", "action", "ev", "best"}, [hand_values, margins]),
     ({"hand", "upcard", "ev", "ev_se"}, [by_hand]),
     ({"rounds", "ev", "ev_low", "ev_high"}, [convergence]),

@@ -496,3 +496,33 @@ def test_saving_needs_no_pyplot_and_a_run_no_matplotlib(tmp_path):
     """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
     assert (tmp_path / "plot.PNG").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_plot_of_every_cut_names_a_ramp_only_if_it_holds_at_all_of_them():
+    played = {"rules": "2D H17", "rounds": "200k", "seed": 1, "every_cut": True}
+    sought = cutcard.simulate(strategy=cutcard.Strategy(count="hi-lo"), spread=8, **played)
+    said = notes(drawn(plots.by_penetration, sought, "ev"))
+    assert "Each cut has its own best ramp." in said
+    assert sought.ramp not in said
+    given = cutcard.compare(["hi-lo", "basic"], ramp="0:1,2:4", **played)
+    assert "ramp 0:1,2:4" in notes(drawn(plots.by_penetration, given))
+
+
+def test_a_large_bet_is_written_out(counter):
+    bets = drawn(plots.by_count, counter.with_ramp("0:100,2:1255")).figure.axes[-1]
+    assert [words(text) for text in bets.texts] == ["100", "1,255"]
+
+
+def test_a_chart_boxes_no_slips_and_tells_of_a_counter_who_always_insures():
+    assert not drawn(plots.chart, cutcard.Strategy(mistakes=0.02)).patches
+    assert "takes insurance" in notes(drawn(plots.chart, "hi-lo+always-insure"))
+
+
+def test_a_chart_by_the_dealers_total_draws_itself():
+    assert drawn(cutcard.chart(rules="1D SP2 exposed").plot).get_title() == "Strategy chart"
+
+
+def test_the_best_of_some_actions_is_not_passed_off_as_the_best_play():
+    values = cutcard.hand_values("1D SP2")
+    assert "selected actions only" in notes(drawn(values[values.action == "hit"].plot))
+    assert "selected actions only" not in notes(drawn(values[values.best].plot))
