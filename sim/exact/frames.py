@@ -39,15 +39,14 @@ class ChartFrame(Frame):
     def _repr_html_(self) -> str:
         if not (self.index.is_unique and self.columns.is_unique):  # pandas can't style these
             return self.to_html()
-        marked = marked_in(self)
-        if marked is None:
-            return self.style.map(_cell_style).to_html()
-        shown = pd.DataFrame(self, copy=True)
-        for (row, upcard), marks in marked.marks.items():
-            if str(row) in shown.index and column_name(upcard) in shown.columns:
-                code = marked.chart.cells[row, upcard]
-                shown.loc[str(row), column_name(upcard)] = code + "".join(map(_strip, marks))
-        return f"{shown.style.map(_cell_style).to_html()}\n{as_html([' '.join(marked.key())])}"
+        # Unlike a plain frame, a styled one takes its cells and labels to be HTML.
+        shown, marked = pd.DataFrame(self).map(lambda cell: html.escape(str(cell))), marked_in(self)
+        for (row, upcard), marks in marked.marks.items() if marked else ():
+            if (hand := str(row)) in shown.index and (up := column_name(upcard)) in shown.columns:
+                shown.loc[hand, up] = f"{shown.loc[hand, up]}{''.join(map(_strip, marks))}"
+        styled = shown.style.map(_cell_style).format_index(escape="html")
+        table = styled.format_index(escape="html", axis="columns").to_html()
+        return f"{table}\n{as_html([' '.join(marked.key())])}" if marked else table
 
 
 class _CellsByAnyName:

@@ -76,8 +76,7 @@ def action_values(
     In place of cards, a total or a row such as "soft 18" gives the mean over the two cards that
     make it. The hand is unsplit, unless it is on a `free` bet. Then it is not split again.
     """
-    if isinstance(cards, str) and _RUN_TOGETHER.fullmatch(cards):
-        cards = list(cards)
+    cards = _spelt_out(cards)
     row, view, gone = _row_named(cards), _possible_view(up, hole, rules), parse_cards(removed)
     game = playing_rules(rules)
     if row is None:
@@ -113,6 +112,7 @@ def two_card_values(rules: Rules) -> list[ActionValue]:
 
 def hand_label(hand: object, labels: Collection[str]) -> str:
     """Return the one of `labels` that `hand` names, as in 16, "soft 18", "pair 8" or "A,7"."""
+    hand = _spelt_out(hand) if isinstance(hand, str) else hand
     row = None if str(hand) in labels else _row_named(hand)
     cards = [card_value(word) for word in card_words(str(hand))]
     if row is None and len(cards) == 2 and None not in cards:
@@ -169,6 +169,11 @@ def _mean_values(deals: Sequence[_Deal]) -> dict[Action, float]:
             for action in values
         }
     return dict(sorted(values.items(), key=lambda item: -item[1]))
+
+
+def _spelt_out(cards: CardsLike | int) -> CardsLike | int:
+    """Put a comma between two cards that are written with nothing between them."""
+    return ",".join(cards) if isinstance(cards, str) and _RUN_TOGETHER.fullmatch(cards) else cards
 
 
 def _row_named(cards: object) -> Row | None:

@@ -110,3 +110,10 @@ def test_a_charts_frame_makes_a_strategy():
     assert cutcard.edge(RULES, cutcard.Strategy(chart)) == cutcard.edge(RULES)
     timid = cutcard.Strategy(chart, overrides=["never split"])
     assert cutcard.edge(RULES, timid) == cutcard.edge(RULES, "never-split")
+
+
+def test_a_chart_takes_a_hand_as_it_is_often_written_and_shows_any_text_as_text():
+    chart = cutcard.chart()
+    assert (chart.loc["88", 7], chart.loc["A7", 7], chart.loc["T6", 7]) == ("P", "S", "H")
+    chart.loc["hard 16", "T"] = "<b>?"
+    assert "<b>" not in chart.rename({"hard 5": "<b>"})._repr_html_()
