@@ -15,7 +15,8 @@ from ..index_search.frame import Indices, index_set_of
 from ..layout import Block, as_html, as_text
 from ..results.questions import Answer, describe_answer
 from ..results.result import Result
-from ..study.frames import unedited_results
+from ..study.frames import unedited_results, with_named_index
+from ..study.rows import Row
 from ..trips.result import Trip
 
 
@@ -69,6 +70,8 @@ def as_saved(result: object, taker: str) -> loading.Saved:
         return result
     if results := unedited_results(result):
         return results
+    if isinstance(result, pd.DataFrame) and "sessions" in result.columns and not result.empty:
+        return _batch_of_sessions(result)
     if isinstance(result, pd.DataFrame):
         from ..plots.inputs import study_in  # only now, since it brings matplotlib
 
@@ -79,3 +82,11 @@ def as_saved(result: object, taker: str) -> loading.Saved:
         f"{taker} takes the result of simulate, compare, sessions or batch, or its path, not a"
         f" {type(result).__name__}."
     )
+
+
+def _batch_of_sessions(frame: pd.DataFrame) -> BatchTable:
+    jobs = [
+        Row.read({str(key): None if pd.isna(cell) else cell for key, cell in line.items()})
+        for line in with_named_index(frame).to_dict("records")
+    ]
+    return BatchTable(frame.attrs.get("title", "Batch"), jobs)

@@ -159,3 +159,11 @@ def test_refusals_leave_no_file(habits, tmp_path):
         with pytest.raises(CutcardError, match=message):
             cutcard.report(source, tmp_path / name)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_batch_of_sessions_is_described_from_its_frame_as_from_its_folder(tmp_path):
+    played = {"sessions": 20, "rounds": 20, "bankroll": 10, "seed": 1, "out": tmp_path}
+    frame = cutcard.batch(win_goal=[None, 5], **played)
+    assert cutcard.describe(frame) == cutcard.describe(tmp_path)
+    with pytest.raises(CutcardError, match="no report of its own"):
+        cutcard.report(frame, tmp_path / "page.html")
