@@ -15,9 +15,9 @@ import ipywidgets as widgets
 from .betting.ramp import Ramp
 from .betting.stakes import Stakes, pace_text
 from .errors import CutcardError, ResultError, StrategyError, collecting_notes, did_you_mean
-from .exact.charting import CODE_COLOURS
+from .exact.charting import CODE_COLOURS, UPCARD_NAMES
 from .explorer import Build, Cell, Played
-from .game.cards import CARDS, card_name, parse_card
+from .game.cards import card_name, parse_card
 from .game.rules import Rules, as_rules, percentage
 from .layout import Table, as_html, chance_text, plus_minus
 from .results.best_ramp import best_ramp
@@ -26,7 +26,6 @@ from .statistics.estimate import NORMAL_95
 from .strategy.chart import CODES
 from .strategy.loading import PERFECT, StrategyLike, builtin_files, load_strategy
 
-_UPCARDS = [card_name(card) for card in CARDS]
 _FIRST_CELL = "hard 16", "T"
 _LEAST_TOP_BET, _BET_STEP, _SLIDERS = 20, 0.5, 8
 _STYLE = (
@@ -290,7 +289,9 @@ class Grid:
         # Otherwise each button would bring two more widgets of its own to the browser.
         self._shared = {"layout": widgets.Layout(), "style": widgets.ButtonStyle()}
         self._to_the_right = widgets.Layout(justify_content="flex-end")
-        upcards = "".join(f"<b style='width:33px;text-align:center'>{up}</b>" for up in _UPCARDS)
+        upcards = "".join(
+            f"<b style='width:33px;text-align:center'>{up}</b>" for up in UPCARD_NAMES
+        )
         self._upcards = widgets.HTML(
             f"<div style='display:flex;justify-content:flex-end'>{upcards}</div>",
             layout={"margin": "0"},
@@ -312,8 +313,10 @@ class Grid:
 
     def _line(self, hand: str) -> widgets.HBox:
         if hand not in self._lines:
-            buttons = [widgets.Button(tooltip=f"{hand} v {up}", **self._shared) for up in _UPCARDS]
-            for upcard, button in zip(_UPCARDS, buttons, strict=True):
+            buttons = [
+                widgets.Button(tooltip=f"{hand} v {up}", **self._shared) for up in UPCARD_NAMES
+            ]
+            for upcard, button in zip(UPCARD_NAMES, buttons, strict=True):
                 button.on_click(self._handler_for((hand, upcard)))
                 self.cells[hand, upcard] = button
             label = widgets.Label(hand, layout=self._shared["layout"]).add_class("cutcard-row")

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
+from itertools import product
 from typing import Any, NamedTuple
 
 from ..game.cards import ACE, CARDS, card_name
@@ -22,6 +23,7 @@ from .hand_values import Facing, Plays, deals
 from .hands import fresh_shoe
 from .rule_tables import Stage
 
+UPCARD_NAMES = [card_name(card) for card in CARDS]
 # The plainest first, so that a code never names an action that the strategy doesn't take.
 _CODES = ("S", "H", "Ds", "Dh", "P", "Rs", "Rh", "Rp")
 
@@ -283,7 +285,7 @@ def marked_chart(
             ]
     if any(play.hands != play.hands.plain for play in policy.indices):
         chart = _with_marked_rows(chart, codes, marks, policy.basic)
-    shown = {cell: marks[cell] for cell in _cells_in_order(chart) if marks.get(cell)}
+    shown = {cell: marks[cell] for cell in product(chart.rows, chart.columns) if marks.get(cell)}
     return MarkedChart(chart, shown, policy.indices, rules)
 
 
@@ -300,7 +302,7 @@ def _code(policy: Policy, row: Row, met: list[Choice], usual: str, count: int) -
 def _with_marked_rows(
     chart: Chart, codes: Mapping[tuple[Row, int], str], marks: Marks, basic: Chart
 ) -> Chart:
-    """A row for special hands is added where the row that stands in for it has other indices."""
+    """Add a row for special hands wherever the row that stands in for it has other indices."""
     cells, columns = dict(chart.cells), chart.columns
 
     def turns(row: Row | None) -> set[tuple[int, int]]:
@@ -314,10 +316,6 @@ def _with_marked_rows(
         if own - theirs or (own != theirs and (row.bonus or row in basic.special_rows)):
             cells |= {(row, up): codes.get((row, up), "S") for up in columns}
     return Chart(cells, chart.notes)
-
-
-def _cells_in_order(chart: Chart) -> Iterator[tuple[Row, int]]:
-    return ((row, column) for row in chart.rows for column in chart.columns)
 
 
 class Mistake(NamedTuple):

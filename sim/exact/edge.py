@@ -170,9 +170,7 @@ def _explore(
             if drawing in taken and level < tables.levels:
                 reached += [(onward, level, drawn) for drawn in successors[number] if drawn != BUST]
         if Action.SPLIT in taken and stage.paired_again:
-            reached.append(
-                (onward, 0, number)
-            )  # the pair that comes when no more hands may be made
+            reached.append((onward, 0, number))  # the pair, when no more hands may be made
         elif Action.SPLIT in taken and hand.pair:
             for free in {False, splits_free(rules, hand.pair)}:
                 paired, other = paired_stage(free), stage_after_splitting(hand.pair, free)

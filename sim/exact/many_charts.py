@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from ..compiling.kernels import lean_kernel
 from ..errors import StrategyError
-from ..game.cards import CARDS, card_name
+from ..game.cards import CARDS
 from ..game.hand import Action
 from ..game.rules import Rules, RulesLike, as_rules, playing_rules
 from ..game.view import DEALER_HANDS, column_name
@@ -27,6 +27,7 @@ from ..strategy.loading import StrategyLike, load_strategy
 from ..strategy.strategy import Strategy, rules_for
 from ..strategy.unused_plays import warn_of_idle_parts
 from .basic_strategy import basic_chart, policy_for, possible_rows
+from .charting import UPCARD_NAMES
 from .edge import edge
 from .hand_values import Facing, as_plays, facings
 from .hands import BUST, EMPTY, Flags, Floats, Integers, fresh_shoe
@@ -38,7 +39,6 @@ Layout: TypeAlias = tuple[Row, ...]  # a chart's rows, in the order that it list
 Charts: TypeAlias = "Iterable[Any] | Mapping[Any, Any] | StrategyLike"
 
 _BLOCK = 64  # charts at a time: enough to vectorise, and few enough to stay in the cache
-_UPCARDS = [card_name(card) for card in CARDS]
 _DEALER_HANDS = [column_name(column) for column in DEALER_HANDS]
 _CODE_NUMBERS = {code: number for number, code in enumerate(CODES)}
 _LEFT_OUT = -1
@@ -109,7 +109,7 @@ def _read(source: Any, rules: Rules) -> _CodedChart | Strategy:
 
     A table that is written just as `cutcard.chart` writes one is spared the reader of chart files.
     """
-    columns, across = (_DEALER_HANDS, "columns") if rules.exposed else (_UPCARDS, "upcards")
+    columns, across = (_DEALER_HANDS, "columns") if rules.exposed else (UPCARD_NAMES, "upcards")
     if isinstance(source, np.ndarray | list | tuple):
         layout, cells = _basic_layout(rules), np.asarray(source, object)
         if cells.shape != (len(layout), len(columns)):
@@ -120,7 +120,7 @@ def _read(source: Any, rules: Rules) -> _CodedChart | Strategy:
         if chart := _coded("chart", layout, cells.ravel().tolist(), rules):
             return chart
         source = pd.DataFrame(cells, pd.Index(map(str, layout), name="hand"), columns)
-    elif isinstance(source, pd.DataFrame) and source.columns.tolist() == _UPCARDS:
+    elif isinstance(source, pd.DataFrame) and source.columns.tolist() == UPCARD_NAMES:
         layout = _layout_named(rules, tuple(source.index.tolist()))
         if chart := _coded("chart", layout, source.to_numpy().ravel().tolist(), rules):
             return chart
@@ -224,9 +224,7 @@ class _Tree(NamedTuple):
     starts: Integers  # the place of the first two cards, once for each way of being dealt them
     choices: Integers  # by place: the holding's number among `Tables.situations`
     legal: Flags  # by place and action
-    following: NDArray[
-        np.int32
-    ]  # by place, action (hit or double) and card: the next place, if any
+    following: NDArray[np.int32]  # the next place, if any, by place, hit or double, and card
     gains: Floats  # by place and action
 
     def gained(self, actions: Bytes) -> Floats:

@@ -1,43 +1,34 @@
 """These plots show the exact value of every action, from `cutcard.hand_values`."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap, Normalize, to_hex, to_rgb
+from matplotlib.colors import LinearSegmentedColormap, to_hex
 from matplotlib.patches import Patch
 
 from ..errors import CutcardError
 from ..exact import frames
-from ..exact.charting import ACTION_COLOURS
+from ..exact.charting import ACTION_COLOURS, UPCARD_NAMES
 from ..exact.one_hand import hand_label
-from ..game.cards import CARDS, card_name
+from ..game.cards import CARDS
 from ..game.hand import Action
 from ..game.rules import Rules, RulesLike
 from .canvas import (
     ACCENT,
     DASHES,
-    GAIN,
-    LOSS,
     MARKERS,
     NARROW,
     axes_for,
     heading,
     ink,
     legend,
-    legible_on,
-    loss_to_gain,
     name_axis,
-    paper,
     room,
     scale,
-    true_minus,
 )
-from .charts import cell_edges, hand_grid, write_in_cell
+from .charts import ev_colour, fill_grid, hand_grid, whole_percent, wins_and_losses_legend
 from .inputs import frame_with
 
-_UPCARDS = [card_name(card) for card in CARDS]
 _LETTERS = dict(zip(Action, "HSDPR", strict=True))
 _KEY = "H hit, S stand, D double, P split, R surrender."
 _EXACT = (
@@ -55,11 +46,13 @@ def hand_values(values: pd.DataFrame | RulesLike = None, *, ax: Axes | None = No
     >>> values = cutcard.hand_values("6D H17 DAS")
     >>> axes = cutcard.plots.hand_values(values)
     """
-    frame, colours, norm = _frame_of(values, "hand_values"), loss_to_gain(), Normalize(-80, 80)
-    ranked = _ranked(frame)
-    cells = {cell: (_LETTERS[best], ev) for cell, ((best, ev), *_) in ranked.items()}
-    ax = _draw_cells(ax, cells, lambda ev: to_hex(colours(norm(ev))), _whole)
-    legend(ax, [(Patch(color=GAIN), "the player wins"), (Patch(color=LOSS), "the player loses")])
+    frame = _frame_of(values, "hand_values")
+    cells = {
+        cell: (_LETTERS[best], whole_percent(ev), ev_colour(ev))
+        for cell, ((best, ev), *_) in _ranked(frame).items()
+    }
+    ax = _draw_cells(ax, cells)
+    wins_and_losses_legend(ax)
     note = "The best play, and its mean result in % of the initial bet."
     return heading(ax, "What each hand is worth", _basis_of(frame), note, _KEY, _EXACT)
 
@@ -73,19 +66,19 @@ def margins(values: pd.DataFrame | RulesLike = None, *, ax: Axes | None = None) 
     >>> axes = cutcard.plots.margins(values)
     """
     frame = _frame_of(values, "margins")
-    cells = {
-        cell: (_LETTERS[best] + _LETTERS[others[0][0]].lower(), ev - others[0][1])
-        for cell, ((best, ev), *others) in _ranked(frame).items()
-        if others
-    }
-    if not cells:
-        raise CutcardError("margins needs every action of a hand, and this frame has one for each.")
     colours = LinearSegmentedColormap.from_list("", [ACCENT, ink(0.02)])
 
     def colour(margin: float) -> str:
         return to_hex(colours(np.log(max(margin, _CLOSE) / _CLOSE) / np.log(_CLEAR / _CLOSE)))
 
-    ax = _draw_cells(ax, cells, colour, lambda gap: f"{gap:.1f}" if gap < 9.95 else f"{gap:.0f}")
+    cells = {}
+    for cell, ((best, ev), *others) in _ranked(frame).items():
+        for second, lesser_ev in others[:1]:
+            gap, letters = ev - lesser_ev, _LETTERS[best] + _LETTERS[second].lower()
+            cells[cell] = letters, f"{gap:.1f}" if gap < 9.95 else f"{gap:.0f}", colour(gap)
+    if not cells:
+        raise CutcardError("margins needs every action of a hand, and this frame has one for each.")
+    ax = _draw_cells(ax, cells)
     steps = {_CLOSE: f"within {_CLOSE}%", 5: "5%", _CLEAR: f"{_CLEAR}% or more"}
     legend(ax, [(Patch(fc=colour(at), ec=ink(0.3), lw=0.5), text) for at, text in steps.items()])
     note = "The best play, the next best as a small letter, and the gap in % of the initial bet."
@@ -114,7 +107,7 @@ def actions(
         raise CutcardError('actions draws one hand. Name it, as in hand="hard 16".')
     label = hands[0] if hand is None else hand_label(hand, hands)
     ranked = _ranked(frame[frame["hand"] == label])
-    by_upcard = [ranked.get((label, upcard), []) for upcard in _UPCARDS]
+    by_upcard = [ranked.get((label, upcard), []) for upcard in UPCARD_NAMES]
     ax, key = axes_for(ax), []
     ax.axhline(0, color=ink(0.5), linewidth=0.8)
     for action, marker, dashes in zip(Action, MARKERS, DASHES, strict=False):
@@ -125,7 +118,7 @@ def actions(
             key.append((line, action.value))
     bests = [own[0][1] if own else np.nan for own in by_upcard]
     (rings,) = ax.plot(bests, "o", markersize=11, mfc="none", mec=ink(), mew=1)
-    ax.set_xticks(range(len(CARDS)), _UPCARDS)
+    ax.set_xticks(range(len(CARDS)), UPCARD_NAMES)
     name_axis(ax.xaxis, "Dealer's upcard (T is any ten-value card)")
     scale(ax.yaxis, "Mean result (% of the initial bet)", "%", signed=True)
     legend(ax, [*key, (rings, "the best")])
@@ -155,32 +148,15 @@ def _ranked(frame: pd.DataFrame) -> dict[tuple[str, str], list[tuple[Action, flo
     return {cell: sorted(own, key=lambda each: -each[1]) for cell, own in cells.items()}
 
 
-def _draw_cells(
-    ax: Axes | None,
-    cells: dict[tuple[str, str], tuple[str, float]],
-    colour: Callable[[float], str],
-    written: Callable[[float], str],
-) -> Axes:
-    """Draw a grid from each cell's letters and number."""
+def _draw_cells(ax: Axes | None, cells: dict[tuple[str, str], tuple[str, str, str]]) -> Axes:
+    """Draw a grid from each cell's letters, number and colour."""
     hands = list(dict.fromkeys(hand for hand, _ in cells))
-    heights = [1.0] * len(hands)
-    ax = hand_grid(ax, [hand.replace(" toward", ", toward") for hand in hands], heights)
-    colours = np.full((len(hands), len(CARDS), 3), to_rgb(paper()))
-    for (hand, upcard), (letters, number) in cells.items():
-        row, column, fill = hands.index(hand), _UPCARDS.index(upcard), colour(number)
-        colours[row, column] = to_rgb(fill)
-        text = f"{letters}{'' if room(ax) < NARROW else ' '}{written(number)}"
-        write_in_cell(ax, row, column, text, color=legible_on(fill))
-    ax.pcolormesh(*cell_edges(heights), colours, ec=paper(), lw=0.5)
+    ax = hand_grid(ax, [hand.replace(" toward", ", toward") for hand in hands])
+    space = "" if room(ax) < NARROW else " "
+    fill_grid(ax, hands, {at: (space.join(words), fill) for at, (*words, fill) in cells.items()})
     return ax
-
-
-def _whole(percent: float) -> str:
-    return true_minus(f"{percent:+.0f}") if round(percent) else "0"
 
 
 def _line_colour(action: Action) -> str:
     """Return the action's colour in a chart, or a stronger one where a thin line would fade."""
-    return {Action.STAND: "#C9A400", Action.SURRENDER: ink(0.55)}.get(
-        action, ACTION_COLOURS[action]
-    )
+    return (ACTION_COLOURS | {Action.STAND: "#C9A400", Action.SURRENDER: ink(0.55)})[action]

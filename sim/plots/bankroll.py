@@ -158,7 +158,7 @@ def ruin(
         )
     unit, trips = result.unit, _trips(rounds)
     ev, low, high, sd = (unit * each for each in (result.ev, *result.interval(), result.sd))
-    means = (ev,) if math.isnan(low) else (ev, low, high)
+    means = (ev, ev, ev) if math.isnan(low) else (ev, low, high)
     curves = {
         f"within {counted(trip, 'round')}": [_trip_curve(result, mean, trip) for mean in means]
         for trip in trips
@@ -174,8 +174,7 @@ def ruin(
     for (label, chances), colour, dashes in zip(
         reversed(curves.items()), itertools.cycle(series()), itertools.cycle(DASHES[:4])
     ):
-        percents = [[100 * chance(held) for held in bankrolls.tolist()] for chance in chances]
-        middle, worst, best = (percents * 3)[:3]
+        middle, worst, best = ([100 * at(held) for held in bankrolls.tolist()] for at in chances)
         ax.fill_between(bankrolls, best, worst, color=colour, alpha=0.22, linewidth=0)
         key.append((ax.plot(bankrolls, middle, color=colour, linestyle=dashes)[0], label))
     _chance_axes(ax, f"Starting bankroll ({_money(result)})", "Chance of losing it all", bankrolls)

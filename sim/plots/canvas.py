@@ -348,6 +348,7 @@ def _reach_up(ax: Axes) -> float:
 
 _NAME_SHARE = 0.38  # of the width, at most
 _LINE_HEIGHT, _GAP = 0.15, 0.09  # inches
+MOST_BARS = 100
 
 
 class Bar(NamedTuple):

@@ -12,12 +12,19 @@ from matplotlib.colors import Normalize, to_hex, to_rgb
 from matplotlib.patches import Patch, Rectangle
 
 from .. import quantities
-from ..arrays import Array
 from ..errors import CutcardError
 from ..exact.basic_strategy import code_at, possible_rows
-from ..exact.charting import ACTION_COLOURS, Mark, MarkedChart, Mistake, marked_chart, mistakes
+from ..exact.charting import (
+    ACTION_COLOURS,
+    UPCARD_NAMES,
+    Mark,
+    MarkedChart,
+    Mistake,
+    marked_chart,
+    mistakes,
+)
 from ..exact.frames import marked_in
-from ..game.cards import CARDS, card_name
+from ..game.cards import CARDS
 from ..game.hand import Action
 from ..game.rules import Rules, RulesLike
 from ..game.shorthand import in_words
@@ -29,13 +36,14 @@ from ..results.result import Result
 from ..spec.conditions import Conditions, ViewOptions
 from ..spec.keywords import takes_options
 from ..statistics.estimate import NORMAL_95
-from ..statistics.measures import MEASURES, Measure
+from ..statistics.measures import MEASURES
 from ..strategy.chart import CODES, WITHOUT_DAS, Chart, Row
 from ..strategy.loading import StrategyLike, load_strategy
 from ..strategy.strategy import Strategy, rules_for
 from .canvas import (
     GAIN,
     LOSS,
+    MOST_BARS,
     NARROW,
     SMALL_SIZE,
     TEXT_SIZE,
@@ -118,7 +126,8 @@ def code_colour(code: str, game: Rules, label: str) -> str:
     return ACTION_COLOURS[actions[barred]]
 
 
-_UPCARDS = [card_name(card) for card in CARDS]
+Filling = dict[tuple[str, str], tuple[str, str]]  # by hand and upcard: the text and the colour
+
 _GROUPS = {
     CARDS: "The upcard alone",
     HARD_HANDS: "The dealer's hard total",
@@ -139,60 +148,66 @@ def by_hand(result: Result | pd.DataFrame, measure: str = "ev", *, ax: Axes | No
         raise CutcardError(f"measure is one of ev, sd, variance here, not {measure!r}.")
     wanted = ["ev", "ev_se"] if measure == "ev" else ["variance"]
     table = table_of(result, "by_hand", ["hand", "upcard", *wanted], "by_hand")
-    hands, cells = list(dict.fromkeys(table["hand"])), table.astype({"upcard": str})
-    grids = [
-        cells.pivot(index="hand", columns="upcard", values=name)
-        .reindex(index=hands, columns=_UPCARDS)
-        .to_numpy(float)
-        for name in wanted
-    ]
-    if measure != "ev":
-        risks = np.sqrt(grids[0]) if measure == "sd" else grids[0]
-        return _risk_by_hand(ax, result, hands, risks, MEASURES[measure])
-    ev, se = (100 * grid for grid in grids)
-    heights = [1.0] * len(hands)
-    margins, ax = NORMAL_95 * se, hand_grid(ax, hands, heights)
-    colours, norm = loss_to_gain(), Normalize(-80, 80)
-    ax.pcolormesh(*cell_edges(heights), ev, cmap=colours, norm=norm, ec=paper(), lw=0.5)
-    unsure = np.abs(ev) <= margins
-    for (row, column), value in np.ndenumerate(ev):
-        if not np.isnan(value):
-            text = true_minus(f"{value:+.0f}") if round(value) else "0"
-            text = f"({text})" if unsure[row, column] else text
-            write_in_cell(ax, row, column, text, color=legible_on(to_hex(colours(norm(value)))))
-    legend(ax, [(Patch(color=GAIN), "the player wins"), (Patch(color=LOSS), "the player loses")])
-    typical, widest = np.nanmedian(margins), np.nanmax(margins)
-    notes = [
-        "Mean result in % of the initial bet, before the dealer checks for blackjack.",
-        f"The 95% interval is typically ±{typical:.1f} and at most ±{widest:.1f}.",
-    ]
-    if unsure.any():
-        notes.append("A figure in brackets can't be told from 0.")
-    if np.isnan(ev).any():
+    hands = list(dict.fromkeys(table["hand"]))
+    ax, dealt = hand_grid(ax, hands), table.dropna(subset=wanted[0])
+    if measure == "ev":
+        title, notes = "what each starting hand is worth", _fill_with_evs(ax, hands, dealt)
+    else:
+        by = MEASURES[measure]
+        risks = np.sqrt(dealt["variance"]) if measure == "sd" else dealt["variance"]
+        colours, norm = calm_to_wild(), Normalize(0, risks.max())
+        cells = [(f"{risk:.1f}", to_hex(colours(norm(risk)))) for risk in risks]
+        fill_grid(ax, hands, _by_cell(dealt, cells))
+        title = f"the {by.name} of each starting hand"
+        notes = [f"{axis_of(by)} of one unit on that hand, about its own mean. Darker swings more."]
+    if len(dealt) < len(hands) * len(CARDS):
         notes.append("A blank was never dealt.")
     notes += main_bet_alone(result)
-    title = titled(result, "what each starting hand is worth")
-    return heading(ax, title, conditions_of(result), " ".join(notes))
+    return heading(ax, titled(result, title), conditions_of(result), " ".join(notes))
 
 
-def _risk_by_hand(
-    ax: Axes | None, result: object, hands: Sequence[str], risks: Array, by: Measure
-) -> Axes:
-    heights = [1.0] * len(hands)
-    ax, colours, norm = (
-        hand_grid(ax, hands, heights),
-        calm_to_wild(),
-        Normalize(0, np.nanmax(risks)),
-    )
-    ax.pcolormesh(*cell_edges(heights), risks, cmap=colours, norm=norm, ec=paper(), lw=0.5)
-    for (row, column), value in np.ndenumerate(risks):
-        if not np.isnan(value):
-            colour = legible_on(to_hex(colours(norm(value))))
-            write_in_cell(ax, row, column, f"{value:.1f}", color=colour)
-    notes = [f"{axis_of(by)} of one unit on that hand, about its own mean. Darker swings more."]
-    notes += ["A blank was never dealt."] if np.isnan(risks).any() else []
-    title = titled(result, f"the {by.name} of each starting hand")
-    return heading(ax, title, conditions_of(result), " ".join([*notes, *main_bet_alone(result)]))
+def _fill_with_evs(ax: Axes, hands: list[str], dealt: pd.DataFrame) -> list[str]:
+    """Fill the grid with each hand's EV, and return the notes that explain it."""
+    evs, margins = 100 * dealt["ev"], 100 * NORMAL_95 * dealt["ev_se"]
+    unsure = evs.abs() <= margins
+    cells = [
+        (f"({whole_percent(ev)})" if is_unsure else whole_percent(ev), ev_colour(ev))
+        for ev, is_unsure in zip(evs, unsure, strict=True)
+    ]
+    fill_grid(ax, hands, _by_cell(dealt, cells))
+    wins_and_losses_legend(ax)
+    notes = [
+        "Mean result in % of the initial bet, before the dealer checks for blackjack.",
+        f"The 95% interval is typically ±{margins.median():.1f} and at most ±{margins.max():.1f}.",
+    ]
+    return [*notes, "A figure in brackets can't be told from 0."] if unsure.any() else notes
+
+
+def _by_cell(table: pd.DataFrame, cells: list[tuple[str, str]]) -> Filling:
+    places = zip(table["hand"], map(str, table["upcard"]), strict=True)
+    return dict(zip(places, cells, strict=True))
+
+
+def fill_grid(ax: Axes, hands: list[str], cells: Filling) -> None:
+    """Colour and write the cells of a `hand_grid`. Any that aren't given stay blank."""
+    colours = np.full((len(hands), len(CARDS), 3), to_rgb(paper()))
+    for (hand, upcard), (text, colour) in cells.items():
+        row, column = hands.index(hand), UPCARD_NAMES.index(upcard)
+        colours[row, column] = to_rgb(colour)
+        _write_in_cell(ax, row, column, text, color=legible_on(colour))
+    ax.pcolormesh(*_cell_edges([1] * len(hands)), colours, ec=paper(), lw=0.5)
+
+
+def ev_colour(percent: float) -> str:
+    return to_hex(loss_to_gain()(Normalize(-80, 80)(percent)))
+
+
+def whole_percent(percent: float) -> str:
+    return true_minus(f"{percent:+.0f}") if round(percent) else "0"
+
+
+def wins_and_losses_legend(ax: Axes) -> None:
+    legend(ax, [(Patch(color=GAIN), "the player wins"), (Patch(color=LOSS), "the player loses")])
 
 
 @takes_options
@@ -212,10 +227,8 @@ def chart(
     """
     strategy, rules = strategy_and_rules(strategy, rules)
     is_frame = isinstance(strategy, pd.DataFrame)
-    table, loaded = (
-        Conditions.checked(rules_for(rules, strategy), **options),
-        load_strategy(strategy),
-    )
+    table = Conditions.checked(rules_for(rules, strategy), **options)
+    loaded = load_strategy(strategy)
     game, marked, glimpse = table.rules, marked_in(strategy), table.sees_hole_card
     if isinstance(loaded.play, Chart) and loaded.play.has_dealer_hands and not game.exposed:
         # It was made for a glimpse, and how often there is one changes no cell.
@@ -229,7 +242,7 @@ def chart(
 
     heights = [1 + _STRIP * most_marks(line) for line in lines.values()]
     ax = hand_grid(ax, list(lines), heights, marked.chart.columns)
-    across, down = cell_edges(heights, marked.chart.columns)
+    across, down = _cell_edges(heights, marked.chart.columns)
     colours = [
         [to_rgb(code_colour(cell.code, game, label)) for cell in line]
         for label, line in lines.items()
@@ -264,14 +277,14 @@ def _draw_cell(
         ax.add_patch(Rectangle(*box, fill=False, edgecolor="black", linewidth=1.4, zorder=3))
         is_tight = room(ax) < NARROW or len(ax.get_xticks()) > len(CARDS)
         both = f"{cell.code}/{cell.basic}" if is_tight else f"{cell.code} ({cell.basic})"
-        write_in_cell(ax, (top + bottom) / 2, column, both, color="black", weight="bold")
+        _write_in_cell(ax, (top + bottom) / 2, column, both, color="black", weight="bold")
     else:
-        write_in_cell(ax, (top + bottom) / 2, column, cell.code, color="black")
+        _write_in_cell(ax, (top + bottom) / 2, column, cell.code, color="black")
     for number, (mark, colour) in enumerate(zip(cell.marks, colours, strict=True)):
         start = bottom + number * _STRIP
         ax.add_patch(Rectangle((column - 0.47, start), 0.94, _STRIP - 0.08, color=colour, lw=0))
         text = true_minus(str(mark))
-        write_in_cell(ax, start + _STRIP / 2 - 0.04, column, text, color="black", weight="bold")
+        _write_in_cell(ax, start + _STRIP / 2 - 0.04, column, text, color="black", weight="bold")
 
 
 def _chart_notes(marked: MarkedChart, found: list[Mistake]) -> str:
@@ -292,10 +305,14 @@ def _chart_notes(marked: MarkedChart, found: list[Mistake]) -> str:
 
 
 def hand_grid(
-    ax: Axes | None, hands: Sequence[str], heights: Sequence[float], columns: Sequence[int] = CARDS
+    ax: Axes | None,
+    hands: Sequence[str],
+    heights: Sequence[float] = (),
+    columns: Sequence[int] = CARDS,
 ) -> Axes:
     """Lay out a row for each hand. The columns are named on top too, since the grid is tall."""
-    ax, (_, down) = axes_for(ax, 0.5 + _ROW_HEIGHT * (sum(heights) + 1)), cell_edges(heights)
+    heights = heights or [1] * len(hands)
+    ax, (_, down) = axes_for(ax, 0.5 + _ROW_HEIGHT * (sum(heights) + 1)), _cell_edges(heights)
     if len(columns) > len(CARDS) and isinstance(canvas := ax.figure.figure, Canvas):
         needed = _LABELS_WIDTH + _COLUMN_WIDTH * len(columns)
         canvas.set_figwidth(canvas.get_figwidth() * max(needed / room(ax), 1))
@@ -328,14 +345,14 @@ def hand_grid(
     return ax
 
 
-def cell_edges(
+def _cell_edges(
     heights: Sequence[float], columns: Sequence[int] = CARDS
 ) -> tuple[list[float], list[float]]:
     across = [n - 0.5 for n in range(len(columns) + 1)]
     return across, list(itertools.accumulate(heights, initial=-0.5))
 
 
-def write_in_cell(
+def _write_in_cell(
     ax: Axes, row: float, column: int, text: str, color: str, weight: str = "normal"
 ) -> None:
     size = SMALL_SIZE - (room(ax) < NARROW) * (1 + (weight == "bold") * 1.5) - (len(text) > 6)
@@ -350,9 +367,6 @@ def write_in_cell(
         weight=weight,
         in_layout=False,
     )
-
-
-_MOST_BARS = 100
 
 
 def rule_effects(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
@@ -382,7 +396,7 @@ def audit(frame: pd.DataFrame, *, top: int = 20, ax: Axes | None = None) -> Axes
 
     >>> axes = cutcard.plots.audit(cutcard.audit("never-split"))
     """
-    most = quantities.whole("top", top, 1, _MOST_BARS)
+    most = quantities.whole("top", top, 1, MOST_BARS)
     title, rules = "What each departure from basic costs", ""
     if isinstance(frame, pd.DataFrame):
         rules = frame.attrs.get("rules", "")

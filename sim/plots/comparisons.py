@@ -26,6 +26,7 @@ from .canvas import (
     ACCENT,
     DASHES,
     MARKERS,
+    MOST_BARS,
     MOST_LINES,
     NEUTRAL,
     POINTS_PER_INCH,
@@ -100,7 +101,7 @@ def risk_return(frame: pd.DataFrame, measure: str = "sd", *, ax: Axes | None = N
         ax.axhline(0, color=ink(), linewidth=0.8)
     ax.margins(0.12)
     scale(ax.xaxis, axis_of(risk), ticks=min(math.ceil(room(ax)), 6))
-    scale(ax.yaxis, axis_of(ev).replace(" (", "\n("), ev.suffix, signed=True)
+    scale(ax.yaxis, axis_of(ev, "\n"), ev.suffix, signed=True)
     if key:
         legend(ax, key)
     notes = ["Higher wins more, and further left swings less.", "Whiskers are 95% intervals."]
@@ -160,9 +161,6 @@ def _name_points(ax: Axes, points: np.ndarray, names: dict[int, str]) -> int:
     return written
 
 
-_MOST_BARS = 100
-
-
 def ranking(
     frame: pd.DataFrame, measure: str | None = None, *, top: int = 20, ax: Axes | None = None
 ) -> Axes:
@@ -177,7 +175,7 @@ def ranking(
     """
     study = study_in(frame, "ranking")
     by = study.measure(measure)
-    best = study.best_first(by)[: quantities.whole("top", top, 1, _MOST_BARS)]
+    best = study.best_first(by)[: quantities.whole("top", top, 1, MOST_BARS)]
     signed, figures = is_signed(by), [job.figure(by) for job in best]
     bars = _bars(list(map(study.label, best)), figures, by, "+" if signed else "")
     if by in SCORES:
@@ -347,7 +345,7 @@ def by_penetration(
         )
         key.append((drawn, str(name)))
     scale(ax.xaxis, "Penetration (% of the shoe dealt)", "%", ticks=8)
-    scale(ax.yaxis, axis_of(by).replace(" (", "\n("), by.suffix)
+    scale(ax.yaxis, axis_of(by, "\n"), by.suffix)
     if by in SCORES:
         ax.axhline(0, color=ink(), linewidth=0.8)
         ax.set_ylim(bottom=-0.03 * ax.get_ylim()[1])

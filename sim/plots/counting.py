@@ -34,7 +34,15 @@ from .canvas import (
     tidied,
     true_minus,
 )
-from .inputs import NO_INTERVALS, axis_of, conditions_of, main_bet_alone, table_of, titled
+from .inputs import (
+    NO_INTERVALS,
+    axis_of,
+    capitalised,
+    conditions_of,
+    main_bet_alone,
+    table_of,
+    titled,
+)
 
 _COLUMNS = ("count", "bet", "frequency", "advantage", "advantage_se")
 _HEIGHTS = (3, 1, 1)
@@ -72,7 +80,7 @@ def by_count(
     often, bets = _strips_under(ax)
     ax.bar(counts, values, color=colours, yerr=margins, ecolor=ink(), error_kw={"lw": 0.9})
     ax.axhline(0, color=ink(), linewidth=0.8)
-    scale(ax.yaxis, axis_of(by).replace(" (", "\n("), by.suffix, signed=not is_risk)
+    scale(ax.yaxis, axis_of(by, "\n"), by.suffix, signed=not is_risk)
     often.bar(counts, 100 * shown["frequency"], color=faint_ink())
     scale(often.yaxis, "Share of\nrounds", "%", ticks=3)
     spots = _spots_at(result, counts)
@@ -143,12 +151,9 @@ def _draw_ramp(ax: Axes, shown: pd.DataFrame, spots: Array) -> None:
 
 
 def _kind_of_count(result: Result | pd.DataFrame) -> str:
-    if not isinstance(result, Result):
+    if not isinstance(result, Result) or not (count := tags_in(result.strategy_content)):
         return "Count"
-    count, game = tags_in(result.strategy_content), as_rules(result.rules)
-    if count is None:
-        return "Count"
-    return "True count" if count.is_true_in(game.deck_size) else "Running count"
+    return "True count" if count.is_true_in(as_rules(result.rules).deck_size) else "Running count"
 
 
 _RAREST_SHOWN = 0.003  # of the times that the hand is met
@@ -192,10 +197,9 @@ def draw_crossing(found: IndexSet, line: IndexLine, *, ax: Axes | None = None) -
     kind = "True count before rounding" if found.counter.is_true else "Running count"
     scale(ax.xaxis, f"{kind}, with the hand's own cards", signed=True, ticks=12)
     play = found.play_of(line)
-    hand = hands_words(play)
     return heading(
         ax,
-        true_minus(f"{hand[0].upper()}{hand[1:]}: {index_words(play)}"),
+        true_minus(f"{capitalised(hands_words(play))}: {index_words(play)}"),
         f"{found.table.rules} · {found.name}, {found.counted_by}",
         "Each point is one whole count. Whiskers and the band are 95% intervals, and may be too"
         " small to see.",

@@ -89,7 +89,7 @@ def seating(spots: int, others: int) -> list[str]:
 def titled(source: object, title: str) -> str:
     """Put the name of the way of playing before `title`, where that is known."""
     if not isinstance(source, Result | Sessions):
-        return title[0].upper() + title[1:]
+        return capitalised(title)
     return f"{player_of(source)}: {title}"
 
 
@@ -113,8 +113,9 @@ def is_signed(measure: Measure) -> bool:
     return measure not in (HOUSE_EDGE, *SCORES, *RISKS)
 
 
-def axis_of(measure: Measure) -> str:
-    return f"{capitalised(measure.name)} ({measure.unit})"
+def axis_of(measure: Measure, between: str = " ") -> str:
+    """Return the label of an axis: the measure's name, `between`, and its unit."""
+    return f"{capitalised(measure.name)}{between}({measure.unit})"
 
 
 def direction_of(measure: Measure) -> str:

@@ -122,7 +122,7 @@ def _draw_convergence(ax: Axes, layers: list[Layer]) -> None:
     ax.xaxis.set_major_formatter(FuncFormatter(briefly))
     ax.xaxis.set_minor_formatter(NullFormatter())
     name_axis(ax.xaxis, "Rounds played (log scale)")
-    scale(ax.yaxis, axis_of(by).replace(" (", "\n("), by.suffix, signed=True)
+    scale(ax.yaxis, axis_of(by, "\n"), by.suffix, signed=True)
     legend(ax, key)
     has_errors = not any(math.isnan(end.margin) for end in ends)
     heading(ax, title, conditions, note if has_errors else NO_INTERVALS)

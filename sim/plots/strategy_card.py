@@ -17,11 +17,13 @@ from ..strategy.loading import StrategyLike
 from ..strategy.plays import Play
 from .canvas import POINTS_PER_INCH, inches, true_minus, wrapped
 from .charts import CODE_WORDS, ChartCell, code_colour, merged_lines, most_marks, section_of
+from .inputs import capitalised
 
 PAGE = 8.27, 11.0  # inches: it fits both A4 and US Letter
 _MARGIN, _GAP = 0.45, 0.2
 TEXT_WIDTH = PAGE[0] - 2 * _MARGIN
 _LIST_WIDTH, _LIST_LINE = 2.3, 0.165
+_MOST_ACROSS = 13  # figures in one line of a table
 _STRIP = 0.8  # an index's height, in lines of the chart
 _TALLEST_LINE, _SHORTEST_LINE = 0.24, 0.125  # with less, the chart takes two columns
 
@@ -44,11 +46,8 @@ def card(strategy: StrategyLike, rules: RulesLike = None, **options: Unpack[Card
 def draw_card(content: StrategyCard, figure: Figure) -> Figure:
     page, ((_, words), _) = Page(figure), rules_rows(content.marked.rules)
     page.write(0, 0.12, wrapped(content.name, TEXT_WIDTH, 15, 1, bold=True), 15, weight="bold")
-    top = page.paragraph(
-        0.3,
-        f"{words[0].upper()}{words[1:]}. Bet and play {content.counted_by}.{_remarks(content)}",
-        9,
-    )
+    opening = f"{capitalised(words)}. Bet and play {content.counted_by}.{_remarks(content)}"
+    top = page.paragraph(0.3, opening, 9)
     tags = content.counter.count.keywords()["tags"]
     signed = (f"{tag:+g}" if tag else "0" for tag in tags.values())
     top = page.table(top + 0.08, [["card", *tags], ["tag", *signed]])
@@ -105,7 +104,7 @@ def _is_headed(lines: _Lines, place: int) -> bool:
 def _draw_chart(
     page: "Page", lines: _Lines, rules: Rules, place: tuple[float, float, float], line: float
 ) -> float:
-    """Returns where it ends."""
+    """Draw these lines of a chart, and return how far down the page they end."""
     left, top, width = place
     size = min(0.68 * line * POINTS_PER_INCH, 9.5)
     labelled = max((inches(label, 0.9 * size) for label, _ in lines), default=0) + 0.08
@@ -201,12 +200,12 @@ class Page:
         outline = Rectangle((left, top), width, height, fill=False, ec=colour, lw=0.8, zorder=2)
         self._ax.add_artist(outline)
 
-    def table(self, top: float, rows: Sequence[Sequence[str]], most: int = 13) -> float:
+    def table(self, top: float, rows: Sequence[Sequence[str]]) -> float:
         """Draw a heading over a line of figures, wrapped if long, and return where it ends."""
         (name, *heads), (kind, *figures) = rows
-        across = min((TEXT_WIDTH - 0.55) / min(len(heads), most), 0.95)
-        for first in range(0, len(heads), most):
-            columns = zip(heads[first : first + most], figures[first:], strict=False)
+        across = min((TEXT_WIDTH - 0.55) / min(len(heads), _MOST_ACROSS), 0.95)
+        for first in range(0, len(heads), _MOST_ACROSS):
+            columns = zip(heads[first : first + _MOST_ACROSS], figures[first:], strict=False)
             for label, down in (name, 0.09), (kind, 0.3):
                 self.write(0, top + down, label, 9)
             for column, (head, figure) in enumerate(columns):

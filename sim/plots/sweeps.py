@@ -57,16 +57,10 @@ from .inputs import (
     varied_factor,
 )
 
-_NUMERIC: tuple[str, ...] = (
-    "penetration",
-    "decks",
-    "spread",
-    "mistakes",
-    "other_players",
-    "spots",
-    "bankroll",
+_NUMERIC = (
+    *("penetration", "decks", "spread", "mistakes", "other_players", "spots", "bankroll"),
+    *("missed_cards", "deck_error"),
 )
-_NUMERIC += ("missed_cards", "deck_error")
 _AXES = {
     "penetration": "Penetration (% of the shoe dealt)",
     "decks": "Decks in the shoe",
@@ -121,7 +115,7 @@ def sweep(
         first = ax
         _draw_panel(ax, study.distinct, plan, room(ax))
         name_axis(ax.xaxis, _AXES.get(factor, capitalised(factor_name(factor))))
-        name_axis(ax.yaxis, axis_of(by).replace(" (", "\n("))
+        name_axis(ax.yaxis, axis_of(by, "\n"))
     else:
         first = _draw_panels(ax, panels, plan)
         notes.insert(0, f"{axis_of(by)}, on one scale.")
@@ -257,15 +251,18 @@ def _mark_scale(ax: Axes, plan: _Sweep, width: float) -> None:
     ticks: dict[float, str] = {}
     reached = -math.inf  # by the last label
     for level, place in plan.places.items():
-        styles = dict.fromkeys(IN_PERCENT, f"{100 * place:g}%")
-        styles["penetration"] = f"{place:g}%"
-        label = styles.get(plan.factor, f"{place:,g}")
-        label = label if math.isfinite(level.place) else level.label
+        label = _tick(plan.factor, place) if math.isfinite(level.place) else level.label
         half = (0.055 * len(label) + 0.02) * (high - low) / (0.8 * width)
         if place - half >= reached:
             ticks[place], reached = label, place + half
     ax.set_xticks(list(ticks), list(ticks.values()))
     ax.set_xlim(low - 0.07 * (high - low), high + 0.07 * (high - low))
+
+
+def _tick(factor: str, value: float) -> str:
+    if factor in IN_PERCENT:
+        return f"{100 * value:g}%"
+    return f"{value:g}%" if factor == "penetration" else f"{value:,g}"
 
 
 def _intervals(study: Study, by: Measure) -> str:
@@ -407,10 +404,8 @@ def _decimals(figures: Sequence[Estimate], by: Measure) -> int:
 
 
 def _cell_intervals(study: Study, figures: Sequence[Estimate], by: Measure) -> str:
-    if study.are_exact:
-        return EXACT
-    if any(math.isnan(figure.margin) for figure in figures):
-        return NO_INTERVALS
+    if study.are_exact or any(math.isnan(figure.margin) for figure in figures):
+        return _intervals(study, by)
     widest = number(by, max(figure.margin for figure in figures), _decimals(figures, by) + 1)
     note = f"Each 95% interval is within ±{widest}."
     unsure = any(0 < abs(figure.value) <= figure.margin for figure in figures)

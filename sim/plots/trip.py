@@ -56,12 +56,12 @@ def trip_results(trip: Trip, *, ax: Axes | None = None) -> Axes:
     if not (results := _checked(trip, "trip_results").results):
         raise ResultError("This trip has no log to draw. Give cutcard.trip one, as results.")
     games = {game["name"]: game for game in ranked_games(trip)}
-    sessions = [
-        (row["hours"], row["result"], row["hours"] * win, row["hours"] * sd**2)
-        for row in results["log"]
-        for win, sd in [(games[row["game"]]["win_per_hour"], games[row["game"]]["sd_per_hour"])]
-    ]
-    hours, net, expected, variance = np.cumsum([(0, 0, 0, 0), *sessions], axis=0).T
+    sessions = [(0, 0, 0, 0)]
+    for row in results["log"]:
+        played, game = row["hours"], games[row["game"]]
+        win, sd = game["win_per_hour"], game["sd_per_hour"]
+        sessions.append((played, row["result"], played * win, played * sd**2))
+    hours, net, expected, variance = np.cumsum(sessions, axis=0).T
     clock = np.union1d(hours, hours[-1] * np.linspace(0, 1, _CURVE_POINTS) ** 2)
     middle, swing = np.interp(clock, hours, expected), np.sqrt(np.interp(clock, hours, variance))
 

@@ -305,7 +305,7 @@ def _page(saved: Saved, title: str | None) -> str:
 
 
 def _markup(block: Block) -> Markup:
-    """`as_html` escapes all the text. On a phone, a cell breaks before a ± or a ramp's step."""
+    """Return a block as escaped HTML. On a phone, a cell breaks before a ± or a ramp's step."""
     return Markup(re.sub(r",(?=-?\d+:)", ",<wbr>", as_html([block]).replace("± ", "±&nbsp;")))
 
 
