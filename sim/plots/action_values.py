@@ -27,7 +27,7 @@ from .canvas import (
     scale,
 )
 from .charts import ev_colour, fill_grid, hand_grid, whole_percent, wins_and_losses_legend
-from .inputs import frame_with
+from .inputs import frame_with, refuse_repeats
 
 _LETTERS = dict(zip(Action, "HSDPR", strict=True))
 _KEY = "H hit, S stand, D double, P split, R surrender."
@@ -129,7 +129,9 @@ def _frame_of(values: object, plot: str) -> pd.DataFrame:
     if values is None or isinstance(values, str | Rules | dict):
         return frames.hand_values(values)  # type: ignore[arg-type,unused-ignore]
     wanted = f"{plot} takes the frame of cutcard.hand_values, or rules"
-    return frame_with(values, ["hand", "upcard", "action", "ev"], wanted)
+    frame = frame_with(values, ["hand", "upcard", "action", "ev"], wanted)
+    refuse_repeats(frame, ["hand", "upcard", "action"], plot)
+    return frame
 
 
 def _basis_of(frame: pd.DataFrame) -> str:

@@ -63,7 +63,16 @@ from .canvas import (
     room,
     true_minus,
 )
-from .inputs import EXACT, axis_of, conditions_of, frame_with, main_bet_alone, table_of, titled
+from .inputs import (
+    EXACT,
+    axis_of,
+    conditions_of,
+    frame_with,
+    main_bet_alone,
+    refuse_repeats,
+    table_of,
+    titled,
+)
 
 CODE_WORDS = (
     "H hit, S stand, D double, P split, R surrender. A small letter is the play where that isn't"
@@ -148,6 +157,7 @@ def by_hand(result: Result | pd.DataFrame, measure: str = "ev", *, ax: Axes | No
         raise CutcardError(f"measure is one of ev, sd, variance here, not {measure!r}.")
     wanted = ["ev", "ev_se"] if measure == "ev" else ["variance"]
     table = table_of(result, "by_hand", ["hand", "upcard", *wanted], "by_hand")
+    refuse_repeats(table, ["hand", "upcard"], "by_hand")
     hands = list(dict.fromkeys(table["hand"]))
     ax, dealt = hand_grid(ax, hands), table.dropna(subset=wanted[0])
     if measure == "ev":

@@ -30,6 +30,12 @@ def frame_with(source: object, columns: Collection[str], wanted: str) -> pd.Data
     return source
 
 
+def refuse_repeats(frame: pd.DataFrame, keys: list[str], plot: str) -> None:
+    """Refuse a frame with two figures for one place in a plot, as when two games are joined."""
+    if frame.duplicated(keys).any():
+        raise ResultError(f"{plot} takes one row for each {', '.join(keys)}. Select one game.")
+
+
 def table_of(source: object, table: str, columns: Collection[str], plot: str) -> pd.DataFrame:
     """Return one of a run's tables, from the run or as given. Some are of the main bet."""
     wanted = f"{plot} takes the result of simulate, or its .{table}"

@@ -526,3 +526,10 @@ def test_the_best_of_some_actions_is_not_passed_off_as_the_best_play():
     values = cutcard.hand_values("1D SP2")
     assert "selected actions only" in notes(drawn(values[values.action == "hit"].plot))
     assert "selected actions only" not in notes(drawn(values[values.best].plot))
+
+
+def test_the_hands_of_two_games_are_not_mixed_in_one_grid(flat):
+    values = pd.concat([cutcard.hand_values(f"1D SP2 {rule}") for rule in ("S17", "H17")])
+    for plot, joined in (plots.margins, values), (plots.by_hand, pd.concat([flat.by_hand] * 2)):
+        with pytest.raises(CutcardError, match="Select one game"):
+            drawn(plot, joined)
