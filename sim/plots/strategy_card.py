@@ -52,7 +52,8 @@ def draw_card(content: StrategyCard, figure: Figure) -> Figure:
     signed = (f"{tag:+g}" if tag else "0" for tag in tags.values())
     top = page.table(top + 0.08, [["card", *tags], ["tag", *signed]])
     top = page.table(top + 0.1, content.bets().rows) + _GAP
-    key = wrapped(true_minus(" ".join([CODE_WORDS, *content.marked.key()])), TEXT_WIDTH, 7.5)
+    notes = [CODE_WORDS, *content.marked.key(), *content.marked.chart.notes]
+    key = wrapped(true_minus(" ".join(notes)), TEXT_WIDTH, 7.5)
     bottom = PAGE[1] - 2 * _MARGIN - 0.13 * len(key.splitlines())
     page.write(0, bottom, key, 7.5, va="top")
     _draw_body(page, content, top, bottom - 0.1)

@@ -533,3 +533,10 @@ def test_the_hands_of_two_games_are_not_mixed_in_one_grid(flat):
     for plot, joined in (plots.margins, values), (plots.by_hand, pd.concat([flat.by_hand] * 2)):
         with pytest.raises(CutcardError, match="Select one game"):
             drawn(plot, joined)
+
+
+def test_a_card_says_where_its_chart_falls_short_of_the_strategy():
+    mine = cutcard.Strategy(count="hi-lo", overrides="stand on 16 with 3 cards v T")
+    figure = plots.card(mine, "1D SP2", ramp="0:1,2:4")
+    plt.close(figure)
+    assert "more than a chart can show" in " ".join(map(words, figure.axes[0].texts))
