@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap, to_hex
+from matplotlib.colors import Colormap, LinearSegmentedColormap, LogNorm, Normalize
 from matplotlib.patches import Patch
 
 from ..errors import CutcardError
@@ -26,7 +26,7 @@ from .canvas import (
     room,
     scale,
 )
-from .charts import ev_colour, fill_grid, hand_grid, whole_percent, wins_and_losses_legend
+from .charts import ev_colours, fill_grid, hand_grid, whole_percent, wins_and_losses_legend
 from .inputs import frame_with, refuse_repeats
 
 _LETTERS = dict(zip(Action, "HSDPR", strict=True))
@@ -48,10 +48,10 @@ def hand_values(values: pd.DataFrame | RulesLike = None, *, ax: Axes | None = No
     """
     frame = _frame_of(values, "hand_values")
     cells = {
-        cell: (_LETTERS[best], whole_percent(ev), ev_colour(ev))
+        cell: (_LETTERS[best], whole_percent(ev), ev)
         for cell, ((best, ev), *_) in _ranked(frame).items()
     }
-    ax = _draw_cells(ax, cells)
+    ax = _draw_cells(ax, cells, *ev_colours())
     wins_and_losses_legend(ax)
     note = "The best play, and its mean result in % of the initial bet."
     return heading(ax, "What each hand is worth", _basis_of(frame), note, _KEY, _EXACT)
@@ -66,21 +66,19 @@ def margins(values: pd.DataFrame | RulesLike = None, *, ax: Axes | None = None) 
     >>> axes = cutcard.plots.margins(values)
     """
     frame = _frame_of(values, "margins")
-    colours = LinearSegmentedColormap.from_list("", [ACCENT, ink(0.02)])
-
-    def colour(margin: float) -> str:
-        return to_hex(colours(np.log(max(margin, _CLOSE) / _CLOSE) / np.log(_CLEAR / _CLOSE)))
-
     cells = {}
     for cell, ((best, ev), *others) in _ranked(frame).items():
         for second, lesser_ev in others[:1]:
             gap, letters = ev - lesser_ev, _LETTERS[best] + _LETTERS[second].lower()
-            cells[cell] = letters, f"{gap:.1f}" if gap < 9.95 else f"{gap:.0f}", colour(gap)
+            cells[cell] = letters, f"{gap:.1f}" if gap < 9.95 else f"{gap:.0f}", gap
     if not cells:
         raise CutcardError("margins needs every action of a hand, and this frame has one for each.")
-    ax = _draw_cells(ax, cells)
+    colours = LinearSegmentedColormap.from_list("", [ACCENT, ink(0.02)])
+    norm = LogNorm(_CLOSE, _CLEAR, clip=True)
+    ax = _draw_cells(ax, cells, colours, norm)
     steps = {_CLOSE: f"within {_CLOSE}%", 5: "5%", _CLEAR: f"{_CLEAR}% or more"}
-    legend(ax, [(Patch(fc=colour(at), ec=ink(0.3), lw=0.5), text) for at, text in steps.items()])
+    patches = [Patch(fc=colours(norm(at)), ec=ink(0.3), lw=0.5) for at in steps]
+    legend(ax, list(zip(patches, steps.values(), strict=True)))
     note = "The best play, the next best as a small letter, and the gap in % of the initial bet."
     return heading(
         ax, "How much the best play gains over the next", _basis_of(frame), note, _KEY, _EXACT
@@ -150,12 +148,18 @@ def _ranked(frame: pd.DataFrame) -> dict[tuple[str, str], list[tuple[Action, flo
     return {cell: sorted(own, key=lambda each: -each[1]) for cell, own in cells.items()}
 
 
-def _draw_cells(ax: Axes | None, cells: dict[tuple[str, str], tuple[str, str, str]]) -> Axes:
-    """Draw a grid from each cell's letters, number and colour."""
+def _draw_cells(
+    ax: Axes | None,
+    cells: dict[tuple[str, str], tuple[str, str, float]],
+    colours: Colormap,
+    norm: Normalize,
+) -> Axes:
+    """Draw a grid from each cell's letters, its number as written, and the number itself."""
     hands = list(dict.fromkeys(hand for hand, _ in cells))
     ax = hand_grid(ax, [hand.replace(" toward", ", toward") for hand in hands])
     space = "" if room(ax) < NARROW else " "
-    fill_grid(ax, hands, {at: (space.join(words), fill) for at, (*words, fill) in cells.items()})
+    texts = {at: (letters + space + shown, value) for at, (letters, shown, value) in cells.items()}
+    fill_grid(ax, hands, texts, colours, norm)
     return ax
 
 

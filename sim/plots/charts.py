@@ -8,7 +8,7 @@ from typing import NamedTuple, Unpack
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import Normalize, to_hex, to_rgb
+from matplotlib.colors import Colormap, Normalize, to_hex, to_rgb
 from matplotlib.patches import Patch, Rectangle
 
 from .. import quantities
@@ -135,7 +135,7 @@ def code_colour(code: str, game: Rules, label: str) -> str:
     return ACTION_COLOURS[actions[barred]]
 
 
-Filling = dict[tuple[str, str], tuple[str, str]]  # by hand and upcard: the text and the colour
+Filling = dict[tuple[str, str], tuple[str, float]]  # by hand and upcard: the text and the value
 
 _GROUPS = {
     CARDS: "The upcard alone",
@@ -165,9 +165,8 @@ def by_hand(result: Result | pd.DataFrame, measure: str = "ev", *, ax: Axes | No
     else:
         by = MEASURES[measure]
         risks = np.sqrt(dealt["variance"]) if measure == "sd" else dealt["variance"]
-        colours, norm = calm_to_wild(), Normalize(0, risks.max())
-        cells = [(f"{risk:.1f}", to_hex(colours(norm(risk)))) for risk in risks]
-        fill_grid(ax, hands, _by_cell(dealt, cells))
+        cells = _by_cell(dealt, [(f"{risk:.1f}", risk) for risk in risks])
+        fill_grid(ax, hands, cells, calm_to_wild(), Normalize(0, risks.max()))
         title = f"the {by.name} of each starting hand"
         notes = [f"{axis_of(by)} of one unit on that hand, about its own mean. Darker swings more."]
     if len(dealt) < len(hands) * len(CARDS):
@@ -181,10 +180,10 @@ def _fill_with_evs(ax: Axes, hands: list[str], dealt: pd.DataFrame) -> list[str]
     evs, margins = 100 * dealt["ev"], 100 * NORMAL_95 * dealt["ev_se"]
     unsure = evs.abs() <= margins
     cells = [
-        (f"({whole_percent(ev)})" if is_unsure else whole_percent(ev), ev_colour(ev))
+        (f"({whole_percent(ev)})" if is_unsure else whole_percent(ev), ev)
         for ev, is_unsure in zip(evs, unsure, strict=True)
     ]
-    fill_grid(ax, hands, _by_cell(dealt, cells))
+    fill_grid(ax, hands, _by_cell(dealt, cells), *ev_colours())
     wins_and_losses_legend(ax)
     notes = [
         "Mean result in % of the initial bet, before the dealer checks for blackjack.",
@@ -193,23 +192,27 @@ def _fill_with_evs(ax: Axes, hands: list[str], dealt: pd.DataFrame) -> list[str]
     return [*notes, "A figure in brackets can't be told from 0."] if unsure.any() else notes
 
 
-def _by_cell(table: pd.DataFrame, cells: list[tuple[str, str]]) -> Filling:
+def _by_cell(table: pd.DataFrame, cells: list[tuple[str, float]]) -> Filling:
     places = zip(table["hand"], map(str, table["upcard"]), strict=True)
     return dict(zip(places, cells, strict=True))
 
 
-def fill_grid(ax: Axes, hands: list[str], cells: Filling) -> None:
+def fill_grid(
+    ax: Axes, hands: list[str], cells: Filling, colours: Colormap, norm: Normalize
+) -> None:
     """Colour and write the cells of a `hand_grid`. Any that aren't given stay blank."""
-    colours = np.full((len(hands), len(CARDS), 3), to_rgb(paper()))
-    for (hand, upcard), (text, colour) in cells.items():
+    values = np.full((len(hands), len(CARDS)), np.nan)
+    for (hand, upcard), (text, value) in cells.items():
         row, column = hands.index(hand), UPCARD_NAMES.index(upcard)
-        colours[row, column] = to_rgb(colour)
-        _write_in_cell(ax, row, column, text, color=legible_on(colour))
-    ax.pcolormesh(*_cell_edges([1] * len(hands)), colours, ec=paper(), lw=0.5)
+        values[row, column] = value
+        _write_in_cell(ax, row, column, text, color=legible_on(to_hex(colours(norm(value)))))
+    edges = _cell_edges([1] * len(hands))
+    ax.pcolormesh(*edges, values, cmap=colours, norm=norm, ec=paper(), lw=0.5)
 
 
-def ev_colour(percent: float) -> str:
-    return to_hex(loss_to_gain()(Normalize(-80, 80)(percent)))
+def ev_colours() -> tuple[Colormap, Normalize]:
+    """Return the colours of a hand's EV in percent, which are the same in every plot."""
+    return loss_to_gain(), Normalize(-80, 80)
 
 
 def whole_percent(percent: float) -> str:
