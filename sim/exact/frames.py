@@ -40,12 +40,13 @@ class ChartFrame(Frame):
         if not (self.index.is_unique and self.columns.is_unique):  # pandas can't style these
             return self.to_html()
         # Unlike a plain frame, a styled one takes its cells and labels to be HTML.
-        shown, marked = pd.DataFrame(self).map(lambda cell: html.escape(str(cell))), marked_in(self)
+        shown: Any = pd.DataFrame(self).map(lambda cell: html.escape(str(cell)))
+        marked = marked_in(self)
         for (row, upcard), marks in marked.marks.items() if marked else ():
             if (hand := str(row)) in shown.index and (up := column_name(upcard)) in shown.columns:
-                shown.loc[hand, up] = f"{shown.loc[hand, up]}{''.join(map(_strip, marks))}"
+                shown.loc[hand, up] += "".join(map(_strip, marks))
         styled = shown.style.map(_cell_style).format_index(escape="html")
-        table = styled.format_index(escape="html", axis="columns").to_html()
+        table: str = styled.format_index(escape="html", axis="columns").to_html()
         return f"{table}\n{as_html([' '.join(marked.key())])}" if marked else table
 
 
