@@ -369,7 +369,8 @@ def trip_command(file: str, results: str | None, folder: str | None, **flags: An
     from ..trips.trip_file import read_trip
 
     asked = read_trip(file, flags.pop("allow_code"))
-    log = None if results is None else read_log(as_path(results), [g.name for g in asked.games])
+    names = [game.name for game in asked.games]
+    log = None if results is None else read_log(as_path(results), names, asked.currency)
     kept = None if folder is None else make_folder(folder)  # the plot may be meant to go in it
     delivery, workers = Delivery(flags), flags.pop("workers")
     hardware = Hardware.read(workers, cast(HardwareOptions, take(flags, *flags)))
