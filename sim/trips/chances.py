@@ -183,6 +183,9 @@ def _after_sessions(game: PlannedGame, later: Falls) -> Falls:
     spaced = np.concatenate([np.geomspace(least, top + 2 * least, _BANKROLLS), near_stop])
     cash = np.unique(np.maximum(np.ceil(2 * spaced / least), 2)) * least / 2
     by_cash = [session.ends(QuitPoints(goal, min(stop, held - 0.999 * least))) for held in cash]
+    # Results come in half bets, so odd money from tips and rebates outlasts no more of them.
+    cash = np.add.outer(cash, [0, 0.499 * least]).ravel()
+    by_cash = [ends for ends in by_cash for _ in range(2)]
     for _ in range(sessions):
         chances = []
         for held, ends in zip(cash.tolist(), by_cash, strict=True):

@@ -24,7 +24,7 @@ from .trip_file import Game
 
 _MOST_KEPT = 2000  # mixes of choices, after each game is added
 _CLEARLY_LESS = 1e-3  # of an SD
-_RAMPS_WITH_SESSIONS = 6  # since each takes a search for its quitting points
+_RAMPS_WITH_SESSIONS = 6  # at a time, since each takes a search for its quitting points
 
 
 class Choice(NamedTuple):
@@ -52,15 +52,26 @@ class Choices:
             ev, variance = figures["ev"].value, figures["variance"].value
             self.listed = [self._choice(stakes, ev, ev, variance)]
         if game.has_sessions:
-            spaced = np.linspace(0, len(self.listed) - 1, _RAMPS_WITH_SESSIONS).round()
-            ramps = [self.listed[int(place)] for place in np.unique(spaced)]
-            self.listed = [each for ramp in ramps for each in self._with_quitting(ramp.stakes)]
+            self._rising, self.listed = [choice.stakes for choice in self.listed], []
+            self._add_with_quitting(self._rising)
 
     def add_near(self, choice: Choice) -> None:
         """Add the ramps that are a few chips away from this one, which use up the risk better."""
         ramp = self._ramps.get(choice.stakes)
-        if self._table and ramp and ramp.ev[0] > 0 and not self.game.has_sessions:
+        if not (self._table and ramp and ramp.ev[0] > 0):
+            return
+        if self.game.has_sessions:
+            gap = math.ceil(len(self._rising) / (_RAMPS_WITH_SESSIONS - 1))
+            self._add_with_quitting(self._rising[self._rising.index(choice.stakes) :][:gap])
+        else:
             self.listed += self._for_ramps(self._table.candidates.around(ramp))
+
+    def _add_with_quitting(self, ramps: list[Stakes]) -> None:
+        """Add a few of these ramps, evenly spaced, with their quitting points."""
+        tried = {choice.stakes for choice in self.listed}
+        for place in np.unique(np.linspace(0, len(ramps) - 1, _RAMPS_WITH_SESSIONS).round()):
+            if (stakes := ramps[int(place)]) not in tried:
+                self.listed += self._with_quitting(stakes)
 
     def _for_ramps(self, ramps: Ramps) -> list[Choice]:
         assert self._table

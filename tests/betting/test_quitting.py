@@ -31,3 +31,17 @@ def test_no_more_is_refunded_than_the_purse_could_lose():
     ends = Session(leg, Rebate(0.5), purse=10).ends(QuitPoints())
     assert ends.rebates.max() == 5
     assert ends.mean == Session(leg, Rebate(0.5), purse=10).ends(QuitPoints(stop_loss=50)).mean
+
+
+def test_a_session_ends_when_the_purse_has_less_than_a_bet():
+    leg = Leg.of(priced_of(cutcard.simulate(rounds="200k", seed=1)), 1000)
+    broke = Session(leg, Rebate(), purse=10).ends(QuitPoints())
+    stopped = Session(leg, Rebate()).ends(QuitPoints(stop_loss=9.5))
+    assert broke.mean_rounds == pytest.approx(stopped.mean_rounds, rel=0.01)
+
+
+def test_the_variance_is_of_results_with_their_rebates():
+    run = cutcard.simulate(rounds="200k", seed=1, remove_luck=False)
+    ends = Session(Leg.of(priced_of(run), 1), Rebate(1)).ends(QuitPoints(0.1, 0.1))
+    kept, chances = run.distribution["net"].clip(lower=0), run.distribution["frequency"]
+    assert ends.variance == pytest.approx(kept**2 @ chances - (kept @ chances) ** 2, rel=1e-3)

@@ -35,6 +35,10 @@ def test_a_log_reads_the_same_however_it_is_kept(tmp_path, text):
     assert read(tmp_path, text) == read(tmp_path, text, "utf-16") == CLEAN
 
 
+def test_hours_may_be_a_spreadsheets_time_with_seconds(tmp_path):
+    assert read(tmp_path, "game,hours,result\nDowntown,1:14:24,5")[0].hours == pytest.approx(1.24)
+
+
 def test_a_round_thousand_with_a_point_is_not_taken_for_one(tmp_path):
     assert read(tmp_path, "game;hours;result\nDowntown;1,5;2.000")[0].result == 2000
 

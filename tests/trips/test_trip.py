@@ -113,12 +113,13 @@ def test_expenses_and_tips_count_in_the_chance_of_running_out():
 def test_the_chances_of_sessions_with_a_rebate_are_those_of_real_ones():
     points = {"unit": 100, "win_goal": 900, "stop_loss": 600}
     game = {"hours": 1.5, "sessions": 3, "loss_rebate": "20%", "rebate_from": 500, **points}
+    game["tips_per_hour"] = 400
     trip = cutcard.trip({"bankroll": 1500, "games": [game], **RUN})
     held, ruined = np.full(SESSIONS, 1500.0), np.zeros(SESSIONS, bool)
     for seed in range(3):
         net, lowest = real_sessions(seed, hours=0.5, **points)
         ruined |= held + lowest < 100
-        held += np.where(net <= -500, 0.8 * net, net)
+        held += np.where(net <= -500, 0.8 * net, net) - trip.tips / 3
     assert trip.win == pytest.approx(held.mean() - 1500, abs=4 * held.std() / math.sqrt(SESSIONS))
     assert trip.sd == pytest.approx(held.std(), rel=4 / math.sqrt(2 * SESSIONS))
     assert_as_often(held < 1500, trip.chance_of_loss)
@@ -280,3 +281,24 @@ def test_the_bankroll_that_a_risky_trip_is_told_to_have_just_keeps_to_the_risk(b
     assert enough.bankroll_needed is None
     said = re.search(r"limit takes about \$([\d,]+)", " ".join(repr(poor).split()))[1]
     assert int(said.replace(",", "")) == pytest.approx(poor.bankroll_needed, rel=0.01)
+
+
+@pytest.mark.parametrize("quitting", [{}, {"stop_loss": 5000}])
+def test_tips_cut_the_bets_as_expenses_of_the_same_size_do(quitting):
+    game = {"hours": 0.5, "ramp": None, "spread": "10-200", **quitting}
+    free, costly = (one_game(12_000, expenses, **game) for expenses in (0, 15))
+    tipping = one_game(12_000, tips_per_hour=40, comps_per_hour=10, **game)
+    assert tipping.games["ramp"][0] == costly.games["ramp"][0] != free.games["ramp"][0]
+
+
+def test_tips_slow_the_drift_of_a_long_trip():
+    trip = one_game(4000, hours=5000, tips_per_hour=8)
+    game = trip.games.iloc[0]
+    for_ever = math.exp(-8000 * (game["win_per_hour"] - 8) / game["sd_per_hour"] ** 2)
+    assert trip.trip_ruin == pytest.approx(for_ever, rel=0.05)
+
+
+def test_the_command_refuses_a_log_in_another_currency(cli):
+    Path("trip.toml").write_text('bankroll = "$900"\n[[games]]\nname = "Strip"\nhours = 1')
+    Path("log.csv").write_text("game,hours,result\nStrip,2,€75", encoding="utf-8")
+    assert "€" in cli("trip", "trip.toml", "--results=log.csv", status=2).output
