@@ -87,8 +87,8 @@ def csv_writer(file: BinaryIO) -> Write:
 
 
 def _as_text(column: "pd.Series[Any]") -> list[str]:
-    which, distinct = pd.factorize(column)
-    texts: list[str] = np.array(list(map(str, distinct.tolist())), object)[which].tolist()
+    which, distinct = pd.factorize(column)  # a gap is at -1, and so gets the last text
+    texts: list[str] = np.array([*map(str, distinct.tolist()), ""], object)[which].tolist()
     return texts
 
 

@@ -154,6 +154,14 @@ def test_every_way_out_has_the_same_rows(by, cli, small_pieces):
     pd.testing.assert_frame_equal(pd.read_parquet("a.parquet"), frame)
 
 
+@pytest.mark.parametrize("share", [0.4, 1e-6])
+def test_a_hole_card_that_was_not_seen_is_empty_in_a_csv(share, cli):
+    frame = cutcard.log(rounds=50, seed=1, sees_hole_card=share)
+    assert frame.hole.isna().any()
+    printed = cli("log", "--rounds", 50, "--seed", 1, "--sees-hole-card", share)
+    assert printed.stdout == frame.to_csv(index=False, lineterminator="\n")
+
+
 def test_ctrl_c_keeps_whole_shoes(cli, small_pieces, monkeypatch):
     def interrupting(transcript, context, by_round=log.by_round):
         if transcript.lines["shoe"][0]:
