@@ -24,7 +24,7 @@ from ..strategy.strategy import Strategy, with_mistakes
 from ..study.factors import beside
 from ..tally import main_cuts_within
 from .driver import ASKED_ROUNDS, LIVE_ROUNDS, Driver, LiveDriver, warn_of_idle_workers
-from .executor import Progress, Workers, keeping_work, open_workers, progress_bar
+from .executor import InTurn, Progress, Workers, keeping_work, open_workers, progress_bar
 from .notes import warn_of_table
 from .planning import Lineup, check_memory, plan_for
 from .tactics_search import with_tactics_found
@@ -172,7 +172,7 @@ class _Table:
         for here, there in zip(places, self._places, strict=True):
             for place, deep in zip(here, there, strict=True):
                 shoes[place] = deep_runs[deep].tally.shoes
-        driver = Driver(lineup.plan, lineup.runs, self._workers)
+        driver = Driver(lineup.plan, lineup.runs, InTurn() if specs[0].is_live else self._workers)
         driver.play_shoes(shoes, deep_runs[0].luck_removed)
         self.shallower.append(_with_lesser_covers(driver.runs, places))
 

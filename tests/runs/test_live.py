@@ -1,6 +1,7 @@
 """Live strategies: the same shoes and tallies as the kernels', asked as the cards come."""
 
 import random
+import threading
 from collections import Counter
 
 import numpy as np
@@ -147,6 +148,20 @@ def test_it_goes_with_compiled_strategies_and_is_an_ordinary_result(in_tmp, monk
     assert 0.04 < (more.interval()[1] - more.interval()[0]) / 2 <= 0.05
     with pytest.warns(CutcardWarning, match="can't be checked that it played alike"):
         assert cutcard.merge(cutcard.load("saved"), more).rounds == frame.rounds[0] + more.rounds
+
+
+def test_it_stays_in_the_calling_thread_where_each_cut_is_played_again(monkeypatch):
+    monkeypatch.setattr("cutcard.index_search.own_indices.remembered", lambda *_: [])
+    threads = set()
+
+    def stands(hand):
+        threads.add(threading.current_thread())
+        return "stand"
+
+    live = Strategy(stands, live=True, count="hi-lo") + cutcard.load_strategy("hi-lo+top1")
+    result = cutcard.simulate("2D 60%", live, 200, seed=1, every_cut=True)
+    assert priced_of(result).run.shallower
+    assert threads == {threading.current_thread()}
 
 
 def test_ctrl_c_keeps_what_was_played(monkeypatch):
