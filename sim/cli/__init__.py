@@ -31,6 +31,12 @@ _PATIENCE_SECONDS = 0.3
 
 
 class _Commands(GroupedCommands):
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        name, command, words = super().resolve_command(ctx, args)
+        if command:
+            _note_repeated_flags(command, words)
+        return name, command, words
+
     def invoke(self, ctx: click.Context) -> Any:
         accept_any_text()
         stop = Stop()
@@ -57,6 +63,15 @@ class _Commands(GroupedCommands):
             finally:
                 drop_if_broken(sys.stdout)
                 drop_if_broken(sys.stderr)
+
+
+def _note_repeated_flags(command: click.Command, words: list[str]) -> None:
+    """Point out each flag that is given several values, of which click keeps only the last."""
+    given = [word.partition("=")[0] for word in words]
+    for option in command.params:
+        takes_one = isinstance(option, click.Option) and not (option.multiple or option.is_flag)
+        if takes_one and given.count(option.opts[0]) > 1:
+            say(f"Note: {option.opts[0]} was given more than once. Only the last is used.")
 
 
 def _leave_behind_busy_workers(exit_status: int) -> None:

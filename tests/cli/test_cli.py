@@ -36,6 +36,12 @@ def test_rounds_as_people_write_them(rounds, cli_json):
     assert 100_000 <= cli_json("run", "--rounds", rounds)["rounds"] < 100_060
 
 
+def test_a_flag_that_is_given_twice_gets_a_note(cli):
+    told = cli("edge", "--strategy", "always-stand", "--strategy=basic", "--json", "--json")
+    assert told.stderr == "Note: --strategy was given more than once. Only the last is used.\n"
+    assert not cli("hand", 16, "--up", "T", "--removed", 5, "--removed", 4).stderr
+
+
 def test_compare_gives_each_difference_from_the_first(cli_json):
     first, second = cli_json("compare", "basic", "never-split", *QUICK)
     assert (first["difference"], first["difference_se"]) == (0, 0)
