@@ -146,8 +146,8 @@ class IndexSet:
         remarks = []
         if self.stakes.ramp and self.stakes.ramp.spots:
             remarks.append(
-                "The gains are those of one spot, scaled to the ramp's spots. More spots also show"
-                " more cards before each play, so with one or two decks the real gains are larger."
+                "The gains are those of one spot, scaled to match a run with the ramp's spots, so"
+                " any one of them can be some percent off."
             )
         if not all(line.pinned for ends in shown for line in ends):
             remarks.append(f"An index with a ? is {NOT_PINNED} to within one count.")
