@@ -175,6 +175,7 @@ def chart_command(
     has_bets = given["sit_out"] or given.keys() & {"ramp", "spread", "unit"}
     table = Conditions.read(rules, run_options(**given))
     card = read_card(loaded, rules, given) if has_bets else None
+    loaded = card.strategy if card else loaded  # with a spread, a built-in count has indices
     marked = noted_chart(loaded, table, converts=card is not None)
     if out is not None:
         _write_csv(out, chart_lines(marked.chart))

@@ -91,11 +91,15 @@ def noted_chart(strategy: Strategy, table: Conditions, converts: bool = False) -
 
 
 class StrategyCard(NamedTuple):
-    name: str
+    strategy: Strategy  # with any indices found
     marked: MarkedChart  # at the count of a fresh shoe
     counter: Counter
     counted_by: str
     stakes: Stakes
+
+    @property
+    def name(self) -> str:
+        return self.strategy.name
 
     def bets(self) -> Table:
         """Return a table with a column for each step of the ramp."""
@@ -129,4 +133,4 @@ def card_of(found: IndexSet) -> StrategyCard:
 def _card(strategy: Strategy, table: Conditions, stakes: Stakes) -> StrategyCard:
     counter = counter_at(strategy, table)
     marked = marked_chart(strategy, table.rules, counter.start)
-    return StrategyCard(strategy.name, marked, counter, counted_by(counter, table), stakes)
+    return StrategyCard(strategy, marked, counter, counted_by(counter, table), stakes)

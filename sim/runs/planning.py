@@ -25,7 +25,7 @@ from ..statistics.run import Run
 from ..strategy.count_range import fitted, reach_of, turns_beyond
 from ..strategy.counting import Counter
 from ..strategy.loading import has_perfect_play
-from ..strategy.strategy import Strategy, content_under, with_mistakes
+from ..strategy.strategy import Strategy, content_under, layers_of, with_mistakes
 from ..strategy.tactics import Tactics, Wager
 from ..tables.counts import CountBins, count_bins
 from ..tables.fingerprint import fingerprint
@@ -132,7 +132,8 @@ def _program(strategy: Strategy, conditions: Conditions, short_purse: bool) -> P
     if strategy.has_function:  # it is asked afresh each time, as what it reads may have changed
         return _function_program(strategy, conditions, counter, short_purse)
     unnamed = strategy.content() | {"name": "", "description": ""}
-    content = _Content(json.dumps(unnamed), strategy, conditions.sees_hole_card)
+    found = [layer.found for layer in layers_of(strategy)]  # a fixed list skips special hands
+    content = _Content(json.dumps([unnamed, found]), strategy, conditions.sees_hole_card)
     return _remembered(content, rules, counter, short_purse)
 
 

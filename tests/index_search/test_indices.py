@@ -16,6 +16,9 @@ from cutcard.index_search.index_list import IndexLine, by_play
 from cutcard.index_search.questions import questionnaire_for
 from cutcard.results.result import priced_of
 from cutcard.runs import simulate
+from cutcard.runs.planning import plan_for
+from cutcard.spec.conditions import Conditions
+from cutcard.strategy.strategy import with_found
 
 pytestmark = pytest.mark.usefixtures("short_searches")
 
@@ -302,6 +305,21 @@ def test_the_card_is_one_page_with_all_that_is_needed(cli):
     plt.close(figure)
     cli("chart", "hi-lo-i18", "--ramp", "0:$10,2:$50", "--plot", "card.pdf")
     assert b"/Count 1 " in Path("card.pdf").read_bytes()
+
+
+def test_a_chart_has_the_indices_that_its_spread_was_found_with(cli, cli_json, monkeypatch):
+    monkeypatch.setattr(indices, "_RAMP_ROUNDS", 100_000)
+    flags = "--rules", RULES, "--spread", 8
+    assert cli_json("chart", "hi-lo", *flags) == cli_json("chart", "hi-lo+top20", *flags)
+    assert "hi-lo+top20" in cli("chart", "hi-lo", *flags).stdout
+
+
+def test_found_indices_never_get_the_table_of_a_fixed_list_that_reads_the_same():
+    sentence, table = "stand 16 v T at 0", Conditions.checked("6D charlie5")
+    found = with_found(cutcard.load_strategy("hi-lo+top1"), lambda _: [sentence])
+    fixed = cutcard.Strategy(count="hi-lo", indices=sentence)  # which gives way on four cards
+    first, second = plan_for(table, [found, fixed], seed=1).programs
+    assert first.fingerprint != second.fingerprint
 
 
 def test_a_plays_gain_by_count_crosses_at_its_index(found):
