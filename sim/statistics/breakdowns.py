@@ -209,19 +209,31 @@ def _variance_a_spot(seen: Array, spots: Array, if_independent: float) -> float:
     """Return what a spot adds to the variance of an event's count, from the stretches of shoes.
 
     Spots share an upcard, and a count brings insurance in streaks, so they aren't independent.
-    Stretches are. Each measures the variance once, unless it is too short to see many events.
-    The result is raised so that two standard errors cover as Student's t does.
     """
-    seen, spots = seen[spots > 0], spots[spots > 0]
-    weights = np.minimum(spots * if_independent / ENOUGH_EVENTS, 1)
+    full_stretch = ENOUGH_EVENTS / if_independent
+    (variance,), widening = _variances_by_stretch(seen[:, None], spots, full_stretch)
+    if math.isnan(variance):
+        return if_independent
+    if spots.max() < full_stretch:  # there are too few events to show that they vary less
+        variance = max(variance, if_independent)
+    return float(variance * widening**2)
+
+
+def _variances_by_stretch(sums: Array, sizes: Array, full_size: float) -> tuple[Array, float]:
+    """Return what one round or spot adds to the variance of each column of `sums`, and a widening.
+
+    Stretches of shoes are independent, so each measures a variance once, or less if it is shorter
+    than `full_size`. Errors times the widening cover as Student's t does. With too few stretches,
+    neither is known.
+    """
+    sums, sizes = sums[sizes > 0], sizes[sizes > 0]
+    weights = np.minimum(sizes / full_size, 1)
     freedom = round(weights.sum() ** 2 / (weights**2).sum()) - 1
     if freedom < 1:
-        return if_independent
-    squares = (seen - spots * seen.sum() / spots.sum()) ** 2 / spots
-    variance = float(weights @ squares / (weights @ (1 - spots / spots.sum())))
-    if weights.max() < 1:  # there are too few events to show that they vary less
-        variance = max(variance, if_independent)
-    return variance * (student_95(freedom) / NORMAL_95) ** 2
+        return np.full(sums.shape[1], math.nan), math.nan
+    squares = (sums - np.outer(sizes, sums.sum(axis=0) / sizes.sum())) ** 2 / sizes[:, None]
+    variances = weights @ squares / (weights @ (1 - sizes / sizes.sum()))
+    return variances, student_95(freedom) / NORMAL_95
 
 
 def tallies_kinds(run: Run) -> bool:
@@ -276,17 +288,9 @@ def by_outcome(run: Run, bets: Array, figures: dict[str, Estimate]) -> Rows:
 
 
 def _errors_of_means(sums: Array, rounds: Array) -> Array:
-    """Return the standard errors of some means a round, from their `sums` by stretch of shoes.
-
-    As for events, a short stretch counts for less, and two errors cover as Student's t does.
-    """
-    sums, rounds = sums[rounds > 0], rounds[rounds > 0]
-    weights = np.minimum(rounds / _FULL_STRETCH, 1)
-    if (freedom := round(weights.sum() ** 2 / (weights**2).sum()) - 1) < 1:
-        return np.full(sums.shape[1], math.nan)
-    squares = (sums - np.outer(rounds, sums.sum(axis=0) / rounds.sum())) ** 2 / rounds[:, None]
-    variances = weights @ squares / (weights @ (1 - rounds / rounds.sum()))
-    return np.asarray(np.sqrt(variances / rounds.sum()) * student_95(freedom) / NORMAL_95)
+    """Return the standard errors of some means a round, from their `sums` by stretch of shoes."""
+    variances, widening = _variances_by_stretch(sums, rounds, _FULL_STRETCH)
+    return np.asarray(np.sqrt(variances / rounds.sum()) * widening)
 
 
 def by_hand(run: Run) -> Rows:

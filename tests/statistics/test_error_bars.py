@@ -16,6 +16,7 @@ from cutcard.runs.planning import plan_for, unplayed_runs
 from cutcard.spec.conditions import Conditions
 from cutcard.statistics import breakdowns
 from cutcard.statistics.estimate import Estimate, student_95
+from cutcard.tally import Tally
 
 SEEDS = 500
 
@@ -97,6 +98,15 @@ def test_errors_of_the_detailed_tables():
     assert_rows_have_true_errors(map(breakdowns.events, runs), {"event": "double"}, "frequency")
     hands = map(breakdowns.by_hand, runs)
     assert_rows_have_true_errors(hands, {"hand": "hard 11", "upcard": "T"}, "ev")
+
+
+def test_errors_of_events_hold_for_a_hundred_billion_hands():
+    """Every sum is multiplied alike, so the stretches of shoes differ just as much as before."""
+    run = priced_of(cutcard.simulate(rounds="1M", seed=1, detail=True, remove_luck=False)).run
+    arrays = {name: array * 10**5 for name, array in run.tally.arrays.items()}
+    long_run = replace(run, tally=Tally.of(run.tally.shoes, arrays))
+    for short, long in zip(breakdowns.events(run), breakdowns.events(long_run), strict=True):
+        assert long["frequency_se"] == pytest.approx(short["frequency_se"], rel=0.25)
 
 
 def test_intervals_of_events_allow_for_streaks_and_a_shared_upcard():
