@@ -1,6 +1,7 @@
 """`Result` is a finished run at given stakes."""
 
 import copy
+import math
 from collections.abc import Iterable
 from dataclasses import replace
 from importlib import import_module
@@ -375,6 +376,8 @@ class Result:
 
     def _trip_ruin(self, rounds: object) -> trip_risk.Falls:
         length = quantities.whole("rounds", rounds, 1, MAX_ROUNDS)
+        if math.isnan(self.ev_se):
+            warn("Too few rounds were played, or bet on, to trust this answer. Play more rounds.")
         return trip_risk.ruin_by_bankroll([trip_risk.Leg.of(self._priced, length)])
 
     def _warn_without_edge(self) -> None:

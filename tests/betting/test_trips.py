@@ -158,7 +158,8 @@ def test_a_far_goal_is_brownian_motion(counter, bankroll, goal):
 
 def test_a_player_who_never_bets_is_never_ruined():
     run = cutcard.simulate(RULES, "hi-lo", 2000, 1, ramp="0:0,25:1")
-    assert run.risk_of_ruin(5, 100) == pytest.approx(0)
+    with pytest.warns(cutcard.CutcardWarning, match="Too few rounds"):
+        assert run.risk_of_ruin(5, 100) == pytest.approx(0)
 
 
 def test_legs_are_played_in_order_from_one_bankroll(flat, counter):

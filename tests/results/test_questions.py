@@ -89,6 +89,14 @@ def test_a_run_too_short_to_have_an_error_answers_nothing():
         cutcard.how_unlucky(cutcard.simulate(rounds=1, seed=1), -5, hours=1)
 
 
+def test_the_risk_of_a_trip_warns_if_too_few_rounds_were_bet_on():
+    seldom = cutcard.simulate("2D DAS", "hi-lo-i18", 2000, 1, ramp="0:0,15:1")
+    with pytest.warns(cutcard.CutcardWarning, match="Too few rounds"):
+        seldom.risk_of_ruin(20, rounds=10_000)
+    with pytest.warns(cutcard.CutcardWarning, match="Too few rounds"):
+        seldom.bankroll_for("5%", rounds=10_000)
+
+
 def test_an_hour_includes_the_time_between_tables():
     run = cutcard.simulate(**GAME, rounds="100k", seed=1, leave_at=-1, minutes_between_tables=10)
     assert run.rounds_dealt_per_hour < 50
