@@ -99,7 +99,10 @@ def stakes_at(run: Run, stakes: Stakes) -> Stakes:
     search = RampSearch.behind(stakes)
     if search is None or run.scale.covered or not run.has_bets:
         return replace(stakes, objective=None)  # what they were chosen for holds at one cut only
-    return search.best(run)
+    found = search.best(run)
+    if stakes.ramp and not stakes.ramp.currency:  # any unit was put on after the search
+        return replace(found, given_unit=stakes.given_unit)
+    return found
 
 
 def at_every_cut(priced: Priced) -> list[Priced]:

@@ -332,7 +332,7 @@ class Result:
         """Price the same rounds under another ramp, or flat with None. Nothing is played again."""
         if minutes_between_tables is not None and self.leave_at is None:
             raise ResultError("minutes_between_tables is lost on leaving, and this run never left.")
-        sets_unit = ramp is not None and not largest_in_units(ramp) and ramp != self.ramp
+        sets_unit = ramp is not None and not largest_in_units(ramp) and str(ramp) != self.ramp
         stakes = Stakes.checked(
             ramp,
             self.unit if unit is None and not sets_unit else unit,
@@ -342,7 +342,10 @@ class Result:
             if minutes_between_tables is None
             else minutes_between_tables,
         ).with_currency_of(self._priced.stakes.given_currency)
-        if (stakes.ramp, stakes.bankroll) == (self._priced.stakes.ramp, self.bankroll):
+        # A search for bets in money began at the unit, so at another unit it would find others.
+        moves_spread = stakes.ramp and stakes.ramp.currency and stakes.unit != self.unit
+        is_as_chosen = (stakes.ramp, stakes.bankroll) == (self._priced.stakes.ramp, self.bankroll)
+        if is_as_chosen and not moves_spread:
             stakes = replace(stakes, objective=self._priced.stakes.objective)
         return Result(self._priced.run, stakes)
 

@@ -128,6 +128,7 @@ def without_side_bet(run: Run) -> Run:
         scale=run.scale._replace(side=None),
         tally=replace(run.tally, optional=optional),
         lesser_covers=tuple(map(without_side_bet, run.lesser_covers)),
+        shallower=tuple(map(without_side_bet, run.shallower)),
     )
 
 

@@ -5,6 +5,7 @@ import math
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import cutcard
@@ -154,6 +155,10 @@ def test_a_precision_that_will_take_long_says_so():
 def test_a_bet_with_no_sign_beside_money_is_in_units(counted, ramp):
     assert counted.with_ramp(ramp, unit=25).ramp == "0:$25,2:$100"
     assert counted.with_ramp(None, unit=25).with_ramp(ramp).ramp == "0:$25,2:$100"
+
+
+def test_a_series_of_bets_in_money_sets_the_unit(counted):
+    assert counted.with_ramp(pd.Series({0: "$25", 2: "$100"})).unit == 25
 
 
 def test_every_command_reads_a_mixed_ramp_alike(cli_json):

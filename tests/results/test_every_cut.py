@@ -10,6 +10,7 @@ from runs.test_tactics import EVERYTHING, RAMP, counter, same
 import cutcard
 from cutcard import CutcardError, CutcardWarning, ResultError
 from cutcard.plots.inputs import study_in
+from cutcard.results.result import priced_of
 from cutcard.statistics.measures import EV
 from cutcard.study.contrasts import mean_gap
 
@@ -64,6 +65,24 @@ def test_four_counts_are_ranked_over_every_penetration(cli, cli_json):
     assert shown[2]["ramp"] == cutcard.best_ramp(zen.at_penetration("50%"), 8).ramp != zen.ramp
     lines = cutcard.plots.by_penetration(frame).get_lines()
     assert list(lines[2].get_ydata()[-1:]) == [zen.score]
+
+
+@pytest.mark.parametrize("spread", [8, "25-200"])
+def test_a_best_ramp_at_another_unit_is_in_the_same_money_at_every_cut(spread):
+    best = cutcard.best_ramp(counter(every_cut=True), spread)
+    repriced = best.with_ramp(best.ramp, unit=50)
+    shallower = repriced.at_penetration("70%")
+    assert shallower.unit == 50
+    assert priced_of(shallower).stakes.largest_bet == priced_of(repriced).stakes.largest_bet
+    assert shallower.win_per_hour in list(repriced.by_penetration["win_per_hour"])
+
+
+@pytest.mark.usefixtures("short_searches")
+def test_the_main_bet_has_no_side_bet_at_a_cut_with_indices_of_its_own():
+    told = {"side_bet": "21+3", "every_cut": True, "remove_luck": False}
+    deep = cutcard.simulate("1D 40%", "hi-lo+top5", 2000, 1, **told)
+    cut = f"cut={priced_of(deep).run.shallower[0].conditions.rules.cut}"
+    assert deep.main_bet.at_penetration(cut).ev == deep.at_penetration(cut).main_bet.ev
 
 
 def test_a_saved_run_prices_any_cut_and_ramp_and_merges(cli, cli_json):
