@@ -69,6 +69,11 @@ class SideScale(NamedTuple):
     pays: tuple[int, ...]  # by line
     counts: range  # of those bins
 
+    @property
+    def nets(self) -> Array:
+        """This is what one unit wins on each line, in units."""
+        return np.array(self.pays) * self.steps / self.ticks
+
 
 class TallyRow(NamedTuple):
     """All the rounds in one row of a tally have this count, these spots and this bet."""
@@ -273,15 +278,17 @@ def stretch_of(shoe: int) -> int:
     return (dropped << (_HISTORY_BITS - 1)) + (shoe >> dropped)
 
 
-_ROUND_PERCENTAGES = range(25, 100, 5)
+def _round_cuts(rules: Rules, parts_of_a_deck: int) -> set[int]:
+    """Return the cuts of a whole shoe at each such part of a deck, and at each multiple of 5%."""
+    size = int(rules.decks) * rules.deck_size
+    by_decks = range(0, size, rules.deck_size // parts_of_a_deck)
+    return {*by_decks, *(cut_for(percent, size) for percent in range(25, 100, 5))}
 
 
 def cuts_within(rules: Rules) -> tuple[int, ...]:
     """Return the cuts at each quarter deck and each multiple of 5%, up to the rules' own."""
     assert rules.cut
-    size = int(rules.decks) * rules.deck_size
-    cuts = {*range(0, size, rules.deck_size // 4), rules.cut}
-    cuts |= {cut_for(percent, size) for percent in _ROUND_PERCENTAGES}
+    cuts = {*_round_cuts(rules, 4), rules.cut}
     return tuple(sorted(cut for cut in cuts if rules.burn < cut <= rules.cut))
 
 
@@ -291,10 +298,8 @@ def main_cuts_within(rules: Rules) -> tuple[int, ...]:
     They start at half the shoe, or at two thirds of the rules' own cut if that is less.
     """
     assert rules.cut
-    size = int(rules.decks) * rules.deck_size
-    cuts = {*range(0, size, rules.deck_size // 2)}
-    cuts |= {cut_for(percent, size) for percent in _ROUND_PERCENTAGES}
-    shallowest = min(size / 2, 2 * rules.cut / 3)
+    cuts = _round_cuts(rules, 2)
+    shallowest = min(rules.decks * rules.deck_size / 2, 2 * rules.cut / 3)
     return tuple(cut for cut in cuts_within(rules)[:-1] if cut in cuts and cut >= shallowest)
 
 

@@ -80,13 +80,9 @@ class QuitPoints(NamedTuple):
         return f"quit at {' or '.join(ends)}" if ends else "play to the end"
 
 
-def is_best(point: object) -> bool:
-    return isinstance(point, str) and point.strip().lower() == BEST
-
-
 def checked_point(name: str, point: object, rebate: Rebate) -> float | None:
     """Return a quitting point, which is infinite if there is none, or None if it is to be found."""
-    if not is_best(point):
+    if not isinstance(point, str) or point.strip().lower() != BEST:
         return math.inf if point is None else money(name, point)
     if not rebate.share:
         raise CutcardError(
@@ -117,7 +113,7 @@ class Session:
     """A session lasts for a leg's rounds, unless it reaches a quitting point first."""
 
     def __init__(self, leg: Leg, rebate: Rebate, purse: float = math.inf) -> None:
-        """The session also ends when the `purse` can't cover a bet, and no more is refunded."""
+        """The session also ends when the `purse` can't cover a bet. A rebate is of that at most."""
         self._purse = purse
         chain, self.rounds, self.rebate = leg.chain, leg.rounds, rebate
         self.smallest_bet = chain.least * leg.unit

@@ -75,14 +75,18 @@ class Ramp:
         return max(bet for _, bet in self.steps)
 
     @property
+    def spots_by_step(self) -> tuple[int, ...]:
+        return self.spots or (1,) * len(self.steps)
+
+    @property
     def most_spots(self) -> int:
         return max(self.spots, default=1)
 
     @property
     def spread_at(self) -> int | None:
         """From this count the ramp plays more spots than at first."""
-        more = (step[0] for step, spots in self._with_spots() if spots > self.spots[0])
-        return next(more, None) if self.spots else None
+        steps = zip(self.steps, self.spots, strict=False)
+        return next((count for (count, _), spots in steps if spots > self.spots[0]), None)
 
     @property
     def features(self) -> set[str]:
@@ -98,10 +102,7 @@ class Ramp:
         return np.array([bet for _, bet in self.steps])[self._steps_at(counts)]
 
     def spots_at(self, counts: range) -> Array:
-        return np.array([spots for _, spots in self._with_spots()])[self._steps_at(counts)]
-
-    def _with_spots(self) -> list[tuple[tuple[int, float], int]]:
-        return list(zip(self.steps, self.spots or [1] * len(self.steps), strict=True))
+        return np.array(self.spots_by_step)[self._steps_at(counts)]
 
     def _steps_at(self, counts: range) -> Array:
         starts = [start for start, _ in self.steps[1:]]
@@ -116,7 +117,7 @@ class Ramp:
     def __str__(self) -> str:
         return ",".join(
             f"{count}:{times(spots)}{self.currency}{bet:.15g}"
-            for (count, bet), spots in self._with_spots()
+            for (count, bet), spots in zip(self.steps, self.spots_by_step, strict=True)
         )
 
 

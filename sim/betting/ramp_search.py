@@ -72,7 +72,7 @@ def smoothed_side_bet(run: Run) -> Counts:
     """
     side, lines = run.scale.side, run.tally.optional["side_lines"]
     assert side
-    nets, hands = np.array(side.pays) * side.steps / side.ticks, lines.sum(axis=1, dtype=float)
+    nets, hands = side.nets, lines.sum(axis=1, dtype=float)
     typical = float(lines.sum(axis=0) @ nets**2 / hands.sum())
     ev = _shrunk(lines @ nets, hands, typical, stray=0)
     mean_square = np.maximum(_shrunk(lines @ nets**2, hands, typical, stray=0), typical)
@@ -167,9 +167,9 @@ class Candidates:
         self._run, self._spots, self._quick, bins = run, spots, quick, len(spots)
         self._counts = counts = smoothed_counts(run)
         self._ladder = ladder._replace(sit_out=ladder.sit_out and counts.kelly.max() > 0)
-        sums, ticks = run.tally.moments.sum(axis=2) / run.tally.rounds, run.scale.ticks
+        squares = run.tally.moments[:, SQUARES].sum(axis=1, dtype=float) / run.tally.rounds
         won = by_group(run)
-        played = won.total().sum(axis=1) / won.rounds.sum(), sums[:, SQUARES] / ticks**2
+        played = won.total().sum(axis=1) / won.rounds.sum(), squares / run.scale.ticks**2
         smoothed = counts.frequency * counts.ev, counts.frequency * counts.mean_square
         self._at_one_unit = np.array([smoothed, np.array(played)[:, :bins]])
         self._side = None

@@ -54,8 +54,9 @@ class Wager(NamedTuple):
 
     @property
     def fortunes(self) -> Array:
-        """This has each `main` result as a win or loss, scaled to a covariance of 1 with a spot's
-        net.
+        """This has each `main` result as a win or a loss.
+
+        They are scaled to a covariance of 1 with a spot's net result.
         """
         chances = self.chances.sum(axis=1)
         wins = np.sign(self.main) - np.sign(self.main) @ chances

@@ -189,12 +189,12 @@ class Stakes:
     @property
     def smallest_bet(self) -> float:
         """This is the smallest bet in money."""
-        return self._in_money(self.ramp.smallest if self.ramp else 1)
+        return self.in_money(self.ramp.smallest if self.ramp else 1)
 
     @property
     def largest_bet(self) -> float:
         """This is the largest bet in money."""
-        return self._in_money(self.ramp.largest if self.ramp else 1)
+        return self.in_money(self.ramp.largest if self.ramp else 1)
 
     @property
     def alternative(self) -> "Stakes | None":
@@ -204,7 +204,8 @@ class Stakes:
         ramp, risk = self.objective.alternative
         return replace(self, ramp=ramp, objective=Objective("win", risk))
 
-    def _in_money(self, bet: float) -> float:
+    def in_money(self, bet: float) -> float:
+        """Return a bet in money, given as the ramp writes it."""
         return bet if self.ramp and self.ramp.currency else bet * self.unit
 
     def bets(self, counts: range) -> Array:
@@ -259,8 +260,7 @@ def bets_by_row(scale: Scale, stakes: Stakes, usual_spots: int) -> Array:
             "Under cover each bet followed from the last, so this run can't be priced at another"
             " ramp. Play a new one."
         )
-    others = [row.bet for row in scale.rows[len(wanted) :]]
-    return np.concatenate([wanted, others]) if others else wanted
+    return np.append(wanted, [row.bet for row in scale.rows[len(wanted) :]])
 
 
 def _spots_by_count(scale: Scale, usual: int) -> Array:

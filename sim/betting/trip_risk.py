@@ -29,7 +29,7 @@ _SLACK = 1e-9  # payouts such as 6:5 aren't exact in binary
 
 
 class Leg(NamedTuple):
-    """Some rounds of one game, from a new shoe."""
+    """A leg is some rounds of one game, from a new shoe."""
 
     chain: RoundChain
     unit: float  # the money in a betting unit
@@ -202,7 +202,7 @@ def parabola(points: Array, amounts: Array) -> tuple[Array, Array]:
 
 
 class _Grid:
-    """The sums in hand at which chances are kept.
+    """A grid has the sums in hand at which chances are kept.
 
     A vector of values has one for falling below the `floor`, one for each of the `points`, and one
     for reaching the `ceiling`. Play stops at those two.
@@ -273,7 +273,7 @@ def _within_purse(wager: Wager, held: float) -> Array:
 
 
 def one_thread() -> Any:
-    """The matrices are small, and on a busy machine BLAS's threads make them many times slower."""
+    """Hold BLAS to one thread, since on a busy machine more make small matrices much slower."""
     return threadpool_limits(1, "blas")
 
 

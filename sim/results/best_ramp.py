@@ -258,5 +258,5 @@ def best_side_ramp(trial: Run, bets: Bets) -> str:
 def _surely_gains(trial: Run, stakes: Array, mean_square: Array) -> bool:
     side, lines = trial.scale.side, trial.tally.optional["side_lines"]
     assert side
-    won = stakes @ lines @ np.array(side.pays) * side.steps / side.ticks
+    won = stakes @ lines @ side.nets
     return bool(won > NORMAL_95 * np.sqrt(stakes**2 * mean_square @ lines.sum(axis=1)))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from ..betting.ramp import times
+from ..betting.ramp import Ramp, times
 from ..betting.stakes import Objective, Stakes
 from ..game.rules import Rules, rules_rows
 from ..game.view import glimpse_text
@@ -97,20 +97,14 @@ def stakes_rows(stakes: Stakes) -> list[list[str]]:
 
 def bet_steps(stakes: Stakes) -> list[tuple[str, str]]:
     """Return the counts of each step of a ramp with its bet, such as "2 or less" and "$50"."""
-    ramp = stakes.ramp
-    steps = ramp.steps if ramp else ((0, 1.0),)
-    size = 1.0 if ramp and ramp.currency else stakes.unit
-    stops = [count for count, _ in steps[1:]]
-    spots = ramp.spots if ramp and ramp.spots else [1] * len(steps)
-    return [
-        (
-            _span(first, stop),
-            f"{times(ours)}{stakes.currency}{amount(round(bet * size, 2))}" if bet else "sit out",
-        )
-        for first, stop, (_, bet), ours in zip(
-            [None, *stops], [*stops, None], steps, spots, strict=True
-        )
-    ]
+    ramp = stakes.ramp or Ramp(((0, 1.0),))
+    changes = [count for count, _ in ramp.steps[1:]]
+    spans = map(_span, [None, *changes], [*changes, None])
+    rows = []
+    for span, (_, bet), spots in zip(spans, ramp.steps, ramp.spots_by_step, strict=True):
+        size = amount(round(stakes.in_money(bet), 2))
+        rows.append((span, f"{times(spots)}{stakes.currency}{size}" if bet else "sit out"))
+    return rows
 
 
 def _span(first: int | None, stop: int | None) -> str:

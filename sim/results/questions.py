@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from .. import quantities
 from ..betting import ruin, trip_risk
-from ..betting import ruin as goals
 from ..betting.stakes import LARGEST_BANKROLL, money
 from ..errors import CutcardError, ResultError
 from ..layout import (
@@ -40,8 +39,7 @@ class _Figure(NamedTuple):
 
 
 class Answer:
-    """An answer has figures, each an attribute with its `_se`, and a `text` that says them in
-    words.
+    """An answer has figures, each an attribute with its `_se`, and a `text` that says them.
 
     The errors are those that come from the doubt in the run's EV and SD.
     """
@@ -173,8 +171,8 @@ def reach_goal(
     period = _Period(result, hours)
     sums = period.bankroll(bankroll), money("win_goal", win_goal)
     goal = trip_risk.reaching_goal(period.leg, *sums)
-    chance = period.chance("Reaching the goal before ruin", goal.chance, goals.goal_chance, *sums)
-    mean_hours = period.like(goal.mean_rounds / period.pace, goals.time_to_goal, *sums)
+    chance = period.chance("Reaching the goal before ruin", goal.chance, ruin.goal_chance, *sums)
+    mean_hours = period.like(goal.mean_rounds / period.pace, ruin.time_to_goal, *sums)
     time = _Figure("Mean hours, for those who do", mean_hours)
     figures = {"chance": chance, "mean_hours": time}
     text = (
@@ -186,7 +184,7 @@ def reach_goal(
     if period.length:
         label = f"Reaching it within {period.words}"
         figures["chance_in_time"] = period.chance(
-            label, goal.chance_in_time, goals.goal_chance_within, *sums, period.length
+            label, goal.chance_in_time, ruin.goal_chance_within, *sums, period.length
         )
         in_time = figures["chance_in_time"].estimate.value
         text += f" Within {period.words}, it is {chance_text(in_time)}."

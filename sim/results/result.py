@@ -154,27 +154,30 @@ class Result:
         }
         if self.side_bet:  # as a single value, it is its name
             values["side_bet"] = copy.deepcopy(self.side_bet) if tables else self.side_bet["name"]
-        if tables and (alternative := self.alternative):
-            values["alternative"] = alternative.to_dict(tables=False)
-        if tables and self._priced.run.counts:
-            values["by_count"] = breakdowns.by_count(self._priced.run, self._priced.bets)
-        if tables and self._priced.run.lesser_covers:
-            values["cover_costs"] = cost_rows(self._priced)
-        if tables and self.every_cut:
-            values["by_penetration"] = penetration_rows(self._priced)
-        if tables and self._priced.run.conditions.detail:
-            run, bets = self._priced.run, self._priced.bets
-            values["events"] = breakdowns.events(run)
-            main = values.setdefault("main_bet", {}) if self.side_bet else values
-            own, whole = (
-                (values, run) if tallies_whole_rounds(run) else (main, without_side_bet(run))
-            )
+        return values | self._tables() if tables else values
+
+    def _tables(self) -> dict[str, Any]:
+        run, bets, tables = self._priced.run, self._priced.bets, dict[str, Any]()
+        if alternative := self.alternative:
+            tables["alternative"] = alternative.to_dict(tables=False)
+        if run.counts:
+            tables["by_count"] = breakdowns.by_count(run, bets)
+        if run.lesser_covers:
+            tables["cover_costs"] = cost_rows(self._priced)
+        if self.every_cut:
+            tables["by_penetration"] = penetration_rows(self._priced)
+        if run.conditions.detail:
+            tables["events"] = breakdowns.events(run)
+            main = tables.setdefault("main_bet", {}) if self.side_bet else tables
+            own, whole = tables, run
+            if not tallies_whole_rounds(run):
+                own, whole = main, without_side_bet(run)
             own["outcomes"] = breakdowns.outcomes(whole, bets)
             own["distribution"] = breakdowns.distribution(whole, bets)
             main["by_hand"] = breakdowns.by_hand(run)
             if breakdowns.tallies_kinds(run):
-                values["by_outcome"] = breakdowns.by_outcome(run, bets, self._priced.figures)
-        return values
+                tables["by_outcome"] = breakdowns.by_outcome(run, bets, self._priced.figures)
+        return tables
 
     def to_frame(self) -> "pd.DataFrame":
         """Return the single values as one row, which `pd.concat` joins to other results' rows.
@@ -260,16 +263,12 @@ class Result:
 
     @property
     def events(self) -> "pd.DataFrame":
-        """This table says how often a spot has a natural, bust, double, split, surrender or
-        insurance.
-        """
+        """This table says how often a spot has each event, such as a natural, bust or split."""
         return as_frame(breakdowns.events(self._priced.run))
 
     @property
     def by_hand(self) -> "pd.DataFrame":
-        """This table has the EV and variance of one unit by starting hand and upcard, before the
-        peek.
-        """
+        """This table has one unit's EV and variance by first hand and upcard, before the peek."""
         if self.side_bet:
             raise ResultError(
                 f"`by_hand` isn't tallied with {self.side_bet['name']} in it. For the main bet"

@@ -143,7 +143,7 @@ def describe_run(priced: Priced) -> list[Block]:
     ]
 
 
-def sum_text(figure: Estimate, stakes: Stakes, margin: bool = True) -> str:
+def _sum_text(figure: Estimate, stakes: Stakes, margin: bool = True) -> str:
     """Write a sum of money with its sign, or in units. With no margin it has about three digits."""
     text = plus_minus(figure.value, figure.margin) if margin else _roughly(figure.value)
     return f"{text} units" if stakes.in_units else in_currency(text, stakes.currency)
@@ -158,8 +158,10 @@ def _main_rows(priced: Priced) -> list[list[str]]:
     run, stakes, figures = priced.run, priced.stakes, priced.figures
     rows = [["Bets", bets_text(stakes)]] if stakes.ramp else []
     if _shows_hours(priced):
-        rows.append([LABELS["win_per_hour"], sum_text(figures["win_per_hour"], stakes)])
-        rows.append([LABELS["sd_per_hour"], sum_text(figures["sd_per_hour"], stakes, False)])
+        rows.append([LABELS["win_per_hour"], _sum_text(figures["win_per_hour"], stakes)])
+        rows.append(
+            [LABELS["sd_per_hour"], _sum_text(figures["sd_per_hour"], stakes, margin=False)]
+        )
     if not (run.counts and stakes.ramp):
         rows.append(["SD per round", f"{fixed(figures['sd'].value, 3)} units"])
         rows.append([LABELS["variance"], fixed(figures["variance"].value, 3)])
@@ -182,11 +184,11 @@ def _main_rows(priced: Priced) -> list[list[str]]:
 
 def _alternative_in_short(priced: Priced) -> list[Block]:
     stakes = priced.stakes.alternative
-    if stakes is None or stakes.objective is None or stakes.objective.risk_limit is None:
+    if stakes is None or stakes.objective is None:
         return []
-    win = sum_text(price(priced.run, stakes)["win_per_hour"], stakes)
+    win = _sum_text(price(priced.run, stakes)["win_per_hour"], stakes)
     return [
-        f"These bets leave the bankroll idle. Within a {chance_text(stakes.objective.risk_limit)}"
+        f"These bets leave the bankroll idle. Within a {chance_text(stakes.objective.risk_asked)}"
         f" risk of ruin you could win {win} an hour, with the ramp {for_a_shell(str(stakes.ramp))}."
     ]
 

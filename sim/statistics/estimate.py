@@ -21,8 +21,7 @@ Unseen: TypeAlias = Mapping[Hashable, Array]
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """An estimate is a function of totals over independent groups of shoes, with each group's pull
-    on it.
+    """An estimate is a function of totals over independent groups of shoes, and each group's pull.
 
     The pulls are first-order terms. For a ratio of totals, and whatever is made of such ratios,
     they add up to zero and their spread is the standard error. Two runs on the same shoes pull
@@ -54,8 +53,7 @@ class Estimate:
 
     @property
     def freedom(self) -> int:
-        """The error rests on this many events, which is the groups over their pulls' excess
-        kurtosis.
+        """The error rests on this many events: the groups, over their pulls' excess kurtosis.
 
         That is about k where k groups pull and the rest don't, and it falls as the tails lengthen.
         """
@@ -79,9 +77,7 @@ class Estimate:
 
     @property
     def se(self) -> float:
-        """This is the standard error.
-
-        Where it rests on few events, it is raised to match the margin.
+        """This is the standard error, raised to match the margin where it rests on few events.
 
         So whoever has only this can still make an interval. It stays 0 where nothing varied.
         """

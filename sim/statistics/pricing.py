@@ -175,7 +175,7 @@ def side_by_count(run: Run) -> list[dict[str, Any]]:
     """Return what one unit on one spot would do at each count, whether it was placed or not."""
     side = run.scale.side
     assert side
-    lines, nets = run.tally.optional["side_lines"], np.array(side.pays) * side.steps / side.ticks
+    lines, nets = run.tally.optional["side_lines"], side.nets
     pooled, rows = float(lines.sum(axis=0) @ nets**2 / lines.sum()), []
     # A count of its own has only its spots tallied, and the run's mean number stands for theirs.
     dealt = np.ceil(np.round(lines.sum(axis=1) / run.mean_spots, 6)).astype(np.int64)
@@ -209,21 +209,20 @@ _UNSEEN_WITHOUT_LUCK = 0.25  # what is left of an odd round's win or loss
 
 def total(run: Run, weights: Array, moment: int) -> Estimate:
     """Return a moment's sum over the bins with these weights, in units."""
-    used, unseen = np.flatnonzero(weights), _unseen(run, weights, moment)
-    by_group = (weights[used, None] * run.tally.moments[used, moment]).sum(axis=0)
-    return Estimate.total(by_group / run.scale.ticks**moment, groups_of(run), unseen)
+    by_group = _weighted(run.tally.moments[:, moment], weights) / run.scale.ticks**moment
+    return Estimate.total(by_group, groups_of(run), _unseen(run, weights, moment))
 
 
 def mean_net(run: Run, nets: Array, weights: Array, rounds: Array, among: Array) -> Estimate:
-    """Return the mean result in some bins, from the `nets` and `rounds` of a run's `Winnings`."""
-    shrunk = _UNSEEN_WITHOUT_LUCK if run.luck_removed else 1
-    won = _weighted(run, nets, weights, _unseen(run, weights * shrunk, NET))
-    return won / _weighted(run, rounds, among, _unseen(run, among, ROUNDS))
+    """Return the mean result in some bins, from the `Winnings` of a run with its luck removed."""
+    groups, shrunk = groups_of(run), weights * _UNSEEN_WITHOUT_LUCK
+    won = Estimate.total(_weighted(nets, weights), groups, _unseen(run, shrunk, NET))
+    return won / Estimate.total(_weighted(rounds, among), groups, _unseen(run, among, ROUNDS))
 
 
-def _weighted(run: Run, by_bin: Array, weights: Array, unseen: Unseen) -> Estimate:
+def _weighted(by_bin: Array, weights: Array) -> Array:
     used = np.flatnonzero(weights)
-    return Estimate.total((weights[used, None] * by_bin[used]).sum(axis=0), groups_of(run), unseen)
+    return np.asarray((weights[used, None] * by_bin[used]).sum(axis=0))
 
 
 def _unseen(run: Run, weights: Array, moment: int) -> Unseen:

@@ -45,6 +45,8 @@ class Run:
     lesser_covers: tuple["Run", ...] = ()
     # With every cut, where indices are found for each: the same shoes, played to shallower cuts.
     shallower: tuple["Run", ...] = ()
+    # After a merge, a round with its luck left in counts for this much of one without.
+    plain_weight: float = USUAL_PLAIN_WEIGHT
 
     @property
     def cuts(self) -> tuple[int, ...]:
@@ -52,9 +54,6 @@ class Run:
         if not self.shallower:
             return self.scale.cuts
         return tuple(run.conditions.rules.cut or 0 for run in (*self.shallower, self))
-
-    # After a merge, a round with its luck left in counts for this much of one without.
-    plain_weight: float = USUAL_PLAIN_WEIGHT
 
     @cached_property
     def spots(self) -> Array:
@@ -72,6 +71,7 @@ class Run:
 
     @property
     def counts(self) -> bool:
+        """This says whether the strategy keeps a count."""
         return len(self.scale.counts) > 1
 
     @property
