@@ -99,12 +99,9 @@ def _read_strategies(given: inspect.BoundArguments, options: dict[str, Any]) -> 
                 return load(value)
             if isinstance(value, Mapping):
                 return {name: read(each) for name, each in value.items()}
-            is_list = isinstance(value, list | tuple)
-            return (
-                [each if isinstance(each, list) else read(each) for each in value]
-                if is_list
-                else value
-            )
+            if isinstance(value, list | tuple):
+                return [each if isinstance(each, list) else read(each) for each in value]
+            return value
 
         for name in given.arguments.keys() & _STRATEGY_ARGUMENTS:
             given.arguments[name] = read(given.arguments[name])
@@ -126,11 +123,7 @@ def _misplaced(error: CutcardError, given: inspect.BoundArguments) -> CutcardErr
     rules: Any = given.arguments.get("rules")
     known = given.signature.parameters
     name = next((each for each in _STRATEGY_ARGUMENTS if each in known), "")
-    if (
-        name not in known
-        or "rules" not in known
-        or not isinstance(error, RulesError | StrategyError)
-    ):
+    if not name or "rules" not in known or not isinstance(error, RulesError | StrategyError):
         return None
     own = given.arguments.get(name)
     several = isinstance(rules, list | tuple) and bool(rules)

@@ -1,10 +1,13 @@
 """Several commands share these options. Their values stay text, since the library checks them."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import click
 import cloup
+
+if TYPE_CHECKING:
+    from ..spec.spec import Hardware
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -22,6 +25,14 @@ def take(flags: dict[str, Any], *names: str) -> dict[str, Any]:
     """Remove these flags, and return those that were given, so the library's defaults hold."""
     taken = {name: flags.pop(name, None) for name in names}
     return {name: value for name, value in taken.items() if value is not None}
+
+
+def take_hardware(flags: dict[str, Any]) -> "Hardware":
+    """Remove the flags that say where the work is done, and check them."""
+    from ..spec.spec import Hardware, HardwareOptions
+
+    given = cast(HardwareOptions, take(flags, "scheduler", "device"))
+    return Hardware.read(flags.pop("workers"), given)
 
 
 def _one_game(_: click.Context, __: click.Parameter, games: tuple[str, ...]) -> str | None:

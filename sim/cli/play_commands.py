@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from ..betting.ramp_search import Bets
-    from ..betting.stakes import Stakes
     from ..results.result import Result
     from ..strategy.strategy import Strategy
 
@@ -136,20 +135,20 @@ def ramp_command(saved: str | None, strategy: str | None, **flags: Any) -> None:
     In a new run, --enter-at best and --leave-at best find those counts too.
     """
     from ..betting.ramp_search import RampSearch
+    from ..betting.stakes import Stakes
     from ..loading import read_result
     from ..results.best_ramp import best_ramp
 
     delivery = Delivery(flags, starts_from=[] if saved is None else [saved])
     wishes = take(flags, "spread", "sit_out", "risk", "kelly", "chip")
-    penetration = flags.pop("penetration")
+    money = take(flags, "unit", "rounds_per_hour", "bankroll")
+    minutes, penetration = take(flags, "minutes_between_tables"), flags.pop("penetration")
     if saved is None:
         if penetration is not None:
             raise CutcardError("--penetration is for a saved run. For a new one, it is in --rules.")
-        search = RampSearch.checked(stakes=_stakes(flags), **wishes)
+        search = RampSearch.checked(stakes=Stakes.checked(**money, **minutes), **wishes)
         (result,) = _play(["hi-lo" if strategy is None else strategy], flags, search)
         return delivery.deliver(result, result.interrupted)
-    wishes |= take(flags, "unit", "rounds_per_hour", "bankroll")
-    minutes = take(flags, "minutes_between_tables")
     for name, value in (flags | {"strategy": strategy}).items():
         if value is not None and (value is not False or name == "remove_luck"):
             flag = name.replace("_", "-")
@@ -157,7 +156,7 @@ def ramp_command(saved: str | None, strategy: str | None, **flags: Any) -> None:
     result = read_result(saved)
     result = result if penetration is None else result.at_penetration(penetration)
     result = result.with_ramp(result.ramp, **minutes) if minutes else result
-    delivery.deliver(best_ramp(result, **wishes))
+    delivery.deliver(best_ramp(result, **wishes, **money))
 
 
 @click.command("sessions", cls=GroupedFlags)
@@ -240,14 +239,6 @@ def replay_command(strategy: str, as_json: bool, **flags: Any) -> None:
         click.echo(f"\nNet over {told.rounds} rounds: {told.net:+g}.")
 
 
-def _stakes(flags: dict[str, Any]) -> "Stakes":
-    from ..betting.stakes import Stakes
-
-    return Stakes.checked(
-        **take(flags, "ramp", "unit", "rounds_per_hour", "bankroll", "minutes_between_tables")
-    )
-
-
 def loaded_strategies(names: list[str], flags: dict[str, Any]) -> list["Strategy"]:
     """Load our strategies, and put the other players' in their place among the flags."""
     from ..strategy.loading import loader
@@ -262,15 +253,14 @@ def _play(
     names: list[str], flags: dict[str, Any], bets: "Bets | None" = None, costs_cover: bool = False
 ) -> list["Result"]:
     from ..runs.simulate import play
-    from ..spec.spec import Hardware, RunOptions, read_specs
+    from ..spec.spec import RunOptions, read_specs
 
     strategies = loaded_strategies(names, flags)
-    rules, rounds, seed, workers = (
-        flags.pop(name) for name in ("rules", "rounds", "seed", "workers")
-    )
+    rules, rounds, seed = (flags.pop(name) for name in ("rules", "rounds", "seed"))
+    hardware = options.take_hardware(flags)
     given = cast(RunOptions, take(flags, *flags))  # A test checks that each flag is an option.
     specs = read_specs(strategies, rules, rounds, seed, given, bets)
-    return play(specs, Hardware.read(workers, given), costs_cover)
+    return play(specs, hardware, costs_cover)
 
 
 @click.command("log", cls=GroupedFlags)
@@ -280,7 +270,7 @@ def _play(
 @options.rules
 @options.strategy
 @options.ramp
-@click.option("--unit", metavar="MONEY", help="The money in one betting unit.")
+@options.unit
 @options.tactics
 @options.seed
 @options.workers
@@ -363,7 +353,6 @@ def trip_command(file: str, results: str | None, folder: str | None, **flags: An
     spread = "25-200"
     hours = 10
     """
-    from ..spec.spec import Hardware, HardwareOptions
     from ..trips.player_log import read_log
     from ..trips.trip import make_folder, plan_trip
     from ..trips.trip_file import read_trip
@@ -372,9 +361,8 @@ def trip_command(file: str, results: str | None, folder: str | None, **flags: An
     names = [game.name for game in asked.games]
     log = None if results is None else read_log(as_path(results), names, asked.currency)
     kept = None if folder is None else make_folder(folder)  # the plot may be meant to go in it
-    delivery, workers = Delivery(flags), flags.pop("workers")
-    hardware = Hardware.read(workers, cast(HardwareOptions, take(flags, *flags)))
-    delivery.deliver(plan_trip(asked, log, kept, hardware))
+    delivery = Delivery(flags)
+    delivery.deliver(plan_trip(asked, log, kept, options.take_hardware(flags)))
 
 
 COMMANDS = [

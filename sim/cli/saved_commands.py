@@ -1,7 +1,7 @@
 """These commands work with batch folders and saved results, and ask questions of them."""
 
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 import click
 
@@ -40,7 +40,6 @@ def batch_command(file: str, folder: str | None, dry_run: bool, **flags: Any) ->
     from ..batches.batch import run_batch
     from ..batches.folder import make_folder
     from ..batches.grid import read_grid
-    from ..spec.spec import Hardware, HardwareOptions
 
     if dry_run and flags["plot"] is not None:
         raise CutcardError("A dry run has nothing to plot. Drop --plot or --dry-run.")
@@ -49,9 +48,8 @@ def batch_command(file: str, folder: str | None, dry_run: bool, **flags: Any) ->
     grid = read_grid(file, flags.pop("allow_code"))
     if folder is not None and not dry_run:
         make_folder(folder)  # the plot may be meant to go in it
-    delivery, workers = Delivery(flags), flags.pop("workers")
-    hardware = Hardware.read(workers, cast(HardwareOptions, take(flags, *flags)))
-    delivery.deliver(run_batch(grid, folder, hardware, dry_run))
+    delivery = Delivery(flags)
+    delivery.deliver(run_batch(grid, folder, options.take_hardware(flags), dry_run))
 
 
 @click.command("show")

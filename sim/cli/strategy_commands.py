@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 import click
 
 from ..errors import CutcardError
+from ..files import replacing
 from ..layout import Block, Table, as_text, facts_table, for_terminal, leading_rows
 from . import options
 from .options import GroupedFlags, take
@@ -133,11 +134,8 @@ def edge_command(
             {"rules": str(game), "strategy": name, **erring, **seen, "house_edge": house_edge}
         )
     facts += [("Mistakes", mistakes_text(slips))] if slips else []
-    answer = f"The house edge is exactly {house_edge:.4%} of the initial bet."
-    if house_edge < 0:
-        answer = (
-            f"The house edge is exactly {house_edge:.4%} of the initial bet, so the player wins."
-        )
+    wins = ", so the player wins" if house_edge < 0 else ""
+    answer = f"The house edge is exactly {house_edge:.4%} of the initial bet{wins}."
     cut = " With a cut card it differs a little: see `cutcard run`." if game.cut else ""
     print_exact([answer + cut], game, ("Strategy", name), *facts)
 
@@ -169,16 +167,21 @@ def chart_command(
 
     if out is not None:
         check_output(out, "--out")
+        if not out.lower().endswith(".csv"):
+            raise CutcardError(
+                f"A chart is written as CSV, so --out must end in .csv, not {out!r}."
+            )
     check_plot(plot)
-    loaded = load_strategy(strategy, **options.take(flags, "legend", "fill"))
-    rules, given = flags.pop("rules"), cast(CardOptions, options.take(flags, *flags))
+    loaded = load_strategy(strategy, **take(flags, "legend", "fill"))
+    rules, given = flags.pop("rules"), cast(CardOptions, take(flags, *flags))
     has_bets = given["sit_out"] or given.keys() & {"ramp", "spread", "unit"}
     table = Conditions.read(rules, run_options(**given))
     card = read_card(loaded, rules, given) if has_bets else None
     loaded = card.strategy if card else loaded  # with a spread, a built-in count has indices
     marked = noted_chart(loaded, table, converts=card is not None)
     if out is not None:
-        _write_csv(out, chart_lines(marked.chart))
+        with replacing(out) as file:
+            file.write("".join(",".join(row) + "\n" for row in chart_lines(marked.chart)).encode())
     if plot is not None:
         from .. import plots
 
@@ -206,15 +209,6 @@ def chart_command(
     print_chart(marked)
     if card:
         click.echo(f"\n{as_text([facts_table([('Bets', bets_text(card.stakes))])])}")
-
-
-def _write_csv(path: str, lines: list[list[str]]) -> None:
-    from ..files import replacing
-
-    if not path.lower().endswith(".csv"):
-        raise CutcardError(f"A chart is written as CSV, so --out must end in .csv, not {path!r}.")
-    with replacing(path) as file:
-        file.write("".join(",".join(line) + "\n" for line in lines).encode())
 
 
 @click.command("audit")
