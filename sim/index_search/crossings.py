@@ -16,9 +16,7 @@ _SLOPE_REACH = 0.1  # a slope is taken over this part of the counts, on each sid
 class Evidence(NamedTuple):
     """This is the evidence on whether to take an action, by group of trials and count.
 
-    Each figure is a mean for a round dealt.
-
-    The groups are independent, and so give the errors.
+    Each figure is a mean for a round dealt. The groups are independent, and so give the errors.
     """
 
     met: Array  # how often the question came up

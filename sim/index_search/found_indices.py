@@ -78,9 +78,7 @@ class IndexSet:
         return lines
 
     def by_count(self, line: IndexLine) -> list[tuple[float, ...]]:
-        """Return rows of BY_COUNT_COLUMNS: what `at_or_above` gains on `below`, in bets on the
-        hand.
-        """
+        """Return what `at_or_above` gains on `below`, in bets, as rows of BY_COUNT_COLUMNS."""
         evidence = self.findings[line.subject].evidence
         advantages, by_group = evidence.advantages()
         columns = (

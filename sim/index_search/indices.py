@@ -27,7 +27,6 @@ from ..spec.spec import (
     SpreadOptions,
     checked_seed,
     distinctly_named,
-    for_bets,
     read_bets,
     run_options,
 )
@@ -170,12 +169,9 @@ def check_ramp(bets: Bets, strategy: Strategy, table: Conditions) -> None:
 
 
 def run_at(
-    player: Strategy,
-    table: Conditions,
-    bets: Bets,
-    seed: int,
-    hardware: Hardware,
+    player: Strategy, table: Conditions, bets: Bets, seed: int, hardware: Hardware
 ) -> Result:
+    """Play a run that is long enough to find the best ramp, or its Kelly bankroll."""
     return _played([player], table, bets, seed, hardware, _RAMP_ROUNDS)[0]
 
 
@@ -188,8 +184,9 @@ def _played(
     rounds: int,
 ) -> list[Result]:
     goal = Goal(rounds, None, remove_luck=True)
-    named = distinctly_named(for_bets(players, [bets], [table]))
-    specs = [Spec(table, player, Approach(bets), goal, seed) for player in named]
+    specs = [
+        Spec(table, player, Approach(bets), goal, seed) for player in distinctly_named(players)
+    ]
     results = play(specs, replace(hardware, progress=False))
     if results[0].interrupted:
         raise KeyboardInterrupt

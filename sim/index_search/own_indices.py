@@ -126,11 +126,7 @@ def counter_at(strategy: Strategy, table: Conditions) -> Counter:
 
 @contextmanager
 def sampling(
-    table: Conditions,
-    counter: Counter,
-    seed: int,
-    hardware: Hardware,
-    searches: int = 1,
+    table: Conditions, counter: Counter, seed: int, hardware: Hardware, searches: int = 1
 ) -> Iterator[Sampler]:
     if table.rules.csm:
         raise CutcardError(f"{NOTHING_TO_COUNT} Name a game that is dealt to a cut card.")

@@ -222,10 +222,7 @@ class Survey(NamedTuple):
 
 
 class Sampler:
-    """A sampler plays the trials of a search.
-
-    Its results depend on the seed, and not on the workers.
-    """
+    """A sampler plays the trials of a search. They depend on the seed, and not on the workers."""
 
     def __init__(
         self,
@@ -260,10 +257,7 @@ class Sampler:
         return self.questionnaire.preferences(self.counter.count, sentences, self.counts)
 
     def run(self, survey: Survey) -> Array:
-        """Return the evidence by question, field, group and bin.
-
-        Bins that weren't wanted hold zeros.
-        """
+        """Return the evidence by question, field, group and bin. Unwanted bins hold zeros."""
         preferred = self.preferences(survey.sentences)
         rivals = self.questionnaire.rivals(survey.questions, preferred)
         rivals = rivals._replace(is_put=rivals.is_put & survey.wanted[rivals.questions])

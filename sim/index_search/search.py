@@ -90,10 +90,7 @@ def priced(sampler: Sampler, found: Findings, betting: Betting) -> list[IndexLin
 
 
 def usual_stakes(sampler: Sampler) -> Stakes:
-    """Return a ramp from 1 to 12 units.
-
-    It goes by how often counts come up, and so suits any count.
-    """
+    """Return a ramp from 1 to 12 units that goes by how often counts come up, so it suits any."""
     counts, shares = sampler.usual_counts(betting=True)
     from_here_up = np.cumsum(shares[::-1])[::-1]
     steps = {counts[0] + int((from_here_up > at).sum()): bet for bet, at in _USUAL_BETS.items()}

@@ -83,9 +83,7 @@ class _Cluster:
             future.cancel()
 
     def withdraw_all(self) -> None:
-        """Cancel the tasks left, which would wait on the scheduler for as long as the client is
-        open.
-        """
+        """Cancel the tasks left, which would otherwise wait until the client closes."""
         for future in list(self._unfinished):
             self.withdraw(future)
 

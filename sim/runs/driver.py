@@ -30,9 +30,7 @@ _FIRST_LUCKLESS_CHECK, _SHOES_A_LUCKLESS_CHECK = 2 * GROUPS, 8 * GROUPS
 
 
 class Driver:
-    """A driver plays on from `runs`.
-
-    They always hold whole shoes from the first, so any moment can end it.
+    """A driver plays on from `runs`, which always hold whole shoes, so any moment can end it.
 
     Every one of each run's `bets` must meet a precision. `report` is called after each span.
     """
@@ -69,10 +67,12 @@ class Driver:
         """Play each run to its own number of shoes, in place of a goal."""
         self._start(remove_luck)
         for stop in sorted(set(shoes)):
-            active = [who for who, wanted in enumerate(shoes) if wanted >= stop]
-            with closing(self._spans(active, partial(int, stop))) as spans:
-                for tallies in spans:
-                    self._add(active, tallies)
+            self._play_to_shoe([who for who, wanted in enumerate(shoes) if wanted >= stop], stop)
+
+    def _play_to_shoe(self, active: list[int], stop: int) -> None:
+        with closing(self._spans(active, lambda: stop)) as spans:
+            for tallies in spans:
+                self._add(active, tallies)
 
     def _start(self, remove_luck: bool) -> None:
         self._plan = replace(self._plan, remove_luck=remove_luck and not self._plan.keeps_luck)
@@ -83,9 +83,11 @@ class Driver:
     def _has_reached(self, goal: Goal) -> bool:
         if goal.rounds is not None:
             return self.fewest_rounds >= goal.rounds
-        in_step = len({run.tally.shoes for run in self.runs}) == 1
-        at_a_check = in_step and _is_checked(self.runs[0], goal.precision)
+        at_a_check = self._are_in_step() and _is_checked(self.runs[0], goal.precision)
         return at_a_check and are_precise(self.runs, self._bets, goal.precision)
+
+    def _are_in_step(self) -> bool:
+        return len({run.tally.shoes for run in self.runs}) == 1
 
     def _play_rounds(self, rounds: int) -> None:
         """Play each run up to its first shoe that reaches `rounds`."""
@@ -141,11 +143,8 @@ class Driver:
     def _play_to_precision(self, precision: float | None) -> None:
         """Play all the runs to the first milestone at which every interval is narrow enough."""
         everyone = list(range(len(self.runs)))
-        while len((lagging := self._laggards(everyone))[0]) < len(everyone):
-            active, joining = lagging
-            with closing(self._spans(active, lambda: joining)) as spans:  # noqa: B023
-                for tallies in spans:
-                    self._add(active, tallies)
+        while not self._are_in_step():
+            self._play_to_shoe(*self._laggards(everyone))
         next_check = partial(_next_check, luck_removed=self._plan.remove_luck, precision=precision)
         with closing(self._spans(everyone, lambda: MAX_ROUNDS, next_check)) as spans:
             while not self._precise(precision):
@@ -245,9 +244,9 @@ def _next_check(shoes: int, luck_removed: bool, precision: float | None) -> int:
 
 
 LIVE_ROUNDS = 10**5  # by default, which takes a second or two
-MOST_FORESEEN = 10**10  # days of play. A precision that would need more is refused.
+_MOST_LIVE_ROUNDS = 10**10  # days of play. A precision that would need more is refused.
 
-_SETTLED_ROUNDS = 2 * 10**5  # before which an interval is too rough to give up by
+_SETTLED_LIVE_ROUNDS = 2 * 10**5  # before which an interval is too rough to give up by
 _FILING_SECONDS = 0.2  # what Ctrl-C can lose
 _FIRST_CHECK, _CHECK_GROWTH = 64, 1.05  # in shoes
 
@@ -269,17 +268,17 @@ class LiveDriver(Driver):
             return self._play_to(self.expected_rounds, self.expected_rounds)
         shoes = _FIRST_CHECK
         while True:
-            self._play_to(MOST_FORESEEN, shoes)
+            self._play_to(_MOST_LIVE_ROUNDS, shoes)
             if are_precise(self.runs, self._bets, goal.precision):
                 return None
             widest = widest_interval(self.runs, self._bets)
             expected = self.fewest_rounds * (widest / goal.precision) ** 2
-            if expected > MOST_FORESEEN and self.fewest_rounds > _SETTLED_ROUNDS:
+            if expected > _MOST_LIVE_ROUNDS and self.fewest_rounds > _SETTLED_LIVE_ROUNDS:
                 raise CutcardError(
                     f"A precision of {100 * goal.precision:g}% would take a live strategy over"
-                    f" {MOST_FORESEEN:.0e} rounds. Ask for less, or for a number of rounds."
+                    f" {_MOST_LIVE_ROUNDS:.0e} rounds. Ask for less, or for a number of rounds."
                 )
-            self.expected_rounds = 0 if expected > MOST_FORESEEN else int(expected)
+            self.expected_rounds = 0 if expected > _MOST_LIVE_ROUNDS else int(expected)
             shoes = int(shoes * _CHECK_GROWTH)
 
     def _play_to(self, rounds: int, shoes: int) -> None:
@@ -291,8 +290,9 @@ class LiveDriver(Driver):
         ]:
             started, (first, who) = time.perf_counter(), min(behind)
             run, plan = self.runs[who], self._plan.only([who])
-            length = min(plan.shoes_needed(rounds - run.tally.rounds), shoes - first)
-            (tally,) = play_span(plan, first, first + (length := min(length, self._shoes_a_span)))
+            needed = plan.shoes_needed(rounds - run.tally.rounds)
+            length = min(needed, shoes - first, self._shoes_a_span)
+            (tally,) = play_span(plan, first, first + length)
             seconds = time.perf_counter() - started
             self._shoes_a_span = max(min(int(length * _FILING_SECONDS / seconds), 8 * length), 1)
             self.runs[who] = replace(run, tally=run.tally + tally, seconds=run.seconds + seconds)

@@ -34,10 +34,7 @@ from ..spec.spec import Hardware
 
 
 class AskedGpu:
-    """This is the GPU, for one call that asked for it.
-
-    Each reason to pass it over is noted once.
-    """
+    """This is the GPU, for one call that asked for it. A reason to pass it over is noted once."""
 
     def __init__(self) -> None:
         from ..gpu.backend import open_gpu

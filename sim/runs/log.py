@@ -3,7 +3,7 @@
 import itertools
 import os
 import shutil
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -68,10 +68,7 @@ def log_file(path: PathLike, instead: Callable[[], PathLike]) -> Iterator[Write]
 
 
 def csv_writer(file: BinaryIO) -> Write:
-    """Return a writer several times as fast as `to_csv`.
-
-    No text in a log has a comma or a quote.
-    """
+    """Return a writer several times as fast as `to_csv`, as no text in a log needs quoting."""
     headed = False
 
     def write(frame: pd.DataFrame) -> None:
@@ -232,10 +229,9 @@ class Log:
                     write(frame)
                     done, empty = done + rounds, frame[:0].copy()
                 update(done, self.rounds)
-        about: dict[Hashable, Any]
-        about = {"rules": str(self.spec.table.rules), "strategy": self.spec.strategy.name}
         empty.attrs = {
-            **about,
+            "rules": str(self.spec.table.rules),
+            "strategy": self.spec.strategy.name,
             "seed": self.spec.seed,
             "rounds": done,
             "interrupted": done < self.rounds,

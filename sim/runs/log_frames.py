@@ -198,10 +198,7 @@ class LogContext(NamedTuple):
 
 
 class _Spots:
-    """These are a transcript's steps, read.
-
-    Each spot's run from one of `starts` to one of `ends`.
-    """
+    """This reads a transcript by spot. Each spot's steps go from its `starts` to its `ends`."""
 
     def __init__(self, transcript: Transcript, reader: HandReader) -> None:
         self.steps = steps = transcript.steps

@@ -41,10 +41,7 @@ _SAMPLED_ROUNDS = 20_000
 def counter_for(
     strategy: Strategy, conditions: Conditions, turns: Collection[int] = ()
 ) -> Counter | None:
-    """Return a strategy's counter.
-
-    It tells apart the counts of its indices, and any more `turns`.
-    """
+    """Return a strategy's counter, which tells apart the counts of its indices and of `turns`."""
     if strategy.count and conditions.rules.infinite and not has_perfect_play(strategy):
         raise CutcardError(
             f"{strategy.name} counts cards, and infinite decks have no count. Use 1D to 8D."
@@ -76,16 +73,24 @@ def plan_for(
     conditions: Conditions, strategies: Sequence[Strategy], seed: int, short_purse: bool = False
 ) -> Plan:
     check_perfect_play([*strategies, conditions.others], conditions)
-    rules, others = conditions.rules, conditions.other_players
+    others = conditions.other_players
     erring = (with_mistakes(strategy, conditions.mistakes) for strategy in strategies)
     programs = tuple(_program(strategy, conditions, short_purse) for strategy in erring)
     programs = tuple(map(partial(_with_side_bet, conditions), strategies, programs))
     unseeing = replace(conditions, sees_hole_card=0)  # only our player has the glimpse
-    others_program = _program(conditions.others, unseeing, False) if others else None
-    plan = Plan(rules, seed, programs, conditions.spots, others, others_program, conditions.detail)
-    seated_after = others + 1 - conditions.seat if conditions.seat else 0
-    plan = replace(plan, missed_cards=conditions.missed_cards, deck_error=conditions.deck_error)
-    return replace(plan, seated_after=seated_after, every_cut=conditions.every_cut)
+    return Plan(
+        conditions.rules,
+        seed,
+        programs,
+        spots=conditions.spots,
+        other_players=others,
+        others_program=_program(conditions.others, unseeing, False) if others else None,
+        detail=conditions.detail,
+        seated_after=others + 1 - conditions.seat if conditions.seat else 0,
+        every_cut=conditions.every_cut,
+        missed_cards=conditions.missed_cards,
+        deck_error=conditions.deck_error,
+    )
 
 
 def _with_side_bet(conditions: Conditions, strategy: Strategy, program: Program) -> Program:
@@ -236,14 +241,17 @@ def _automaton(counts: range, approach: Approach, conditions: Conditions) -> Aut
     return automaton
 
 
+def empty_lineup(specs: Sequence[Spec], short_purse: bool = False) -> "Lineup":
+    """Compile the strategies of specs that share a table and a seed, and add no runs yet."""
+    table, strategies = specs[0].table, [spec.strategy for spec in specs]
+    return Lineup(table, strategies, plan_for(table, strategies, specs[0].seed, short_purse))
+
+
 def lone_plan(spec: Spec, short_purse: bool = False) -> Plan:
     """Return the plan of one spec for sessions or a log, which make no search for tactics."""
     if sought := spec.approach.tactics.sought:
         raise CutcardError(f"Here {sought[0]} takes a count. To find the best, use run or ramp.")
-    strategies = [spec.strategy]
-    lineup = Lineup(
-        spec.table, strategies, plan_for(spec.table, strategies, spec.seed, short_purse)
-    )
+    lineup = empty_lineup([spec], short_purse)
     lineup.add(0, spec.approach)
     for note in lineup.notes:
         warn(note)
@@ -279,10 +287,7 @@ def _cells(scale: Scale) -> int:
 
 
 class Lineup:
-    """A lineup is the runs at one table.
-
-    Approaches that differ only in what is priced afterwards share a run.
-    """
+    """A lineup is the runs at one table. Approaches that are only priced apart share a run."""
 
     def __init__(self, conditions: Conditions, strategies: Sequence[Strategy], plain: Plan) -> None:
         """Start with no runs. `plain` has each strategy's program, with no tactics."""

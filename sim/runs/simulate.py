@@ -26,7 +26,7 @@ from ..tally import main_cuts_within
 from .driver import ASKED_ROUNDS, LIVE_ROUNDS, Driver, LiveDriver, warn_of_idle_workers
 from .executor import InTurn, Progress, Workers, keeping_work, open_workers, progress_bar
 from .notes import warn_of_table
-from .planning import Lineup, check_memory, plan_for
+from .planning import Lineup, check_memory, empty_lineup
 from .tactics_search import with_tactics_found
 
 if TYPE_CHECKING:
@@ -100,10 +100,10 @@ def play(asked: Sequence[Spec], hardware: Hardware, costs_cover: bool = False) -
     for spec in asked:
         spec.check(*hardware.features)
     asked, goal = _named_by_table(asked), asked[0].goal
-    if any(spec.is_live for spec in asked):
+    is_live = any(spec.is_live for spec in asked)
+    if is_live:
         warn_of_idle_workers(hardware)
     if any(spec.is_asked for spec in asked):
-        is_live = any(spec.is_live for spec in asked)
         keeps_luck = any(spec.keeps_luck for spec in asked)
         goal = goal.when_asked(LIVE_ROUNDS if is_live else ASKED_ROUNDS, keeps_luck)
     with open_workers(hardware) as workers, progress_bar("rounds", hardware.progress) as progress:
@@ -135,8 +135,7 @@ class _Table:
     def __init__(
         self, specs: Sequence[Spec], workers: Workers, progress: Progress, costs_cover: bool
     ) -> None:
-        table, goal, strategies = specs[0].table, specs[0].goal, [spec.strategy for spec in specs]
-        lineup = Lineup(table, strategies, plan_for(table, strategies, specs[0].seed))
+        lineup, goal = empty_lineup(specs), specs[0].goal
         self.specs = [
             replace(spec, approach=with_tactics_found(lineup, who, spec.approach, goal, workers))
             for who, spec in enumerate(specs)
@@ -165,8 +164,7 @@ class _Table:
 
     def play_to_cut(self, specs: Sequence[Spec]) -> None:
         """Play the finished shoes again, with the table and the strategies of a shallower cut."""
-        table, strategies = specs[0].table, [spec.strategy for spec in specs]
-        lineup = Lineup(table, strategies, plan_for(table, strategies, specs[0].seed))
+        lineup = empty_lineup(specs)
         places, deep_runs = self._add_runs(lineup), self.driver.runs
         shoes = [0] * len(lineup.runs)
         for here, there in zip(places, self._places, strict=True):
@@ -197,10 +195,7 @@ def _with_lesser_covers(runs: Sequence[Run], places: list[list[int]]) -> list[Ru
 
 
 def _play_shallower_cuts(
-    asked: Sequence[Spec],
-    tables: Sequence[_Table],
-    hardware: Hardware,
-    interrupted: bool,
+    asked: Sequence[Spec], tables: Sequence[_Table], hardware: Hardware, interrupted: bool
 ) -> bool:
     """Play each main cut with its own indices, and return whether anything was interrupted.
 

@@ -303,8 +303,7 @@ class Spec:
     def features(self) -> set[str]:
         """These are the names by which the table of conflicts knows what was asked for."""
         table, bets = self.table, self.approach.bets
-        ramp = None if isinstance(bets, RampSearch) else bets.ramp
-        is_search = isinstance(bets, RampSearch)
+        ramp, is_search = stakes_of(bets).ramp, isinstance(bets, RampSearch)
         used = {
             "a live strategy": self.is_live,
             "a vectorized strategy or count": self.keeps_luck and not self.is_live,
