@@ -168,3 +168,12 @@ def test_a_result_is_not_saved_under_another_formats_name(name, cli):
     with pytest.raises(cutcard.ResultError, match=r"Name the file figures\.cutcard"):
         cutcard.simulate(rounds=100).save(name)
     assert "own format" in cli("run", "--rounds", "1e12", "--out", name, status=2).stderr
+
+
+def test_a_ramp_with_a_bet_of_its_own_at_every_count_comes_back(in_tmp):
+    count = cutcard.Count({2: 2, 3: 2, 4: 2, 5: 3, 6: 2, 7: 1, 9: -1, "T": -2, "A": -2})
+    ramp = {at: 40 + at / 7 for at in range(-112, 144)}
+    options = {"rounds": 1000, "seed": 1, "ramp": ramp, "remove_luck": False}
+    result = cutcard.simulate("8D 85%", cutcard.Strategy(count=count), **options)
+    result.save("long.cutcard")
+    assert cutcard.load("long.cutcard").ev == pytest.approx(result.ev)
