@@ -72,7 +72,7 @@ class SideScale(NamedTuple):
     @property
     def nets(self) -> Array:
         """This is what one unit wins on each line, in units."""
-        return np.array(self.pays) * self.steps / self.ticks
+        return np.asarray(np.array(self.pays) * self.steps / self.ticks)
 
 
 class TallyRow(NamedTuple):
