@@ -288,7 +288,7 @@ class Table:
             bonus = game.suited_blackjack_pays if suited else None
             paid_first = game.hole_card != "peek" and (bonus or game.twenty_one_wins)
             pushes = is_blackjack(dealer) and not (game.blackjack_wins or paid_first)
-            return 0 if pushes else bonus or game.blackjack_pays
+            return 0 if pushes else max(bonus or 0, game.blackjack_pays)
         if self.wins_at_once(hand):
             return self.bonus(hand) or hand.bets
         if is_blackjack(dealer) and game.hole_card != "enhc":

@@ -233,7 +233,7 @@ def _natural_pays(rules: Rules, ending: Ending, dealer: DealerResult) -> Fractio
     paid_at_once = rules.hole_card != "peek" and (bonus or rules.twenty_one_wins)
     if dealer is DealerResult.NATURAL and not (rules.blackjack_wins or paid_at_once):
         return Fraction(0)
-    return bonus or rules.blackjack_pays
+    return max(bonus or Fraction(0), rules.blackjack_pays)
 
 
 def _showdown(rules: Rules, ending: Ending, dealer: DealerResult) -> int:

@@ -115,6 +115,7 @@ def test_bad_keywords_are_refused(keywords):
         ("suitedBJ=2:1", "", "Ah 9 Kd 7", 1.5),
         ("suitedBJ=2:1", "", "Ah T Kh A", 0),
         ("suitedBJ=2:1 ENHC", "", "Ah T Kh A", 2),
+        ("2:1 suitedBJ=3:2", "", "Ah 9 Kh 7", 2),
         ("777=3:1 SP2", "split hit", "7 9 7 T 7 7 7 7", 6),
         ("777=3:1", "double", "7 9 7 T 7", 2),
         ("5card21=2:1", "hit", "2 T 2 T 2 2 3 T", 2),
