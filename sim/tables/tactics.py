@@ -72,10 +72,11 @@ def automaton_for(
     try:
         return _Explorer(tactics, counts, wanted, watching, [None]).build()
     except DepthNeeded:
-        quarters = 4 * int(rules.decks)
-        depths = [dealt / quarters for dealt in range(quarters)]
-        reached = ((last_card(rules) or 1) - 1) // (rules.deck_size // 4) + 1
-        return _Explorer(tactics, counts, wanted, watching, depths[:reached]).build()
+        quarters, cards = 4 * int(rules.decks), rules.deck_size // 4
+        burnt, reached = rules.burn // cards, ((last_card(rules) or 1) - 1) // cards + 1
+        # A shoe's first round is given the first of these, which must allow for the burnt cards.
+        depths = [max(dealt, burnt) / quarters for dealt in range(reached)]
+        return _Explorer(tactics, counts, wanted, watching, depths).build()
 
 
 class _Explorer:

@@ -163,6 +163,11 @@ def test_a_cover_function(cover, spots):
     check_agreement(rules.replace(decks=2, burn=5), player, habits, hands=1000)
 
 
+def test_the_depth_of_a_shoes_first_round_counts_the_burnt_cards():
+    bets = {"ramp": "0:1,2:4", "cover": lambda state: 1 + 4 * state.depth}
+    assert cutcard.log("1D burn=13", "hi-lo", 1, SEED, **bets)["bet"][0] == 2
+
+
 def test_a_shoes_first_round_is_played_at_a_count_that_would_leave():
     left = cutcard.log("2D", "hi-lo", 300, SEED, leave_at=0)
     assert ((left["count"] > 0) == (left["round"] > 1)).all()
