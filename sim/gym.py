@@ -189,7 +189,7 @@ class _Tables:
         self.view = view = _View(playing_rules(self.rules), counting.tags, counts, as_array)
         by_turn = [view.of_hand(hand, PLAYING) for hand in view.situations()]
         self._layout = layout_for(plan, np.array(by_turn))
-        self._tables = np.zeros(tables, TABLE)
+        self._conversion, self._tables = conditions.conversion, np.zeros(tables, TABLE)
         self.are_seeded = np.zeros(tables, bool)
 
     def seed(self, place: int, seed: int) -> None:
@@ -208,6 +208,18 @@ class _Tables:
         outcome = observations, masks, np.empty(tables), np.empty((3, tables), bool)
         step_tables(self._tables, *self._layout, actions, *outcome)
         return outcome
+
+    def strategy(self, policy: Policy, name: str) -> Strategy:
+        """Turn a policy into a strategy, and name any options without which it plays otherwise."""
+        strategy, count = _Learned(self.view, policy).strategy(name), self.view.count
+        own = self._conversion.items()
+        options = [f'{key}="{value}"' for key, value in own if value != getattr(Conditions, key)]
+        if options and count and count.is_true_in(self.rules.deck_size):
+            warn(
+                f"{name} sees the environment's count only in a run that has {', '.join(options)}"
+                " too. A strategy keeps its tags, but not how its true count is worked out."
+            )
+        return strategy
 
 
 class BlackjackEnv(gymnasium.Env[Any, int]):
@@ -271,8 +283,10 @@ class BlackjackEnv(gymnasium.Env[Any, int]):
         It can go to `edge`, `audit`, `chart` and `simulate`, and is shown each hand as the
         environment shows it. The first three know one hand at a time, so there a split hand gets
         the play that the policy most often gives it, beside the other hands that it may have.
+
+        A run has its own `true_count` and `deck_estimate`, so give it those of the environment.
         """
-        return _Learned(self._tables.view, policy).strategy(name)
+        return self._tables.strategy(policy, name)
 
 
 class BlackjackVectorEnv(VectorEnv[Any, Any, Any]):
@@ -365,7 +379,7 @@ class BlackjackVectorEnv(VectorEnv[Any, Any, Any]):
 
     def strategy(self, policy: Policy, name: str = "learned") -> Strategy:
         """Turn a policy for one table into a strategy, as `BlackjackEnv.strategy` does."""
-        return _Learned(self._tables.view, policy).strategy(name)
+        return self._tables.strategy(policy, name)
 
 
 class _Learned:

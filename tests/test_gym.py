@@ -89,6 +89,19 @@ def test_a_strategy_is_shown_split_hands_as_the_environment_shows_them(name, opt
     assert list(rewards(env, by_all_it_sees, len(played), seed=5)) == played.net.tolist()
 
 
+def test_a_strategy_names_the_conversion_that_its_run_needs():
+    def by_count(observation, mask):
+        return int(observation.total < (13 if observation.count > 1 else 17))
+
+    conversion = {"true_count": "round", "deck_estimate": "exact"}
+    env = gymnasium.make(ID, rules="2D", count="hi-lo", **conversion)
+    with pytest.warns(cutcard.CutcardWarning, match='true_count="round", deck_estimate="exact"'):
+        learned = env.unwrapped.strategy(by_count)
+    won = list(rewards(env, by_count, 300, seed=5))
+    assert won == cutcard.log("2D", learned, 300, seed=5, **conversion).net.tolist()[:300]
+    assert won != cutcard.log("2D", learned, 300, seed=5).net.tolist()[:300]
+
+
 def test_a_policy_gets_an_exact_grade():
     def mimics_the_dealer(observation, mask):
         return int(observation.total < 17)
