@@ -5,7 +5,7 @@ A call of Python costs as much as hundreds of rounds, so it plays many blocks of
 
 import numpy as np
 
-from ...arrays import Array, aligned_zeros
+from ...arrays import Array
 from ...compiling.kernels import lazy_subroutine, lean_kernel, subroutine
 from ...tally import Tally
 from ..ledger import Ledger
@@ -14,7 +14,7 @@ from .asking import ask_for_bets, ask_seats, block_of, finish_block, luck_of, sh
 from .dealing import LANES, MAX_POSITIONS
 from .filing import TallyArrays, file_leavings, file_record, start_block, tally_arrays_for
 from .luck import Luck, luck_for
-from .seating import ASKING_ALONE, RECORDING, REPLAYING, Seating, seating_for
+from .seating import ASKING_ALONE, RECORDING, REPLAYING, Seating, repeated, seating_for
 from .tactics import TacticArrays, first_round, follows_moves, next_round, tactic_arrays_for
 
 _BLOCKS = 32
@@ -49,10 +49,10 @@ class _Span:
         plan, (program,) = ledger.plan, ledger.plan.programs
         blocks = 1 if plan.is_live else min(_BLOCKS, -((first - stop) // LANES))
         self._seating, luck = seating_for(plan, program, blocks), luck_for(plan, program)
-        self._luck = luck._replace(state=_repeated(luck.state, blocks))
+        self._luck = luck._replace(state=repeated(luck.state, blocks))
         tallies, tactics = tally_arrays_for(ledger, 0), tactic_arrays_for(plan, program)
-        self._tallies = tallies._replace(pending=_repeated(tallies.pending, blocks))
-        self._tactics = tactics._replace(state=_repeated(tactics.state, blocks))
+        self._tallies = tallies._replace(pending=repeated(tallies.pending, blocks))
+        self._tactics = tactics._replace(state=repeated(tactics.state, blocks))
         self._width, self._stop = 1 if plan.is_live else blocks * LANES, stop
         self._taped = range(first, first)
 
@@ -78,12 +78,6 @@ class _Span:
             lanes["taped"] = places.reshape(-1, LANES)
         numbers = np.arange(shoes.start, shoes.stop)
         play_asked(self._seating, self._luck, self._tallies, self._tactics, numbers)
-
-
-def _repeated(record: Array, times: int) -> Array:
-    records = aligned_zeros(len(record) * times, record.dtype)
-    records[:] = record
-    return records
 
 
 @subroutine

@@ -196,13 +196,13 @@ def seating_for(plan: Plan, program: Program, blocks: int = 1) -> Seating:
     step_log = np.zeros(0, STEP_LOG)
     asking = _asking(plan, programs, counts, blocks)
     shoes, record, round_state, counts = (
-        _repeated(each, blocks) for each in (shoes, record, round_state, counts)
+        repeated(each, blocks) for each in (shoes, record, round_state, counts)
     )
     tables = entries, moves, bins
     return Seating(shoes, record, round_state, players, counts, *tables, side_bet, step_log, asking)
 
 
-def _repeated(records: Array, times: int) -> Array:
+def repeated(records: Array, times: int) -> Array:
     """Return the records so many times over, without touching the memory of their empty fields."""
     if times == 1:
         return records
