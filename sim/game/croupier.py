@@ -1,6 +1,6 @@
 """This module deals one seat's round in plain Python, for a replay of given cards.
 
-Every rule but the order comes from `Round`.
+It knows the order of dealing, and takes every other rule from `Round`.
 """
 
 from collections.abc import Callable

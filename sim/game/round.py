@@ -75,8 +75,8 @@ def outliner_for(rules: Rules, doubled: bool = False) -> Outliner:
 class Game:
     """A game is what rules come to: the cards, actions, endings, dealer's results and pays.
 
-    `legal`, `ending` and `dealer_result` are the functions of hand.py, payouts.py and dealer.py,
-    less their first argument. They remember their answers, as they are asked very often.
+    `legal`, `ending` and `dealer_result` are the functions of hand.py and payouts.py, less their
+    first argument. They remember their answers, as they are asked very often.
     """
 
     def __init__(self, rules: Rules) -> None:
@@ -200,9 +200,7 @@ class Round:
         return showing(upcard, Need.NATURAL) if insured else DealerResult.UNPLAYED
 
     def cut_short(self, turn: Turn, action: Action) -> Ending:
-        """Return how a hand whose first choice would be `action` ends when the peek finds a
-        natural.
-        """
+        """Return how a hand ends when the peek finds a natural, given its first choice."""
         if action is Action.SURRENDER and self.game.surrenders_before_peek:
             return SURRENDER
         return self.game.ending(turn.hand)

@@ -329,7 +329,7 @@ def _changed(keywords: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any
 
 
 def every_keyword(rules: Rules) -> dict[str, Any]:
-    """Return its `keywords`, and the house rules that are off."""
+    """Return the keywords that build these rules, with the house rules that are off too."""
     return {field.name: getattr(rules, field.name) for field in attrs.fields(Rules) if field.init}
 
 
@@ -394,7 +394,7 @@ def with_percentage(rules: Rules) -> str:
 
 
 def has_usual_cut(rules: Rules) -> bool:
-    """Say whether it is dealt as deep as is assumed for its number of decks."""
+    """Say whether a game is dealt as deep as is assumed for its number of decks."""
     return rules.cut is not None and rules == rules.replace(penetration=None)
 
 

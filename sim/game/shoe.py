@@ -71,7 +71,7 @@ class DealtShoe:
         return [cast(Card, self.card_at(position)).suit for position in positions]
 
     def start_round(self, cards: int) -> bytearray:
-        """Draw its first so many cards."""
+        """Start a round, and return its first so many cards."""
         self.round_start = start = self.dealt
         if start + cards <= len(self.cards) and start + cards <= self.depth:
             self.dealt += cards

@@ -206,7 +206,7 @@ _deals_again = device_function(shoe.deals_again)
 def play_shoe(
     variant: Variant, inputs: Inputs, own_counters: OwnCounters, number: int
 ) -> tuple[int, bool]:
-    """Count its rounds in the cells. Returns how many, and whether the CPU must finish it."""
+    """Play a shoe into the cells. Return its rounds, and whether the CPU must finish it."""
     (_, has_hole_card, removes_luck), setup = variant, inputs[0][0]
     depth, round_limit, zero, nothing = setup.depth, setup.round_limit, uint32(0), int32(0)
     sampled_to = setup.sampled_to if removes_luck else zero

@@ -3,12 +3,12 @@
 Nothing is swapped. Each lane keeps how many cards of each rank are left and picks among those,
 which needs only comparisons and subtractions.
 
-So a shoe's cards don't depend on which lane, thread or machine deals it. Philox4x32-10 (Salmon,
-Moraes, Dror and Shaw, 2011) turns the number into a state for xoshiro128+ (Blackman and Vigna).
+Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011) turns a shoe's number into a state for
+xoshiro128+ (Blackman and Vigna), so its cards don't depend on the lane, thread or machine.
 
 The deal picks among the cards left in order of value. Within a value they are taken to be in order
 of face and suit, so the same word gives the same value and also an identity: a place in `DECK`.
-Once `supply.catch_up` has passed a cursor, its card's is `shoes.identities[cursor]`.
+Once `card_supply.catch_up` has passed a cursor, that identity is in `shoes.identities[cursor]`.
 """
 
 import numpy as np

@@ -141,7 +141,7 @@ def _file_rounds(walk: Record, player: Record, filing: Record, cells: Array) -> 
 def _play_block(
     walk: Record, shoes: Record, player: Record, table: Array, filing: Record, cells: Array
 ) -> bool:
-    """Play until every lane is idle, or the shoes are empty. Returns whether they ran out."""
+    """Play until every lane is idle, or the shoes are empty. Return whether they ran out."""
     position, busy = 0, True
     while busy and position < shoes.depth:
         position, busy = walk_on(walk, shoes, player, table, position)
@@ -185,7 +185,7 @@ def play_lockstep(
     """Play shoes `first` to `stop` with every player, adding to their sums and histograms.
 
     A shoe that runs out in mid-round, or comes to a pay by suits, is left there, and noted in
-    `unfinished` as (player, shoe, rounds filed). Returns how many were.
+    `unfinished` as (player, shoe, rounds filed). Return how many were.
     """
     shoes, walk, noted = shoe_block[0], walk_block[0], 0
     # A lane stays with one group of shoes for as long as it can, which keeps its cells in cache.

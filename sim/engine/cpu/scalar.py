@@ -52,9 +52,7 @@ class ScalarSpan:
             play_scalar(*self.arrays(who), numbers, np.zeros_like(numbers))
 
     def finish(self, unfinished: Array) -> None:
-        """Finish shoes that another back end left, each given as its program, number and rounds
-        filed.
-        """
+        """Finish another back end's shoes. A row has the program, the shoe and the rounds filed."""
         for who in set(unfinished[:, 0].tolist()):
             _, numbers, filed = unfinished[unfinished[:, 0] == who].T.copy()
             seating, luck, tallies, tactics = self.arrays(who)

@@ -1,7 +1,7 @@
 """The session kernel plays rounds from real shoes against a bankroll.
 
 The cards depend on the bankroll only when it can't cover a double, split or insurance. Until then
-a session reads its rounds from this log, which is many times quicker than playing one lane alone.
+a session reads its rounds from a `Logbook`, which is many times quicker than playing one lane.
 """
 
 import math

@@ -117,7 +117,7 @@ def _write_side_bets(seating: Seating, spots: Array, first: int) -> None:
 
 @subroutine
 def _write_dealer(seating: Seating, step_log: Record, cards: Array, used: Array, lane: int) -> None:
-    """The hole card, if there is one, is the last of the deal."""
+    """Write the dealer's cards in a lane's round. Any hole card is the last of the deal."""
     record, length = seating.record[0], used[_DEALERS]
     cards[length] = card_at(seating, step_log, record.first_at[lane] + record.seats * LANES)
     if seating.players[US].has_hole_card:

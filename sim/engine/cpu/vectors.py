@@ -42,7 +42,7 @@ class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
 
 
 def _spread(context: Any, builder: Any, value: Any, kind: Any, vector: VectorType) -> Any:
-    """`value` as a vector: itself if it is one, else the same number in every lane."""
+    """Return `value` if it is a vector, and otherwise a vector with it in every lane."""
     if isinstance(kind, VectorType):
         return value
     empty = context.get_value_type(vector)(ir.Undefined)
@@ -118,7 +118,7 @@ def _element(context: Any, builder: Any, kind: Any, array: Any, index: Any, reac
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any, vector: VectorType) -> Any:
-    """Of the lanes that start at `array[index]`, where those are the first two arguments."""
+    """Return the address of a vector at `array[index]`, which are the first two arguments."""
     index = context.cast(builder, values[1], signature.args[1], types.intp)
     pointer = _element(context, builder, signature.args[0], values[0], index, vector.width - 1)
     return builder.bitcast(pointer, context.get_value_type(vector).as_pointer())
@@ -364,38 +364,38 @@ def _convert(_: Any, vector: VectorType, dtype: Any) -> Any:
 
 
 load: Any = _load
-"""load(array, index, width): the lanes from `array[index]` on. The array is taken as flat."""
+"""`load(array, index, width)` returns the lanes from `array[index]` on, as if it were flat."""
 store: Any = _store
-"""store(array, index, vector)"""
+"""`store(array, index, vector)` writes the lanes from `array[index]` on."""
 as_halves: Any = _as_halves
-"""as_halves(words): twice as many 16-bit lanes, with each word's low half first."""
+"""`as_halves(words)` returns twice as many 16-bit lanes, with each word's low half first."""
 first_lane: Any = _first_lane
-"""first_lane(vector)"""
+"""`first_lane(vector)` returns the number in lane 0."""
 gather: Any = _gather
-"""gather(array, indices): 32-bit words, unsigned as the indices are. The array is taken as flat."""
+"""`gather(array, indices)` returns an unsigned 32-bit word for each index into the flat array."""
 gather_listed: Any = _gather_listed
-"""gather_listed(array, indices, first, width): `gather`, for so many of an array of indices."""
+"""`gather_listed(array, indices, first, width)` gathers by so many of an array of indices."""
 permute: Any = _permute
-"""permute(table, indices): the table's lane at each index. Quick for a table of sixteen bytes."""
+"""`permute(table, indices)` returns the table's lane at each index. It is quick for 16 bytes."""
 gather_rows: Any = _gather_rows
-"""gather_rows(array, starts, first, count, width): the rows at `starts[first:]`, end to end."""
+"""`gather_rows(array, starts, first, count, width)` joins the rows at `starts[first:]`."""
 repeat: Any = _repeat
-"""repeat(vector, times): each lane so many times, as a row."""
+"""`repeat(vector, times)` returns each lane so many times, as a row."""
 repeat_pair: Any = _repeat_pair
-"""repeat_pair(array, index, times): the two 16-bit numbers from `array[index]` on, many times."""
+"""`repeat_pair(array, index, times)` repeats the two 16-bit numbers from `array[index]` on."""
 dot_rows: Any = _dot_rows
-"""dot_rows(left, right, width): each pair of signed rows' dot product, in 32 bits."""
+"""`dot_rows(left, right, width)` returns the 32-bit dot product of each pair of signed rows."""
 largest: Any = _reduction("umax")
-"""largest(vector), of unsigned lanes."""
+"""`largest(vector)` returns the largest of a vector's unsigned lanes."""
 as_bits: Any = _as_bits
-"""as_bits(mask): a number with a bit for each lane, the first lowest."""
+"""`as_bits(mask)` returns a number with a bit for each lane, the first lowest."""
 where: Any = _where
-"""where(mask, chosen, otherwise), of which one may be a number."""
+"""`where(mask, chosen, otherwise)` chooses lane by lane. One of the two may be a number."""
 choose: Any = _choose
-"""choose(condition, chosen, otherwise): `where` for single whole numbers, which never branches."""
+"""`choose(condition, chosen, otherwise)` picks one of two whole numbers, and never branches."""
 fill: Any = _fill
-"""fill(like, number): a vector of the type of `like`, with `number` in every lane."""
+"""`fill(like, number)` returns a vector of the type of `like`, with `number` in every lane."""
 convert: Any = _convert
-"""convert(vector, dtype): integers wrap, floats are cut towards zero, and masks become 0 or 1."""
+"""`convert(vector, dtype)` wraps integers, cuts floats towards zero, and makes masks 0 or 1."""
 index_of: Any = numba.uint64
-"""index_of(number): an index that can't be negative, which spares numba's test for that."""
+"""`index_of(number)` returns an index that can't be negative, so numba needn't test that."""

@@ -80,7 +80,7 @@ def walk_on(
 ) -> tuple[int, bool]:
     """Walk a few cards on from position `first`, and leave a summary of each round that ended.
 
-    Returns the position reached, and whether any lane is still playing.
+    Return the position reached, and whether any lane is still playing.
     """
     last = deal_stride(shoes, player, first)
     for position in range(first, last):
@@ -123,7 +123,7 @@ def restart_after(shoes: Record, player: Record, position: int) -> int:
 
 @subroutine
 def follow(walk: Record, table: Array, lane: int, restart: int) -> Vector:
-    """Move the lanes on by their entries. Returns which end a round, and leave its result."""
+    """Move the lanes on by their entries. Return which end a round, and note their results."""
     entry = gather_listed(table, walk.index, lane, WIDTH)
     opening = load(walk.opening, lane, WIDTH) | entry
     endings, ending = load(walk.endings, lane, WIDTH), entry >> ENDING_SHIFT
