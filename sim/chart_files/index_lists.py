@@ -446,13 +446,18 @@ def _sentences(row: Cells, columns: IndexColumns, notes: list[str]) -> list[str]
     if by_rules.keys() == {"S17", "H17"} and by_rules["S17"] == by_rules["H17"]:
         by_rules = {"": by_rules["S17"]}
     games = re.split("(?i) or ", cells["rules"].text if "rules" in cells else "")
-    if "play" in cells and read_code(cells["play"].text) in WITHOUT_DAS:
+    if _needs_das(cells["play"].text):
         games = [f"{game} DAS".strip() for game in games]
     under = {rules: " or ".join(f"{rules} {game}".strip() for game in games) for rules in by_rules}
     return [
         f"{sentence} under {under[rules]}" if under[rules] else sentence
         for rules, sentence in by_rules.items()
     ]
+
+
+def _needs_das(play: str) -> bool:
+    """Tell whether a play is one such as Ph. "Split, else stand" only names the other side."""
+    return read_code(play) in WITHOUT_DAS and not _OTHER_SIDE.fullmatch(split_aside(play)[1])
 
 
 def _insurance(cells: dict[str, Cell], index: Index) -> str | None:

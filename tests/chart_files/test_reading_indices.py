@@ -259,3 +259,8 @@ def test_the_rules_of_a_column_hold_for_each_game_of_a_row(tmp_path):
 def test_what_a_list_says_outside_its_rows_gets_a_note(tmp_path, text, note):
     with pytest.warns(CutcardWarning, match=note):
         assert len(read(tmp_path, text)) == 1
+
+
+@pytest.mark.parametrize("play", ["Split (else stand)", '"split, otherwise stand"'])
+def test_a_split_that_names_its_other_side_needs_no_das(tmp_path, play):
+    assert read(tmp_path, f"{HEADER}TT,5,{play},5") == ["split pair T v 5 at 5"]
