@@ -428,7 +428,7 @@ def _sentences(row: Cells, columns: IndexColumns, notes: list[str]) -> list[str]
     row = _mended(row, columns)
     first, cells = first_in(row), _cells(row, columns)
     by_rules = {}
-    for position, rules in sorted(columns.indices.items(), key=lambda item: item[1], reverse=True):
+    for position, rules in sorted(columns.indices.items(), key=_breadth, reverse=True):
         if (cell := row.get(position)) is None:
             raise first._replace(column=position + 1).fault(
                 "the index is missing. Write - where the play doesn't apply."
@@ -453,6 +453,12 @@ def _sentences(row: Cells, columns: IndexColumns, notes: list[str]) -> list[str]
         f"{sentence} under {under[rules]}" if under[rules] else sentence
         for rules, sentence in by_rules.items()
     ]
+
+
+def _breadth(column: tuple[int, str]) -> tuple[int, str]:
+    """Rank a column of indices. A later sentence wins, so the narrowest rules must come last."""
+    _, rules = column
+    return -len(rules.split()), rules
 
 
 def _needs_das(play: str) -> bool:

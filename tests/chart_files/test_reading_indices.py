@@ -264,3 +264,11 @@ def test_what_a_list_says_outside_its_rows_gets_a_note(tmp_path, text, note):
 @pytest.mark.parametrize("play", ["Split (else stand)", '"split, otherwise stand"'])
 def test_a_split_that_names_its_other_side_needs_no_das(tmp_path, play):
     assert read(tmp_path, f"{HEADER}TT,5,{play},5") == ["split pair T v 5 at 5"]
+
+
+def test_the_column_for_narrower_rules_wins(tmp_path):
+    assert read(tmp_path, "hand,upcard,play,H17 2D index,H17 index,index\n11,A,D,-2,-1,1") == [
+        "double hard 11 v A at 1",
+        "double hard 11 v A at -1 under H17",
+        "double hard 11 v A at -2 under H17 2D",
+    ]
