@@ -329,10 +329,10 @@ def _listed(sheets: list[Worksheet], name: str, notes: list[str]) -> Iterator[tu
                 notes.append(f"The remark {text!r:.100} is not played.")
         else:
             for sentence in _sentences(row, columns, notes):
-                if read_heading(heading) == "soft" and " hard " in sentence:
+                if read_heading(heading) in ("soft", "pair") and " hard " in sentence:
                     notes.append(
                         f"A bare number is a hard total, even under {heading!r:.60}. Write a soft"
-                        " hand like soft 19 or A,8."
+                        " hand like A,8, and a pair like 8,8."
                     )
                 yield sentence, first
 

@@ -254,6 +254,7 @@ def test_the_rules_of_a_column_hold_for_each_game_of_a_row(tmp_path):
         (f"Insurance at +3\n{HEADER}16,T,stand,0", "'Insurance at .3' is not played"),
         (as_csv([*changed("hard 16", "T", "S 0+"), ["Insurance: 3+"]]), "3.' is not played"),
         (f"{HEADER}Soft totals\n19,6,double,1", "a hard total, even under 'Soft totals'"),
+        (f"{HEADER}Pairs\n8,T,surrender,1", "a hard total, even under 'Pairs'"),
     ],
 )
 def test_what_a_list_says_outside_its_rows_gets_a_note(tmp_path, text, note):
