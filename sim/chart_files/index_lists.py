@@ -161,6 +161,8 @@ _INDEX = re.compile(
 _WORDS = {code: str(actions[0]) for code, actions in CODES.items()}
 _WORDS |= {DOUBLE: "double", SURRENDER: "surrender"}
 _PLAY_CODES = {"hit": "H", "stand": "S", "double": DOUBLE, "split": "P", "surrender": SURRENDER}
+_SECOND_CHOICES = {code: code[1:].upper() for code in CODES} | WITHOUT_DAS
+_SECOND_CHOICES |= {"H": "S", "S": "H", "P": NO}
 # Of two actions, a higher count favours the later one here. The tests hold this order and its
 # exceptions against the exact analyser, which this package lies beneath and so can't ask.
 _BY_COUNT = tuple(_PLAY_CODES)
@@ -211,13 +213,13 @@ def has_indices_in_cells(sheets: list[Worksheet]) -> bool:
 
 
 def read_index_cell(text: str) -> tuple[str | None, Index] | None:
-    """Return the action, if any, and the index of a chart's cell such as "S 0+" or "-1-"."""
+    """Return the code, if any, and the index of a chart's cell such as "S 0+" or "-1-"."""
     parts = re.fullmatch(r"([A-Za-z]*) ?[@(]? ?(.*?)\)?", text)
     index = parts and _read_index(parts[2])
     if not parts or not index or not index.side:
         return None
-    action = _WORDS.get(read_code(parts[1]) or "")
-    return (action, index) if action or not parts[1] else None
+    code = read_code(parts[1])
+    return (code, index) if code in _WORDS or not parts[1] else None
 
 
 def index_in_cell(
@@ -229,31 +231,36 @@ def index_in_cell(
     """
     read = read_index_cell(cell.text)
     assert read
-    action, index = read
+    code, index = read
     _note_zero_minus(cell, notes)
     low, high = _close_choice(total_of(row), upcard)
-    if action is None:
+    if not code:
         action = "surrender" if in_surrender_table else "split" if _may_split(row, upcard) else high
         unclear = row.kind == "pair" and action == "stand"
         if unclear or not _favours_high_counts(action, None, row, upcard):
             raise cell.fault(f"say which play {cell.text!r} is for, as in S {cell.text}.")
+        code = _PLAY_CODES[action]
         index = Index(index.number + 1, 1) if index.side < 0 else index
+    action = _WORDS[code]
     other = _other_action(action, index.side, [(row, upcard)])
     sentence = f"{action} {row} v {card_name(upcard)} {_counts(action, other, index, False)}"
+    sentence += " under DAS" if code in WITHOUT_DAS else ""
     try:
         parse_index(sentence)
     except StrategyError as error:
         raise cell.fault(str(error)) from None
-    at_zero = action if index.number * index.side <= 0 else other
+    is_made_at_zero = index.number * index.side <= 0
     if in_surrender_table:
-        return sentence, YES if at_zero == "surrender" else EMPTY
-    if at_zero is None and action in ("hit", "stand"):
-        at_zero = "stand" if action == "hit" else "hit"
-    if at_zero is None and action == "surrender":
-        return sentence, with_fallback(SURRENDER, row)[1].upper()
-    if at_zero is None:
-        return sentence, NO if action == "split" else _PLAY_CODES[low]
-    return sentence, with_fallback(_PLAY_CODES[at_zero], row)
+        return sentence, YES if is_made_at_zero and action == "surrender" else EMPTY
+    if is_made_at_zero:
+        return sentence, with_fallback(code, row)
+    if other:
+        return sentence, with_fallback(_PLAY_CODES[other], row)
+    if row.doubled and action != "stand":
+        return sentence, "S"
+    if code == DOUBLE:
+        return sentence, _PLAY_CODES[low]
+    return sentence, _SECOND_CHOICES[with_fallback(code, row)]
 
 
 def _may_split(row: Row, upcard: int) -> bool:

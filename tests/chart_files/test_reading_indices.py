@@ -170,6 +170,11 @@ def test_the_russian_ace_in_a_list(tmp_path):
         ("99", "2", "-2-", "split pair 9 v 2 at -1", "P"),
         ("16", "8", "R 4+", "surrender 16 v 8 at 4", "H"),
         ("16", "T", "S 0+", "stand 16 v T at 0", "S"),
+        ("16", "T", "Rs 2+", "surrender 16 v T at 2", "S"),
+        ("16", "T", "Rs -2+", "surrender 16 v T at -2", "Rs"),
+        ("44", "5", "Ph -1+", "split pair 4 v 5 at -1 under DAS", "Ph"),
+        ("44", "4", "Ph 3+", "split pair 4 v 4 at 3 under DAS", "H"),
+        ("doubled 16", "8", "R 2+", "rescue 16 v 8 at 2", "S"),
     ],
 )
 def test_an_index_in_a_charts_cell(tmp_path, hand, upcard, cell, meant, at_zero):
