@@ -371,11 +371,11 @@ def _assemble(lines: list[Line], name: str, fill: bool, notes: list[str]) -> Cha
     for line in own:
         plays.add(line, marks_only and line.label.kind == "pair", fill)
     plays.imply_edges()
+    plays.resolve_unsplit()
     surrenders = [line for line in lines if line.label.surrender]
     listed = {row for line in surrenders for row in rows_of(line.label)}
     for line in surrenders:
         plays.overlay(line, [pair for pair in PAIR_ROWS if pair not in listed])
-    plays.resolve_unsplit()
     missing = [row for row in ROWS if any((row, up) not in plays.codes for up in columns)]
     if missing and not fill:
         raise StrategyError(f"{name} has no plays for {plays.gaps(missing)}. Add them, {_FILL}")
@@ -500,8 +500,6 @@ class _Plays:
             for (upcard, cell), code in zip(line.cells, line.codes, strict=True):
                 spot = row, upcard
                 under = self.codes.get(spot)
-                if under == NO:
-                    under = self.codes.get((total_of(row), upcard))
                 if code == EMPTY or (code == NO and under and under not in SURRENDERS):
                     continue
                 over = _WITH_SURRENDER.get(under or "")

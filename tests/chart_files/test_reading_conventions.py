@@ -235,3 +235,14 @@ def test_lists_of_upcards_do_not_choose_the_separator(tmp_path, separator):
     rows = [["hand", "dealer", "play"], [14, "2 - 6", "stand"], [14, "7,8,9,10,A", "hit"]]
     chart = read(tmp_path, as_csv(rows, separator), fill=True)
     assert "".join(play(chart, "hard 14", up) for up in UPCARDS) == "SSSSSHHHHH"
+
+
+@pytest.mark.parametrize("ten", ["N", ""])
+def test_a_pair_with_its_own_row_in_a_surrender_table_goes_by_that_row(tmp_path, ten):
+    (tmp_path / "chart.csv").write_text(
+        "hand,2,3,4,5,6,7,8,9,10,A\n14,S,S,S,S,S,H,H,H,H,H\n77,Y,Y,Y,Y,Y,Y,N,N,N,N\n"
+        f"Surrender\nhand,9,10,A\n77,N,{ten},Y\n14,N,Y,Y\n"
+    )
+    codes = read_chart(tmp_path / "chart.csv", fill=True).to_dict()
+    assert [codes["pairs"]["7"][up] for up in "TA"] == ["H", "Rh"]
+    assert codes["hard"]["14"]["T"] == "Rh"
