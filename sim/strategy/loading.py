@@ -107,18 +107,27 @@ def load_strategy(
 
 @contextmanager
 def loader(
-    legend: Mapping[str, str] | str | None = None, fill: object = False, folder: Path = Path()
+    legend: Mapping[str, str] | str | None = None,
+    fill: object = False,
+    folder: Path = Path(),
+    parts: bool = False,
 ) -> Iterator[Callable[[StrategyLike], Strategy]]:
     """Yield a function that loads strategies with one `legend` and `fill`.
 
-    Either gets a note if no strategy uses it.
+    Either gets a note if no strategy uses it. The `parts` of a strategy are given no count by
+    default, since another part may name one.
     """
     if legend is not None:
         from ..chart_files.play_codes import Legend
 
         Legend(legend, [])  # it is checked even if no chart is read
     options = _Option(legend), _Option(quantities.flag("fill", fill))
-    yield lambda source: _counting(_loaded(source, _Context(*options, folder)))
+
+    def load(source: StrategyLike) -> Strategy:
+        strategy = _loaded(source, _Context(*options, folder))
+        return strategy if parts else _counting(strategy)
+
+    yield load
     for option, note in zip(options, _UNUSED.values(), strict=True):
         if option.value and not option.used:
             warn(note)
@@ -126,9 +135,8 @@ def loader(
 
 def _counting(strategy: Strategy) -> Strategy:
     """Give a chart with indices in its cells the count that they mostly mean, if it has none."""
-    if strategy.count is not None or not (
-        isinstance(strategy.play, Chart) and strategy.play.indices
-    ):
+    in_cells = isinstance(strategy.play, Chart) and strategy.play.indices
+    if strategy.count or not (in_cells and strategy.indices):
         return strategy
     warn(
         f"{strategy.name}: The indices in its cells are played by Hi-Lo. For another count, add its"

@@ -129,7 +129,10 @@ class Strategy:
             )
 
     def replace(self, **changes: Any) -> "Strategy":
-        """Return this strategy with some keywords changed. Each keeps its place in the layers."""
+        """Return this strategy with some keywords changed. Each keeps its place in the layers.
+
+        The indices in a chart's cells are among `indices`, so they outlast a change of `play`.
+        """
         changed = Strategy(**{key: vars(self)[key] for key in ("play", *_SETTINGS)} | changes)
         if changed.indices and "indices" not in changes:
             raise StrategyError(
@@ -385,9 +388,10 @@ def _uninsured(layer: Layer) -> Layer:
 
 
 def _loaded(source: "str | os.PathLike[str] | pd.DataFrame", **reading: Any) -> Strategy:
-    from .loading import load_strategy  # which imports this module
+    from .loading import loader  # which imports this module
 
-    return load_strategy(source, **reading)
+    with loader(parts=True, **reading) as load:
+        return load(source)
 
 
 def _count_content(count: Count | CountFunction | None) -> dict[str, Any] | None:

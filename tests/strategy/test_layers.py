@@ -342,9 +342,18 @@ def test_classic_indices_are_refused_in_another_game_wherever_they_were_written(
         policy_for(mine, as_rules("freebet"))
 
 
-@pytest.mark.filterwarnings("ignore:.*played by Hi-Lo")
 def test_replace_does_not_drop_the_indices_in_a_new_charts_cells():
     frame = pd.read_csv(write("cells.csv", as_csv(changed("hard 16", "T", "S 2+"))))
     with pytest.raises(cutcard.StrategyError, match="indices in its cells"):
         HI_LO.replace(play=frame)
     assert plays(HI_LO.replace(play=frame, indices=[]), "T 6", "T") == "hit stand"
+
+
+@pytest.mark.filterwarnings("error")
+def test_hi_lo_is_assumed_only_for_a_whole_strategy_that_has_indices_and_no_count():
+    path, zen = write("cells.csv", as_csv(changed("hard 16", "T", "S 2+"))), load_strategy("zen")
+    for counted in Strategy(pd.read_csv(path), count="zen"), zen + path, path + zen:
+        assert load_strategy(counted).count == zen.count
+    assert load_strategy(Strategy(pd.read_csv(path)).replace(indices=[])).count is None
+    with pytest.warns(CutcardWarning, match="played by Hi-Lo"):
+        assert load_strategy(path + overrides("never split")).count == HI_LO.count
