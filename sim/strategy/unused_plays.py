@@ -42,8 +42,7 @@ def idle_notes(policy: Policy, counts: range | None = None) -> list[str]:
 
     `counts` are those that can come up: by default, both sides of every index.
     """
-    indices = [0, *(turn for play in policy.indices for turn in play.turns)]
-    counts = counts or range(min(indices) - 1, max(indices) + 1)
+    counts = counts or _around_indices(policy)
     name, notes = policy.strategy.name, []
     if idle := _idle_plays(policy, counts):
         listed = "; ".join(dict.fromkeys(text for text, _ in idle))
@@ -60,6 +59,22 @@ def idle_notes(policy: Policy, counts: range | None = None) -> list[str]:
         if chart.has_dealer_hands and not policy.share_seen:
             notes.append(f"{name} has columns for the dealer's hands, but never sees a hole card.")
     return notes
+
+
+def working_indices(policy: Policy) -> list[Play]:
+    """Return the index plays that change something at the policy's table."""
+    counts = _around_indices(policy)
+    for place, layer in enumerate(policy.layers):
+        for play in layer.indices:
+            lacking = _with_layer(policy, place, _less(policy.layers[place], [play]))
+            if not _matters(policy, lacking, play, counts):
+                policy = lacking
+    return policy.indices
+
+
+def _around_indices(policy: Policy) -> range:
+    turns = [0, *(turn for play in policy.indices for turn in play.turns)]
+    return range(min(turns) - 1, max(turns) + 1)
 
 
 def _chart_remarks(chart: Chart, rules: Rules) -> Iterator[str]:

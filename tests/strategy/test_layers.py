@@ -13,6 +13,7 @@ from cutcard.exact.basic_strategy import policy_for
 from cutcard.game.cards import CARDS, parse_card, parse_cards
 from cutcard.game.hand import hand_of, legal_actions
 from cutcard.game.rules import as_rules
+from cutcard.index_search.strategy_card import read_card
 from cutcard.runs.notes import table_notes
 from cutcard.runs.planning import plan_for
 from cutcard.spec.conditions import Conditions
@@ -357,3 +358,11 @@ def test_hi_lo_is_assumed_only_for_a_whole_strategy_that_has_indices_and_no_coun
     assert load_strategy(Strategy(pd.read_csv(path)).replace(indices=[])).count is None
     with pytest.warns(CutcardWarning, match="played by Hi-Lo"):
         assert load_strategy(path + overrides("never split")).count == HI_LO.count
+
+
+@pytest.mark.parametrize(
+    ("strategy", "rules", "listed"),
+    [("hi-lo-i18", "6D LS", 22), ("hi-lo-i18", "6D", 18), ("hi-lo-i18+never-split", "6D", 16)],
+)
+def test_a_card_lists_only_the_indices_that_are_played(strategy, rules, listed):
+    assert len(read_card(strategy, rules, {"ramp": "0:1,2:4"}).marked.plays) == listed
