@@ -453,7 +453,7 @@ def _sentences(row: Cells, columns: IndexColumns, notes: list[str]) -> list[str]
     if by_rules.keys() == {"S17", "H17"} and by_rules["S17"] == by_rules["H17"]:
         by_rules = {"": by_rules["S17"]}
     games = re.split("(?i) or ", cells["rules"].text if "rules" in cells else "")
-    if _needs_das(cells["play"].text):
+    if any(_needs_das(cells[role].text) for role in ("play", "below", "basic") if role in cells):
         games = [f"{game} DAS".strip() for game in games]
     under = {rules: " or ".join(f"{rules} {game}".strip() for game in games) for rules in by_rules}
     return [

@@ -278,3 +278,8 @@ def test_the_column_for_narrower_rules_wins(tmp_path):
         "double hard 11 v A at -1 under H17",
         "double hard 11 v A at -2 under H17 2D",
     ]
+
+
+def test_a_split_on_the_other_side_of_an_index_may_need_das(tmp_path):
+    text = "hand,upcard,play,index,basic\n44,5,H,<0,Ph"
+    assert read(tmp_path, text) == ["hit pair 4 v 5 at -1 or less, else split under DAS"]
