@@ -359,8 +359,9 @@ def axes_in(row: Cells) -> list[Axis]:
     named = {card for c in row.values() if c.text[-1:] != "+" for card in upcards_in(c.text)}
     for (position, cell), following in zip_longest(row.items(), list(row.values())[1:]):
         cards = upcards_in(cell.text)
-        if cards and cell.text.endswith("+") and cards[0] - 1 not in named:
-            cards = ()  # It is an index. As upcards, 7+ comes with the 6.
+        # As upcards, 7+ comes with the 6. But 3+ is the index that stands under the upcard 2.
+        if cards and cell.text.endswith("+") and cards[0] - 1 not in named - {2}:
+            cards = ()
         # A full run takes more tens, and the ace at its other end, as in 1 to 11.
         last = not following or not (following.text[0].isdigit() or names_action(following.text))
         repeats = cards in (previous, (TEN,)) or (cards == (ACE,) and last)

@@ -283,3 +283,8 @@ def test_the_column_for_narrower_rules_wins(tmp_path):
 def test_a_split_on_the_other_side_of_an_index_may_need_das(tmp_path):
     text = "hand,upcard,play,index,basic\n44,5,H,<0,Ph"
     assert read(tmp_path, text) == ["hit pair 4 v 5 at -1 or less, else split under DAS"]
+
+
+def test_a_chart_of_indices_may_start_at_hard_12(tmp_path):
+    rows = [["hand", *UPCARDS], ["12", "3+", "2+", *"SSSHHHHH"], ["11", *"DDDDDDDDD", "1+"]]
+    assert read(tmp_path, as_csv(rows))[0] == "stand hard 12 v 2 at 3 or more"
