@@ -231,7 +231,7 @@ def _conditional_codes(texts: Iterable[str], legend: Legend) -> dict[str, str]:
 
 def _take_indices(lines: list[Line], conditional: set[str], notes: list[str]) -> tuple[str, ...]:
     """Return the index plays in the cells, and give each such cell its play at a count of zero."""
-    sentences = []
+    found: dict[tuple[object, ...], tuple[str, Cell]] = {}
     for line in lines:
         for at, (upcard, cell) in enumerate(line.cells):
             if cell.text in conditional and read_index_cell(cell.text):
@@ -243,8 +243,11 @@ def _take_indices(lines: list[Line], conditional: set[str], notes: list[str]) ->
                 for row in rows_of(line.label):
                     surrender = line.label.surrender
                     sentence, line.codes[at] = index_in_cell(cell, row, upcard, surrender, notes)
-                    sentences.append(sentence)
-    return tuple(dict.fromkeys(sentences))
+                    subject = sentence.split()[0], row, upcard
+                    earlier, other = found.setdefault(subject, (sentence, cell))
+                    if earlier != sentence:
+                        raise cell.fault(f"{sentence!r} contradicts {other.place}. Keep one.")
+    return tuple(sentence for sentence, _ in found.values())
 
 
 def _card_count_lines(lines: list[Line], conditional: set[str], notes: list[str]) -> list[Line]:

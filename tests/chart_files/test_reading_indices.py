@@ -288,3 +288,11 @@ def test_a_split_on_the_other_side_of_an_index_may_need_das(tmp_path):
 def test_a_chart_of_indices_may_start_at_hard_12(tmp_path):
     rows = [["hand", *UPCARDS], ["12", "3+", "2+", *"SSSHHHHH"], ["11", *"DDDDDDDDD", "1+"]]
     assert read(tmp_path, as_csv(rows))[0] == "stand hard 12 v 2 at 3 or more"
+
+
+@pytest.mark.parametrize("reader", [read_indices, load_strategy])
+def test_two_indices_for_one_cell_are_refused(tmp_path, reader):
+    rows = changed("hard 16", "9", "5+") + changed("hard 16", "9", "4+")
+    (tmp_path / "both.csv").write_text(as_csv(rows))
+    with pytest.raises(StrategyError, match="v 9 at 4 or more' contradicts"):
+        reader(tmp_path / "both.csv")
