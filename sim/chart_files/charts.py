@@ -18,7 +18,7 @@ from .cells import UNSAVED, Cell, Cells, Worksheet, text_of
 from .dealer_hands import read_dealer_hands
 from .grids import GridReader, hands_across
 from .hand_kinds import head_by_name, rows_of, sections, settle_hands
-from .index_lists import index_in_cell, read_index_cell
+from .index_lists import checked_indices, index_in_cell, read_index_cell
 from .labels import Special, full_axes, read_label, read_qualifier
 from .lines import Line
 from .listings import read_listing
@@ -231,7 +231,7 @@ def _conditional_codes(texts: Iterable[str], legend: Legend) -> dict[str, str]:
 
 def _take_indices(lines: list[Line], conditional: set[str], notes: list[str]) -> tuple[str, ...]:
     """Return the index plays in the cells, and give each such cell its play at a count of zero."""
-    found: dict[tuple[object, ...], tuple[str, Cell]] = {}
+    written = []
     for line in lines:
         for at, (upcard, cell) in enumerate(line.cells):
             if cell.text in conditional and read_index_cell(cell.text):
@@ -243,11 +243,8 @@ def _take_indices(lines: list[Line], conditional: set[str], notes: list[str]) ->
                 for row in rows_of(line.label):
                     surrender = line.label.surrender
                     sentence, line.codes[at] = index_in_cell(cell, row, upcard, surrender, notes)
-                    subject = sentence.split()[0], row, upcard
-                    earlier, other = found.setdefault(subject, (sentence, cell))
-                    if earlier != sentence:
-                        raise cell.fault(f"{sentence!r} contradicts {other.place}. Keep one.")
-    return tuple(sentence for sentence, _ in found.values())
+                    written.append((sentence, cell))
+    return tuple(checked_indices(written))
 
 
 def _card_count_lines(lines: list[Line], conditional: set[str], notes: list[str]) -> list[Line]:

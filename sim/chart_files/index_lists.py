@@ -5,7 +5,7 @@ A list's columns are known by their names or by what they hold.
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -192,17 +192,23 @@ class Index(NamedTuple):
 
 
 def indices_in(sheets: list[Worksheet], name: str, notes: list[str]) -> list[str]:
-    """Return the plays of an index list as sentences, and refuse two that contradict each other."""
+    """Return the plays of an index list as sentences."""
+    return checked_indices(_listed(sheets, name, notes))
+
+
+def checked_indices(written: Iterable[tuple[str, Cell]]) -> list[str]:
+    """Return each cell's sentence once, and refuse two that contradict each other."""
     sentences: dict[object, tuple[str, Cell]] = {}
-    for sentence, first in _listed(sheets, name, notes):
+    for sentence, cell in written:
         try:
             play = parse_index(sentence)
         except StrategyError as error:
-            raise first.fault(str(error)) from None
-        subject = play.action, play.kind, play.values, play.upcards, play.under
-        earlier, cell = sentences.setdefault(subject, (sentence, first))
+            raise cell.fault(str(error)) from None
+        subject = play.action, play.hands, play.columns, play.under, play.unless
+        earlier, other = sentences.setdefault(subject, (sentence, cell))
         if earlier != sentence:
-            raise first.fault(f"{sentence!r} contradicts row {cell.row}. Keep one of them.")
+            where = f"row {other.row}" if other.sheet == cell.sheet else other.place
+            raise cell.fault(f"{sentence!r} contradicts {where}. Keep one of them.")
     return [sentence for sentence, _ in sentences.values()]
 
 
@@ -245,10 +251,6 @@ def index_in_cell(
     other = _other_action(action, index.side, [(row, upcard)])
     sentence = f"{action} {row} v {card_name(upcard)} {_counts(action, other, index, False)}"
     sentence += " under DAS" if code in WITHOUT_DAS else ""
-    try:
-        parse_index(sentence)
-    except StrategyError as error:
-        raise cell.fault(str(error)) from None
     is_made_at_zero = index.number * index.side <= 0
     if in_surrender_table:
         return sentence, YES if is_made_at_zero and action == "surrender" else EMPTY

@@ -206,7 +206,7 @@ class Strategy:
 
     def content(self) -> dict[str, Any]:
         """Return all that the strategy says, as plain data. A function is given as its source."""
-        content: dict[str, Any] = {
+        return {
             "name": self.name,
             "description": self.description,
             "chart": self.play.to_dict() if isinstance(self.play, Chart) else None,
@@ -217,8 +217,6 @@ class Strategy:
             "insure": _source(self.insure),
             "count": _count_content(self.count),
             "indices": [play.plain_text for play in self.indices],
-        }
-        return content | {
             "unless": [play.text for play in self.overrides + self.indices if play.unless],
             "layers": list(map(_layer_content, self._layers)),
             "sought": [layer.builtin for layer in self._layers if layer.sought],

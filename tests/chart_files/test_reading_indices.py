@@ -296,3 +296,11 @@ def test_two_indices_for_one_cell_are_refused(tmp_path, reader):
     (tmp_path / "both.csv").write_text(as_csv(rows))
     with pytest.raises(StrategyError, match="v 9 at 4 or more' contradicts"):
         reader(tmp_path / "both.csv")
+
+
+@pytest.mark.parametrize(
+    "other",
+    ["stand 16 with 3+ cards v T at -1", "stand 16 v T at 1 unless H17"],
+)
+def test_listed_sentences_for_other_hands_or_rules_do_not_contradict(tmp_path, other):
+    assert read(tmp_path, f"stand 16 v T at 0\n{other}") == ["stand 16 v T at 0", other]
