@@ -22,7 +22,16 @@ from ..statistics.winnings import by_group, variance_left
 from ..tally import CROSS, NET, ROUNDS, SQUARES
 from . import ruin
 from .ramp import LARGEST_BET, Ramp, is_money, on_spots
-from .stakes import SENSIBLE_RISK, USUAL_RISK, Objective, Stakes, Wishes, bet_size, spots_text
+from .stakes import (
+    SENSIBLE_RISK,
+    USUAL_RISK,
+    Objective,
+    Stakes,
+    Wishes,
+    bet_size,
+    check_one_currency,
+    spots_text,
+)
 
 # How far a count's true figures may stray from a smooth curve, at one unit.
 _STRAY_EV, _STRAY_MEAN_SQUARE = 0.0005, 0.01
@@ -276,6 +285,7 @@ class RampSearch:
     ) -> "RampSearch":
         if stakes.ramp is not None:
             raise CutcardError("A spread asks for the best ramp. Give a spread or a ramp.")
+        check_one_currency(stakes.currency, spread, chip)
         spots, stakes = 1, stakes.with_currency_of(spread, chip)
         if isinstance(spread, str):
             spots, spread = _read_spots(spread)

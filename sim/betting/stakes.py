@@ -138,8 +138,10 @@ class Stakes:
         minutes_between_tables: object = None,
     ) -> "Stakes":
         given_unit = None if unit is None else bet_size("unit", unit)
+        read = None if ramp is None else _read_ramp(ramp, given_unit or 1)
+        check_one_currency(read and read.currency, unit, bankroll)
         return cls(
-            None if ramp is None else _read_ramp(ramp, given_unit or 1),
+            read,
             given_unit,
             checked_pace(rounds_per_hour),
             None if bankroll is None else money("bankroll", bankroll),
@@ -227,6 +229,12 @@ def _read_ramp(written: RampLike, unit: float) -> Ramp:
             f" If that isn't meant, give every bet its {ramp.currency}."
         )
     return ramp
+
+
+def check_one_currency(*sums: object) -> None:
+    """Refuse sums that were typed with different currency signs, since no rate is known."""
+    if len(signs := sorted({quantities.currency_in(each) for each in sums} - {""})) > 1:
+        raise CutcardError(f"These sums are in {' and in '.join(signs)}. Use one currency.")
 
 
 def _minutes(minutes: object) -> float:

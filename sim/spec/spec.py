@@ -9,7 +9,7 @@ from typing import Annotated, Any, NamedTuple, TypedDict, Unpack
 from .. import quantities
 from ..betting.ramp import Ramp, RampLike, is_money
 from ..betting.ramp_search import Bets, RampSearch, most_spots, needs_count, stakes_of
-from ..betting.stakes import AUTO, Pace, Stakes
+from ..betting.stakes import AUTO, Pace, Stakes, check_one_currency
 from ..errors import CutcardError, StrategyError, about
 from ..game.rules import RulesLike
 from ..quantities import MAX_ROUNDS, MAX_SEED
@@ -428,8 +428,7 @@ def side_ramp_in_units(written: RampLike | None, bets: Bets) -> RampLike | None:
             )
         is_flat = isinstance(written, str) and ":" not in written
         ramp = Ramp.parse({0: str(written)} if is_flat else written, stakes.unit)
-        if stakes.ramp and stakes.ramp.currency not in ("", ramp.currency):
-            raise CutcardError("It is in another currency than the ramp. Keep one.")
+        check_one_currency(stakes.currency, ramp.currency)
     steps = tuple((count, stake / stakes.unit) for count, stake in ramp.steps)
     return str(replace(ramp, steps=steps, currency=""))
 

@@ -1,0 +1,24 @@
+"""Sums of money keep their meaning when a run is priced, and priced again."""
+
+import pytest
+
+import cutcard
+from cutcard import CutcardError, CutcardWarning
+
+
+def played(rounds=20_000, **options):
+    return cutcard.simulate("2D H17 DAS 70%", "hi-lo-i18", rounds, 1, workers=1, **options)
+
+
+@pytest.mark.parametrize(
+    "sums",
+    [
+        {"unit": "€25", "side_bet": "21+3", "side_ramp": "$5"},
+        {"ramp": "0:$25,2:$100", "bankroll": "€20,000"},
+        {"unit": "€25", "bankroll": "$20,000"},
+        {"spread": "$25-$300", "bankroll": "€20,000"},
+    ],
+)
+def test_sums_in_two_currencies_are_refused(sums):
+    with pytest.raises(CutcardError, match=r"in \$ and in €. Use one currency"):
+        played(**sums)
