@@ -373,7 +373,8 @@ class RampSearch:
             in_tenths = candidates(_STEP_IN_UNITS)
             best = in_tenths.proportional.best_score()
             ramp = Ramp.of(run.scale.counts, in_tenths.bets(best).round(9), spots)
-            return replace(stakes, ramp=ramp, objective=_by_score(best))
+            # With no unit these bets aren't money, even if those of the run were.
+            return replace(stakes, ramp=ramp, objective=_by_score(best), given_currency="")
         risk = self.risk or USUAL_RISK
         if stakes.given_unit is None:
             chip = self.chip or _USUAL_CHIP

@@ -101,7 +101,7 @@ def stakes_at(run: Run, stakes: Stakes) -> Stakes:
         return replace(stakes, objective=None)  # what they were chosen for holds at one cut only
     found = search.best(run)
     if stakes.ramp and not stakes.ramp.currency:  # any unit was put on after the search
-        return replace(found, given_unit=stakes.given_unit)
+        return replace(stakes, ramp=found.ramp, objective=found.objective)
     return found
 
 

@@ -340,7 +340,7 @@ class Result:
             self.minutes_between_tables
             if minutes_between_tables is None
             else minutes_between_tables,
-        ).with_currency_of(self._priced.stakes.given_currency)
+        ).with_currency_of(self._priced.stakes.currency)
         # A search for bets in money began at the unit, so at another unit it would find others.
         moves_spread = stakes.ramp and stakes.ramp.currency and stakes.unit != self.unit
         is_as_chosen = (stakes.ramp, stakes.bankroll) == (self._priced.stakes.ramp, self.bankroll)

@@ -22,3 +22,9 @@ def played(rounds=20_000, **options):
 def test_sums_in_two_currencies_are_refused(sums):
     with pytest.raises(CutcardError, match=r"in \$ and in €. Use one currency"):
         played(**sums)
+
+
+def test_a_sign_is_shown_only_on_sums_that_are_money():
+    result = played(ramp="0:$25,2:$100")
+    assert "$" not in repr(cutcard.best_ramp(result, 12))
+    assert "+2 or more: $150" in repr(result.with_ramp("0:1,2:6"))
