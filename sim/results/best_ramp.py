@@ -28,7 +28,7 @@ from ..statistics.estimate import NORMAL_95
 from ..statistics.pricing import price, side_sums
 from ..statistics.run import Run
 from ..tally import CROSS
-from .result import Result, priced_of
+from .result import Result, note_side_stakes, priced_of
 
 _ROUNDING = 1.001  # a search works out the variance a little differently
 
@@ -70,7 +70,10 @@ def best_ramp(
     stakes = stakes.with_currency_of(spread, chip, played.currency)
     search = RampSearch.checked(spread, stakes, sit_out, risk, kelly, chip)
     run = priced_of(result).run
-    return advised(run, search.best(run))
+    found = search.best(run)
+    if unit is None:
+        note_side_stakes(result, found)
+    return advised(run, found)
 
 
 def advised(run: Run, stakes: Stakes) -> Result:

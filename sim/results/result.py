@@ -346,6 +346,8 @@ class Result:
         is_as_chosen = (stakes.ramp, stakes.bankroll) == (self._priced.stakes.ramp, self.bankroll)
         if is_as_chosen and not moves_spread:
             stakes = replace(stakes, objective=self._priced.stakes.objective)
+        if unit is None:
+            note_side_stakes(self, stakes)
         return Result(self._priced.run, stakes)
 
     def at_penetration(self, penetration: float | str) -> "Result":
@@ -405,6 +407,16 @@ class Result:
 def priced_of(result: Result) -> Priced:
     """Return what lies behind a result. This keeps `Result`'s own names for users."""
     return result._priced
+
+
+def note_side_stakes(result: Result, stakes: Stakes) -> None:
+    """Warn if new bets bring another unit of money, by which a side bet then moves too."""
+    in_money = not (priced_of(result).stakes.in_units or stakes.in_units)
+    if result.side_average_bet and in_money and stakes.unit != result.unit:
+        warn(
+            f"These bets make the unit {stakes.unit:g} in place of {result.unit:g}, and the side"
+            " bet's stakes move with it. For the same stakes in money, play a new run."
+        )
 
 
 def save_results(path: PathLike, kind: str, results: Iterable[Result]) -> None:

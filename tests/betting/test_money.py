@@ -28,3 +28,12 @@ def test_a_sign_is_shown_only_on_sums_that_are_money():
     result = played(ramp="0:$25,2:$100")
     assert "$" not in repr(cutcard.best_ramp(result, 12))
     assert "+2 or more: $150" in repr(result.with_ramp("0:1,2:6"))
+
+
+def test_a_side_stake_that_moves_with_the_smallest_bet_is_noted():
+    result = played(ramp="0:$25,2:$100", side_bet="21+3", side_ramp="$1")
+    assert result.with_ramp("0:$25,2:$200").side_ev == result.side_ev
+    with pytest.warns(CutcardWarning, match="unit 50 in place of 25, and the side bet"):
+        result.with_ramp("0:$50,2:$100")
+    with pytest.warns(CutcardWarning, match="unit 10 in place of 25, and the side bet"):
+        cutcard.best_ramp(result, "10-200")
