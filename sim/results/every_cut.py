@@ -124,6 +124,7 @@ def penetration_row(priced: Priced) -> dict[str, Any]:
     ):
         if figure := priced.figures.get(name):
             row |= figure.columns(name)
+    row["unit"] = priced.stakes.unit  # a bankroll may choose another at each cut
     return row | ({"ramp": str(priced.stakes.ramp)} if priced.stakes.ramp else {})
 
 

@@ -37,3 +37,11 @@ def test_a_side_stake_that_moves_with_the_smallest_bet_is_noted():
         result.with_ramp("0:$50,2:$100")
     with pytest.warns(CutcardWarning, match="unit 10 in place of 25, and the side bet"):
         cutcard.best_ramp(result, "10-200")
+
+
+def test_each_cut_names_the_unit_that_the_bankroll_chose():
+    result = played(200_000, spread=8, bankroll=20_000, every_cut=True)
+    table = result.by_penetration
+    assert table["unit"].nunique() > 1
+    hourly = table["ev"] * table["unit"] * result.rounds_per_hour
+    assert list(hourly) == pytest.approx(list(table["win_per_hour"]))
