@@ -325,6 +325,11 @@ class RampSearch:
         return cls(wishes.spread, asked, wishes.sit_out, wishes.risk, wishes.chip, wishes.spots)
 
     @property
+    def step(self) -> float:
+        """Bets in money are multiples of this, above the smallest."""
+        return self.chip or self.stakes.given_unit or _USUAL_CHIP
+
+    @property
     def seeks_most_win(self) -> bool:
         """With the unit fixed, a given risk is there to be used. Otherwise SCORE is the aim."""
         return self.risk is not None and self.stakes.given_unit is not None
@@ -341,8 +346,7 @@ class RampSearch:
     def in_chips(self, run: Run) -> "InChips":
         """Return the ramps from which to choose, for a search whose unit is given."""
         unit, spots = self.stakes.unit, self._spots_in(run)
-        ladder = Ladder((self.chip or unit) / unit, self.spread, self.sit_out)
-        candidates = Candidates(run, ladder, spots)
+        candidates = Candidates(run, Ladder(self.step / unit, self.spread, self.sit_out), spots)
         return InChips(candidates, run.scale.counts, spots, unit, self.stakes)
 
     def _spots_in(self, run: Run) -> Array:
@@ -376,12 +380,8 @@ class RampSearch:
             # With no unit these bets aren't money, even if those of the run were.
             return replace(stakes, ramp=ramp, objective=_by_score(best), given_currency="")
         risk = self.risk or USUAL_RISK
-        if stakes.given_unit is None:
-            chip = self.chip or _USUAL_CHIP
-            unit = self._largest_unit(candidates, chip, risk)
-        else:
-            unit, chip = stakes.unit, self.chip or stakes.unit
-        table = InChips(candidates(chip / unit), run.scale.counts, spots, unit, stakes)
+        unit = stakes.given_unit or self._largest_unit(candidates, self.step, risk)
+        table = InChips(candidates(self.step / unit), run.scale.counts, spots, unit, stakes)
         if self.seeks_most_win:
             ramp, objective = table.by_win(risk)
         else:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from ..betting.ramp import Ramp, times
+from ..betting.ramp_search import RampSearch
 from ..betting.stakes import Objective, Stakes
 from ..game.rules import Rules, rules_rows
 from ..game.view import glimpse_text
@@ -176,6 +177,14 @@ def tactics_facts(option: Callable[[str], Any]) -> list[str]:
 
 
 def table_play_notes(run: Run, stakes: Stakes) -> list[str]:
+    notes, search = [], RampSearch.behind(stakes)
     if run.scale.covered and stakes.objective:
-        return ["The ramp was chosen without cover, and then played with it."]
-    return []
+        notes.append("The ramp was chosen without cover, and then played with it.")
+    if search and stakes.ramp and stakes.ramp.currency:
+        allowed = round(search.spread * stakes.unit, 6)
+        if 0 < allowed - stakes.largest_bet < search.step - 1e-6:
+            notes.append(
+                f"The bets go by {amount(search.step)}, so they stop short of {amount(allowed)}."
+                " For smaller steps, give a chip to `cutcard ramp` or `best_ramp`."
+            )
+    return notes

@@ -45,3 +45,10 @@ def test_each_cut_names_the_unit_that_the_bankroll_chose():
     assert table["unit"].nunique() > 1
     hourly = table["ev"] * table["unit"] * result.rounds_per_hour
     assert list(hourly) == pytest.approx(list(table["win_per_hour"]))
+
+
+def test_a_spread_that_ends_between_chips_is_noted():
+    result = played(spread="25-60")
+    assert "go by 25, so they stop short of 60" in " ".join(repr(result).split())
+    for reached in cutcard.best_ramp(result, "25-60", chip=5), cutcard.best_ramp(result, "25-75"):
+        assert "go by" not in " ".join(repr(reached).split())
