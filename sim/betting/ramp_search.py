@@ -235,7 +235,7 @@ class Candidates:
                 added = self._sums(np.array([[rung]]), slice(count, count + 1))
                 extended.append(below._replace(sums=below.sums + added))
             partial = _joined(extended)
-        return _joined([ramp, partial])
+        return _joined([ramp, partial.taken(partial.rungs @ self._counts.frequency > 0)])
 
     def _rungs_near(self, rung: int, count: int) -> range:
         reach = _RUNGS_TRIED if self._counts.frequency[count] >= _RAREST_TUNED else 0

@@ -52,3 +52,10 @@ def test_a_spread_that_ends_between_chips_is_noted():
     assert "go by 25, so they stop short of 60" in " ".join(repr(result).split())
     for reached in cutcard.best_ramp(result, "25-60", chip=5), cutcard.best_ramp(result, "25-75"):
         assert "go by" not in " ".join(repr(reached).split())
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_ramp_that_never_bets_is_no_candidate():
+    told = {"side_bet": "21+3", "side_ramp": 0.2, "workers": 1}
+    result = cutcard.simulate("2D DAS 60%", "hi-lo", 6000, 1, **told)
+    assert cutcard.best_ramp(result, "25-300", bankroll=300, sit_out=True).share_played > 0
