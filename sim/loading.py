@@ -66,6 +66,8 @@ def merge(*results: Sessions) -> Sessions: ...
 def merge(*results: Result | Sessions) -> Result | Sessions:
     """Add up runs, or sets of sessions, that differ only in their seeds.
 
+    Runs are priced at the pace and the bankroll of the first.
+
     >>> monday, tuesday = (cutcard.simulate(rounds=1000, seed=seed) for seed in (1, 2))
     >>> cutcard.merge(monday, tuesday).seeds
     (1, 2)

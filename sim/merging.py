@@ -27,7 +27,7 @@ def merge_results(*results: Result) -> Result:
         merged = _merged(merged, other.run)
         if (other.bets != first.bets).any() or other.stakes.unit != first.stakes.unit:
             raise ResultError(
-                "These runs have different bets. Give them one ramp first, with Result.with_ramp."
+                "These runs have different bets. Match their ramps and units by Result.with_ramp."
             )
     if "plain" in merged.tally.optional:
         merged = replace(merged, plain_weight=best_plain_weight(merged, first.bets))

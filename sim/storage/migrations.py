@@ -47,6 +47,7 @@ _KEY_OF_FORMAT_2 = 0  # and of format 1, neither of which names a key version
 
 _PROVENANCE_DEFAULTS: Manifest = {"penetration_assumed": False, "tactics": {}}
 _RUN_DEFAULTS: Manifest = _PROVENANCE_DEFAULTS | {
+    "currency": "",
     "objective": None,
     "optional": {},
     "side": None,

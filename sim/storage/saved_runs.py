@@ -89,7 +89,7 @@ def _run_entry(run: Run, stakes: Stakes) -> dict[str, Any]:
         **provenance_entry(run),
         "fingerprint": run.fingerprint,
         "stakes": stakes.keywords(),
-        **({"currency": stakes.given_currency} if stakes.given_currency else {}),
+        "currency": stakes.given_currency,
         "objective": stakes.objective and stakes.objective.to_dict(),
         "seeds": run.seeds,
         "shoes": run.tally.shoes,
@@ -149,7 +149,7 @@ def _read_side_scale(entry: dict[str, Any]) -> SideScale | None:
 
 def _read_stakes(entry: dict[str, Any]) -> Stakes:
     stakes, objective = Stakes.checked(**entry["stakes"]), entry["objective"]
-    stakes = stakes.with_currency_of(entry.get("currency"))
+    stakes = stakes.with_currency_of(entry["currency"])
     if objective is None:
         return stakes
     if objective["alternative"] and stakes.bankroll is None:
