@@ -187,8 +187,6 @@ def gathered(entries: Array) -> Array:
 
 def _sum(first: Array, second: Array) -> Array:
     """Add two arrays, of which one may have fewer stretches of shoes than the other."""
-    if len(first) == len(second):
-        return np.asarray(first + second)
     shorter, longer = sorted((first, second), key=len)
     total = longer.copy()
     total[: len(shorter)] += shorter

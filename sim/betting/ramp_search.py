@@ -325,7 +325,7 @@ class RampSearch:
         return cls(wishes.spread, asked, wishes.sit_out, wishes.risk, wishes.chip, wishes.spots)
 
     @property
-    def step(self) -> float:
+    def chip_size(self) -> float:
         """Bets in money are multiples of this, above the smallest."""
         return self.chip or self.stakes.given_unit or _USUAL_CHIP
 
@@ -346,7 +346,9 @@ class RampSearch:
     def in_chips(self, run: Run) -> "InChips":
         """Return the ramps from which to choose, for a search whose unit is given."""
         unit, spots = self.stakes.unit, self._spots_in(run)
-        candidates = Candidates(run, Ladder(self.step / unit, self.spread, self.sit_out), spots)
+        candidates = Candidates(
+            run, Ladder(self.chip_size / unit, self.spread, self.sit_out), spots
+        )
         return InChips(candidates, run.scale.counts, spots, unit, self.stakes)
 
     def _spots_in(self, run: Run) -> Array:
@@ -380,28 +382,26 @@ class RampSearch:
             # With no unit these bets aren't money, even if those of the run were.
             return replace(stakes, ramp=ramp, objective=_by_score(best), given_currency="")
         risk = self.risk or USUAL_RISK
-        unit = stakes.given_unit or self._largest_unit(candidates, self.step, risk)
-        table = InChips(candidates(self.step / unit), run.scale.counts, spots, unit, stakes)
+        unit = stakes.given_unit or self._largest_unit(candidates, risk)
+        table = InChips(candidates(self.chip_size / unit), run.scale.counts, spots, unit, stakes)
         if self.seeks_most_win:
             ramp, objective = table.by_win(risk)
         else:
             ramp, objective = table.by_score(risk, self.risk or SENSIBLE_RISK)
         return replace(stakes, ramp=ramp, given_unit=unit, objective=objective)
 
-    def _largest_unit(
-        self, candidates: Callable[[float], Candidates], chip: float, risk: float
-    ) -> float:
+    def _largest_unit(self, candidates: Callable[[float], Candidates], risk: float) -> float:
         """Return the largest unit at which the best SCORE keeps to the risk, or else one chip."""
 
         def most_chips(step: float) -> int:
             needed = candidates(step).proportional.best_score().bankrolls(risk)[0]
             unit = (self.stakes.bankroll or 0) / float(needed)
-            return math.floor(min(unit, LARGEST_BET / self.spread) / chip)
+            return math.floor(min(unit, LARGEST_BET / self.spread) / self.chip_size)
 
         chips = max(most_chips(_STEP_IN_UNITS), 1)
         while chips > 1 and (allowed := most_chips(1 / chips)) < chips:
             chips = max(allowed, 1)
-        return chips * chip
+        return chips * self.chip_size
 
 
 class InChips(NamedTuple):

@@ -145,9 +145,7 @@ class Stakes:
             given_unit,
             checked_pace(rounds_per_hour),
             None if bankroll is None else money("bankroll", bankroll),
-            minutes_between_tables=None
-            if minutes_between_tables is None
-            else _minutes(minutes_between_tables),
+            minutes_between_tables=_minutes(minutes_between_tables),
             given_currency=quantities.currency_in(unit, bankroll),
         )
 
@@ -237,8 +235,8 @@ def check_one_currency(*sums: object) -> None:
         raise CutcardError(f"These sums are in {' and in '.join(signs)}. Use one currency.")
 
 
-def _minutes(minutes: object) -> float:
-    return quantities.number("minutes_between_tables", minutes, 0, 24 * 60)
+def _minutes(lost: object) -> float | None:
+    return None if lost is None else quantities.number("minutes_between_tables", lost, 0, 24 * 60)
 
 
 def bet_size(name: str, value: object) -> float:

@@ -64,13 +64,11 @@ def best_ramp(
     """
     if not isinstance(result, Result):
         raise ResultError(f"best_ramp takes the result of one run, not a {type(result).__name__}.")
-    played = priced_of(result).stakes
+    run, played = priced_of(result).run, priced_of(result).stakes
     pace = played.rounds_per_hour if rounds_per_hour is None else rounds_per_hour
     stakes = Stakes.checked(None, unit, pace, bankroll, played.minutes_between_tables)
     stakes = stakes.with_currency_of(spread, chip, played.currency)
-    search = RampSearch.checked(spread, stakes, sit_out, risk, kelly, chip)
-    run = priced_of(result).run
-    found = search.best(run)
+    found = RampSearch.checked(spread, stakes, sit_out, risk, kelly, chip).best(run)
     if unit is None:
         note_side_stakes(result, found)
     return advised(run, found)

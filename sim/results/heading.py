@@ -181,10 +181,10 @@ def table_play_notes(run: Run, stakes: Stakes) -> list[str]:
     if run.scale.covered and stakes.objective:
         notes.append("The ramp was chosen without cover, and then played with it.")
     if search and stakes.ramp and stakes.ramp.currency:
-        allowed = round(search.spread * stakes.unit, 6)
-        if 0 < allowed - stakes.largest_bet < search.step - 1e-6:
+        allowed, chip = round(search.spread * stakes.unit, 6), search.chip_size
+        if 0 < allowed - stakes.largest_bet < chip - 1e-6:
             notes.append(
-                f"The bets go by {amount(search.step)}, so they stop short of {amount(allowed)}."
+                f"The bets go by {amount(chip)}, so they stop short of {amount(allowed)}."
                 " For smaller steps, give a chip to `cutcard ramp` or `best_ramp`."
             )
     return notes

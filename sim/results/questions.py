@@ -97,6 +97,7 @@ class _Period:
         if not figures["ev"].margin > 0 or not result.sd:
             raise ResultError("Too few rounds were played, or bet on, to answer that.")
         self.ev, self.sd = figures["win_per_hour"], figures["sd_per_hour"]
+        self.pace = priced_of(result).rounds_dealt_per_hour
         self.length, self.words, self.rounds = 0.0, "", 0.0
         if rounds is not None:
             self.ev, self.sd = figures["ev"] * result.unit, figures["sd"] * result.unit
@@ -106,10 +107,6 @@ class _Period:
             self.length = quantities.number("hours", hours, 0.01, _MAX_HOURS)
             self.words = f"{amount(self.length)} {'hour' if self.length == 1 else 'hours'}"
             self.rounds = self.length * self.pace
-
-    @property
-    def pace(self) -> float:
-        return self._result.rounds_dealt_per_hour or self._result.rounds_per_hour
 
     @cached_property
     def leg(self) -> trip_risk.Leg:
@@ -186,8 +183,7 @@ def reach_goal(
         figures["chance_in_time"] = period.chance(
             label, goal.chance_in_time, ruin.goal_chance_within, *sums, period.length
         )
-        in_time = figures["chance_in_time"].estimate.value
-        text += f" Within {period.words}, it is {chance_text(in_time)}."
+        text += f" Within {period.words}, it is {chance_text(goal.chance_in_time)}."
     return Answer(result, text, figures)
 
 
@@ -245,7 +241,7 @@ def how_unlucky(
         "expected": _Figure("Expected result", expected),
         "deviations": _Figure("Standard deviations from it", away),
     }
-    share, side = chance.estimate.value, "worse"
+    share, side = as_low, "worse"
     if away.value > 0:
         share, side = trip_risk.ending_at_least([period.leg], made), "better"
     text = (
@@ -255,11 +251,10 @@ def how_unlucky(
     )
     if made < 0:
         as_far = trip_risk.ever_behind([period.leg]).chance(-made)
-        on_the_way = period.chance(
+        figures["chance_on_the_way"] = period.chance(
             "Being that far down on the way", as_far, ruin.trip_ruin, -made, period.length
         )
-        figures["chance_on_the_way"] = on_the_way
-        text += f" {chance_text(on_the_way.estimate.value)} are that far down at some moment."
+        text += f" {chance_text(as_far)} are that far down at some moment."
     return Answer(result, text, figures)
 
 

@@ -234,9 +234,8 @@ class Result:
     @property
     def history(self) -> "pd.DataFrame":
         """This table follows the estimate of `ev` as the rounds add up."""
-        return as_frame(
-            breakdowns.history(self._priced.run, self._priced.bets, self._priced.figures)
-        )
+        priced = self._priced
+        return as_frame(breakdowns.history(priced.run, priced.bets, priced.figures))
 
     @property
     def by_count(self) -> "pd.DataFrame":
@@ -331,21 +330,20 @@ class Result:
         """Price the same rounds under another ramp, or flat with None. Nothing is played again."""
         if minutes_between_tables is not None and self.leave_at is None:
             raise ResultError("minutes_between_tables is lost on leaving, and this run never left.")
+        played, minutes = self._priced.stakes, minutes_between_tables
         sets_unit = ramp is not None and not largest_in_units(ramp) and str(ramp) != self.ramp
         stakes = Stakes.checked(
             ramp,
             self.unit if unit is None and not sets_unit else unit,
-            self._priced.stakes.rounds_per_hour if rounds_per_hour is None else rounds_per_hour,
+            played.rounds_per_hour if rounds_per_hour is None else rounds_per_hour,
             self.bankroll if bankroll is None else bankroll,
-            self.minutes_between_tables
-            if minutes_between_tables is None
-            else minutes_between_tables,
-        ).with_currency_of(self._priced.stakes.currency)
+            self.minutes_between_tables if minutes is None else minutes,
+        ).with_currency_of(played.currency)
         # A search for bets in money began at the unit, so at another unit it would find others.
         moves_spread = stakes.ramp and stakes.ramp.currency and stakes.unit != self.unit
-        is_as_chosen = (stakes.ramp, stakes.bankroll) == (self._priced.stakes.ramp, self.bankroll)
+        is_as_chosen = (stakes.ramp, stakes.bankroll) == (played.ramp, played.bankroll)
         if is_as_chosen and not moves_spread:
-            stakes = replace(stakes, objective=self._priced.stakes.objective)
+            stakes = replace(stakes, objective=played.objective)
         if unit is None:
             note_side_stakes(self, stakes)
         return Result(self._priced.run, stakes)

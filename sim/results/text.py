@@ -158,10 +158,8 @@ def _main_rows(priced: Priced) -> list[list[str]]:
     run, stakes, figures = priced.run, priced.stakes, priced.figures
     rows = [["Bets", bets_text(stakes)]] if stakes.ramp else []
     if _shows_hours(priced):
-        rows.append([LABELS["win_per_hour"], _sum_text(figures["win_per_hour"], stakes)])
-        rows.append(
-            [LABELS["sd_per_hour"], _sum_text(figures["sd_per_hour"], stakes, margin=False)]
-        )
+        for name, margin in ("win_per_hour", True), ("sd_per_hour", False):
+            rows.append([LABELS[name], _sum_text(figures[name], stakes, margin)])
     if not (run.counts and stakes.ramp):
         rows.append(["SD per round", f"{fixed(figures['sd'].value, 3)} units"])
         rows.append([LABELS["variance"], fixed(figures["variance"].value, 3)])
