@@ -21,7 +21,6 @@ from ..layout import (
     rounded,
 )
 from ..statistics import breakdowns
-from ..statistics.breakdowns import Rows
 from ..statistics.estimate import NORMAL_95, Estimate, student_95
 from ..statistics.measures import EV, ev_measure
 from ..statistics.pricing import (
@@ -49,7 +48,9 @@ from .heading import (
 RAREST_COUNT_SHOWN = 0.002
 
 
-def count_table(by_count: Rows, counts: range, stakes: Stakes) -> Table:
+def _count_table(priced: Priced) -> Table:
+    stakes, counts = priced.stakes, priced.run.scale.counts
+    by_count = breakdowns.by_count(priced.run, priced.bets)
     shown = [row for row in by_count if row["frequency"] >= RAREST_COUNT_SHOWN]
     ends = {counts[0]: " or less", counts[-1]: " or more"}
     watches = any(0 < row.get("share_played", 0) < 1 for row in shown)
@@ -58,7 +59,7 @@ def count_table(by_count: Rows, counts: range, stakes: Stakes) -> Table:
     rows = [
         [
             str(row["count"]) + ends.get(row["count"], ""),
-            _bet_text(row, stakes),
+            _bet_text(row, priced),
             *([f"{row['share_played']:.0%}"] if watches else []),
             f"{row['frequency']:.2%}",
             f"{rounded(row['advantage'], narrowest, True, '+')}"
@@ -72,13 +73,14 @@ def count_table(by_count: Rows, counts: range, stakes: Stakes) -> Table:
     return Table([[*header, "variance"], *rows], text_columns=0)
 
 
-def _bet_text(row: dict[str, Any], stakes: Stakes) -> str:
+def _bet_text(row: dict[str, Any], priced: Priced) -> str:
     """Write a count's bet as the ramp does. Under cover it is a mean."""
-    ramp, spots = stakes.ramp, round(row.get("spots", 1), 1)
-    size = f"{row['bet']:.4g}"
+    run, ramp, size = priced.run, priced.stakes.ramp, f"{row['bet']:.4g}"
+    # The row's own `spots` are a mean that takes in the rounds which were only watched.
+    spots = row["spots"] if run.scale.covered else run.spots[run.scale.counts.index(row["count"])]
     if ramp and ramp.currency:
-        size = ramp.currency + amount(round(row["bet"] * stakes.unit, 2))
-    return times(spots) + size if ramp and ramp.spots else size
+        size = ramp.currency + amount(round(row["bet"] * priced.stakes.unit, 2))
+    return times(round(spots, 1)) + size if ramp and ramp.spots else size
 
 
 LABELS = {
@@ -130,7 +132,7 @@ def describe_run(priced: Priced) -> list[Block]:
     if run.scale.covered:
         long.append("Under cover, the bet at a count is the mean of those placed:")
     if run.counts:
-        long.append(count_table(breakdowns.by_count(run, priced.bets), run.scale.counts, stakes))
+        long.append(_count_table(priced))
     short: list[Block] = [finding(priced, whole=False), facts_table(_main_rows(priced))]
     short += _alternative_in_short(priced)
     short += [" ".join(notes)] if notes else []

@@ -59,3 +59,8 @@ def test_a_ramp_that_never_bets_is_no_candidate():
     told = {"side_bet": "21+3", "side_ramp": 0.2, "workers": 1}
     result = cutcard.simulate("2D DAS 60%", "hi-lo", 6000, 1, **told)
     assert cutcard.best_ramp(result, "25-300", bankroll=300, sit_out=True).share_played > 0
+
+
+def test_a_bet_is_shown_on_its_own_spots_where_rounds_are_watched():
+    shown = str(cutcard.describe(played(ramp="0:1,2:2x4", enter_at=3)))
+    assert ["2", "2x4"] in [line.split()[:2] for line in shown.splitlines()]
