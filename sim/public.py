@@ -66,14 +66,14 @@ def as_public(function: Function, module: str) -> Function:
             raise TypeError(
                 f"{function.__name__}() has no argument {name!r}.{_advice(name, names)}"
             )
-        options = {name: keywords.pop(name) for name in reading if name in keywords}
+        options = {name: keywords.pop(name, off) for name, off in reading.items()}
         try:
             given = own.bind(*arguments, **keywords)
         except TypeError as error:
             usage = ", ".join(names[:3] + ["..."] * (len(names) > 3))
             raise TypeError(f"{function.__name__}({usage}): {error}.") from None
         try:
-            if not options:
+            if all(options[name] is off for name, off in reading.items()):
                 return function(*arguments, **keywords)
             _read_strategies(given, options)
             return function(*given.args, **given.kwargs)
@@ -94,14 +94,18 @@ def _read_strategies(given: inspect.BoundArguments, options: dict[str, Any]) -> 
     """Load each chart among the arguments with a legend or `fill`, in its place."""
     with loader(**options) as load:
 
+        def read_one(value: Any) -> Any:
+            is_read = isinstance(value, str | os.PathLike) or hasattr(value, "columns")
+            return load(value) if is_read else value
+
         def read(value: Any) -> Any:
-            if isinstance(value, str | os.PathLike) or hasattr(value, "columns"):
-                return load(value)
+            is_several = isinstance(value, Iterable) and getattr(value, "ndim", 1) == 1
+            if isinstance(value, str) or not is_several:
+                return read_one(value)
             if isinstance(value, Mapping):
-                return {name: read(each) for name, each in value.items()}
-            if isinstance(value, list | tuple):
-                return [each if isinstance(each, list) else read(each) for each in value]
-            return value
+                return {name: read_one(each) for name, each in value.items()}
+            is_series = hasattr(value, "iloc")  # whose labels must be kept
+            return value.map(read_one) if is_series else list(map(read_one, value))
 
         for name in given.arguments.keys() & _STRATEGY_ARGUMENTS:
             given.arguments[name] = read(given.arguments[name])

@@ -4,6 +4,8 @@ import pickle
 import traceback
 import warnings
 
+import numpy as np
+import pandas as pd
 import pytest
 from chart_samples import as_csv, table, without
 from matplotlib.figure import Figure
@@ -164,3 +166,15 @@ def test_a_charts_cell_by_a_players_name_for_it(guess, cell):
     assert chart.loc[guess] == chart.loc[cell] != "S"
     chart.loc[guess] = "S"
     assert (chart.loc[cell], chart.shape) == ("S", shape)
+
+
+@pytest.mark.parametrize("several", [iter, set, pd.Series, np.array])
+def test_a_legend_reaches_charts_in_any_collection(several, tmp_path):
+    path = tmp_path / "mine.csv"
+    path.write_text(cutcard.chart("SP2").to_csv().replace(",Ds", ",B"))
+    (graded,) = cutcard.edges("SP2", several([str(path)]), legend="B=Ds")
+    assert graded == pytest.approx(cutcard.edge("SP2"))
+
+
+def test_a_legend_and_fill_at_their_defaults_change_nothing():
+    assert cutcard.chart("SP2", legend=None, fill=False).equals(cutcard.chart("SP2"))
