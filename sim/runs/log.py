@@ -258,7 +258,7 @@ class Log:
         )
         for transcript in transcripts:
             frame = (by_round if self.by == "round" else by_decision)(transcript, context)
-            if stakes.unit != 1:
+            if stakes.given_unit or stakes.currency:
                 frame["money"] = frame["net"] * stakes.unit
             yield len(transcript.lines), frame
 

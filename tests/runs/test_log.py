@@ -123,6 +123,12 @@ def test_decisions_have_their_rounds_money_and_a_running_count_its_start():
     assert both.net_x.equals(both.net_y)
 
 
+@pytest.mark.parametrize("bets", [{"unit": 1}, {"ramp": "0:$1,2:$4"}])
+def test_a_unit_of_one_has_its_money_too(bets):
+    rounds = cutcard.log(strategy="hi-lo", rounds=100, seed=1, **bets)
+    assert rounds.money.equals(rounds.net)
+
+
 def test_a_side_bet_is_in_it_as_it_is_in_the_run():
     options = COUNTER | {"rounds": 3000, "spots": 2, "side_bet": "21+3", "side_ramp": "-9:1,1:0.5"}
     rounds, result = cutcard.log(**options), cutcard.simulate(**options, remove_luck=False)
