@@ -25,19 +25,19 @@ def warn_of_table(strategies: Sequence[Strategy], conditions: Conditions) -> Non
 
 def table_notes(strategies: Sequence[Strategy], conditions: Conditions) -> Iterator[str]:
     yield from _fairness_notes(strategies, conditions)
-    yield from _tray_notes(strategies, conditions)
-    strategies = [*strategies, *([conditions.others] if conditions.other_strategy else [])]
     if own := conditions.side_count:
-        strategies.append(Strategy(name=f"the side count {own}", count=own.count))
+        strategies = [*strategies, Strategy(name=f"the side count {own}", count=own.count)]
+    size, ours = conditions.rules.deck_size, [each.tags for each in strategies if each.tags]
+    if conditions.deck_error and not any(it.is_true_in(size) or it.ace_side_count for it in ours):
+        yield "deck_error changes nothing, since a running count makes no use of the tray."
     if moves_with_count(conditions.side_ramp) and conditions.rules.csm:
         yield "Under CSM every side bet is made at the starting count, so its ramp never moves."
     yield from _dealing_notes(conditions)
     for strategy in strategies:
-        if strategy.is_asked:  # and only about the hands that it is dealt
-            strategy = Strategy(name=strategy.name, count=strategy.tags)
         yield from _strategy_notes(strategy, conditions)
-    size = conditions.rules.deck_size
-    if not any(strategy.tags and strategy.tags.is_true_in(size) for strategy in strategies):
+    if conditions.other_strategy:
+        yield from _strategy_notes(conditions.others, conditions.for_others)
+    if not any(count and count.is_true_in(size) for count in (*ours, conditions.others.tags)):
         usual = Conditions(conditions.rules)
         for keyword, value in conditions.conversion.items():
             if value != usual.conversion[keyword]:
@@ -45,14 +45,6 @@ def table_notes(strategies: Sequence[Strategy], conditions: Conditions) -> Itera
                     f"{keyword} = {value} changes nothing. It is for a true count, and no"
                     " strategy here keeps one."
                 )
-
-
-def _tray_notes(strategies: Sequence[Strategy], conditions: Conditions) -> Iterator[str]:
-    counts = [strategy.tags for strategy in strategies if strategy.tags]
-    counts += [conditions.side_count.count] if conditions.side_count else []
-    size = conditions.rules.deck_size
-    if conditions.deck_error and not any(it.is_true_in(size) or it.ace_side_count for it in counts):
-        yield "deck_error changes nothing, since a running count makes no use of the tray."
 
 
 def _dealing_notes(conditions: Conditions) -> Iterator[str]:
@@ -85,6 +77,8 @@ def _have(names: list[str]) -> str:
 
 
 def _strategy_notes(strategy: Strategy, conditions: Conditions) -> Iterator[str]:
+    if strategy.is_asked:  # and only about the hands that it is dealt
+        strategy = Strategy(name=strategy.name, count=strategy.tags)
     policy = policy_for(strategy, conditions.rules, sees_hole_card=conditions.sees_hole_card)
     counter = counter_for(strategy, conditions)
     if counter is None:

@@ -77,14 +77,15 @@ def plan_for(
     erring = (with_mistakes(strategy, conditions.mistakes) for strategy in strategies)
     programs = tuple(_program(strategy, conditions, short_purse) for strategy in erring)
     programs = tuple(map(partial(_with_side_bet, conditions), strategies, programs))
-    unseeing = replace(conditions, sees_hole_card=0)  # only our player has the glimpse
     return Plan(
         conditions.rules,
         seed,
         programs,
         spots=conditions.spots,
         other_players=others,
-        others_program=_program(conditions.others, unseeing, False) if others else None,
+        others_program=_program(conditions.others, conditions.for_others, False)
+        if others
+        else None,
         detail=conditions.detail,
         seated_after=others + 1 - conditions.seat if conditions.seat else 0,
         every_cut=conditions.every_cut,

@@ -216,6 +216,11 @@ class Conditions:
         return self.other_strategy.strategy
 
     @property
+    def for_others(self) -> "Conditions":
+        """The other players play under these conditions, since only we have the glimpse."""
+        return replace(self, sees_hole_card=0)
+
+    @property
     def conversion(self) -> dict[str, Any]:
         """These keywords of a `Counter` say how a true count is worked out."""
         return {name: getattr(self, name) for name in CONVERSION_OPTIONS}

@@ -95,3 +95,10 @@ def test_a_progress_bar_counts_whole_jobs_and_never_goes_back(monkeypatch):
         update(4, 32)
         update(1, 32)
         assert " 4/32 " in str(bars[0])
+
+
+def test_our_glimpse_does_not_make_the_index_plays_of_others_idle(recwarn):
+    cutcard.simulate(
+        rounds=100, seed=1, sees_hole_card=1, other_players=1, other_strategy="hi-lo-i18"
+    )
+    assert not [note for note in recwarn if "change nothing" in str(note.message)]
