@@ -58,12 +58,13 @@ def side_bet_command(
     click.echo(as_text(describe_odds(odds), verbose))
 
 
-_risk = click.option(
-    "--risk",
-    metavar="P",
-    help="With --spread and --bankroll: the most lifetime risk of ruin. [default: 13.5%]",
-)
 _run_flags = options.together(
+    options.sit_out,
+    click.option(
+        "--risk",
+        metavar="P",
+        help="With --spread and --bankroll: the most lifetime risk of ruin. [default: 13.5%]",
+    ),
     options.length,
     options.seed,
     options.workers,
@@ -86,8 +87,6 @@ _run_flags = options.together(
 @options.strategy
 @options.ramp
 @click.option("--spread", metavar="N", help="Instead, find the best ramp for this spread.")
-@options.sit_out
-@_risk
 @options.exact
 @_run_flags
 def run_command(strategy: str, **flags: Any) -> None:
@@ -102,8 +101,6 @@ def run_command(strategy: str, **flags: Any) -> None:
 @options.rules
 @options.ramp
 @click.option("--spread", metavar="N", help="Give each count its own best ramp for this spread.")
-@options.sit_out
-@_risk
 @options.exact
 @_run_flags
 def compare_command(strategies: tuple[str, ...], **flags: Any) -> None:
@@ -121,8 +118,6 @@ def compare_command(strategies: tuple[str, ...], **flags: Any) -> None:
     metavar="N",
     help="Largest bet over smallest: 12, 25-300 or 25-2x200.",
 )
-@options.sit_out
-@_risk
 @click.option("--kelly", metavar="F", help="Or the risk of this fraction of Kelly: 1 is 13.5%.")
 @click.option("--chip", metavar="MONEY", help="The step between bets. [default: the unit, or 5]")
 @options.penetration
