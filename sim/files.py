@@ -40,6 +40,15 @@ def as_path(path: PathLike) -> Path:
     return Path(os.path.expanduser(text))  # noqa: PTH111 (Path raises for an unknown user)
 
 
+def folder_with(inner: str, out: PathLike) -> Path:
+    """Make a folder with another inside it, unless they are there already, and return the outer."""
+    try:
+        (as_path(out) / inner).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ResultError(f"Can't make the folder {out}: {error.strerror or error}.") from None
+    return as_path(out)
+
+
 def check_writable(path: PathLike) -> None:
     """Refuse a path that can't be written, before a long run and not after it.
 

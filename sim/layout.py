@@ -117,6 +117,11 @@ def counted(number: int, noun: str) -> str:
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
+def in_words(items: Sequence[str]) -> str:
+    """Write a list as a sentence does, as in "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
 def chance_text(chance: float) -> str:
     if chance > 0.9995:
         return "over 99.9%"

@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 from ..betting.ramp_search import Bets, stakes_of
 from ..betting.stakes import AUTO, Stakes
 from ..errors import ResultError, warn
-from ..files import PathLike, as_csv, as_path, check_writable, read_bytes, replacing
+from ..files import PathLike, as_csv, check_writable, folder_with, read_bytes, replacing
 from ..game.rules import Rules
 from ..results.every_cut import cut_at
 from ..runs.stored_fingerprints import with_todays_fingerprint
@@ -318,11 +318,7 @@ def _game_key(run: Run) -> tuple[object, ...]:
 
 def make_folder(out: PathLike) -> Path:
     """Make a batch's folder, unless it is there already, and return its path."""
-    try:
-        (as_path(out) / _WORK).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise ResultError(f"Can't make the folder {out}: {error.strerror or error}.") from None
-    return as_path(out)
+    return folder_with(_WORK, out)
 
 
 @contextmanager

@@ -7,7 +7,17 @@ from dataclasses import replace
 from functools import partial
 
 from ..betting.stakes import pace_text
-from ..layout import Block, Table, Verbose, counted, even_decimals, facts_table, fixed, in_currency
+from ..layout import (
+    Block,
+    Table,
+    Verbose,
+    counted,
+    even_decimals,
+    facts_table,
+    fixed,
+    in_currency,
+    in_words,
+)
 from ..results.cover_costs import describe_costs
 from ..results.every_cut import describe_depths
 from ..results.heading import (
@@ -211,7 +221,7 @@ def worth_notes(study: Study, found: Sequence[Worth]) -> str:
 def not_valued(study: Study) -> list[str]:
     """Return a sentence that names any factors that can't be valued."""
     if names := list(map(factor_name, tangled(study))):
-        return [f"Not valued, since no two jobs differ in one alone: {_listed(names)}."]
+        return [f"Not valued, since no two jobs differ in one alone: {in_words(names)}."]
     return []
 
 
@@ -223,14 +233,10 @@ def standings(study: Study) -> list[str]:
             tallies[job.strategy, job["baseline"]][_standing(gap)] += 1
     return [
         f"Against {baseline} by {study.judged_by.name}, {name} is "
-        + _listed([f"{word} in {times:,}" for word, times in tally.most_common()])
+        + in_words([f"{word} in {times:,}" for word, times in tally.most_common()])
         + f" of {counted(tally.total(), 'job')}."
         for (name, baseline), tally in tallies.items()
     ]
-
-
-def _listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def _standing(gap: Gap) -> str:

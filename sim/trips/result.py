@@ -20,6 +20,7 @@ from ..layout import (
     counted,
     facts_table,
     in_currency,
+    in_words,
     signed,
 )
 from ..quantities import currency_in
@@ -185,7 +186,7 @@ def plan_findings(trip: Trip) -> list[str]:
     worth = (
         f"In {hours_text(trip.hours)} you can expect to"
         f" {'win' if trip.win > 0 else 'lose'} {sign}{money_text(abs(trip.win))} ±"
-        f" {sign}{margin}{f' after {_listed(named)}' if named else ''},"
+        f" {sign}{margin}{f' after {in_words(named)}' if named else ''},"
         f" with a swing (SD) of {sign}{money_text(trip.sd)}. The chance of coming home behind"
         f" is {chance_text(trip.chance_of_loss)}."
     )
@@ -221,10 +222,6 @@ def _why_not(game: dict[str, Any], currency: str) -> str:
     if game["net_per_hour"] > 0:
         cause = "it wins too little for the risk that it adds"
     return f"{game['name']} isn't worth its hours: {cause}."
-
-
-def _listed(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def _rounded_up(value: float) -> str:

@@ -16,7 +16,7 @@ from ..betting import trip_risk
 from ..betting.ramp_search import most_spots, stakes_of
 from ..betting.ruin import lifetime_bankroll
 from ..errors import CutcardError, ResultError, about, warn
-from ..files import PathLike, as_path, check_writable
+from ..files import PathLike, as_path, check_writable, folder_with
 from ..game.rules import off_rows, with_percentage
 from ..index_search.own_indices import before_search
 from ..results.heading import bet_steps, seating_and_count_rows, tactics_rows
@@ -88,12 +88,9 @@ def _source(results: object) -> Any:
 
 def make_folder(out: PathLike) -> Path:
     """Make the folder of a trip, and refuse one that can't be written in."""
-    try:
-        (as_path(out) / _WORK).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise ResultError(f"Can't make the folder {out}: {error.strerror or error}.") from None
-    check_writable(as_path(out) / PLAN_NAME)
-    return as_path(out)
+    folder = folder_with(_WORK, out)
+    check_writable(folder / PLAN_NAME)
+    return folder
 
 
 def plan_trip(
