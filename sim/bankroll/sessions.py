@@ -29,10 +29,11 @@ from ..results.result import Result, priced_of
 from ..runs.driver import Driver
 from ..runs.executor import Workers, in_order, keeping_work, open_workers, progress_bar
 from ..runs.notes import warn_of_table
-from ..runs.planning import Lineup, lone_plan, plan_for, unplayed_runs
-from ..spec.conditions import Conditions, TableOptions
+from ..runs.planning import empty_lineup, lone_plan, unplayed_runs
+from ..spec.conditions import TableOptions
 from ..spec.keywords import takes_options
 from ..spec.spec import (
+    Approach,
     ClusterOptions,
     Goal,
     Hardware,
@@ -317,13 +318,10 @@ class SessionPlayer:
     def _best_quitting(self) -> BestQuitting:
         """Find where to quit for the most from the rebate. Beside a "best", the other is kept."""
         spec, terms, sought = self._asked.spec, self._asked.terms, self._asked.sought
-        stakes, strategies = _within_limit(terms), [self._strategy]
+        stakes = _within_limit(terms)
         # The run's seed is always the same, so that sessions with other seeds can be merged.
-        lineup = Lineup(spec.table, strategies, plan_for(spec.table, strategies, seed=0))
-        lineup.add(0, spec.approach._replace(bets=stakes))
-        driver = Driver(lineup.plan, lineup.runs, self._workers)
-        driver.play(Goal(_QUITTING_ROUNDS, None))
-        priced = Priced(driver.runs[0], stakes)
+        run = self._run(spec.approach._replace(bets=stakes), Goal(_QUITTING_ROUNDS, None), seed=0)
+        priced = Priced(run, stakes)
         fitting = priced.rounds_dealt_per_hour / terms.pace if terms.timed else 1
         session = Session(Leg.of(priced, terms.rounds * fitting), terms.rebate, terms.bankroll)
         goal, stop = (
@@ -339,14 +337,22 @@ class SessionPlayer:
 
     def _bets(self) -> Array:
         """Return each row's bet, in money or, with Kelly, as a share of the bankroll."""
-        plan, terms, table = self._plan, self._asked.terms, self._asked.spec.table
+        plan, terms = self._plan, self._asked.terms
         bets = bets_by_row(plan.scale(plan.programs[0]), terms.stakes, plan.spots)
         bets = bets * terms.stakes.unit
         if terms.kelly is not None:
-            run = _run_for_edges(table, self._strategy, plan.seed, self._workers)
+            run = self._run(Approach(), Goal(_KELLY_ROUNDS, None, remove_luck=False), plan.seed)
             by_count = _kelly_bets(run, terms)
             bets[: len(by_count)] = by_count
         return bets
+
+    def _run(self, approach: Approach, goal: Goal, seed: int) -> Run:
+        """Play a run from which to learn about the game. No session is dealt its shoes."""
+        lineup = empty_lineup([replace(self._asked.spec, strategy=self._strategy, seed=seed)])
+        lineup.add(0, approach)
+        driver = Driver(lineup.plan, lineup.runs, self._workers)
+        driver.play(goal)
+        return driver.runs[0]
 
 
 def _within_limit(terms: Terms) -> Stakes:
@@ -357,14 +363,6 @@ def _within_limit(terms: Terms) -> Stakes:
     most = terms.max_bet / (1 if ramp.currency else stakes.unit)
     steps = tuple((count, min(bet, most)) for count, bet in ramp.steps)
     return replace(stakes, ramp=replace(ramp, steps=steps))
-
-
-def _run_for_edges(conditions: Conditions, strategy: Strategy, seed: int, workers: Workers) -> Run:
-    """Play a run from which to learn the edge at each count. No session is dealt its shoes."""
-    plan = plan_for(conditions, [strategy], seed)
-    driver = Driver(plan, unplayed_runs(conditions, [strategy], plan), workers)
-    driver.play(Goal(_KELLY_ROUNDS, None, remove_luck=False))
-    return driver.runs[0]
 
 
 def _kelly_bets(run: Run, terms: Terms) -> Array:

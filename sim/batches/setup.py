@@ -21,7 +21,7 @@ from ..results.best_ramp import Judged
 from ..runs.driver import SETTLED_ROUNDS, Driver
 from ..runs.executor import InTurn, Workers, shared_out
 from ..runs.notes import table_notes
-from ..runs.planning import Lineup, check_memory, plan_for
+from ..runs.planning import check_memory, empty_lineup
 from ..runs.tactics_search import with_tactics_found
 from ..spec.conditions import Conditions
 from ..spec.spec import Hardware, Spec
@@ -44,11 +44,10 @@ class LinedUp(NamedTuple):
 
 def line_up(specs: list[Spec], workers: Workers) -> LinedUp:
     """Plan the runs of one table's jobs, after finding any tactics that they seek."""
-    table, strategies = specs[0].table, strategies_at(specs)
-    lineup, jobs = Lineup(table, strategies, plan_for(table, strategies, specs[0].seed)), []
-    places = {strategy.name: who for who, strategy in enumerate(strategies)}
+    by_name = {spec.strategy.name: spec for spec in specs}
+    lineup, jobs = empty_lineup(list(by_name.values())), []
     for spec in specs:
-        who = places[spec.strategy.name]
+        who = list(by_name).index(spec.strategy.name)
         approach = with_tactics_found(lineup, who, spec.approach, spec.goal, workers)
         jobs.append((lineup.add(who, approach), approach.bets))
     check_memory(lineup.runs, workers)
