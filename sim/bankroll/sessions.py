@@ -77,11 +77,15 @@ def _as_played(
     options["other_strategy"] = table.other_strategy and table.others
     options |= run.tactics.keywords() | stakes.keywords()
     del options["bankroll"]
-    if not keeps_ramp or "ramp" in given:
-        sets_unit = given.get("ramp") is not None and not largest_in_units(given["ramp"])
-        options |= {"ramp": None, "unit": None if sets_unit else stakes.unit}
     if "side_bet" in given:
         options |= dict.fromkeys(["side_pays"] if given["side_bet"] else SIDE_OPTIONS)
+    if not keeps_ramp or "ramp" in given:
+        # A ramp in money brings its own unit, which would rescale the stakes of the run's side bet.
+        in_money = given.get("ramp") is not None and not largest_in_units(given["ramp"])
+        sets_unit = in_money and (options["side_bet"] is None or "side_ramp" in given)
+        options |= {"ramp": None, "unit": None if sets_unit or stakes.in_units else stakes.unit}
+    if options["unit"] is not None:
+        options["unit"] = f"{stakes.currency}{options['unit']}"
     if "leave_at" in given and Tactics.checked(leave_at=given["leave_at"]).leave_at is None:
         options["minutes_between_tables"] = None
     return table.rules, strategy, options | given

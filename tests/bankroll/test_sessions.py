@@ -183,3 +183,15 @@ def test_sessions_from_a_run_go_without_an_option_that_is_turned_off(without):
     rest = options | without | ({"side_ramp": None} if "side_bet" in without else {})
     alone = cutcard.sessions("2D", "hi-lo", **terms, **rest)
     assert cutcard.sessions(run, **terms, **without).by_session.equals(alone.by_session)
+
+
+def test_sessions_from_a_run_keep_its_money_under_other_bets():
+    terms = {"bankroll": 5000, "rounds": 20, "sessions": 20, "seed": 1, "workers": 1}
+    side = {"side_bet": "21+3", "side_ramp": "$5"}
+    run = cutcard.simulate("2D", "hi-lo", 2000, 1, workers=1, ramp="0:$25,2:$100", **side)
+    alone = cutcard.sessions("2D", "hi-lo", ramp="0:$50,2:$100", **side, **terms)
+    again = cutcard.sessions(run, ramp="0:$50,2:$100", **terms)
+    assert again.mean_staked == pytest.approx(alone.mean_staked)
+    assert "$5,000" in repr(cutcard.sessions(run, betting="paroli", **terms))
+    in_units = cutcard.simulate("2D", "hi-lo", 2000, 1, workers=1, ramp="0:1,2:4")
+    assert cutcard.sessions(in_units, betting="paroli", min_bet=10, **terms).unit == 10
