@@ -250,7 +250,7 @@ class SessionSpec:
             raise CutcardError(
                 f"The best {sought[0]} is found only for a flat bet or a ramp. Give an amount."
             )
-        if terms.kelly is not None and not table.rules.csm:
+        if terms.kelly is not None and not (table.rules.csm or table.rules.exposed):
             spec = replace(spec, strategy=with_usual_indices(spec.strategy))
         return cls(spec, terms, system, wanted, sought)
 

@@ -195,3 +195,9 @@ def test_sessions_from_a_run_keep_its_money_under_other_bets():
     assert "$5,000" in repr(cutcard.sessions(run, betting="paroli", **terms))
     in_units = cutcard.simulate("2D", "hi-lo", 2000, 1, workers=1, ramp="0:1,2:4")
     assert cutcard.sessions(in_units, betting="paroli", min_bet=10, **terms).unit == 10
+
+
+def test_a_kelly_bettor_seeks_no_indices_where_both_cards_are_exposed(monkeypatch):
+    monkeypatch.setattr("cutcard.bankroll.sessions._KELLY_ROUNDS", 20_000)
+    terms = {"bankroll": 500, "rounds": 10, "sessions": 10, "seed": 1, "workers": 1}
+    assert cutcard.sessions("6D exposed", "hi-lo", kelly=0.5, **terms).strategy == "hi-lo"
