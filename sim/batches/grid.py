@@ -17,6 +17,7 @@ from typing import Any, TypeVar, cast
 from .. import quantities
 from ..bankroll.betting_systems import load_system
 from ..bankroll.sessions import SessionSpec
+from ..betting.ramp import Ramp
 from ..betting.ramp_search import Bets, RampSearch, needs_count, stakes_of
 from ..betting.side_bet import SIDE_OPTIONS, side_in_folder
 from ..betting.stakes import Stakes, bet_size
@@ -133,10 +134,12 @@ def _session_job(spec: Spec, terms: Keys) -> SessionSpec:
     """Check a job of sessions. Without a count it bets one unit, or the minimum if that is more."""
     stakes = stakes_of(spec.approach.bets)
     if spec.approach.needs_count and not spec.strategy.count:
-        unit = stakes.unit
+        bet = stakes.unit
         if terms.get("min_bet") is not None:
-            unit = max(unit, bet_size("min_bet", terms["min_bet"]))
-        flat = replace(stakes, ramp=None, given_unit=unit, minutes_between_tables=None)
+            bet = max(bet, bet_size("min_bet", terms["min_bet"]))
+        flat = replace(stakes, ramp=None, given_unit=bet, minutes_between_tables=None)
+        if bet > stakes.unit and stakes.ramp and spec.table.side_bet:  # which is staked in units
+            flat = replace(flat, ramp=Ramp.parse({0: bet / stakes.unit}), given_unit=stakes.unit)
         spec = replace(spec, approach=Approach(flat))
     return SessionSpec.checked(spec, bankroll=stakes.bankroll, **terms)
 

@@ -143,3 +143,9 @@ def test_a_strategy_without_a_count_bets_one_unit_or_the_minimum(bets, flat):
     terms = TERMS | {"bankroll": 10_000, "seed": 1}
     frame = cutcard.batch(strategies=["basic", "hi-lo"], **bets, **terms)
     assert frame["mean_staked"][0] == flat * TERMS["rounds"]
+
+
+def test_a_flat_bettor_who_is_raised_to_the_minimum_keeps_the_side_bet_as_it_was():
+    keys = TERMS | {"bankroll": 5000, "min_bet": 25, "side_bet": "21+3", "side_ramp": "$5"}
+    frame = cutcard.batch(strategies=["basic", "hi-lo"], unit=5, ramp="0:5,2:20", seed=1, **keys)
+    assert frame["mean_staked"][0] == pytest.approx(50 * (25 + 5))
