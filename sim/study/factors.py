@@ -29,6 +29,7 @@ _TABLE_DEFAULTS = {
     "side_bet": "no side bet",
     "seat": "last seat",
 }
+_SIDE_DEFAULTS = {"side_ramp": "side bet of one unit", "side_count": "no side count"}
 IN_PERCENT = "mistakes", "sees_hole_card", "missed_cards", "risk", "precision"
 REPEAT = "repeat"
 _NAMES = {
@@ -117,6 +118,8 @@ class Factors:
                 levels[name] = _plain_level(name, row.get(name))
         for name, without in _TABLE_DEFAULTS.items():
             levels[name] = levels[name] if row.get(name) else Level(0, without)
+        for name, without in _SIDE_DEFAULTS.items():
+            levels[name] = levels[name] or (Level(0, without) if row.get("side_bet") else None)
         if row.strategy.endswith(beside("", row.get("other_strategy"))):
             levels["other_strategy"] = None  # the name has said it
         for name, without in _WITHOUT.items():

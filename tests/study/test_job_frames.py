@@ -183,3 +183,12 @@ def test_a_grid_that_cant_be_done_is_refused_by_name(change, fault):
 def test_a_selection_of_no_rows_has_no_factors(edges):
     with pytest.raises(ResultError, match="has none"):
         edges[edges["decks"] == 8].factors()
+
+
+@pytest.mark.parametrize(("key", "value"), [("side_ramp", "0:2"), ("side_count", "zen")])
+def test_going_without_a_side_bets_option_is_a_level_of_that_factor(key, value):
+    keys = {"side_ramp": "0:0,2:1", key: ["none", value], "remove_luck": False, "workers": 1}
+    frame = cutcard.batch(
+        rules="2D", strategy="hi-lo", side_bet="21+3", rounds=3000, seed=1, **keys
+    )
+    assert list(frame.factors("ev").index) == [key]
