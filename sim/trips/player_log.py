@@ -57,6 +57,9 @@ def read_log(source: Source, games: Sequence[str], currency: str = "") -> list[L
         if not rows:
             raise CutcardError(f"{name_of(source)} has no session under its header.")
         _check_one_currency([row.result for row in rows], currency)
+        for row in (row for sheet in sheets for row in sheet.rows):
+            if header := _header(row):  # which may name the currency, as in "Result (€)"
+                _check_one_currency([row[header["result"][0]]], currency)
         marks = _decimal_marks([cell for row in rows for cell in row[1:]])
         return [
             LoggedSession(row.game, _hours(row.hours, marks), _result(row.result, marks))

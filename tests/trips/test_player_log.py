@@ -94,3 +94,10 @@ def test_a_log_in_another_currency_than_the_trip_is_refused():
     game = {"name": "Downtown", "hours": 1, "ramp": "0:$10", "rounds": 1000}
     with pytest.raises(CutcardError, match=r"in ¥, and the trip in \$"):
         cutcard.trip({"bankroll": 500, "games": [game]}, log("¥30000"))
+
+
+def test_a_currency_in_the_header_must_be_the_trips():
+    log = pd.DataFrame([["Downtown", 2, 5]], columns=["game", "hours", "Result (€)"])
+    assert read_log(log, GAMES, "€") == read_log(log, GAMES) == [("Downtown", 2, 5)]
+    with pytest.raises(CutcardError, match=r"in €, and the trip in \$"):
+        read_log(log, GAMES, "$")
