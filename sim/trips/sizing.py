@@ -19,7 +19,7 @@ from ..betting.quitting import QuitPoints, Session
 from ..betting.ramp_search import Ramps, RampSearch
 from ..betting.stakes import Stakes
 from ..betting.trip_risk import Leg
-from ..statistics.pricing import Priced
+from ..statistics.pricing import Priced, ruinous_sd, ruinous_variances
 from .trip_file import Game
 
 _MOST_KEPT = 2000  # mixes of choices, after each game is added
@@ -34,7 +34,7 @@ class Choice(NamedTuple):
     points: QuitPoints
     hoped: float  # the win by smoothed figures, which ranks ramps without chasing their noise
     win: float  # the win as it was played, by which the risk is judged
-    variance: float
+    variance: float  # less that of a side bet's jackpots, which ruin nobody
 
 
 class Choices:
@@ -49,8 +49,11 @@ class Choices:
             self.listed = self._for_ramps(self._table.candidates.proportional)
         else:
             figures, stakes = played.figures, played.stakes
-            ev, variance = figures["ev"].value, figures["variance"].value
-            self.listed = [self._choice(stakes, ev, ev, variance)]
+            ev, sd = (
+                figures["ev"],
+                ruinous_sd(played.run, played.bets, figures["ev"], figures["sd"]),
+            )
+            self.listed = [self._choice(stakes, ev.value, ev.value, sd.value**2)]
         if game.has_sessions:
             self._rising, self.listed = [choice.stakes for choice in self.listed], []
             self._add_with_quitting(self._rising)
@@ -75,12 +78,13 @@ class Choices:
 
     def _for_ramps(self, ramps: Ramps) -> list[Choice]:
         assert self._table
-        choices = []
-        for place, ((hoped, *_), (ev, mean_square, *_)) in enumerate(ramps.sums.tolist()):
+        choices, (evs, *squares) = [], ramps.sums[:, 1].T
+        variances = ruinous_variances(ramps.run, evs, *squares)
+        for place, figures in enumerate(np.column_stack([ramps.ev, evs, variances]).tolist()):
             ramp = ramps.taken([place])
             stakes = replace(self._played.stakes, ramp=self._table.ramp(ramp), objective=None)
             self._ramps[stakes] = ramp
-            choices.append(self._choice(stakes, hoped, ev, mean_square))
+            choices.append(self._choice(stakes, *figures))
         return choices
 
     def _choice(self, stakes: Stakes, hoped: float, ev: float, variance: float) -> Choice:

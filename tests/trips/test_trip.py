@@ -302,3 +302,10 @@ def test_the_command_refuses_a_log_in_another_currency(cli):
     Path("trip.toml").write_text('bankroll = "$900"\n[[games]]\nname = "Strip"\nhours = 1')
     Path("log.csv").write_text("game,hours,result\nStrip,2,€75", encoding="utf-8")
     assert "€" in cli("trip", "trip.toml", "--results=log.csv", status=2).output
+
+
+def test_a_side_bets_jackpots_do_not_hold_the_bets_below_the_risk():
+    game = {"rules": "2D S17 DAS 75%", "strategy": "hi-lo-i18", "spread": "25-400", "hours": 10}
+    game |= {"side_bet": "lucky-ladies", "side_ramp": "0:0,6:4", "rounds": "1M", "seed": 1}
+    planned = cutcard.trip({"bankroll": 45_000, "risk": "5%", "games": [game]})
+    assert 0.048 < planned.lifetime_ruin <= 0.05
