@@ -118,6 +118,8 @@ class Factors:
                 levels[name] = _plain_level(name, row.get(name))
         for name, without in _TABLE_DEFAULTS.items():
             levels[name] = levels[name] if row.get(name) else Level(0, without)
+        if not row.get("other_players"):
+            levels["seat"] = None
         for name, without in _SIDE_DEFAULTS.items():
             levels[name] = levels[name] or (Level(0, without) if row.get("side_bet") else None)
         if row.strategy.endswith(beside("", row.get("other_strategy"))):

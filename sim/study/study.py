@@ -145,11 +145,15 @@ class Study:
             if level := job.levels[factor]:
                 sets[_cell(job, others)][level] = job
         # A strategy that keeps no count has no ramp, and stands beside a counter at each of them.
-        partial = {name for name in others if any(not job.levels[name] for job in self.distinct)}
+        # Other factors may be lacking in the same way. The closest match comes last, and wins.
+        lacks = sorted({tuple(at is None for at in cell) for cell in sets}, reverse=True)
         found = []
-        for cell, members in sets.items():
-            bare = (None if name in partial else at for name, at in zip(others, cell, strict=True))
-            found.append(sets.get(tuple(bare), {}) | members)
+        for cell in sets:
+            alike: dict[Level, Row] = {}
+            for lacking in lacks:
+                bare = (None if lack else at for lack, at in zip(lacking, cell, strict=True))
+                alike |= sets.get(tuple(bare), {})
+            found.append(alike | sets[cell])
         return found
 
     def baseline_of(self, job: Row) -> Row | None:

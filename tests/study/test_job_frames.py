@@ -192,3 +192,13 @@ def test_going_without_a_side_bets_option_is_a_level_of_that_factor(key, value):
         rules="2D", strategy="hi-lo", side_bet="21+3", rounds=3000, seed=1, **keys
     )
     assert list(frame.factors("ev").index) == [key]
+
+
+def test_factors_that_only_some_jobs_have_leave_out_no_pair():
+    keys = {"rules": "2D", "rounds": 3000, "seed": 1, "remove_luck": False, "workers": 1}
+    keys |= {"strategies": ["basic", "hi-lo"], "ramps": ["0:1,2:4", "0:1,2:8"], "seat": 1}
+    frame = cutcard.batch(other_players=[0, 2], other_strategy=["basic", "never-split"], **keys)
+    worths = frame.factors("ev")["worth"]
+    assert "other_players" in worths
+    gaps = frame.loc[frame["strategy"] == "hi-lo", "difference"]
+    assert worths["strategy"] == pytest.approx(abs(gaps.mean()))
