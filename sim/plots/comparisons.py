@@ -55,6 +55,7 @@ from .inputs import (
     direction_of,
     frame_with,
     is_signed,
+    name_without,
     shared_conditions,
     study_in,
     titled,
@@ -90,7 +91,7 @@ def risk_return(frame: pd.DataFrame, measure: str = "sd", *, ax: Axes | None = N
         (x, x_margin), (y, y_margin) = across[kinds == kind].T, up[kinds == kind].T
         style = {"color": series()[kind], "marker": MARKERS[kind], "markersize": 6, "linestyle": ""}
         ax.errorbar(x, y, y_margin, x_margin, elinewidth=1, zorder=3, **style)  # type: ignore[arg-type]
-        key.append((Line2D([], [], **style), name or "flat bet"))  # type: ignore[arg-type]
+        key.append((Line2D([], [], **style), name or name_without(study, marked)))  # type: ignore[arg-type]
     # The jobs are in order of EV, so one is unbeaten if it is steadier than all before it.
     is_unbeaten = across[:, 0] < np.minimum.accumulate([math.inf, *across[:-1, 0]])
     key = key if marked else []

@@ -1,6 +1,6 @@
 """This module reads what a plot is given, which is a result or a frame, and makes its captions."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import pandas as pd
 
@@ -10,12 +10,13 @@ from ..layout import amount, counted
 from ..results.heading import manner_facts, tactics_facts
 from ..results.result import Result
 from ..statistics.measures import HOUSE_EDGE, RISKS, SCORES, Measure
-from ..study.factors import label_of
+from ..study.factors import factor_name, label_of
 from ..study.frames import study_of, with_named_index
 from ..study.study import Study
 
 STUDY_COLUMNS = "rules", "strategy", "ev", "ev_se", "house_edge"
 PLAYED_COLUMNS = "seed", "rounds", "shoes", "sd"
+FLAT_BET = "flat bet"
 NO_INTERVALS = "Too few rounds were played for error bars, so these figures prove nothing."
 
 
@@ -63,6 +64,14 @@ def varied_factor(study: Study, name: object) -> str:
         varied = ", ".join(study.varied) or "nothing"
         raise CutcardError(f"This batch varies {varied}, but not {name!r}.{advice}")
     return factor
+
+
+def name_without(study: Study, factors: Sequence[str]) -> str:
+    """Return a name for the jobs to which none of these factors applies, whose label is empty."""
+    bare = [job for job in study.rows if not label_of(job.levels, factors)]
+    if study.counting and not any(job.counts for job in bare):
+        return FLAT_BET
+    return f"no {' or '.join(map(factor_name, factors))}"
 
 
 def conditions_of(source: object) -> str:
@@ -152,6 +161,6 @@ def _shared_bets(study: Study) -> str:
         return "each count has its own ramp"
     ramped = [job for job in study.rows if job.get("ramp")]
     if not ramped:
-        return "flat bet"
+        return FLAT_BET
     label = label_of(ramped[0].levels, [bets])
     return label if len(ramped) == len(study.rows) else f"{label} for those that count"

@@ -47,11 +47,13 @@ from .canvas import (
 )
 from .inputs import (
     EXACT,
+    FLAT_BET,
     NO_INTERVALS,
     axis_of,
     capitalised,
     direction_of,
     is_signed,
+    name_without,
     shared_conditions,
     study_in,
     varied_factor,
@@ -69,7 +71,6 @@ _AXES = {
     "missed_cards": "Missed cards (% of those seen)",
     "deck_error": "Error in the decks unseen (SD, in decks)",
 }
-_FLAT = Level(-math.inf, "flat bet")  # the level of a strategy that keeps no count
 _FEW_PANELS, _MOST_PANELS = 6, 24
 _PANEL_WIDTH, _PANEL_HEIGHT = 1.75, 2.1  # inches, at least
 
@@ -77,6 +78,7 @@ _PANEL_WIDTH, _PANEL_HEIGHT = 1.75, 2.1  # inches, at least
 class _Sweep(NamedTuple):
     factor: str
     by: Measure
+    without: Level  # of the jobs to which the factor doesn't apply
     places: dict[Level, float]  # along the x axis
     line_factors: list[str]
     lines: list[str]  # a line has the same colour and marker in every panel
@@ -101,14 +103,14 @@ def sweep(
     by, factor = study.measure(measure), _checked_factor(study, x)
     line_factors, panel_factors = _shared_out(study, factor)
     lines = list(study.by_label(line_factors))
-    plan = _Sweep(factor, by, _places(study, factor), line_factors, lines)
+    without = Level(-math.inf, name_without(study, [factor]))
+    plan = _Sweep(factor, by, without, _places(study, factor, without), line_factors, lines)
     panels, notes = study.by_label(panel_factors), [_intervals(study, by), direction_of(by)]
     if len(panels) > _MOST_PANELS:
         best = dict.fromkeys(label_of(job.levels, panel_factors) for job in study.best_first(by))
         panels = {name: panels[name] for name in list(best)[:_MOST_PANELS]}
         notes.append(f"These are the best {_MOST_PANELS} of {len(best):,} panels.")
-    if study.factors.bets in panel_factors:
-        panels = {_with_bets(study, name, members[0]): members for name, members in panels.items()}
+    panels = {_panel_name(study, jobs[0], panel_factors): jobs for jobs in panels.values()}
 
     ax = axes_for(ax)
     if len(panels) == 1:
@@ -122,8 +124,8 @@ def sweep(
     if by in SCORES:
         first.set_ylim(bottom=-0.03 * first.get_ylim()[1])  # a whisker may reach where none can
     if line_factors:
-        marks = [Line2D([], [], **_style(number)) for number in range(len(lines))]
-        legend(ax, list(zip(marks, [name or _FLAT.label for name in lines], strict=True)))
+        names = [name or name_without(study, line_factors) for name in lines]
+        legend(ax, [(Line2D([], [], **_style(number)), name) for number, name in enumerate(names)])
     title = f"{capitalised(by.name)} by {factor_name(factor)}"
     return heading(ax, title, shared_conditions(study), " ".join(notes), flush_with=first)
 
@@ -161,14 +163,17 @@ def _shared_out(study: Study, factor: str) -> tuple[list[str], list[str]]:
     return lines, panels
 
 
-def _with_bets(study: Study, name: str, job: Row) -> str:
-    return name if job.levels[study.factors.bets] else f"{name}, {_FLAT.label}".removeprefix(", ")
+def _panel_name(study: Study, job: Row, factors: list[str]) -> str:
+    name, bets = label_of(job.levels, factors), study.factors.bets
+    if name and bets in factors and not job.levels[bets]:
+        return f"{name}, {FLAT_BET}"
+    return name or name_without(study, factors)
 
 
-def _places(study: Study, factor: str) -> dict[Level, float]:
+def _places(study: Study, factor: str, without: Level) -> dict[Level, float]:
     levels = study.factors.in_order(factor)
-    if _FLAT not in levels and not all(job.levels[factor] for job in study.rows):
-        levels.insert(0, _FLAT)
+    if without not in levels and not all(job.levels[factor] for job in study.rows):
+        levels.insert(0, without)
     finite = [level.place for level in levels if math.isfinite(level.place)]
     if not _is_a_scale(factor, levels):
         return {level: place for place, level in enumerate(levels)}
@@ -211,7 +216,9 @@ def _draw_panels(ax: Axes, panels: dict[str, list[Row]], plan: _Sweep) -> Axes:
 def _draw_panel(ax: Axes, members: Sequence[Row], plan: _Sweep, width: float) -> None:
     lines: dict[str, dict[Level, Row]] = defaultdict(dict)
     for job in members:
-        lines[label_of(job.levels, plan.line_factors)][job.levels[plan.factor] or _FLAT] = job
+        lines[label_of(job.levels, plan.line_factors)][job.levels[plan.factor] or plan.without] = (
+            job
+        )
     on_a_scale = _is_a_scale(plan.factor, list(plan.places))
     # A small step aside keeps one line's whiskers from hiding another's.
     aside = np.diff(sorted(plan.places.values())).min() * (0.02 if on_a_scale else 0.08)
@@ -309,7 +316,9 @@ def heat_map(
         for row, members in enumerate(rows.values())
         for job in members
     }
-    ax = _grid(ax, list(rows), [label or study.rows[0].strategy for label in heads])
+    names = [name or name_without(study, down) for name in rows] if down else [""]
+    tops = [name or name_without(study, across) for name in heads]
+    ax = _grid(ax, names, tops if across else [study.rows[0].strategy])
     _fill(ax, cells, by)
     blocks = [job.levels[down[0]] for job, *_ in rows.values()] if down[1:] else []
     for row in range(1, len(blocks)):

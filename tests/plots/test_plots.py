@@ -540,3 +540,18 @@ def test_a_card_says_where_its_chart_falls_short_of_the_strategy():
     figure = plots.card(mine, "1D SP2", ramp="0:1,2:4")
     plt.close(figure)
     assert "more than a chart can show" in " ".join(map(words, figure.axes[0].texts))
+
+
+def ticks(ax):
+    return [words(label) for label in ax.get_xticklabels()]
+
+
+def test_a_job_that_lacks_a_factor_is_not_named_as_a_flat_bet_or_another_strategy(counter):
+    priced = [counter, *(counter.with_ramp(counter.ramp, bankroll=held) for held in (500, 900))]
+    frame = pd.concat([result.to_frame() for result in priced])
+    assert ticks(drawn(plots.sweep, frame, "bankroll")) == ["no bankroll", "500", "900"]
+    assert words(drawn(plots.risk_return, frame).get_legend().get_texts()[0]) == "no bankroll"
+    assert names(drawn(plots.heat_map, frame))[0] == "no bankroll"
+    grid = {"strategies": ["hi-lo", "basic"], "ramps": ["0:1,2:4", "0:1,2:8"], "rules": "6D"}
+    frame = cutcard.batch(grid, rounds="20k", seed=1, workers=1)
+    assert ticks(drawn(plots.heat_map, frame, columns="ramp"))[0] == "flat bet"
