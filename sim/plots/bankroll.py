@@ -68,6 +68,8 @@ def bankroll_fan(sessions: Sessions | pd.DataFrame, *, ax: Axes | None = None) -
     ax.set_ylim(bottom=max(ax.get_ylim()[0], 0))
     legend(ax, [(median, "median session"), *key[::-1], (start, "start")])
     note = "A session that has ended stays at its last bankroll."
+    if isinstance(sessions, Sessions) and sessions.loss_rebate:
+        note += " The rebate is in the mean result, but not in the bands."
     return heading(
         ax,
         titled(sessions, "where the bankroll goes"),

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 import pandas as pd
 
-from ..bankroll.result import Sessions
+from ..bankroll.result import Sessions, played_of
 from ..errors import CutcardError, ResultError, did_you_mean
 from ..layout import amount, counted
 from ..results.heading import manner_facts, tactics_facts
@@ -87,6 +87,8 @@ def conditions_of(source: object) -> str:
         facts += [f"maximum bet {amount(source.max_bet)}"] if source.max_bet else []
         facts += [f"win goal {amount(source.win_goal)}"] if source.win_goal else []
         facts += [f"stop-loss {amount(source.stop_loss)}"] if source.stop_loss else []
+        if source.loss_rebate:
+            facts.append(f"rebate of {played_of(source).terms.rebate}")
         played = f"{counted(source.sessions, 'session')} of {played}"
     return " · ".join([*facts, played])
 

@@ -555,3 +555,9 @@ def test_a_job_that_lacks_a_factor_is_not_named_as_a_flat_bet_or_another_strateg
     grid = {"strategies": ["hi-lo", "basic"], "ramps": ["0:1,2:4", "0:1,2:8"], "rules": "6D"}
     frame = cutcard.batch(grid, rounds="20k", seed=1, workers=1)
     assert ticks(drawn(plots.heat_map, frame, columns="ramp"))[0] == "flat bet"
+
+
+def test_plots_of_sessions_name_the_rebate_that_is_in_their_mean():
+    sessions = cutcard.sessions(bankroll=50, rounds=50, sessions=200, loss_rebate="20%", seed=1)
+    assert "rebate of 20%" in notes(drawn(plots.final_bankroll, sessions))
+    assert "not in the bands" in notes(drawn(plots.bankroll_fan, sessions))
