@@ -326,6 +326,8 @@ def by_penetration(
     table = _with_edge(table)
     if measure is not None:
         offered = [key for key in MEASURES if key in table.columns]
+        if by in SCORES:  # a counter has an advantage
+            offered.remove(HOUSE_EDGE.key)
         if not isinstance(measure, str) or measure not in offered:
             raise CutcardError(f"measure is one of {', '.join(offered)} here, not {measure!r}.")
         by = MEASURES[measure]

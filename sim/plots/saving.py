@@ -1,8 +1,9 @@
 """This module says which plots suit each kind of result, and saves them without a display."""
 
+import inspect
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -62,7 +63,16 @@ def natural_plot(source: object) -> Plot | None:
     """Return what a bare `.plot()` draws, or None for a frame that has no chart of its own."""
     if isinstance(source, pd.DataFrame) and not _is_a_study(source) and not _for_table(source):
         return None
-    return telling_plots(source)[0]
+    return partial(_draw_bare, telling_plots(source)[0])
+
+
+def _draw_bare(plot: partial[Axes], **keywords: Any) -> Axes:
+    if "measure" in keywords and "measure" not in inspect.signature(plot).parameters:
+        raise CutcardError(
+            f"This draws plots.{plot.func.__name__}, which has no measure. Drop it, or call"
+            " another function of cutcard.plots."
+        )
+    return plot(**keywords)
 
 
 def _is_a_study(frame: pd.DataFrame) -> bool:
@@ -79,10 +89,12 @@ def _for_table(frame: pd.DataFrame) -> list[Plot]:
     # A study's rows, or means of them, have many of these columns and are no such table.
     if has & {"rules", "decks", "hit_soft_17"} and "effect" not in has:
         return []
-    return [*next((plots for columns, plots in _PLOTS_BY_COLUMNS if columns <= has), [])]
+    plots = next((plots for columns, plots in _PLOTS_BY_COLUMNS if columns <= has), [])
+    # Figures by hand and upcard, as from a pivot, have a chart's columns too.
+    return [] if chart in plots and frame.select_dtypes(["number", "bool"]).size else plots
 
 
-def telling_plots(source: object) -> list[Plot]:
+def telling_plots(source: object) -> list[partial[Axes]]:
     """Return the plots that suit a result or a frame, the most telling first."""
     plots: list[Plot] = []
     if isinstance(source, Result):

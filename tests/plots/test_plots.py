@@ -561,3 +561,21 @@ def test_plots_of_sessions_name_the_rebate_that_is_in_their_mean():
     sessions = cutcard.sessions(bankroll=50, rounds=50, sessions=200, loss_rebate="20%", seed=1)
     assert "rebate of 20%" in notes(drawn(plots.final_bankroll, sessions))
     assert "not in the bands" in notes(drawn(plots.bankroll_fan, sessions))
+
+
+@pytest.fixture(scope="module")
+def cuts():
+    return cutcard.simulate(strategy="hi-lo", rounds="50k", seed=1, ramp="0:1,2:8", every_cut=True)
+
+
+def test_a_measure_that_a_plot_lacks_is_refused_in_words(flat, evenings, cuts):
+    for source in flat, flat.distribution, evenings:
+        with pytest.raises(CutcardError, match="has no measure"):
+            source.plot(measure="sd")
+    with pytest.raises(CutcardError, match="advantage"):
+        drawn(plots.by_penetration, cuts, "house_edge")
+
+
+def test_numbers_by_hand_and_upcard_are_not_taken_for_a_chart():
+    alike = (cutcard.chart() == cutcard.chart("never-split")).astype(int)
+    assert len(drawn(alike.plot).lines) == 10
