@@ -54,19 +54,22 @@ def bankroll_fan(sessions: Sessions | pd.DataFrame, *, ax: Axes | None = None) -
         sessions.paths if isinstance(sessions, Sessions) else sessions,
         ["round", "q50", *(name for band in _BANDS for name in band[:2])],
         "bankroll_fan takes the result of cutcard.sessions, or its .paths",
-    )
+    ).sort_values("round")
     ax, rounds = axes_for(ax), paths["round"]
     key = []
     for low, high, share, strength in _BANDS:
         band = ax.fill_between(rounds, paths[low], paths[high], color=tint(ACCENT, strength), lw=0)
         key.append((band, f"middle {share}%"))
     (median,) = ax.plot(rounds, paths["q50"], color=ink(), linewidth=1.6)
-    start = ax.axhline(paths["q50"].iloc[0], color=ink(), linewidth=1, linestyle="--")
+    key.append((median, "median session"))
+    if rounds.iloc[0] == 0:
+        start = ax.axhline(paths["q50"].iloc[0], color=ink(), linewidth=1, linestyle="--")
+        key.insert(0, (start, "start"))
     across_scale(ax, "Rounds played", rounds.max())
     scale(ax.yaxis, f"Bankroll ({_money(sessions)})")
     ax.margins(x=0)
     ax.set_ylim(bottom=max(ax.get_ylim()[0], 0))
-    legend(ax, [(median, "median session"), *key[::-1], (start, "start")])
+    legend(ax, key[::-1])
     note = "A session that has ended stays at its last bankroll."
     if isinstance(sessions, Sessions) and sessions.loss_rebate:
         note += " The rebate is in the mean result, but not in the bands."

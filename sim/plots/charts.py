@@ -169,7 +169,7 @@ def by_hand(result: Result | pd.DataFrame, measure: str = "ev", *, ax: Axes | No
         fill_grid(ax, hands, cells, calm_to_wild(), Normalize(0, risks.max()))
         title = f"the {by.name} of each starting hand"
         notes = [f"{axis_of(by)} of one unit on that hand, about its own mean. Darker swings more."]
-    if len(dealt) < len(hands) * len(CARDS):
+    if len(dealt) < len(table):
         notes.append("A blank was never dealt.")
     notes += main_bet_alone(result)
     return heading(ax, titled(result, title), conditions_of(result), " ".join(notes))
@@ -389,6 +389,7 @@ def rule_effects(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """
     wanted = "rule_effects takes the frame of cutcard.rule_effects"
     effects = frame_with(frame, ["effect", "house_edge"], wanted).sort_values("effect")[::-1]
+    effects = effects.set_index("change") if "change" in effects else effects
     bars = [
         Bar(_in_words(str(change)), 100 * gain, 0, f"{gain:+z.3%}", GAIN if gain > 0 else LOSS)
         for change, gain in effects["effect"].items()
@@ -416,7 +417,7 @@ def audit(frame: pd.DataFrame, *, top: int = 20, ax: Axes | None = None) -> Axes
         if frame.empty and "cost" in frame.columns:
             ax = axes_for(ax, 0.5)
             ax.set_axis_off()
-            return heading(ax, title, rules, "Nothing: it plays every hand as basic strategy does.")
+            return heading(ax, title, rules, "Nothing: no play here differs from basic strategy.")
     columns = ["hand", "upcard", "play", "basic", "cost"]
     found = frame_with(frame, columns, "audit takes the frame of cutcard.audit")
     bars = [

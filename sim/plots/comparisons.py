@@ -54,6 +54,7 @@ from .inputs import (
     conditions_of,
     direction_of,
     frame_with,
+    in_order,
     is_signed,
     name_without,
     shared_conditions,
@@ -321,6 +322,7 @@ def by_penetration(
         ["penetration", "ev", "ev_se", "average_bet"],
         "by_penetration takes the result of simulate or compare, or its .by_penetration",
     )
+    table = in_order(table, "penetration", "by_penetration", *{"strategy"} & {*table.columns})
     table = table[table["penetration"] >= min(_SHALLOWEST, table["penetration"].max())]
     by = _score_of(table) if {"score", "ramp"} <= set(table.columns) else HOUSE_EDGE
     table = _with_edge(table)

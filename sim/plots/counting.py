@@ -39,6 +39,7 @@ from .inputs import (
     axis_of,
     capitalised,
     conditions_of,
+    in_order,
     main_bet_alone,
     table_of,
     titled,
@@ -64,7 +65,7 @@ def by_count(
     by = MEASURES[measure]
     is_risk = by in RISKS
     wanted = [*_COLUMNS, *(["variance", "variance_se"] if is_risk else [])]
-    table = table_of(result, "by_count", wanted, "by_count")
+    table = in_order(table_of(result, "by_count", wanted, "by_count"), "count", "by_count")
     if measure == "sd":
         sd = np.sqrt(table["variance"])
         table = table.assign(sd=sd, sd_se=table["variance_se"] / (2 * sd))
@@ -104,7 +105,7 @@ def by_count(
         notes.append(f"A unit is {amount(result.unit)}.")
     if spots.max() > 1:
         notes.append("A bet such as 2x8 is on two spots.")
-    elif isinstance(result, Result) and (result.spots > 1 or result.spread_at is not None):
+    elif np.max(table.get("spots", result.spots if isinstance(result, Result) else 1)) > 1:
         notes.append("The bet is on each spot.")
     notes += main_bet_alone(result)
     if isinstance(result, Result) and result.cover:

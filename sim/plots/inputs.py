@@ -37,6 +37,12 @@ def refuse_repeats(frame: pd.DataFrame, keys: list[str], plot: str) -> None:
         raise ResultError(f"{plot} takes one row for each {', '.join(keys)}. Select one game.")
 
 
+def in_order(frame: pd.DataFrame, key: str, plot: str, *within: str) -> pd.DataFrame:
+    """Return a frame in the order of the column that is drawn across, however it was sorted."""
+    refuse_repeats(frame, [*within, key], plot)
+    return frame.sort_values(key, kind="stable")
+
+
 def table_of(source: object, table: str, columns: Collection[str], plot: str) -> pd.DataFrame:
     """Return one of a run's tables, from the run or as given. Some are of the main bet."""
     wanted = f"{plot} takes the result of simulate, or its .{table}"

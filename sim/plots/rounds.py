@@ -38,7 +38,7 @@ from .canvas import (
     tidied,
     true_minus,
 )
-from .inputs import NO_INTERVALS, axis_of, conditions_of, table_of, titled
+from .inputs import NO_INTERVALS, axis_of, conditions_of, in_order, table_of, titled
 from .overlays import Layer, colours_of, layers_of, names_and_conditions, overlaid
 
 _RAREST_BAR, _RAREST_STEM, _MOST_BARS = 5e-4, 1e-5, 13
@@ -70,8 +70,9 @@ def convergence(
 
 
 def _from_round(history: pd.DataFrame, first: float | None) -> pd.DataFrame:
-    rounds = history["rounds"]
-    return history[rounds >= min(first or rounds.iloc[-1] / 1000, rounds.iloc[-1])]
+    last = history["rounds"].max()
+    shown = history[history["rounds"] >= min(first or last / 1000, last)]
+    return shown.sort_values("rounds", kind="stable")
 
 
 def _draw_convergence(ax: Axes, layers: list[Layer]) -> None:
@@ -145,6 +146,9 @@ def distribution(
     """
     columns = ["net", "frequency", "frequency_se"]
     layers = layers_of(result, "distribution", columns, "distribution", label, color)
+    layers = [
+        layer._replace(table=in_order(layer.table, "net", "distribution")) for layer in layers
+    ]
     return overlaid(ax, "distribution", layers, _draw_distributions)
 
 
@@ -168,7 +172,8 @@ def _draw_distributions(ax: Axes, layers: list[Layer]) -> None:
             drawn = ax.errorbar(shown["net"], percent, margins, fmt=MARKERS[place], **style)[0]
         mean = table["net"] @ table["frequency"]
         sd = math.sqrt((table["net"] - mean) ** 2 @ table["frequency"])
-        key.append((drawn, f"{names[place]}: SD {sd:.3f}"))
+        is_whole = math.isclose(table["frequency"].sum(), 1)  # a selection of rows has no SD
+        key.append((drawn, f"{names[place]}: SD {sd:.3f}" if is_whole else names[place]))
     if as_bars:
         _mark_bars(ax, nets)
     else:

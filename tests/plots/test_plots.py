@@ -579,3 +579,33 @@ def test_a_measure_that_a_plot_lacks_is_refused_in_words(flat, evenings, cuts):
 def test_numbers_by_hand_and_upcard_are_not_taken_for_a_chart():
     alike = (cutcard.chart() == cutcard.chart("never-split")).astype(int)
     assert len(drawn(alike.plot).lines) == 10
+
+
+def test_a_sorted_table_is_drawn_as_it_was(flat, evenings, cuts):
+    for table in flat.history, flat.distribution, evenings.paths, cuts.by_penetration:
+        before, after = drawn(table.plot), drawn(table[::-1].plot)
+        assert ticks(before) == ticks(after)
+        for one, other in zip(before.lines, after.lines, strict=True):
+            np.testing.assert_array_equal(one.get_xydata(), other.get_xydata())
+
+
+def test_two_runs_tables_are_not_drawn_as_one(flat, cuts):
+    for table in flat.distribution, cuts.by_count, cuts.by_penetration:
+        with pytest.raises(CutcardError, match="one row for each"):
+            drawn(pd.concat([table, table]).plot)
+
+
+def test_a_selection_of_rows_is_not_described_as_the_whole(flat, evenings):
+    ax = drawn(plots.distribution, flat, label="all")
+    plots.distribution(flat.distribution.query("abs(net) <= 1"), label="small", ax=ax)
+    assert list(map(words, ax.get_legend().get_texts())) == [f"all: SD {flat.sd:.3f}", "small"]
+    later = drawn(plots.bankroll_fan, evenings.paths.query("round >= 100"))
+    assert "start" not in map(words, later.get_legend().get_texts())
+    assert "never dealt" not in notes(drawn(flat.by_hand.query("upcard == 'T'").plot))
+
+
+def test_a_bare_table_keeps_its_rules_names_and_says_that_bets_are_by_the_spot():
+    effects = cutcard.rule_effects(changes=["H17", "6:5"])
+    assert names(drawn(effects.reset_index().plot)) == names(drawn(effects.plot))
+    two = cutcard.simulate(strategy="hi-lo", rounds="20k", seed=1, ramp="0:1,2:2x4")
+    assert "on each spot" in notes(drawn(two.by_count.plot))
