@@ -175,12 +175,15 @@ def audit(
     """
     game = as_rules(rules_for(rules, strategy))
     glimpse = checked_glimpse(sees_hole_card, game)
-    return mistakes_frame(mistakes(load_strategy(strategy), game, glimpse), game)
+    return mistakes_frame(mistakes(load_strategy(strategy), game, glimpse), game, glimpse)
 
 
-def mistakes_frame(found: Sequence[Mistake], rules: Rules) -> pd.DataFrame:
+def mistakes_frame(found: Sequence[Mistake], rules: Rules, glimpse: float = 0) -> pd.DataFrame:
     frame = _frame(found, Mistake._fields).astype({"cost": float})
-    return _under(rules, in_game_order(frame, "hand", "upcard"))
+    frame = _under(rules, in_game_order(frame, "hand", "upcard"))
+    if glimpse:
+        frame.attrs["sees_hole_card"] = glimpse
+    return frame
 
 
 def dealer_outcomes(rules: RulesLike = None) -> pd.DataFrame:

@@ -268,10 +268,13 @@ def chart(
     key = [(Patch(color=colour), action.value) for action, colour in ACTION_COLOURS.items()]
     legend(ax, key)
     title = "Strategy chart" if is_frame else f"{loaded.name}: strategy chart"
-    seen = (
-        f", with the hole card {glimpse_text(table.sees_hole_card)}" if table.sees_hole_card else ""
+    return heading(
+        ax, title, _with_glimpse(game, table.sees_hole_card), _chart_notes(marked, found)
     )
-    return heading(ax, title, f"{game}{seen}", _chart_notes(marked, found))
+
+
+def _with_glimpse(rules: Rules | str, glimpse: float) -> str:
+    return f"{rules}, with the hole card {glimpse_text(glimpse)}" if glimpse else str(rules)
 
 
 def _as_charted(strategy: Strategy, shown: Chart) -> Strategy:
@@ -413,7 +416,7 @@ def audit(frame: pd.DataFrame, *, top: int = 20, ax: Axes | None = None) -> Axes
     most = quantities.whole("top", top, 1, MOST_BARS)
     title, rules = "What each departure from basic costs", ""
     if isinstance(frame, pd.DataFrame):
-        rules = frame.attrs.get("rules", "")
+        rules = _with_glimpse(frame.attrs.get("rules", ""), frame.attrs.get("sees_hole_card", 0))
         if frame.empty and "cost" in frame.columns:
             ax = axes_for(ax, 0.5)
             ax.set_axis_off()

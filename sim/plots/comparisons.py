@@ -322,7 +322,8 @@ def by_penetration(
         ["penetration", "ev", "ev_se", "average_bet"],
         "by_penetration takes the result of simulate or compare, or its .by_penetration",
     )
-    table = in_order(table, "penetration", "by_penetration", *{"strategy"} & {*table.columns})
+    named_by = ["strategy"] if "strategy" in table else []
+    table = in_order(table, "penetration", "by_penetration", *named_by)
     table = table[table["penetration"] >= min(_SHALLOWEST, table["penetration"].max())]
     by = _score_of(table) if {"score", "ramp"} <= set(table.columns) else HOUSE_EDGE
     table = _with_edge(table)
@@ -334,7 +335,7 @@ def by_penetration(
             raise CutcardError(f"measure is one of {', '.join(offered)} here, not {measure!r}.")
         by = MEASURES[measure]
     table = table[table[by.key].notna()] if by in SCORES else table
-    lines = list(table.groupby("strategy", sort=False)) if "strategy" in table else [("", table)]
+    lines = list(table.groupby("strategy", sort=False)) if named_by else [("", table)]
     notes = [direction_of(by), "Bands are 95% intervals. All the cuts are of the same shoes."]
     if len(lines) > MOST_LINES:
         notes.append(f"These are the best {MOST_LINES} of {len(lines)} at the deepest cut.")
@@ -354,7 +355,7 @@ def by_penetration(
     if by in SCORES:
         ax.axhline(0, color=ink(), linewidth=0.8)
         ax.set_ylim(bottom=-0.03 * ax.get_ylim()[1])
-    if "strategy" in table:
+    if named_by:
         legend(ax, key)
     if np.isnan(table["ev_se"]).any():
         notes[1] = NO_INTERVALS
@@ -383,8 +384,11 @@ def _with_edge(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _conditions(source: object, own_ramps: bool) -> str:
-    """Return the conditions, without the ramp where no one ramp holds for the whole plot."""
+    """Return the conditions that hold for the whole plot."""
+    runs: Sequence[object] = [source]
     if isinstance(source, Comparison):  # a strategy that keeps no count has no ramp or tactics
-        source = max(source.results, key=lambda result: bool(result.ramp))
-    facts = conditions_of(source).split(" · ")
-    return " · ".join(fact for fact in facts if not (own_ramps and fact.startswith("ramp ")))
+        runs = [result for result in source.results if result.ramp] or source.results
+    (*facts, rounds), *others = (conditions_of(run).split(" · ") for run in runs)
+    facts = [fact for fact in facts if all(fact in theirs for theirs in others)]
+    facts = [fact for fact in facts if not (own_ramps and fact.startswith("ramp "))]
+    return " · ".join([*facts, rounds])

@@ -609,3 +609,11 @@ def test_a_bare_table_keeps_its_rules_names_and_says_that_bets_are_by_the_spot()
     assert names(drawn(effects.reset_index().plot)) == names(drawn(effects.plot))
     two = cutcard.simulate(strategy="hi-lo", rounds="20k", seed=1, ramp="0:1,2:2x4")
     assert "on each spot" in notes(drawn(two.by_count.plot))
+
+
+def test_a_heading_has_all_the_conditions_that_hold_and_no_other():
+    others = {"other_players": 1, "other_strategy": ["basic", "never-split"]}
+    table = cutcard.compare(["basic"], rounds="10k", seed=1, every_cut=True, **others)
+    assert "others play" not in notes(drawn(plots.by_penetration, table))
+    costs = cutcard.audit("never-split", "1D", sees_hole_card=0.5)
+    assert "with the hole card" in notes(drawn(plots.audit, costs))
