@@ -12,7 +12,6 @@ from matplotlib.colors import Colormap, Normalize, to_hex, to_rgb
 from matplotlib.patches import Patch, Rectangle
 
 from .. import quantities
-from ..errors import CutcardError
 from ..exact.basic_strategy import code_at, possible_rows
 from ..exact.charting import (
     ACTION_COLOURS,
@@ -36,7 +35,6 @@ from ..results.result import Result
 from ..spec.conditions import Conditions, ViewOptions
 from ..spec.keywords import takes_options
 from ..statistics.estimate import NORMAL_95
-from ..statistics.measures import MEASURES
 from ..strategy.chart import CODES, WITHOUT_DAS, Chart, Row
 from ..strategy.loading import StrategyLike, load_strategy
 from ..strategy.strategy import Strategy, rules_for
@@ -69,6 +67,7 @@ from .inputs import (
     conditions_of,
     frame_with,
     main_bet_alone,
+    measure_among,
     refuse_repeats,
     table_of,
     titled,
@@ -153,8 +152,7 @@ def by_hand(result: Result | pd.DataFrame, measure: str = "ev", *, ax: Axes | No
 
     >>> axes = cutcard.plots.by_hand(cutcard.simulate(rounds="100k", seed=1, detail=True))
     """
-    if not isinstance(measure, str) or measure not in ("ev", "sd", "variance"):
-        raise CutcardError(f"measure is one of ev, sd, variance here, not {measure!r}.")
+    by = measure_among(measure, ("ev", "sd", "variance"))
     wanted = ["ev", "ev_se"] if measure == "ev" else ["variance"]
     table = table_of(result, "by_hand", ["hand", "upcard", *wanted], "by_hand")
     refuse_repeats(table, ["hand", "upcard"], "by_hand")
@@ -163,7 +161,6 @@ def by_hand(result: Result | pd.DataFrame, measure: str = "ev", *, ax: Axes | No
     if measure == "ev":
         title, notes = "what each starting hand is worth", _fill_with_evs(ax, hands, dealt)
     else:
-        by = MEASURES[measure]
         risks = np.sqrt(dealt["variance"]) if measure == "sd" else dealt["variance"]
         cells = _by_cell(dealt, [(f"{risk:.1f}", risk) for risk in risks])
         fill_grid(ax, hands, cells, calm_to_wild(), Normalize(0, risks.max()))

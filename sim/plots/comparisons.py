@@ -56,6 +56,7 @@ from .inputs import (
     frame_with,
     in_order,
     is_signed,
+    measure_among,
     name_without,
     shared_conditions,
     study_in,
@@ -331,9 +332,7 @@ def by_penetration(
         offered = [key for key in MEASURES if key in table.columns]
         if by in SCORES:  # a counter has an advantage
             offered.remove(HOUSE_EDGE.key)
-        if not isinstance(measure, str) or measure not in offered:
-            raise CutcardError(f"measure is one of {', '.join(offered)} here, not {measure!r}.")
-        by = MEASURES[measure]
+        by = measure_among(measure, offered)
     table = table[table[by.key].notna()] if by in SCORES else table
     lines = list(table.groupby("strategy", sort=False)) if named_by else [("", table)]
     notes = [direction_of(by), "Bands are 95% intervals. All the cuts are of the same shoes."]

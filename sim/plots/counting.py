@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from ..arrays import Array
 from ..betting.ramp import Ramp, times
-from ..errors import CutcardError, ResultError
+from ..errors import ResultError
 from ..exact.charting import hands_words, index_words
 from ..game.rules import as_rules
 from ..index_search.found_indices import NOT_PINNED, IndexSet
@@ -18,7 +18,7 @@ from ..layout import amount, signed
 from ..results.result import Result, priced_of
 from ..results.text import RAREST_COUNT_SHOWN
 from ..statistics.estimate import NORMAL_95
-from ..statistics.measures import MEASURES, RISKS
+from ..statistics.measures import RISKS
 from ..strategy.strategy import tags_in
 from .canvas import (
     ACCENT,
@@ -41,6 +41,7 @@ from .inputs import (
     conditions_of,
     in_order,
     main_bet_alone,
+    measure_among,
     table_of,
     titled,
 )
@@ -60,9 +61,7 @@ def by_count(
     >>> counter = cutcard.simulate("6D H17 DAS", "hi-lo", "1M", seed=1, ramp="0:1,2:4,4:12")
     >>> axes = cutcard.plots.by_count(counter)
     """
-    if not isinstance(measure, str) or measure not in ("advantage", "sd", "variance"):
-        raise CutcardError(f"measure is one of advantage, sd, variance here, not {measure!r}.")
-    by = MEASURES[measure]
+    by = measure_among(measure, ("advantage", "sd", "variance"))
     is_risk = by in RISKS
     wanted = [*_COLUMNS, *(["variance", "variance_se"] if is_risk else [])]
     table = in_order(table_of(result, "by_count", wanted, "by_count"), "count", "by_count")

@@ -9,7 +9,7 @@ from ..errors import CutcardError, ResultError, did_you_mean
 from ..layout import amount, counted
 from ..results.heading import manner_facts, tactics_facts
 from ..results.result import Result
-from ..statistics.measures import HOUSE_EDGE, RISKS, SCORES, Measure
+from ..statistics.measures import HOUSE_EDGE, MEASURES, RISKS, SCORES, Measure
 from ..study.factors import factor_name, label_of
 from ..study.frames import study_of, with_named_index
 from ..study.study import Study
@@ -17,6 +17,7 @@ from ..study.study import Study
 STUDY_COLUMNS = "rules", "strategy", "ev", "ev_se", "house_edge"
 PLAYED_COLUMNS = "seed", "rounds", "shoes", "sd"
 FLAT_BET = "flat bet"
+EXACT = "Exact for a fresh shoe, so there are no error bars."
 NO_INTERVALS = "Too few rounds were played for error bars, so these figures prove nothing."
 
 
@@ -85,7 +86,7 @@ def conditions_of(source: object) -> str:
     if not isinstance(source, Result | Sessions):
         return ""
     values = source.to_dict(tables=False) if isinstance(source, Result) else vars(source)
-    facts = [source.rules, *seating(source.spots, source.other_players), *manner_facts(values.get)]
+    facts = [source.rules, *_seating(source.spots, source.other_players), *manner_facts(values.get)]
     facts += [f"ramp {source.ramp}"] if source.ramp else []
     facts += tactics_facts(vars(source).get)
     played = counted(source.rounds, "round")
@@ -104,7 +105,7 @@ def main_bet_alone(source: object) -> list[str]:
     return ["This is the main bet alone."] if isinstance(source, Result) and source.side_bet else []
 
 
-def seating(spots: int, others: int) -> list[str]:
+def _seating(spots: int, others: int) -> list[str]:
     ours = [counted(spots, "spot")] if spots > 1 else []
     return [*ours, counted(others, "other player")] if others else ours
 
@@ -124,11 +125,15 @@ def player_of(source: Result | Sessions) -> str:
     return source.strategy
 
 
-EXACT = "Exact for a fresh shoe, so there are no error bars."
-
-
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def measure_among(key: object, offered: Collection[str]) -> Measure:
+    """Return the measure that a user named, if it is one that the plot offers."""
+    if not isinstance(key, str) or key not in offered:
+        raise CutcardError(f"measure is one of {', '.join(offered)} here, not {key!r}.")
+    return MEASURES[key]
 
 
 def is_signed(measure: Measure) -> bool:
@@ -154,7 +159,7 @@ def shared_conditions(study: Study) -> str:
     facts = [] if "strategy" in study.varied else [study.rows[0].strategy]
     facts.append(study.factors.shared_game())
     spots, others = (int(study.shared_value(key) or 0) for key in ("spots", "other_players"))
-    facts += [*seating(spots, others), *manner_facts(study.shared_option), _shared_bets(study)]
+    facts += [*_seating(spots, others), *manner_facts(study.shared_option), _shared_bets(study)]
     facts += tactics_facts(study.shared_option)
     if not study.are_exact:
         facts.append(f"{counted(study.fewest_rounds, 'round')} or more each")

@@ -146,9 +146,7 @@ def distribution(
     """
     columns = ["net", "frequency", "frequency_se"]
     layers = layers_of(result, "distribution", columns, "distribution", label, color)
-    layers = [
-        layer._replace(table=in_order(layer.table, "net", "distribution")) for layer in layers
-    ]
+    layers = [each._replace(table=in_order(each.table, "net", "distribution")) for each in layers]
     return overlaid(ax, "distribution", layers, _draw_distributions)
 
 

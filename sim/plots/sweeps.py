@@ -216,9 +216,8 @@ def _draw_panels(ax: Axes, panels: dict[str, list[Row]], plan: _Sweep) -> Axes:
 def _draw_panel(ax: Axes, members: Sequence[Row], plan: _Sweep, width: float) -> None:
     lines: dict[str, dict[Level, Row]] = defaultdict(dict)
     for job in members:
-        lines[label_of(job.levels, plan.line_factors)][job.levels[plan.factor] or plan.without] = (
-            job
-        )
+        level = job.levels[plan.factor] or plan.without
+        lines[label_of(job.levels, plan.line_factors)][level] = job
     on_a_scale = _is_a_scale(plan.factor, list(plan.places))
     # A small step aside keeps one line's whiskers from hiding another's.
     aside = np.diff(sorted(plan.places.values())).min() * (0.02 if on_a_scale else 0.08)
