@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 import pandas as pd
@@ -192,6 +192,7 @@ def ruin(
     return heading(ax, titled(result, "risk of ruin"), conditions_of(result), " ".join(notes))
 
 
+@lru_cache(maxsize=6)  # each may take seconds, and a report draws its six twice
 def _trip_curve(result: Result, ev: float, rounds: int) -> Callable[[float], float]:
     """Return ruin as a function of the bankroll, had a round this `ev`. All are in money."""
     return ruin_by_bankroll([Leg.of(priced_of(result), rounds, ev / result.unit)]).chance
