@@ -323,6 +323,8 @@ def by_penetration(
         ["penetration", "ev", "ev_se", "average_bet"],
         "by_penetration takes the result of simulate or compare, or its .by_penetration",
     )
+    if isinstance(result, Comparison):  # its table has the baseline, even if that row was dropped
+        table = table[table["strategy"].isin([each.strategy for each in result.results])]
     named_by = ["strategy"] if "strategy" in table else []
     table = in_order(table, "penetration", "by_penetration", *named_by)
     table = table[table["penetration"] >= min(_SHALLOWEST, table["penetration"].max())]

@@ -617,3 +617,9 @@ def test_a_heading_has_all_the_conditions_that_hold_and_no_other():
     assert "others play" not in notes(drawn(plots.by_penetration, table))
     costs = cutcard.audit("never-split", "1D", sees_hole_card=0.5)
     assert "with the hole card" in notes(drawn(plots.audit, costs))
+
+
+def test_by_penetration_leaves_out_a_baseline_that_was_not_selected():
+    table = cutcard.compare(["basic", "never-split"], rounds="10k", seed=1, every_cut=True)
+    legend = drawn(plots.by_penetration, table[1:]).get_legend()
+    assert list(map(words, legend.get_texts())) == ["never-split"]
