@@ -265,9 +265,8 @@ def chart(
     key = [(Patch(color=colour), action.value) for action, colour in ACTION_COLOURS.items()]
     legend(ax, key)
     title = "Strategy chart" if is_frame else f"{loaded.name}: strategy chart"
-    return heading(
-        ax, title, _with_glimpse(game, table.sees_hole_card), _chart_notes(marked, found)
-    )
+    conditions = _with_glimpse(game, table.sees_hole_card)
+    return heading(ax, title, conditions, _chart_notes(marked, found))
 
 
 def _with_glimpse(rules: Rules | str, glimpse: float) -> str:
@@ -349,12 +348,8 @@ def hand_grid(
     ax.tick_params(length=0)
     ax.grid(False)
     ax.spines[:].set_visible(False)
-    name_axis(
-        ax.xaxis,
-        "What is seen of the dealer's hand"
-        if has_hands
-        else "Dealer's upcard (T is any ten-value card)",
-    )
+    upcards = "Dealer's upcard (T is any ten-value card)"
+    name_axis(ax.xaxis, "What is seen of the dealer's hand" if has_hands else upcards)
     return ax
 
 
@@ -411,13 +406,12 @@ def audit(frame: pd.DataFrame, *, top: int = 20, ax: Axes | None = None) -> Axes
     >>> axes = cutcard.plots.audit(cutcard.audit("never-split"))
     """
     most = quantities.whole("top", top, 1, MOST_BARS)
-    title, rules = "What each departure from basic costs", ""
-    if isinstance(frame, pd.DataFrame):
-        rules = _with_glimpse(frame.attrs.get("rules", ""), frame.attrs.get("sees_hole_card", 0))
-        if frame.empty and "cost" in frame.columns:
-            ax = axes_for(ax, 0.5)
-            ax.set_axis_off()
-            return heading(ax, title, rules, "Nothing: no play here differs from basic strategy.")
+    title, about = "What each departure from basic costs", getattr(frame, "attrs", {})
+    rules = _with_glimpse(about.get("rules", ""), about.get("sees_hole_card", 0))
+    if isinstance(frame, pd.DataFrame) and frame.empty and "cost" in frame.columns:
+        ax = axes_for(ax, 0.5)
+        ax.set_axis_off()
+        return heading(ax, title, rules, "Nothing: no play here differs from basic strategy.")
     columns = ["hand", "upcard", "play", "basic", "cost"]
     found = frame_with(frame, columns, "audit takes the frame of cutcard.audit")
     bars = [
@@ -431,9 +425,7 @@ def audit(frame: pd.DataFrame, *, top: int = 20, ax: Axes | None = None) -> Axes
         for row in found.nlargest(most, "cost").to_dict("records")
     ]
     ax = draw_bars(ax, bars, "Added to the house edge (% of money bet)", "%", signed=False)
-    some = (
-        f"The dearest {len(bars)} of {counted(len(found), 'play')}. " if found[most:].size else ""
-    )
+    some = f"The dearest {most} of {counted(len(found), 'play')}. " if len(found) > most else ""
     return heading(ax, title, rules, f"{some}Each cost is of that play alone. {EXACT}", CODE_WORDS)
 
 

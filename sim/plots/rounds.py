@@ -79,10 +79,10 @@ def _draw_convergence(ax: Axes, layers: list[Layer]) -> None:
     scales, ends = set[Measure](), []
     for source, history, *_ in layers:
         last = history.iloc[-1]
-        high = source.interval()[1] if isinstance(source, Result) else last["ev_high"]
-        scales.add(
-            ev_measure(source.average_bet, source.ramp) if isinstance(source, Result) else EV
-        )
+        by, high = EV, last["ev_high"]
+        if isinstance(source, Result):
+            by, high = ev_measure(source.average_bet, source.ramp), source.interval()[1]
+        scales.add(by)
         ends.append(Gap(last["ev"], high - last["ev"], False))
     by = scales.pop() if len(scales) == 1 else EV
     finals = list(map(true_minus, texts(by, ends, "+")))
