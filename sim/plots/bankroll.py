@@ -56,7 +56,7 @@ def bankroll_fan(sessions: Sessions | pd.DataFrame, *, ax: Axes | None = None) -
         "bankroll_fan takes the result of cutcard.sessions, or its .paths",
     ).sort_values("round")
     ax, rounds = axes_for(ax), paths["round"]
-    key = []
+    key: list[tuple[object, str]] = []
     for low, high, share, strength in _BANDS:
         band = ax.fill_between(rounds, paths[low], paths[high], color=tint(ACCENT, strength), lw=0)
         key.append((band, f"middle {share}%"))
