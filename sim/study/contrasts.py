@@ -102,12 +102,12 @@ def from_baseline(study: Study, job: Row, measure: Measure) -> Gap | None:
     column = DIFFERENCE_COLUMNS[measure.key]
     if job.get("baseline") in (None, job.strategy):
         return None
-    if job.get(column) is not None:
+    base = study.baseline_of(job)
+    if job.get(column) is not None and not (base and base.estimates and job.estimates):
         stated = job.column(column)
         return Gap(stated.value, stated.margin, True)
     if job.get("difference") is None:
         return None
-    base = study.baseline_of(job)  # a row that keeps no count has no difference in SCORE
     return mean_gap(study, [(job, base)], measure) if base else None
 
 

@@ -2,6 +2,7 @@
 
 import math
 import pickle
+import re
 import shutil
 from pathlib import Path
 
@@ -196,3 +197,11 @@ def test_a_run_that_is_priced_at_two_paces_stays_paired():
     pace = frame.factors().loc["rounds_per_hour"]
     assert pace["paired"]
     assert pace["margin"] < 2.5 * frame["score_per_hour_se"][0]
+
+
+def test_a_comparisons_table_and_its_verdict_give_one_margin():
+    """With so few large bets, the margin is more than the usual number of standard errors."""
+    options = {"rules": "2D 70%", "rounds": 20_000, "seed": 1, "ramp": "0:1,5:12"}
+    frame = cutcard.compare(["hi-lo", "hi-lo-i18"], **options)
+    text = repr(cutcard.describe(frame))
+    assert text.count(re.search(r"by [\d.]+ (± [\d.]+)", " ".join(text.split()))[1]) == 2
