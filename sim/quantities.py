@@ -69,7 +69,8 @@ def whole(name: str, value: object, low: int, high: int) -> int:
 
 def number(name: str, value: object, low: float, high: float) -> float:
     """Read `value` as a number from `low` to `high`. A leading currency sign is passed over."""
-    read = _decimal(value.strip().lstrip(CURRENCIES) if isinstance(value, str) else value)
+    bare = re.sub(rf"^\s*([+-]?)[{CURRENCIES}]", r"\1", value) if isinstance(value, str) else value
+    read = _decimal(bare)
     if read is None or not low <= float(read) <= high:
         raise CutcardError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}.")
     return float(read)

@@ -64,6 +64,7 @@ def test_the_commands(counter, cli, cli_json):
     counter.save("run.cutcard")
     down = cli_json("how-unlucky", "run.cutcard", "--down", "$4,000", "--hours", 60)
     assert down == cutcard.how_unlucky(counter, -4000, hours=60).to_dict()
+    assert down == cli_json("how-unlucky", "run.cutcard", "--net=-$4,000", "--hours", 60)
     assert down["chance"] == pytest.approx(
         cutcard.how_unlucky(counter, -4000, rounds=60 * 210).chance
     )
