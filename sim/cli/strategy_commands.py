@@ -248,7 +248,7 @@ def audit_command(
         from .. import plots
         from ..exact.frames import mistakes_frame
 
-        costs = [partial(plots.audit, mistakes_frame(found, game))] if found else []
+        costs = [partial(plots.audit, mistakes_frame(found, game, share))] if found else []
         drawn = partial(plots.chart, loaded, game, sees_hole_card=share)
         plots.saving.save_side_by_side([drawn, *costs], plot)
     if as_json:

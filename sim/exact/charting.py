@@ -17,6 +17,7 @@ from ..strategy.plays import INSURE, Play
 from ..strategy.policy import Policy
 from ..strategy.situation import Situation, at_count, without
 from ..strategy.strategy import Strategy
+from ..strategy.unused_plays import working_indices
 from .basic_strategy import actions_for, code_at, key_to, policy_for, with_telling_rows
 from .edge import Choice, Choices, ask, attempt, insurance_return, uncounted
 from .hand_values import Facing, Plays, deals
@@ -286,7 +287,7 @@ def marked_chart(
     if any(play.hands != play.hands.plain for play in policy.indices):
         chart = _with_marked_rows(chart, codes, marks, policy.basic)
     shown = {cell: marks[cell] for cell in product(chart.rows, chart.columns) if marks.get(cell)}
-    return MarkedChart(chart, shown, policy.indices, rules)
+    return MarkedChart(chart, shown, working_indices(policy), rules)
 
 
 def _decided(policy: Policy, count: int, situation: Situation) -> Action:

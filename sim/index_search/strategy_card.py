@@ -20,7 +20,7 @@ from ..statistics.run import keeps_no_count
 from ..strategy.counting import Counter
 from ..strategy.loading import StrategyLike, load_strategy
 from ..strategy.strategy import Strategy, rules_for
-from ..strategy.unused_plays import warn_of_idle_parts, working_indices
+from ..strategy.unused_plays import warn_of_idle_parts
 from .found_indices import IndexSet, counted_by
 from .indices import check_ramp, run_at
 from .own_indices import USUAL_SEED, counter_at, with_indices
@@ -133,5 +133,4 @@ def card_of(found: IndexSet) -> StrategyCard:
 def _card(strategy: Strategy, table: Conditions, stakes: Stakes) -> StrategyCard:
     counter = counter_at(strategy, table)
     marked = marked_chart(strategy, table.rules, counter.start)
-    marked = marked._replace(plays=working_indices(policy_for(strategy, table.rules)))
     return StrategyCard(strategy, marked, counter, counted_by(counter, table), stakes)
