@@ -103,9 +103,11 @@ def from_baseline(study: Study, job: Row, measure: Measure) -> Gap | None:
     if job.get("baseline") in (None, job.strategy):
         return None
     base = study.baseline_of(job)
-    if job.get(column) is not None and not (base and base.estimates and job.estimates):
-        stated = job.column(column)
-        return Gap(stated.value, stated.margin, True)
+    if job.get(column) is not None:
+        stated, margin = job.column(column), 0.0
+        if base and base.estimates and job.estimates:  # which know if it rests on few events
+            margin = mean_gap(study, [(job, base)], measure).margin
+        return Gap(stated.value, max(stated.margin, margin), True)
     if job.get("difference") is None:
         return None
     return mean_gap(study, [(job, base)], measure) if base else None

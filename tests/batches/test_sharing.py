@@ -86,7 +86,7 @@ def test_an_error_in_another_process_is_raised_here_in_its_turn(monkeypatch):
             raise cutcard.RulesError("No room.")
         return plan_for(table, *rest)
 
-    monkeypatch.setattr(setup, "plan_for", refusing)
+    monkeypatch.setattr("cutcard.runs.planning.plan_for", refusing)
     monkeypatch.setattr(setup, "shared_out", lambda task, items, _: (task(i) for i in items))
     with pytest.raises(cutcard.RulesError, match="No room"):
         cutcard.batch(GRID, "out")
