@@ -39,7 +39,7 @@ def kernel(function: Function, **options: bool) -> Function:
     def compile_once(signature: Any) -> Any:
         if signature in compiled.overloads or cache.holds(signature, compiled.targetctx):
             return load_or_compile(signature)
-        with ahead.taking_turn(function), _collecting_no_garbage():
+        with ahead.taking_turn(function), collecting_no_garbage():
             return load_or_compile(signature)
 
     compiled._cache, compiled.compile = cache, compile_once  # numba has no public way to do this
@@ -47,8 +47,8 @@ def kernel(function: Function, **options: bool) -> Function:
 
 
 @contextmanager
-def _collecting_no_garbage() -> Iterator[None]:
-    """Pause the collector, whose searches among numba's objects would be a tenth of the wait."""
+def collecting_no_garbage() -> Iterator[None]:
+    """Pause the collector, whose searches among many new objects would be a tenth of the wait."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

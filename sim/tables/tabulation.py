@@ -10,9 +10,8 @@ is a hand in play and the seat's other hands. The work is shared out so that lit
 Rows are numbered as a depth-first walk finishes them, and the fingerprint depends on that order.
 """
 
-import gc
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from functools import cache, lru_cache, partial
 from itertools import chain
 from operator import itemgetter
@@ -21,6 +20,7 @@ from typing import Generic, NamedTuple, TypeAlias, TypeVar
 import numpy as np
 
 from ..arrays import Array
+from ..compiling.kernels import collecting_no_garbage
 from ..errors import RulesError, StrategyError
 from ..game.cards import CARDS
 from ..game.hand import Action, offers_insurance, stand_in_upcard
@@ -239,19 +239,7 @@ _ANY_UPCARD = CARDS[0]
 _STAND_INS = {stand_in_upcard(upcard) for upcard in CARDS}
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Pause garbage collection, which so many short-lived tuples would set off to no purpose."""
-    was_running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_running:
-            gc.enable()
-
-
-@_collector_paused()
+@collecting_no_garbage()  # so many short-lived tuples would set it off to no purpose
 def tabulate(game: Game, policy: Policy, counts: range, short_purse: bool = False) -> StateTable:
     """Return the table of the policy's play at each of `counts`."""
 

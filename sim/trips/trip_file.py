@@ -11,7 +11,7 @@ from ..betting.quitting import BEST, Rebate, checked_point
 from ..betting.ramp_search import Bets, RampSearch, stakes_of
 from ..betting.ruin import checked_risk
 from ..betting.side_bet import side_in_folder
-from ..betting.stakes import LARGEST_BANKROLL, USUAL_RISK, money
+from ..betting.stakes import LARGEST_BANKROLL, USUAL_RISK, check_one_currency, money
 from ..errors import CutcardError, about, did_you_mean
 from ..files import PathLike, as_path, read_toml
 from ..quantities import plain
@@ -119,9 +119,8 @@ def _trip(keys: Mapping[str, Any], folder: Path, title: str) -> TripFile:
             game.rebate.check_reach(trip.bankroll, game.stop_loss)
             trip.games.append(_in_currency(game, trip.currency))
     signs = [trip.currency, *(stakes_of(game.spec.approach.bets).currency for game in trip.games)]
-    if len(signs := list(dict.fromkeys(filter(None, signs)))) > 1:
-        raise CutcardError(f"This trip has sums in {' and in '.join(signs)}. Use one currency.")
-    return replace(trip, currency="".join(signs))
+    check_one_currency(*signs)
+    return replace(trip, currency=quantities.currency_in(*signs))
 
 
 def _in_currency(game: Game, currency: str) -> Game:
