@@ -198,7 +198,7 @@ class Stakes:
 
     @property
     def alternative(self) -> "Stakes | None":
-        """These other stakes win most within a risk, where a search found the bankroll idle."""
+        """If a search found the bankroll idle, this gives the stakes that win most for a risk."""
         if self.objective is None or self.objective.alternative is None:
             return None
         ramp, risk = self.objective.alternative

@@ -30,7 +30,7 @@ _RIVALS = [HIT, STAND, DOUBLE]
 
 
 class _Choices(NamedTuple):
-    """These are insurance and, for each first hand, the best two of hit, stand and double."""
+    """This holds insurance and each first hand's choice between its best two plays."""
 
     chances: Floats
     leads: Floats  # of the best, in a full shoe

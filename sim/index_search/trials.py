@@ -54,7 +54,7 @@ class Plays(NamedTuple):
 
 
 class Weighed(NamedTuple):
-    """These are starts with weights.
+    """This holds the starts of some trials, and the weight of each.
 
     A trial is worth its net result, less `aversions` times the square of that.
     """
