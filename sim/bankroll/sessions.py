@@ -51,7 +51,7 @@ from ..storage.migrations import setups_of
 from ..strategy.loading import StrategyLike
 from ..strategy.strategy import Strategy, content_under, with_usual_indices
 from ..strategy.tactics import Tactics
-from ..tables.fingerprint import fingerprint
+from ..tables.program import fingerprint
 from .betting_systems import FLAT, STATE, BettingFunction, BettingSystem, load_system
 from .result import PATHS_KEPT, BestQuitting, PlayedSessions, Sessions
 from .terms import DEFAULT_SESSIONS, MAX_SESSIONS, Terms

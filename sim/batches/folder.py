@@ -29,7 +29,7 @@ from ..storage.migrations import upgraded
 from ..storage.saved_runs import read_runs, save_runs
 from ..study.rows import Row
 from ..study.study import Study
-from ..tables.fingerprint import fingerprint
+from ..tables.program import fingerprint
 from ..version import ENGINE_VERSION, KEY_VERSION
 
 if TYPE_CHECKING:

@@ -3,10 +3,9 @@
 A chart passes through these modules in order:
 
 - `sources` opens a file, a folder or a DataFrame as sheets of `cells`.
-- `grids` and `listings` find the tables in a sheet, and make `lines`, one of each hand's plays.
-- `dealer_hands` does so for a chart that has a column for each of the dealer's hands.
+- `grids` and `listings` find the tables in a sheet, and make a line of each hand's plays.
 - `labels` and `play_codes` say what one cell means, as a hand, an upcard, a heading or a play.
-- `hand_kinds` settles whether each line is about a hard total, a soft total or a pair.
+- `lines` settles whether each line is about a hard total, a soft total or a pair.
 - `charts` checks the lines against each other and assembles them.
 
 `index_lists` turns a table of index plays, or an index in a chart's cell, into sentences.

@@ -15,12 +15,10 @@ from ..game.round import MOST_LONGEST
 from ..game.view import column_name
 from ..strategy.chart import PAIR_ROWS, ROWS, WITHOUT_DAS, Chart, Row
 from .cells import UNSAVED, Cell, Cells, Worksheet, text_of
-from .dealer_hands import read_dealer_hands
-from .grids import GridReader, hands_across
-from .hand_kinds import head_by_name, rows_of, sections, settle_hands
+from .grids import GridReader, hands_across, read_dealer_hands
 from .index_lists import checked_indices, index_in_cell, read_index_cell
 from .labels import Special, full_axes, read_label, read_qualifier
-from .lines import Line
+from .lines import Line, head_by_name, rows_of, sections, settle_hands
 from .listings import read_listing
 from .play_codes import (
     DOUBLE,

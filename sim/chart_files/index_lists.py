@@ -15,9 +15,8 @@ from ..game.cards import ACE, TEN, card_name
 from ..strategy.chart import CODES, WITHOUT_DAS, Row
 from ..strategy.plays import INSURE, parse_index
 from .cells import Cell, Cells, Worksheet, first_in, text_of
-from .hand_kinds import rows_of
 from .labels import Special, full_axes, read_heading, read_label, upcards_listed
-from .lines import rejoined
+from .lines import rejoined, rows_of
 from .play_codes import (
     DOUBLE,
     EMPTY,

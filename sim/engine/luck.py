@@ -18,7 +18,6 @@ import numpy as np
 from ..arrays import Array
 from ..game.round import Game, game_of
 from ..game.shoe import Pack
-from ..tables.asked_guesses import asked_guesses
 from ..tables.counts import (
     SLOPE_BITS,
     Mixes,
@@ -33,6 +32,7 @@ from ..tables.luck_guesses import (
     GUESS_BITS,
     GUESS_UNIT,
     Guesses,
+    asked_guesses,
     effects_for,
     guesses_for,
 )

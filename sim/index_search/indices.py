@@ -47,7 +47,7 @@ from .search import (
 )
 
 if TYPE_CHECKING:
-    from .frame import Indices
+    from .found_indices import Indices
 
 _RAMP_ROUNDS = 20_000_000  # with luck removed, enough for a ramp and its Kelly bankroll
 _SPOTS_ROUNDS = 8_000_000  # enough for the gain of all the indices to within a few percent
@@ -82,7 +82,7 @@ def indices(
     >>> cutcard.indices("hi-lo", top=1)["at_or_above"].tolist()
     ['insure']
     """
-    from .frame import index_frame  # pandas, which the command line goes without
+    from .found_indices import index_frame  # pandas, which the command line goes without
 
     found = find_indices(
         count,

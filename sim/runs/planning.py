@@ -28,8 +28,14 @@ from ..strategy.loading import has_perfect_play
 from ..strategy.strategy import Strategy, content_under, layers_of, with_mistakes
 from ..strategy.tactics import Tactics, Wager
 from ..tables.counts import CountBins, count_bins
-from ..tables.fingerprint import fingerprint
-from ..tables.program import Program, asked_program, check_side_size, compile_program, side_program
+from ..tables.program import (
+    Program,
+    asked_program,
+    check_side_size,
+    compile_program,
+    fingerprint,
+    side_program,
+)
 from ..tables.settlement import settlement_of
 from ..tables.tactics import Automaton, automaton_for
 from ..tally import DEPTH_GROUPS, GROUPS, SUMS, Scale, Tally

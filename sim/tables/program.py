@@ -1,8 +1,17 @@
-"""A program is a strategy made ready for any back end: its table, payouts and count, as arrays."""
+"""A program is a strategy made ready for any back end: its table, payouts and count, as arrays.
 
+Stored work is known by its fingerprint, which is a hash of everything that a value holds.
+A program's fingerprint is equal for strategies that play and count alike, however they are written,
+since they compile to the same arrays. A change to those arrays changes the fingerprints, and must
+come with a new `KEY_VERSION`. Stored runs then have theirs worked out again, from their strategies.
+"""
+
+import hashlib
+import json
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, is_dataclass, replace
+from enum import Enum
 from fractions import Fraction
 from functools import cached_property, lru_cache
 
@@ -23,11 +32,31 @@ from ..tally import SideScale
 from .answers import Asked
 from .counts import CountBins, count_bins, given_bins
 from .encoding import RANKS, ROW
-from .fingerprint import fingerprint
 from .questions import question_table
 from .settlement import Settlement, settlement_of
 from .tabulation import StateTable, tabulate
 from .tactics import Automaton
+
+
+def fingerprint(value: object) -> str:
+    """Hash plain data, arrays and dataclasses of them, alike on every machine."""
+    return hashlib.sha256(json.dumps(value, default=_as_json, sort_keys=True).encode()).hexdigest()
+
+
+def _as_json(value: object) -> object:
+    if isinstance(value, np.ndarray):
+        cells = np.ascontiguousarray(value, value.dtype.newbyteorder("<"))
+        return value.shape, hashlib.sha256(cells.data).hexdigest()
+    if isinstance(value, np.generic):
+        return value.item()
+    if is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in fields(value) if field.compare}
+    if isinstance(value, range):
+        return value.start, value.stop
+    if isinstance(value, Enum | Fraction):
+        return str(value)
+    raise TypeError(f"A {type(value).__name__} has no fingerprint.")
+
 
 _LARGEST_NET = 10**7  # in ticks, so that a span's squares fit in 64 bits
 

@@ -7,7 +7,6 @@ import pytest
 
 import cutcard
 from cutcard.betting import ruin, trip_risk
-from cutcard.betting import ruin as goals
 from cutcard.results.result import priced_of
 
 RULES = "6D S17 DAS LS 75%"
@@ -151,9 +150,9 @@ def test_a_long_trip_is_brownian_motion(flat, counter, rounds):
 def test_a_far_goal_is_brownian_motion(counter, bankroll, goal):
     answer = cutcard.reach_goal(counter, goal, bankroll=bankroll, hours=500)
     terms = counter.win_per_hour, counter.sd_per_hour, bankroll, goal
-    closed = goals.goal_chance(*terms), goals.time_to_goal(*terms)
+    closed = ruin.goal_chance(*terms), ruin.time_to_goal(*terms)
     assert (answer.chance, answer.mean_hours) == pytest.approx(closed, rel=0.05)
-    assert answer.chance_in_time == pytest.approx(goals.goal_chance_within(*terms, 500), abs=0.02)
+    assert answer.chance_in_time == pytest.approx(ruin.goal_chance_within(*terms, 500), abs=0.02)
 
 
 def test_a_player_who_never_bets_is_never_ruined():

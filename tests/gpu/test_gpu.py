@@ -21,13 +21,7 @@ from cutcard.engine.backend import play_span
 from cutcard.engine.ledger import LUCK
 from cutcard.engine.plan import Plan
 from cutcard.gpu import backend as gpu_backend
-from cutcard.gpu import backend as proving
-from cutcard.gpu import backend as resident
-from cutcard.gpu import (
-    detection,
-    packing,
-)
-from cutcard.gpu import packing as scope
+from cutcard.gpu import packing
 from cutcard.gpu.backend import Gpu
 from cutcard.index_search import indices
 from cutcard.runs.planning import plan_for
@@ -88,8 +82,8 @@ def launcher(monkeypatch):
     watched = Watched()
     gpu = Gpu("twin", lambda: watched)
     monkeypatch.setattr(gpu_backend, "open_gpu", lambda: gpu)
-    monkeypatch.setattr(proving, "MANY_SHOES", 7 * GROUPS)
-    monkeypatch.setattr(proving, "FEW_SHOES", 300)
+    monkeypatch.setattr(gpu_backend, "MANY_SHOES", 7 * GROUPS)
+    monkeypatch.setattr(gpu_backend, "FEW_SHOES", 300)
     return watched
 
 
@@ -104,7 +98,7 @@ def test_the_twin_gives_the_cpus_integers(game, remove_luck):
 @pytest.mark.parametrize("game", GAMES, ids=" ".join)
 def test_a_real_gpu_gives_the_cpus_integers(game, remove_luck):
     try:
-        detection.find_gpu()
+        gpu_backend.find_gpu()
     except CutcardError as missing:
         pytest.skip(str(missing))
     plan = plan_of(*game, remove_luck=remove_luck)
@@ -152,7 +146,7 @@ def simulated(monkeypatch):
 def test_the_launch_code_under_numbas_simulator(game, remove_luck, simulated):
     plan, first = plan_of(*game, remove_luck=remove_luck), 2**32 + GROUPS - 2
     ours, whole = (
-        resident.Resident(each, plan).launch(first, first + 5 * GROUPS + 2).outputs
+        gpu_backend.Resident(each, plan).launch(first, first + 5 * GROUPS + 2).outputs
         for each in (simulated, TwinLauncher())
     )
     is_played = (np.arange(GROUPS) - first) % GROUPS < 4
@@ -164,27 +158,29 @@ def test_the_launch_code_under_numbas_simulator(game, remove_luck, simulated):
 
 
 def test_shoes_that_ran_out_are_never_dropped_when_too_many_do(monkeypatch):
-    for module in packing, resident:
+    for module in packing, gpu_backend:
         monkeypatch.setattr(module, "MOST_UNFINISHED", 200)
-    monkeypatch.setattr(resident, "FEWEST_SHOES", 200)
+    monkeypatch.setattr(gpu_backend, "FEWEST_SHOES", 200)
     assert_plays_as_the_cpu(Twin(), plan_of(*GAMES[3], remove_luck=True), 2**20, 2**20 + 1500)
 
 
 @pytest.mark.parametrize("shoes_a_second", [1e6, 1e7, 1e9, 1e11])
 def test_launches_grow_to_fill_their_time_and_no_further(shoes_a_second):
-    pace = resident.FEWEST_SHOES
+    pace = gpu_backend.FEWEST_SHOES
     for launch in range(40):
         shoes = pace // 50 if launch % 3 == 1 else pace  # a milestone cuts some short
         seconds = 0.003 + shoes / shoes_a_second
         assert seconds < 0.25
-        pace = resident.next_pace(pace, shoes, seconds, ran_out=0)
-    assert pace >= min(0.09 * shoes_a_second, resident.MOST_SHOES)
-    assert resident.next_pace(pace, pace, 0.3, ran_out=0) <= max(pace / 3, resident.FEWEST_SHOES)
+        pace = gpu_backend.next_pace(pace, shoes, seconds, ran_out=0)
+    assert pace >= min(0.09 * shoes_a_second, gpu_backend.MOST_SHOES)
+    assert gpu_backend.next_pace(pace, pace, 0.3, ran_out=0) <= max(
+        pace / 3, gpu_backend.FEWEST_SHOES
+    )
 
 
 def test_no_launch_can_overflow_what_it_counts_in():
-    assert resident.MOST_SHOES // GROUPS * (packing.MOST_CARDS // 3) < 2**32
-    assert resident.FEWEST_SHOES <= packing.MOST_UNFINISHED
+    assert gpu_backend.MOST_SHOES // GROUPS * (packing.MOST_CARDS // 3) < 2**32
+    assert gpu_backend.FEWEST_SHOES <= packing.MOST_UNFINISHED
 
 
 @pytest.mark.parametrize("goal", [{"rounds": "3M"}, {"precision": "0.02%"}])
@@ -307,11 +303,11 @@ def test_what_the_gpu_cannot_play_goes_to_the_cpu_with_a_note(options, cause, la
     assert result.ev == cutcard.simulate(rounds=2000, seed=1, **options, remove_luck=False).ev
 
 
-@pytest.mark.parametrize("kind", scope.PLAYED, ids=lambda kind: kind.__name__)
+@pytest.mark.parametrize("kind", packing.PLAYED, ids=lambda kind: kind.__name__)
 def test_every_field_has_been_considered(kind):
     advice = "Name a new field in gpu/packing.py: in DECLINED, unless the kernels follow it."
-    considered = [*scope.PLAYED[kind].split(), *scope.DECLINED.get(kind, ())]
-    assert sorted(considered) == sorted(scope.defaults_of(kind)), advice
+    considered = [*packing.PLAYED[kind].split(), *packing.DECLINED.get(kind, ())]
+    assert sorted(considered) == sorted(packing.defaults_of(kind)), advice
 
 
 def test_a_field_that_has_not_been_considered_is_left_to_the_cpu(monkeypatch):
@@ -320,12 +316,12 @@ def test_a_field_that_has_not_been_considered_is_left_to_the_cpu(monkeypatch):
         leaves_at: int | None = None
         by_depth: bool = False
 
-    monkeypatch.setitem(scope.PLAYED, Grown, scope.PLAYED[Plan])
+    monkeypatch.setitem(packing.PLAYED, Grown, packing.PLAYED[Plan])
     plan = plan_of(*GAMES[0])
     plan = Grown(plan.rules, plan.seed, plan.programs)
-    assert scope.obstacle(plan) is None
-    assert scope.obstacle(replace(plan, leaves_at=0)) == "a game that uses leaves at"
-    assert scope.obstacle(replace(plan, by_depth=True)) == "a game that uses by depth"
+    assert packing.obstacle(plan) is None
+    assert packing.obstacle(replace(plan, leaves_at=0)) == "a game that uses leaves at"
+    assert packing.obstacle(replace(plan, by_depth=True)) == "a game that uses by depth"
 
 
 def driver(status=0, version=12040, capability=(7, 5)):
@@ -350,8 +346,8 @@ def driver(status=0, version=12040, capability=(7, 5)):
 @pytest.fixture
 def machine(monkeypatch):
     def equip(driver, extra):
-        monkeypatch.setattr(detection, "_load_driver", lambda: driver)
-        monkeypatch.setattr(detection, "_installed_cuda", lambda: extra)
+        monkeypatch.setattr(gpu_backend, "_load_driver", lambda: driver)
+        monkeypatch.setattr(gpu_backend, "_installed_cuda", lambda: extra)
         monkeypatch.setattr(gpu_backend, "_the_gpu", gpu_backend._the_gpu.__wrapped__)
 
     return equip
@@ -385,9 +381,9 @@ def test_the_error_and_the_doctor_say_what_is_missing(driver, extra, missing, ma
 
 def test_no_extra_is_advised_on_a_python_that_has_none(machine, monkeypatch):
     machine(driver(), None)
-    monkeypatch.setattr(detection, "_NEWEST_PYTHON", (3, 10))
+    monkeypatch.setattr(gpu_backend, "_NEWEST_PYTHON", (3, 10))
     with pytest.raises(CutcardError, match=r"needs Python 3\.10 or earlier"):
-        detection.find_gpu()
+        gpu_backend.find_gpu()
 
 
 def test_the_doctor_checks_every_kernel(launcher, cli, cli_json):
