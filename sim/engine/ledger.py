@@ -40,9 +40,10 @@ _MOST_SLOTS = 1 << 19
 class SideLedger:
     """These arrays hold one program's side bet, and are empty where it has none.
 
-    `sums` has the moments last. Each lane counts its own `lines`, so that none waits for another.
-    Few of the possible pairs of a main and a side result ever come, so `pairs` is a hash table,
-    with a key and a number of rounds in each slot. An empty slot has the key 0.
+    `sums` has the moments last. A tally also wants the pairs of a main and a side result. At one
+    spot it `lists_pairs` for nothing, by counting the `lines` apart for each cell of the main bet.
+    Otherwise each lane counts its own, so that none waits for another, and the few pairs that ever
+    come are in `pairs`. That is a hash table of keys and rounds, whose empty slots have the key 0.
     """
 
     def __init__(self, plan: Plan, scale: Scale, cells: int) -> None:
@@ -50,13 +51,17 @@ class SideLedger:
         shapes, self._scale, self._cells = side_shapes(scale, 0), scale, cells
         rows, moments, groups = shapes.get("side", (0, 0, 0))
         self.sums = np.zeros((rows, groups, moments), np.int64)
-        self.lines = np.zeros((*shapes.get("side_lines", (0, 0)), LANES), np.int64)
+        spots, lines = int(scale.spots(plan.spots).max()), shapes.get("side_lines", (0, 0))
+        is_small = scale.lines * cells * math.prod(lines) <= _MOST_SLOTS
+        self.lists_pairs = spots == 1 and is_small and not scale.cuts
+        sets = scale.lines * cells if self.lists_pairs else LANES
+        self.lines = np.zeros((sets, *lines), np.int64)
         self.depth_sums = np.zeros(shapes.get("depth_side", 0), np.int64)
         self.depth_lines = np.zeros(shapes.get("depth_side_lines", 0), np.int64)
         self._nets: dict[int, Array] = {}  # so far, by the end of each stretch of shoes
 
-        wanted = 2 * _possible_pairs(scale, int(scale.spots(plan.spots).max()))
-        slots = min(1 << wanted.bit_length(), _MOST_SLOTS) if scale.side else 0
+        wanted = 0 if self.lists_pairs else 2 * _possible_pairs(scale, spots)
+        slots = min(1 << wanted.bit_length(), _MOST_SLOTS) if wanted else 0
         self.pairs, self._may_fill = np.zeros((slots, 2), np.int64), wanted > slots
         self._entries = np.zeros((0, TIMES + 1), np.int64)
         # Every round takes three cards, so this many shoes can't fill half of the table.
@@ -73,22 +78,29 @@ class SideLedger:
         used = np.flatnonzero(self.pairs[:, 0])
         (keys, rounds), self.pairs[used] = self.pairs[used].T, 0
         cells, side_nets = np.divmod(keys, 1 << CELL_SHIFT)
+        self._enter(cells, side_nets - SIDE_NET_OFFSET, rounds)
+
+    def _enter(self, cells: Array, side_nets: Array, rounds: Array) -> None:
         lines, places = np.divmod(cells, self._cells)
-        nets = np.array(self._scale.nets)[places], side_nets - SIDE_NET_OFFSET
+        nets = np.array(self._scale.nets)[places], side_nets
         entries = np.column_stack([*np.divmod(lines, self._scale.lines), *nets, rounds])
         self._entries = gathered(np.concatenate([self._entries, entries]))
 
     def arrays(self) -> dict[str, Array]:
-        if not self.lines.size:
+        if not (side := self._scale.side):
             return {}
         history = np.zeros((1, len(self.sums)), np.int64)
         if self._nets:
             history = _by_stretch(self._nets, max(self._nets) + 1)
-        self._empty_pairs()
+        if self.lists_pairs:
+            cells, bins, lines = made = self.lines.nonzero()
+            self._enter(cells, np.outer(side.stakes, side.pays)[bins, lines], self.lines[made])
+        else:
+            self._empty_pairs()
         by_depth = {"depth_side": self.depth_sums, "depth_side_lines": self.depth_lines}
         return {
             "side": self.sums.transpose(0, 2, 1).copy(),
-            "side_lines": self.lines.sum(axis=2),
+            "side_lines": self.lines.sum(axis=0),
             "side_history": history[..., None],
             "side_rounds": self._entries,
             **(by_depth if self._scale.cuts else {}),

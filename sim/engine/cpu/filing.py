@@ -75,16 +75,18 @@ def note_shoes(
             place = index_of(own * GROUPS + pending.group[index_of(lane)])
             sums[place] += pending.worth[index_of(lane)] + luck_state.levels[own]
         first_line = luck_state.segments[sample] * seating.players[US].bins
-        for lane in range(lanes if len(by_depth) else 0):
-            own, group = pending.cell[index_of(lane)], pending.group[index_of(lane)] % DEPTH_GROUPS
-            place = index_of((first_line + own) * DEPTH_GROUPS + group)
-            by_depth[place] += pending.worth[index_of(lane)] + luck_state.levels[own]
+        if len(by_depth):
+            for lane in range(lanes):
+                own = pending.cell[index_of(lane)]
+                group = pending.group[index_of(lane)] % DEPTH_GROUPS
+                place = index_of((first_line + own) * DEPTH_GROUPS + group)
+                by_depth[place] += pending.worth[index_of(lane)] + luck_state.levels[own]
     store(pending.totals, 0, total)
     for lane in range(lanes):
         sums[pending.group[lane]] += pending.totals[lane]
 
 
-_PARTS = np.arange(SIDE_SUMS)
+_PARTS, _SIDE_SUM_BITS = np.arange(SIDE_SUMS), (SIDE_SUMS - 1).bit_length()
 
 
 @lazy_subroutine
@@ -96,16 +98,14 @@ def note_side_count(seating: Seating) -> None:
 
 
 @subroutine
-def note_cells(bet: Record, record: Record) -> None:
-    """Note each lane's cell of the side bet, by the count that sized it and the line made.
+def note_terms(bet: Record, record: Record) -> None:
+    """Note where each lane's terms are, by the count that sized the side bet and the line made.
 
     If the bet has a count of its own, `note_side_count` must come first.
     """
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
         bins = load(bet.bin if bet.count else record.bin, lane, WIDTH)
-        cells = bins * bet.lines + load(bet.made, lane, WIDTH)
-        store(bet.terms_at, lane, cells * SIDE_SUMS)
-        store(bet.count_at, lane, cells * LANES + load(LANE_NUMBERS, lane, WIDTH))
+        store(bet.terms_at, lane, (bins * bet.lines + load(bet.made, lane, WIDTH)) * SIDE_SUMS)
 
 
 @lazy_subroutine
@@ -115,14 +115,15 @@ def file_side_bets(
     shoes: Record,
     pending: Record,
     queued: int,
-    by_depth: bool,
+    under: Array,
     sums: Array,
     lines: Array,
     pairs: Array,
 ) -> None:
     """File the side bets of the queued lanes, in the rows and cells of their main bets.
 
-    Unless `pairs` is empty, each round is also counted there by both of its results.
+    `lines` has several sets of counts, and `under` says which each lane adds to. Unless `pairs` is
+    empty, each round is also counted there by both of its results.
     """
     several, is_cross = record.ours_stop - record.others > 1, load(_PARTS, 0, SIDE_SUMS) == CROSS
     if several:
@@ -130,35 +131,38 @@ def file_side_bets(
     for seat in range(record.others, record.ours_stop):
         # In one pass, each addition would wait to learn where the one before it went.
         find_lines(bet, record, shoes, seat, pending.queue, queued)
-        note_cells(bet, record)
+        note_terms(bet, record)
+        for first in range(record.first_lane, record.stop_lane, WIDTH):
+            cells = load(bet.terms_at, first, WIDTH) >> _SIDE_SUM_BITS
+            store(bet.count_at, first, load(under, first, WIDTH) * pending.side_cells + cells)
         for place in range(queued):
             lane = pending.queue[index_of(place)]
             row, terms = pending.row[lane], load(bet.terms, bet.terms_at[lane], SIDE_SUMS)
             terms = where(is_cross, terms * record.net[lane], terms)
-            if by_depth:
-                cell = bet.terms_at[lane] // SIDE_SUMS
-                lines[index_of(pending.segment[lane] * pending.side_cells + cell)] += 1
-            else:
-                lines[bet.count_at[lane]] += 1
+            lines[bet.count_at[lane]] += 1
             store(sums, row, load(sums, row, SIDE_SUMS) + terms)
-        for place in range(queued if several else 0):  # a sum's square has each pair's product too
-            lane = pending.queue[index_of(place)]
-            net = bet.terms[index_of(bet.terms_at[lane] + NET)]
-            sums[index_of(pending.row[lane] + SQUARES)] += 2 * net * bet.won[lane]
-            bet.won[lane] += net
+        if several:  # a sum's square has each pair's product too
+            for place in range(queued):
+                lane = pending.queue[index_of(place)]
+                net = bet.terms[index_of(bet.terms_at[lane] + NET)]
+                sums[index_of(pending.row[lane] + SQUARES)] += 2 * net * bet.won[lane]
+                bet.won[lane] += net
     if len(pairs):
         for place in range(queued):
             lane = pending.queue[index_of(place)]
             won = bet.won[lane] if several else bet.terms[index_of(bet.terms_at[lane] + NET)]
-            _count_key(pairs, (np.int64(pending.cell[lane]) << CELL_SHIFT) + won + SIDE_NET_OFFSET)
+            key = (np.int64(pending.cell[lane]) << CELL_SHIFT) + won + SIDE_NET_OFFSET
+            bet.count_at[index_of(place)] = _place_of_count(pairs, key)
+        for place in range(queued):  # in a pass of their own, for the same reason
+            pairs[bet.count_at[index_of(place)]] += 1
 
 
 _SCATTERING, _SLOT_SHIFT = np.uint64(0x9E3779B97F4A7C15), np.uint64(42)  # Fibonacci hashing
 
 
 @subroutine
-def _count_key(table: Array, key: int) -> None:
-    """Count one more of this key in a hash table. The ledger sees that it never fills."""
+def _place_of_count(table: Array, key: int) -> int:
+    """Return where a key is counted in a hash table. The ledger sees that it never fills."""
     last = index_of(len(table) - 2)
     slot = np.uint64(key) * _SCATTERING >> _SLOT_SHIFT & last
     while table[slot] != key:
@@ -166,7 +170,7 @@ def _count_key(table: Array, key: int) -> None:
             table[slot] = key
         else:
             slot = slot + index_of(2) & last
-    table[slot + index_of(1)] += 1
+    return int(slot + index_of(1))
 
 
 @lazy_subroutine
@@ -185,6 +189,7 @@ _SPLIT, _INSURANCE, _SETS_OF_EVENTS = int(Event.SPLIT), int(Event.INSURANCE), EV
 
 PENDING = np.dtype(
     [
+        ("lane", "u4", LANES),  # each lane's own number
         ("group", "u4", LANES),  # the group of each lane's shoe
         ("filed", "u4", LANES),  # how many of the shoe's rounds another back end has filed
         ("line", "u4", LANES),  # the tally's line for the lane's round
@@ -199,6 +204,7 @@ PENDING = np.dtype(
         ("places", "i8"),  # how many cells a line of the histogram has
         ("lines", "i8"),  # how many lines the scale has
         ("side_cells", "i8"),  # the side bet's counts times its lines
+        ("lists_pairs", "i8"),  # whether its lines are counted by the main bet's cell
         ("has_luck", "i8"),  # whether luck is measured
     ]
 )
@@ -217,7 +223,7 @@ class TallyArrays(NamedTuple):
     events: Array  # [line, set of events, sum], and empty without detail
     shoe_luck: Array  # [bin, group], and empty unless this back end is to measure it
     side_sums: Array  # [row, group, STAKED | NET | SQUARES | CROSS], and empty without a side bet
-    side_lines: Array  # [the side bet's count, its line, lane]
+    side_lines: Array  # [main bet's cell or lane, the side bet's count, its line]
     side_pairs: Array  # the hash table of a `SideLedger`
     depth_side_sums: Array  # as `depth_sums`, with the sums of a side bet
     depth_side_lines: Array  # [segment, the side bet's count, its line]
@@ -236,7 +242,8 @@ def tally_arrays_for(ledger: Ledger, who: int) -> TallyArrays:
     hands = ledger.hands[who].ravel()[: None if ledger.plan.detail else 0]
     tallies = ledger.sums[who].ravel(), ledger.histograms[who].ravel(), hands
     side, events = ledger.sides[who], ledger.events[who].ravel()
-    pending["lines"], pending["side_cells"] = ledger.scales[who].lines, side.lines.size // LANES
+    pending["lines"], pending["side_cells"] = ledger.scales[who].lines, side.lines[0].size
+    pending["lane"], pending["lists_pairs"] = LANE_NUMBERS, side.lists_pairs
     sides = map(np.ravel, (side.sums, side.lines, side.pairs, side.depth_sums, side.depth_lines))
     by_depth = (array.ravel() for array in ledger.depths[who].values())
     shoe_luck = ledger.shoe_luck[who].ravel()
@@ -282,13 +289,13 @@ def file_record(seating: Seating, tallies: TallyArrays, tactics: TacticArrays) -
         bet, shoes = seating.side_bet[0], seating.shoes[0]
         if bet.count:
             note_side_count(seating)
-        file_side_bets(
-            bet, record, shoes, pending, queued, False, tallies.side_sums, tallies.side_lines, pairs
-        )
+        under = pending.cell if pending.lists_pairs else pending.lane
+        counts = tallies.side_sums, tallies.side_lines, pairs
+        file_side_bets(bet, record, shoes, pending, queued, under, *counts)
         if by_depth:
             _address_by_depth(pending, tactics.state[0], queued)
             again = tallies.depth_side_sums, tallies.depth_side_lines, tallies.side_pairs
-            file_side_bets(bet, record, shoes, pending, queued, True, *again)
+            file_side_bets(bet, record, shoes, pending, queued, pending.segment, *again)
     if len(tallies.hands):
         _file_detail(seating, pending, queued, tallies.hands, tallies.events)
 
@@ -336,10 +343,8 @@ def _file_again(
     groups, width = (DEPTH_GROUPS, tactic_state.cells) if by_depth else (GROUPS, pending.places)
     for in_census in range(0 if by_depth else 1, 2 if tactic_state.census else 1):
         for lane in range(0, LANES, WIDTH):
-            line, cell = (
-                load(tactic_state.move, lane, WIDTH) & TALLY_ROW,
-                load(pending.place, lane, WIDTH),
-            )
+            line = load(tactic_state.move, lane, WIDTH) & TALLY_ROW
+            cell = load(pending.place, lane, WIDTH)
             if in_census:
                 line, cell = (
                     load(tactic_state.bin, lane, WIDTH) + tactic_state.census,

@@ -21,7 +21,7 @@ from ..plan import Plan
 from .asking import play_any_round
 from .card_supply import resume_lane, start_shoes
 from .dealing import LANE_BITS, LANES, MAX_DEPTH
-from .filing import note_cells, note_side_count
+from .filing import note_side_count, note_terms
 from .luck import Luck, unmeasured_luck
 from .recorded_lockstep import record_stride, start_walk
 from .seating import AMPLE, US, Seating
@@ -89,10 +89,11 @@ def log_block(seating: Seating, log: Logbook, tactics: TacticArrays, first: int)
     while busy and position < shoes.depth:
         position, busy = record_stride(walk, seating, log.luck, position)
         _log_rounds(seating, log.lines, log.side_bets)
-    for lane in range(LANES if busy else 0):
-        if walk.state[lane] != encoding.IDLE:  # its shoe ran out
-            resume_lane(seating, lane, record.at[lane], walk.rounds[lane])
-            _log_on(seating, log, tactics)
+    if busy:
+        for lane in range(LANES):
+            if walk.state[lane] != encoding.IDLE:  # its shoe ran out
+                resume_lane(seating, lane, record.at[lane], walk.rounds[lane])
+                _log_on(seating, log, tactics)
 
 
 @rare_subroutine
@@ -147,7 +148,7 @@ def _log_side_bets(seating: Seating, side_bets: Array) -> None:
         note_side_count(seating)
     for seat in range(record.others, record.ours_stop):
         find_lines(bet, record, seating.shoes[0], seat, record.lanes, record.count)
-        note_cells(bet, record)
+        note_terms(bet, record)
         for place in range(record.count):
             lane = record.lanes[index_of(place)]
             for part in STAKED, NET:

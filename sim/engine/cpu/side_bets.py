@@ -11,34 +11,35 @@ from ...game.round import Need, showing
 from ...game.side_bets import MOST_BUST_CARDS
 from ...strategy.counting import COUNT_BINS
 from ...strategy.side_bets import MAX_LINES
-from ...tables.encoding import DEALER_ROWS, FINISHED, RANKS, REMEMBERED, REMEMBERED_SHIFT
+from ...tables.encoding import DEALER_ROWS, RANKS, REMEMBERED, REMEMBERED_SHIFT
 from ...tables.program import SideProgram
 from ...tally import CROSS, NET, SQUARES, STAKED
 from .dealing import LANE_BITS, LANES
-from .vectors import WIDTH, gather, index_of, load, store, where
+from .vectors import WIDTH, convert, gather, index_of, load, permute, store, where
 
 SIDE_SUMS = 4
 _NATURAL = int(DealerResult.NATURAL)
+_BUST, _TWENTY_TWO = int(DealerResult.BUST), int(DealerResult.TWENTY_TWO)
+_BYTES = 16  # one instruction looks up so many
 _Layout = tuple[tuple[int, int, int], tuple[int, int, int]]
 
 SIDE_BET = np.dtype(
     [
         ("bin", "u4", LANES),  # of its own count, if it has one
         ("made", "u4", LANES),  # the line of one seat...
-        ("terms_at", "u4", LANES),  # ...where its terms are...
-        ("count_at", "u4", LANES),  # ...and where it is counted
+        ("terms_at", "u4", LANES),  # ...and where its terms are
+        ("count_at", "u4", LANES),  # where that line, or the round's pair of results, is counted
         ("dealer_at", "u4", LANES),  # the cursor at which the dealer began to draw
         ("won", "i8", LANES),  # by our earlier seats, in ticks
         ("terms", "i8", COUNT_BINS * MAX_LINES * SIDE_SUMS),  # by bin and line, at a main net of 1
         ("strides", "u8", 4),  # of `line_of`, and 0 for what the bet doesn't read
         ("asks", "u4", RANKS),  # by upcard: the row that a dealer with no hole card must go on from
-        ("busts", "u1", FINISHED),  # by the dealer's result
         ("lines", "i8"),  # 0 where there is no side bet
         ("count", "i8"),  # which of the seating's counts is its own, or 0
-        ("on_bust", "i8"),
-        ("moves_dealer", "i8"),
-        ("has_hole_card", "i8"),
-        ("line_of", "u1", 2 * len(DECK) ** 3),
+        ("on_bust", "i8"),  # whether it is a bet that the dealer busts
+        ("moves_dealer", "i8"),  # whether the dealer may have to draw for it alone
+        ("has_hole_card", "i8"),  # whether the dealer takes one
+        ("line_of", "u1", 2 * len(DECK) ** 3),  # by the opening cards, or by the cards of a bust
     ],
     align=True,
 )
@@ -60,7 +61,6 @@ def side_bet_for(side: SideProgram | None, has_hole_card: bool) -> Array:
     for rank, card in enumerate(CARDS):
         if side.on_bust or can_hide_natural(card):
             bet["asks"][rank] = DEALER_ROWS[showing(card, need)]
-    bet["busts"][[DealerResult.BUST, DealerResult.TWENTY_TWO]] = True
     bet["lines"], bet["on_bust"] = len(scale.pays), side.on_bust
     bet["moves_dealer"], bet["has_hole_card"] = side.moves_dealer(has_hole_card), has_hole_card
     return block
@@ -115,16 +115,24 @@ def _opening(shoes: Record, first_at: int, layout: _Layout) -> int:
 
 
 @subroutine
+def _find_bust_lines(bet: Record, record: Record) -> None:
+    """Find every lane's line by the cards in the dealer's bust, which are 0 for any other hand."""
+    by_cards, dealt = load(bet.line_of, 0, _BYTES), 1 + bet.has_hole_card
+    for lane in range(0, LANES, _BYTES):
+        drawn = load(record.at, lane, _BYTES) - load(bet.dealer_at, lane, _BYTES) >> LANE_BITS
+        cards = where(drawn + dealt < MOST_BUST_CARDS, drawn + dealt, MOST_BUST_CARDS)
+        result = load(record.dealer, lane, _BYTES)
+        cards = convert(where((result == _BUST) | (result == _TWENTY_TWO), cards, 0), np.uint8)
+        store(bet.made, lane, convert(permute(by_cards, cards), np.uint32))
+
+
+@subroutine
 def find_lines(
     bet: Record, record: Record, shoes: Record, seat: int, queue: Array, queued: int
 ) -> None:
     """Leave in `bet.made` a seat's line in the round that each queued lane has just played."""
     if bet.on_bust:
-        for place in range(queued):
-            lane = queue[index_of(place)]
-            drawn = np.int64(record.at[lane] - bet.dealer_at[lane]) >> LANE_BITS
-            cards = min(1 + bet.has_hole_card + drawn, MOST_BUST_CARDS)
-            bet.made[lane] = bet.line_of[index_of(cards * bet.busts[record.dealer[lane]])]
+        _find_bust_lines(bet, record)
         return
     layout, reads_natural = _layout(bet, record, seat), bet.strides[3] > 0
     for place in range(queued):

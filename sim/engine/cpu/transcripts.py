@@ -10,7 +10,7 @@ from ..transcript import DRAWS, END, LINE, SPOT, STEP, Transcript
 from .asking import play_any_round, shoes_at_once
 from .card_supply import start_shoes
 from .dealing import LANE_BITS, LANES, MAX_DEPTH, MAX_POSITIONS
-from .filing import note_cells, note_side_count
+from .filing import note_side_count, note_terms
 from .luck import Luck, unmeasured_luck
 from .round import card_at
 from .seating import STEP_LOG, US, Seating, seating_for
@@ -109,7 +109,7 @@ def _write_side_bets(seating: Seating, spots: Array, first: int) -> None:
         note_side_count(seating)
     for own in range(ours):
         find_lines(bet, record, seating.shoes[0], record.others + own, record.lanes, record.count)
-        note_cells(bet, record)
+        note_terms(bet, record)
         for place in range(record.count):
             spot, terms = spots[first + place * ours + own], bet.terms_at[record.lanes[place]]
             spot.side_stake, spot.side_net = bet.terms[terms + STAKED], bet.terms[terms + NET]
