@@ -52,7 +52,7 @@ _LARGEST_TAG, _MOST_IN_32_BITS = 60, (1 << 31) - 1
 class ShoeLuck(NamedTuple):
     """At each position, a shoe adds `slope * tags seen + levels[bin]` to the bin of its count."""
 
-    positions: Array
+    positions: Array  # the positions at which the shoe is measured
     tags: Array  # by rank. They add up to zero over the pack.
     slopes: Array  # by position, in KERNEL_UNITs
     levels: Array  # by bin, likewise

@@ -8,7 +8,7 @@ from ..arrays import Array
 
 LINE = np.dtype(
     [
-        ("shoe", "i8"),
+        ("shoe", "i8"),  # its number in the run
         ("played", "i4"),  # rounds of the shoe before this one
         ("dealt", "i4"),  # cards, likewise
         ("bin", "i4"),  # of the count at the bet

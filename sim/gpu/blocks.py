@@ -69,10 +69,11 @@ def file_counters(
             add(sums, (bet, group, NET), rounds * nets[place])
             add(sums, (bet, group, SQUARES), rounds * nets[place] * nets[place])
     _, _, removes_luck = variant
-    for bet in range(own, int64(setup.bins) if removes_luck else 0, threads):
-        of_cards = of_shoes = 0
-        for copy in range(setup.luck_copies):
-            of_cards += luck_cells[luck_cell(setup, bet, CARDS_LUCK, copy)]
-            of_shoes += luck_cells[luck_cell(setup, bet, SHOE_LUCK, copy)]
-        add(sums, (bet, group, LUCK), of_cards)
-        add(shoe_luck, (bet, group), of_shoes)
+    if removes_luck:
+        for bet in range(own, int64(setup.bins), threads):
+            of_cards = of_shoes = 0
+            for copy in range(setup.luck_copies):
+                of_cards += luck_cells[luck_cell(setup, bet, CARDS_LUCK, copy)]
+                of_shoes += luck_cells[luck_cell(setup, bet, SHOE_LUCK, copy)]
+            add(sums, (bet, group, LUCK), of_cards)
+            add(shoe_luck, (bet, group), of_shoes)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Array, Record
 from ..engine.cpu.dealing import stream_key
-from ..engine.cpu.walk import can_walk
+from ..engine.cpu.walk import can_walk, places_of_nets
 from ..engine.luck import luck_tables
 from ..engine.plan import Plan
 from ..game.shoe import Pack
@@ -40,22 +40,22 @@ _TABLE_FIELDS = "start", "plain_rows", "layered_rows", "lowest", "layers"
 # Without align=True, numba-cuda reads a record's fields a byte at a time.
 SETUP = np.dtype(
     [
-        ("key", "u4", 4),
-        ("up_to", "u4", 3),
+        ("key", "u4", 4),  # the seed's key, from `stream_key`
+        ("up_to", "u4", 3),  # the cards of a whole shoe, in fields of FIELD_BITS
         *((name, "u4") for name in (*_SHOE_FIELDS, *_TABLE_FIELDS, "bins", "nets", "copies")),
-        ("pays", "i4", (2, ENDING + 1, FINISHED)),
-        ("insurance_pays", "i4", FINISHED),
-        ("tags", "i4", RANKS),
-        *((name, "f4", _POSITIONS) for name in ("slope", "shift", "shift_below")),
+        ("pays", "i4", (2, ENDING + 1, FINISHED)),  # as in a `Settlement`
+        ("insurance_pays", "i4", FINISHED),  # likewise
+        ("tags", "i4", RANKS),  # the count's, by rank
+        *((name, "f4", _POSITIONS) for name in ("slope", "shift", "shift_below")),  # as in PLAYER
         # The rest is for luck.
         *((name, "u4") for name in ("luck_copies", "mixes", "mix_size", "sampled_to")),
-        ("weights", "i4", _POSITIONS),
+        ("weights", "i4", _POSITIONS),  # these three are as in LUCK_STATE
         ("guide_lines", "i4", (3, _POSITIONS)),
         ("guide_tags", "i4", RANKS),
-        ("is_sampled", "u1", _POSITIONS),
-        ("worth_slopes", "i4", _POSITIONS),
-        ("worth_tags", "i4", RANKS),
-        ("levels", "i4", LUCK_CELLS // 2),
+        ("is_sampled", "u1", _POSITIONS),  # by position: whether the shoe's luck is measured
+        ("worth_slopes", "i4", _POSITIONS),  # by position: the shoe's worth for each tag seen
+        ("worth_tags", "i4", RANKS),  # those tags, by rank
+        ("levels", "i4", LUCK_CELLS // 2),  # by bin: the part of its worth that goes by the count
     ],
     align=True,
 )
@@ -84,9 +84,9 @@ class Variant(NamedTuple):
 
 class Inputs(NamedTuple):
     setup: Array  # one SETUP
-    entries: Array
+    entries: Array  # the state table
     places: Array  # among the nets: by the endings of one or two hands, insurance and the dealer
-    nets: Array
+    nets: Array  # every net result that a round can have, in ticks and in order
     guess_places: Array  # as in `Guesses`
     guesses: Array  # likewise
     effects: Array  # [place of a guess in any one mix, word]
@@ -95,9 +95,9 @@ class Inputs(NamedTuple):
 class Outputs(NamedTuple):
     """A launch fills these arrays. The first three are a ledger's, for one program."""
 
-    sums: Array
-    histogram: Array
-    shoe_luck: Array
+    sums: Array  # [bin, group, ROUNDS | NET | SQUARES | LUCK]
+    histogram: Array  # [bin, place of a net result]
+    shoe_luck: Array  # [bin, group]
     unfinished: Array  # how many shoes ran out, and then the number and the rounds filed of each
 
     def shoes_left(self) -> Array:
@@ -107,11 +107,8 @@ class Outputs(NamedTuple):
 def inputs_for(plan: Plan) -> Inputs:
     (program,), block = plan.programs, np.zeros(1, SETUP)
     setup, settlement, pack = block[0], program.settlement, plan.pack
-    setup["key"], setup["cards"], setup["depletes"] = (
-        stream_key(plan.seed),
-        pack.size,
-        pack.depletion,
-    )
+    setup["key"] = stream_key(plan.seed)
+    setup["cards"], setup["depletes"] = pack.size, pack.depletion
     fields = np.cumsum(pack.counts)[:-1].reshape(3, 3) + MOST_CARDS + 1
     setup["up_to"] = (fields << FIELD_BITS * np.arange(3)).sum(axis=1)
     setup["depth"], setup["cut"] = plan.depth, plan.cut
@@ -128,7 +125,8 @@ def inputs_for(plan: Plan) -> Inputs:
     guesses = np.zeros(1, np.uint32), np.zeros(1, np.int16), np.zeros(1, np.uint64)
     if plan.remove_luck:
         guesses = _pack_luck(setup, plan)
-    tables = program.table.entries, _places(settlement), settlement.nets.astype(np.int64)
+    places = places_of_nets(settlement).ravel()
+    tables = program.table.entries, places, settlement.nets.astype(np.int64)
     return Inputs(block, *tables, *guesses)
 
 
@@ -141,14 +139,6 @@ def outputs_for(plan: Plan, shoes: int) -> Outputs:
         np.zeros((bins if plan.remove_luck else 1, GROUPS), np.int64),
         np.zeros(1 + 2 * min(shoes, MOST_UNFINISHED), np.int64),
     )
-
-
-def _places(settlement: Settlement) -> Array:
-    earlier, last = settlement.pays
-    net = earlier[:, None, None] + last[:, None] + np.outer([0, 1], settlement.insurance_pays)
-    places = np.zeros((len(earlier), ENDING + 1, 2, FINISHED), np.uint16)
-    places[:, : len(last)] = np.searchsorted(settlement.nets, net)
-    return places.ravel()
 
 
 def _pack_luck(setup: Record, plan: Plan) -> tuple[Array, Array, Array]:

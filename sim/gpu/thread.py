@@ -253,11 +253,9 @@ def _after_a_card(variant: Variant, inputs: Inputs, own_counters: OwnCounters, l
     position, result, start = uint32(position + uint32(1)), walk[3], setup.start
     restart = start if _deals_again(position, setup.cut, 0, 1) else uint32(IDLE)
     if state < uint32(FINISHED):
-        result, state, luck_state = (
-            state,
-            restart,
-            (luck_state[0], luck_state[1], int32(0), luck_state[2]),
-        )
+        result = state
+        state = restart
+        luck_state = (luck_state[0], luck_state[1], int32(0), luck_state[2])
     return generator, left, position, (state, opening, endings, result), count, luck_state
 
 

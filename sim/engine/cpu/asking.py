@@ -144,10 +144,11 @@ def ask_seats(seating: Seating, luck: Luck) -> None:
     for seat in range(seats):
         for who in range(len(seating.players)):
             _open(seating, who, seat)
-    for seat in range(seats if seating.players[US].declared_at_deal > 0 else 0):
-        for who in range(len(seating.players)):
-            if seating.asking.lanes[0].is_asked[who]:
-                _declare(seating, who, seat)
+    if seating.players[US].declared_at_deal > 0:
+        for seat in range(seats):
+            for who in range(len(seating.players)):
+                if seating.asking.lanes[0].is_asked[who]:
+                    _declare(seating, who, seat)
     if len(seating.step_log):
         _count_for_step_log(seating)
         note_openings(seating)
@@ -199,12 +200,13 @@ def _deal(seating: Seating, luck: Luck) -> None:
         hides = (
             own.has_hole_card and own.is_asked[who] and counting.kept and not len(seating.step_log)
         )
-        for place in range(record.count if hides or player.glimpse_bound else 0):
-            lane = record.lanes[index_of(place)]
-            glimpsed = seating.round_state[0].glimpsed[lane] > 0 or not player.glimpse_start
-            own.sees_hole[who, lane] = glimpsed and player.glimpse_bound > 0
-            if hides and not own.sees_hole[who, lane]:
-                counting.uncounted[lane] += tag_at(counting, shoes, record.at[lane] - LANES)
+        if hides or player.glimpse_bound:
+            for place in range(record.count):
+                lane = record.lanes[index_of(place)]
+                glimpsed = seating.round_state[0].glimpsed[lane] > 0 or not player.glimpse_start
+                own.sees_hole[who, lane] = glimpsed and player.glimpse_bound > 0
+                if hides and not own.sees_hole[who, lane]:
+                    counting.uncounted[lane] += tag_at(counting, shoes, record.at[lane] - LANES)
 
 
 @subroutine
@@ -288,9 +290,10 @@ def _declare(seating: Seating, who: int, seat: int) -> None:
     entries = seating.entries[seating.players[who].offset :]
     for block in range(len(seating.record)):
         record, own = seating.record[block], seating.asking.lanes[block]
-        for lane in record.lanes[: record.count if _sits(record, who, seat) else 0]:
-            _take_up_hand(record, seating.shoes[block], own, seat, lane)
-            _list(own, lane, entry_at(entries, own.hand[lane], LEGAL) >> _SURRENDER & 1 > 0)
+        if _sits(record, who, seat):
+            for lane in record.lanes[: record.count]:
+                _take_up_hand(record, seating.shoes[block], own, seat, lane)
+                _list(own, lane, entry_at(entries, own.hand[lane], LEGAL) >> _SURRENDER & 1 > 0)
     _ask(seating, PLAY, who, LEGAL, False)
     for block in range(len(seating.record)):
         own = seating.asking.lanes[block]
@@ -520,8 +523,9 @@ def _write_unseen(
             start += shoes.size * LANES
         for rank in range(RANKS):
             left[rank] = shoes.full[rank]
-    for cursor in range(start, at if shoes.depletes else start, LANES):
-        left[shoes.cards[index_of(cursor)]] -= 1
+    if shoes.depletes:
+        for cursor in range(start, at, LANES):
+            left[shoes.cards[index_of(cursor)]] -= 1
     own.left_of[lane], own.left_at[lane] = shoes.number[lane], 0 if forgets else at
     for rank in range(RANKS):
         unseen[rank] = left[rank]

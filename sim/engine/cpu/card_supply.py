@@ -129,10 +129,8 @@ def start_shoes(seating: Seating, lanes: int) -> None:
     seating.round_state[0].counted = 0
     for lane in range(LANES):
         record.lanes[lane], record.at[lane], record.played[lane] = lane, lane, 0
-        record.playing[lane], seating.round_state[0].ready[lane] = (
-            lane < lanes,
-            seating.shoes[0].depth,
-        )
+        record.playing[lane] = lane < lanes
+        seating.round_state[0].ready[lane] = seating.shoes[0].depth
 
 
 @subroutine
@@ -168,15 +166,15 @@ def provide(seating: Seating, queue: Array, queued: int, furthest: int, ahead: i
 
     None of those is beyond the position `furthest`.
     """
-    seating.round_state[0].furthest = furthest
-    if furthest >= seating.round_state[0].counted:
+    record, round_state = seating.record[0], seating.round_state[0]
+    round_state.furthest = furthest
+    if furthest >= round_state.counted:
         deal_and_count(seating, furthest)
-    for place in range(queued if furthest >= seating.shoes[0].depth else 0):
-        lane = queue[index_of(place)]
-        while (
-            seating.round_state[0].ready[lane] < (seating.record[0].at[lane] >> LANE_BITS) + ahead
-        ):
-            lay_out_discard(seating, lane)
+    if furthest >= seating.shoes[0].depth:
+        for place in range(queued):
+            lane = queue[index_of(place)]
+            while round_state.ready[lane] < (record.at[lane] >> LANE_BITS) + ahead:
+                lay_out_discard(seating, lane)
 
 
 @rare_subroutine

@@ -85,24 +85,24 @@ SHOES = np.dtype(
         ("generator", "u4", 4 * LANES),  # by word, then slot: the even lanes, then the odd
         # Cards left of each low rank or a lower one, and then of each high rank or a higher one.
         ("up_to", "u1", (RANKS - 1) * LANES),
-        ("slot_number", "u8", LANES),
-        ("number", "u8", LANES),
+        ("slot_number", "u8", LANES),  # each shoe's number, in the order of `generator`
+        ("number", "u8", LANES),  # each lane's shoe, as it is numbered in the run
         # Only for a plan that reads suits (see `start_identities`). The first two are by cursor.
-        ("identities", "u1", MAX_POSITIONS * LANES),
+        ("identities", "u1", MAX_POSITIONS * LANES),  # each card's place in DECK
         ("places", "u1", MAX_DEPTH * LANES),  # of each pick among the cards left of its value
         # For each face, and last for the tens: cards left in its first one, two and three quarters.
         ("quarters", "u1", (len(FACES) + 1) * len(SUITS) * LANES),
-        ("discards", "u1", (LANES, IDENTITIES)),
-        ("copies", "i8", IDENTITIES),
-        ("identified", "i8"),  # positions
-        ("reads_suits", "i8"),
-        ("key", "u4", 4),
-        ("full", "i8", RANKS),
-        ("size", "i8"),
+        ("discards", "u1", (LANES, IDENTITIES)),  # of each card, in a shoe that ran out
+        ("copies", "i8", IDENTITIES),  # how many of each card a whole shoe has
+        ("identified", "i8"),  # how many positions have their identities
+        ("reads_suits", "i8"),  # whether identities are worked out at all
+        ("key", "u4", 4),  # the seed's key, from `stream_key`
+        ("full", "i8", RANKS),  # how many of each rank a whole shoe has
+        ("size", "i8"),  # how many cards that is in all
         ("depletes", "i8"),  # 0 for infinite decks
         ("depth", "i8"),  # positions that a shoe can deal
         ("cut", "i8"),  # a round starts only before this position
-        ("dealt", "i8"),
+        ("dealt", "i8"),  # how many positions have been dealt so far
     ]
 )
 

@@ -54,8 +54,8 @@ _SUITS, _LONGEST_ROUND = len(SUITS), 128  # in cards: four hands of aces, and th
 
 TABLE = np.dtype(
     [
-        ("key", "u4", 4),
-        ("generator", "u4", 4),
+        ("key", "u4", 4),  # the seed's key, from `stream_key`
+        ("generator", "u4", 4),  # the state of the shoe's random words
         ("left", "i4", RANKS),  # the cards that can be drawn, by rank...
         ("cards", "i4"),  # ...and in all
         ("shoe", "i8"),  # its number...
@@ -63,7 +63,7 @@ TABLE = np.dtype(
         *((name, "i4") for name in ("dealt", "seen", "tagged", "hole_tag", "upcard", "phase")),
         *((name, "u4") for name in ("opening", "hand", "seat", "earlier")),  # as in asking.py
         ("suits", "i4"),  # the set of those in the hand, and above it each waiting hand's
-        ("net", "i4"),
+        ("net", "i4"),  # the result of the round once it is over, in ticks
         ("is_done", "i4"),  # whether the episode's reward has been given
         ("on_table", "i4"),  # how many cards this round has had...
         ("round", "u1", _LONGEST_ROUND),  # ...and their identities
@@ -76,11 +76,11 @@ _GAME = np.dtype(
     [
         *((name, "i8") for name in _NUMBERS.split()),
         *((name, "i8") for name in ("reads_suits", "ticks", "lowest_count", "highest_count")),
-        ("full", "i4", RANKS),
-        ("copies", "u1", IDENTITIES),
-        ("tags", "i4", IDENTITIES),
-        ("pays", "i4", (2, ENDING + 1, encoding.FINISHED)),
-        ("insurance_pays", "i4", encoding.FINISHED),
+        ("full", "i4", RANKS),  # how many of each rank a whole shoe has
+        ("copies", "u1", IDENTITIES),  # how many of each card it has
+        ("tags", "i4", IDENTITIES),  # the count's tag for each card
+        ("pays", "i4", (2, ENDING + 1, encoding.FINISHED)),  # as in a `Settlement`
+        ("insurance_pays", "i4", encoding.FINISHED),  # likewise
     ],
     align=True,
 )
@@ -90,7 +90,7 @@ class Layout(NamedTuple):
     """This is what all the tables of an environment share."""
 
     game: Array  # one _GAME
-    entries: Array
+    entries: Array  # the question table
     conversions: Array  # as in a `CountBins`
     by_turn: Array  # [turn, field]: what an observation says of the hand alone
 
@@ -127,8 +127,9 @@ def _shuffle(table: Record, game: Record, position: int) -> None:
         store(table.generator, part, state[part])
     for rank in range(RANKS):
         table.left[rank] = game.full[rank]
-    for identity in range(IDENTITIES if game.reads_suits else 0):
-        table.copies[identity] = game.copies[identity]
+    if game.reads_suits:
+        for identity in range(IDENTITIES):
+            table.copies[identity] = game.copies[identity]
     table.cards, table.seen, table.tagged = game.size, table.on_table, 0
     for identity in table.round[: table.on_table]:
         table.tagged += game.tags[identity]
@@ -228,10 +229,8 @@ def _act(table: Record, game: Record, entries: Array, action: int) -> None:
             if entry & ROW == AFTER_SPLIT:
                 _split_suits(table, entry_at(entries, table.seat, SPLITS) > 0)
             else:
-                table.earlier, table.suits = (
-                    table.earlier << ENDING_BITS | ending,
-                    table.suits >> _SUITS,
-                )
+                table.earlier = table.earlier << ENDING_BITS | ending
+                table.suits >>= _SUITS
             table.seat, entry = following, entry_at(entries, following, SPLIT_HAND)
         table.hand, action = entry_at(entries, entry, _draw(table, game)), _STAND
         table.suits |= _suit(table, table.on_table - 1)
@@ -259,10 +258,8 @@ def _settle(table: Record, game: Record, entries: Array, ending: int, dealer: in
     while dealer >= encoding.FINISHED:
         dealer = entry_at(entries, dealer, _draw(table, game))
     insured, earlier = table.opening >> encoding.INSURED_SHIFT & 1, np.int64(table.earlier)
-    table.net, table.phase = (
-        game.pays[1, ending, dealer] + insured * game.insurance_pays[dealer],
-        OVER,
-    )
+    table.net = game.pays[1, ending, dealer] + insured * game.insurance_pays[dealer]
+    table.phase = OVER
     while earlier:
         table.net += game.pays[0, earlier & ENDING, dealer]
         earlier >>= ENDING_BITS

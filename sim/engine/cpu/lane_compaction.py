@@ -31,13 +31,13 @@ _CARRIED = tuple(
 )
 SAVED_LANE = np.dtype(
     [
-        ("number", "u8"),
-        ("walk", "u4", len(_CARRIED)),
-        ("generator", "u4", 4),
+        ("number", "u8"),  # the shoe's number in the run
+        ("walk", "u4", len(_CARRIED)),  # the lane's word in each field of WALK that is carried
+        ("generator", "u4", 4),  # these two are as in SHOES
         ("up_to", "u1", RANKS - 1),
-        ("state", "u4"),
+        ("state", "u4"),  # these two are as in TACTIC_STATE
         ("began", "u4"),
-        ("luck", "i4"),
+        ("luck", "i4"),  # these three are as in LUCK_STATE
         ("guide", "i4"),
         ("owed", "i2", SPARE),
     ],

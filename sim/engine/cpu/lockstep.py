@@ -23,6 +23,7 @@ from .walk import (
     WALK,
     can_walk,
     clamp,
+    places_of_nets,
     start_lane,
     summarised,
     walk_on,
@@ -40,7 +41,7 @@ FILING = np.dtype(
     [
         ("bin_start", "u4", LANES),  # each lane's first cell for the bet that it has just settled
         ("places", "u2", SHORT_SUMMARIES),  # how far from there each short summary goes
-        ("nets", "i8", _MAX_NETS),
+        ("nets", "i8", _MAX_NETS),  # every net result that a round can have, in ticks and in order
         ("count", "i8"),  # of the nets. The cell after the last takes lanes that ended no round.
     ]
 )
@@ -93,12 +94,9 @@ class _LockstepSpan:
 
 
 def write_filing(filing: Record, settlement: Settlement) -> None:
-    (earlier, last), nets = settlement.pays, settlement.nets
-    insurance = np.outer([0, 1], settlement.insurance_pays)
-    # The axes are a short summary's fields, highest first: two endings, insurance and the dealer.
-    net = earlier[:, None, None] + last[:, None] + insurance
+    nets, known = settlement.nets, places_of_nets(settlement)
     places = filing["places"].reshape(SUMMARY_CODES, ENDING + 1, 2, -1)
-    places[: len(earlier), : len(last), :, :FINISHED] = np.searchsorted(nets, net) * LANES
+    places[: len(known), ..., :FINISHED] = known * LANES
     places[0, 0, 0, 0] = len(nets) * LANES
     filing["count"], filing["nets"][: len(nets)] = len(nets), nets
 
@@ -204,12 +202,14 @@ def play_lockstep(
                     start_lane(walk, lane, player.start if first <= block + lane < stop else IDLE)
                 own = table[player.offset :]
                 ran_out = _play_block(walk, shoes, player, own, filings[who], cells[who])
-                for lane in range(LANES if ran_out or player.first_by_suits else 0):
-                    if is_unfinished(walk, lane):
-                        unfinished[noted, 0], unfinished[noted, 1] = who, block + lane
-                        unfinished[noted, 2] = walk.rounds[lane]
-                        noted += 1
-        for who in range(len(players) if played else 0):
-            bins, filing = players[who].bins, filings[who]
-            _empty_cells(cells[who], bins, filing, first_group, sums[who], histograms[who])
+                if ran_out or player.first_by_suits:
+                    for lane in range(LANES):
+                        if is_unfinished(walk, lane):
+                            unfinished[noted, 0], unfinished[noted, 1] = who, block + lane
+                            unfinished[noted, 2] = walk.rounds[lane]
+                            noted += 1
+        if played:
+            for who in range(len(players)):
+                bins, filing = players[who].bins, filings[who]
+                _empty_cells(cells[who], bins, filing, first_group, sums[who], histograms[who])
     return noted

@@ -59,19 +59,19 @@ LUCK_STATE = np.dtype(
         ("effect_places", "u4", LANES),  # of the effects on them
         ("luck", "i4", LANES),  # of the round so far
         ("rows", "u4", (MAX_SEATS, LANES)),  # of each seat, while it is being dealt
-        ("weights", "i4", MAX_POSITIONS),
-        ("guide_lines", "i4", (3, MAX_POSITIONS)),
-        ("guide_tags", "i4", SPARE),
-        ("slopes", "i4", MAX_DEPTH),  # the fields of a ShoeLuck
-        ("positions", "i4", MAX_DEPTH),
+        ("weights", "i4", MAX_POSITIONS),  # by position: WEIGHT_UNIT over the cards left
+        ("guide_lines", "i4", (3, MAX_POSITIONS)),  # by position: the line from `guide` to a mix
+        ("guide_tags", "i4", SPARE),  # by rank: what a card adds to `guide`
+        ("positions", "i4", MAX_DEPTH),  # the positions at which the shoe's luck is measured
+        ("slopes", "i4", MAX_DEPTH),  # at each of those positions: the shoe's worth for each tag
         ("segments", "i4", MAX_DEPTH),  # of those positions
-        ("levels", "i4", MAX_BINS),
-        ("tags", "i4", SPARE),
-        ("samples", "i8"),
+        ("levels", "i4", MAX_BINS),  # by bin: the part of that luck which goes by the count
+        ("tags", "i4", SPARE),  # by rank: the tags that the slopes multiply
+        ("samples", "i8"),  # how many positions there are
         ("measures", "i8"),  # whether luck is wanted at all
-        ("depletes", "i8"),
-        ("mixes", "i8"),
-        ("mix_size", "i8"),
+        ("depletes", "i8"),  # 0 for infinite decks
+        ("mixes", "i8"),  # how many mixes have guesses...
+        ("mix_size", "i8"),  # ...and how many guesses each has
         ("glimpse_luck", "i4", 2),  # of a round that has no glimpse, and of one that has
     ]
 )
@@ -79,9 +79,9 @@ LUCK_STATE = np.dtype(
 
 class Luck(NamedTuple):
     state: Array  # one LUCK_STATE
-    places: Array
-    guesses: Array
-    effects: Array
+    places: Array  # by key: where a card's guesses start within a mix
+    guesses: Array  # what the round is worth after each card that could come
+    effects: Array  # how each rank's share of the cards left moves each guess
 
 
 def unmeasured_luck() -> Luck:
@@ -177,10 +177,8 @@ def last_hand_keys(dealer: Vector, opening: Vector, endings: Vector) -> Vector:
 def guessed_as_noted(luck: Luck, lane: int, cards_left: Vector) -> Vector:
     """Return the next cards' luck times `cards_left`, once their guesses are placed and moved."""
     luck_state = luck.state[0]
-    owed, moved = (
-        load(luck_state.owed, lane * SPARE, _ROWS),
-        load(luck_state.moved, lane * SPARE, _ROWS),
-    )
+    owed = load(luck_state.owed, lane * SPARE, _ROWS)
+    moved = load(luck_state.moved, lane * SPARE, _ROWS)
     surprise = where(_came(luck_state, lane), owed + cards_left, owed)
     guesses = gather_rows(luck.guesses, luck_state.places, lane, WIDTH, SPARE) - moved
     return dot_rows(guesses, surprise, SPARE)
@@ -221,11 +219,9 @@ def _draw(
     cards, cards_left = gather(shoes.cards, at), fill(at, shoes.size) - position * shoes.depletes
     store(luck_state.cards, lane, convert(where(drawing, cards, NO_CARD), np.int16))
     store(luck_state.cards_left, lane, convert(cards_left, np.int16))
-    slope, shift, below = (
-        convert(gather(luck_state.guide_lines[0], position), np.int32),
-        convert(gather(luck_state.guide_lines[1], position), np.int32),
-        convert(gather(luck_state.guide_lines[2], position), np.int32),
-    )
+    slope = convert(gather(luck_state.guide_lines[0], position), np.int32)
+    shift = convert(gather(luck_state.guide_lines[1], position), np.int32)
+    below = convert(gather(luck_state.guide_lines[2], position), np.int32)
     choose_mixes(luck_state, lane, slope, shift, below)
     weights = convert(where(drawing, gather(luck_state.weights, position), 0), np.int32)
     store(luck_state.card_weights, lane, weights)

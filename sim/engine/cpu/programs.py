@@ -62,31 +62,31 @@ def tag_at(keeper: Record, shoes: Record, at: int) -> int:
 PLAYER = np.dtype(
     [
         ("offset", "i8"),  # of its entries among those of all the players
-        ("start", "i8"),
-        ("plain_rows", "i8"),
+        ("start", "i8"),  # the row at which a round begins
+        ("plain_rows", "i8"),  # how many rows are the same at every count
         ("first_toss_row", "i8"),  # those from here on are the last of the plain rows
-        ("layered_rows", "i8"),
-        ("lowest", "i8"),
-        ("layers", "i8"),
+        ("layered_rows", "i8"),  # how many rows each layer has
+        ("lowest", "i8"),  # the bin of the first layer
+        ("layers", "i8"),  # how many layers there are
         ("round_limit", "i8"),  # of one shoe
-        ("has_hole_card", "i8"),
+        ("has_hole_card", "i8"),  # whether the dealer takes one
         ("glimpse_bound", "i8"),  # the hole card is seen in a round whose coin is below this
-        ("glimpse_start", "i8"),
+        ("glimpse_start", "i8"),  # the first row of such a round, or 0 if all are alike
         ("spare", "i8", 6),  # which keeps the tags where they are on a line of the cache
-        ("declared_at_deal", "i8"),  # or -1
-        ("first_by_suits", "i8"),
-        ("bins", "i8"),
-        ("ticks", "i8"),
-        ("insurance", "i8"),
+        ("declared_at_deal", "i8"),  # the ending of a surrender before the peek, or -1
+        ("first_by_suits", "i8"),  # the first ending that pays by suits, or 0
+        ("bins", "i8"),  # how many counts are told apart
+        ("ticks", "i8"),  # how many ticks make a bet
+        ("insurance", "i8"),  # its stake, in ticks
         *TAGS,
-        ("pays", "i4", (2, ENDING + 1, FINISHED)),
-        ("insurance_pays", "i4", FINISHED),
-        ("staked", "i4", ENDING + 1),
-        ("events", "i4", ENDING + 1),
+        ("pays", "i4", (2, ENDING + 1, FINISHED)),  # [whether it is the last hand, ending, dealer]
+        ("insurance_pays", "i4", FINISHED),  # by the dealer's result
+        ("staked", "i4", ENDING + 1),  # by ending: the player's own money on the hand
+        ("events", "i4", ENDING + 1),  # by ending: its set of Events
         ("rows_after_deal", "u4", 2 * RANKS**3),  # in entries, from each of the starts
-        ("slope", "f4", MAX_DEPTH + 2),
-        ("shift", "f4", MAX_DEPTH + 2),
-        ("shift_below", "f4", MAX_DEPTH + 2),
+        ("slope", "f4", MAX_DEPTH + 2),  # by cards seen: a bin is the running count times this...
+        ("shift", "f4", MAX_DEPTH + 2),  # ...plus this...
+        ("shift_below", "f4", MAX_DEPTH + 2),  # ...or this, below zero
     ]
 )
 

@@ -108,9 +108,11 @@ def _look_up_at(seating: Seating, bins: Array, tactics: TacticArrays) -> None:
     tactic_state = tactics.state[0]
     for lane in range(0, LANES, WIDTH):
         store(tactic_state.bin, lane, clamp(load(bins, lane, WIDTH), tactic_state.bins))
-    for lane in range(0, LANES if seating.round_state[0].betting != US else 0, WIDTH):
-        at = load(tactic_state.began, lane, WIDTH) << LANE_BITS | load(LANE_NUMBERS, lane, WIDTH)
-        store(tactic_state.bin, lane, bins_before(seating, lane, at))
+    if seating.round_state[0].betting != US:
+        for lane in range(0, LANES, WIDTH):
+            began = load(tactic_state.began, lane, WIDTH)
+            at = began << LANE_BITS | load(LANE_NUMBERS, lane, WIDTH)
+            store(tactic_state.bin, lane, bins_before(seating, lane, at))
     look_up_moves(tactics)
 
 
@@ -322,9 +324,10 @@ def record_stride(walk: Record, seating: Seating, luck: Luck, first: int) -> tup
     """
     last, busy = walk_stride(walk, seating, luck, first)
     _write_record(walk, seating.record[0], seating.players[US])
-    for lane in range(0, LANES if seating.round_state[0].betting != US else 0, WIDTH):
-        first_at = load(seating.record[0].first_at, lane, WIDTH)
-        store(seating.record[0].bin, lane, bins_before(seating, lane, first_at))
+    if seating.round_state[0].betting != US:
+        for lane in range(0, LANES, WIDTH):
+            first_at = load(seating.record[0].first_at, lane, WIDTH)
+            store(seating.record[0].bin, lane, bins_before(seating, lane, first_at))
     return last, busy
 
 

@@ -224,10 +224,8 @@ def _look_up_openings(seating: Seating, seat: int) -> None:
     A lane that isn't playing gets an entry that does nothing.
     """
     record, round_state = seating.record[0], seating.round_state[0]
-    player, counting = (
-        seating.players[who_sits_at(record, seat)],
-        seating.counts[who_sits_at(record, seat)],
-    )
+    player = seating.players[who_sits_at(record, seat)]
+    counting = seating.counts[who_sits_at(record, seat)]
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
         index = load(round_state.dealt_index, seat * LANES + lane, WIDTH)
         playing = load(record.playing, lane, WIDTH) != 0
@@ -300,10 +298,8 @@ def _before_cards(seating: Seating, luck: Luck, seat: int, queued: int) -> None:
 def _deal_to_hands(seating: Seating, seat: int, waiting: int, short: bool) -> int:
     """Deal a card to each hand in the queue, and return how many are queued again."""
     record, round_state, cards = seating.record[0], seating.round_state[0], seating.shoes[0].cards
-    player, counting = (
-        seating.players[who_sits_at(record, seat)],
-        seating.counts[who_sits_at(record, seat)],
-    )
+    player = seating.players[who_sits_at(record, seat)]
+    counting = seating.counts[who_sits_at(record, seat)]
     entries, layered, queued = seating.entries[player.offset :], player.layers > 1, 0
     for place in range(waiting):
         lane = round_state.queue[index_of(place)]

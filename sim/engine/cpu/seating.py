@@ -47,10 +47,10 @@ ROUND_RECORD = np.dtype(
         ("lanes", "u1", _QUEUE),  # those that are playing...
         ("count", "i8"),  # ...how many they are...
         ("first_lane", "i8"),  # ...and whole vectors of lanes that hold them all
-        ("stop_lane", "i8"),
+        ("stop_lane", "i8"),  # the lane after those vectors
         ("others", "i8"),  # seats before ours...
         ("ours_stop", "i8"),  # ...and the first after them
-        ("seats", "i8"),
+        ("seats", "i8"),  # how many seats there are in all
     ]
 )
 """A round in each lane, as deal, play and settle leave it. Tallies and sessions read only this."""
@@ -64,11 +64,11 @@ COUNTING = np.dtype(
         # By cards seen plus `tray`: where in `bins` a running count of 0 is. If the count misjudges
         # the tray, that is MAX_DEPTH less this round's error in the cards unseen, and otherwise 0.
         ("zeros", "u4", MAX_POSITIONS + 2 * MAX_DEPTH),
-        ("tray", "u4", _BY_LANE),
+        ("tray", "u4", _BY_LANE),  # that offset, for each lane's round
         ("layer_offsets", "u4", MAX_BINS),  # by bin, in entries
         *TAGS,
-        ("kept", "i8"),
-        ("misjudges", "i8"),
+        ("kept", "i8"),  # whether there are tags to add up
+        ("misjudges", "i8"),  # whether the count misjudges the tray
         ("miss_bound", "i8"),  # a card is missed if its coin is below this
         ("spare", "i8", 5),  # which keeps the next record on a line of the cache
     ]
@@ -88,7 +88,7 @@ ROUND_STATE = np.dtype(
         ("glimpsed", "u4", _BY_LANE),  # 1 if our round goes from the table's `glimpse_start`
         ("queue", "u1", _QUEUE),  # the lanes that wait for a card
         ("trays", "u2", TRAY_ERRORS),  # the equally likely values of a misjudged `tray`
-        ("coin_key", "i8", 2),
+        ("coin_key", "i8", 2),  # the seed's key for coins
         ("miscounts", "i8"),  # whether any count errs
         ("faultless", "i8"),  # which of the counts is the one for our bet, without its errors
         ("furthest", "i8"),  # no lane has taken a card beyond this position
@@ -101,9 +101,9 @@ ROUND_STATE = np.dtype(
 # The cards and actions of a round, for a transcript.
 STEP_LOG = np.dtype(
     [
-        ("steps", STEP, (LANES, MAX_SEATS, _MOST_STEPS)),
+        ("steps", STEP, (LANES, MAX_SEATS, _MOST_STEPS)),  # each seat's cards and actions, in order
         ("draws_at", "i8", (LANES, MAX_SEATS + 1)),  # of each seat's first draw, and the dealer's
-        ("shows_suits", "i8"),
+        ("shows_suits", "i8"),  # whether a card is noted with its suit
     ]
 )
 
@@ -119,7 +119,7 @@ ASKED = np.dtype(
         ("led_by", "u4", _BY_LANE),  # ...and the cursor of the one that led to this choice
         ("splits", "u4", _BY_LANE),  # these two are as in a QUESTION
         ("earlier", "u4", _BY_LANE),
-        ("answer", "i4", _BY_LANE),
+        ("answer", "i4", _BY_LANE),  # the play, the insurance or the count that was last given
         ("declared", "u1", _BY_SEAT),  # the first play, where that is asked for before the peek
         ("sees_hole", "u1", (2, LANES)),  # for US and for OTHERS, in this round
         ("left", "i4", (LANES, RANKS)),  # the cards that are left...
@@ -133,15 +133,15 @@ ASKED = np.dtype(
         ("is_at_seat", "i8"),  # whether the block is playing the seat that is being asked
         # The rest is the same in every block.
         ("is_asked", "i8", 2),  # for US and for OTHERS
-        ("is_live", "i8", 2),
-        ("has_live", "i8"),
+        ("is_live", "i8", 2),  # likewise
+        ("has_live", "i8"),  # whether either is
         ("asks_count", "i8"),  # whether our count is a function
-        ("has_hole_card", "i8"),
-        ("is_csm", "i8"),
+        ("has_hole_card", "i8"),  # whether the dealer takes one
+        ("is_csm", "i8"),  # whether every round has a whole shoe
         ("counts", "i8"),  # how many a block keeps
         ("answerer", "i8"),  # the `id` of the Python function that fills in the answers
-        ("mode", "i8"),
-        ("tape_step", "i8"),
+        ("mode", "i8"),  # ASKING_ALONE, RECORDING or REPLAYING
+        ("tape_step", "i8"),  # how far apart a lane's answers are on the tape
     ]
 )
 
@@ -149,7 +149,7 @@ ASKED = np.dtype(
 class Asking(NamedTuple):
     lanes: Array  # an ASKED for each block, or none where every seat plays from a table
     questions: Array  # a QUESTION for each lane
-    tape: Array
+    tape: Array  # the answers of a run's first shoes, which are played twice
 
 
 class Seating(NamedTuple):
@@ -158,9 +158,9 @@ class Seating(NamedTuple):
     round_state: Array  # one ROUND_STATE
     players: Array  # a PLAYER for US and for OTHERS
     counts: Array  # a COUNTING for each, and then for any count that only sizes a bet
-    entries: Array
-    moves: Array
-    bins: Array
+    entries: Array  # the players' state tables, end to end
+    moves: Array  # the action and the wager of each entry
+    bins: Array  # each count's table from a running count to a bin, end to end
     side_bet: Array  # one SIDE_BET
     step_log: Array  # one STEP_LOG for a transcript, and otherwise none
     asking: Asking

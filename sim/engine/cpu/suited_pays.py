@@ -112,7 +112,8 @@ def suit_last_hands(seating: Seating, seat: int) -> None:
     for first in range(record.first_lane, record.stop_lane, WIDTH):
         endings = load(round_state.entry, first, WIDTH) >> ENDING_SHIFT
         by_suits = as_bits(endings > seating.players[US].first_by_suits - 1)
-        for offset in range(WIDTH if by_suits else 0):
-            if by_suits >> offset & 1:
-                _put_in_suits(seating, seat, first + offset)
+        if by_suits:
+            for offset in range(WIDTH):
+                if by_suits >> offset & 1:
+                    _put_in_suits(seating, seat, first + offset)
         store(round_state.split_suits, first, fill(endings, 0))

@@ -26,24 +26,24 @@ TALLY_ROW, _SPOTS = (1 << _SPOTS_SHIFT) - 1, 7
 
 TACTIC_STATE = np.dtype(
     [
-        ("state", "u4", LANES),
+        ("state", "u4", LANES),  # of each lane's automaton
         ("began", "u4", LANES),  # the position at which the lane's round starts...
         ("bin", "u4", LANES),  # ...the count there...
         ("move", "u4", LANES),  # ...and its move
         ("index", "u4", LANES),  # of that move
         ("spots", "u4", LANES),  # that it waits to play, or 0 once its shoe is over
         ("left", "u4", LANES),  # whether that was by leaving
-        ("played", "u4", LANES),
+        ("played", "u4", LANES),  # how many rounds its shoe has had
         ("zones", "u4", MAX_POSITIONS),  # by position: where its moves are among a state's...
         ("segments", "u4", MAX_POSITIONS),  # ...and the first line of its segment
         ("state_size", "i8"),  # in moves
         ("push", "i8"),  # the place of a net result of 0
-        ("most_spots", "i8"),
-        ("seated_after", "i8"),
+        ("most_spots", "i8"),  # that any move asks for
+        ("seated_after", "i8"),  # how many other players sit after us
         ("census", "i8"),  # its first line, or 0
         ("leaves", "i8"),  # whether it ever does...
         ("leavings", "i8"),  # ...and the line for that
-        ("bins", "i8"),
+        ("bins", "i8"),  # how many counts are told apart
         ("cells", "i8"),  # in a line by depth
     ]
 )
@@ -51,7 +51,7 @@ TACTIC_STATE = np.dtype(
 
 class TacticArrays(NamedTuple):
     state: Array  # one TACTIC_STATE, or none where the plan has no moves
-    moves: Array  # flat
+    moves: Array  # [state, zone of the shoe, bin], flattened: a move
 
 
 def tactic_arrays_for(plan: Plan, program: Program) -> TacticArrays:
@@ -65,10 +65,8 @@ def tactic_arrays_for(plan: Plan, program: Program) -> TacticArrays:
     tactic_state["zones"] = np.minimum(quarters, moves.shape[1] - 1) * len(scale.counts)
     tactic_state["segments"] = segments_at(scale.cuts, burnt, positions) * scale.lines
     tactic_state["state_size"], tactic_state["push"] = moves[0].size, scale.nets.index(0)
-    tactic_state["census"], tactic_state["leavings"] = (
-        scale.height if scale.covered else 0,
-        scale.lines - 1,
-    )
+    tactic_state["census"] = scale.height if scale.covered else 0
+    tactic_state["leavings"] = scale.lines - 1
     tactic_state["bins"], tactic_state["cells"] = len(scale.counts), scale.cells
     tactic_state["seated_after"], tactic_state["leaves"] = plan.seated_after, scale.leaves
     tactic_state["most_spots"] = automaton.most_spots
@@ -86,9 +84,8 @@ def look_up_moves(tactics: TacticArrays) -> None:
     tactic_state = tactics.state[0]
     state_size, has_zones = tactic_state.state_size, tactic_state.state_size > tactic_state.bins
     for lane in range(0, LANES, WIDTH):
-        index = load(tactic_state.state, lane, WIDTH) * state_size + load(
-            tactic_state.bin, lane, WIDTH
-        )
+        state = load(tactic_state.state, lane, WIDTH)
+        index = state * state_size + load(tactic_state.bin, lane, WIDTH)
         if has_zones:
             index = index + gather_listed(tactic_state.zones, tactic_state.began, lane, WIDTH)
         store(tactic_state.index, lane, index)
@@ -173,14 +170,10 @@ def _choose_moves(seating: Seating, tactics: TacticArrays) -> None:
         store(tactic_state.began, lane, at >> LANE_BITS)
     look_up_moves(tactics)
     for lane in range(record.first_lane, record.stop_lane, WIDTH):
-        playing, spots = (
-            load(record.playing, lane, WIDTH) != 0,
-            load(tactic_state.spots, lane, WIDTH),
-        )
-        began, played = (
-            load(tactic_state.began, lane, WIDTH),
-            load(tactic_state.played, lane, WIDTH),
-        )
+        playing = load(record.playing, lane, WIDTH) != 0
+        spots = load(tactic_state.spots, lane, WIDTH)
+        began = load(tactic_state.began, lane, WIDTH)
+        played = load(tactic_state.played, lane, WIDTH)
         goes_on = playing & deals_again(began, cut, played, limit)
         wanted = spots_in(load(tactic_state.move, lane, WIDTH))
         store(tactic_state.spots, lane, where(goes_on, wanted, where(playing, 0, spots)))

@@ -11,7 +11,8 @@ from ...arrays import Array, Record
 from ...compiling.kernels import hot_subroutine, subroutine
 from ...game.rules import MAX_HANDS
 from ...tables import encoding
-from ...tables.encoding import ENDING_BITS, ENDING_SHIFT, FINISHED, IDLE, RANKS
+from ...tables.encoding import ENDING, ENDING_BITS, ENDING_SHIFT, FINISHED, IDLE, RANKS
+from ...tables.settlement import Settlement
 from ..plan import Plan
 from .dealing import LANES, deal_to
 from .programs import deals_again, tags_at
@@ -30,19 +31,19 @@ from .vectors import (
 
 WALK = np.dtype(
     [
-        ("state", "u4", LANES),
-        ("index", "u4", LANES),
+        ("state", "u4", LANES),  # the row that each lane is at, with its OPENING bit
+        ("index", "u4", LANES),  # of the entry that the next card picks
         ("opening", "u4", LANES),  # this round's entries, ORed: only its opening has those fields
-        ("endings", "u4", LANES),
+        ("endings", "u4", LANES),  # of the round's finished hands, the last hand lowest
         ("result", "u4", LANES),  # the lowest row since the last closing: a result, if one was met
-        ("rounds", "u4", LANES),
+        ("rounds", "u4", LANES),  # how many the shoe has finished
         ("ended_at", "u4", LANES),  # if it is asked for: where the latest round ended
         ("summary", "u4", LANES),  # of the round that has just been closed, or 0
         ("running", "i4", LANES),  # the running count of every card dealt...
         ("hidden", "i4", LANES),  # ...and the hole card's part in it
         ("next_bin", "i4", LANES),  # of the count when the latest round began...
         ("bin", "i4", LANES),  # ...and when the latest to be dealt in full did
-        ("tag", "i1", LANES),
+        ("tag", "i1", LANES),  # of the card that is being dealt
     ]
 )
 
@@ -66,6 +67,18 @@ def can_walk(plan: Plan) -> bool:
     # Nearly every shoe has a natural, and would be left to the scalar path.
     by_suits = plan.programs[0].settlement.pays_naturals_by_suits
     return plan.seats == 1 and all(fit) and not (any(mixed) or drawing or by_suits)
+
+
+def places_of_nets(settlement: Settlement) -> Array:
+    """Return the place among the settlement's nets of each round that has one hand or two.
+
+    The axes are a summary's fields, highest first: two endings, insurance and the dealer's result.
+    """
+    earlier, last = settlement.pays
+    net = earlier[:, None, None] + last[:, None] + np.outer([0, 1], settlement.insurance_pays)
+    places = np.zeros((len(earlier), ENDING + 1, 2, FINISHED), np.uint16)
+    places[:, : len(last)] = np.searchsorted(settlement.nets, net)
+    return places
 
 
 @subroutine
