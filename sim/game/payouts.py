@@ -186,11 +186,14 @@ def ending_of(
         return Ending(Fate.BUST, 0, bets, free)
     if is_natural(hand, after_split):
         return Ending(Fate.NATURAL)
-    if bets == 1 and (bonus := bonus_of(rules, hand)):
+    charlie, twenty_one = is_charlie(rules, hand), hand.total == 21 and rules.twenty_one_wins
+    bonus = bonus_of(rules, hand) if bets == 1 else None
+    # A hand that has won even money already doesn't take a bonus that pays less.
+    if bonus and (bonus_pays(rules, bonus, Suiting.MIXED) >= 1 or not (charlie or twenty_one)):
         return Ending(Fate.TWENTY_ONE, 0, bets, free, bonus)
-    if is_charlie(rules, hand):
+    if charlie:
         return Ending(Fate.CHARLIE, 0, bets, free)
-    if hand.total == 21 and rules.twenty_one_wins:
+    if twenty_one:
         return Ending(Fate.TWENTY_ONE, 0, bets, free)
     return Ending(Fate.STOOD, max(hand.total, 16), bets, free)
 
