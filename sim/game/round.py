@@ -60,6 +60,11 @@ class Outliner(NamedTuple):
     def add_card(self, hand: Hand, card: int) -> Hand:
         return self.outline(add_card(hand, card))
 
+    def add_keeping_cards(self, hand: Hand, card: int) -> Hand:
+        """Add a card, and outline the hand only if that busts it."""
+        made = add_card(hand, card)
+        return self.outline(made) if made.total > 21 else made
+
 
 @lru_cache(maxsize=128)
 def outliner_for(rules: Rules, doubled: bool = False) -> Outliner:
@@ -86,9 +91,6 @@ class Game:
         self.has_insurance = not rules.exposed
         self.results = results_under(rules)
         self.endings = endings_under(rules)
-        self.split_endings = tuple(
-            ending for ending in self.endings if ending.fate not in (Fate.NATURAL, Fate.SURRENDERED)
-        )
         self.reads_suits = any(ending.suiting for ending in self.endings)
         self.legal = cache(partial(legal_actions, rules))
         self.ending = cache(partial(ending_of, rules))
@@ -173,17 +175,18 @@ State = Playing | Dealer | Resume
 class Round:
     """This gives the steps of a round of one game.
 
-    Unless `keep_cards` is set, a hand holds only what the rules need of it, so that hands which
-    play alike are equal.
+    A hand holds only what the rules need of it, so that hands which play alike are equal. With
+    `keep_cards` it holds its cards too, until it busts.
     """
 
     def __init__(self, game: Game, keep_cards: bool = False) -> None:
         self.game, self._max_hands = game, game.rules.max_hands
         plain, doubled = outliner_for(game.rules), outliner_for(game.rules, doubled=True)
         self._empty = EMPTY_HAND if keep_cards else plain.empty
-        self._add = add_card if keep_cards else cache(plain.add_card)
-        self._add_to_doubled = add_card if keep_cards else cache(doubled.add_card)
-        self.need = cache(self._need_of)
+        self._add = plain.add_keeping_cards if keep_cards else cache(plain.add_card)
+        self._add_to_doubled = doubled.add_keeping_cards if keep_cards else cache(doubled.add_card)
+        self._outline = plain.outline
+        self._need = cache(self._need_of)
         self._next = cache(self._next_of)
 
     def first_turn(self, first: int, second: int, upcard: int) -> Turn:
@@ -206,7 +209,8 @@ class Round:
         return self.game.ending(turn.hand)
 
     def legal(self, turn: Turn) -> frozenset[Action]:
-        return self.game.legal(turn.hand, turn.upcard, turn.split_card, turn.hands, turn.doubled)
+        hand, upcard, doubled, split_card, hands, _ = turn
+        return self.game.legal(self._outline(hand), upcard, split_card, hands, doubled)
 
     def act(self, turn: Turn, action: Action) -> Move:
         """Carry out a legal action."""
@@ -237,7 +241,7 @@ class Round:
         if isinstance(outcome, Split):
             hands, waiting = seat.hands + 1, seat.waiting + 1
             return self._split_hand(Seat(seat.upcard, outcome.card, hands, waiting, seat.need))
-        return self._next(seat, self.need(outcome, not seat.waiting))
+        return self._next(seat, self._need(outcome, not seat.waiting))
 
     def drawing_on(self, seat: Seat) -> Seat:
         """Return the seat as a hand draws.
@@ -245,6 +249,13 @@ class Round:
         Once the last one does, its history no longer matters.
         """
         return seat if seat.waiting else Seat(seat.upcard, need=seat.need)
+
+    def needs(self, ending: Ending) -> tuple[Need, Need]:
+        """Return what a hand needs of the dealer's as an earlier split hand, and as the last.
+
+        The round goes on alike after endings that need the same.
+        """
+        return self._need(ending, False), self._need(ending, True)
 
     def draw(self, dealer: Drawing, card: int) -> Dealer:
         hand = add_card(dealer.hand, card)

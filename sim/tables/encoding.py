@@ -9,7 +9,8 @@ from itertools import accumulate
 from ..errors import RulesError
 from ..game.cards import ACE, CARDS, TEN
 from ..game.hand import Action, Hand
-from ..game.round import Drawing, Need, showing
+from ..game.payouts import DealerResult, Ending
+from ..game.round import Dealer, Drawing, Game, Need, Round, showing
 
 RANKS = len(CARDS)  # in the engine a card is its rank: 0 for a two, 9 for an ace
 
@@ -48,6 +49,40 @@ DEALER_ROWS = {
 }
 FIRST_SHOWING_ROW = DEALER_ROWS[showing(CARDS[0])]
 FIRST_PLAYER_ROW = FIRST_SHOWING_ROW + RANKS
+
+
+def dealer_row(dealer: Dealer) -> int:
+    """Return the number of the row for a dealer's hand or result."""
+    if isinstance(dealer, DealerResult):
+        require_room("results of the dealer's", dealer + 1, FINISHED)
+        return int(dealer)
+    if dealer not in DEALER_ROWS:
+        raise RulesError(f"The engine has no row for a dealer who draws on {dealer.hand.total}.")
+    return DEALER_ROWS[dealer]
+
+
+def first_rows(steps: Round) -> list[tuple[int, ...]]:
+    """Return the rows with which every table begins, which are those before the player's."""
+    drawing = (tuple(dealer_row(steps.draw(hand, card)) for card in CARDS) for hand in DEALER_ROWS)
+    return [*[(IDLE,) * RANKS] * (IDLE + 1), *drawing]
+
+
+def ending_code(game: Game, ending: Ending) -> int:
+    """Return an ending's place among those of its game, from 1."""
+    try:
+        return game.endings.index(ending) + 1
+    except ValueError:
+        raise RulesError(f"A hand can end as {ending}, which its game doesn't list.") from None
+
+
+def ending_bits(game: Game, ending: Ending) -> int:
+    return ending_code(game, ending) << ENDING_SHIFT
+
+
+def move_bits(action: Action, wager: int) -> int:
+    """Return a move's byte above an entry's bits, where it lies while a table is being written."""
+    require_room("more bets on a hand", wager, MAX_WAGER)
+    return (ACTIONS.index(action) | wager << WAGER_SHIFT) << ENTRY_BITS
 
 
 def require_room(what: str, needed: int, room: int) -> None:

@@ -43,11 +43,12 @@ from .encoding import (
     RANKS,
     REMEMBERED,
     ROW,
+    dealer_row,
+    ending_code,
 )
 from .program import Program
 from .questions import AFTER_SPLIT, SPLIT_HAND, TURN, QuestionTable, question_table
 from .settlement import Settlement
-from .tabulation import dealer_row
 
 GUESS_BITS = 8
 GUESS_UNIT = 1 << GUESS_BITS  # to a bet
@@ -431,7 +432,7 @@ class _Hands:
             assert isinstance(made, Playing)
             earlier, last = (self._drawing(made.turn, upcard, it) for it in (EARLIER_HAND, kind))
             return np.asarray(earlier + last)
-        by_row = self.worth[kind, 1 + self._game.endings.index(outcome)]
+        by_row = self.worth[kind, ending_code(self._game, outcome)]
         if self._game.has_hole_card:
             return np.asarray(by_row[: REMEMBERED + 1])
         return np.asarray(by_row[[DEALER_ROWS[showing(upcard)]]])

@@ -31,7 +31,7 @@ from ..strategy.strategy import content_under
 from ..tally import SideScale
 from .answers import Asked
 from .counts import CountBins, count_bins, given_bins
-from .encoding import RANKS, ROW
+from .encoding import RANKS, ROW, ending_code
 from .questions import question_table
 from .settlement import Settlement, settlement_of
 from .tabulation import StateTable, tabulate
@@ -203,7 +203,7 @@ def _program(policy: Policy, counter: Counter | None, table: StateTable) -> Prog
         settlement=settlement,
         count=count_bins(counter, game.pack) if counter else None,
         has_hole_card=game.has_hole_card,
-        declared_at_deal=game.endings.index(SURRENDER) + 1 if game.surrenders_before_peek else None,
+        declared_at_deal=ending_code(game, SURRENDER) if game.surrenders_before_peek else None,
         bet_count=count_bins(bets_by, game.pack) if bets_by else None,
         share_seen=policy.share_seen,
     )

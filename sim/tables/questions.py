@@ -19,11 +19,11 @@ from ..errors import RulesError
 from ..game.cards import CARDS
 from ..game.hand import Action, stand_in_upcard
 from ..game.payouts import DealerResult, Ending
-from ..game.round import Game, Need, Playing, Resume, Round, Seat, Split, Turn, outliner_for
+from ..game.round import Game, Playing, Resume, Round, Seat, Split, Turn, outliner_for
 from ..strategy.situation import PLAYS
 from . import encoding
-from .encoding import ENDING_SHIFT, ENTRY_BITS, FIRST_PLAYER_ROW, IDLE, RANKS, REMEMBERED_SHIFT
-from .tabulation import StateTable, dealer_row
+from .encoding import ENTRY_BITS, IDLE, RANKS, REMEMBERED_SHIFT, dealer_row, ending_bits
+from .tabulation import StateTable
 
 # The slots of a hand's row. The first two are sets of actions, with a bit for each of PLAYS.
 LEGAL, AFFORDABLE, CUT_SHORT, IF_INSURED, TURN = range(len(PLAYS), RANKS)
@@ -85,18 +85,14 @@ def place_of(game: Game, turn: Turn) -> int:
 class _Builder:
     def __init__(self, game: Game) -> None:
         self._game, self._steps = game, Round(game)
-        self._rows: list[Sequence[int]] = [[IDLE] * RANKS] * FIRST_PLAYER_ROW
+        self._rows: list[Sequence[int]] = [*encoding.first_rows(self._steps)]
         self._turns: list[Turn] = []
-        self._codes = {ending: code for code, ending in enumerate(game.endings, start=1)}
-        # The round goes on alike after endings that need the same of the dealer.
-        self._columns = {self._needs(ending): ending for ending in game.endings}
+        self._columns = {self._steps.needs(ending): ending for ending in game.endings}
         encoding.require_room("kinds of ending", len(self._columns), AFTER_SPLIT)
         self._hand, self._waiting = cache(self._hand_row), cache(self._waiting_row)
         self._seat, self._opening = cache(self._seat_row), cache(self._opening_entry)
 
     def table(self) -> QuestionTable:
-        for dealer, row in encoding.DEALER_ROWS.items():
-            self._rows[row] = [dealer_row(self._steps.draw(dealer, card)) for card in CARDS]
         by_first_card = [self._row([self._deal(first, up) for up in CARDS]) for first in CARDS]
         seats = [self._row([self._seat(Seat(up), first) for first in CARDS]) for up in CARDS]
         start, _ = self._row(by_first_card), self._row(seats)
@@ -130,29 +126,25 @@ class _Builder:
         legal = self._steps.legal(turn)
         moves = [self._move(turn, action) if action in legal else IDLE for action in PLAYS]
         affordable = [action for action in legal if not self._steps.act(turn, action).wager]
-        code = self._codes.get(self._steps.cut_short(turn, Action.STAND), 0)
+        ending = self._steps.cut_short(turn, Action.STAND)
         if_insured = 1 << encoding.INSURED_SHIFT
         if not self._game.has_hole_card and turn.upcard == CARDS[-1]:
             uninsured, insured = (self._remembered(turn.upcard, None, it) for it in (False, True))
             if_insured |= uninsured ^ insured
         self._turns.append(turn)
-        cut_short = DealerResult.NATURAL | code << ENDING_SHIFT
+        cut_short = DealerResult.NATURAL | ending_bits(self._game, ending)
         slots = as_bits(legal), as_bits(affordable), cut_short, if_insured, len(self._turns) - 1
         return self._row([*moves, *slots])
 
     def _move(self, turn: Turn, action: Action) -> int:
         outcome, wager = self._steps.act(turn, action)
-        encoding.require_room("more bets on a hand", wager, encoding.MAX_WAGER)
-        move = (encoding.ACTIONS.index(action) | wager << encoding.WAGER_SHIFT) << ENTRY_BITS
+        move = encoding.move_bits(action, wager)
         if isinstance(outcome, Turn):
             return move | self._waiting(outcome)
         if isinstance(outcome, Split):
             return move | AFTER_SPLIT
-        column = list(self._columns).index(self._needs(outcome))
-        return move | column | self._codes[outcome] << ENDING_SHIFT
-
-    def _needs(self, ending: Ending) -> tuple[Need, Need]:
-        return self._steps.need(ending, False), self._steps.need(ending, True)
+        column = list(self._columns).index(self._steps.needs(outcome))
+        return move | column | ending_bits(self._game, outcome)
 
     def _waiting_row(self, turn: Turn) -> int:
         return self._row([self._hand(self._steps.deal(turn, card)) for card in CARDS])

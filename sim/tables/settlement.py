@@ -10,7 +10,7 @@ from ..arrays import Array
 from ..game.payouts import Ending, Fate, insurance_pays
 from ..game.round import Game
 from ..tally import Event
-from .encoding import ENDING, FINISHED, require_room
+from .encoding import ENDING, FINISHED, ending_code, require_room
 
 _EVENTS = {
     Fate.NATURAL: Event.NATURAL,
@@ -18,6 +18,7 @@ _EVENTS = {
     Fate.SURRENDERED: Event.SURRENDER,
     Fate.RESCUED: Event.SURRENDER,
 }
+_ONLY_BEFORE_A_SPLIT = Fate.NATURAL, Fate.SURRENDERED
 _MAX_TICKS, _MAX_NETS = 20_000, 20_000
 
 
@@ -83,7 +84,8 @@ def sums_of(nets: Array, times: int) -> Array:
 
 def _spot_nets(game: Game, pays: Array, insured: Array) -> Array:
     """Return every net result that a spot's hands add up to, and some that can't happen."""
-    after_split = [game.endings.index(ending) + 1 for ending in game.split_endings]
+    split_endings = (end for end in game.endings if end.fate not in _ONLY_BEFORE_A_SPLIT)
+    after_split = [ending_code(game, ending) for ending in split_endings]
     hands = np.union1d(pays[1], sums_of(pays[:, [0, *after_split]], game.rules.max_hands))
     return sums_of(np.add.outer(hands, np.union1d([0], insured)), 1)
 

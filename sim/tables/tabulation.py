@@ -21,11 +21,11 @@ import numpy as np
 
 from ..arrays import Array
 from ..compiling.kernels import collecting_no_garbage
-from ..errors import RulesError, StrategyError
+from ..errors import StrategyError
 from ..game.cards import CARDS
 from ..game.hand import Action, offers_insurance, stand_in_upcard
 from ..game.payouts import DealerResult, Ending
-from ..game.round import Dealer, Game, Need, Playing, Resume, Round, Seat, Split, Turn
+from ..game.round import Game, Need, Playing, Resume, Round, Seat, Split, Turn
 from ..game.view import View
 from ..strategy.layers import Decision, Mix, chances_of
 from ..strategy.policy import Policy, charted_actions
@@ -39,7 +39,7 @@ from ..strategy.situation import (
     without,
 )
 from . import encoding
-from .encoding import ENTRY_BITS, FIRST_PLAYER_ROW, IDLE, RANKS, ROW
+from .encoding import ENTRY_BITS, RANKS, ROW, dealer_row, ending_bits
 
 Answer = TypeVar("Answer")
 
@@ -54,15 +54,16 @@ class Answers(NamedTuple, Generic[Answer]):
         return [self.distinct[which] for which in self.pattern]
 
 
-class Asker:
+class _Asker:
+    """This puts each question to a policy once, for every count and purse."""
+
     def __init__(self, policy: Policy, steps: Round, counts: range, short_purse: bool) -> None:
         self._policy, self._steps, self._counts = policy, steps, counts
         self._short_purse = short_purse
         self._same = bytes(len(counts) * (1 + short_purse))
         self._known: dict[tuple[object, ...], Answers[Decision]] = {}
 
-    def actions(self, turn: Turn, view: View) -> Answers[Decision]:
-        legal = self._steps.legal(turn)
+    def actions(self, turn: Turn, legal: frozenset[Action], view: View) -> Answers[Decision]:
         if len(legal) == 1 or view.is_natural:
             return Answers((Action.STAND,), self._same)
         seen = turn.hand, view, legal, turn.split_card is not None, turn.doubled, turn.free
@@ -75,10 +76,9 @@ class Asker:
 
     def openings(self, turn: Turn, view: View) -> Answers[tuple[Decision, bool]]:
         """Return each first action together with whether insurance is taken."""
-        actions = self.actions(turn, view)
-        if not offers_insurance(turn.upcard):
-            return Answers(tuple((action, False) for action in actions.distinct), actions.pattern)
-        situation = seeing(situation_at(self._policy.rules, turn, self._steps.legal(turn)), view)
+        legal = self._steps.legal(turn)
+        actions = self.actions(turn, legal, view)
+        situation = seeing(situation_at(self._policy.rules, turn, legal), view)
         insured = self._ask(self._policy.insures, situation)
         insured += [False] * (len(actions.pattern) - len(insured))
         return self._packed(list(zip(actions.in_full(), insured, strict=True)))
@@ -152,20 +152,17 @@ class StateTable(NamedTuple):
         return np.clip(np.arange(bins) - self.lowest, 0, self.layers - 1) * self.layered_rows
 
 
-class Rows:
+class _Rows:
     """This collects a table's rows. States whose rows come out equal share one."""
 
-    def __init__(self, purses: int, counts: int) -> None:
+    def __init__(self, first_rows: list[tuple[int, ...]], purses: int, counts: int) -> None:
         self._shape = purses, counts
-        self._plain: list[tuple[int, ...]] = [(IDLE,) * RANKS] * FIRST_PLAYER_ROW
+        self._plain = list(first_rows)
         self._layered: list[tuple[int, ...]] = []
         self._tosses: list[tuple[tuple[int, ...], tuple[int, ...]]] = []  # entries and bounds
         self._pointers: dict[tuple[object, ...], int] = {}
         self._varying: dict[tuple[tuple[int, ...], bytes], int] = {}
-        self.size = FIRST_PLAYER_ROW  # how many rows there are, a layered one counting once
-
-    def write_dealer_row(self, number: int, row: tuple[int, ...]) -> None:
-        self._plain[number] = row
+        self.size = len(first_rows)  # how many rows there are, a layered one counting once
 
     def entry(self, entries: tuple[int, ...], pattern: bytes) -> int:
         """Return one entry that stands for `entries`, of which `pattern` picks one by layer."""
@@ -253,16 +250,6 @@ def tabulate(game: Game, policy: Policy, counts: range, short_purse: bool = Fals
         return explored(_RuleGraph(Round(game, keep_cards=True)))
 
 
-def dealer_row(dealer: Dealer) -> int:
-    """Return the number of the row for a dealer's hand or result."""
-    if isinstance(dealer, DealerResult):
-        encoding.require_room("results of the dealer's", dealer + 1, encoding.FINISHED)
-        return int(dealer)
-    if dealer not in encoding.DEALER_ROWS:
-        raise RulesError(f"The engine has no row for a dealer who draws on {dealer.hand.total}.")
-    return encoding.DEALER_ROWS[dealer]
-
-
 class _RuleGraph:
     """This finds one game's hands and seats as they are needed, and every strategy shares it."""
 
@@ -272,22 +259,12 @@ class _RuleGraph:
         self.seat = cache(lambda seat: _SeatRules(self, seat))
         self.first_hands = cache(self._first_hands)
         self.remembered = cache(self._remembered)
-        self.dealer_rows = {
-            number: tuple(dealer_row(steps.draw(dealer, card)) for card in CARDS)
-            for dealer, number in encoding.DEALER_ROWS.items()
-        }
-        self._codes = {ending: code for code, ending in enumerate(steps.game.endings, start=1)}
+        self.first_rows = encoding.first_rows(steps)
         self._alike_endings: dict[tuple[Need, Need], Ending] = {}
-
-    def ending_bits(self, ending: Ending) -> int:
-        if ending not in self._codes:
-            raise RulesError(f"A hand can end as {ending}, which its game doesn't list.")
-        return self._codes[ending] << encoding.ENDING_SHIFT
 
     def stand_in_ending(self, ending: Ending) -> Ending:
         """Return one ending for all those after which the round goes on in the same way."""
-        needs = self.steps.need(ending, False), self.steps.need(ending, True)
-        return self._alike_endings.setdefault(needs, ending)
+        return self._alike_endings.setdefault(self.steps.needs(ending), ending)
 
     def _first_hands(self, first: int) -> list["_HandRules"]:
         return [self.hand(self.steps.first_turn(first, second, _ANY_UPCARD)) for second in CARDS]
@@ -334,13 +311,11 @@ class _HandRules:
         if action not in self._moves:
             graph = self._graph
             outcome, wager = graph.steps.act(self.turn, action)
-            encoding.require_room("more bets on a hand", wager, encoding.MAX_WAGER)
-            move = encoding.ACTIONS.index(action) | wager << encoding.WAGER_SHIFT
-            bits = move << encoding.ENTRY_BITS
+            bits = encoding.move_bits(action, wager)
             if isinstance(outcome, Turn):
                 self._moves[action] = graph.hand(outcome), bits
             elif isinstance(outcome, Ending):
-                bits |= graph.ending_bits(outcome)
+                bits |= ending_bits(graph.steps.game, outcome)
                 self._moves[action] = graph.stand_in_ending(outcome), bits
             else:
                 self._moves[action] = outcome, bits
@@ -404,15 +379,13 @@ class _Explorer:
 
     def __init__(self, graph: _RuleGraph, policy: Policy, counts: range, short_purse: bool) -> None:
         self.graph, self.policy, self.short_purse = graph, policy, short_purse
-        self.asker = Asker(policy, graph.steps, counts, short_purse)
-        self.rows, self._states = Rows(1 + short_purse, len(counts)), 0
+        self.asker = _Asker(policy, graph.steps, counts, short_purse)
+        self.rows, self._states = _Rows(graph.first_rows, 1 + short_purse, len(counts)), 0
         self.choice, self.drawing = cache(_Choice), cache(_Drawing)
         self._charted: dict[tuple[_HandRules, frozenset[Action]], dict[int, Action]] = {}
         self._columns: dict[View, _Column] = {}
 
     def table(self) -> StateTable:
-        for number, row in self.graph.dealer_rows.items():
-            self.rows.write_dealer_row(number, row)
         share = self.policy.share_seen
         starts = [self._start(self._second_card)] if share < 1 else []
         starts += [self._start(partial(self._second_card_seeing, {}))] if share else []
@@ -513,9 +486,12 @@ class _Column:
 
     def _decisions(self, hand: _HandRules) -> tuple[tuple[Decision, ...], bytes]:
         """Return the different decisions on a hand, and which of them is made at each count."""
-        if action := self.explorer.charted(hand, hand.legal[self._stand_in], self._in_chart):
+        legal = hand.legal[self._stand_in]
+        if action := self.explorer.charted(hand, legal, self._in_chart):
             return (action,), b""
-        decisions, pattern = self.explorer.asker.actions(hand.against(self.upcard), self.view)
+        decisions, pattern = self.explorer.asker.actions(
+            hand.against(self.upcard), legal, self.view
+        )
         return decisions, pattern if decisions[1:] else b""
 
     def _move(self, hand: _HandRules, decision: Decision) -> _Move:
@@ -559,9 +535,9 @@ class _Column:
         if isinstance(decision, Mix):
             entries = (self._cut_short(hand, action) for action in decision.actions)
             return self.explorer.rows.toss(tuple(entries), decision.bounds)
-        graph = self.explorer.graph
-        ending = graph.steps.cut_short(hand.against(self.upcard), decision)
-        return DealerResult.NATURAL | graph.ending_bits(ending)
+        steps = self.explorer.graph.steps
+        ending = steps.cut_short(hand.against(self.upcard), decision)
+        return DealerResult.NATURAL | ending_bits(steps.game, ending)
 
 
 class _SeatEntries(dict[_Choice, int]):
