@@ -86,11 +86,14 @@ class Action(StrEnum):
     __hash__ = str.__hash__
 
 
-_SPELLINGS = {action.value: action for action in Action} | dict(zip("hsdpr", Action, strict=True))
+LETTERS = dict(zip(Action, "HSDPR", strict=True))
+_SPELLINGS = {name: action for action in Action for name in (action.value, LETTERS[action].lower())}
 
 
 def action_named(name: object) -> Action | None:
     """Return the action that a word or a chart's letter stands for, or None if there is none."""
+    if type(name) is Action:
+        return name
     return _SPELLINGS.get(name.lower()) if isinstance(name, str) else None
 
 

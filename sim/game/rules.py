@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from numbers import Integral, Real
 from typing import Any, Literal, get_args
 
@@ -344,6 +345,7 @@ def as_rules(rules: RulesLike) -> Rules:
     return Rules.parse(DEFAULT_GAME if rules is None else rules)
 
 
+@lru_cache(maxsize=256)
 def playing_rules(rules: Rules) -> Rules:
     """Return `rules` less how the shoe is dealt and joined, which changes no play and no payout."""
     return rules.replace(csm=True, burn=0, no_mid_shoe_entry=False)
@@ -351,7 +353,7 @@ def playing_rules(rules: Rules) -> Rules:
 
 def choosing_rules(rules: Rules) -> Rules:
     """Return `playing_rules` less what a natural pays, which changes no play."""
-    return rules.replace(csm=True, burn=0, no_mid_shoe_entry=False, blackjack_pays="3:2")
+    return playing_rules(rules).replace(blackjack_pays="3:2")
 
 
 def dealt_to(game: Rules | str, penetration: object) -> Rules:

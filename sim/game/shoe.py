@@ -51,9 +51,6 @@ class DealtShoe:
         self.dealt = self.round_start = self.seen_from = 0
         self.face_down: int | None = None  # the position of a hole card that isn't seen...
         self.hole_in_view: int | None = None  # ...or the value of one that is
-        self._left: dict[int, int] = {}  # of the pack, after the cards at these positions:
-        self._first_counted = self._counted = -1
-        self._size = pack.size
 
     def extend(self) -> None:
         """Add the next card to `cards`, which have all been dealt."""
@@ -72,38 +69,27 @@ class DealtShoe:
 
     def start_round(self, cards: int) -> bytearray:
         """Start a round, and return its first so many cards."""
-        self.round_start = start = self.dealt
-        if start + cards <= len(self.cards) and start + cards <= self.depth:
-            self.dealt += cards
-            return self.cards[start : start + cards]
+        self.round_start = self.dealt
         return bytearray(self.draw() for _ in range(cards))
 
     def draw(self) -> int:
-        position = self.dealt
-        if position == len(self.cards):
-            self.extend()
-        if position == self.depth:
+        self.extend()
+        if self.dealt == self.depth:
             self.seen_from = self.round_start
-        self.dealt = position + 1
-        return self.cards[position]
+        self.dealt += 1
+        return self.cards[-1]
+
+    def seen_positions(self) -> list[int]:
+        return [at for at in range(self.seen_from, self.dealt) if at != self.face_down]
 
     @property
     def seen(self) -> int:
         """This is how many cards the players have seen."""
-        return self.dealt - self.seen_from - (self.face_down is not None)
+        return len(self.seen_positions())
 
     def unseen(self) -> dict[int, int]:
         """Return how many cards of each value the players haven't seen."""
-        first = self.seen_from
-        if first != self._first_counted:
-            self._left = dict(zip(CARDS, self.pack.counts, strict=True))
-            self._first_counted = self._counted = first
-        if self.pack.depletion:
-            for position in range(self._counted, self.dealt):
-                if position - first == self._size:  # a round that takes every card gets a new pack
-                    self._left = dict(zip(CARDS, self.pack.counts, strict=True))
-                self._left[self.cards[position]] -= 1
-        unseen, self._counted = self._left.copy(), self.dealt
-        if self.face_down is not None:
-            unseen[self.cards[self.face_down]] += self.pack.depletion
+        unseen = dict(zip(CARDS, self.pack.counts, strict=True))
+        for position in self.seen_positions():
+            unseen[self.cards[position]] -= self.pack.depletion
         return unseen

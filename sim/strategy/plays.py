@@ -23,7 +23,7 @@ from ..game.round import outliner_for
 from ..game.rules import Rules
 from ..game.view import DEALER_HANDS, hand_column
 from .chart import ROWS, TOWARD_A_BONUS, Kind
-from .situation import DOUBLED, ON_A_FREE_BET, Situation, known_shape, outline_in
+from .situation import DOUBLED, ON_A_FREE_BET, Situation, outline_in
 
 ON_A_REAL_BET = " on a real bet"
 SIZES = tuple(range(2, 22))
@@ -264,12 +264,6 @@ class Play:
 
     def covers(self, situation: Situation) -> bool:
         return situation.column in self.columns and self.hands.include(situation)
-
-
-def cell_of(situation: Situation) -> tuple[object, ...]:
-    """Return all that decides which plays cover a situation."""
-    hand = situation.total, situation.soft, situation.pair, situation.doubled, situation.free
-    return hand, known_shape(situation), situation.column
 
 
 def parse_override(text: str) -> Play:

@@ -5,12 +5,12 @@ from collections.abc import Callable, Container, Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from numbers import Real
 
 from ..errors import CutcardError, StrategyError
 from ..game import shorthand
-from ..game.cards import CARDS, DECK, DECK_SIZE, TEN, Card
+from ..game.cards import DECK_SIZE, TEN
 from ..game.croupier import Answer, Question
 from ..game.hand import Action, action_named
 from ..game.payouts import MAX_INSURANCE
@@ -33,13 +33,14 @@ from .layers import (
     decision_of,
     likeliest,
 )
-from .plays import Play, cell_of
+from .plays import Play
 from .purity import ImpureFunctionError, PurityCheck, not_compiled
 from .situation import (
     CardsNeeded,
     CountNeeded,
     Situation,
-    completing,
+    at_count,
+    cell_of,
     for_a_function,
     neighbouring_cells,
     outline_in,
@@ -99,6 +100,7 @@ class Policy:
             if function is not None and not isinstance(function, Chart) and not is_open
         }
         self._may_ask = not (strategy.vectorized or (strategy.live and tabulated))
+        self._basic_plays: dict[object, Action] = {}
         self.count_readings: list[tuple[PlayFunction, Situation]] = []  # who read it, and where
         self.lay(
             layer.keeping(lambda play: play.holds_under(self.rules))
@@ -194,9 +196,9 @@ class Policy:
         if len(situation.legal) == 1:
             return Action.STAND
         cell = cell_of(situation)
-        if cell not in self._deciders:
-            self._deciders[cell] = self._layered(situation)
-        return self._deciders[cell](situation)
+        if (decide := self._deciders.get(cell)) is None:
+            decide = self._deciders[cell] = self._layered(situation)
+        return decide(situation)
 
     def action(self, situation: Situation) -> Action:
         """Return the one action that is played, and refuse a decision that is left to chance."""
@@ -209,7 +211,11 @@ class Policy:
         return decision
 
     def basic_play(self, situation: Situation) -> Action:
-        return self.basic(situation)
+        """Return basic strategy's play. A function may ask for it at every count, so it is kept."""
+        choice = cell_of(situation), situation.legal
+        if (action := self._basic_plays.get(choice)) is None:
+            action = self._basic_plays[choice] = self.basic(situation)
+        return action
 
     def turning_counts(self, situation: Situation, counts: range) -> Container[int]:
         """Return the counts at which an answer may differ from that at the count below."""
@@ -307,7 +313,7 @@ class Policy:
             ) from error
 
     def _checked(self, answer: object, situation: Situation) -> Decision:
-        if not isinstance(answer, Mapping):
+        if isinstance(answer, str) or not isinstance(answer, Mapping):
             return self._legal_action(answer, situation)
         numbers = all(
             isinstance(chance, Real) and 0 <= float(chance) < 2 for chance in answer.values()
@@ -364,37 +370,26 @@ Toss = Callable[[Mix], Action]  # settles a mix
 
 
 class KeptCount:
-    """This keeps the count of one shoe after another, and catches up whenever it is read."""
+    """This works out a player's count from the cards that a shoe has shown."""
 
     def __init__(self, counter: Counter) -> None:
-        cards: list[Card | int] = [*CARDS, *DECK]
-        self.counter, tags = counter, ((card, counter.tag(card)) for card in cards)
-        self._tags = {card: round(tag * counter.scale) for card, tag in tags if tag is not None}
-        self._converted = cache(counter.unbounded)
-        self._shoe: DealtShoe | None = None
-        self._sums = [0]  # by position: the scaled tags of the cards before it
-        self._scale, self._counts = counter.scale, counter.counts
+        self.counter = counter
 
     def tagged(self, shoe: DealtShoe) -> float:
         """Return the sum of the tags of the cards seen."""
-        if shoe is not self._shoe:
-            self._shoe, self._sums = shoe, [0]
-        sums, hidden = self._sums, shoe.face_down
-        for position in range(len(sums) - 1, shoe.dealt):
-            sums.append(sums[-1] + self._tags[shoe.card_at(position)])
-        unseen = 0 if hidden is None else sums[hidden + 1] - sums[hidden]
-        return (sums[shoe.dealt] - sums[shoe.seen_from] - unseen) / self._scale
+        return sum(self.counter.tag(shoe.card_at(at)) or 0.0 for at in shoe.seen_positions())
 
     def running(self, shoe: DealtShoe) -> float:
         return self.counter.start + self.tagged(shoe)
 
     def value(self, shoe: DealtShoe) -> int:
         """Return the count that is acted on."""
-        return self._converted(self.tagged(shoe), self.counter.cards - shoe.seen)
+        return self.counter.unbounded(self.tagged(shoe), self.counter.cards - shoe.seen)
 
     def bin(self, shoe: DealtShoe) -> int:
         """Return the place of the nearest count among those that are told apart."""
-        return min(max(self.value(shoe) - self._counts[0], 0), len(self._counts) - 1)
+        nearest = self.counter.value(self.tagged(shoe), self.counter.cards - shoe.seen)
+        return self.counter.counts.index(nearest)
 
 
 class Player:
@@ -412,9 +407,9 @@ class Player:
     def situation(self, shoe: DealtShoe, turn: Turn, legal: frozenset[Action]) -> Situation:
         """Return what the strategy sees from its seat."""
         policy, view = self.policy, View(turn.upcard, shoe.hole_in_view)
-        shown = completing(seeing(situation_at(policy.rules, turn, legal), view), policy.basic_play)
+        shown = seeing(situation_at(policy.rules, turn, legal), view)
         count = self.count.value(shoe) if self.count else None
-        return shown(count, shoe.unseen() if policy.strategy.live else None)
+        return at_count(shown, count, shoe.unseen() if policy.strategy.live else None)
 
     def answer(self, shoe: DealtShoe, question: Question) -> Answer:
         situation = self.situation(shoe, question.turn, question.legal)

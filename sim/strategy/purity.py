@@ -9,15 +9,17 @@ import gc
 import pickle
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from types import CodeType, FunctionType, ModuleType
+from typing import Any
 
 import numpy as np
 
 from ..errors import StrategyError
 from ..game.cards import card_name
+from ..game.hand import LETTERS, Action
 from .layers import PlayFunction
-from .situation import CardsNeeded, CardValue, CountNeeded, Situation, with_cards_as
+from .situation import CardsNeeded, CardValue, CountNeeded, Situation, with_basic, with_cards_as
 
 # The n-th question is repeated max(_EARLY / n, _LEAST) times, and the first about each cell of the
 # chart at least _PER_CELL times. That comes to about 40,000 repeats in a tabulation. Insurance has
@@ -37,15 +39,6 @@ class ImpureFunctionError(StrategyError):
     """
 
 
-def refusal(name: str, situation: Situation, first: object, second: object) -> ImpureFunctionError:
-    return ImpureFunctionError(
-        f"{name} is random or has memory: on {situation} it answered {first} and then {second}. A"
-        " function is compiled into a table, so it must give the same answer every time. To"
-        ' leave a decision to chance, return the chances, as in {"hit": 0.8, "stand": 0.2}. To be'
-        " asked at every decision, use Strategy(function, live=True)."
-    )
-
-
 def not_compiled(name: str, is_live: bool) -> ImpureFunctionError:
     """Return the error for a strategy that is asked as the cards come, where a table is needed."""
     kind = "live" if is_live else "vectorized"
@@ -55,14 +48,38 @@ def not_compiled(name: str, is_live: bool) -> ImpureFunctionError:
     )
 
 
-class _HashedByName(CardValue):
+class _CardByName(CardValue):
     def __hash__(self) -> int:
         return hash(card_name(int(self)))
 
 
-class _InNoSet(CardValue):
+class _CardInNoSet(CardValue):
     def __hash__(self) -> int:
         return -int(self)
+
+
+class _ActionByLetter(str):
+    def __eq__(self, other: object) -> bool:
+        return Action(str(self)) == other
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(LETTERS[Action(str(self))])
+
+
+class _ActionInNoSet(_ActionByLetter):
+    def __hash__(self) -> int:
+        return 0
+
+
+def _with_cards(situation: Situation, kind: type[CardValue]) -> Situation:
+    return with_cards_as(situation, kind, lambda _: situation.basic)
+
+
+def _with_action(situation: Situation, kind: Any) -> Situation:
+    return with_basic(situation, lambda _: kind(situation.basic))
 
 
 class PurityCheck:
@@ -118,27 +135,40 @@ class PurityCheck:
             self._ask_again(earlier)
             self._ask_again(answered)
         if repeats or is_new:
-            self._refuse_sets_of_names(situation)
+            self._refuse_sets_of_names(answered)
 
-    def _refuse_sets_of_names(self, situation: Situation) -> None:
-        """Refuse `upcard in {"T", "A"}`, which is false although `upcard == "A"` is true.
+    def _refuse_sets_of_names(self, answered: _Answered) -> None:
+        """Refuse `upcard in {"T", "A"}`, which is false although `upcard == "A"` is true."""
+        if self._looks_among_names(answered, _with_cards, _CardByName, _CardInNoSet):
+            sought, advice = "a card among names", '("T", "A"), or the values 2 to 11'
+        elif self._looks_among_names(answered, _with_action, _ActionByLetter, _ActionInNoSet):
+            sought, advice = "an action among letters", '("H", "D"), or words such as "hit"'
+        else:
+            return
+        raise ImpureFunctionError(
+            f"{self._name} looks for {sought} in a set or a dict, where it is never found, on"
+            f" {answered[0]}. Use a tuple, as in {advice}."
+        )
 
-        A set finds a card by its hash. So the function looks among names if it answers one way for
-        cards that hash as their names, and another way for cards that no set holds.
+    def _looks_among_names(
+        self, answered: _Answered, showing: Callable[..., Situation], by_name: type, in_no_set: type
+    ) -> bool:
+        """Say whether the answer changes for stand-ins that hash as names, and for no others.
+
+        A set finds its members by their hashes, so only a set of names would do that.
         """
+        situation, usual = answered[0], _comparable(answered[1])
 
-        def answer_with(kind: type[CardValue]) -> object:
+        def answer_with(kind: type) -> object:
             try:
-                return self._function(with_cards_as(situation, kind, lambda _: situation.basic))
+                return _comparable(self._function(showing(situation, kind)))
             except (Exception, SystemExit, CardsNeeded, CountNeeded) as error:
                 return type(error)
 
-        # A function that is only random won't tell the two apart so many times running.
-        if all(answer_with(_HashedByName) != answer_with(_InNoSet) for _ in range(_PER_CELL)):
-            raise ImpureFunctionError(
-                f"{self._name} looks for a card among names in a set or a dict, where it is never"
-                f' found, on {situation}. Use a tuple, as in ("T", "A"), or the values 2 to 11.'
-            )
+        # A function that is only random won't tell them apart so many times running.
+        return all(
+            usual != answer_with(by_name) != answer_with(in_no_set) for _ in range(_PER_CELL)
+        )
 
     def _ask_again(self, answered: _Answered) -> None:
         situation, first = answered
@@ -150,7 +180,19 @@ class PurityCheck:
             second = "needed more to go on"
         except (Exception, SystemExit) as error:
             second = f"failed with {type(error).__name__}"
-        raise refusal(self._name, situation, first, f"{second!s:.80}")
+        raise ImpureFunctionError(
+            f"{self._name} is random or has memory: on {situation} it answered {first} and then"
+            f" {second!s:.80}. A function is compiled into a table, so it must give the same answer"
+            ' every time. To leave a decision to chance, return the chances, as in {"hit": 0.8,'
+            ' "stand": 0.2}. To be asked at every decision, use Strategy(function, live=True).'
+        )
+
+
+def _comparable(answer: object) -> object:
+    """Return an answer in a form that doesn't depend on how its actions hash."""
+    if isinstance(answer, Mapping):
+        return {str(action): chance for action, chance in answer.items()}
+    return str(answer)
 
 
 def _repeats(question: int) -> int:

@@ -62,14 +62,10 @@ _checked_places: set[tuple[CodeType, int]] = set()
 
 
 def _containers_in_use(frame: FrameType) -> Iterator[Collection[object]]:
-    """Yield the sets and dicts that are named in the expression that `frame` is working out."""
+    """Yield the sets and dicts that are named or written in the expression that `frame` is in."""
     steps = [step for step in dis.get_instructions(frame.f_code) if step.offset <= frame.f_lasti]
-    places = [step.positions or dis.Positions() for step in steps]
-    starts = [(place.lineno or 0, place.col_offset or 0) for place in places]
     named: object = None
-    for step, start in zip(steps, starts, strict=True):
-        if start < starts[-1]:
-            continue
+    for step in _within(steps[-1], steps):
         if step.opname == "LOAD_CONST":
             named = step.argval
         elif step.opname == "LOAD_ATTR":
@@ -77,10 +73,26 @@ def _containers_in_use(frame: FrameType) -> Iterator[Collection[object]]:
         elif step.opname.startswith("LOAD_") and isinstance(step.argval, str | tuple):
             name = step.argval if isinstance(step.argval, str) else step.argval[0]
             named = frame.f_locals.get(name, frame.f_globals.get(name))
+        elif step.opname == "BUILD_CONST_KEY_MAP" and isinstance(named, tuple):
+            named = set(named)  # its keys are the constant that was loaded last
+        elif step.opname == "BUILD_MAP":  # its first key stands for them all
+            first = next(_within(step, steps))
+            named = {first.argval} if first.opname == "LOAD_CONST" else None
         else:
             continue
         if isinstance(named, set | frozenset | dict):
             yield named
+
+
+def _within(outer: dis.Instruction, steps: list[dis.Instruction]) -> Iterator[dis.Instruction]:
+    """Yield the steps whose source lies within that of `outer`."""
+
+    def span(step: dis.Instruction) -> tuple[tuple[int, int], tuple[int, int]]:
+        line, end_line, column, end_column = (at or 0 for at in step.positions or dis.Positions())
+        return (line, column), (end_line, end_column)
+
+    start, end = span(outer)
+    return (step for step in steps if start <= span(step)[0] and span(step)[1] <= end)
 
 
 def _holds_only_names(keys: Collection[object]) -> bool:
@@ -227,9 +239,11 @@ def outline_in(situation: Situation) -> Hand:
     return outliner.outline(hand)
 
 
-def known_shape(situation: Situation) -> tuple[object, ...]:
-    """Return the hand's size, and the cards of a hand of two, as far as they weren't left out."""
-    return situation._size, situation._cards if situation._size == 2 else None
+def cell_of(situation: Situation) -> tuple[object, ...]:
+    """Return all that decides which rows of a chart, and which plays, cover a situation."""
+    hand = situation.total, situation.soft, situation.pair, situation.doubled, situation.free
+    two_cards = situation._cards if situation._size == 2 else None
+    return hand, situation._size, two_cards, situation.column
 
 
 def without(situation: Situation, actions: Collection[Action]) -> Situation:
@@ -246,8 +260,11 @@ def seeing(situation: Situation, view: View) -> Situation:
     return _changed(situation, upcard=view.upcard, hole=view.hole)
 
 
-def at_count(situation: Situation, count: int | None) -> Situation:
-    return _changed(situation, _count=count)
+def at_count(
+    situation: Situation, count: int | None, unseen: dict[int, int] | None = None
+) -> Situation:
+    """Return the same choice at this count and, for a live strategy, with these cards unseen."""
+    return _changed(situation, _count=count, _unseen=unseen or situation._unseen)
 
 
 def with_basic(situation: Situation, basic: Callable[[Situation], Action]) -> Situation:
@@ -256,20 +273,22 @@ def with_basic(situation: Situation, basic: Callable[[Situation], Action]) -> Si
 
 def for_a_function(situation: Situation, basic: Callable[[Situation], Action]) -> Situation:
     """Return the situation as a user's function is shown it, with cards that equal their names."""
-    if isinstance(situation.upcard, CardValue):
-        return situation
-    return with_cards_as(situation, _CARD_VALUES.__getitem__, situation._basic or basic)
+    return with_cards_as(situation, _CARD_VALUES.__getitem__, basic)
 
 
 def with_cards_as(
     situation: Situation, kind: Callable[[int], int], basic: Callable[[Situation], Action]
 ) -> Situation:
     """Return the situation with each of its cards passed through `kind`."""
-    pair, cards = situation.pair and kind(situation.pair), situation._cards
-    cards = cards and tuple(map(kind, cards))
-    upcard, hole = kind(situation.upcard), situation.hole and kind(situation.hole)
-    seen = {"upcard": upcard, "hole": hole, "pair": pair, "_cards": cards}
-    return _changed(situation, **seen, legal=_LegalActions(situation.legal), _basic=basic)
+    return _changed(
+        situation,
+        upcard=kind(situation.upcard),
+        hole=situation.hole and kind(situation.hole),
+        pair=situation.pair and kind(situation.pair),
+        legal=_LegalActions(situation.legal),
+        _cards=situation._cards and tuple(map(kind, situation._cards)),
+        _basic=basic,
+    )
 
 
 def neighbouring_cells(situation: Situation) -> list[Situation]:
@@ -287,24 +306,11 @@ def neighbouring_cells(situation: Situation) -> list[Situation]:
                 beside.append({"pair": pair, "total": 2 * pair, "_cards": (pair, pair)})
         elif (12 if situation.soft else 4) <= situation.total + step <= 21:
             beside.append({"total": situation.total + step, "pair": None, "_cards": None})
-    return [_changed(situation, _basic=None, **cell) for cell in beside]
-
-
-def completing(
-    situation: Situation, basic: Callable[[Situation], Action]
-) -> Callable[[int | None, dict[int, int] | None], Situation]:
-    """Return a function that makes `situation` at a count and with some unseen cards."""
-    plays: dict[frozenset[Action], Action] = {}
-
-    def known_basic(seen: Situation) -> Action:
-        return plays.get(seen.legal) or plays.setdefault(seen.legal, basic(seen))
-
-    fixed = for_a_function(with_basic(situation, known_basic), known_basic)
-    return lambda count, unseen: _changed(fixed, _count=count, _unseen=unseen)
+    return [_changed(situation, **cell) for cell in beside]
 
 
 def _changed(situation: Situation, **fields: object) -> Situation:
     """Do as `dataclasses.replace` does, which would take a fifth of a function's tabulation."""
     made = object.__new__(Situation)
-    made.__dict__.update(situation.__dict__, _basic_action=None, **fields)
+    object.__setattr__(made, "__dict__", {**situation.__dict__, **fields, "_basic_action": None})
     return made

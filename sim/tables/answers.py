@@ -25,7 +25,7 @@ from ..strategy.situation import (
     CountNeeded,
     Situation,
     at_count,
-    completing,
+    for_a_function,
     seeing,
     situation_at,
 )
@@ -269,7 +269,9 @@ class Situations:
 
     def situation(self, place: int) -> Situation:
         """Return one of the hands as an ordinary `Situation`."""
-        return self._answerer.situation(self._questions[[place]])
+        answerer = self._answerer
+        situation = answerer.situation(self._questions[[place]])
+        return for_a_function(situation, answerer.policy.basic_play)
 
 
 class Answerer:
@@ -278,8 +280,8 @@ class Answerer:
     def __init__(self, asked: Asked) -> None:
         self.strategy, self.rules, self._tags = asked.strategy, asked.rules, asked.tags
         self.hands = hands_under(asked.rules, asked.basic, asked.sees_hole_card)
-        self._policy, self._told = asked.policy(asked.strategy), asked.counts
-        self._shown = lru_cache(_HANDS_KEPT)(self._showing)
+        self.policy, self._told = asked.policy(asked.strategy), asked.counts
+        self._shown = lru_cache(_HANDS_KEPT)(self.hands.situation)
         self._count_at = cache(lambda *at: int(asked.tags.values_at(*at)) if asked.tags else None)
         self._trees = {kind: _Tree(self, asked, kind) for kind in (PLAY, INSURE)}
         strategy, layers = asked.strategy, layers_of(asked.strategy)
@@ -326,18 +328,13 @@ class Answerer:
         elif self.strategy.count:
             count = int(self.counts(question)[0])
         left = dict(zip(CARDS, unseen.tolist(), strict=True))
-        return self._shown(self.hands.key(turn, upcard, legal, hole), held)(count, left)
-
-    def _showing(
-        self, key: int, held: int
-    ) -> Callable[[int | None, dict[int, int] | None], Situation]:
-        return completing(self.hands.situation(key, held), self._policy.basic_play)
+        return at_count(self._shown(self.hands.key(turn, upcard, legal, hole), held), count, left)
 
     def _answer_live(self, kind: int, question: Array, coins: Coins) -> int:
         situation = self.situation(question)
         if kind == INSURE:
-            return self._policy.insures(situation)
-        decision = self._policy.decision(situation)
+            return self.policy.insures(situation)
+        decision = self.policy.decision(situation)
         if isinstance(decision, Mix):
             decision = decision.tossed(int(coins(question)[0]))
         return _NUMBERS[decision]

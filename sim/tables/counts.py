@@ -6,6 +6,7 @@ else's are for a fresh shoe.
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -89,6 +90,7 @@ def given_bins(counts: range, pack: Pack) -> CountBins:
     return CountBins(counts, np.zeros(len(CARDS), int), np.tile(conversion, (pack.size + 1, 1)))
 
 
+@lru_cache(maxsize=64)
 def count_bins(counter: Counter, pack: Pack) -> CountBins:
     stride = counter.scale // TAG_SCALE
     drift = round(counter.count.ace_side_count * TAG_SCALE) if counter.adds_aces else 0

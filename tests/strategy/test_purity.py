@@ -122,8 +122,8 @@ def standing_if(test):
         (lambda hand: hand.upcard != "7", lambda hand: hand.upcard != 7),
         (lambda hand: hand.upcard in ("T", "A"), lambda hand: hand.upcard in {10, 11}),
         (
-            lambda hand: hand.pair == "A" or "5" in hand.cards,
-            lambda h: h.pair == 11 or 5 in h.cards,
+            lambda hand: hand.pair == "A" or (hand.upcard == 7 and "5" in hand.cards),
+            lambda hand: hand.pair == 11 or (hand.upcard == 7 and 5 in hand.cards),
         ),
     ],
 )
@@ -145,6 +145,18 @@ def test_an_action_equals_each_spelling_that_may_be_returned(spelt, plain):
     assert cutcard.edge("SP2") + 0.001 < one == other < 0.1
 
 
+def test_an_action_is_legal_by_its_letter_beneath_an_override_too():
+    splits = Strategy(lambda hand: "P" if "P" in hand.legal else "S", overrides=["never double"])
+    for strategy in splits, splits.replace(live=True):
+        assert cutcard.replay("8 7 8 T T T", strategy=strategy).net == 2
+
+
+def test_a_dict_may_have_both_spellings_and_chances_may_be_keyed_by_basic():
+    words = {"H": "hit", "S": "stand", "D": "double"} | {word: word for word in cutcard.Action}
+    for play in lambda hand: words[hand.basic], lambda hand: {hand.basic: 1}:
+        assert cutcard.edge("SP1 D10", play) == cutcard.edge("SP1 D10")
+
+
 def test_a_live_function_can_name_cards_too():
     live = Strategy(standing_if(lambda hand: hand.upcard == "A"), live=True)
     assert cutcard.replay("5 A 4 6", strategy=live).cards_used == 4
@@ -155,6 +167,7 @@ def test_a_live_function_can_name_cards_too():
     [
         (lambda hand: hand.upcard in {"T", "A"}, "among names in a set"),
         (lambda hand: {"A": True}.get(hand.pair), "among names in a set"),
+        (lambda hand: hand.basic in {"D", "P"}, "an action among letters in a set"),
         (lambda hand: hand.upcard == "aces", "'aces' is not a card"),
     ],
 )
@@ -172,6 +185,8 @@ HIGH, CELLS, NAMES = {"T", "A"}, {(16, "T"): 1, (12, "A"): 1}, {4: "4", 10: "T",
         lambda hand: hand.upcard in {"T", "A"},
         lambda hand: hand.total > 4 and hand.upcard in HIGH,
         lambda hand: CELLS.get((hand.total, hand.upcard)),
+        lambda hand: {"A": True}.get(hand.upcard),
+        lambda hand: {"T": 1, "A": 2}.get(hand.upcard, 0),
     ],
 )
 def test_a_live_function_is_refused_a_set_of_names(test):
@@ -185,6 +200,8 @@ def test_a_live_function_is_refused_a_set_of_names(test):
         lambda hand: hand.upcard in {10, 11},
         lambda hand: NAMES[hand.upcard] in HIGH,
         lambda hand: HIGH and hand.unseen[hand.upcard],
+        lambda hand: hand.unseen[hand.upcard] if "T" in HIGH else 0,
+        lambda hand: {11: "A"}.get(hand.upcard),
     ],
 )
 def test_a_live_function_looks_cards_up_by_value(test):
