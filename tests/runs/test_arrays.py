@@ -29,9 +29,9 @@ def tally_of(rules, strategy, rounds=3000, **options):
 
 
 @pytest.fixture
-def tabulated_once(monkeypatch):
-    """A function is tabulated afresh for every run and log, which is most of such a test's time."""
-    monkeypatch.setattr(planning, "_function_program", cache(planning._function_program))
+def compiled_once(monkeypatch):
+    """A function is tabulated or sampled afresh for each run and log, which is most of the time."""
+    monkeypatch.setattr(planning, "_program", cache(planning._program))
 
 
 def assert_plays_alike(rules, asked, table, rounds=3000, logs=True, exact_decks=False, **options):
@@ -61,7 +61,7 @@ def assert_plays_alike(rules, asked, table, rounds=3000, logs=True, exact_decks=
         ("2D SP2 freebet charlie5 OBO", {"other_players": 6, "seat": 4}),
     ],
 )
-def test_hands_basic_gives_the_very_tally_of_basic(rules, seats):
+def test_hands_basic_gives_the_very_tally_of_basic(rules, seats, compiled_once):
     assert_plays_alike(rules, BY_THE_BOOK, "basic", **seats)
     np.testing.assert_equal(
         *(tally_of(rules, each, detail=True, **seats) for each in (BY_THE_BOOK, "basic"))
@@ -90,7 +90,7 @@ def test_a_long_run_asks_about_thousands_at_a_call_and_is_the_same_on_any_worker
         ("2D SP2", {"side_bet": "buster", "side_ramp": "0:0,2:1", "mistakes": 0.2}),
     ],
 )
-def test_a_count_written_as_a_function_equals_the_same_tags(rules, options):
+def test_a_count_written_as_a_function_equals_the_same_tags(rules, options, compiled_once):
     by_tags = load_strategy("hi-lo-i18")
     by_function = by_tags.replace(count=true_count)
     assert_plays_alike(rules, by_function, by_tags, exact_decks=True, **options)
@@ -130,7 +130,7 @@ MANY = Strategy(on_arrays, insure=insures, count="red-7", vectorized=True)
 
 
 @pytest.mark.kernel
-def test_it_sees_what_a_function_of_one_hand_does_and_takes_layers_over_it(tabulated_once):
+def test_it_sees_what_a_function_of_one_hand_does_and_takes_layers_over_it(compiled_once):
     assert_plays_alike("1D SP1 DAS cut=50", MANY, ONE, spots=2)
     over = Strategy(overrides=["never double"], indices=["stand on 16 v T at 0"], mistakes=0.1)
     assert_plays_alike("2D SP1 ENHC", MANY + over, ONE + over, logs=False)
@@ -145,13 +145,14 @@ def test_it_sees_what_a_function_of_one_hand_does_and_takes_layers_over_it(tabul
         ("2D SP1", {"sees_hole_card": 0.4, "spots": 2}),
     ],
 )
-def test_it_sees_and_counts_a_hole_card_that_is_in_view(rules, options, tabulated_once):
+def test_it_sees_and_counts_a_hole_card_that_is_in_view(rules, options, compiled_once):
     def one(hand):
-        return "stand" if hand.hole == 2 or hand.count > 3 else hand.basic
+        return "stand" if hand.hole == 2 or (hand.total == 13 and hand.count > 1) else hand.basic
 
     def many(hands):
         assert (true_count(hands.unseen) == hands.count).all()
-        return np.where((hands.hole == 2) | (hands.count > 3), STAND, hands.basic)
+        by_count = (hands.total == 13) & (hands.count > 1)
+        return np.where((hands.hole == 2) | by_count, STAND, hands.basic)
 
     table, options = Strategy(one, count="hi-lo"), options | {"deck_estimate": "exact"}
     assert_plays_alike(rules, Strategy(many, count="hi-lo", vectorized=True), table, **options)

@@ -3,6 +3,7 @@
 import random
 import threading
 from collections import Counter
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -13,9 +14,15 @@ from naive_players import HI_LO
 import cutcard
 from cutcard import CutcardError, CutcardWarning, Strategy, StrategyError
 from cutcard.results.result import priced_of
-from cutcard.runs import driver, simulate
+from cutcard.runs import driver, planning, simulate
 
 BY_THE_BOOK = Strategy(lambda hand: hand.basic, live=True)
+
+
+@pytest.fixture
+def tabulated_once(monkeypatch):
+    """A function is tabulated afresh for every run and log, which is most of such a test's time."""
+    monkeypatch.setattr(planning, "_function_program", cache(planning._function_program))
 
 
 def mixed(player):
@@ -61,7 +68,7 @@ def assert_plays_alike(rules, strategy, live, rounds=600, **table):
         )
     ),
 )
-def test_a_live_strategy_equals_the_same_one_tabulated(case, rules):
+def test_a_live_strategy_equals_the_same_one_tabulated(case, rules, tabulated_once):
     draw, counting, rules = random.Random(f"live {case}"), case % 2 == 1, cutcard.Rules.parse(rules)
     player = random_player(draw, rules, counting)
     player.reads_cards, others = False, draw.randint(0, 3)
@@ -72,7 +79,7 @@ def test_a_live_strategy_equals_the_same_one_tabulated(case, rules):
 
 
 @pytest.mark.kernel
-def test_a_mix_that_may_surrender_early_at_a_later_seat_of_a_shoe_that_runs_out():
+def test_a_mix_that_may_surrender_early_at_a_later_seat_of_a_shoe_that_runs_out(tabulated_once):
     def play(hand):
         if "surrender" in hand.legal and hand.upcard > 9:
             return {"surrender": 0.3, "hit": 0.7} if hand.count < 0 else {"r": 0.6, "s": 0.4}
