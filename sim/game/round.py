@@ -244,10 +244,7 @@ class Round:
         return self._next(seat, self._need(outcome, not seat.waiting))
 
     def drawing_on(self, seat: Seat) -> Seat:
-        """Return the seat as a hand draws.
-
-        Once the last one does, its history no longer matters.
-        """
+        """Return the seat while a hand draws. Once the last does, the splits no longer matter."""
         return seat if seat.waiting else Seat(seat.upcard, need=seat.need)
 
     def needs(self, ending: Ending) -> tuple[Need, Need]:

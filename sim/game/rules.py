@@ -67,9 +67,9 @@ def _optional(name: str, value: object, low: int, high: int, example: str) -> in
 
 
 def _deck_size(name: str, value: object) -> int:
-    if not isinstance(value, Integral) or int(value) not in (SPANISH_DECK_SIZE, DECK_SIZE):
+    if not isinstance(value, Real) or value not in (SPANISH_DECK_SIZE, DECK_SIZE):
         raise RulesError(f"{name} must be 52, or 48 without the pip tens, not {value!r}.")
-    return int(value)
+    return int(float(value))
 
 
 def _bonus(name: str, value: object, hand: str) -> Fraction | None:
@@ -229,25 +229,21 @@ class Rules:
         for name, value in settled.items():
             object.__setattr__(self, name, value)
         self._refuse_contradictions()
-        self._refuse_odd_house_rules()
 
     def _refuse_contradictions(self) -> None:
         if self.resplit_aces and self.max_hands < 3:
             raise RulesError(f"RSA contradicts SP{self.max_hands}. Drop RSA, or use SP3 or SP4.")
-        if self.hit_split_aces and self.max_hands < 2:
-            raise RulesError("HSA contradicts SP1, which allows no split. Drop one of them.")
+        if (self.hit_split_aces or self.double_split_aces) and self.max_hands < 2:
+            token = "HSA" if self.hit_split_aces else "DSA"
+            raise RulesError(f"{token} contradicts SP1, which allows no split. Drop one of them.")
         if self.cut is not None and self.cut <= self.burn:
             raise RulesError(f"burn={self.burn} leaves no round before cut={self.cut}. Burn fewer.")
-
-    def _refuse_odd_house_rules(self) -> None:
         if self.exposed and (self.hole_card != "peek" or self.surrender.startswith("early")):
             name = "surrender" if self.hole_card == "peek" else "hole_card"
             raise RulesError(
                 f"exposed contradicts {shorthand.write({name: getattr(self, name)})}: both of the"
                 " dealer's cards are dealt face up, and a natural ends the round. Drop one."
             )
-        if self.double_split_aces and self.max_hands < 2:
-            raise RulesError("DSA contradicts SP1, which allows no split. Drop one of them.")
         for name in ("spanish_bonuses", "redoubles", "rescue") if self.free_bets else ():
             if value := getattr(self, name):
                 raise RulesError(

@@ -16,10 +16,9 @@ _STRAIGHTS = {frozenset(_ACE_LOW_OR_HIGH[low : low + 3]) for low in range(len(FA
 class Offer(NamedTuple):
     """This is a side bet on offer.
 
-    `made` says which lines the cards make, and only the first of those pays.
-
-    It takes our two cards and, as far as it needs them, the upcard and whether the dealer has a
-    natural. A bet on the dealer's bust takes the number of cards in one.
+    `made` says which lines the cards make, and only the first of those pays. It takes our two cards
+    and, as far as it needs them, the upcard and whether the dealer has a natural. For a bet on the
+    dealer's bust, it takes the number of cards in that bust.
     """
 
     lines: tuple[str, ...]

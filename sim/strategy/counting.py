@@ -173,12 +173,10 @@ class Count:
         """The imbalance is what counting a whole deck adds."""
         return sum(self.card_tags)
 
-    def is_balanced_in(self, deck_size: int) -> bool:
-        return sum(in_deck(self.card_tags, deck_size)) == 0
-
     def is_true_in(self, deck_size: int) -> bool:
         """Say whether it is played by its true count where a deck has this many cards."""
-        return self.conversion == "true" if self.conversion else self.is_balanced_in(deck_size)
+        is_balanced = sum(in_deck(self.card_tags, deck_size)) == 0
+        return self.conversion == "true" if self.conversion else is_balanced
 
     def as_played_in(self, deck_size: int) -> "Count":
         """Return this count with its conversion spelt out, if 52 cards would give it another."""
@@ -278,6 +276,11 @@ class Counter:
     deck_size: int = DECK_SIZE
 
     def __post_init__(self) -> None:
+        if len(set(in_deck(self.count.card_tags, self.deck_size))) == 1:
+            raise StrategyError(
+                f"In decks of {self.deck_size} cards every card has the same tag, so the count"
+                " tells nothing. With a suit or a colour, T is the pip ten alone."
+            )
         # A `Conversion` can change its rounding only where the tags add up to 0.
         if self.true_count == "truncate" and self.is_true and not self.balanced:
             raise StrategyError(

@@ -34,8 +34,7 @@ class Sought(NamedTuple):
 
 @dataclass(frozen=True)
 class Layer:
-    """A layer is what one file or `Strategy(...)` says: a chart or function, overrides, and
-    indices.
+    """A layer is the chart or function, overrides and indices of one file or `Strategy(...)`.
 
     Its own index plays refine its overrides, but never take an action that those forbid.
     """

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import cache, reduce
 from importlib import import_module, resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -57,7 +57,8 @@ _UNUSED = {
 }
 
 
-def builtin_files() -> dict[str, Path]:
+@cache
+def builtin_files() -> Mapping[str, Path]:
     folder = Path(str(resources.files("cutcard.builtin")))
     return {path.stem: path for path in sorted([*folder.glob("*.toml"), folder / f"{PERFECT}.py"])}
 
@@ -193,11 +194,8 @@ def _named(source: str | os.PathLike[str], context: _Context) -> Strategy:
         raise StrategyError(f"{name!r:.200} has a control character. Write paths with /, not \\.")
     if next(context.parts) > MAX_PARTS:
         raise StrategyError(f"A strategy combines at most {MAX_PARTS} names and files.")
-    if isinstance(source, str) and name.lower() == PERFECT:
-        return as_builtin(import_module(f"cutcard.builtin.{PERFECT}").strategy, PERFECT)
     if isinstance(source, str) and name.lower() in builtins:
-        as_written = replace(context, legend=_Option(None), fill=_Option(False))
-        return as_builtin(_from_toml(builtins[name.lower()], as_written), name.lower())
+        return _builtin(name.lower())
     path = context.folder / os.path.expanduser(name)  # noqa: PTH111 (Path raises for a bad user)
     sought = _SOUGHT.fullmatch(name) if isinstance(source, str) else None
     if sought and not os.path.isfile(path):  # noqa: PTH113
@@ -225,6 +223,14 @@ def _named(source: str | os.PathLike[str], context: _Context) -> Strategy:
     known = [*builtins, "indices"]
     advice = did_you_mean(name, known) or " cutcard.strategies() lists the built-ins."
     raise StrategyError(f"{name!r:.200} is neither a built-in strategy nor a file.{advice}")
+
+
+@cache
+def _builtin(name: str) -> Strategy:
+    if name == PERFECT:
+        return as_builtin(import_module(f"cutcard.builtin.{PERFECT}").strategy, name)
+    as_written = _Context(legend=_Option(None), fill=_Option(False))
+    return as_builtin(_from_toml(builtin_files()[name], as_written), name)
 
 
 def _sheet_title(path: Path) -> str | None:

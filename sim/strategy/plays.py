@@ -227,10 +227,6 @@ class Play:
         return self.hands.kind
 
     @property
-    def values(self) -> frozenset[int]:
-        return self.hands.values
-
-    @property
     def doubled(self) -> bool:
         return self.hands.doubled
 
@@ -244,13 +240,10 @@ class Play:
         return self.kind in ("hard", "soft")
 
     def holds_under(self, rules: Rules) -> bool:
-        named = not self.under or any(
-            shorthand.holds(game, rules.keywords()) for game in self.under
-        )
-        return named and not self.is_left_out(rules)
+        return (not self.under or _is_among(rules, self.under)) and not self.is_left_out(rules)
 
     def is_left_out(self, rules: Rules) -> bool:
-        return any(shorthand.holds(game, rules.keywords()) for game in self.unless)
+        return _is_among(rules, self.unless)
 
     def is_reached(self, situation: Situation) -> bool:
         return bisect_right(self.turns, situation.count) % 2 != self.excepted
@@ -264,6 +257,10 @@ class Play:
 
     def covers(self, situation: Situation) -> bool:
         return situation.column in self.columns and self.hands.include(situation)
+
+
+def _is_among(rules: Rules, games: tuple[str, ...]) -> bool:
+    return any(shorthand.holds(game, rules.keywords()) for game in games)
 
 
 def parse_override(text: str) -> Play:

@@ -39,6 +39,7 @@ from .situation import (
     CardsNeeded,
     CountNeeded,
     Situation,
+    as_charted,
     at_count,
     cell_of,
     for_a_function,
@@ -114,6 +115,7 @@ class Policy:
         self.indices = [play for layer in self.layers for play in layer.indices]
         self._by_cell: dict[tuple[object, ...], list[Layer]] = {}
         self._deciders: dict[tuple[object, ...], Weigh] = {}
+        self._misread: dict[tuple[object, ...], list[Action]] = {}
 
     @cached_property
     def basic(self) -> Chart:
@@ -185,11 +187,13 @@ class Policy:
 
     def _misreadings(self, situation: Situation) -> list[Action]:
         """Return the play of each neighbouring cell that differs from the hand's own."""
-        own, plays = likeliest(self.intention(situation)), []
-        for neighbour in neighbouring_cells(situation):
-            with suppress(StrategyError):  # a chart needs no row for a hand that can't be made
-                plays.append(likeliest(self.intention(neighbour)))
-        return [play for play in plays if play is not own]
+        if (key := as_charted(situation)) not in self._misread:
+            own, plays = likeliest(self.intention(situation)), []
+            for neighbour in neighbouring_cells(situation):
+                with suppress(StrategyError):  # a chart needs no row for a hand that can't be made
+                    plays.append(likeliest(self.intention(neighbour)))
+            self._misread[key] = [play for play in plays if play is not own]
+        return self._misread[key]
 
     def intention(self, situation: Situation) -> Decision:
         """Return the decision before any mistake is made."""

@@ -246,6 +246,11 @@ def cell_of(situation: Situation) -> tuple[object, ...]:
     return hand, situation._size, two_cards, situation.column
 
 
+def as_charted(situation: Situation) -> tuple[object, ...]:
+    """Return all that a strategy with no function can read of a situation."""
+    return cell_of(situation), situation.upcard, situation.legal, situation._count
+
+
 def without(situation: Situation, actions: Collection[Action]) -> Situation:
     """Return the same situation, had `actions` not been allowed."""
     if situation.legal.isdisjoint(actions):

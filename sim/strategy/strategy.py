@@ -159,6 +159,11 @@ class Strategy:
             raise StrategyError(f"{self.name} and {other.name} keep different counts. Keep one.")
         if self.mistakes and other.mistakes:
             raise StrategyError(f"{self.name} and {other.name} both make mistakes. Keep one rate.")
+        if self._layers and other._is_builtin and other.name == "basic":
+            warn(
+                f"+basic changes nothing in {self.name}+basic. Basic strategy lies beneath every"
+                " strategy, and never overrules its plays."
+            )
         lower = _insurance_beneath(self, other)
         kinds = {each.vectorized for each in (lower, other) if each.has_function}
         if len(kinds) > 1:

@@ -61,10 +61,8 @@ class CountBins:
     def as_table(self, positions: int, most_seen: int) -> tuple[Array, Array]:
         """Return `zeros` and `bins`, such that a bin is `bins[zeros[cards seen] + tags]`."""
         largest = np.abs(self.tags if self.card_tags is None else self.card_tags).max()
-        reach, seen = (
-            max(int(largest), 1) * most_seen,
-            np.arange(positions).clip(0, len(self.conversions) - 1),
-        )
+        reach = max(int(largest), 1) * most_seen
+        seen = np.arange(positions).clip(0, len(self.conversions) - 1)
         by_seen = np.column_stack([self.conversions[seen], seen * self.drift])
         _, firsts, which = np.unique(by_seen, True, True, axis=0)
         tagged = np.arange(-reach, reach + 1)
@@ -94,9 +92,8 @@ def given_bins(counts: range, pack: Pack) -> CountBins:
 def count_bins(counter: Counter, pack: Pack) -> CountBins:
     stride = counter.scale // TAG_SCALE
     drift = round(counter.count.ace_side_count * TAG_SCALE) if counter.adds_aces else 0
-    card_tags = (
-        np.rint(np.multiply(counter.card_tags, counter.scale)).astype(int) - drift
-    ) // stride
+    scaled = np.rint(np.multiply(counter.card_tags, counter.scale)).astype(int)
+    card_tags = (scaled - drift) // stride
     tags = np.rint(np.bincount(RANK_OF, card_tags) / np.bincount(RANK_OF)).astype(int)
     conversions = [counter.conversion(pack.size - seen) for seen in range(pack.size + 1)]
     by_suit = card_tags if counter.reads_suits else None

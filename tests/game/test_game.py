@@ -107,7 +107,8 @@ def test_the_dealer_draws_to_16_and_stands_on_17():
 @pytest.mark.parametrize("row", reference("rounds"), ids=lambda row: row["what"])
 @pytest.mark.parametrize("chart", ["", "printed+"])
 def test_scripted_round(row, chart):
-    told = cutcard.replay(row["cards"], row["rules"], chart + row["strategy"])
+    strategy = (chart + row["strategy"]).removesuffix("+basic")
+    told = cutcard.replay(row["cards"], row["rules"], strategy)
     assert (told.net, told.cards_used) == (float(row["net"]), len(row["cards"].split()))
     assert told.running_count == (int(row["running_count"]) if row["running_count"] else None)
 

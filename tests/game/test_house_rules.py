@@ -156,6 +156,11 @@ def test_a_spanish_pack_has_no_pip_ten():
         cutcard.replay("Th K K K", "48cards")
 
 
+def test_a_count_of_pip_tens_alone_is_refused_without_them():
+    with pytest.raises(CutcardError, match="48 cards every card has the same tag"):
+        cutcard.simulate(Rules(deck_size=48.0), Count({"red T": -1}), 100)
+
+
 def test_a_counts_balance_and_decks_follow_the_pack():
     cards = "2 7 3 K 4 K"  # hit to 19, against 17
     with pytest.warns(CutcardWarning, match=r"unbalanced \(\+4 a deck\)"):

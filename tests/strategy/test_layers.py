@@ -270,6 +270,7 @@ def test_a_batch_gives_a_note_once_and_names_a_game():
         (PRINTED_PATH, {"fill": True}, "fill changes nothing"),
         (max, {"fill": True}, "fill changes nothing"),
         ("own-legend.toml", {"legend": "B=S"}, "The legend changes nothing"),
+        ("never-split+basic", {}, r"\+basic changes nothing in never-split\+basic"),
         ("no-chart.toml", {}, "no-chart.toml: fill changes nothing"),
         ("half.toml", {}, "half.toml: insurance = 0.5 changes nothing"),
     ],

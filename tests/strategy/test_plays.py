@@ -48,7 +48,7 @@ def test_override(text):
     action, kind, values, upcards = OVERRIDES[text]
     play = parse_override(text)
     assert (play.action, play.kind) == (Action(action), kind)
-    assert (play.values, play.upcards) == (set(values), set(upcards))
+    assert (play.hands.values, play.upcards) == (set(values), set(upcards))
     assert play.never == text.startswith("never")
 
 
@@ -113,4 +113,4 @@ def test_a_damaged_sentence_is_read_or_refused(parse, texts):
         with contextlib.suppress(StrategyError):
             play = parse(damaged(shuffler.choice(list(texts)), shuffler))
             assert play.upcards
-            assert play.values or play.kind is None
+            assert play.hands.values or play.kind is None
