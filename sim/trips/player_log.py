@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from numbers import Real
 from typing import NamedTuple
@@ -19,6 +20,8 @@ _CURRENCY = re.compile(
 )
 _SAME_CURRENCY = {"usd": "$", "us$": "$", "eur": "€", "gbp": "£"}
 _DOLLARS = "cad", "aud", "nzd"
+_IN_BETS = re.compile(r"(?i)\b(units?|bets)\b")
+_NOTES = re.compile(r"(?i)(note|comment|remark)s?")
 _TOTAL = re.compile(r"\b(sub-?|grand )?(totals?|sum|average|mean)\b")
 _TOTAL_LABEL = re.compile(r"(sub-?|grand )?totals?:?")  # a whole cell, which no note is taken for
 _CLOCK = re.compile(r"(\d{1,5}) ?(?::|h|hrs?) ?([0-5]?\d)(?::([0-5]\d))? ?(?:m|mins?)?")
@@ -53,14 +56,16 @@ def read_log(source: Source, games: Sequence[str], currency: str = "") -> list[L
     """
     try:
         sheets = _sheets_with_header(source)
-        rows = [row for sheet in sheets for row in _rows(sheet, games)]
+        # A session whose cells are all merged over several rows counts once.
+        rows = list(dict.fromkeys(row for sheet in sheets for row in _rows(sheet, games)))
         if not rows:
             raise CutcardError(f"{name_of(source)} has no session under its header.")
+        figures = Counter(cell for row in rows for cell in row[1:])
+        if merged := [cell for cell, uses in figures.items() if uses > 1]:
+            raise merged[0].fault("this merged cell would count twice. Give each row its own.")
         _check_one_currency([row.result for row in rows], currency)
-        for row in (row for sheet in sheets for row in sheet.rows):
-            if header := _header(row):  # which may name the currency, as in "Result (€)"
-                _check_one_currency([row[header["result"][0]]], currency)
-        marks = _decimal_marks([cell for row in rows for cell in row[1:]])
+        _check_units(sheets, currency)
+        marks = _decimal_marks(list(figures))
         return [
             LoggedSession(row.game, _hours(row.hours, marks), _result(row.result, marks))
             for row in rows
@@ -104,13 +109,13 @@ def _header(row: Cells) -> dict[str, list[int]] | None:
 
 
 def _rows(sheet: Worksheet, games: Sequence[str]) -> Iterator[_Row]:
-    known, places, last = {name_key(name): name for name in games}, list[int](), 0
+    known, places, names = {name_key(name): name for name in games}, list[int](), Cells()
     for row in sheet.rows:
         if header := _header(row):
             for column, (first, *others) in header.items():
                 if any(row[other] is not row[first] for other in others):  # unless they are merged
                     raise row[others[-1]].fault(f"this is a second {column} column. Rename one.")
-            places, last = [positions[0] for positions in header.values()], max(row)
+            places, names = [positions[0] for positions in header.values()], row
             continue
         if not places or not row:
             continue
@@ -134,7 +139,7 @@ def _rows(sheet: Worksheet, games: Sequence[str]) -> Iterator[_Row]:
             if len({*row.values()}) == 1:  # it is a heading over that game's sessions
                 continue
             raise CutcardError(f"{where} has no {'result' if hours else 'hours'}. Fill that in.")
-        if sheet.separator == "," and _is_split_at_a_comma(row, places, last):
+        if sheet.separator == "," and _is_split_at_a_comma(row, places, names):
             raise CutcardError(
                 f"{where} seems to have a number that its comma splits in two. Put it in quotes."
             )
@@ -157,14 +162,30 @@ def _is_no_session(row: Cells, named: Cell | None, hours: Cell | None, result: C
     return any(_TOTAL.search(label.lower()) for label in labels)
 
 
-def _is_split_at_a_comma(row: Cells, places: list[int], last: int) -> bool:
+def _is_split_at_a_comma(row: Cells, places: list[int], names: Cells) -> bool:
     """Tell whether a row of a CSV file has a number such as 1,250 or 2,5 without its quotes."""
     for place in places[1:]:
-        if (rest := row.get(place + 1)) and re.fullmatch(
-            r"\d{1,3}(\.\d\d?)?\)?", str(rest.written)
-        ):
-            return max(row) > last or bool(re.fullmatch(r"0\d\d", str(rest.written)))
+        rest = str(row[place + 1].written) if place + 1 in row else ""
+        if not (digits := re.fullmatch(r"(\d{1,3})(\.\d\d?)?\)?", rest)):
+            continue
+        in_notes = place + 1 in names and _NOTES.fullmatch(names[place + 1].text)
+        could_lead = re.fullmatch(r"\D*\d{1,3}", row[place].text)
+        is_thousands = len(digits[1]) == 3 and (rest[0] == "0" or (in_notes and could_lead))
+        if is_thousands or max(row) > max(names):
+            return True
     return False
+
+
+def _check_units(sheets: list[Worksheet], planned: str) -> None:
+    """Check what the headers say of the results, as in "Result (€)" or "Result (units)"."""
+    rows = (row for sheet in sheets for row in sheet.rows)
+    names = [row[header["result"][0]] for row in rows if (header := _header(row))]
+    _check_one_currency(names, planned)
+    for name in names:
+        if planned and _IN_BETS.search(name.text):
+            raise name.fault(
+                f"these are in betting units, and the trip in {planned}. Convert them."
+            )
 
 
 def _check_one_currency(cells: list[Cell], planned: str) -> None:

@@ -101,3 +101,42 @@ def test_a_currency_in_the_header_must_be_the_trips():
     assert read_log(log, GAMES, "€") == read_log(log, GAMES) == [("Downtown", 2, 5)]
     with pytest.raises(CutcardError, match=r"in €, and the trip in \$"):
         read_log(log, GAMES, "$")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("game,hours,result,notes\nDowntown,2,1,250", "its comma splits in two"),
+        ("game,hours,result,hands\nDowntown,2,1,050", "its comma splits in two"),
+        ('game,hours,result,notes\nDowntown,2,10,"heat\nDowntown,3,-500', "row 2: .*never closed"),
+        ("game,hours,result ($)\nDowntown,2,5\ngame,hours,result (€)", "in €, and others are in"),
+    ],
+)
+def test_what_would_change_the_sum_without_a_word_is_refused(tmp_path, text, cause):
+    with pytest.raises(CutcardError, match=cause):
+        read(tmp_path, text)
+
+
+def test_a_note_may_have_several_lines_and_commas(tmp_path):
+    text = 'game,hours,result,notes\nDowntown,2,5,"heat\nleft, ate, ""came back"""'
+    assert read(tmp_path, text) == [("Downtown", 2, 5)]
+
+
+def test_results_in_units_are_not_taken_for_money():
+    log = pd.DataFrame([["Downtown", 2, 5]], columns=["game", "hours", "Result (units)"])
+    assert read_log(log, GAMES) == [("Downtown", 2, 5)]
+    with pytest.raises(CutcardError, match=r"in betting units, and the trip in \$"):
+        read_log(log, GAMES, "$")
+
+
+def test_a_merged_result_never_counts_twice(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "log.xlsx"
+    for row in ["game", "hours", "result"], ["Downtown", 2, 500], ["Downtown", 3]:
+        book.active.append(row)
+    book.active.merge_cells("C2:C3")
+    book.save(path)
+    with pytest.raises(CutcardError, match="row 2, column 3: this merged cell would count twice"):
+        read_log(path, GAMES)
+    book.active.merge_cells("B2:B3")
+    book.save(path)
+    assert read_log(path, GAMES) == [("Downtown", 2, 500)]
