@@ -13,11 +13,11 @@ from ..errors import StrategyError
 from ..game.cards import ACE, CARDS, TEN
 from ..game.round import MOST_LONGEST
 from ..game.view import column_name
-from ..strategy.chart import PAIR_ROWS, ROWS, WITHOUT_DAS, Chart, Row
+from ..strategy.chart import PAIR_ROWS, ROWS, WITHOUT_DAS, Chart, Row, fallbacks
 from .cells import UNSAVED, Cell, Cells, Worksheet, text_of
 from .grids import GridReader, hands_across, read_dealer_hands
 from .index_lists import checked_indices, index_in_cell, read_index_cell
-from .labels import Special, full_axes, read_label, read_qualifier
+from .labels import Special, full_axes, read_heading, read_label, read_qualifier
 from .lines import Line, head_by_name, rows_of, sections, settle_hands
 from .listings import read_listing
 from .play_codes import (
@@ -152,6 +152,8 @@ def _note_unread_plays(prose: list[Cells], has_gaps: bool, notes: list[str]) -> 
     for row in filter(None, prose):
         text = text_of(row, ", ")
         first, *others = row.values()
+        if others and read_heading(first.text):  # a column of types
+            first, *others = others
         # A single digit beside a play is a legend's.
         labelled = len(first.text) > 1 and read_label(first.text)
         if labelled and has_gaps and any(is_play(cell.text) for cell in others):
@@ -370,10 +372,7 @@ def _assemble(lines: list[Line], name: str, fill: bool, notes: list[str]) -> Cha
         plays.add(line, marks_only and line.label.kind == "pair", fill)
     plays.imply_edges()
     plays.resolve_unsplit()
-    surrenders = [line for line in lines if line.label.surrender]
-    listed = {row for line in surrenders for row in rows_of(line.label)}
-    for line in surrenders:
-        plays.overlay(line, [pair for pair in PAIR_ROWS if pair not in listed])
+    plays.overlay([line for line in lines if line.label.surrender])
     missing = [row for row in ROWS if any((row, up) not in plays.codes for up in columns)]
     if missing and not fill:
         raise StrategyError(f"{name} has no plays for {plays.gaps(missing)}. Add them, {_FILL}")
@@ -486,48 +485,58 @@ class _Plays:
     def _only(self, row: Row, codes: set[str]) -> bool:
         return all(self.codes.get((row, upcard)) in codes for upcard in self._columns)
 
-    def overlay(self, line: Line, unlisted_pairs: list[Row]) -> None:
-        """Lay on a line of a surrender table. A total covers its pair where that hits or stands."""
-        self._notes.append(
-            "The surrender table is laid over the other rows. Its totals leave a pair that is"
-            " split alone."
-        )
-        if not rows_of(line.label):
-            raise line.cell.fault(f"there is no such hand as {line.cell.text!r}.")
-        for row in rows_of(line.label):
+    def overlay(self, lines: list[Line]) -> None:
+        """Lay on the lines of surrender tables. A total covers its pair if that hits or stands."""
+        marks: list[tuple[Spot, Cell, str]] = []
+        for line in lines:
+            self._notes.append(
+                "The surrender table is laid over the other rows. Its totals leave a pair that is"
+                " split alone."
+            )
+            if not (rows := rows_of(line.label)):
+                raise line.cell.fault(f"there is no such hand as {line.cell.text!r}.")
             for (upcard, cell), code in zip(line.cells, line.codes, strict=True):
-                spot = row, upcard
-                under = self.codes.get(spot)
-                if code == EMPTY or (code == NO and under and under not in SURRENDERS):
-                    continue
-                over = _WITH_SURRENDER.get(under or "")
-                if over is None or code not in (YES, SURRENDER, over):
-                    raise cell.fault(
-                        f"{cell.text!r} in the surrender table doesn't fit {_spot_name(spot)},"
-                        f" where the chart has {under or 'no play'}. Write Rh, Rs or Rp in the row"
-                        " itself."
-                    )
-                self.codes[spot] = over
-                for pair in unlisted_pairs:
-                    if total_of(pair) == row and self.codes.get((pair, upcard)) in ("H", "S"):
-                        self.codes[pair, upcard] = _WITH_SURRENDER[self.codes[pair, upcard]]
+                marks += [((row, upcard), cell, code) for row in rows]
+        listed = {row for (row, _), _, _ in marks}
+        unlisted_pairs = {total_of(pair): pair for pair in PAIR_ROWS if pair not in listed}
+        # Each no comes last, so that it meets any yes for the same hand in another table.
+        for spot, cell, code in sorted(marks, key=lambda mark: mark[2] == NO):
+            under = self.codes.get(spot)
+            if code == EMPTY or (code == NO and under and under not in SURRENDERS):
+                continue
+            over = _WITH_SURRENDER.get(under or "")
+            if over is None or code not in (YES, SURRENDER, over):
+                raise cell.fault(
+                    f"{cell.text!r} in the surrender table doesn't fit {_spot_name(spot)}, where"
+                    f" the chart has {under or 'no play'}. Write Rh, Rs or Rp in the row itself."
+                )
+            self.codes[spot] = over
+            row, upcard = spot
+            if (pair := unlisted_pairs.get(row)) and self.codes.get((pair, upcard)) in ("H", "S"):
+                self.codes[pair, upcard] = _WITH_SURRENDER[self.codes[pair, upcard]]
 
     def resolve_unsplit(self) -> None:
         """A pair that is not split takes the play of its total, where the chart has one."""
         for spot, code in self.codes.items():
-            total = self.codes.get((total_of(spot[0]), spot[1]))
             if code == NO:
-                self.codes[spot] = total or NO
+                self.codes[spot] = self._play_as_total(*spot) or NO
             elif code == YES_WITH_DAS:
-                cell = self._cells[spot]
-                if (total or "H") not in _SPLIT_WITH_DAS:
+                cell, otherwise = (
+                    self._cells[spot],
+                    self._play_as_total(*spot) or _hit_or_stand(*spot),
+                )
+                if otherwise not in _SPLIT_WITH_DAS:
                     raise cell.fault(
                         f"write Ph, Pd or Ps for {_spot_name(spot)}, not {cell.text!r}."
                     )
-                self.codes[spot] = _SPLIT_WITH_DAS[total or "H"]
+                self.codes[spot] = _SPLIT_WITH_DAS[otherwise]
                 self._notes.append(
                     f"{cell.text} splits only where doubling after a split is allowed."
                 )
+
+    def _play_as_total(self, pair: Row, upcard: int) -> str | None:
+        total = total_of(pair)._replace(free=pair.free, bonus=pair.plain in _TOWARD_A_BONUS)
+        return next(filter(None, (self.codes.get((row, upcard)) for row in fallbacks(total))), None)
 
     def gaps(self, rows: list[Row]) -> str:
         absent = [row for row in rows if all((row, up) not in self.codes for up in self._columns)]
@@ -535,6 +544,13 @@ class _Plays:
         cells = [_spot_name(spot) for spot in spots if spot not in self.codes]
         more = [f"{len(cells) - 5} more cells"] if len(cells) > 5 else []
         return ", ".join(filter(None, [_row_names(absent), *cells[:5], *more]))
+
+
+def _hit_or_stand(pair: Row, upcard: int) -> str | None:
+    """Return the classic play for a pair's total, or None against a hand of the dealer's."""
+    kind, total, *_ = total_of(pair)
+    stands_from = 17 if kind == "soft" or upcard > 6 else 12 if upcard > 3 else 13
+    return None if upcard not in CARDS else "S" if total >= stands_from else "H"
 
 
 def _spot_name(spot: Spot) -> str:

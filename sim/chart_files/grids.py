@@ -52,6 +52,7 @@ class _Grid:
     heading: Heading | None
     section: Cell
     unread: dict[int, list[Cell]] = field(default_factory=dict)  # the columns that are left out
+    overruled_by: Cell | None = None  # in a later row that gives its columns other upcards
 
     def leave_out(self, cells: Cells) -> None:
         for position, cell in cells.items():
@@ -138,6 +139,9 @@ class GridReader:
             last.leave_out({at: cell for at, cell in row.items() if at not in last.axis.columns})
         if len(self.lines) > count or opened:
             self._headings = []
+        else:
+            for grid in self._grids:
+                grid.overruled_by = grid.overruled_by or _other_upcard(grid.axis, row)
         if _holds_plays(list(row.values())):
             raise first_in(row).fault(
                 "these plays have no header of upcards (2 to 10 and A) or no labels. Add a header"
@@ -225,7 +229,7 @@ class GridReader:
         after = _columns_after(grid, row) if grid is self._grids[-1] else []
         beside += [position for position in after if position in row]
         plays = [row[position] for position in grid.axis.columns if position in row]
-        if len(plays) < 5 and _explains_codes(row, beside, grid):
+        if len(plays) < 5 and self._explains_codes(row, beside, grid):
             return
         flags = self._flags & {*after, *self._columns_before(grid, grid.header)}
         heading, cell, unread = read_hand(
@@ -242,6 +246,11 @@ class GridReader:
             grid.heading, grid.section = heading, cell
         if cell in plays or not (plays or (label.kind or grid.heading) == "pair"):
             return  # a title such as "H17"
+        if grid.overruled_by:
+            raise grid.overruled_by.fault(
+                "this header has only some upcards. Give it all from 2 to 10 and A, and leave"
+                " empty the cells that don't apply."
+            )
         _check_width(grid, row, cell)
         cells, qualifier = _plays(grid, row, cell), self._qualifier_of(grid)
         for at in unread:
@@ -252,6 +261,22 @@ class GridReader:
         self.lines.append(Line(cell, label, grid.heading, grid.section, cells, qualifier))
         for position in (*beside, *grid.axis.columns):
             row.pop(position, None)
+
+    def _explains_codes(self, row: Cells, beside: list[int], grid: _Grid) -> bool:
+        """Tell whether a short row is a legend, such as "1, hit", and not a hand with few plays.
+
+        A digit before nothing but plays is a code only in a chart whose cells hold digits.
+        """
+        within = {at: cell for at, cell in row.items() if at in beside or at in grid.axis.columns}
+        codes = [
+            code
+            for code, meaning in definitions(within)
+            if (not read_label(code) or len(code) == 1) and not fills_a_row(meaning.text)
+        ]
+        plays = [row[at].text for at in grid.axis.columns if at in row]
+        if codes and codes[0].isdigit() and plays and all(map(read_code, plays)):
+            return any(cell.text.isdigit() for line in self.lines for _, cell in line.cells)
+        return bool(codes)
 
     def _skip_unlabelled(self, grid: _Grid, row: Cells, beside: list[int], play: Cell) -> None:
         if not beside:
@@ -317,13 +342,12 @@ def _columns_after(grid: _Grid, row: Cells | None = None) -> list[int]:
     return found
 
 
-def _explains_codes(row: Cells, beside: list[int], grid: _Grid) -> bool:
-    """Tell whether a short row is a legend, such as "1, hit", and not a hand that lacks plays."""
-    within = {at: cell for at, cell in row.items() if at in beside or at in grid.axis.columns}
-    return any(
-        (not read_label(code) or len(code) == 1) and not fills_a_row(meaning.text)
-        for code, meaning in definitions(within)
-    )
+def _other_upcard(axis: Axis, row: Cells) -> Cell | None:
+    """Return a cell that is under another upcard than it names, if the row is a short header."""
+    named = {at: upcards_in(row[at].text) for at in axis.columns if at in row}
+    if not all(named.values()) or len(set(named.values())) < len(named):
+        return None
+    return next((row[at] for at, cards in named.items() if cards != axis.columns[at]), None)
 
 
 def _rejoin_label(grid: _Grid, row: Cells) -> None:

@@ -326,9 +326,11 @@ def _listed(sheets: list[Worksheet], name: str, notes: list[str]) -> Iterator[tu
         yield from _written_out(sheets, name)
         return
     stops = dict(pairwise([*headers, len(rows)]))
+    titles = {sheet.name: sheet.title for sheet in sheets}
     columns, heading = None, ""
     for number, row in enumerate(rows):
         first, text = first_in(row), text_of(row)
+        heading = titles.pop(first.sheet, heading)  # at the first row of each sheet
         if number in stops:
             columns = _read_header(row, rows[number + 1 : stops[number]])
         elif columns is None or _is_remark(row, columns):
@@ -336,13 +338,7 @@ def _listed(sheets: list[Worksheet], name: str, notes: list[str]) -> Iterator[tu
             if _ABOUT_A_PLAY.search(text) and not text.startswith("#"):
                 notes.append(f"The remark {text!r:.100} is not played.")
         else:
-            for sentence in _sentences(row, columns, notes):
-                if read_heading(heading) in ("soft", "pair") and " hard " in sentence:
-                    notes.append(
-                        f"A bare number is a hard total, even under {heading!r:.60}. Write a soft"
-                        " hand like A,8, and a pair like 8,8."
-                    )
-                yield sentence, first
+            yield from ((each, first) for each in _sentences(row, columns, heading, notes))
 
 
 def _one_below_another(rows: list[Cells]) -> Iterator[Cells]:
@@ -431,10 +427,16 @@ def _mended(row: Cells, columns: IndexColumns) -> Cells:
     return row
 
 
-def _sentences(row: Cells, columns: IndexColumns, notes: list[str]) -> list[str]:
+def _sentences(row: Cells, columns: IndexColumns, heading: str, notes: list[str]) -> list[str]:
     """Return a row's sentence for each set of rules that it gives an index for."""
     row = _mended(row, columns)
     first, cells = first_in(row), _cells(row, columns)
+    hand, label = cells["hand"], read_label(cells["hand"].text)
+    if label and label.kind is None and read_heading(heading) in ("soft", "pair"):
+        raise hand.fault(
+            f"a bare {hand.text} is a hard total, but it stands under {heading!r:.60}. Write it"
+            " like hard 16, A,8 or 8,8."
+        )
     by_rules = {}
     for position, rules in sorted(columns.indices.items(), key=_breadth, reverse=True):
         if (cell := row.get(position)) is None:
@@ -495,7 +497,7 @@ def _play(cells: dict[str, Cell], index: Index, notes: list[str]) -> str:
     action, other, side = _action_and_aside(cells["play"])
     hand, rows = _hand(cells["hand"])
     spots = [(row, upcard) for row in rows for upcard in upcards]
-    named = [cells[role] for role in ("below", "basic") if role in cells]
+    named = [cells[role] for role in ("below", "basic") if role in cells and cells[role].text]
     if named and named[0].text.lower() != "play on" and read_code(named[0].text) not in (EMPTY, NO):
         other = _action(named[0])
     if "above" in cells or ("below" in cells and cells["below"].text):

@@ -1,6 +1,6 @@
 """This module reads what one cell says as a hand, a heading or an upcard.
 
-It looks at no other row, so a label such as "8" is left for `hand_kinds` to settle.
+It looks at no other row, so a label such as "8" is left for `lines` to settle.
 """
 
 import re
@@ -115,6 +115,7 @@ _HEADINGS: dict[str, Heading] = {
     "surrender": "surrender",
     "surrendering": "surrender",
 }
+_TABLE_RULES = re.compile(r"\b(?:[hs]17|n?das|\d ?(?:d|decks?)|split (?:up )?to \d)\b")
 _HEADING_FILLER = re.compile(
     r"(?:player|your|hand|total|card|value|table|chart|basic|strategy|section|decision|play|only"
     r"|dealer|up|upcard|v|against|late|early|when|to|for|the|with|an|ace|x|of|type)?s?"
@@ -262,7 +263,7 @@ def read_qualifier(text: str) -> Special | None:
 def _heading_phrases(text: str) -> Iterator[tuple[list[Heading], Special | None]]:
     """Yield the kinds and the qualifier of each phrase that has only the words of a heading."""
     for phrase in re.split(r"[:(),]| - ", _spaced(text[:100])):
-        rest, special = _without_special(re.sub(r"[_-]", " ", phrase))
+        rest, special = _without_special(_TABLE_RULES.sub("", re.sub(r"[_-]", " ", phrase)))
         rest, paid = _PAID.subn("", rest)
         words = re.findall(r"[a-z]+|\d+", rest)
         named = [_HEADINGS.get(word.removesuffix("s")) for word in words]

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import reduce
 
 from ..game.cards import ACE, card_name
 from ..strategy.chart import CODES
-from .cells import Cell, Cells, Worksheet, first_in
+from .cells import Cell, Cells, Worksheet, first_in, text_of
 from .labels import (
     Heading,
     heads_a_grid,
@@ -29,6 +30,7 @@ from .play_codes import (
     EMPTY,
     NO,
     YES,
+    definitions,
     read_code,
     splits,
 )
@@ -95,7 +97,7 @@ def _read_rows(
     prose = sheet.rows[:number]
     qualifier = _last_qualifier(prose)
     left_out: dict[int, list[Cell]] = {}
-    heading: Heading | None = None
+    heading = reduce(_heading_after, prose, None)
     for row in rows:
         if [cell.text for cell in row.values()] == [cell.text for cell in header.values()]:
             continue
@@ -109,7 +111,7 @@ def _read_rows(
         first = first_in(row)
         if not upcards and not (label and play_at in row and upcard_at in row):
             prose.append(row)
-            qualifier = _last_qualifier([row]) or qualifier
+            heading, qualifier = _heading_after(heading, row), _last_qualifier([row]) or qualifier
             continue
         if not upcards:
             raise row[upcard_at].fault(
@@ -141,6 +143,12 @@ def _read_rows(
         notes.append(f"The column {header[at].text!r} is read as saying when to {word}.")
     note_unread_columns(header, left_out, notes)
     return list(lines.values()), prose
+
+
+def _heading_after(heading: Heading | None, row: Cells) -> Heading | None:
+    """Return the kind of hand in force after a row of prose, which may be such as "Soft totals"."""
+    found = None if any(definitions(row)) else read_heading(text_of(row))
+    return None if found == "surrender" else found or heading
 
 
 def _last_qualifier(rows: list[Cells]) -> str:

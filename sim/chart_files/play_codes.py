@@ -218,9 +218,14 @@ class Legend:
 
     def read(self, text: str, used: Collection[str], notes: list[str]) -> str | None:
         """Return the play that `text` stands for, in a chart whose cells hold the `used` texts."""
-        if code := _spelling(text, self._given):
-            return self._given[code]
         usual = read_code(text)
+        if code := _spelling(text, self._given):
+            if code != text and code in used and usual not in (None, self._given[code]):
+                raise StrategyError(
+                    f"The chart has both {code} and {text}, and the legend explains only {code}."
+                    f' Give both, as in legend="{code}={self._given[code]},{text}={usual}".'
+                )
+            return self._given[code]
         meanings: dict[str, Cell] = {}
         for cell in self._entries(text):
             meaning = read_meaning(cell.text)

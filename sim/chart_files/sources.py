@@ -344,14 +344,15 @@ def _is_padded_with_tabs(lines: list[str]) -> bool:
 def _fields(text: str, separator: str, name: str) -> Iterator[list[str]]:
     # The prose around a Markdown table may open a quote anywhere.
     quote = "\0" if separator == "|" else '"'
-    reader = csv.reader(
-        io.StringIO(text), delimiter=separator, quotechar=quote, skipinitialspace=True
-    )
+    lines = io.StringIO(text).readlines()
+    reader = csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True)
     line = 1
     try:
         for row in reader:
             # An unclosed quote would swallow the rows after it without a word.
-            if any("\n" in field and field.count(separator) >= 10 for field in row):
+            is_unpaired = "".join(lines[line - 1 : reader.line_num]).count(quote) % 2
+            swallowed = "".join(field.partition("\n")[2] for field in row).count(separator)
+            if swallowed >= (2 if is_unpaired else 10):
                 raise csv.Error("a quote is never closed")
             yield row
             line = reader.line_num + 1

@@ -62,6 +62,10 @@ def test_the_plays_show_which_numbers_of_a_header_are_upcards(tmp_path, rows, tu
             "column .'else'. is for no",
         ),
         ([["14", "S", "S"], *table(SOFT)], "'14, S, S' have no upcards"),
+        (
+            [["type", "hand", "up", "play"], ["hard", 16, 9, "H"], ["hard", 15, "", "S"]],
+            "'hard, 15, S' have no upcards",
+        ),
     ],
 )
 def test_fill_never_stands_in_for_a_play_that_was_not_read(tmp_path, rows, message):
@@ -246,3 +250,49 @@ def test_a_pair_with_its_own_row_in_a_surrender_table_goes_by_that_row(tmp_path,
     codes = read_chart(tmp_path / "chart.csv", fill=True).to_dict()
     assert [codes["pairs"]["7"][up] for up in "TA"] == ["H", "Rh"]
     assert codes["hard"]["14"]["T"] == "Rh"
+
+
+def test_a_digit_before_a_few_words_is_a_hand_and_no_legend(tmp_path):
+    chart = read(tmp_path, [HEADER, [9, "Double", "", "Hit"], [12, "Stand"]], fill=True)
+    assert (play(chart, "hard 9", "2"), play(chart, "hard 9", "4")) == ("Dh", "H")
+
+
+LONG_HEADER = ["hand", "dealer", "action"]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [LONG_HEADER, ["Hard totals"], [16, 2, "H"], ["Soft totals"], [18, 2, "H"]],
+        [["Soft totals"], LONG_HEADER, [18, 2, "H"], ["Surrender"], [16, 9, "R"]],
+        [["Soft hands H17 DAS"], HEADER, [18, "H"]],
+        [["Soft 6 decks", *UPCARDS], [18, "H"]],
+    ],
+)
+def test_a_heading_says_that_a_bare_number_is_soft(tmp_path, rows):
+    chart = read(tmp_path, rows, fill=True)
+    assert [row for row in chart.rows if row.kind == "soft"] == [Row("soft", 18)]
+    assert play(chart, "soft 18", "2") == "H"
+
+
+@pytest.mark.parametrize("above", [["6 decks, split to 4 hands"], ["X", "split"]])
+def test_a_rule_or_a_legend_is_no_heading(tmp_path, above):
+    assert read(tmp_path, [above, LONG_HEADER, [16, 2, "H"]], fill=True).rows == [Row("hard", 16)]
+
+
+def test_a_split_that_needs_das_hits_no_18_where_the_chart_has_no_totals(tmp_path):
+    chart = read(tmp_path, [HEADER, *([pair, *["Y/N"] * 10] for pair in ("66", "99"))], fill=True)
+    assert [play(chart, "pair 6", up) for up in "347"] == ["Ph", "Ps", "Ph"]
+    assert play(chart, "pair 9", "A") == "Ps"
+
+
+@pytest.mark.parametrize(
+    ("total", "pair", "row"),
+    [
+        ("free 14", "free 7,7", Row("pair", 7, free=True)),
+        ("14 toward a bonus", "7,7", Row("pair", 7)),
+    ],
+)
+def test_a_pair_that_is_not_split_takes_the_special_row_of_its_total(tmp_path, total, pair, row):
+    chart = read(tmp_path, [HEADER, [14, "S"], [total, "H"], [pair, "N"]], fill=True)
+    assert chart.cells[row, 2] == "H"

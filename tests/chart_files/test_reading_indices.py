@@ -7,7 +7,7 @@ from itertools import product
 from pathlib import Path
 
 import pytest
-from chart_samples import UPCARDS, as_csv, changed
+from chart_samples import UPCARDS, as_csv, as_workbook, changed
 from damage import damaged
 
 import cutcard
@@ -220,6 +220,9 @@ def test_a_dash_leaves_a_play_out_of_some_rules(tmp_path):
         ("hand,index,play\n15 v T,4,Stand (H17 only)", "the remark in .* can't be played"),
         ("hand,index,play\n15 v \u0422,4,S", "may be a ten or the Russian ace"),
         ("stand 16 v T at 0\nalways split aces", "row 2.*is no index play"),
+        (HEADER + "Soft totals\n19,6,double,1", "row 3, column 1: a bare 19 .* 'Soft totals'"),
+        (HEADER + "Pairs\n8,T,surrender,1", "a bare 8 is a hard total, but .* 'Pairs'"),
+        ('hand,index,play,notes\n16 v T,0,S,"big\n15 v T,4,S', "row 2: .*never closed"),
         (HEADER + "Insurance,3", "the index is missing"),
         (HEADER + "16,T,stand,", "row 2, column 4: the index is missing"),
         (HEADER + "16,T", "row 2, column 4: the index is missing"),
@@ -258,8 +261,6 @@ def test_the_rules_of_a_column_hold_for_each_game_of_a_row(tmp_path):
     [
         (f"Insurance at +3\n{HEADER}16,T,stand,0", "'Insurance at .3' is not played"),
         (as_csv([*changed("hard 16", "T", "S 0+"), ["Insurance: 3+"]]), "3.' is not played"),
-        (f"{HEADER}Soft totals\n19,6,double,1", "a hard total, even under 'Soft totals'"),
-        (f"{HEADER}Pairs\n8,T,surrender,1", "a hard total, even under 'Pairs'"),
     ],
 )
 def test_what_a_list_says_outside_its_rows_gets_a_note(tmp_path, text, note):
@@ -304,3 +305,23 @@ def test_two_indices_for_one_cell_are_refused(tmp_path, reader):
 )
 def test_listed_sentences_for_other_hands_or_rules_do_not_contradict(tmp_path, other):
     assert read(tmp_path, f"stand 16 v T at 0\n{other}") == ["stand 16 v T at 0", other]
+
+
+def test_a_sheets_name_is_the_heading_of_its_own_rows_only(tmp_path):
+    def book(soft_hand):
+        header = ["play", "TC"]
+        sheets = {"Soft": [header, [f"double {soft_hand} v 6", 1]]}
+        sheets["Others"] = [header, ["stand 16 v T", "0"]]
+        as_workbook(sheets).save(tmp_path / "book.xlsx")
+        return tmp_path / "book.xlsx"
+
+    assert read_indices(book("A8")) == ["double soft 19 v 6 at 1", "stand hard 16 v T at 0"]
+    with pytest.raises(
+        StrategyError, match="a bare 19 is a hard total, but it stands under 'Soft'"
+    ):
+        read_indices(book("19"))
+
+
+def test_the_basic_play_stands_in_for_an_empty_cell_under_below(tmp_path):
+    text = "hand,upcard,play,index,below,basic\nA7,2,D,1,,S"
+    assert read(tmp_path, text) == ["double soft 18 v 2 at 1, else stand"]

@@ -144,6 +144,18 @@ REFUSED = {
         [*table(), ["surrender 11", *"YNNNNNNNNN"]],
         "doesn't fit hard 11 v 2",
     ),
+    "surrender tables that differ": (
+        [*table(), *(row for mark in "NY" for row in (["Surrender", 10, "A"], [14, mark, "N"]))],
+        "row 41, column 2: 'N' .* doesn't fit hard 14 v T",
+    ),
+    "a second header with a few upcards": (
+        [*table(), ["After doubling"], ["hand", 8, 9, 10, "A"], [16, *"RRRR"]],
+        "row 41, column 2: this header has only some upcards",
+    ),
+    "a second header with one upcard": (
+        [*table(), ["Surrender"], ["hand", 10], [14, "Y"]],
+        "row 41, column 2: this header has only some upcards",
+    ),
     "a bad label in a surrender table": (
         [*table(), ["Surrender", 9, 10, "A"], ["l6", "", "Y"]],
         "row 41, column 1: 'l6' is not a hand",
@@ -171,6 +183,12 @@ def test_refusal(tmp_path, fault):
 def test_a_bad_legend(tmp_path, legend):
     with pytest.raises(StrategyError, match="legend"):
         read(tmp_path, table(), legend=legend)
+
+
+def test_a_legend_for_one_letter_case_does_not_change_the_other_unasked(tmp_path):
+    rows = table(code=lambda code: {"Ds": "d", "Dh": "D"}.get(code, code))
+    with pytest.raises(StrategyError, match='Give both, as in legend="d=Ds,D=D"'):
+        read(tmp_path, rows, legend="d=Ds")
 
 
 def test_fill_leaves_out_only_what_is_missing(tmp_path):
