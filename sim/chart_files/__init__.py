@@ -22,7 +22,7 @@ from ..strategy.chart import Chart
 from ..strategy.plays import parse_index
 from .cells import Worksheet, unsaved_formulas
 from .charts import absurd_rows, chart_in
-from .index_lists import has_indices_in_cells, indices_in
+from .index_lists import checked_indices, has_indices_in_cells, listed_indices
 from .sources import Source, is_workbook, name_of, open_sheets
 
 Reading = TypeVar("Reading")
@@ -49,7 +49,7 @@ def read_indices(path: Path) -> list[str]:
 
     def read(sheets: list[Worksheet], notes: list[str]) -> list[str]:
         if not has_indices_in_cells(sheets):
-            return indices_in(sheets, str(path), notes)
+            return checked_indices(listed_indices(sheets, str(path), notes))
         return list(chart_in(sheets, str(path), None, True, notes, only_indices=True).indices)
 
     def lacks_ten_or_ace(sentences: list[str]) -> int:

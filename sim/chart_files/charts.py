@@ -15,7 +15,7 @@ from ..game.round import MOST_LONGEST
 from ..game.view import column_name
 from ..strategy.chart import PAIR_ROWS, ROWS, WITHOUT_DAS, Chart, Row, fallbacks
 from .cells import UNSAVED, Cell, Cells, Worksheet, text_of
-from .grids import GridReader, hands_across, read_dealer_hands
+from .grids import GridReader, hands_across
 from .index_lists import checked_indices, index_in_cell, read_index_cell
 from .labels import Special, full_axes, read_heading, read_label, read_qualifier
 from .lines import Line, head_by_name, rows_of, sections, settle_hands
@@ -96,13 +96,10 @@ def _find_lines(sheets: list[Worksheet], notes: list[str]) -> tuple[list[Line], 
     all_lines: list[Line] = []
     all_prose: list[Cells] = []
     across_by_sheet = [hands_across(sheet) for sheet in sheets]
+    overall = sum(across_by_sheet)
     for sheet, across in zip(sheets, across_by_sheet, strict=True):
         try:
-            lines, prose = (
-                read_dealer_hands(sheet)
-                or read_listing(sheet, notes)
-                or _grids(sheet, across, across_by_sheet, notes)
-            )
+            lines, prose = read_listing(sheet, notes) or _grids(sheet, across, overall, notes)
         except StrategyError:
             if len(sheets) == 1 or not _is_workings(sheet):
                 raise
@@ -119,11 +116,12 @@ def _find_lines(sheets: list[Worksheet], notes: list[str]) -> tuple[list[Line], 
 
 
 def _grids(
-    sheet: Worksheet, across: int, across_by_sheet: list[int], notes: list[str]
+    sheet: Worksheet, across: int, overall: int, notes: list[str]
 ) -> tuple[list[Line], list[Cells]]:
+    """Read a sheet's grids, turning it first if `across` is positive."""
     # Pairs named 2 to A look just like upcards, so such a table follows the other sheets.
     if not across and all(any(map(full_axes, side.rows)) for side in (sheet, sheet.transposed())):
-        across = sum(across_by_sheet)
+        across = overall
         side = "across" if across <= 0 else "down"
         notes.append(f"In {sheet.name}, the upcards are taken to run {side}.")
     reader = GridReader(sheet.transposed() if across > 0 else sheet, notes)

@@ -4,7 +4,7 @@ A grid has labelled rows under a header of upcards, or of the dealer's two-card 
 """
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from ..game.cards import ACE, CARDS, TEN, card_name, card_value
@@ -36,7 +36,6 @@ from .play_codes import (
     YES,
     definitions,
     fills_a_row,
-    is_play,
     read_code,
 )
 
@@ -61,6 +60,8 @@ class _Grid:
 
 def hands_across(sheet: Worksheet) -> int:
     """Count how many more hands are labelled when the sheet is read by columns than by rows."""
+    if _has_dealer_hands(sheet):
+        return -1  # such a chart is never on its side
     return _count_labelled_rows(sheet.transposed()) - _count_labelled_rows(sheet)
 
 
@@ -85,6 +86,7 @@ class GridReader:
     """This reads a sheet's grids from the top into `lines`, and keeps all the rest as `prose`."""
 
     def __init__(self, sheet: Worksheet, notes: list[str]) -> None:
+        self._by_dealer_hands = _has_dealer_hands(sheet)
         self.lines: list[Line] = []
         self.prose: list[Cells] = []
         self._sheet, self._notes = sheet, notes
@@ -154,10 +156,12 @@ class GridReader:
     def _open_grids(self, row: Cells) -> list[_Grid]:
         """Open a grid for each header in `row`, and take the header's cells out of it."""
         header, opened, left = dict(row), [], -1
-        for axis in axes_in(header):
+        hands = _dealer_hands_in(header) if self._by_dealer_hands else None
+        for axis in [hands] if hands else axes_in(header):
             corner = [cell for at, cell in header.items() if left < at < axis.start]
-            heading = self._heading_for(corner, left, axis)
-            if axis.missing and not self._takes_partial(header, axis, heading):
+            is_partial = bool(axis.missing) and not hands
+            heading = self._heading_for(corner, left, axis, is_partial)
+            if is_partial and not self._takes_partial(header, axis, heading):
                 continue
             for position in axis.columns:
                 del row[position]
@@ -180,10 +184,12 @@ class GridReader:
         self._opened += opened
         return opened
 
-    def _heading_for(self, corner: list[Cell], left: int, axis: Axis) -> Heading | None:
+    def _heading_for(
+        self, corner: list[Cell], left: int, axis: Axis, is_partial: bool
+    ) -> Heading | None:
         above = [heading for at, heading in self._headings if left < at <= axis.end]
         named = [heading for cell in corner if (heading := read_heading(cell.text))]
-        if axis.missing and heading_in_name(self._sheet.title) == "surrender":
+        if is_partial and heading_in_name(self._sheet.title) == "surrender":
             above.insert(0, "surrender")
         return next(reversed(above + named), None)
 
@@ -391,46 +397,28 @@ def _row_numbers(sheet: Worksheet) -> int | None:
 _FEWEST_HARD_HANDS = 12  # no header of upcards has so many
 
 
-def read_dealer_hands(sheet: Worksheet) -> tuple[list[Line], list[Cells]] | None:
-    """Return the lines and the prose of such a chart, or None if the sheet holds another kind.
+def _has_dealer_hands(sheet: Worksheet) -> bool:
+    """Tell whether a sheet has a grid with the dealer's two-card hands across the top.
 
     An ordinary chart on its side has hands across the top too, but only upcards down the side.
     """
-    found: list[tuple[Line, Cells, dict[int, int]]] = []  # each with its row and header
-    prose: list[Cells] = []
-    columns: dict[int, int] = {}
-    section, heading = None, None
-    for row in filter(None, sheet.rows):
-        first, header = first_in(row), _header(row)
-        beside = [cell for at, cell in row.items() if at < min(header or columns, default=0)]
-        if header:
-            columns, section = header, first
-            heading = next(filter(None, (read_heading(cell.text) for cell in beside)), heading)
-        elif beside and section and (label := read_label(beside[-1].text)):
-            if not row.keys().isdisjoint(columns):
-                found.append((Line(beside[-1], label, heading, section, []), row, columns))
-        elif len(row) == 1 and read_heading(first.text):
-            section, heading = first, read_heading(first.text)
+    totals, start = set(), 0
+    for row in sheet.rows:
+        if axis := _dealer_hands_in(row):
+            start = axis.start
         else:
-            prose.append(row)
-    totals = {line.cell.text for line, _, _ in found if line.label.values[0] > ACE}
-    if len(totals) < 3:
-        return None
-    for row in prose:
-        if sum(is_play(cell.text) for cell in row.values()) >= _FEWEST_HARD_HANDS:
-            raise first_in(row).fault("this row of plays has no hand to its left.")
-    return [
-        replace(line, cells=_plays_by_column(row, header, line.cell)) for line, row, header in found
-    ], prose
+            labels = (read_label(cell.text) for at, cell in row.items() if at < start)
+            totals |= {label for label in labels if label and label.values[0] > ACE}
+    return len(totals) >= 3
 
 
-def _header(row: Cells) -> dict[int, int]:
-    """Return the chart's column at each position of a header, or nothing for any other row.
+def _dealer_hands_in(row: Cells) -> Axis | None:
+    """Return the row as a header of the dealer's hands, if it is one.
 
     Bare numbers are hard totals, unless those are named as such. Then they are upcards.
     """
     if len(row) < _FEWEST_HARD_HANDS:
-        return {}
+        return None
     labels = {at: label for at, cell in row.items() if (label := read_label(cell.text))}
     names_hard_totals = any(label.kind == "hard" for label in labels.values())
     columns = {}
@@ -438,24 +426,12 @@ def _header(row: Cells) -> dict[int, int]:
         if kind == "pair" and values == (ACE,):
             kind, values = "soft", (12,)
         if kind == "pair" or values[1:]:
-            return {}
+            return None
         if kind is None and names_hard_totals:
             columns[at] = card_value(row[at].text) or 0
         elif (column := hand_column(values[0], kind in ("soft", "s"))) in DEALER_HANDS:
             columns[at] = column
-    is_header = len(set(columns.values()).intersection(HARD_HANDS)) >= _FEWEST_HARD_HANDS
-    return columns if is_header and all(columns.values()) else {}
-
-
-def _plays_by_column(row: Cells, columns: dict[int, int], label: Cell) -> list[tuple[int, Cell]]:
-    """Return a row's cell in each column, and refuse a play that stands in none."""
-    for at, cell in row.items():
-        if at > min(columns) and at not in columns and is_play(cell.text):
-            raise cell.fault(
-                f"{cell.text!r} stands under no hand of the dealer's. Those are hard 4 to hard 20,"
-                " and soft 12 to soft 20."
-            )
-    return [
-        (column, row.get(at) or label._replace(text="", column=at + 1))
-        for at, column in columns.items()
-    ]
+    found = set(columns.values())
+    if 0 in found or len(found.intersection(HARD_HANDS)) < _FEWEST_HARD_HANDS:
+        return None
+    return Axis({at: (column,) for at, column in columns.items()})

@@ -6,10 +6,11 @@ A list's columns are known by their names or by what they hold.
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from ..errors import RulesError, StrategyError
+from ..errors import RulesError, StrategyError, about
 from ..game import shorthand
 from ..game.cards import ACE, TEN, card_name
 from ..strategy.chart import CODES, WITHOUT_DAS, Row
@@ -86,8 +87,10 @@ def _read_header(header: Cells, rows: list[Cells]) -> IndexColumns:
     for position, cell in header.items():
         if position == matchups:
             continue  # whatever its name: hand, play, situation
-        role, rules = _role(cell), _rules_of_index(cell)
-        if _name(cell) == "crossing":  # in a list, its column `below` would overrule other plays
+        role, rules = _role(cell.text), _rules_of_index(cell.text)
+        if (
+            _name(cell.text) == "crossing"
+        ):  # in a list, its column `below` would overrule other plays
             raise cell.fault("to play the indices that cutcard found, save them as FILE.toml.")
         if role is None and rules is None:
             raise cell.fault(
@@ -108,18 +111,20 @@ def _read_header(header: Cells, rows: list[Cells]) -> IndexColumns:
     return IndexColumns(header, roles, indices)
 
 
-def _name(cell: Cell) -> str:
-    return " ".join(re.sub(r"[_()-]", " ", cell.text.lower()).split())
+def _name(text: str) -> str:
+    return " ".join(re.sub(r"[_()-]", " ", text.lower()).split())
 
 
-def _role(cell: Cell) -> str | None:
-    name = _name(cell)
+@lru_cache(maxsize=4096)
+def _role(text: str) -> str | None:
+    name = _name(text)
     return next((role for role, names in _ROLES.items() if re.fullmatch(names, name)), None)
 
 
-def _rules_of_index(cell: Cell) -> str | None:
+@lru_cache(maxsize=4096)
+def _rules_of_index(text: str) -> str | None:
     """Return the "H17" of a column named "true count (H17)", or None if it holds no indices."""
-    rules, named = _INDEX_WORD.subn("", _INDEX_FILLER.sub("", _name(cell)))
+    rules, named = _INDEX_WORD.subn("", _INDEX_FILLER.sub("", _name(text)))
     rules = " ".join(rules.upper().split())
     try:
         return rules if named and (not rules or shorthand.read(rules)) else None
@@ -128,11 +133,12 @@ def _rules_of_index(cell: Cell) -> str | None:
 
 
 def _names_both(row: Cells) -> bool:
-    return {"hand", "upcard"} <= {_role(cell) for cell in row.values()}
+    return {"hand", "upcard"} <= {_role(cell.text) for cell in row.values()}
 
 
 def _has_index(row: Cells) -> bool:
-    return len(set(row.values())) > 1 and any(_rules_of_index(c) is not None for c in row.values())
+    cells = set(row.values())
+    return len(cells) > 1 and any(_rules_of_index(cell.text) is not None for cell in cells)
 
 
 def _matchup_position(rows: list[Cells]) -> int | None:
@@ -190,19 +196,12 @@ class Index(NamedTuple):
     side: int
 
 
-def indices_in(sheets: list[Worksheet], name: str, notes: list[str]) -> list[str]:
-    """Return the plays of an index list as sentences."""
-    return checked_indices(_listed(sheets, name, notes))
-
-
 def checked_indices(written: Iterable[tuple[str, Cell]]) -> list[str]:
     """Return each cell's sentence once, and refuse two that contradict each other."""
     sentences: dict[object, tuple[str, Cell]] = {}
     for sentence, cell in written:
-        try:
+        with about(cell.place):
             play = parse_index(sentence)
-        except StrategyError as error:
-            raise cell.fault(str(error)) from None
         subject = play.action, play.hands, play.columns, play.under, play.unless
         earlier, other = sentences.setdefault(subject, (sentence, cell))
         if earlier != sentence:
@@ -318,8 +317,10 @@ def _counts(action: str, other: str | None, index: Index, bare: bool) -> str:
     return f"except at {index.number + 1} or more"
 
 
-def _listed(sheets: list[Worksheet], name: str, notes: list[str]) -> Iterator[tuple[str, Cell]]:
-    """Yield each sentence with the first cell of its row."""
+def listed_indices(
+    sheets: list[Worksheet], name: str, notes: list[str]
+) -> Iterator[tuple[str, Cell]]:
+    """Yield each play of an index list as a sentence, with the first cell of its row."""
     rows = [row for sheet in sheets for row in _one_below_another(sheet.rows) if _has_text(row)]
     headers = _header_numbers(rows)
     if not headers:
@@ -351,7 +352,8 @@ def _one_below_another(rows: list[Cells]) -> Iterator[Cells]:
         block = rows[start:stop]
         header = block[0] if block else {}
         after_gaps = [at for at in header if at - 1 not in header]
-        repeats = [at for at in header if _name(header[at]) == _name(header[min(header)])]
+        names = {at: _name(cell.text) for at, cell in header.items()}
+        repeats = [at for at, name in names.items() if name == names[min(names)]]
         edges = after_gaps if len(after_gaps) > 1 else repeats
         tables = [
             [{at: cell for at, cell in row.items() if left <= at < right} for row in block]

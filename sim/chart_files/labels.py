@@ -399,7 +399,9 @@ def _is_counting(row: Cells, axis: Axis) -> bool:
 
 
 def full_axes(row: Cells) -> list[Axis]:
-    return [axis for axis in axes_in(row) if not axis.missing]
+    """Return each run of upcards in a row that has them all."""
+    named = {card for cell in row.values() for card in upcards_in(cell.text)}
+    return [axis for axis in axes_in(row) if not axis.missing] if len(named) == len(CARDS) else []
 
 
 def heads_a_grid(row: Cells) -> bool:

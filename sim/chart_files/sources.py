@@ -10,6 +10,7 @@ import os
 import re
 import warnings
 import zipfile
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, product
 from pathlib import Path
@@ -72,13 +73,12 @@ def table_readings(source: Source, notes: list[str]) -> Iterator[list[Worksheet]
     if not isinstance(source, str | os.PathLike):
         yield [_frame_sheet(source, str)]
         return
-    path, names = named_sheets(Path(source)) or (Path(source), None)
-    if is_workbook(path) or path.suffix.lower() in _UNREAD:
-        yield _file_sheets(path, notes, str, names)
+    path = Path(source)
+    if named_sheets(path) or path.suffix.lower() in (*_WORKBOOKS, *_UNREAD):
+        yield _file_sheets(path, notes, str)
         return
-    text, name = read_text(path), str(path)
-    for mark in _SEPARATORS:
-        yield [Worksheet(name, path.stem, cells_of(name, _fields(text, mark, name)), mark)]
+    text = read_text(path)
+    yield from ([_separated_sheet(text, path, separator)] for separator in _SEPARATORS)
 
 
 def name_of(source: Source) -> str:
@@ -110,8 +110,6 @@ def has_sheets(book: Path, names: str) -> bool:
 
 
 def _path_sheets(path: Path, notes: list[str], respell: Respell) -> list[Worksheet]:
-    if named := named_sheets(path):
-        return _file_sheets(named[0], notes, respell, named[1])
     if not os.path.isdir(path):  # noqa: PTH112 (Path raises for a name that is too long)
         return _file_sheets(path, notes, respell)
     try:
@@ -130,14 +128,13 @@ def _path_sheets(path: Path, notes: list[str], respell: Respell) -> list[Workshe
     return sheets
 
 
-def _file_sheets(
-    path: Path, notes: list[str], respell: Respell, names: str | None = None
-) -> list[Worksheet]:
+def _file_sheets(path: Path, notes: list[str], respell: Respell) -> list[Worksheet]:
+    path, names = named_sheets(path) or (path, None)
     if path.suffix.lower() in _UNREAD:
         raise StrategyError(f"{path}: {path.suffix} files are not read. Save it as xlsx or CSV.")
     if is_workbook(path):
         return _workbook_sheets(path, notes, respell, names)
-    return [_text_sheet(respell(read_text(path)), str(path), path.stem)]
+    return [_text_sheet(respell(read_text(path)), path)]
 
 
 def _frame_sheet(frame: "pd.DataFrame", respell: Respell) -> Worksheet:
@@ -290,9 +287,10 @@ _COLUMN_NAME = re.compile(r"(?i)hand|total|situation|dealer|upcard|play|action|i
 _BOX_WALLS = str.maketrans(dict.fromkeys("\u2502\u2503\u2551", "|"))
 
 
-def _text_sheet(text: str, name: str, title: str) -> Worksheet:
+def _text_sheet(text: str, path: Path) -> Worksheet:
+    """Read a text by whichever separator, or by the spaces, that leaves most cards and plays."""
     text = text.translate(_BOX_WALLS).rstrip()
-    check_size(name, rows=text.count("\n"))
+    check_size(str(path), rows=text.count("\n"))
     lines = [line[:_SAMPLED_LENGTH] for line in text.split("\n") if line.strip()][:_SAMPLED_LINES]
     scores = {
         mark: _count_cards_and_plays([line.split(mark) for line in lines]) for mark in _SEPARATORS
@@ -303,18 +301,24 @@ def _text_sheet(text: str, name: str, title: str) -> Worksheet:
     if mark := _separator_of_list(lines):
         separator, spaced = mark, False
     if spaced or (separator == "\t" and _is_padded_with_tabs(lines)):
-        return Worksheet(name, title, _aligned_rows(text, name), " ")
-    return Worksheet(name, title, cells_of(name, _fields(text, separator, name)), separator)
+        return Worksheet(str(path), path.stem, _aligned_rows(text, str(path)), " ")
+    return _separated_sheet(text, path, separator)
+
+
+def _separated_sheet(text: str, path: Path, separator: str) -> Worksheet:
+    name = str(path)
+    return Worksheet(name, path.stem, cells_of(name, _fields(text, separator, name)), separator)
 
 
 def _count_cards_and_plays(rows: list[list[str]]) -> int:
     """Count the fields that are a card or a play, in the rows that have several fields."""
-    texts = [tidy(field) for row in rows if len(row) > 2 for field in row[:50]]
-    return sum((len(text) == 1 and text.isalnum()) or _is_known(text) for text in texts)
+    fields = Counter(field for row in rows if len(row) > 2 for field in row[:50])
+    return sum(times for field, times in fields.items() if _is_card_or_play(tidy(field)))
 
 
-def _is_known(text: str) -> bool:
-    return bool(read_code(text) or (len(upcards_in(text)) == 1 and "," not in text))
+def _is_card_or_play(text: str) -> bool:
+    is_upcard = len(upcards_in(text)) == 1 and "," not in text
+    return is_upcard or bool(read_code(text)) or (len(text) == 1 and text.isalnum())
 
 
 def _separator_of_list(lines: list[str]) -> str | None:
@@ -322,7 +326,7 @@ def _separator_of_list(lines: list[str]) -> str | None:
 
     A list's fields, such as "16 vs 10" and "7,8,9", may hold more of another separator.
     """
-    splittings = (line.split(mark)[:50] for mark in (None, *_SEPARATORS) for line in lines)
+    splittings = (line.split(mark)[:50] for line in lines for mark in (None, *_SEPARATORS))
     if any(heads_a_grid(cells_of("", [row])[0]) for row in splittings if len(row) > 3):
         return None
     for (number, line), mark in product(enumerate(lines), _SEPARATORS):

@@ -22,6 +22,7 @@ from chart_samples import (
 from cutcard import StrategyError
 from cutcard.chart_files import read_chart
 from cutcard.game.cards import ACE, TEN
+from cutcard.game.view import HARD_HANDS
 from cutcard.strategy.chart import Row
 
 RUSSIAN_T = "\N{CYRILLIC CAPITAL LETTER TE}"
@@ -296,3 +297,13 @@ def test_a_split_that_needs_das_hits_no_18_where_the_chart_has_no_totals(tmp_pat
 def test_a_pair_that_is_not_split_takes_the_special_row_of_its_total(tmp_path, total, pair, row):
     chart = read(tmp_path, [HEADER, [14, "S"], [total, "H"], [pair, "N"]], fill=True)
     assert chart.cells[row, 2] == "H"
+
+
+def test_a_grid_of_the_dealers_hands_follows_the_same_conventions(tmp_path):
+    header = ["hand", *range(4, 21)]
+    rows = [header, *([total, *"H" * 17] for total in (12, 13, 14)), ["8", "8", *"P" * 17]]
+    chart = read(tmp_path, [*rows, ["After doubling"], header, [14, *"S" * 17]], fill=True)
+    codes = {str(row): chart.cells[row, HARD_HANDS[-1]] for row in chart.rows}
+    assert (codes["hard 14"], codes["pair 8"], codes["hard 14 doubled"]) == ("H", "P", "S")
+    with pytest.raises(StrategyError, match="'15' has too many plays"):
+        read(tmp_path, [*rows, [15, *"S" * 18]], fill=True)
