@@ -347,6 +347,10 @@ _FILL = "or use fill=True to take what is missing from basic strategy."
 _HIGHEST_BUST = 31  # charts made by programs may have a row for every total
 _HITS, _STANDS = {"H", "Dh", "Rh"}, {"S", "Ds", "Rs"}
 _WITH_SURRENDER = {"H": "Rh", "S": "Rs", "P": "Rp", "Rh": "Rh", "Rs": "Rs", "Rp": "Rp"}
+_BARE_CODES = {
+    DOUBLE: ("a double", "stand on soft 18 and up and on hard 17 and up"),
+    SURRENDER: ("a surrender", "split eights, to stand on hard 17 and up and on soft 18 and up"),
+}
 _SPLIT_WITH_DAS = {otherwise: code for code, otherwise in WITHOUT_DAS.items()}
 
 
@@ -424,17 +428,12 @@ class _Plays:
             )
         if row.doubled:
             return self._for_doubled_row(code, spot, cell)
-        written = code if read_card_count_code(cell.text) else cell.text.upper()
-        if code == DOUBLE:
+        if code in _BARE_CODES:
+            written = code if read_card_count_code(cell.text) else cell.text.upper()
+            play, assumed = _BARE_CODES[code]
             self._notes.append(
-                f"A bare {written} is a double. Where that isn't allowed, it is assumed"
-                " to stand on soft 18 and up and on hard 17 and up, and otherwise to hit."
-            )
-        if code == SURRENDER:
-            self._notes.append(
-                f"A bare {written} is a surrender. Where that isn't allowed, it is"
-                " assumed to split eights, to stand on hard 17 and up and on soft 18 and up, and"
-                " otherwise to hit."
+                f"A bare {written} is {play}. Where that isn't allowed, it is assumed to {assumed},"
+                " and otherwise to hit."
             )
         return "P" if code == YES else with_fallback(code, row)
 

@@ -21,23 +21,8 @@ from .labels import (
     read_qualifier,
     upcards_in,
 )
-from .lines import (
-    HAND_COLUMN,
-    Line,
-    flag_positions,
-    note_unread_columns,
-    read_hand,
-    rejoined,
-)
-from .play_codes import (
-    EMPTY,
-    NO,
-    SURRENDERS,
-    YES,
-    definitions,
-    fills_a_row,
-    read_code,
-)
+from .lines import HAND_COLUMN, Line, flag_positions, note_unread_columns, read_hand, rejoined
+from .play_codes import EMPTY, NO, SURRENDERS, YES, definitions, fills_a_row, read_code
 
 _NO_HAND = re.compile(r"bj|black ?jack|natural|bust(?:ed)?|insur\w+")
 _SIDE_TITLE = re.compile(r"(?i)player|your")
@@ -298,18 +283,20 @@ class GridReader:
 
 
 def _plays(grid: _Grid, row: Cells, label: Cell) -> list[tuple[int, Cell]]:
+    """Return a row's cell for each upcard. An empty one is made up, so that it has a place."""
     filled = [row[position] for position in grid.axis.columns if position in row]
-    throughout = len(filled) == 1 and fills_a_row(filled[0].text)
-    plays = []
-    for position, upcards in grid.axis.columns.items():
-        above = grid.header[position]
-        if above.row == grid.header[grid.axis.start].row == grid.header[grid.axis.end].row:
-            empty = label._replace(text="", column=above.column)
-        else:  # the upcards run down the sheet
-            empty = label._replace(text="", row=above.row)
-        cell = filled[0] if throughout else row.get(position, empty)
-        plays += [(upcard, cell) for upcard in upcards]
-    return plays
+    throughout = filled[0] if len(filled) == 1 and fills_a_row(filled[0].text) else None
+    runs_across = grid.header[grid.axis.start].row == grid.header[grid.axis.end].row
+
+    def empty(upcard: Cell) -> Cell:
+        crossing = (label.row, upcard.column) if runs_across else (upcard.row, label.column)
+        return Cell("", label.sheet, *crossing)
+
+    return [
+        (upcard, throughout or row.get(position) or empty(grid.header[position]))
+        for position, upcards in grid.axis.columns.items()
+        for upcard in upcards
+    ]
 
 
 def _without_idle_columns(rows: list[Cells]) -> list[Cells]:

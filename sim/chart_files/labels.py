@@ -354,6 +354,8 @@ def upcards_listed(text: str) -> tuple[int, ...]:
 
 def axes_in(row: Cells) -> list[Axis]:
     """Return each run of upcards in a row, whether or not it has them all."""
+    if sum(bool(upcards_in(cell.text)) for cell in row.values()) < 2:
+        return []
     runs: list[dict[int, tuple[int, ...]]] = [{}]
     seen: set[int] = set()
     previous: tuple[int, ...] = ()

@@ -7,28 +7,15 @@ line's heading, its plays and its neighbours then decide.
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from ..game.cards import ACE, card_value
 from ..strategy.chart import ROWS, Kind, Row
 from .cells import Cell, Cells
-from .labels import (
-    Heading,
-    Label,
-    cards_label,
-    heading_in_name,
-    read_heading,
-    read_label,
-)
-from .play_codes import (
-    EMPTY,
-    NO,
-    YES,
-    is_play,
-    read_code,
-    splits,
-)
+from .labels import Heading, Label, cards_label, heading_in_name, read_heading, read_label
+from .play_codes import EMPTY, NO, YES, is_play, read_code, splits
 
 HAND_COLUMN = re.compile(r"player|hand|total|type|kind|group|categ|section|class|hard|soft|pair")
 REMARK_COLUMN = re.compile(r"(?<![a-z])ev|expect|prob|rate|cost|count|reason|note|comment|remark")
@@ -94,6 +81,7 @@ def read_hand(header: Cells, row: Cells, positions: Iterable[int]) -> HandCells:
     return HandCells(heading, cell, unread)
 
 
+@lru_cache(maxsize=4096)
 def flagged_kind(column: str) -> Heading | None:
     """Return the kind of hand that a true-or-false column such as "is_soft" marks."""
     kinds = [kind for kind, words in _FLAG_COLUMNS.items() if re.search(words, column.lower())]

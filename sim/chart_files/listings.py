@@ -7,14 +7,7 @@ from functools import reduce
 from ..game.cards import ACE, card_name
 from ..strategy.chart import CODES
 from .cells import Cell, Cells, Worksheet, first_in, text_of
-from .labels import (
-    Heading,
-    heads_a_grid,
-    read_heading,
-    read_label,
-    read_qualifier,
-    upcards_listed,
-)
+from .labels import Heading, heads_a_grid, read_heading, read_label, read_qualifier, upcards_listed
 from .lines import (
     HAND_COLUMN,
     REMARK_COLUMN,
@@ -26,14 +19,7 @@ from .lines import (
     rejoined,
     yes_or_no,
 )
-from .play_codes import (
-    EMPTY,
-    NO,
-    YES,
-    definitions,
-    read_code,
-    splits,
-)
+from .play_codes import EMPTY, NO, YES, definitions, read_code, splits
 
 _UPCARD_COLUMN = re.compile(r"dealer|up.?card|^(?:up|vs?\.?|versus|against)$")
 _PLAY_COLUMN = re.compile(r"action|play(?!er)|decision|move|strategy|code|choice|advice|recommend")
