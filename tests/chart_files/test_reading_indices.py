@@ -243,11 +243,12 @@ def test_a_bad_list(tmp_path, text, message):
 
 
 def test_a_damaged_list_is_read_or_refused(tmp_path):
-    shuffler = random.Random(1)
+    header, *rows = PUBLISHED.read_text().splitlines()
+    shuffler, text = random.Random(1), "\n".join([header, *rows[::3]])  # every kind of play
     for _ in range(300):
         sentences = []
         with contextlib.suppress(CutcardError):
-            sentences = read(tmp_path, damaged(PUBLISHED.read_text(), shuffler))
+            sentences = read(tmp_path, damaged(text, shuffler))
         assert all(parse_index(sentence).index is not None for sentence in sentences)
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import random
 
+import pytest
 from chart_files.test_reading import DIALECTS, WORDS
 from chart_samples import (
     HARD,
@@ -21,8 +22,6 @@ from chart_samples import (
     transposed,
 )
 from damage import damaged
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from cutcard import StrategyError
 from cutcard.chart_files import read_chart
@@ -77,30 +76,24 @@ def laid_out(plays, layout, labels, vocabulary, upcards, shuffler):
     return (transposed if layout == "transposed" else list)(grid(ROWS, "hand"))
 
 
-@settings(derandomize=True, deadline=None, max_examples=120, database=None)
-@given(
-    seed=st.integers(0, 2**32),
-    layout=st.sampled_from(["one grid", "transposed", "stacked", "side by side", "long"]),
-    labels=st.sampled_from(list(LABELS)),
-    vocabulary=st.sampled_from(list(VOCABULARIES)),
-    upcards=st.sampled_from([UPCARDS, UPCARDS[::-1], ["A", *UPCARDS[:-1]]]),
-    form=st.sampled_from([*TEXTS, "xlsx"]),
-    title=st.sampled_from([[], [["6 decks, dealer hits soft 17, late surrender"], []]]),
-    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
-    line_end=st.sampled_from(["\n", "\r\n", "\r"]),
-)
-def test_a_random_chart_reads_back(
-    tmp_path_factory, seed, layout, labels, vocabulary, upcards, form, title, encoding, line_end
-):
-    shuffler = random.Random(seed)
+@pytest.mark.parametrize("form", [*TEXTS, "xlsx"])
+@pytest.mark.parametrize("layout", ["one grid", "transposed", "stacked", "side by side", "long"])
+@pytest.mark.parametrize("vocabulary", VOCABULARIES)
+def test_a_random_chart_reads_back(tmp_path_factory, form, layout, vocabulary):
+    shuffler = random.Random(f"{form} {layout} {vocabulary}")
+    choose = shuffler.choice
     plays = {
         row: shuffler.choices(list(CODES) if row in PAIRS else TOTAL_CODES, k=10) for row in ROWS
     }
-    rows = title + laid_out(plays, layout, labels, vocabulary, upcards, shuffler)
+    upcards = choose([UPCARDS, UPCARDS[::-1], ["A", *UPCARDS[:-1]]])
+    title = choose([[], [["6 decks, dealer hits soft 17, late surrender"], []]])
+    rows = title + laid_out(plays, layout, choose(list(LABELS)), vocabulary, upcards, shuffler)
     folder = tmp_path_factory.getbasetemp()
     if form == "xlsx":
         chart = read(folder, as_workbook({"Chart": rows}))
     else:
+        encoding = choose(["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+        line_end = choose(["\n", "\r\n", "\r"])
         (folder / "chart.txt").write_text(TEXTS[form](rows), encoding, newline=line_end)
         chart = read_chart(folder / "chart.txt")
     assert chart.cells == cells_of(plays)

@@ -259,7 +259,7 @@ END = b"</sheetData>"
     ("old", "new", "times", "message"),
     [
         (END, b" ", 30_000_000, "too large when unpacked"),
-        (END, b'<row r="1048576"><c r="A1048576"><v>1</v></c></row>' + END, 1, "5,000 rows"),
+        (END, b'<row r="20000"><c r="A20000"><v>1</v></c></row>' + END, 1, "5,000 rows"),
         (END, b'<row r="50"><c r="XFD50"><v>1</v></c></row>' + END, 1, "200 columns"),
         (END, END + b'<mergeCells><mergeCell ref="A1:XFD1048576"/></mergeCells>', 1, "50,000"),
         (END, b"<", 1, "damaged"),

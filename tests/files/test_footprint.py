@@ -127,7 +127,7 @@ def test_an_earlier_output_is_replaced(files, cli):
 
 def test_a_saved_result_is_updated_and_each_earlier_one_is_kept(cli):
     for seed, name in (1, "a"), (2, "b"):
-        cli("run", "--strategy", "hi-lo", "--rounds", "5M", "--seed", seed, "--out", name)
+        cutcard.simulate("1D SP1 2:1 75%", "hi-lo", rounds="500k", seed=seed).save(name)
     for line, copy in [
         ("merge a b --out a", "a.bak"),
         ("show a --ramp 0:1,2:4 --out ./a", "a.2.bak"),

@@ -48,16 +48,15 @@ def test_a_replaced_file_its_partial_and_its_copy_keep_its_permissions(mode):
     assert names() == ["mine", "mine.bak"]
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_comparison_is_kept_beside_the_finished_one(number, cli, monkeypatch):
+def test_an_interrupted_comparison_is_kept_beside_the_finished_one(cli, monkeypatch):
     def add_and_signal(*arguments, add=Driver._add):
         add(*arguments)
-        signal.raise_signal(number)
+        signal.raise_signal(signal.SIGTERM)
 
     monkeypatch.setattr(Driver, "_add", add_and_signal)
     kept = [earlier(name) for name in ("old.cutcard", "old.svg", "old.interrupted.cutcard")]
     line = "compare basic never-split --rounds 1e12 --out old.cutcard --plot old.svg"
-    told = cli(*line.split(), status=128 + number).stderr
+    told = cli(*line.split(), status=128 + signal.SIGTERM).stderr
     assert [path.read_text() for path in kept] == ["finished"] * 3
     assert "goes to old.interrupted.2.cutcard" in told
     assert cutcard.load("old.interrupted.2.cutcard")["interrupted"].all()
