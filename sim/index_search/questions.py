@@ -30,7 +30,7 @@ from ..strategy.strategy import Strategy, seeking, with_found
 from .choice_graph import ACTIONS, HIT, INSURANCE, STAND, choice_graph
 from .crossings import Evidence
 from .index_list import DECIDED
-from .shoe_sampling import AveragedShoe, Sorts, bins_at, sample_starts
+from .shoe_sampling import Sorts, averaged_shoe, bins_at, sample_starts
 from .trials import COUNTED, MET, Plays, Weighed, try_rivals
 
 _PLACES = np.array([DECIDED.index(act if act in DECIDED else Action.STAND) for act in ACTIONS])
@@ -285,15 +285,13 @@ class Sampler:
         shoes = self._shoes_for(stage.starts * stage.rounds_a_start)
         starts = sample_starts(sorts, self._tagging, dealing, shoes, each)
         weighed = Weighed(starts.unseen, starts.shares, np.zeros(len(starts.shares)))
-        tags = [self._tagging.tags]
+        bet_tagging = self._tagging
         if betting := survey.betting:
             bet_tagging = sorts.tagging(betting.counts, betting=True)
             bins = bins_at(starts, sorts, bet_tagging)
             weights = starts.shares * betting.weights[bins]
             weighed = Weighed(starts.unseen, weights, betting.aversions[bins])
-            tags.append(bet_tagging.tags)
-        groups = np.unique(tags, return_inverse=True, axis=1)[1].ravel()
-        shoe = AveragedShoe(sorts.ranks, sorts.copies, groups, self._tagging)
+        shoe = averaged_shoe(sorts, self._tagging, bet_tagging)
         sums = try_rivals(self.questionnaire.graph, shoe, plays, weighed, playing)
         return _by_question(sums, rivals, len(survey.questions))
 

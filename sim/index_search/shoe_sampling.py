@@ -11,6 +11,7 @@ import numpy as np
 
 from ..arrays import Array, Record
 from ..compiling.kernels import lean_kernel, subroutine
+from ..engine.cpu.vectors import index_of
 from ..game.cards import CARDS, DECK, copies_in
 from ..game.rules import MAX_HANDS, Rules
 from ..game.shoe import deals_again, fixed_rounds, last_card, pack_of
@@ -140,8 +141,9 @@ def _deal(shoe: _Stack, tagging: Tagging, key: int, shoes: int, reservoirs: _Kep
             own = bin_of(tagging, tagged, len(cards) - dealt)
             met[own] += 1
             place = met[own] - 1 if met[own] <= room[own] else _below(key, step, met[own])
-            for sort in range(len(copies) if place < room[own] else 0):
-                kept[own, place, sort] = unseen[sort]
+            if place < room[own]:
+                for sort in range(len(copies)):
+                    kept[own, place, sort] = unseen[sort]
             step, needed, played = step + 1, _ROUND_POINTS, played + 1
             while needed > 0 and dealt < len(cards):
                 pick = dealt + _below(key, step, len(cards) - dealt)
@@ -173,10 +175,27 @@ DEAL = np.dtype(
 
 
 class AveragedShoe(NamedTuple):
-    ranks: Array  # by sort
+    """Its arrays of places are unsigned, so that numba needn't allow for negative ones."""
+
+    ranks: Array  # by sort, as are `copies` and `groups`
     copies: Array
     groups: Array
+    group_count: int
+    first_sorts: Array  # by rank, with the end of the last one's sorts
     tagging: Tagging
+
+
+def averaged_shoe(sorts: Sorts, playing: Tagging, betting: Tagging) -> AveragedShoe:
+    """Group the sorts that neither the count for playing nor that for betting tells apart."""
+    alike, groups = np.unique([playing.tags, betting.tags], return_inverse=True, axis=1)
+    return AveragedShoe(
+        ranks=sorts.ranks.astype(np.uint8),
+        copies=sorts.copies,
+        groups=groups.ravel().astype(np.uint8),
+        group_count=alike.shape[1],
+        first_sorts=np.searchsorted(sorts.ranks, range(len(CARDS) + 1)).astype(np.uint8),
+        tagging=playing,
+    )
 
 
 @subroutine
@@ -195,9 +214,11 @@ def begin(shoe: AveragedShoe, deal: Record, unseen: Array) -> None:
 
 @subroutine
 def copy(shoe: AveragedShoe, deal: Record, into: Record) -> None:
-    for place in range(len(shoe.ranks)):
-        into.off_table[place], into.pool[place] = deal.off_table[place], deal.pool[place]
-        into.left[place], into.part_left[place] = deal.left[place], deal.part_left[place]
+    for sort in range(len(shoe.ranks)):
+        into.off_table[sort] = deal.off_table[sort]
+    for group in range(shoe.group_count):
+        into.pool[group], into.left[group] = deal.pool[group], deal.left[group]
+        into.part_left[group] = deal.part_left[group]
     for bet in range(deal.bets):
         into.bet_nodes[bet] = deal.bet_nodes[bet]
     into.unseen, into.tagged, into.key, into.step = deal.unseen, deal.tagged, deal.key, deal.step
@@ -213,8 +234,8 @@ def _expected(shoe: AveragedShoe, deal: Record, sort: int) -> float:
 @subroutine
 def chance_of(shoe: AveragedShoe, deal: Record, rank: int) -> float:
     cards = 0.0
-    for sort in range(len(shoe.ranks)):
-        cards += _expected(shoe, deal, sort) if shoe.ranks[sort] == rank else 0
+    for sort in range(shoe.first_sorts[rank], shoe.first_sorts[rank + 1]):
+        cards += _expected(shoe, deal, sort)
     return float(cards / deal.unseen)
 
 
@@ -223,7 +244,7 @@ def mean_after(shoe: AveragedShoe, deal: Record, links: Array, values: Array) ->
     """Return the mean, over the next card, of the value of the node that the card links to."""
     total = 0.0
     for sort in range(len(shoe.ranks)):
-        total += _expected(shoe, deal, sort) * values[links[shoe.ranks[sort]]]
+        total += _expected(shoe, deal, sort) * values[index_of(links[shoe.ranks[sort]])]
     return float(total / deal.unseen)
 
 
@@ -234,23 +255,30 @@ def _uniform(deal: Record) -> float:
 
 
 @subroutine
-def draw(shoe: AveragedShoe, deal: Record) -> int:
-    """Deal a card, and return its rank."""
-    target, passed, sort = _uniform(deal) * deal.unseen, 0.0, 0
-    for earlier in range(len(shoe.ranks) - 1):
-        passed += _expected(shoe, deal, earlier)
-        sort += passed <= target
-    _take(shoe, deal, sort)
-    return int(shoe.ranks[sort])
+def draw(shoe: AveragedShoe, deal: Record, links: Array, values: Array) -> tuple[int, float]:
+    """Deal a card, and return its rank and what `mean_after` gave before it came.
+
+    A search spends most of its time here, so one pass over the sorts finds both.
+    """
+    target, passed, total, sorts_passed = _uniform(deal) * deal.unseen, 0.0, 0.0, 0
+    for sort in range(len(shoe.ranks)):
+        expected = _expected(shoe, deal, sort)
+        total += expected * values[index_of(links[shoe.ranks[sort]])]
+        passed += expected
+        sorts_passed += passed <= target
+    drawn, mean = index_of(min(sorts_passed, len(shoe.ranks) - 1)), total / deal.unseen
+    _take(shoe, deal, drawn)
+    return int(shoe.ranks[drawn]), mean
 
 
 @subroutine
 def draw_rank(shoe: AveragedShoe, deal: Record, rank: int, chance: float) -> None:
     """Deal a card of this rank, whose `chance` it was to come."""
-    target, passed, sort = _uniform(deal) * chance * deal.unseen, 0.0, 0
-    for other in range(len(shoe.ranks)):
-        if shoe.ranks[other] == rank and passed <= target:
-            passed, sort = passed + _expected(shoe, deal, other), other
+    target, passed = _uniform(deal) * chance * deal.unseen, 0.0
+    sort = int(np.int64(shoe.first_sorts[rank]))
+    for earlier in range(sort, shoe.first_sorts[rank + 1] - 1):
+        passed += _expected(shoe, deal, earlier)
+        sort += passed <= target
     _take(shoe, deal, sort)
 
 

@@ -14,7 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array, Record
-from ..compiling.kernels import lean_kernel, rare_subroutine, subroutine
+from ..compiling.kernels import lean_kernel, subroutine
+from ..engine.cpu.vectors import index_of
 from .choice_graph import (
     ACTIONS,
     ENDED,
@@ -83,27 +84,36 @@ def try_rivals(
     before rounding.
     """
     sums, deals = np.zeros((*plays.tried.shape, COUNTED + 1)), np.zeros(len(_DEALS), DEAL)
-    table = _Bench(graph, shoe, plays, deals, np.zeros(RANKS), graph.pays.copy(), sums)
-    _try_starts(table, starts, key)
+    bench = _Bench(graph, shoe, plays, deals, np.zeros(RANKS), graph.pays.copy(), sums)
+    _try_starts(bench, starts, key)
     return sums
 
 
 @lean_kernel
-def _try_starts(table: _Bench, starts: Weighed, key: int) -> None:
-    shoe, deals = table.shoe, table.deals
+def _try_starts(bench: _Bench, starts: Weighed, key: int) -> None:
+    shoe, deals = bench.shoe, bench.deals
     for start in range(len(starts.weights)):
         begin(shoe, deals[_START], starts.unseen[start])
         deals[_START].key = scrambled(key, start)
-        _guess(table, deals[_START])
+        _guess(bench, deals[_START])
         for upcard in range(RANKS):
             showing = starts.weights[start] * _opened(shoe, deals, _UPCARD, upcard)
-            for first in range(RANKS if showing else 0):
-                holding = showing * _opened(shoe, deals, _FIRST, first)
-                for second in range(first if holding else RANKS, RANKS):
-                    weight = holding * _opened(shoe, deals, _BASIC, second)
-                    if weight:
-                        weight *= 1 if first == second else 2
-                        _play(table, upcard, first, second, weight, starts.aversions[start])
+            if showing:
+                _try_hands(bench, upcard, showing, starts.aversions[start])
+
+
+@subroutine
+def _try_hands(bench: _Bench, upcard: int, showing: float, aversion: float) -> None:
+    """Play each first hand against an upcard that has the weight `showing`."""
+    for first in range(RANKS):
+        holding = showing * _opened(bench.shoe, bench.deals, _FIRST, first)
+        if not holding:
+            continue
+        for second in range(first, RANKS):
+            weight = holding * _opened(bench.shoe, bench.deals, _BASIC, second)
+            if weight:
+                orders = 1 if first == second else 2
+                _play(bench, upcard, first, second, weight * orders, aversion)
 
 
 @subroutine
@@ -119,11 +129,11 @@ def _opened(shoe: AveragedShoe, deals: Array, level: int, rank: int) -> float:
 
 
 @subroutine
-def _guess(table: _Bench, deal: Record) -> None:
-    graph, guesses = table.graph, table.guesses
-    actions = table.plays.following[bin_of(table.shoe.tagging, deal.tagged, deal.unseen)]
+def _guess(bench: _Bench, deal: Record) -> None:
+    graph, guesses = bench.graph, bench.guesses
+    actions = bench.plays.following[bin_of(bench.shoe.tagging, deal.tagged, deal.unseen)]
     for rank in range(RANKS):
-        table.chances[rank] = chance_of(table.shoe, deal, rank)
+        bench.chances[rank] = chance_of(bench.shoe, deal, rank)
     for node in range(len(graph.kinds)):
         kind, links = graph.kinds[node], graph.links[node]
         if kind >= 0:
@@ -133,63 +143,64 @@ def _guess(table: _Bench, deal: Record) -> None:
         elif kind != SETTLED:
             mean = 0.0
             for rank in range(RANKS):
-                mean += table.chances[rank] * guesses[links[rank]]
+                mean += bench.chances[rank] * guesses[index_of(links[rank])]
             guesses[node] = mean
 
 
 @subroutine
 def _play(
-    table: _Bench, upcard: int, first: int, second: int, weight: float, aversion: float
+    bench: _Bench, upcard: int, first: int, second: int, weight: float, aversion: float
 ) -> None:
-    graph, deal = table.graph, table.deals[_BASIC]
+    graph, deal = bench.graph, bench.deals[_BASIC]
     node, deal.seat = graph.openings[upcard, first, second], graph.first_seats[upcard, first]
     if graph.insured[upcard] != NOWHERE:
-        _try_insurance(table, node, graph.insured[upcard], weight, aversion)
-    node = _next_choice(table, deal, node, False)
+        _try_insurance(bench, node, graph.insured[upcard], weight, aversion)
+    node = _next_choice(bench, deal, node)
     while node != NOWHERE:
-        choice, own = graph.kinds[node], bin_of(table.shoe.tagging, deal.tagged, deal.unseen)
-        if table.plays.tried[own, choice]:
-            _try_choice(table, node, own, graph.peeked_for[upcard], weight, aversion)
-        node = _next_choice(table, deal, _act(graph, deal, node, table.plays.basic[choice]), False)
+        choice, own = graph.kinds[node], bin_of(bench.shoe.tagging, deal.tagged, deal.unseen)
+        if bench.plays.tried[own, choice]:
+            _try_choice(bench, node, own, graph.peeked_for[upcard], weight, aversion)
+        node = _next_choice(bench, deal, _act(graph, deal, node, bench.plays.basic[choice]))
 
 
 @subroutine
 def _try_choice(
-    table: _Bench, node: int, own: int, peeked_for: int, weight: float, aversion: float
+    bench: _Bench, node: int, own: int, peeked_for: int, weight: float, aversion: float
 ) -> None:
-    choice, deal, trial = table.graph.kinds[node], table.deals[_BASIC], table.deals[_TRIAL]
-    sums = table.sums[own, choice]
-    _meet(table, sums, weight * (1 - chance_of(table.shoe, deal, peeked_for)))
+    choice, deal, trial = bench.graph.kinds[node], bench.deals[_BASIC], bench.deals[_TRIAL]
+    sums = bench.sums[own, choice]
+    natural = 0.0 if peeked_for == NOWHERE else chance_of(bench.shoe, deal, peeked_for)
+    _meet(bench, sums, weight * (1 - natural))
     for action in range(len(ACTIONS)):
-        if table.plays.tried[own, choice] >> action & 1:
-            copy(table.shoe, deal, trial)
-            net = _finish(table, _act(table.graph, trial, node, action))
+        if bench.plays.tried[own, choice] >> action & 1:
+            copy(bench.shoe, deal, trial)
+            net = _finish(bench, _act(bench.graph, trial, node, action))
             sums[action] += weight * (net - trial.luck - aversion * net * net)
 
 
 @subroutine
-def _try_insurance(table: _Bench, node: int, insured: int, weight: float, aversion: float) -> None:
+def _try_insurance(bench: _Bench, node: int, insured: int, weight: float, aversion: float) -> None:
     """Try insurance. Its mean is known, so the round is played only for its effect on the risk."""
-    deal, trial = table.deals[_BASIC], table.deals[_TRIAL]
-    own = bin_of(table.shoe.tagging, deal.tagged, deal.unseen)
-    if not table.plays.tried[own, INSURANCE]:
+    deal, trial = bench.deals[_BASIC], bench.deals[_TRIAL]
+    own = bin_of(bench.shoe.tagging, deal.tagged, deal.unseen)
+    if not bench.plays.tried[own, INSURANCE]:
         return
-    sums = table.sums[own, INSURANCE]
-    _meet(table, sums, weight)
-    sums[STAND] += weight * mean_after(table.shoe, deal, table.graph.links[insured], table.guesses)
+    sums = bench.sums[own, INSURANCE]
+    _meet(bench, sums, weight)
+    sums[STAND] += weight * mean_after(bench.shoe, deal, bench.graph.links[insured], bench.guesses)
     if aversion:
-        copy(table.shoe, deal, trial)
+        copy(bench.shoe, deal, trial)
         trial.bet_nodes[0], trial.bets = insured, 1
-        net = _finish(table, node)
-        uninsured = net - table.graph.pays[trial.bet_nodes[0]]
+        net = _finish(bench, node)
+        uninsured = net - bench.graph.pays[trial.bet_nodes[0]]
         sums[STAND] -= weight * aversion * (net * net - uninsured * uninsured)
 
 
 @subroutine
-def _meet(table: _Bench, sums: Array, weight: float) -> None:
-    deal = table.deals[_BASIC]
+def _meet(bench: _Bench, sums: Array, weight: float) -> None:
+    deal = bench.deals[_BASIC]
     sums[MET] += weight
-    sums[COUNTED] += weight * unrounded(table.shoe.tagging, deal.tagged, deal.unseen)
+    sums[COUNTED] += weight * unrounded(bench.shoe.tagging, deal.tagged, deal.unseen)
 
 
 @subroutine
@@ -201,15 +212,15 @@ def _act(graph: ChoiceGraph, deal: Record, node: int, action: int) -> int:
 
 
 @subroutine
-def _next_choice(table: _Bench, deal: Record, node: int, keeps_luck: bool) -> int:
+def _next_choice(bench: _Bench, deal: Record, node: int) -> int:
     """Deal on until the player has a choice, or is done."""
-    graph = table.graph
+    graph = bench.graph
     while graph.kinds[node] < 0:
         links = graph.links[node]
         if graph.kinds[node] == WAITING:
-            mean = mean_after(table.shoe, deal, links, table.guesses) if keeps_luck else 0
-            node = links[draw(table.shoe, deal)]
-            deal.luck += table.guesses[node] - mean if keeps_luck else 0
+            rank, mean = draw(bench.shoe, deal, links, bench.guesses)
+            node = links[rank]
+            deal.luck += bench.guesses[node] - mean
             continue
         deal.seat = graph.next_seats[deal.seat, 0]
         deal.bet_nodes[deal.bets] = links[1 if deal.seat == NOWHERE else 0]
@@ -220,26 +231,35 @@ def _next_choice(table: _Bench, deal: Record, node: int, keeps_luck: bool) -> in
     return node
 
 
-@rare_subroutine
-def _finish(table: _Bench, node: int) -> float:
+@subroutine
+def _finish(bench: _Bench, node: int) -> float:
     """Play the trial out, and return the round's net result."""
-    graph, shoe, trial = table.graph, table.shoe, table.deals[_TRIAL]
-    node = _next_choice(table, trial, node, True)
+    graph, shoe, trial = bench.graph, bench.shoe, bench.deals[_TRIAL]
+    node = _next_choice(bench, trial, node)
     while node != NOWHERE:
         own = bin_of(shoe.tagging, trial.tagged, trial.unseen)
-        node = _act(graph, trial, node, table.plays.following[own, graph.kinds[node]])
-        node = _next_choice(table, trial, node, True)
+        node = _act(graph, trial, node, bench.plays.following[own, graph.kinds[node]])
+        node = _next_choice(bench, trial, node)
+    return _settle(bench, trial)
+
+
+@subroutine
+def _settle(bench: _Bench, trial: Record) -> float:
+    """Deal the dealer's cards until every bet is settled, and return the net result."""
+    graph, shoe, nodes = bench.graph, bench.shoe, trial.bet_nodes
     trial.step = _DEALERS_STEP
     while True:
-        mean, net, settled = 0.0, 0.0, True
-        for bet in trial.bet_nodes[: trial.bets]:
-            net, settled = net + graph.pays[bet], settled and graph.kinds[bet] == SETTLED
+        net, settled = 0.0, True
+        for bet in range(trial.bets):
+            node = index_of(nodes[bet])
+            net, settled = net + graph.pays[node], settled and graph.kinds[node] == SETTLED
         if settled:
             return net
-        for bet in trial.bet_nodes[: trial.bets]:
-            mean += mean_after(shoe, trial, graph.links[bet], table.guesses)
-        rank = draw(shoe, trial)
-        for place in range(trial.bets):
-            trial.bet_nodes[place] = graph.links[trial.bet_nodes[place], rank]
-            trial.luck += table.guesses[trial.bet_nodes[place]]
-        trial.luck -= mean
+        earlier = 0.0
+        for bet in range(trial.bets - 1):
+            earlier += mean_after(shoe, trial, graph.links[nodes[bet]], bench.guesses)
+        rank, last = draw(shoe, trial, graph.links[nodes[trial.bets - 1]], bench.guesses)
+        for bet in range(trial.bets):
+            nodes[bet] = graph.links[nodes[bet], rank]
+            trial.luck += bench.guesses[nodes[bet]]
+        trial.luck -= earlier + last
