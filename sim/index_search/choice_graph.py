@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
+from ..exact.kernels import ACTIONS
 from ..game.cards import CARDS
 from ..game.hand import Action, offers_insurance
 from ..game.payouts import (
@@ -26,8 +27,6 @@ from ..game.payouts import (
 from ..game.round import Dealer, Game, Need, Playing, Round, Seat, Split, Turn, showing
 from ..strategy.situation import Situation, situation_at
 
-ACTIONS = tuple(Action)
-HIT, STAND, SPLIT = (ACTIONS.index(action) for action in (Action.HIT, Action.STAND, Action.SPLIT))
 RANKS, NOWHERE = len(CARDS), -1
 # A node's kind is the number of its choice, or one of these. A node's links are:
 WAITING = -1  # by the hand's next card

@@ -38,7 +38,8 @@ class Evidence(NamedTuple):
 
         Each group's part in the error of that lead comes with it.
         """
-        met, lead = self.met[:, self.seen], (self.taking - self.declining)[:, self.seen]
+        seen = self.seen
+        met, lead = self.met[:, seen], (self.taking - self.declining)[:, seen]
         advantage = lead.sum(axis=0) / met.sum(axis=0)
         return advantage, (lead - advantage * met) / met.mean(axis=0)
 
@@ -55,7 +56,9 @@ class Turning(NamedTuple):
     excepted: bool  # it is taken at all the other counts instead
 
     def takes(self, bins: int) -> Array:
-        return np.asarray(np.searchsorted(self.turns, range(bins), "right") % 2 != self.excepted)
+        return np.asarray(
+            np.searchsorted(self.turns, np.arange(bins), "right") % 2 != self.excepted
+        )
 
     def takes_from(self, turn: int) -> bool:
         return (self.turns.index(turn) == 0) != self.excepted
@@ -81,9 +84,11 @@ def standard_error(by_group: Array) -> Array:
 
 def best_answer(evidence: Evidence) -> Turning | None:
     """Return the one or two turns that gain most, or None if they can't be shown to beat basic."""
-    bins = evidence.met.shape[1]
-    inner = np.setdiff1d(evidence.seen, [0, bins - 1])  # the end bins hold all the counts beyond
+    seen, last = evidence.seen, evidence.met.shape[1] - 1
+    inner = seen[(seen > 0) & (seen < last)]  # the end bins hold all the counts beyond
     leads = (evidence.taking - evidence.declining).mean(axis=0)[inner]
+    if (leads < 0).all() or (leads > 0).all():
+        return None
     best = max(Turning((), False), Turning((), True), key=lambda each: evidence.gains(each).mean())
     for turns, errors in (1, 0), (2, _VERY_SURE):
         for excepted in False, True:
@@ -99,10 +104,10 @@ def _best_turns(leads: Array, turns: int) -> list[int]:
     rises = np.flatnonzero((leads[:-1] < 0) & (leads[1:] >= 0)) + 1
     falls = np.flatnonzero((leads[:-1] >= 0) & (leads[1:] < 0)) + 1
     stops = falls if turns == 2 else np.array([len(leads)])
-    before = np.cumsum([0, *leads])
-    gains = np.where(rises[:, None] < stops, before[stops] - before[rises, None], -np.inf)
-    if not np.isfinite(gains).any():
+    if not len(rises) or not len(stops) or rises[0] >= stops[-1]:
         return []
+    before = np.cumsum(np.append(0, leads))
+    gains = np.where(rises[:, None] < stops, before[stops] - before[rises, None], -np.inf)
     rise, stop = np.unravel_index(gains.argmax(), gains.shape)
     return [int(rises[rise]), int(stops[stop])][:turns]
 

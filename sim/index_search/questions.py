@@ -15,6 +15,7 @@ import numpy as np
 from ..arrays import Array
 from ..engine.plan import usual_cards
 from ..exact.basic_strategy import basic_chart, policy_for
+from ..exact.kernels import ACTIONS, HIT, STAND
 from ..game.cards import ACE, card_name
 from ..game.hand import Action
 from ..game.round import game_of, outliner_for
@@ -27,7 +28,7 @@ from ..strategy.plays import INSURE, SIZES, NamedHands
 from ..strategy.policy import Policy
 from ..strategy.situation import Situation, at_count, outline_in, situation_of, without
 from ..strategy.strategy import Strategy, seeking, with_found
-from .choice_graph import ACTIONS, HIT, INSURANCE, STAND, choice_graph
+from .choice_graph import INSURANCE, choice_graph
 from .crossings import Evidence
 from .index_list import DECIDED
 from .shoe_sampling import Sorts, averaged_shoe, bins_at, sample_starts
@@ -50,17 +51,14 @@ WHETHER_TO_INSURE = IndexQuestion(None, NamedHands(), ACE)
 
 
 class Rivals(NamedTuple):
-    """This has a line for each choice that a question is put to.
-
-    The last two arrays are by line and bin.
-    """
+    """These arrays have an entry for each choice and bin at which a question is put."""
 
     questions: Array  # its place among those asked
+    bins: Array
     choices: Array
     yes: Array  # the question's action
-    is_basic: Array  # whether basic strategy takes that
     no: Array  # the action that is taken otherwise
-    is_put: Array  # whether no earlier question has settled the choice
+    is_basic: Array  # whether basic strategy takes the question's action
 
 
 class Questionnaire:
@@ -88,17 +86,18 @@ class Questionnaire:
         preferred = np.zeros((len(counts), len(self.basic), 2), np.int8)
         offered = self._situations[INSURANCE + 1]
         offered = situation_of(self.rules, outline_in(offered), ACE, offered.legal)
-        for own, at in enumerate(counts):
+        for place, at in enumerate(counts):
             insures = policy.insures(at_count(offered, at))
-            preferred[own, INSURANCE] = STAND if insures else HIT, HIT
+            preferred[place, INSURANCE] = STAND if insures else HIT, HIT
         for choice, situation in self._situations.items():
             turns = policy.turning_counts(situation, counts)
-            for own, at in enumerate(counts):
-                if not own or at in turns:
-                    preferred[own:, choice] = _two_best(policy, at_count(situation, at))
+            for place, at in enumerate(counts):
+                if not place or at in turns:
+                    preferred[place:, choice] = _two_best(policy, at_count(situation, at))
         return preferred
 
-    def rivals(self, questions: Sequence[IndexQuestion], preferred: Array) -> Rivals:
+    def rivals(self, questions: Sequence[IndexQuestion], wanted: Array, preferred: Array) -> Rivals:
+        """Put each question at its `wanted` bins, wherever no earlier one settles the choice."""
         lines = [
             (place, choice, ACTIONS.index(question.action or Action.STAND), is_basic)
             for place, question in enumerate(questions)
@@ -106,9 +105,9 @@ class Questionnaire:
         ]
         places, choices, yes, is_basic = np.array(lines, np.int64).reshape(-1, 4).T
         first, second = preferred[:, choices].T
-        no = np.where(first == yes[:, None], second, first)
-        is_put = _PLACES[first] >= _PLACES[yes, None]
-        return Rivals(places, choices, yes, is_basic.astype(bool), no, is_put)
+        put, bins = np.nonzero(wanted[places] & (_PLACES[first] >= _PLACES[yes, None]))
+        no = np.where(first == yes[:, None], second, first)[put, bins]
+        return Rivals(places[put], bins, choices[put], yes[put], no, is_basic[put] > 0)
 
     def otherwise(self, question: IndexQuestion, preferred: Array) -> str | None:
         """Return what is done at one bin in place of a question's action, with the freest hands."""
@@ -235,15 +234,20 @@ class Sampler:
         self.counter, self.questionnaire = counter, questionnaire_for(rules)
         self._rules, self._sorts = rules, Sorts(rules, counter)
         self._seed, self._workers, self._report = seed, workers, report
-        usual, shares = self.usual_counts()
+        self._preferred: dict[tuple[str, ...], Array] = {}
+        self._pilot = usual, shares = self._deal_pilot(counter)
         self._leaning = np.sqrt(np.pad(shares, 1) + _RAREST)
         self.counts = range(usual[0] - 1, usual[-1] + 2)  # with a bin at each end for the rest
-        self._tagging = self._sorts.tagging(self.counts)
+        self._tagging = self._sorts.tagging(counter, self.counts)
 
     def usual_counts(self, betting: bool = False) -> tuple[range, Array]:
         """Return the counts that aren't very rare at the start of a round, and their shares."""
-        counts = reach_of(self.counter.betting if betting else self.counter, self._rules, seats=1)
-        tagging, shoes = self._sorts.tagging(counts, betting), self._shoes_for(_PILOT_ROUNDS)
+        has_own_tags = betting and self.counter.betting != self.counter
+        return self._deal_pilot(self.counter.betting) if has_own_tags else self._pilot
+
+    def _deal_pilot(self, counter: Counter) -> tuple[range, Array]:
+        counts = reach_of(counter, self._rules, seats=1)
+        tagging, shoes = self._sorts.tagging(counter, counts), self._shoes_for(_PILOT_ROUNDS)
         none, key = np.zeros(len(counts), np.int64), self._keys(0)[0]
         pilot = self._workers.submit(sample_starts, self._sorts, tagging, key, shoes, none)
         shares = pilot.result().by_count
@@ -254,17 +258,22 @@ class Sampler:
         return counts[kept], shares[kept]
 
     def preferences(self, sentences: Sequence[str]) -> Array:
-        return self.questionnaire.preferences(self.counter.count, sentences, self.counts)
+        """Return the questionnaire's preferences, which pricing asks for twice."""
+        if (key := tuple(sentences)) not in self._preferred:
+            self._preferred[key] = self.questionnaire.preferences(
+                self.counter.count, key, self.counts
+            )
+        return self._preferred[key]
 
     def run(self, survey: Survey) -> Array:
         """Return the evidence by question, field, group and bin. Unwanted bins hold zeros."""
         preferred = self.preferences(survey.sentences)
-        rivals = self.questionnaire.rivals(survey.questions, preferred)
-        rivals = rivals._replace(is_put=rivals.is_put & survey.wanted[rivals.questions])
-        tried = np.zeros((len(self.questionnaire.basic), len(self.counts)), np.int8)
-        actions = np.where(rivals.is_put, 1 << rivals.yes[:, None] | 1 << rivals.no, 0)
-        np.bitwise_or.at(tried, rivals.choices, actions.astype(np.int8))
-        plays = Plays(self.questionnaire.basic, preferred[..., 0].copy(), tried.T.copy())
+        rivals = self.questionnaire.rivals(survey.questions, survey.wanted, preferred)
+        tried = np.zeros((*preferred.shape[:2], len(ACTIONS)), bool)
+        for actions in rivals.yes, rivals.no:
+            tried[rivals.bins, rivals.choices, actions] = True
+        bits = np.packbits(tried, axis=2, bitorder="little")[..., 0]
+        plays = Plays(self.questionnaire.basic, preferred[..., 0].copy(), bits)
         each = math.ceil(survey.stage.starts / (TRIAL_GROUPS * _STARTS_A_TASK))
         share = survey.stage._replace(starts=survey.stage.starts // (TRIAL_GROUPS * each))
         task = partial(self._try, survey._replace(stage=share), plays, rivals)
@@ -287,7 +296,7 @@ class Sampler:
         weighed = Weighed(starts.unseen, starts.shares, np.zeros(len(starts.shares)))
         bet_tagging = self._tagging
         if betting := survey.betting:
-            bet_tagging = sorts.tagging(betting.counts, betting=True)
+            bet_tagging = sorts.tagging(self.counter.betting, betting.counts)
             bins = bins_at(starts, sorts, bet_tagging)
             weights = starts.shares * betting.weights[bins]
             weighed = Weighed(starts.unseen, weights, betting.aversions[bins])
@@ -304,15 +313,15 @@ class Sampler:
 
 
 def _by_question(sums: Array, rivals: Rivals, questions: int) -> Array:
-    bins, choices = np.arange(len(sums)), rivals.choices[:, None]
-    lead = sums[bins, choices, rivals.yes[:, None]] - sums[bins, choices, rivals.no]
-    is_basic = rivals.is_basic[:, None]
-    lines = Evidence(
+    """Turn the sums of `try_rivals` into evidence by question, field and bin."""
+    places, bins, choices, yes, no, is_basic = rivals
+    lead = sums[bins, choices, yes] - sums[bins, choices, no]
+    entries = Evidence(
         met=sums[bins, choices, MET],
         counted=sums[bins, choices, COUNTED],
         taking=np.where(is_basic, 0, lead),
         declining=np.where(is_basic, -lead, 0),
     )
-    found = np.zeros((questions, len(lines), len(bins)))
-    np.add.at(found, rivals.questions, np.stack(lines, axis=1) * rivals.is_put[:, None])
-    return found
+    cells, shape = places * len(sums) + bins, (questions, len(sums))
+    fields = [np.bincount(cells, field, math.prod(shape)).reshape(shape) for field in entries]
+    return np.stack(fields, axis=1)

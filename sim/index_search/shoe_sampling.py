@@ -5,6 +5,7 @@ next card is a fair draw from all that aren't on the table. Dealing so gives exa
 the shoes with those numbers, without the noise of picking one of them.
 """
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -38,15 +39,15 @@ class Sorts:
 
     def __init__(self, rules: Rules, counter: Counter) -> None:
         assert not rules.csm
-        self._counter, self.cut = counter, last_card(rules) - rules.burn
+        self.cut = last_card(rules) - rules.burn
         self.round_limit = fixed_rounds(rules, 1) or self.cut
         cards = np.repeat(range(len(DECK)), copies_in(pack_of(rules).counts))
         marks = [(CARDS.index(DECK[card].value), counter.card_tags[card]) for card in cards]
         sorts, firsts, self.copies = np.unique(marks, True, return_counts=True, axis=0)
         self.ranks, self._examples = sorts[:, 0].astype(np.int64), cards[firsts].tolist()
+        self.tagging = cache(self._tagging)  # each task asks for that of the bets
 
-    def tagging(self, counts: range, betting: bool = False) -> Tagging:
-        counter = self._counter.betting if betting else self._counter
+    def _tagging(self, counter: Counter, counts: range) -> Tagging:
         tags = [round(counter.card_tags[card] * counter.scale) for card in self._examples]
         conversions = np.array([*map(counter.conversion, range(counter.cards + 1))], np.int64)
         origins = np.array([*map(counter.origin, range(counter.cards + 1))], float)

@@ -16,18 +16,8 @@ import numpy as np
 from ..arrays import Array, Record
 from ..compiling.kernels import lean_kernel, subroutine
 from ..engine.cpu.vectors import index_of
-from .choice_graph import (
-    ACTIONS,
-    ENDED,
-    INSURANCE,
-    NOWHERE,
-    RANKS,
-    SETTLED,
-    SPLIT,
-    STAND,
-    WAITING,
-    ChoiceGraph,
-)
+from ..exact.kernels import ACTIONS, SPLIT, STAND
+from .choice_graph import ENDED, INSURANCE, NOWHERE, RANKS, SETTLED, WAITING, ChoiceGraph
 from .shoe_sampling import (
     DEAL,
     AveragedShoe,
