@@ -143,12 +143,18 @@ def adding_up_to(lines: list[IndexLine], total: Estimate) -> list[IndexLine]:
 
 
 def _gains_by_turn(evidence: Evidence, answer: Turning) -> Iterator[tuple[int, Array]]:
-    """Yield each turn's gain by group. Of two turns, the lesser gets what it adds to the other."""
+    """Yield each turn's gain by group. Of two turns, the lesser gets what it adds to the other.
+
+    It may lose heavily by itself, so it must not be listed first. If it would be, the two share.
+    """
     alone = {turn: evidence.gains(answer.only(turn)) for turn in answer.turns}
     first, *others = sorted(alone, key=lambda turn: -alone[turn].mean())
-    yield first, alone[first]
+    whole = evidence.gains(answer)
+    shares = bool(others) and alone[first].mean() < whole.mean() / 2
+    gain = whole / 2 if shares else alone[first]
+    yield first, gain
     for turn in others:
-        yield turn, evidence.gains(answer) - alone[first]
+        yield turn, whole - gain
 
 
 def _findings(questions: Sequence[IndexQuestion], rates: Array) -> dict[IndexQuestion, Finding]:

@@ -9,6 +9,7 @@ from naive_players import reference
 
 import cutcard
 from cutcard import Rules, Strategy
+from cutcard.index_search import search
 from cutcard.index_search.crossings import (
     Evidence,
     Turning,
@@ -123,6 +124,14 @@ def evidence(leads, noise=1e-4, basic_takes=False, seed=0):
 )
 def test_the_shapes_of_an_answer(leads, basic_takes, expected):
     assert best_answer(evidence(leads, basic_takes=basic_takes)) == expected
+
+
+def test_the_end_of_a_play_that_loses_by_itself_never_comes_first():
+    trials, window = evidence([-50, -40, 2, 2, -1, -1, -1]), Turning((2, 4), False)
+    (first, its_gain), (_, added) = search._gains_by_turn(trials, window)
+    assert first == 2  # with the other alone, the action would be taken at the lowest counts
+    assert its_gain.mean() >= added.mean()
+    assert (its_gain + added).mean() == pytest.approx(4, abs=0.01)
 
 
 def test_a_crossings_error_is_its_spread_and_a_wide_one_is_not_pinned():
