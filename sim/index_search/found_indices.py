@@ -21,11 +21,12 @@ from ..layout import Block, Table, Verbose, amount, facts_table, fixed, leading_
 from ..results.heading import bets_text, for_a_shell
 from ..spec.conditions import Conditions
 from ..statistics.estimate import NORMAL_95
-from ..strategy.counting import Count, Counter, conversion_text
+from ..strategy.counting import Count, Counter
 from ..strategy.plays import INSURE, Play, parse_index, parse_override, read_hands
 from ..strategy.strategy import Strategy
 from .crossings import standard_error
 from .index_list import IndexLine, by_play
+from .own_indices import counted_by
 from .search import Finding
 
 BY_COUNT_COLUMNS = "count", "mean_count", "advantage", "advantage_se", "share"
@@ -152,7 +153,9 @@ class IndexSet:
             )
         if not all(line.pinned for ends in shown for line in ends):
             remarks.append(f"An index with a ? is {NOT_PINNED} to within one count.")
-        if rest := self.every_line[len(self.lines) :]:
+        kept = {(line.subject, line.at_or_above) for line in self.lines}
+        rest = [line for line in self.every_line if (line.subject, line.at_or_above) not in kept]
+        if rest:
             gain = fixed(sum(line.gain for line in rest), 4)
             remarks.append(f"The {len(rest)} others would gain {gain} more.")
         return [" ".join(remarks)] if remarks else []
@@ -183,12 +186,6 @@ class IndexSet:
             if value
         ]
         return "\n".join([*text, ""])
-
-
-def counted_by(counter: Counter, table: Conditions) -> str:
-    if counter.is_true:
-        return f"by the {conversion_text(table.conversion)}"
-    return "by the running count"
 
 
 def check_strategy_path(path: PathLike) -> None:

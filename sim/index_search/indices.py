@@ -33,7 +33,6 @@ from ..spec.spec import (
 from ..strategy.counting import Count
 from ..strategy.loading import StrategyLike, load_strategy
 from ..strategy.strategy import MAX_PLAYS, Strategy, layers_of
-from .found_indices import IndexSet
 from .own_indices import USUAL_SEED, counter_at, sampling
 from .questions import playing_found
 from .search import (
@@ -47,7 +46,7 @@ from .search import (
 )
 
 if TYPE_CHECKING:
-    from .found_indices import Indices
+    from .found_indices import IndexSet, Indices
 
 _RAMP_ROUNDS = 20_000_000  # with luck removed, enough for a ramp and its Kelly bankroll
 _SPOTS_ROUNDS = 8_000_000  # enough for the gain of all the indices to within a few percent
@@ -82,33 +81,25 @@ def indices(
     >>> cutcard.indices("hi-lo", top=1)["at_or_above"].tolist()
     ['insure']
     """
-    from .found_indices import index_frame  # pandas, which the command line goes without
+    from .found_indices import index_frame  # pandas, which a chart in a terminal goes without
 
-    found = find_indices(
-        count,
-        rules,
-        top=top,
-        risk_averse=risk_averse,
-        bankroll=bankroll,
-        seed=seed,
-        workers=workers,
-        **options,
-    )
+    found = find_indices(count, rules, top, risk_averse, bankroll, seed, workers, **options)
     return index_frame(found)
 
 
 def find_indices(
     count: "Count | StrategyLike",
     rules: RulesLike = None,
-    *,
     top: int | None = None,
     risk_averse: bool = False,
     bankroll: float | None = None,
     seed: int | None = None,
     workers: int | None = None,
     **options: Unpack[IndexOptions],
-) -> IndexSet:
-    """Make the search that `indices` describes, and return what it found without pandas."""
+) -> "IndexSet":
+    """Make the search that `indices` describes, and return all that it found."""
+    from .found_indices import IndexSet  # with pandas, as above
+
     given = run_options(bankroll=bankroll, **options)
     table, bets = Conditions.read(rules, given), read_bets(given)
     hardware = Hardware.read(workers, given)
@@ -163,7 +154,8 @@ def find_indices(
 
 
 def check_ramp(bets: Bets, strategy: Strategy, table: Conditions) -> None:
-    """Refuse a ramp that a run would refuse, since it is of no use on a card."""
+    """Refuse bets that a run would refuse, since they are of no use on a card."""
+    Spec(table, strategy, Approach(bets), Goal(None, None), USUAL_SEED).check()
     if isinstance(bets, Stakes) and (counter := counter_for(strategy, table)):
         bets.bets(counter.counts)
 

@@ -23,12 +23,14 @@ from ..spec.conditions import Conditions
 from ..spec.conflicts import refuse_at_table
 from ..spec.spec import ALL_CORES, Hardware
 from ..statistics.run import keeps_no_count
-from ..strategy.counting import Counter
+from ..strategy.counting import Counter, conversion_text
 from ..strategy.strategy import Strategy, tags_of, with_found
 from .index_list import IndexLine, by_play
 from .questions import Sampler
 from .search import PRICING_STARTS, SEARCH_STARTS, priced, search, usual_betting
 
+USUAL_SEED = 0
+NOTHING_TO_COUNT = "Under CSM every round has a fresh shoe, so a count has no indices."
 _MOST_IN_MEMORY = 256
 _in_memory: dict[str, list[IndexLine]] = {}  # for when no folder can be written to
 
@@ -78,10 +80,6 @@ def _version() -> str:
     return digest.hexdigest()[:10]
 
 
-USUAL_SEED = 0
-NOTHING_TO_COUNT = "Under CSM every round has a fresh shoe, so a count has no indices."
-
-
 def with_indices(strategy: Strategy, table: Conditions, hardware: Hardware = ALL_CORES) -> Strategy:
     """Find the index plays that a strategy seeks, which don't depend on how the others play."""
     if not strategy.seeks_indices:
@@ -122,6 +120,12 @@ def counter_at(strategy: Strategy, table: Conditions) -> Counter:
     if counter is None:
         raise StrategyError(f"Indices are found for a count, and {keeps_no_count(strategy.name)}")
     return replace(counter, window=None)
+
+
+def counted_by(counter: Counter, table: Conditions) -> str:
+    if counter.is_true:
+        return f"by the {conversion_text(table.conversion)}"
+    return "by the running count"
 
 
 @contextmanager

@@ -21,12 +21,13 @@ from ..strategy.counting import Counter
 from ..strategy.loading import StrategyLike, load_strategy
 from ..strategy.strategy import Strategy, rules_for
 from ..strategy.unused_plays import warn_of_idle_parts
-from .found_indices import IndexSet, counted_by
 from .indices import check_ramp, run_at
-from .own_indices import USUAL_SEED, counter_at, with_indices
+from .own_indices import USUAL_SEED, counted_by, counter_at, with_indices
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from .found_indices import IndexSet
 
 
 @takes_options
@@ -126,7 +127,7 @@ def read_card(source: StrategyLike, rules: RulesLike, options: CardOptions) -> S
     return _card(found, table, bets)
 
 
-def card_of(found: IndexSet) -> StrategyCard:
+def card_of(found: "IndexSet") -> StrategyCard:
     return _card(found.strategy, found.table, found.stakes)
 
 

@@ -12,8 +12,10 @@ import cutcard
 from cutcard import CutcardError, CutcardWarning, Rules, plots
 from cutcard.bankroll.result import played_of
 from cutcard.index_search import indices, own_indices
+from cutcard.index_search.found_indices import index_set_of
 from cutcard.index_search.index_list import IndexLine, by_play
 from cutcard.index_search.questions import questionnaire_for
+from cutcard.layout import as_text
 from cutcard.results.result import priced_of
 from cutcard.runs import simulate
 from cutcard.runs.planning import plan_for
@@ -157,6 +159,12 @@ def test_rows_may_be_chosen_and_rounded(found):
         found[["hand"]].save("mine.toml")
 
 
+def test_the_others_are_the_rows_that_were_left_out(found):
+    all_but_the_best = found[1:].assign(index=lambda rows: rows["index"] + 1)
+    remark = f"The 1 others would gain {found['gain'][0]:.4f} more."
+    assert remark in " ".join(as_text(index_set_of(all_but_the_best).describe()).split())
+
+
 def test_they_depend_on_the_count_rules_and_conventions_alone(monkeypatch):
     usual = played("hi-lo+top20")[2]
     with monkeypatch.context() as patched:
@@ -250,6 +258,9 @@ def test_aversion_to_risk_delays_a_double_and_hastens_a_surrender(found):
         ("indices hi-lo --spread 8 --ramp 0:1", "spread or a ramp"),
         ("indices hi-lo --ramp 0:1,500:9", "told apart only"),
         ("chart hi-lo --ramp 0:1,500:9", "told apart only"),
+        ("indices hi-lo --rules nm --ramp 0:0,2:4", "marked nm with a ramp that sits out"),
+        ("indices hi-lo --rules nm --spread 8 --sit-out", "marked nm with sit_out"),
+        ("chart hi-lo --rules nm --ramp 0:0,2:4", "marked nm with a ramp that sits out"),
         ("indices hi-lo --out list.csv", "must end in .toml"),
         ("indices hi-lo --play 16vT", "named like"),
         ("indices hi-lo --play insurance", "Give --plot"),
