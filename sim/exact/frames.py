@@ -77,7 +77,7 @@ class _CellsByAnyName:
         (hand, upcard), hands, upcards = key, self._frame.index, self._frame.columns
         if isinstance(hand, str | Integral) and hand not in hands:
             with suppress(CutcardError):
-                hand = hand_label(hand, hands)
+                hand = hand_label(hand, hands, as_rules(self._frame.attrs.get("rules")))
         if isinstance(upcard, str | Integral) and upcard not in upcards:
             card = card_value(upcard)
             upcard = card_name(card) if card and card_name(card) in upcards else upcard

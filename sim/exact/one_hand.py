@@ -15,7 +15,7 @@ from ..game.payouts import DealerResult, mean_pays, surrenders_early
 from ..game.rules import MAX_REDOUBLES, Rules, playing_rules
 from ..game.view import View
 from ..spec.conflicts import checked_glimpse, refuse_at_table
-from ..strategy.chart import Row, total_row
+from ..strategy.chart import TOWARD_A_BONUS, Row, total_row
 from ..strategy.situation import DOUBLED
 from .hand_values import Facing, best_split_plays, best_split_value, facings
 from .hands import Shoe, fresh_shoe
@@ -30,7 +30,10 @@ _PLAYER_PIPS, _DEALER_PIPS = 20 + TEN, 16
 _TWO_CARDS = [list(cards) for cards in combinations_with_replacement(CARDS, 2)]
 # Cards are often written with nothing between them, as in A7 or 88. No total is above 21.
 _RUN_TOGETHER = re.compile(r"[2-9TJQKA]{2}", re.IGNORECASE)
-_ROW_LABEL = re.compile(r"(hard|soft|pair)? *([0-9]+|(?<=pair )[a-z]+)", re.IGNORECASE)
+_ROW_LABEL = re.compile(
+    rf"(hard|soft|pair)? *([0-9]+|(?<=pair )[a-z]+)({TOWARD_A_BONUS})?", re.IGNORECASE
+)
+_EVERY_BONUS = Rules.parse("spanish21")
 
 
 class ActionValues(NamedTuple):
@@ -82,7 +85,7 @@ def action_values(
     if row is None:
         deals = [parse_cards(cards)]  # type: ignore[arg-type]
     else:
-        deals = _deals_of(row, _shoe_without(game, gone, [*view.cards]).without(view.cards))
+        deals = _deals_of(row, game, _shoe_without(game, gone, [*view.cards]).without(view.cards))
     hands = [_possible_hand(held, rules) for held in deals]
     doubled, stage = _possible_doubles(doubled, hands[0], game), _possible_stage(free, game)
     shoe = _shoe_without(game, gone, [*deals[0], *view.cards])
@@ -100,9 +103,7 @@ def two_card_values(rules: Rules) -> list[ActionValue]:
     by_cell: dict[tuple[Row, int], list[_Deal]] = {}
     for facing in facings(game, fresh_shoe(game)):
         for cards, deal in zip(_TWO_CARDS, _value_deals(facing, _TWO_CARDS), strict=True):
-            hand = hand_of(cards)
-            row = Row("pair", hand.pair) if hand.pair else total_row(game, hand)
-            by_cell.setdefault((row, facing.upcard), []).append(deal)
+            by_cell.setdefault((_row_of(cards, game), facing.upcard), []).append(deal)
     return [
         ActionValue(str(row), card_name(upcard), action.value, value, rank == 0)
         for row, upcard in sorted(by_cell, key=lambda cell: (cell[0].place, cell[1]))
@@ -110,15 +111,17 @@ def two_card_values(rules: Rules) -> list[ActionValue]:
     ]
 
 
-def hand_label(hand: object, labels: Collection[str]) -> str:
-    """Return the one of `labels` that `hand` names, as in 16, "soft 18", "pair 8" or "A,7"."""
+def hand_label(hand: object, labels: Collection[str], rules: Rules = _EVERY_BONUS) -> str:
+    """Return the one of `labels` that `hand` names, as in 16, "soft 18", "pair 8" or "A,7".
+
+    Two cards that are toward a bonus of the `rules` name that row, if it is among the labels.
+    """
     hand = _spelt_out(hand) if isinstance(hand, str) else hand
     row = None if str(hand) in labels else _row_named(hand)
     cards = [card_value(word) for word in card_words(str(hand))]
     if row is None and len(cards) == 2 and None not in cards:
-        made = hand_of(filter(None, cards))
-        total = Row("soft" if made.soft else "hard", made.total)
-        row = Row("pair", made.pair) if made.pair else total
+        row = _row_of(filter(None, cards), rules)
+        row = row if str(row) in labels else row.plain
     if (label := str(row or hand)) not in labels:
         raise CutcardError(
             f'There are no values for {label!r:.80}. Name a hand of two cards, such as "hard 16",'
@@ -176,6 +179,11 @@ def _spelt_out(cards: CardsLike | int) -> CardsLike | int:
     return ",".join(cards) if isinstance(cards, str) and _RUN_TOGETHER.fullmatch(cards) else cards
 
 
+def _row_of(cards: Iterable[int], rules: Rules) -> Row:
+    hand = hand_of(cards)
+    return Row("pair", hand.pair) if hand.pair else total_row(rules, hand)
+
+
 def _row_named(cards: object) -> Row | None:
     """Return the row that a total or a label such as "soft 18" names, or None for cards."""
     label = _ROW_LABEL.fullmatch(str(cards).strip()) if isinstance(cards, str | Integral) else None
@@ -184,20 +192,16 @@ def _row_named(cards: object) -> Row | None:
     kind = (label[1] or "hard").lower()
     if kind == "pair":
         return Row("pair", parse_card(label[2]))
-    return Row("soft" if kind == "soft" else "hard", int(label[2]))
+    return Row("soft" if kind == "soft" else "hard", int(label[2]), bonus=bool(label[3]))
 
 
-def _deals_of(row: Row, shoe: Shoe) -> list[list[int]]:
+def _deals_of(row: Row, rules: Rules, shoe: Shoe) -> list[list[int]]:
     """Return the two cards in `shoe` that make a row's hands.
 
     A pair has a row of its own, so it counts toward a total only if nothing else makes that.
     """
-    deals = [[row.value] * 2]
-    if row.kind != "pair":
-        hands = {tuple(cards): hand_of(cards) for cards in _TWO_CARDS}
-        wanted = row.value, row.kind == "soft"
-        deals = [list(cards) for cards, hand in hands.items() if (hand.total, hand.soft) == wanted]
-        deals = [cards for cards in deals if cards[0] != cards[1]] or deals
+    deals = [cards for cards in _TWO_CARDS if _row_of(cards, rules) == row]
+    deals = deals or [cards for cards in _TWO_CARDS if total_row(rules, hand_of(cards)) == row]
     held = [
         [first, second]
         for first, second in deals

@@ -56,6 +56,19 @@ def test_the_best_actions_are_those_of_the_chart(values):
     ]
 
 
+def test_cards_toward_a_bonus_have_their_own_row_wherever_a_hand_is_named():
+    rules, bonus = "6D S17 spanish21", "hard 14 toward a bonus"
+    values = cutcard.hand_values(rules)
+    for row in "hard 14", bonus:
+        assert cutcard.hand(row, 5, rules).to_dict() == cell(values, row, "5").to_dict()
+    listed = CliRunner().invoke(main, ["hand-values", "--rules", rules, "--hand", "6,8"]).stdout
+    assert bonus in listed
+    chart = cutcard.chart(rules)
+    assert (chart.loc["6,8", 5], chart.loc["5,9", 5]) == ("H", "S")
+    sevens = cutcard.chart("6D 777=9:1")
+    assert (sevens.loc[bonus, 5], sevens.loc["6,8", 5]) == ("H", "S")
+
+
 def test_a_total_that_only_a_pair_makes_is_not_split():
     assert cutcard.hand(20, 6).to_dict() == cutcard.hand("T,T", 6).drop("split").to_dict()
     assert cutcard.hand("pair A", 6).to_dict() == cutcard.hand("A,A", 6).to_dict()
