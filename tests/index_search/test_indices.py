@@ -259,7 +259,7 @@ def test_aversion_to_risk_delays_a_double_and_hastens_a_surrender(found):
         ("indices hi-lo --ramp 0:1,500:9", "told apart only"),
         ("chart hi-lo --ramp 0:1,500:9", "told apart only"),
         ("indices hi-lo --rules nm --ramp 0:0,2:4", "marked nm with a ramp that sits out"),
-        ("indices hi-lo --rules nm --spread 8 --sit-out", "marked nm with sit_out"),
+        ("indices hi-lo --rules nm --spread 8 --sit-out", "marked nm with --sit-out"),
         ("chart hi-lo --rules nm --ramp 0:0,2:4", "marked nm with a ramp that sits out"),
         ("indices hi-lo --out list.csv", "must end in .toml"),
         ("indices hi-lo --play 16vT", "named like"),
