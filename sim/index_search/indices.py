@@ -117,11 +117,13 @@ def find_indices(
     _warn_of_idle_bankroll(bets, is_averse)
     if hardware.gpu:
         AskedGpu().pass_over("the trials of a search for indices")
-    with sampling(table, counter, seed, hardware, 1 + is_averse) as sampler:
+    # Even for risk-averse indices, a run with the plain ones finds any ramp or bankroll.
+    needs_plain = not is_averse or isinstance(bets, RampSearch) or not bets.bankroll
+    with sampling(table, counter, seed, hardware, needs_plain + is_averse) as sampler:
         is_usual = isinstance(bets, Stakes) and bets.ramp is None
         if isinstance(bets, Stakes) and is_usual:
             bets = replace(bets, ramp=usual_stakes(sampler).ramp)
-        found = search(sampler)
+        found = search(sampler) if needs_plain else {}
         player = playing_found(system, sentences_of(sampler, found))
         run = cache(partial(run_at, player, table, bets, seed, hardware))
         stakes = priced_of(run()).stakes if isinstance(bets, RampSearch) else bets
