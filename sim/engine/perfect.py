@@ -324,10 +324,8 @@ def _next_card(formulas: Formulas, natural_card: int, depletion: int) -> list[Nu
     unseen, size = formulas.inputs, formulas.total(formulas.inputs)
     if natural_card == NO_CARD:
         return [formulas.quotient(held, size) for held in unseen]
-    others, after_hole = (
-        formulas.minus(size, unseen[natural_card]),
-        _less(formulas, size, depletion),
-    )
+    others = formulas.minus(size, unseen[natural_card])
+    after_hole = _less(formulas, size, depletion)
     not_in_hole = formulas.quotient(_less(formulas, others, depletion), others)
     return [
         formulas.quotient(
@@ -375,13 +373,10 @@ def _insurance(formulas: Formulas, depletion: int) -> Number:
         for is_ten in hand:
             held = _less(formulas, tens if is_ten else others, depletion * gone[is_ten])
             ways, gone[is_ten] = formulas.times(ways, held), gone[is_ten] + 1
-        gain = formulas.mean(
-            [
-                _less(formulas, others, depletion * gone[0]),
-                _less(formulas, tens, depletion * gone[1]),
-            ],
-            map(formulas.constant, [_INSURANCE_LOSES, _INSURANCE_WINS]),
-        )
+        losing = _less(formulas, others, depletion * gone[0])
+        winning = _less(formulas, tens, depletion * gone[1])
+        pays = map(formulas.constant, [_INSURANCE_LOSES, _INSURANCE_WINS])
+        gain = formulas.mean([losing, winning], pays)
         values.append((ways, formulas.largest([gain, formulas.zero])))
     value = formulas.products(values)
     for drawn in range(4):

@@ -168,7 +168,8 @@ def _notes(
 ) -> Iterator[str]:
     if policy.strategy.mistakes:
         yield "The chart shows what it means to play, and none of its mistakes."
-    for situation, mix in by_chance[:1]:
+    if by_chance:
+        situation, mix = by_chance[0]
         yield f"Some plays are left to chance, as on {situation}: {mix}. The likeliest is shown."
     if policy.indices:
         yield f"The codes are those at a count of {count}."
@@ -232,8 +233,8 @@ class MarkedChart(NamedTuple):
             for (row, upcard), marks in self.marks.items()
             for mark in marks
         ]
-        for play in self.plays:
-            for place, turn in enumerate(() if play.action else play.turns):
+        for play in (play for play in self.plays if play.action is None):
+            for place, turn in enumerate(play.turns):
                 code = INSURE if place == play.excepted else "decline"
                 found.append((str(play.hands), ACE, Mark(code, turn, True)))
         return [
@@ -268,9 +269,11 @@ def marked_chart(
     """Return the chart at `count`, with marks that say how its codes change on either side."""
     policy = policy_for(strategy, rules, sees_hole_card=sees_hole_card)
     chart = chart_of(strategy, rules, count, sees_hole_card)
+    if not policy.indices:
+        return MarkedChart(chart, {}, [], rules)
     marks: dict[tuple[Row, int], list[Mark]] = {}
     codes: dict[tuple[Row, int], str] = {}
-    for column in policy.columns if policy.indices else ():
+    for column in policy.columns:
         plays = [play for play in policy.indices if play.action and column in play.columns]
         for row, met in _choices_in(column, partial(_decided, policy, count), policy).items():
             own = (play for play in plays if any(play.covers(each.situation) for each in met))
@@ -320,6 +323,8 @@ def _with_marked_rows(
 
 
 class Mistake(NamedTuple):
+    """This is one row of `cutcard.audit`."""
+
     hand: str
     upcard: str  # or the dealer's hand, where both cards are seen
     play: str  # a code, "mixed" if it is left to chance, or "varies" if it depends on more

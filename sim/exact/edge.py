@@ -233,9 +233,10 @@ def optimal_edge(rules: Rules, shoe: Shoe, sees_hole_card: float = 0) -> float:
         share * sum(facing.chance * best_return(facing) for facing in facings(game, shoe))
         for game, share in games_seen(rules, sees_hole_card).items()
     )
-    for chance, _, view in deals(rules, shoe, sees_hole_card) if sees_hole_card else ():
-        if view.is_natural and offers_insurance(view.upcard):
-            value += chance * insurance_value(MAX_INSURANCE, 1)
+    if sees_hole_card:
+        for chance, _, view in deals(rules, shoe, sees_hole_card):
+            if view.is_natural and offers_insurance(view.upcard):
+                value += chance * insurance_value(MAX_INSURANCE, 1)
     return -value
 
 
@@ -278,6 +279,8 @@ USUAL_CHANGES = (
 
 
 class Variation(NamedTuple):
+    """This is one row of `cutcard.rule_effects`."""
+
     change: str
     rules: str
     house_edge: float

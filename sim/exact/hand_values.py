@@ -19,7 +19,7 @@ from ..game.hand import splits_free
 from ..game.rules import Rules
 from ..game.view import View, games_seen
 from .dealer import chances_beside_every_hand, chances_beside_split_hands, dealer_showing
-from .hands import EMPTY, Flags, Floats, Integers, Shoe
+from .hands import Flags, Floats, Integers, Shoe
 from .kernels import ACTIONS, NATURAL, NO_CARD, SPLIT, STAND, Payoffs, find_values, spread_reach
 from .rule_tables import Stage, paired_stage, stage_after_splitting, tables_for
 from .splits import Resplits, Term, split_terms
@@ -53,6 +53,10 @@ class SplitHands(NamedTuple):
     paired_again: Plays  # of the one hand, where it may be split again
     payoffs: Payoffs
     counted: tuple[tuple[int, tuple[Term, ...]], ...]  # each sum of terms, with its sign
+
+    def terms_for(self, matches: int) -> list[tuple[int, Term]]:
+        """Return the terms that have so many matching cards out, each after its sign."""
+        return [(sign, terms[matches]) for sign, terms in self.counted if matches < len(terms)]
 
 
 class SplitShoes(NamedTuple):
@@ -97,8 +101,8 @@ class Facing:
         counts = np.array(self.shoe.counts, np.float64)
         seconds = counts - self.shoe.depletion * _ONE_CARD
         chances = counts[:, None] * seconds / (counts.sum() * (counts.sum() - self.shoe.depletion))
-        hands = self.hands.successors[self.hands.successors[EMPTY]]
-        return np.bincount(hands.ravel(), chances.ravel(), self.hands.size).astype(np.float64)
+        hands = self.hands.two_cards.ravel()
+        return np.bincount(hands, chances.ravel(), self.hands.size).astype(np.float64)
 
     @property
     def dealer_chances(self) -> Floats:
@@ -213,13 +217,12 @@ class Facing:
             for matches, left in enumerate(shoes.seconds.tolist()):
                 by_card = list(map(operator.mul, left, worths[matches]))
                 paired, chance = by_card.pop(position), shoes.chances[matches] / sum(left)
-                for sign, terms in part.counted:
-                    for term in terms[matches : matches + 1]:
-                        total = term.unpaired * sum(by_card) + term.paired * paired
-                        if term.kept and (unsplit := part.paired_again * _NOT_SPLIT).any():
-                            kept = np.average(found.actions[matches, pair], weights=unsplit)
-                            total += term.kept * left[position] * float(kept)
-                        value += sign * chance * total
+                for sign, term in part.terms_for(matches):
+                    total = term.unpaired * sum(by_card) + term.paired * paired
+                    if term.kept and (unsplit := part.paired_again * _NOT_SPLIT).any():
+                        kept = np.average(found.actions[matches, pair], weights=unsplit)
+                        total += term.kept * left[position] * float(kept)
+                    value += sign * chance * total
         return value
 
     def rough_split_values(self, plays: Flags) -> Floats:
@@ -229,10 +232,8 @@ class Facing:
         if self._dealer.natural_card != NO_CARD:
             last = self.worth(hands, Stage.SPLIT)
         left = self._cards - 2 * self.shoe.depletion * _ONE_CARD
-        seconds = self.hands.successors[self.hands.successors[EMPTY]]
-        return np.asarray(
-            (left * (earlier[seconds] + last[seconds])).sum(axis=1) / left.sum(axis=1)
-        )
+        both = (earlier + last)[self.hands.two_cards]
+        return np.asarray((left * both).sum(axis=1) / left.sum(axis=1))
 
     def resplit_value(self, card: int, plays: Flags) -> float:
         """Return the value of a split for a player who resplits as often as the rules allow."""

@@ -56,6 +56,7 @@ class HandTable:
         self.counts: Integers = np.concatenate(keys)[:, None] // digits % DIGIT_BASE
         self.first_of_three_cards = sum(map(len, keys[:3]))
         self.example_of: Integers = np.unique(self.shape_of, return_index=True)[1]  # by shape
+        self.two_cards: Integers = self.successors[self.successors[EMPTY]]  # by first and second
         self.pairs = {card: self.number((card, card)) for card in CARDS}
 
     def number(self, cards: tuple[int, ...]) -> int:
@@ -67,7 +68,7 @@ class HandTable:
 
     def second_cards(self, card: int) -> Integers:
         """Return the hand that each second card makes of a split `card`."""
-        return np.asarray(self.successors[self.number((card,))])
+        return np.asarray(self.two_cards[CARDS.index(card)])
 
     def containing(self, card: int) -> Integers:
         """Return the numbers of the hands that have a `card` in them."""

@@ -30,7 +30,7 @@ from .basic_strategy import basic_chart, policy_for, possible_rows
 from .charting import UPCARD_NAMES
 from .edge import edge
 from .hand_values import Facing, as_plays, facings
-from .hands import BUST, EMPTY, Flags, Floats, Integers, fresh_shoe
+from .hands import BUST, Flags, Floats, Integers, fresh_shoe
 from .kernels import ACTIONS, DOUBLE, HIT, SPLIT, STAND, SURRENDER, VALUES
 from .rule_tables import NO_CHOICE, Stage, tables_for
 
@@ -244,9 +244,8 @@ class _Gains:
         values = facing.values(self._standing[Stage.UNSPLIT]).actions
         self._stood = facing.openings * values[: hands.size, STAND]
         chances = self._order_chances(np.array(facing.shoe.counts), hands.counts)
-        starts = hands.successors[hands.successors[EMPTY]].ravel()
         gains = self._gains(values, chances, hands.numbers)
-        self._unsplit = self._tree(Stage.UNSPLIT, starts, gains)
+        self._unsplit = self._tree(Stage.UNSPLIT, hands.two_cards.ravel(), gains)
         self._split = cache(self._split_gains)
 
     def returns(self, actions: Bytes) -> Floats:
@@ -278,10 +277,9 @@ class _Gains:
             gains = by_stage.setdefault(part.stage, np.zeros((2, *values.actions.shape[1:])))
             for matches, all_match in enumerate(shoes.chances):
                 own = self._gains(values.actions[matches], all_match * chances[matches], held)
-                for sign, terms in part.counted:
-                    for term in terms[matches : matches + 1]:
-                        gains[0] += sign * term.unpaired * own
-                        gains[1] += sign * term.paired * own
+                for sign, term in part.terms_for(matches):
+                    gains[0] += sign * term.unpaired * own
+                    gains[1] += sign * term.paired * own
         starts = np.delete(seconds, position), seconds[[position]]
         trees = [
             self._tree(stage, own_starts, own)

@@ -15,6 +15,7 @@ import numpy as np
 
 from ..errors import RulesError, StrategyError
 from ..game.cards import ACE, CARDS, DECK, TEN, card_name
+from ..game.payouts import MAX_INSURANCE
 from ..game.rules import MAX_DECKS, Rules, RulesLike, as_rules, playing_rules
 from ..spec.conflicts import refuse_at_table
 from ..strategy.counting import Count, Counter, in_deck
@@ -81,7 +82,7 @@ def _choices(rules: Rules) -> _Choices:
 
 def _values(rules: Rules, shoe: Shoe) -> tuple[Floats, Floats]:
     """Return each choice's chance, and the values of its actions."""
-    insured = insurance_value(Fraction(1, 2), shoe.without([ACE]).chance(TEN))
+    insured = float(MAX_INSURANCE) * _insurance_return(rules, shoe)
     chances, values = [np.array([shoe.chance(ACE)])], [np.array([[insured, 0, -np.inf]])]
     for facing in facings(rules, shoe):
         legal, dealt = facing.legal[Stage.UNSPLIT], np.flatnonzero(facing.openings)
@@ -91,6 +92,8 @@ def _values(rules: Rules, shoe: Shoe) -> tuple[Floats, Floats]:
 
 
 class Removal(NamedTuple):
+    """This is one row of `cutcard.removal_effects`."""
+
     card: str
     effect: float  # on the return of optimal play
     insurance_effect: float  # on the return of each unit of insurance
@@ -134,6 +137,7 @@ def _removals(rules: Rules) -> tuple[Removal, ...]:
 
 
 def _insurance_return(rules: Rules, shoe: Shoe) -> float:
+    """Return the mean result of one unit of insurance."""
     if rules.exposed:  # there is none
         return 0.0
     return insurance_value(Fraction(1), shoe.without([ACE]).chance(TEN))

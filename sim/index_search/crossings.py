@@ -26,7 +26,7 @@ class Evidence(NamedTuple):
 
     @property
     def seen(self) -> Array:
-        """The question came up in these bins."""
+        """These are the bins in which the question came up."""
         return np.flatnonzero(self.met.sum(axis=0) > 0)
 
     def places(self) -> Array:
@@ -64,10 +64,13 @@ class Turning(NamedTuple):
         return (self.turns.index(turn) == 0) != self.excepted
 
     def only(self, turn: int) -> "Turning":
+        """Return the answer that has this turn and no other."""
         return Turning((turn,), not self.takes_from(turn))
 
 
 class Crossing(NamedTuple):
+    """A crossing is the count, before rounding, at which two plays are worth the same."""
+
     at: float
     error: float
 

@@ -41,6 +41,8 @@ _PLAY = re.compile(rf"(?:take )?insur(?:e|ance)|(?:(?P<verb>{'|'.join(Action)}) 
 
 @dataclass(frozen=True, eq=False)
 class IndexSet:
+    """This holds the indices that a search found, and what they were found for."""
+
     name: str  # of the count
     table: Conditions
     counter: Counter

@@ -12,6 +12,8 @@ DECIDED = Action.SURRENDER, Action.SPLIT, Action.DOUBLE, Action.STAND
 
 
 class IndexLine(NamedTuple):
+    """This is one row of `cutcard.indices`: a count at which one play gives way to another."""
+
     hand: str
     upcard: str
     at_or_above: str | None  # None is to decline insurance

@@ -114,6 +114,7 @@ def before_search(strategy: Strategy, table: Conditions) -> Strategy:
 
 
 def counter_at(strategy: Strategy, table: Conditions) -> Counter:
+    """Return the counter that a search goes by, or refuse a strategy or table that has none."""
     refuse_at_table("a search for indices", table.rules)
     count = strategy.count and tags_of(strategy, "A search for indices")
     counter = counter_for(Strategy(name=strategy.name, count=count), table)
@@ -132,6 +133,7 @@ def counted_by(counter: Counter, table: Conditions) -> str:
 def sampling(
     table: Conditions, counter: Counter, seed: int, hardware: Hardware, searches: int = 1
 ) -> Iterator[Sampler]:
+    """Open a sampler, with a progress bar that spans so many searches and their pricing."""
     if table.rules.csm:
         raise CutcardError(f"{NOTHING_TO_COUNT} Name a game that is dealt to a cut card.")
     with open_workers(hardware.local) as pool, progress_bar("shoes", hardware.progress) as update:

@@ -29,6 +29,8 @@ _USUAL_BETS = {2: 0.3, 4: 0.18, 8: 0.1, 12: 0.06}
 
 
 class Finding(NamedTuple):
+    """A finding is the answer to a question that has an index, with the evidence for it."""
+
     answer: Turning
     evidence: Evidence
 
@@ -65,6 +67,7 @@ def _glance(sampler: Sampler, betting: Betting | None) -> tuple[list[IndexQuesti
 
 
 def sentences_of(sampler: Sampler, found: Findings) -> list[str]:
+    """Write each finding as the index play of a strategy."""
     return [
         sentence(question.subject, [sampler.counts[turn] for turn in turns], excepted)
         for question, ((turns, excepted), _) in found.items()

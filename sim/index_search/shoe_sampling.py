@@ -55,12 +55,16 @@ class Sorts:
 
 
 class Starts(NamedTuple):
+    """A start is the unseen cards as a round begins."""
+
     unseen: Array  # by start and sort
     shares: Array  # by start: how many of all rounds it stands for
     by_count: Array  # by bin: the share of all rounds
 
 
-class _Stack(NamedTuple):
+class _Shoe(NamedTuple):
+    """This shoe is shuffled in place as it is dealt."""
+
     cards: Array  # each is its sort
     copies: Array  # by sort, as are `points` and `unseen`
     points: Array
@@ -69,7 +73,7 @@ class _Stack(NamedTuple):
     unseen: Array
 
 
-class _Kept(NamedTuple):
+class _Reservoirs(NamedTuple):
     """This is a fair sample, for each bin, of the rounds that have `met` that bin."""
 
     room: Array
@@ -82,14 +86,15 @@ def sample_starts(sorts: Sorts, tagging: Tagging, key: int, shoes: int, each: Ar
     kept = np.zeros((tagging.bins, each.max(), len(sorts.copies)), np.int64)
     met, cards = np.zeros(tagging.bins, np.int64), np.repeat(range(len(sorts.copies)), sorts.copies)
     points, unseen = _POINTS[sorts.ranks], sorts.copies.copy()
-    shoe = _Stack(cards, sorts.copies, points, sorts.cut, sorts.round_limit, unseen)
-    _deal(shoe, tagging, key, shoes, _Kept(each, met, kept))
+    shoe = _Shoe(cards, sorts.copies, points, sorts.cut, sorts.round_limit, unseen)
+    _deal(shoe, tagging, key, shoes, _Reservoirs(each, met, kept))
     taken, by_count = np.minimum(met, each), met / met.sum()
     shares = np.repeat(by_count / np.maximum(taken, 1), taken)
     return Starts(kept[np.arange(each.max()) < taken[:, None]], shares, by_count)
 
 
 def bins_at(starts: Starts, sorts: Sorts, tagging: Tagging) -> Array:
+    """Return the bin of each start by another count, such as that for betting."""
     tagged = ((sorts.copies - starts.unseen) * tagging.tags).sum(axis=1)
     bins = np.zeros(len(tagged), np.int64)
     _find_bins(tagging, tagged, starts.unseen.sum(axis=1), bins)
@@ -112,6 +117,7 @@ def _below(key: int, step: int, bound: int) -> int:
 
 @subroutine
 def bin_of(tagging: Tagging, tagged: int, unseen: int) -> int:
+    """Return the count's bin, given the sum of the tags seen and the number of cards unseen."""
     conversion = tagging.conversions[unseen]
     shift = conversion[3] if tagged < 0 else conversion[2]
     count = (tagged * conversion[0] + shift) // conversion[1]
@@ -131,7 +137,7 @@ def _find_bins(tagging: Tagging, tagged: Array, unseen: Array, bins: Array) -> N
 
 
 @lean_kernel
-def _deal(shoe: _Stack, tagging: Tagging, key: int, shoes: int, reservoirs: _Kept) -> None:
+def _deal(shoe: _Shoe, tagging: Tagging, key: int, shoes: int, reservoirs: _Reservoirs) -> None:
     cards, copies, points, cut, round_limit, unseen = shoe
     step, (room, met, kept) = 0, reservoirs
     for _ in range(shoes):
@@ -139,12 +145,16 @@ def _deal(shoe: _Stack, tagging: Tagging, key: int, shoes: int, reservoirs: _Kep
             unseen[sort] = copies[sort]
         dealt = tagged = played = 0
         while _deals_again(dealt, cut, played, round_limit):
-            own = bin_of(tagging, tagged, len(cards) - dealt)
-            met[own] += 1
-            place = met[own] - 1 if met[own] <= room[own] else _below(key, step, met[own])
-            if place < room[own]:
+            count_bin = bin_of(tagging, tagged, len(cards) - dealt)
+            met[count_bin] += 1
+            place = (
+                met[count_bin] - 1
+                if met[count_bin] <= room[count_bin]
+                else _below(key, step, met[count_bin])
+            )
+            if place < room[count_bin]:
                 for sort in range(len(copies)):
-                    kept[own, place, sort] = unseen[sort]
+                    kept[count_bin, place, sort] = unseen[sort]
             step, needed, played = step + 1, _ROUND_POINTS, played + 1
             while needed > 0 and dealt < len(cards):
                 pick = dealt + _below(key, step, len(cards) - dealt)
@@ -201,6 +211,7 @@ def averaged_shoe(sorts: Sorts, playing: Tagging, betting: Tagging) -> AveragedS
 
 @subroutine
 def begin(shoe: AveragedShoe, deal: Record, unseen: Array) -> None:
+    """Begin a round with so many unseen cards of each sort."""
     deal.unseen = deal.tagged = deal.bets = 0
     for sort in range(len(shoe.ranks)):
         deal.off_table[sort], deal.pool[sort], deal.left[sort] = shoe.copies[sort], 0, 0
@@ -215,6 +226,7 @@ def begin(shoe: AveragedShoe, deal: Record, unseen: Array) -> None:
 
 @subroutine
 def copy(shoe: AveragedShoe, deal: Record, into: Record) -> None:
+    """Copy a round under way, without its luck so far."""
     for sort in range(len(shoe.ranks)):
         into.off_table[sort] = deal.off_table[sort]
     for group in range(shoe.group_count):

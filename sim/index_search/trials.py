@@ -39,6 +39,8 @@ _DEALERS_STEP = 1 << 10  # the dealer has words of its own, and so the same card
 
 
 class Plays(NamedTuple):
+    """These say what is played on the way to a choice, after it, and at it."""
+
     basic: Array  # by choice, an action
     following: Array  # by bin and choice, an action
     tried: Array  # by bin and choice, a bit for each action
@@ -56,10 +58,12 @@ class Weighed(NamedTuple):
 
 
 class _Bench(NamedTuple):
+    """This holds all that the trials read and write."""
+
     graph: ChoiceGraph
     shoe: AveragedShoe
     plays: Plays
-    deals: Array
+    deals: Array  # one for each of _DEALS
     chances: Array  # by rank
     guesses: Array  # by node
     sums: Array
@@ -120,6 +124,7 @@ def _opened(shoe: AveragedShoe, deals: Array, level: int, rank: int) -> float:
 
 @subroutine
 def _guess(bench: _Bench, deal: Record) -> None:
+    """Value every node as if each card came at the chances of this deal's next one."""
     graph, guesses = bench.graph, bench.guesses
     actions = bench.plays.following[bin_of(bench.shoe.tagging, deal.tagged, deal.unseen)]
     for rank in range(RANKS):
@@ -141,28 +146,29 @@ def _guess(bench: _Bench, deal: Record) -> None:
 def _play(
     bench: _Bench, upcard: int, first: int, second: int, weight: float, aversion: float
 ) -> None:
+    """Play a first hand by basic strategy, and try the rivals at each choice on the way."""
     graph, deal = bench.graph, bench.deals[_BASIC]
     node, deal.seat = graph.openings[upcard, first, second], graph.first_seats[upcard, first]
     if graph.insured[upcard] != NOWHERE:
         _try_insurance(bench, node, graph.insured[upcard], weight, aversion)
     node = _next_choice(bench, deal, node)
     while node != NOWHERE:
-        choice, own = graph.kinds[node], bin_of(bench.shoe.tagging, deal.tagged, deal.unseen)
-        if bench.plays.tried[own, choice]:
-            _try_choice(bench, node, own, graph.peeked_for[upcard], weight, aversion)
+        choice, count_bin = graph.kinds[node], bin_of(bench.shoe.tagging, deal.tagged, deal.unseen)
+        if bench.plays.tried[count_bin, choice]:
+            _try_choice(bench, node, count_bin, graph.peeked_for[upcard], weight, aversion)
         node = _next_choice(bench, deal, _act(graph, deal, node, bench.plays.basic[choice]))
 
 
 @subroutine
 def _try_choice(
-    bench: _Bench, node: int, own: int, peeked_for: int, weight: float, aversion: float
+    bench: _Bench, node: int, count_bin: int, peeked_for: int, weight: float, aversion: float
 ) -> None:
     choice, deal, trial = bench.graph.kinds[node], bench.deals[_BASIC], bench.deals[_TRIAL]
-    sums = bench.sums[own, choice]
+    sums = bench.sums[count_bin, choice]
     natural = 0.0 if peeked_for == NOWHERE else chance_of(bench.shoe, deal, peeked_for)
     _meet(bench, sums, weight * (1 - natural))
     for action in range(len(ACTIONS)):
-        if bench.plays.tried[own, choice] >> action & 1:
+        if bench.plays.tried[count_bin, choice] >> action & 1:
             copy(bench.shoe, deal, trial)
             net = _finish(bench, _act(bench.graph, trial, node, action))
             sums[action] += weight * (net - trial.luck - aversion * net * net)
@@ -172,10 +178,10 @@ def _try_choice(
 def _try_insurance(bench: _Bench, node: int, insured: int, weight: float, aversion: float) -> None:
     """Try insurance. Its mean is known, so the round is played only for its effect on the risk."""
     deal, trial = bench.deals[_BASIC], bench.deals[_TRIAL]
-    own = bin_of(bench.shoe.tagging, deal.tagged, deal.unseen)
-    if not bench.plays.tried[own, INSURANCE]:
+    count_bin = bin_of(bench.shoe.tagging, deal.tagged, deal.unseen)
+    if not bench.plays.tried[count_bin, INSURANCE]:
         return
-    sums = bench.sums[own, INSURANCE]
+    sums = bench.sums[count_bin, INSURANCE]
     _meet(bench, sums, weight)
     sums[STAND] += weight * mean_after(bench.shoe, deal, bench.graph.links[insured], bench.guesses)
     if aversion:
@@ -227,8 +233,8 @@ def _finish(bench: _Bench, node: int) -> float:
     graph, shoe, trial = bench.graph, bench.shoe, bench.deals[_TRIAL]
     node = _next_choice(bench, trial, node)
     while node != NOWHERE:
-        own = bin_of(shoe.tagging, trial.tagged, trial.unseen)
-        node = _act(graph, trial, node, bench.plays.following[own, graph.kinds[node]])
+        count_bin = bin_of(shoe.tagging, trial.tagged, trial.unseen)
+        node = _act(graph, trial, node, bench.plays.following[count_bin, graph.kinds[node]])
         node = _next_choice(bench, trial, node)
     return _settle(bench, trial)
 

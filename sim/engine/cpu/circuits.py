@@ -121,12 +121,8 @@ class Formulas:
         }
         steps, starts, places, most = list[int](), [0], [], len(given)
         for wanted in results:
-            needed, rows, spare, used = (
-                self._needed_for(wanted),
-                dict(given),
-                list[int](),
-                len(given),
-            )
+            needed = self._needed_for(wanted)
+            rows, spare, used = dict(given), list[int](), len(given)
             last_read = {operand: step for step in needed for operand in self._steps[step][1:]}
             for number in needed:
                 kind, *operands = self._steps[number]
