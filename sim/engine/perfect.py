@@ -386,4 +386,8 @@ def _insurance(formulas: Formulas, depletion: int) -> Number:
 
 @lru_cache(maxsize=16)
 def perfect_play(rules: Rules) -> PerfectPlay:
-    return PerfectPlay(playing_rules(rules))
+    """Return the perfect play of a game, which all its penetrations share."""
+    return _perfect_play(playing_rules(rules))
+
+
+_perfect_play = lru_cache(maxsize=16)(PerfectPlay)

@@ -36,7 +36,7 @@ def test_it_keeps_99_percent_of_what_exact_play_gains(rules, shoes, usual_error)
     assert math.sqrt(np.mean(found.errors**2)) < 2 * usual_error
 
 
-@pytest.mark.parametrize("rules", ["1D CSM", "infinite DAS", "spanish21 CSM"])
+@pytest.mark.parametrize("rules", ["1D H17 DAS LS CSM", "infinite DAS", "spanish21 CSM"])
 def test_it_knows_exactly_what_a_fresh_shoe_is_worth_with_insurance(rules):
     found = marks(rules, 1)
     assert abs(found.errors[0]) < 1e-6
@@ -71,7 +71,8 @@ def test_removing_its_luck_narrows_the_interval_and_changes_no_round(rules, opti
 
 
 def test_a_comparison_gives_each_counts_share_of_its_score():
-    frame = cutcard.compare(["basic", "hi-lo+top0", "perfect"], "1D", 200_000, spread=4, **QUIETLY)
+    strategies = ["basic", "hi-lo+top0", "perfect"]
+    frame = cutcard.compare(strategies, "1D H17 D10", 200_000, spread=4, **QUIETLY)
     score, share = frame.set_index("strategy").score, frame.set_index("strategy").share_of_perfect
     assert share["hi-lo+top0"] == pytest.approx(score["hi-lo+top0"] / score["perfect"])
     assert 0 < share["hi-lo+top0"] < share["perfect"] == 1

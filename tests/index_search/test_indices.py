@@ -175,7 +175,11 @@ def test_they_depend_on_the_count_rules_and_conventions_alone(monkeypatch):
             'count = "hi-lo"\nmodifiers = ["top20"]\n'
         )
         assert played(own)[2] == usual
-    assert played("hi-lo+top20", true_count="truncate")[2] != usual
+    searched = []
+    monkeypatch.setattr(own_indices, "search", lambda sampler: searched.append(sampler) or {})
+    monkeypatch.setattr(own_indices, "priced", lambda *_: [])
+    assert played("hi-lo+top20", true_count="truncate")[2] == []
+    assert [sampler.counter.true_count for sampler in searched] == ["truncate"]
 
 
 def test_the_cache_survives_damage_and_having_no_folder(tmp_path, monkeypatch):
@@ -201,18 +205,17 @@ def test_the_cache_survives_damage_and_having_no_folder(tmp_path, monkeypatch):
 
 def test_they_work_wherever_a_strategy_does(in_tmp):
     name = "hi-lo+top3"
-    expected = played(name)[2]
+    run = cutcard.simulate(RULES, name, 1000, seed=1)
     insured, plain = (
         cutcard.replay("5 6 6 5 4 4 5 5 A 5 T", RULES, each) for each in (name, "hi-lo")
     )
     assert insured.net == plain.net + 1
     sessions = cutcard.sessions(RULES, name, bankroll=100, rounds=5, sessions=5, seed=1)
-    assert played_of(sessions).strategy["indices"] == expected
+    assert played_of(sessions).strategy["indices"] == indices_in(run)
     logged = cutcard.log(RULES, name, 1000, seed=1)
-    run = cutcard.simulate(RULES, name, 1000, seed=1)
     assert logged["net"].mean() == pytest.approx(run.plain_ev)
     grid = {"rules": [RULES], "strategies": [name], "rounds": 1000, "seed": 1}
-    assert cutcard.batch(grid, "folder")["ev"][0] == played(name)[1]
+    assert cutcard.batch(grid, "folder")["ev"][0] == run.ev
     assert len(cutcard.batch(grid, dry_run=True)) == 1
 
 
@@ -230,7 +233,7 @@ def test_a_comparison_says_when_it_is_unfair():
 
 def test_a_count_by_colour_reads_back_with_its_start_and_aces(in_tmp):
     tags = cutcard.load_strategy("red-7").count.keywords() | {"ace_side_count": 0.5}
-    found = cutcard.indices(cutcard.Count(**tags), "2D 75%", top=3)
+    found = cutcard.indices(cutcard.Count(**tags), "2D DAS 75%", top=3)
     found.save("red.toml")
     loaded = cutcard.load_strategy("red.toml")
     assert (loaded.count, loaded.indices) == (cutcard.Count(**tags), found.strategy.indices)
