@@ -1,7 +1,7 @@
 """This finds the best ramp for a spread, by SCORE or by its win within a risk, in units or chips.
 
 A ramp is a rung at each count, on a ladder of the allowed bets. Its mean and mean square are sums
-over the counts, so only `Ladder` and `Candidates._sums` need to know what a rung stands for.
+over the counts, so only `Ladder` and `Candidates._by_count` need to know what a rung stands for.
 """
 
 import math
@@ -19,7 +19,7 @@ from ..errors import CutcardError, ResultError
 from ..statistics.pricing import ruinous_variances, side_sums
 from ..statistics.run import Run
 from ..statistics.winnings import by_group, variance_left
-from ..tally import CROSS, NET, ROUNDS, SQUARES
+from ..tally import CROSS, NET, ROUNDS, SQUARES, STAKED
 from . import ruin
 from .ramp import LARGEST_BET, Ramp, is_money, on_spots
 from .stakes import (
@@ -36,6 +36,7 @@ from .stakes import (
 # How far a count's true figures may stray from a smooth curve, at one unit.
 _STRAY_EV, _STRAY_MEAN_SQUARE = 0.0005, 0.01
 _ROUNDS_FOR_A_CURVE = 10**7  # with fewer, a straight line
+_STRAY_SIDE_EV = 0.02
 _RAREST_FITTED = 1e-4
 # Of two spots, roughly. It only shapes the curve: a count keeps its own figures.
 _CORRELATION = 0.37
@@ -86,6 +87,20 @@ def smoothed_side_bet(run: Run) -> Counts:
     ev = _shrunk(lines @ nets, hands, typical, stray=0)
     mean_square = np.maximum(_shrunk(lines @ nets**2, hands, typical, stray=0), typical)
     return Counts(hands / hands.sum(), ev, mean_square, ev / mean_square)
+
+
+def _smoothed_side_sums(sums: Array, rounds: Array) -> Array:
+    """Return a side bet's `side_sums` by the main count, without the luck of any one count."""
+    staked = sums[:, STAKED]
+    staked_squares = staked**2 / np.maximum(rounds, 1)
+    usual_stake = staked_squares.sum() / staked.sum()
+    typical = sums[:, SQUARES].sum() / staked_squares.sum()
+    edge = _shrunk(sums[:, NET] / usual_stake, staked / usual_stake, typical, _STRAY_SIDE_EV)
+    smoothed = sums.copy()
+    smoothed[:, NET] = staked * edge
+    smoothed[:, SQUARES] = staked_squares * typical
+    smoothed[:, CROSS] = staked * sums[:, CROSS].sum() / staked.sum()
+    return smoothed
 
 
 def _shrunk(sums: Array, rounds: Array, variance: float, stray: float) -> Array:
@@ -181,20 +196,25 @@ class Candidates:
         played = won.total().sum(axis=1) / won.rounds.sum(), squares / run.scale.ticks**2
         smoothed = counts.frequency * counts.ev, counts.frequency * counts.mean_square
         self._at_one_unit = np.array([smoothed, np.array(played)[:, :bins]])
-        self._side = None
-        if run.scale.side:
-            self._side = side_sums(run)[:bins].sum(axis=2) / run.tally.rounds
+        side = side_sums(run)[:bins].sum(axis=2) if run.scale.side else np.zeros((bins, 4))
+        # A side bet is placed wherever the main bet is, so only sitting out can chase its luck.
+        self._chooses_side_counts = self._ladder.sit_out and side[:, STAKED].any()
+        rounds = run.tally.histogram[:bins].sum(axis=1)
+        smooth_side = _smoothed_side_sums(side, rounds) if self._chooses_side_counts else side
+        self._side = np.array([smooth_side, side]) / run.tally.rounds
+
+    def _by_count(self, rungs: Array, counts: slice = slice(None)) -> Array:
+        """Return what each of these counts adds to each ramp's sums. The counts are the last axis."""
+        bets = self._ladder.bets(rungs)[:, None]
+        mean, square = self._at_one_unit[..., counts].swapaxes(0, 1)
+        side, placed = self._side[:, counts], bets > 0
+        side_square = placed * side[..., SQUARES]
+        mean = bets * mean + placed * side[..., NET]
+        square = bets**2 * square + 2 * bets * side[..., CROSS] + side_square
+        return np.stack([mean, square, side_square], axis=2)
 
     def _sums(self, rungs: Array, counts: slice = slice(None)) -> Array:
-        """Return what these counts add to each ramp's sums, at its rungs there."""
-        bets = self._ladder.bets(rungs)
-        powers = np.stack([bets, bets**2], axis=1)
-        sums = np.einsum("rpc,kpc->rkp", powers, self._at_one_unit[..., counts])
-        sums = np.concatenate([sums, np.zeros_like(sums[..., :1])], axis=2)
-        if self._side is not None:  # it is placed wherever the main bet is, and isn't smoothed
-            sums += ((bets > 0) @ self._side[counts][:, [NET, SQUARES, SQUARES]])[:, None]
-            sums[..., 1] += 2 * (bets @ self._side[counts, CROSS])[:, None]
-        return np.asarray(sums)
+        return np.asarray(self._by_count(rungs, counts).sum(axis=3))
 
     def bets(self, chosen: Ramps) -> Array:
         return self._ladder.bets(chosen.rungs[0])
@@ -211,10 +231,29 @@ class Candidates:
         tried = _SLOPES_TRIED_QUICKLY if self._quick else _SLOPES_TRIED
         slopes = np.geomspace(1, 1e4 * self._ladder.spread, tried)
         rungs = self._ladder.nearest(np.outer(slopes, self._counts.kelly))
+        if self._chooses_side_counts:
+            rungs = self._sitting_out_for_the_side_bet(np.maximum(rungs, 1), slopes)
         rungs = np.maximum(rungs, self._spots > 1)  # sitting out would change those rounds' cards
         new = np.diff(rungs, axis=0, prepend=-1).any(axis=1)
         rungs = rungs[new & (rungs @ self._counts.frequency > 0)]
         return Ramps(self._run, rungs, self._sums(rungs))
+
+    def _sitting_out_for_the_side_bet(self, rungs: Array, slopes: Array) -> Array:
+        """Start each ramp at the count that is best for both bets together.
+
+        A slope is a Kelly bettor's bankroll, so it says how much mean square a win is worth.
+        """
+        mean, square, _ = self._by_count(rungs)[:, 0].swapaxes(0, 1)
+        downwards = self._upwards[::-1]
+        gains = (mean - square / (2 * slopes[:, None]))[:, downwards].cumsum(axis=1)
+        gains[:, self._counts.frequency[downwards].cumsum() == 0] = -np.inf  # it must bet somewhere
+        return np.where(np.argsort(downwards) <= gains.argmax(axis=1)[:, None], rungs, 0)
+
+    @property
+    def _upwards(self) -> Array:
+        """These are the places of the counts, from the worst for the player to the best."""
+        kelly = self._counts.kelly
+        return np.arange(len(kelly))[:: -1 if kelly[-1] < kelly[0] else 1]
 
     def around(self, ramp: Ramps) -> Ramps:
         """Return a ramp and the rising ones near it that no other beats in both win and swing.
@@ -222,11 +261,9 @@ class Candidates:
         One more chip at a common count is a big step, so a limit on the risk can fall in a wide
         gap between two proportional ramps. These fill it. They are built up a count at a time.
         """
-        (middle,), order = ramp.rungs, np.arange(ramp.rungs.shape[1])
-        if self._counts.kelly[-1] < self._counts.kelly[0]:
-            order = order[::-1]
+        (middle,) = ramp.rungs
         partial = Ramps(self._run, np.zeros_like(ramp.rungs), np.zeros_like(ramp.sums))
-        for count in order.tolist():
+        for count in self._upwards.tolist():
             highest, extended = (self._ladder.bets(partial.rungs) * self._spots).max(axis=1), []
             for rung in self._rungs_near(int(middle[count]), count):
                 rises = highest <= self._ladder.bets(np.array(rung)) * self._spots[count]

@@ -217,3 +217,12 @@ def test_a_ramp_for_cover_is_chosen_on_other_shoes_than_it_is_judged_on(monkeypa
     )
     assert seeds
     assert 5 not in seeds
+
+
+@pytest.mark.parametrize("side_bet", ["21+3", "lucky-ladies"])
+def test_sitting_out_allows_for_a_side_bet_and_does_not_chase_its_luck(side_bet):
+    """A short run's ramp is judged by a longer one, against the best count to start a flat bet."""
+    game = {"rules": "2D S17 DAS 70%", "strategy": "hi-lo-i18", "side_bet": side_bet}
+    long, short = (cutcard.simulate(**game, rounds=size, seed=int(size)) for size in (1e6, 1e5))
+    flat = max(long.with_ramp({count - 1: 0, count: 12}).score for count in range(2, 9))
+    assert long.with_ramp(cutcard.best_ramp(short, 12, sit_out=True).ramp).score > 0.8 * flat
