@@ -118,7 +118,7 @@ class Session:
         chain, self.rounds, self.rebate = leg.chain, leg.rounds, rebate
         self.smallest_bet = chain.least * leg.unit
         self._step = chain.smallest_bet * leg.unit / 2
-        self._nets, self._chances = _one_round(leg)
+        self._nets, self._chances = leg.results
         self._sd = chain.sd * leg.unit * math.sqrt(leg.rounds)
         largest = max(wager.bet * wager.spots for wager in chain.wagers) * leg.unit
         self.reach = abs(chain.ev) * leg.unit * leg.rounds + _DEVIATIONS * (self._sd + largest)
@@ -192,16 +192,6 @@ class Session:
                 ]
                 best = max(trials, key=judged)
         return sorted(worth, key=worth.__getitem__, reverse=True)
-
-
-def _one_round(leg: Leg) -> tuple[Array, Array]:
-    """Return the results of a round at any count, and their chances."""
-    wagers = leg.chain.wagers
-    nets = np.concatenate([wager.nets.ravel() for wager in wagers]) * leg.unit
-    shares = zip(wagers, leg.chain.shares, strict=True)
-    chances = np.concatenate([wager.chances.ravel() * share for wager, share in shares])
-    nets, which = np.unique(nets.round(9), return_inverse=True)
-    return nets, np.bincount(which, chances) / chances.sum()
 
 
 def _grid(points: QuitPoints, step: float) -> Array:

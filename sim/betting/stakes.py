@@ -153,6 +153,15 @@ class Stakes:
         """Return these stakes with the currency sign of any of these sums, if they have none."""
         return replace(self, given_currency=quantities.currency_in(self.given_currency, *sums))
 
+    def checked_sum(self, name: str, value: object) -> float:
+        """Read a sum of money, which must not be in another currency than these stakes."""
+        check_one_currency(self.currency, value)
+        return money(name, value)
+
+    def as_typed(self, amount: float | None) -> str | None:
+        """Write one of these stakes' sums with their currency sign, to be checked beside others."""
+        return None if amount is None else f"{self.currency}{amount}"
+
     def keywords(self) -> dict[str, Any]:
         """Return the arguments of `checked` that build these stakes."""
         return {

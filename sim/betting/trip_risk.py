@@ -25,6 +25,7 @@ _DEVIATIONS = 8  # beyond so many, nothing is likely enough to matter
 _SURE_DRIFT = 4  # standard deviations. A trip that drifts further is long enough to be normal.
 _FLAT_FINER = 4  # a bet that follows no count is cheap enough for a grid so many times finer
 _MOST_STATES_FOLLOWED = 150_000  # over all the rounds that are followed one by one: about a second
+_NEARLY_ALL = 0.9  # of a round's results. That takes in a game whose naturals pay 6:5.
 _SLACK = 1e-9  # payouts such as 6:5 aren't exact in binary
 
 
@@ -40,19 +41,47 @@ class Leg(NamedTuple):
         """Play so many rounds of a run, at its stakes and, unless one is given, its EV."""
         return cls(chain_of(priced, ev), priced.stakes.unit, max(round(rounds), 1))
 
+    @property
+    def results(self) -> tuple[Array, Array]:
+        """These are the results of a round at any count, in money, and their chances."""
+        wagers = self.chain.wagers
+        nets = np.concatenate([wager.nets.ravel() for wager in wagers]) * self.unit
+        shares = zip(wagers, self.chain.shares, strict=True)
+        chances = np.concatenate([wager.chances.ravel() * share for wager, share in shares])
+        nets, which = np.unique(nets.round(9), return_inverse=True)
+        return nets, np.bincount(which, chances) / chances.sum()
+
+    def keeps_to(self, step: float) -> bool:
+        """Say whether nearly all of a round's results are a whole number of this step."""
+        nets, chances = self.results
+        return bool(chances @ np.isclose(nets, (nets / step).round() * step) > _NEARLY_ALL)
+
 
 class Falls(NamedTuple):
     """This holds the chance of falling by each of some rising `amounts`."""
 
     amounts: Array
     logarithms: Array  # of the chances, which are nearly a straight line between two amounts
+    step: float = 0  # Where results come in whole steps, odd money outlasts no more.
+
+    @classmethod
+    def of(cls, amounts: Array, chances: Array, step: float = 0) -> "Falls":
+        return cls(amounts, np.log(np.minimum.accumulate(np.clip(chances, 1e-300, 1))), step)
+
+    def chances(self, amounts: Array) -> Array:
+        whole = np.floor(amounts / self.step + _SLACK) * self.step if self.step else amounts
+        logarithms = np.interp(whole + _SLACK, self.amounts, self.logarithms, 0, -np.inf)
+        return np.asarray(np.exp(logarithms))
 
     def chance(self, amount: float) -> float:
-        amount += _SLACK
-        return math.exp(np.interp(amount, self.amounts, self.logarithms, left=0, right=-np.inf))
+        return float(self.chances(np.array(amount)))
 
     def amount(self, chance: float) -> float:
-        return float(np.interp(-math.log(chance), -self.logarithms, self.amounts))
+        """Return the least amount whose chance is no more than this."""
+        return self.rounded_up(float(np.interp(-math.log(chance), -self.logarithms, self.amounts)))
+
+    def rounded_up(self, amount: float) -> float:
+        return math.ceil(amount / self.step - _SLACK) * self.step if self.step else amount
 
 
 def ruin_by_bankroll(legs: Sequence[Leg]) -> Falls:
@@ -60,9 +89,10 @@ def ruin_by_bankroll(legs: Sequence[Leg]) -> Falls:
     return _falls(legs, min(leg.chain.least * leg.unit for leg in legs), short_purse=True)
 
 
-def ever_behind(legs: Sequence[Leg]) -> Falls:
-    """Return the chances of being so far behind at some moment, with money to play on."""
-    return _falls(legs, _step(legs), short_purse=False)
+def ever_behind(legs: Sequence[Leg], loss: float) -> float:
+    """Return the chance of being so far behind at some moment, with money to play on."""
+    falls = _falls(legs, _step(legs), short_purse=False)
+    return falls.chance(falls.rounded_up(loss))
 
 
 def ending_at_most(legs: Sequence[Leg], net: float) -> float:
@@ -136,11 +166,12 @@ def _falls(legs: Sequence[Leg], floor: float, short_purse: bool) -> Falls:
     if not (points := _points_for(legs, -mean)):
         amounts = np.linspace(0, _DEVIATIONS * sd - mean, 100 * _POINTS)
         chances = np.array([ruin.trip_ruin(mean, sd, amount, 1) for amount in amounts.tolist()])
-    else:
-        amounts = floor + _spaced(max(-mean, 0) + _reach(legs, lifetime=True), _step(legs), points)
-        grid = _Grid(amounts, short_purse, floor=floor if short_purse else 2 * _SLACK)
-        chances = grid.before(legs, np.eye(len(amounts) + 2)[0])[1:-1]
-    return Falls(amounts, np.log(np.minimum.accumulate(np.clip(chances, 1e-300, 1))))
+        return Falls.of(amounts, chances)
+    step = _step(legs)
+    amounts = floor + _spaced(max(-mean, 0) + _reach(legs, lifetime=True), step, points)
+    grid = _Grid(amounts, short_purse, floor=floor if short_purse else 2 * _SLACK)
+    chances = grid.before(legs, np.eye(len(amounts) + 2)[0])[1:-1]
+    return Falls.of(amounts, chances, step if all(leg.keeps_to(step) for leg in legs) else 0)
 
 
 def _points_for(legs: Sequence[Leg], drift: float) -> int:

@@ -28,7 +28,7 @@ from ..statistics.estimate import NORMAL_95
 from ..statistics.pricing import price, side_sums
 from ..statistics.run import Run
 from ..tally import CROSS
-from .result import Result, note_side_stakes, priced_of
+from .result import Result, has_side_stakes_in_money, priced_of
 
 _ROUNDING = 1.001  # a search works out the variance a little differently
 
@@ -69,8 +69,13 @@ def best_ramp(
     stakes = Stakes.checked(None, unit, pace, bankroll, played.minutes_between_tables)
     stakes = stakes.with_currency_of(spread, chip, played.currency)
     found = RampSearch.checked(spread, stakes, sit_out, risk, kelly, chip).best(run)
-    if unit is None:
-        note_side_stakes(result, found)
+    moves_unit = unit is None and not found.in_units and found.unit != result.unit
+    if moves_unit and has_side_stakes_in_money(result):
+        raise ResultError(
+            f"These bets make the unit {found.unit:g} in place of {result.unit:g}, and the side"
+            f" bet's stakes are in units. To scale them too, give a unit of {found.unit:g}. To keep"
+            " them as they are in money, play a new run."
+        )
     return advised(run, found)
 
 

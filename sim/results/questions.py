@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from .. import quantities
 from ..betting import ruin, trip_risk
-from ..betting.stakes import LARGEST_BANKROLL, money
+from ..betting.stakes import LARGEST_BANKROLL, check_one_currency
 from ..errors import CutcardError, ResultError
 from ..layout import (
     Block,
@@ -128,7 +128,8 @@ class _Period:
     def bankroll(self, given: object) -> float:
         if given is None and self._result.bankroll is None:
             raise CutcardError("This needs a bankroll, and the run has none. Give one.")
-        return money("bankroll", self._result.bankroll if given is None else given)
+        held = self._result.bankroll if given is None else given
+        return priced_of(self._result).stakes.checked_sum("bankroll", held)
 
 
 def bankroll_needed(
@@ -166,7 +167,7 @@ def reach_goal(
     0.5
     """
     period = _Period(result, hours)
-    sums = period.bankroll(bankroll), money("win_goal", win_goal)
+    sums = period.bankroll(bankroll), priced_of(result).stakes.checked_sum("win_goal", win_goal)
     goal = trip_risk.reaching_goal(period.leg, *sums)
     chance = period.chance("Reaching the goal before ruin", goal.chance, ruin.goal_chance, *sums)
     mean_hours = period.like(goal.mean_rounds / period.pace, ruin.time_to_goal, *sums)
@@ -232,6 +233,7 @@ def how_unlucky(
     period = _Period(result, hours, rounds)
     if not period.length:
         raise CutcardError("Say how long you have played, in hours or in rounds.")
+    check_one_currency(priced_of(result).stakes.currency, net)
     made = quantities.number("net", net, -LARGEST_BANKROLL, LARGEST_BANKROLL)
     expected, away = period.ev * period.length, period.figure(ruin.deviations, made, period.length)
     as_low = trip_risk.ending_at_most([period.leg], made)
@@ -250,7 +252,7 @@ def how_unlucky(
         f" {chance_text(share)} of players."
     )
     if made < 0:
-        as_far = trip_risk.ever_behind([period.leg]).chance(-made)
+        as_far = trip_risk.ever_behind([period.leg], -made)
         figures["chance_on_the_way"] = period.chance(
             "Being that far down on the way", as_far, ruin.trip_ruin, -made, period.length
         )

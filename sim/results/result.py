@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from .. import quantities
 from ..betting import ruin, trip_risk
 from ..betting.ramp import RampLike, largest_in_units
-from ..betting.stakes import Pace, Stakes, money
+from ..betting.stakes import Pace, Stakes
 from ..errors import CutcardError, ResultError, did_you_mean, warn
 from ..files import PathLike
 from ..game.hand import in_game_order
@@ -327,16 +327,20 @@ class Result:
         bankroll: float | None = None,
         minutes_between_tables: float | None = None,
     ) -> "Result":
-        """Price the same rounds under another ramp, or flat with None. Nothing is played again."""
+        """Price the same rounds under another ramp, or flat with None. Nothing is played again.
+
+        A side bet keeps its stakes beside the new ramp, and is scaled by a new `unit`.
+        """
         if minutes_between_tables is not None and self.leave_at is None:
             raise ResultError("minutes_between_tables is lost on leaving, and this run never left.")
         played, minutes = self._priced.stakes, minutes_between_tables
         sets_unit = ramp is not None and not largest_in_units(ramp) and str(ramp) != self.ramp
+        sets_unit = sets_unit and not has_side_stakes_in_money(self)
         stakes = Stakes.checked(
             ramp,
-            self.unit if unit is None and not sets_unit else unit,
+            played.as_typed(self.unit) if unit is None and not sets_unit else unit,
             played.rounds_per_hour if rounds_per_hour is None else rounds_per_hour,
-            self.bankroll if bankroll is None else bankroll,
+            played.as_typed(self.bankroll) if bankroll is None else bankroll,
             self.minutes_between_tables if minutes is None else minutes,
         ).with_currency_of(played.currency)
         # A search for bets in money began at the unit, so at another unit it would find others.
@@ -344,8 +348,6 @@ class Result:
         is_as_chosen = (stakes.ramp, stakes.bankroll) == (played.ramp, played.bankroll)
         if is_as_chosen and not moves_spread:
             stakes = replace(stakes, objective=played.objective)
-        if unit is None:
-            note_side_stakes(self, stakes)
         return Result(self._priced.run, stakes)
 
     def at_penetration(self, penetration: float | str) -> "Result":
@@ -358,7 +360,7 @@ class Result:
 
     def risk_of_ruin(self, bankroll: float, rounds: int | None = None) -> float:
         """Return the chance of losing `bankroll`, in money, within `rounds` or ever."""
-        held = money("bankroll", bankroll)
+        held = self._priced.stakes.checked_sum("bankroll", bankroll)
         if rounds is not None:
             return self._trip_ruin(rounds).chance(held)
         self._warn_without_edge()
@@ -407,14 +409,10 @@ def priced_of(result: Result) -> Priced:
     return result._priced
 
 
-def note_side_stakes(result: Result, stakes: Stakes) -> None:
-    """Warn if new bets bring another unit of money, by which a side bet then moves too."""
-    in_money = not (priced_of(result).stakes.in_units or stakes.in_units)
-    if result.side_average_bet and in_money and stakes.unit != result.unit:
-        warn(
-            f"These bets make the unit {stakes.unit:g} in place of {result.unit:g}, and the side"
-            " bet's stakes move with it. For the same stakes in money, play a new run."
-        )
+def has_side_stakes_in_money(result: Result) -> bool:
+    """Say whether another unit would change what a side bet stakes, since that is kept in units."""
+    side = priced_of(result).run.scale.side
+    return side is not None and any(side.stakes) and not priced_of(result).stakes.in_units
 
 
 def save_results(path: PathLike, kind: str, results: Iterable[Result]) -> None:

@@ -189,8 +189,7 @@ def _after_sessions(game: PlannedGame, later: Falls) -> Falls:
     for _ in range(sessions):
         chances = []
         for held, ends in zip(cash.tolist(), by_cash, strict=True):
-            left = held + ends.nets + ends.rebates - game.tips / sessions
-            then = np.exp(np.interp(left + 1e-9, later.amounts, later.logarithms, 0, -np.inf))
+            then = later.chances(held + ends.nets + ends.rebates - game.tips / sessions)
             chances.append(np.where(held + ends.nets < 0.9995 * least, 1, then) @ ends.chances)
-        later = Falls(cash, np.log(np.minimum.accumulate(np.clip(chances, 1e-300, 1))))
+        later = Falls.of(cash, np.array(chances))
     return later

@@ -37,6 +37,10 @@ _SHARED_KEYS = (
     *("tips_per_hour", "comps_per_hour", "loss_rebate", "rebate_from"),
     *("sessions", "win_goal", "stop_loss"),
 )
+_SUMS = (
+    *("expenses", "chip", "tips_per_hour", "comps_per_hour"),
+    *("rebate_from", "win_goal", "stop_loss"),
+)
 
 
 @dataclass(frozen=True)
@@ -119,7 +123,7 @@ def _trip(keys: Mapping[str, Any], folder: Path, title: str) -> TripFile:
             game.rebate.check_reach(trip.bankroll, game.stop_loss)
             trip.games.append(_in_currency(game, trip.currency))
     signs = [trip.currency, *(stakes_of(game.spec.approach.bets).currency for game in trip.games)]
-    check_one_currency(*signs)
+    check_one_currency(*signs, *(own.get(key) for own in (keys, *listed) for key in _SUMS))
     return replace(trip, currency=quantities.currency_in(*signs))
 
 

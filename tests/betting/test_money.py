@@ -3,7 +3,7 @@
 import pytest
 
 import cutcard
-from cutcard import CutcardError, CutcardWarning
+from cutcard import CutcardError
 
 
 def played(rounds=20_000, **options):
@@ -30,13 +30,32 @@ def test_a_sign_is_shown_only_on_sums_that_are_money():
     assert "+2 or more: $150" in repr(result.with_ramp("0:1,2:6"))
 
 
-def test_a_side_stake_that_moves_with_the_smallest_bet_is_noted():
-    result = played(ramp="0:$25,2:$100", side_bet="21+3", side_ramp="$1")
-    assert result.with_ramp("0:$25,2:$200").side_ev == result.side_ev
-    with pytest.warns(CutcardWarning, match="unit 50 in place of 25, and the side bet"):
-        result.with_ramp("0:$50,2:$100")
-    with pytest.warns(CutcardWarning, match="unit 10 in place of 25, and the side bet"):
-        cutcard.best_ramp(result, "10-200")
+def test_a_side_bet_keeps_its_stakes_in_money_unless_a_unit_is_given():
+    side = {"side_bet": "21+3", "side_ramp": "$5"}
+    result, raised = (played(ramp=ramp, **side) for ramp in ("0:$25,2:$100", "0:$50,2:$100"))
+    repriced = result.with_ramp(raised.ramp)
+    assert repriced.side_average_bet * repriced.unit == pytest.approx(5)
+    assert repriced.sd_per_hour == pytest.approx(raised.sd_per_hour)
+    assert result.with_ramp(raised.ramp, unit=50).side_average_bet == result.side_average_bet
+    with pytest.raises(CutcardError, match="unit 50 in place of 25, and the side bet"):
+        cutcard.best_ramp(result, "50-400")
+    assert cutcard.best_ramp(result, "50-400", unit=50, sit_out=True).unit == 50
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda result: result.with_ramp("0:1,2:4", bankroll="€900"),
+        lambda result: result.with_ramp("0:€10,2:€40"),
+        lambda result: result.risk_of_ruin("€900", 10),
+        lambda result: cutcard.reach_goal(result, "€100"),
+        lambda result: cutcard.certainty_equivalent(result, bankroll="€900"),
+        lambda result: cutcard.how_unlucky(result, "-€100", hours=1),
+    ],
+)
+def test_a_result_takes_no_sum_in_another_currency(ask):
+    with pytest.raises(CutcardError, match="Use one currency"):
+        ask(played(unit="$25", bankroll=5000))
 
 
 def test_each_cut_names_the_unit_that_the_bankroll_chose():

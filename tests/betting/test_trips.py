@@ -38,9 +38,16 @@ def ruined(game, bankroll, rounds):
     return played.by_session["ending"] == "ruin"
 
 
-@pytest.mark.parametrize(("units", "rounds"), [(3, 10), (25, 100)])
+@pytest.mark.parametrize(("units", "rounds"), [(3, 10), (5.9, 20), (25, 100)])
 def test_a_flat_bettors_ruin(flat, units, rounds):
     assert_seen_as_often(ruined(FLAT, 25 * units, rounds), flat.risk_of_ruin(25 * units, rounds))
+
+
+def test_money_short_of_half_a_bet_outlasts_nothing(flat):
+    needed = flat.bankroll_for("5%", 10)
+    assert flat.risk_of_ruin(needed, 10) <= 0.05 < flat.risk_of_ruin(needed - 1, 10)
+    down = [cutcard.how_unlucky(flat, -net, rounds=10).chance_on_the_way for net in (100, 101, 112)]
+    assert down[0] > down[1] == down[2]
 
 
 @pytest.mark.parametrize(("units", "rounds"), [(15, 30), (40, 100), (100, 100)])
@@ -172,4 +179,4 @@ def test_legs_are_played_in_order_from_one_bankroll(flat, counter):
     )
     later = first["final_bankroll"] + second["lowest_bankroll"]
     lowest = np.minimum(first["lowest_bankroll"], later)
-    assert_seen_as_often(lowest <= -400, trip_risk.ever_behind([level, spread]).chance(400))
+    assert_seen_as_often(lowest <= -400, trip_risk.ever_behind([level, spread], 400))

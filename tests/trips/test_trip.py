@@ -192,6 +192,7 @@ def test_other_hours_and_money_play_nothing_again(planned, folder, monkeypatch):
         ({}, {"loss_rebate": 0.2, "rebate_from": 500}, "can lose only its bankroll"),
         ({}, {"spread": "10-80", "chip": 100}, "more than the largest bet"),
         ({"bankroll": "€900"}, {"unit": "$10"}, "Use one currency"),
+        ({"bankroll": "€900"}, {"tips_per_hour": "$10"}, "Use one currency"),
         ({}, {"min_bet": 10}, "spread = "),
         ({}, {"win_goal": "best"}, "none is best"),
         ({}, {"sessions": 3}, "sessions matter only"),
@@ -277,7 +278,8 @@ def test_the_bankroll_that_a_risky_trip_is_told_to_have_just_keeps_to_the_risk(b
     keys = {"expenses": expenses, "hours": 2, "comps_per_hour": expenses}
     poor = one_game(bankroll, **keys)
     enough = one_game(poor.bankroll_needed, **keys)
-    assert enough.lifetime_ruin == pytest.approx(enough.risk, rel=0.001)
+    nearly = one_game(0.999 * poor.bankroll_needed, **keys)
+    assert enough.lifetime_ruin <= enough.risk < nearly.lifetime_ruin
     assert enough.bankroll_needed is None
     said = re.search(r"limit takes about \$([\d,]+)", " ".join(repr(poor).split()))[1]
     assert int(said.replace(",", "")) == pytest.approx(poor.bankroll_needed, rel=0.01)
