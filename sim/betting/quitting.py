@@ -13,7 +13,7 @@ from .. import quantities
 from ..arrays import Array
 from ..errors import CutcardError, warn
 from .stakes import LARGEST_BANKROLL, money
-from .trip_risk import Leg, one_thread, parabola
+from .trip_risk import Leg, mean_and_sd, moves_among, one_thread, parabola
 
 BEST = "best"  # in place of a win goal or a stop-loss that is to be found
 
@@ -114,14 +114,11 @@ class Session:
 
     def __init__(self, leg: Leg, rebate: Rebate, purse: float = math.inf) -> None:
         """The session also ends when the `purse` can't cover a bet. A rebate is of that at most."""
-        self._purse = purse
-        chain, self.rounds, self.rebate = leg.chain, leg.rounds, rebate
-        self.smallest_bet = chain.least * leg.unit
-        self._step = chain.smallest_bet * leg.unit / 2
+        self._purse, self._step, self.smallest_bet = purse, leg.step, leg.least
+        self.rounds, self.rebate = leg.rounds, rebate
         self._nets, self._chances = leg.results
-        self._sd = chain.sd * leg.unit * math.sqrt(leg.rounds)
-        largest = max(wager.bet * wager.spots for wager in chain.wagers) * leg.unit
-        self.reach = abs(chain.ev) * leg.unit * leg.rounds + _DEVIATIONS * (self._sd + largest)
+        mean, sd = mean_and_sd([leg])
+        self.reach = abs(mean) + _DEVIATIONS * (sd + leg.most)
         self._known: dict[QuitPoints, Ends] = {}
 
     def ends(self, points: QuitPoints) -> Ends:
@@ -138,10 +135,7 @@ class Session:
         grid = _grid(points, self._step)
         size, after = len(grid), np.add.outer(grid, self._nets)
         quits = (after >= points.win_goal - _SLACK) | (after <= _SLACK - points.stop_loss)
-        rows, results = np.nonzero(~quits)
-        places, weights = parabola(grid, after[~quits])
-        cells, moved = (rows * size + places).ravel(), (weights * self._chances[results]).ravel()
-        moves = np.bincount(cells, moved, size * size).reshape(size, size)
+        moves = moves_among(grid, after, ~quits, self._chances)
 
         start = np.zeros(size)
         places, weights = parabola(grid, np.array(0.0))

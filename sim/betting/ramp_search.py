@@ -204,7 +204,7 @@ class Candidates:
         self._side = np.array([smooth_side, side]) / run.tally.rounds
 
     def _by_count(self, rungs: Array, counts: slice = slice(None)) -> Array:
-        """Return what each of these counts adds to each ramp's sums. The counts are the last axis."""
+        """Return what each of these counts adds to each ramp's sums, along a last axis."""
         bets = self._ladder.bets(rungs)[:, None]
         mean, square = self._at_one_unit[..., counts].swapaxes(0, 1)
         side, placed = self._side[:, counts], bets > 0
@@ -284,8 +284,12 @@ def _unbeaten(ramps: Ramps, among: Array, finest_gain: float) -> Ramps:
     """Return a copy of the ramps that win more than every one with a smaller mean square."""
     places = np.flatnonzero(among)
     places = places[np.argsort(ramps.sums[places, 0, 1], kind="stable")]
-    best_so_far = np.maximum.accumulate(np.floor(ramps.ev[places] / finest_gain))
-    return ramps.taken(places[np.diff(best_so_far, prepend=-np.inf) > 0])
+    return ramps.taken(places[are_records(np.floor(ramps.ev[places] / finest_gain))])
+
+
+def are_records(values: Array) -> Array:
+    """Say of each value whether it is above all those before it."""
+    return np.asarray(np.diff(np.maximum.accumulate(values), prepend=-np.inf) > 0)
 
 
 def _joined(parts: list[Ramps]) -> Ramps:

@@ -24,6 +24,7 @@ from ..statistics.pricing import Priced, side_sums
 from ..statistics.run import Run
 from ..strategy.strategy import tags_in
 from ..tally import CROSS, NET, SQUARES
+from .ruin import bisected
 
 _LEVELS = 17  # of the count at one depth: half a standard deviation apart, and four each way
 _LEVEL_VALUES = (2 * np.arange(_LEVELS) - (_LEVELS - 1)) / math.sqrt(_LEVELS - 1)
@@ -285,11 +286,8 @@ class _CountModel:
         return self._lowest_count_where(too_many_watch)
 
     def _lowest_count_where(self, holds: Callable[[float], bool]) -> float:
-        low, high = self._counts.min() - 1, self._counts.max() + 1
-        for _ in range(_HALVINGS):
-            middle = (low + high) / 2
-            low, high = (low, middle) if holds(middle) else (middle, high)
-        return float(low + high) / 2
+        ends = float(self._counts.min()) - 1, float(self._counts.max()) + 1
+        return sum(bisected(holds, *ends, _HALVINGS)) / 2
 
     def _above(self, count: float) -> Array:
         """Return the part of each depth's levels that is above a count."""
@@ -299,9 +297,8 @@ class _CountModel:
     def _wander(self, stride: int) -> tuple[Array, Array]:
         """Return the moves of the level over so many steps, and the standardised rise in each."""
         kept = self._spread[:-stride] / self._spread[stride:]  # the correlation of the two levels
-        moves = np.array([_autoregression(each) for each in kept]).reshape(-1, _LEVELS, _LEVELS)
         rises = _LEVEL_VALUES - np.multiply.outer(kept, _LEVEL_VALUES)[..., None]
-        return moves, rises / np.sqrt(1 - kept**2)[:, None, None]
+        return _autoregression(kept), rises / np.sqrt(1 - kept**2)[:, None, None]
 
     def _walk(self, placed: Array, enter_at: float, leave_at: float, slope: float = 0) -> ShoeWalk:
         stays, enters = self._above(leave_at)[:, None], self._above(enter_at)[:, None]
@@ -377,14 +374,14 @@ def _drift(run: Run) -> float:
     return float(np.mean(count.card_tags) / np.std(count.card_tags) * math.sqrt(pack.size))
 
 
-def _autoregression(correlation: float) -> Array:
-    """Return moves among the levels that keep their spread and have exactly this correlation.
+def _autoregression(correlations: Array) -> Array:
+    """Return moves among the levels that keep their spread, one set for each correlation.
 
     The level is the number of heads among some coins, each of which may be turned over.
     """
-    stays, moves = (1 + correlation) / 2, np.ones((1, 1))
+    stays, moves = (1 + correlations[:, None, None]) / 2, np.ones((len(correlations), 1, 1))
     for _ in range(_LEVELS - 1):
-        tails, heads = np.pad(moves, [(0, 0), (0, 1)]), np.pad(moves, [(0, 0), (1, 0)])
-        one_more_head = (1 - stays) * tails[-1] + stays * heads[-1]
-        moves = np.vstack([stays * tails + (1 - stays) * heads, one_more_head])
+        tails, heads = (np.pad(moves, [(0, 0), (0, 0), ends]) for ends in ((0, 1), (1, 0)))
+        one_more_head = (1 - stays) * tails[:, -1:] + stays * heads[:, -1:]
+        moves = np.concatenate([stays * tails + (1 - stays) * heads, one_more_head], axis=1)
     return moves

@@ -60,11 +60,18 @@ def lifetime_bankroll(ev: float, sd: float, risk: float) -> float:
 
 
 def trip_bankroll(ev: float, sd: float, risk: float, rounds: float) -> float:
-    low, high = 0.0, max(-ev, 0) * rounds + 10 * sd * math.sqrt(rounds)
-    for _ in range(60):
+    ample = max(-ev, 0) * rounds + 10 * sd * math.sqrt(rounds)
+    return bisected(lambda held: trip_ruin(ev, sd, held, rounds) <= risk, 0, ample, 60)[1]
+
+
+def bisected(
+    holds: Callable[[float], bool], low: float, high: float, halvings: int
+) -> tuple[float, float]:
+    """Narrow a range to the point from which something `holds`, and return its two ends."""
+    for _ in range(halvings):
         middle = (low + high) / 2
-        low, high = (middle, high) if trip_ruin(ev, sd, middle, rounds) > risk else (low, middle)
-    return high
+        low, high = (low, middle) if holds(middle) else (middle, high)
+    return low, high
 
 
 def deviations(ev: float, sd: float, net: float, rounds: float) -> float:

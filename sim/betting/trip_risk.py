@@ -9,11 +9,11 @@ A trip is a list of `Leg`s, played in order from one bankroll. All sums are in m
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from ..arrays import Array
 from ..statistics.pricing import Priced
@@ -25,6 +25,7 @@ _DEVIATIONS = 8  # beyond so many, nothing is likely enough to matter
 _SURE_DRIFT = 4  # standard deviations. A trip that drifts further is long enough to be normal.
 _FLAT_FINER = 4  # a bet that follows no count is cheap enough for a grid so many times finer
 _MOST_STATES_FOLLOWED = 150_000  # over all the rounds that are followed one by one: about a second
+_MOST_RESULTS_AT_ONCE = 20_000  # which bounds the memory that a side bet on several spots takes
 _NEARLY_ALL = 0.9  # of a round's results. That takes in a game whose naturals pay 6:5.
 _SLACK = 1e-9  # payouts such as 6:5 aren't exact in binary
 
@@ -40,6 +41,21 @@ class Leg(NamedTuple):
     def of(cls, priced: Priced, rounds: float, ev: float | None = None) -> "Leg":
         """Play so many rounds of a run, at its stakes and, unless one is given, its EV."""
         return cls(chain_of(priced, ev), priced.stakes.unit, max(round(rounds), 1))
+
+    @property
+    def least(self) -> float:
+        """This is the smallest bet on all the usual spots. Having less is ruin."""
+        return self.chain.least * self.unit
+
+    @property
+    def most(self) -> float:
+        """This is the largest bet, on all its spots."""
+        return max(wager.bet * wager.spots for wager in self.chain.wagers) * self.unit
+
+    @property
+    def step(self) -> float:
+        """This is half the smallest bet, of which most results are a whole number."""
+        return self.chain.smallest_bet * self.unit / 2
 
     @property
     def results(self) -> tuple[Array, Array]:
@@ -86,7 +102,7 @@ class Falls(NamedTuple):
 
 def ruin_by_bankroll(legs: Sequence[Leg]) -> Falls:
     """Return the chances of being left with less than the smallest bet, which is ruin."""
-    return _falls(legs, min(leg.chain.least * leg.unit for leg in legs), short_purse=True)
+    return _falls(legs, min(leg.least for leg in legs), short_purse=True)
 
 
 def ever_behind(legs: Sequence[Leg], loss: float) -> float:
@@ -97,7 +113,7 @@ def ever_behind(legs: Sequence[Leg], loss: float) -> float:
 
 def ending_at_most(legs: Sequence[Leg], net: float) -> float:
     """Return the chance of ending with this result or a lower one, with money to play on."""
-    mean, sd = _mean_and_sd(legs)
+    mean, sd = mean_and_sd(legs)
     if not (points := _points_for(legs, abs(mean))):
         return ruin.ending_below(mean, sd, net, 1)
     reach, step = abs(mean) + _reach(legs) + min(abs(net), _jackpot(legs)), _step(legs)
@@ -122,7 +138,7 @@ class Goal(NamedTuple):
 
 def reaching_goal(leg: Leg, bankroll: float, goal: float) -> Goal:
     """Play until `goal` ahead or ruined."""
-    if bankroll < leg.chain.least * leg.unit - _SLACK:
+    if bankroll < leg.least - _SLACK:
         return Goal(0, math.nan, 0)
     ev, sd = leg.chain.ev * leg.unit, leg.chain.sd * leg.unit
     # An end that is further off than `far` is settled by the drift alone, so it is moved nearer.
@@ -153,7 +169,7 @@ def reaching_goal(leg: Leg, bankroll: float, goal: float) -> Goal:
 
 def _between_ends(leg: Leg, bankroll: float, goal: float, points: int) -> "_Grid":
     """Return a grid from ruin to the goal, whose ends keep to the steps of the bankroll."""
-    least, step = leg.chain.least * leg.unit, _step([leg])
+    least, step = leg.least, leg.step
     lowest = bankroll - math.floor((bankroll - least) / step + _SLACK) * step
     highest = max(bankroll + math.ceil(goal / step - 1 - _SLACK) * step, lowest + 2 * step)
     half = _spaced((highest - lowest) / 2, step, points // 2)
@@ -162,7 +178,7 @@ def _between_ends(leg: Leg, bankroll: float, goal: float, points: int) -> "_Grid
 
 
 def _falls(legs: Sequence[Leg], floor: float, short_purse: bool) -> Falls:
-    mean, sd = _mean_and_sd(legs)
+    mean, sd = mean_and_sd(legs)
     if not (points := _points_for(legs, -mean)):
         amounts = np.linspace(0, _DEVIATIONS * sd - mean, 100 * _POINTS)
         chances = np.array([ruin.trip_ruin(mean, sd, amount, 1) for amount in amounts.tolist()])
@@ -176,7 +192,7 @@ def _falls(legs: Sequence[Leg], floor: float, short_purse: bool) -> Falls:
 
 def _points_for(legs: Sequence[Leg], drift: float) -> int:
     """Return the size of a grid that can follow this drift, or 0 to take the trip as normal."""
-    finer = max(math.ceil(drift / (_SURE_DRIFT * _mean_and_sd(legs)[1] or math.inf)), 1)
+    finer = max(math.ceil(drift / (_SURE_DRIFT * mean_and_sd(legs)[1] or math.inf)), 1)
     return _POINTS * finer if finer <= _finest(legs) else 0
 
 
@@ -184,19 +200,18 @@ def _finest(legs: Sequence[Leg]) -> int:
     return _FLAT_FINER if all(len(leg.chain.wagers) == 1 for leg in legs) else 1
 
 
-def _mean_and_sd(legs: Sequence[Leg]) -> tuple[float, float]:
+def mean_and_sd(legs: Sequence[Leg]) -> tuple[float, float]:
     mean = sum(leg.chain.ev * leg.unit * leg.rounds for leg in legs)
     return mean, math.sqrt(sum((leg.chain.sd * leg.unit) ** 2 * leg.rounds for leg in legs))
 
 
 def _reach(legs: Sequence[Leg], lifetime: bool = False) -> float:
     """Return a swing too large to matter. A winner's falls are bounded for a `lifetime` too."""
-    mean, sd = _mean_and_sd(legs)
+    mean, sd = mean_and_sd(legs)
     swing = _DEVIATIONS * sd
     if lifetime and all(leg.chain.ev > 0 for leg in legs):
         swing = min(swing, ruin.lifetime_bankroll(mean, sd, 1e-12))
-    largest = max(wager.bet * wager.spots * leg.unit for leg in legs for wager in leg.chain.wagers)
-    return swing + 3 * _DEVIATIONS * largest  # a streak of the largest bets
+    return swing + 3 * _DEVIATIONS * max(leg.most for leg in legs)  # a streak of the largest bets
 
 
 def _jackpot(legs: Sequence[Leg]) -> float:
@@ -204,8 +219,7 @@ def _jackpot(legs: Sequence[Leg]) -> float:
 
 
 def _step(legs: Sequence[Leg]) -> float:
-    """Return half the smallest bet, of which most results are a whole number."""
-    return min(leg.chain.smallest_bet * leg.unit for leg in legs) / 2
+    return min(leg.step for leg in legs)
 
 
 def _spaced(reach: float, step: float, points: int) -> Array:
@@ -228,8 +242,21 @@ def parabola(points: Array, amounts: Array) -> tuple[Array, Array]:
     nearest = np.searchsorted((points[1:] + points[:-1]) / 2, amounts)
     middle = np.clip(nearest, 1, len(points) - 2)
     places = np.array([middle - 1, middle, middle + 1])
-    own, second, third = (points[np.roll(places, turn, axis=0)] for turn in range(3))
+    own = points[places]
+    second, third = own[[2, 0, 1]], own[[1, 2, 0]]
     return places, (amounts - second) * (amounts - third) / ((own - second) * (own - third))
+
+
+def moves_among(points: Array, after: Array, goes_on: Array, chances: Array) -> Array:
+    """Return the chance of going from each start to each of the `points`, in one round.
+
+    `after` has the sums in hand by [start, result], and `chances` are those of the results. Only
+    the results after which play `goes_on` are counted.
+    """
+    starts, results = np.nonzero(goes_on)
+    places, weights = parabola(points, after[goes_on])
+    cells, moved = (starts * len(points) + places).ravel(), (weights * chances[results]).ravel()
+    return np.bincount(cells, moved, len(after) * len(points)).reshape(len(after), -1)
 
 
 class _Grid:
@@ -274,38 +301,42 @@ class _Grid:
         Beside them are the same chances, weighted by the `fortunes` of the results.
         """
         size, chances = len(self.points) + 2, wager.chances.ravel()
-        both = np.array([np.eye(size), np.zeros((size, size))])
         swaying = (wager.chances * wager.fortunes[:, None]).ravel()
-        for place, held in enumerate(self.points.tolist(), start=1):
+        both = np.array([np.eye(size), np.zeros((size, size))])
+        at_once = max(_MOST_RESULTS_AT_ONCE // len(chances), 1)
+        for first in range(0, len(self.points), at_once):
+            held = self.points[first : first + at_once, None, None]
             nets = wager.nets
             if self.short_purse and wager.bet:
                 nets = _within_purse(wager, held / leg.unit)
-            after = held + nets.ravel() * leg.unit
+            after = (held + nets * leg.unit).reshape(len(held), -1)
             below, above = after < self.floor - _SLACK, after >= self.ceiling - _SLACK
-            inside = ~below & ~above
-            places, weights = parabola(self.points, after[inside])
-            for row, own in zip(both[:, place], (chances, swaying), strict=True):
-                row[:] = np.bincount(places.ravel() + 1, (weights * own[inside]).ravel(), size)
-                row[[0, -1]] = own[below].sum(), own[above].sum()
+            for rows, own in zip(both[:, 1 + first :], (chances, swaying), strict=True):
+                moves = moves_among(self.points, after, ~below & ~above, own)
+                rows[: len(held)] = np.column_stack([below @ own, moves, above @ own])
         return np.hstack(list(both))
 
 
-def _within_purse(wager: Wager, held: float) -> Array:
-    """Return a wager's `nets` for a player who has only `held` units.
+def _within_purse(wager: Wager, held: Array) -> Array:
+    """Return a wager's `nets` for players who have only `held` units, by [player, main, side].
 
     The bet is cut to what is left. A side bet, a double or a split that can't be paid for isn't
     made.
     """
-    bet = min(wager.bet, held / wager.spots)
+    bet = np.minimum(wager.bet, held / wager.spots)
     covers_side_bet = (bet + wager.side_stake) * wager.spots <= held + _SLACK
-    bets = math.floor((held - covers_side_bet * wager.side_stake * wager.spots) / bet + _SLACK)
-    main = bet * np.clip(wager.main, -bets, bets + wager.main % 1)  # a natural keeps its bonus
-    return np.asarray(np.add.outer(main, wager.side * covers_side_bet))
+    bets = np.floor((held - covers_side_bet * wager.side_stake * wager.spots) / bet + _SLACK)
+    main = wager.main[:, None]
+    main = bet * np.clip(main, -bets, bets + main % 1)  # a natural keeps its bonus
+    return np.asarray(main + wager.side * covers_side_bet)
+
+
+_thread_pools = cache(ThreadpoolController)  # finding them takes some milliseconds
 
 
 def one_thread() -> Any:
     """Hold BLAS to one thread, since on a busy machine more make small matrices much slower."""
-    return threadpool_limits(1, "blas")
+    return _thread_pools().limit(limits=1, user_api="blas")
 
 
 class _Rounds:

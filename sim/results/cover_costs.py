@@ -1,11 +1,9 @@
 """This module prices cover, from the same shoes with none, with each kind alone, and with all."""
 
-from typing import Any
-
 from ..errors import ResultError
 from ..layout import Block, Table, plus_minus
 from ..statistics.breakdowns import Rows
-from ..statistics.estimate import Estimate
+from ..statistics.estimate import Estimate, columns_of
 from ..statistics.measures import SCORE, SCORE_PER_HOUR, Measure, score_between
 from ..statistics.pricing import Priced, table_pace
 
@@ -38,14 +36,9 @@ def score_under_cover(*covered: Priced) -> Measure:
 
 
 def cost_rows(priced: Priced) -> Rows:
-    rows: Rows = []
     names = *_COSTED, *(f"{name}_cost" for name in _COSTED), "sd", "average_bet", "lifetime_ruin"
-    for cover, figures in costed_figures(priced).items():
-        row: dict[str, Any] = {"cover": cover}
-        for name in filter(figures.get, names):
-            row |= figures[name].columns(name)
-        rows.append(row)
-    return rows
+    costed = costed_figures(priced)
+    return [{"cover": cover, **columns_of(figures, names)} for cover, figures in costed.items()]
 
 
 def describe_costs(priced: Priced) -> list[Block]:

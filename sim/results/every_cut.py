@@ -10,6 +10,7 @@ from ..errors import ResultError, warn
 from ..game.rules import Rules, dealt_to, is_cut_at_multiple, percentage
 from ..layout import Block, Table, even_decimals, fixed
 from ..statistics.breakdowns import Rows
+from ..statistics.estimate import columns_of
 from ..statistics.measures import (
     HOUSE_EDGE,
     SCORE_PER_HOUR,
@@ -118,12 +119,8 @@ def penetration_rows(priced: Priced) -> Rows:
 def penetration_row(priced: Priced) -> dict[str, Any]:
     run, rules = priced.run, priced.run.conditions.rules
     row = {"penetration": rules.penetration, "cut": rules.cut, "rounds": run.tally.rounds}
-    for name in (
-        *(("score", "score_per_hour", "advantage") if run.counts else ("house_edge",)),
-        *_FIGURES,
-    ):
-        if figure := priced.figures.get(name):
-            row |= figure.columns(name)
+    edges = ["score", "score_per_hour", "advantage"] if run.counts else ["house_edge"]
+    row |= columns_of(priced.figures, [*edges, *_FIGURES])
     row["unit"] = priced.stakes.unit  # a bankroll may choose another at each cut
     return row | ({"ramp": str(priced.stakes.ramp)} if priced.stakes.ramp else {})
 

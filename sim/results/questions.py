@@ -22,7 +22,6 @@ from ..layout import (
 )
 from ..quantities import MAX_ROUNDS
 from ..statistics.estimate import Estimate
-from ..statistics.pricing import felt_sd
 from .heading import bets_text, conditions_table, stakes_rows, table_play_notes, tactics_rows
 from .result import Result, priced_of
 from .text import estimates_table, pace_row
@@ -201,9 +200,8 @@ def certainty_equivalent(
     """
     period = _Period(result)
     held, fraction = period.bankroll(bankroll), ruin.checked_kelly(kelly)
-    priced, staked = priced_of(result), held * fraction
-    felt = felt_sd(priced.run, priced.bets, priced.figures["sd"], result.unit / staked)
-    hourly = period.sd * (felt.value / result.sd)
+    staked = held * fraction
+    hourly = period.sd * math.sqrt(priced_of(result).felt_share(1 / staked))
     sure = ruin.through(ruin.certainty_equivalent, period.ev, hourly, staked)
     text = (
         f"With {_MONEY}{amount(held)} at {fraction:g} Kelly, an hour's play is worth a sure"

@@ -1,7 +1,7 @@
 """An estimate is a figure that carries its own standard error through arithmetic."""
 
 import math
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, reduce
 from typing import TypeAlias
@@ -135,6 +135,9 @@ class Estimate:
         value = self.value / other.value
         return combined(value, (self, 1), (other, -value)).mapped(value, 1 / other.value)
 
+    def plus(self, known: float) -> "Estimate":
+        return self.mapped(self.value + known, 1)
+
     def sqrt(self) -> "Estimate":
         root = math.sqrt(max(self.value, 0))
         return self.mapped(root, 0.5 / root if root else 0)
@@ -154,6 +157,12 @@ def combined(value: float, *slopes: tuple[Estimate, float]) -> Estimate:
     groups = min(estimate.groups for estimate, _ in slopes)
     least = math.hypot(*(each.least_margin * slope for each, slope in slopes if each.least_margin))
     return Estimate(value, pulls, groups, unseen=unseen, least_margin=least)
+
+
+def columns_of(figures: Mapping[str, Estimate], names: Iterable[str]) -> dict[str, float]:
+    """Return the columns of each of the named figures that is among these."""
+    parts = (figures[name].columns(name) for name in names if name in figures)
+    return {column: value for part in parts for column, value in part.items()}
 
 
 @cache

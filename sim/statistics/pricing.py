@@ -58,18 +58,6 @@ def side_figures(run: Run, bets: Array, rounds: Estimate, main_ev: Estimate) -> 
     }
 
 
-def felt_sd(run: Run, bets: Array, sd: Estimate, wariness: float) -> Estimate:
-    """Return the SD of a normal round that is as risky to a player of this `wariness`.
-
-    A jackpot is much of a side bet's variance, but it ruins nobody. So a win of x units counts by
-    the utility -exp(-wariness * x), where the variance has its square.
-    """
-    if run.scale.side is None or not sd.value > 0:
-        return sd
-    terms = np.array([[sd.value**2], [_side_squares(run, bets)], [wariness]])
-    return sd * math.sqrt(_felt_variances(run, *terms)[0] / sd.value**2)
-
-
 def ruinous_sd(run: Run, bets: Array, ev: Estimate, sd: Estimate) -> Estimate:
     """Return the SD that gives the right lifetime ruin at these bets."""
     if run.scale.side is None or not sd.value > 0:
@@ -97,6 +85,11 @@ def _side_squares(run: Run, bets: Array) -> float:
 
 
 def _felt_variances(run: Run, variances: Array, side_squares: Array, wariness: Array) -> Array:
+    """Return the variances of normal rounds that are as risky to players of this `wariness`.
+
+    A jackpot is much of a side bet's variance, but it ruins nobody. So a win of x units counts by
+    the utility -exp(-wariness * x), where the variance has its square.
+    """
     side = run.scale.side
     assert side
     nets, which = np.unique(np.outer(side.stakes, side.pays) / side.ticks, return_inverse=True)
@@ -229,7 +222,7 @@ def _unseen(run: Run, weights: Array, moment: int) -> Unseen:
     """Return the events that could come at each count. Other strategies may differ in them."""
     possible = run.tally.histogram.any(axis=1) if run.conditions.rules.csm else 1
     sizes = weights * possible * run.spots**moment
-    return {(run.fingerprint, run.conditions): np.outer(sizes, _UNSEEN[moment])}
+    return {run.identity: np.outer(sizes, _UNSEEN[moment])}
 
 
 def groups_of(run: Run) -> int:
@@ -335,3 +328,14 @@ class Priced:
     def ruinous_sd(self) -> Estimate:
         """Lifetime ruin is worked out from this SD. It is `sd` unless there is a side bet."""
         return ruinous_sd(self.run, self.bets, self.figures["ev"], self.figures["sd"])
+
+    def felt_share(self, wariness: float) -> float:
+        """Return the share of the variance that counts at a `wariness`, which is per unit of money.
+
+        It is 1 unless a side bet has large wins.
+        """
+        variance = self.figures["variance"].value
+        if self.run.scale.side is None or not variance > 0:
+            return 1
+        terms = [variance], [_side_squares(self.run, self.bets)], [wariness * self.stakes.unit]
+        return float(_felt_variances(self.run, *np.array(terms))[0] / variance)

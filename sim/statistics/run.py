@@ -1,6 +1,7 @@
 """A `Run` is what was played and what came of it, before any bet is put on it."""
 
 import platform
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -59,6 +60,11 @@ class Run:
     def spots(self) -> Array:
         """These are our spots in each row of the tally."""
         return self.scale.spots(self.conditions.spots)
+
+    @cached_property
+    def identity(self) -> Hashable:
+        """Runs that play alike at one table have equal ones. As a set, it is hashed only once."""
+        return frozenset({self.fingerprint, self.conditions})
 
     @property
     def mean_spots(self) -> float:

@@ -17,7 +17,7 @@ from ..betting.quitting import QuitPoints
 from ..betting.round_chain import ShoeWalk, Wager
 from ..betting.trip_risk import Falls, Leg
 from ..statistics.estimate import Estimate
-from ..statistics.pricing import Priced, felt_sd
+from ..statistics.pricing import Priced
 from .sizing import Choice, session_of, variance_in
 from .trip_file import Game
 
@@ -43,9 +43,7 @@ class PlannedGame:
             self.variance = game.sessions * ends.variance
         self.tips, self.comps = game.tips_per_hour * self.hours, game.comps_per_hour * self.hours
         at_table = priced.figures["win_per_hour"] * self.hours
-        self.win: Estimate = at_table.mapped(
-            at_table.value + self.rebate + self.comps - self.tips, 1
-        )
+        self.win = at_table.plus(self.rebate + self.comps - self.tips)
 
     @cached_property
     def leg(self) -> Leg:
@@ -65,9 +63,7 @@ class PlannedGame:
 
     def felt_variance(self, wariness: float) -> float:
         """Return the variance of its rounds, less that of any jackpots, which ruin nobody."""
-        priced, sd = self.priced, self.priced.figures["sd"]
-        felt = felt_sd(priced.run, priced.bets, sd, wariness * priced.stakes.unit)
-        return variance_in(self.hours, priced) * (felt.value / sd.value) ** 2
+        return variance_in(self.hours, self.priced) * self.priced.felt_share(wariness)
 
 
 class Risks:
@@ -103,13 +99,14 @@ class Risks:
         """Return the bankroll that has this lifetime risk, or None if the trip doesn't win."""
         if self._win.value <= 0:
             return None
+
+        def is_enough(bankroll: float) -> bool:
+            return self.lifetime_ruin(bankroll).value <= risk
+
         low, high = 0.0, ruin.lifetime_bankroll(self._win.value, self._sd.value, risk)
-        while self.lifetime_ruin(high).value > risk:
+        while not is_enough(high):
             low, high = high, 2 * high
-        for _ in range(_HALVINGS):
-            middle = (low + high) / 2
-            low, high = (middle, high) if self.lifetime_ruin(middle).value > risk else (low, middle)
-        return high
+        return ruin.bisected(is_enough, low, high, _HALVINGS)[1]
 
 
 def chance_of_loss(games: Sequence[PlannedGame], expenses: float) -> float:

@@ -16,10 +16,10 @@ import numpy as np
 
 from ..arrays import Array
 from ..betting.quitting import QuitPoints, Session
-from ..betting.ramp_search import Ramps, RampSearch
+from ..betting.ramp_search import Ramps, RampSearch, are_records
 from ..betting.stakes import Stakes
 from ..betting.trip_risk import Leg
-from ..statistics.pricing import Priced, ruinous_sd, ruinous_variances
+from ..statistics.pricing import Priced, ruinous_variances
 from .trip_file import Game
 
 _MOST_KEPT = 2000  # mixes of choices, after each game is added
@@ -48,12 +48,8 @@ class Choices:
         if self._table:
             self.listed = self._for_ramps(self._table.candidates.proportional)
         else:
-            figures, stakes = played.figures, played.stakes
-            ev, sd = (
-                figures["ev"],
-                ruinous_sd(played.run, played.bets, figures["ev"], figures["sd"]),
-            )
-            self.listed = [self._choice(stakes, ev.value, ev.value, sd.value**2)]
+            ev, variance = played.figures["ev"].value, played.ruinous_sd.value**2
+            self.listed = [self._choice(played.stakes, ev, ev, variance)]
         if game.has_sessions:
             self._rising, self.listed = [choice.stakes for choice in self.listed], []
             self._add_with_quitting(self._rising)
@@ -90,7 +86,7 @@ class Choices:
     def _choice(self, stakes: Stakes, hoped: float, ev: float, variance: float) -> Choice:
         """Turn the figures of a round, in units, into those of all the game's hours."""
         rounds, unit = self.game.hours * self._played.rounds_dealt_per_hour, stakes.unit
-        extras = self.game.hours * (self.game.comps_per_hour - self.game.tips_per_hour)
+        extras = self.game.hours * self.game.extras_per_hour
         hoped, win = (each * unit * rounds + extras for each in (hoped, ev))
         return Choice(stakes, QuitPoints(), hoped, win, variance * unit**2 * rounds)
 
@@ -103,7 +99,7 @@ class Choices:
         for points in tried[:1] if priced.figures["ev"].value > 0 else tried:
             ends = session.ends(points)
             hours = game.hours * ends.mean_rounds / session.rounds
-            hoped = game.sessions * ends.mean + hours * (game.comps_per_hour - game.tips_per_hour)
+            hoped = game.sessions * ends.mean + hours * game.extras_per_hour
             choice = Choice(stakes, points, hoped, hoped, variance_in(hours, priced))
             # The first that the search gives is its best. Another is taken only to be safer.
             if best := next(iter(choices.values()), None):
@@ -173,8 +169,6 @@ def best_mix(games: Sequence[Choices], bankroll: float, risk: float, expenses: f
 def _unbeaten(sums: Array) -> Array:
     """Return the places of the rows that win more than every row with less variance."""
     order = np.lexsort((-sums[:, 0], sums[:, 2]))
-    best_so_far = np.maximum.accumulate(sums[order, 0])
-    rising = order[np.diff(best_so_far, prepend=-np.inf) > 0]
-    return np.asarray(
-        rising[np.unique(np.linspace(0, len(rising) - 1, _MOST_KEPT).round().astype(int))]
-    )
+    rising = order[are_records(sums[order, 0])]
+    kept = np.unique(np.linspace(0, len(rising) - 1, _MOST_KEPT).round().astype(int))
+    return np.asarray(rising[kept])

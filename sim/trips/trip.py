@@ -25,7 +25,7 @@ from ..runs.planning import plan_for, unplayed_runs
 from ..runs.simulate import play
 from ..spec.keywords import takes_options
 from ..spec.spec import Hardware, HardwareOptions
-from ..statistics.estimate import NORMAL_95
+from ..statistics.estimate import NORMAL_95, columns_of
 from ..statistics.pricing import Priced
 from ..storage.archive import reading
 from ..storage.saved_runs import read_runs
@@ -173,8 +173,7 @@ def _played(game: Game, path: Path | None, hardware: Hardware) -> Priced:
 
 
 def _trip_figures(asked: TripFile, games: Sequence[PlannedGame]) -> dict[str, Any]:
-    win = reduce(add, (game.win for game in games))
-    win = win.mapped(win.value - asked.expenses, 1)
+    win = reduce(add, (game.win for game in games)).plus(-asked.expenses)
     sd, hours = math.sqrt(sum(game.variance for game in games)), sum(game.hours for game in games)
     risks = Risks(games, win, asked.expenses)
     ruin = risks.lifetime_ruin(asked.bankroll)
@@ -211,7 +210,7 @@ def _game_figures(planned: PlannedGame, rank: int, is_worth: bool) -> dict[str, 
     facts = off_rows(run.conditions.rules) + seating_and_count_rows(run.conditions, [run.strategy])
     facts += tactics_rows(run.tactics, stakes)
     win_goal, stop_loss = (None if point == math.inf else point for point in planned.points)
-    figures: dict[str, Any] = {
+    return {
         "name": game.name,
         "rank": rank,
         "worth_its_hours": is_worth,
@@ -219,10 +218,7 @@ def _game_figures(planned: PlannedGame, rank: int, is_worth: bool) -> dict[str, 
         "mean_hours": planned.hours,
         "ramp": stakes.keywords()["ramp"],
         "unit": stakes.unit,
-    }
-    for name in "win_per_hour", "sd_per_hour", "score_per_hour":
-        figures |= priced.figures[name].columns(name)
-    return figures | {
+        **columns_of(priced.figures, ["win_per_hour", "sd_per_hour", "score_per_hour"]),
         "net_per_hour": planned.win.value / game.hours,
         "win": planned.win.value,
         "sd": math.sqrt(planned.variance),

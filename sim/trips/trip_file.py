@@ -59,6 +59,11 @@ class Game:
     stop_loss: float | None
 
     @property
+    def extras_per_hour(self) -> float:
+        """This is what an hour brings besides the play, which is its comps less its tips."""
+        return self.comps_per_hour - self.tips_per_hour
+
+    @property
     def has_sessions(self) -> bool:
         """A game has sessions if their ends matter, for a rebate or for a quitting point."""
         return bool(self.rebate.share) or {self.win_goal, self.stop_loss} != {float("inf")}
