@@ -21,7 +21,8 @@ from ..statistics.pricing import Priced
 from .sizing import Choice, session_of, variance_in
 from .trip_file import Game
 
-_BANKROLLS = 80  # at which the ruin of a session is worked out
+_SHORT_SUMS, _AMPLE_SUMS = 60, 800  # of cash, from which the ruin of a session is worked out
+_PAST_THE_STOP = 100  # half bets, by which a session's last round may well overshoot its stop-loss
 _PASSES, _HALVINGS = 20, 20
 _TOTALS, _LUMPS = 2**18, 2**11  # the results of all sessions that are told apart, and kept
 _SLACK = 1e-6
@@ -175,18 +176,43 @@ def _after_sessions(game: PlannedGame, later: Falls) -> Falls:
     worst = -whole.nets[whole.chances > 1e-12].min(initial=0)
     drift = sessions * max(-whole.mean, 0) + game.tips
     top = later.amounts[-1] + drift + min(sessions * worst, worst + 8 * math.sqrt(game.variance))
+    cash = _sums_of_cash(least, min(stop, worst), worst + 2 * least, top + 2 * least)
+    # By the cash before a session: running out in it, having each sum after it, and running out
+    # later if it is the last.
+    lost, moves, chances = np.zeros(len(cash)), np.zeros((len(cash),) * 2), np.zeros(len(cash))
+    for place, held in enumerate(cash.tolist()):
+        ends = whole
+        if held < worst + least:
+            purse = math.floor(2 * held / least + _SLACK) * least / 2
+            ends = session.ends(QuitPoints(goal, min(stop, purse - 0.999 * least)))
+        left = held + ends.nets + ends.rebates - game.tips / sessions
+        survives = ends.chances * (held + ends.nets >= 0.9995 * least)
+        plays_on = survives * (left >= 0.9995 * least)
+        lost[place], moves[place] = (ends.chances - plays_on).sum(), _shared(cash, left, plays_on)
+        chances[place] = (ends.chances - survives).sum() + later.chances(left) @ survives
+    with trip_risk.one_thread():
+        for _ in range(sessions - 1):
+            chances = lost + moves @ chances
+    return Falls.of(cash, chances)
+
+
+def _sums_of_cash(least: float, stop_loss: float, ample: float, top: float) -> Array:
+    """Return the sums from which ruin is worked out. No one session can lose an `ample` sum.
+
+    Above that they are close together, since an error between two is made again in every session.
+    """
     # The chance drops sharply where the cash outlasts the stop-loss, so that has points of its own.
-    near_stop = min(stop, top) + least / 2 * np.arange(-1, 8)
-    spaced = np.concatenate([np.geomspace(least, top + 2 * least, _BANKROLLS), near_stop])
-    cash = np.unique(np.maximum(np.ceil(2 * spaced / least), 2)) * least / 2
-    by_cash = [session.ends(QuitPoints(goal, min(stop, held - 0.999 * least))) for held in cash]
+    near_stop = stop_loss + least / 2 * np.arange(-1, _PAST_THE_STOP)
+    spaced = np.geomspace(least, ample, _SHORT_SUMS), np.linspace(ample, top, _AMPLE_SUMS)
+    halves = np.unique(np.maximum(np.ceil(2 * np.concatenate([*spaced, near_stop]) / least), 2))
     # Results come in half bets, so odd money from tips and rebates outlasts no more of them.
-    cash = np.add.outer(cash, [0, 0.499 * least]).ravel()
-    by_cash = [ends for ends in by_cash for _ in range(2)]
-    for _ in range(sessions):
-        chances = []
-        for held, ends in zip(cash.tolist(), by_cash, strict=True):
-            then = later.chances(held + ends.nets + ends.rebates - game.tips / sessions)
-            chances.append(np.where(held + ends.nets < 0.9995 * least, 1, then) @ ends.chances)
-        later = Falls.of(cash, np.array(chances))
-    return later
+    just_short = halves[:-1][np.diff(halves) == 1] + 0.998
+    return np.union1d(halves, just_short) * least / 2
+
+
+def _shared(points: Array, amounts: Array, chances: Array) -> Array:
+    """Share the chance of each amount between the points on either side of it, by nearness."""
+    places = np.interp(amounts, points, np.arange(len(points)))
+    below = np.minimum(places.astype(int), len(points) - 2)
+    upper = chances * (places - below)
+    return np.bincount(np.append(below, below + 1), np.append(chances - upper, upper), len(points))

@@ -94,13 +94,16 @@ class Choices:
         """Return a choice for each stop-loss that was tried, with the best win goal for it."""
         game, priced, choices = self.game, Priced(self._played.run, stakes), dict[float, Choice]()
         session = session_of(game, priced)
+        ruinous_share = (priced.ruinous_sd.value / priced.figures["sd"].value) ** 2
         tried = session.search(game.win_goal, game.stop_loss, self._bankroll)
         # With an edge at the table, quitting sooner gives up hours and saves next to no risk.
         for points in tried[:1] if priced.figures["ev"].value > 0 else tried:
             ends = session.ends(points)
             hours = game.hours * ends.mean_rounds / session.rounds
             hoped = game.sessions * ends.mean + hours * game.extras_per_hour
-            choice = Choice(stakes, points, hoped, hoped, variance_in(hours, priced))
+            choice = Choice(
+                stakes, points, hoped, hoped, variance_in(hours, priced) * ruinous_share
+            )
             # The first that the search gives is its best. Another is taken only to be safer.
             if best := next(iter(choices.values()), None):
                 margin = _CLEARLY_LESS * math.sqrt(ends.variance) * game.sessions

@@ -238,43 +238,52 @@ def test_the_command_saves_draws_and_reports_a_plan_with_its_log(cli, cli_json):
 COUNTER = PITCH | {"ramp": "0:$10,2:$40", "rounds": "500k", "seed": 1}
 
 
-def one_game(bankroll, expenses=0, **keys):
-    return cutcard.trip({"bankroll": bankroll, "expenses": expenses, "games": [COUNTER | keys]})
+@pytest.fixture
+def one_game(folder):
+    """Plans trips of one game, whose rounds are kept from one to the next."""
+
+    def plan(bankroll, expenses=0, **keys):
+        asked = {"bankroll": bankroll, "expenses": expenses, "games": [COUNTER | keys]}
+        return cutcard.trip(asked, out=folder)
+
+    return plan
 
 
 @pytest.mark.parametrize("goal", [50, 2000])
-def test_a_win_goal_does_not_change_the_risk_of_a_lifetime(goal):
+def test_a_win_goal_does_not_change_the_risk_of_a_lifetime(one_game, goal):
     plain, quitting = one_game(3000, hours=100), one_game(3000, hours=100, win_goal=goal)
     assert quitting.lifetime_ruin == pytest.approx(plain.lifetime_ruin, rel=0.05)
 
 
 @pytest.mark.parametrize("keys", [{"loss_rebate": 0.2}, {"expenses": 2500}, {"comps_per_hour": 30}])
-def test_a_lifetime_is_riskier_than_its_first_long_trip(keys):
+def test_a_lifetime_is_riskier_than_its_first_long_trip(one_game, keys):
     trip = one_game(4000, hours=1000, **keys)
     assert trip.trip_ruin <= trip.lifetime_ruin < 1.2 * trip.trip_ruin
     assert trip.hours > 700
 
 
-def test_the_bets_of_a_long_trip_keep_to_the_risk_though_its_expenses_come_first():
+def test_the_bets_of_a_long_trip_keep_to_the_risk_though_its_expenses_come_first(one_game):
     trip = one_game(12_000, 4000, hours=500, ramp=None, spread="10-200")
     assert trip.within_risk
     assert 0.1 < trip.trip_ruin <= trip.lifetime_ruin < 0.136
 
 
-def test_a_rebate_never_makes_a_safe_trip_win_less():
+def test_a_rebate_never_makes_a_safe_trip_win_less(one_game):
     plain, refunded = (one_game(9000, hours=1000, **keys) for keys in ({}, {"loss_rebate": 0.2}))
     assert plain.within_risk
     assert refunded.win > 0.95 * plain.win  # it stops on going broke, where the other plays on
     assert refunded.games["win_goal"].isna().all()
 
 
-def test_a_stop_loss_short_of_the_rebate_is_pointed_out():
+def test_a_stop_loss_short_of_the_rebate_is_pointed_out(one_game):
     with pytest.warns(cutcard.CutcardWarning, match="Raise the stop_loss"):
         one_game(3000, hours=1, loss_rebate=0.2, rebate_from=500, stop_loss=50)
 
 
 @pytest.mark.parametrize(("bankroll", "expenses"), [(700, 600), (200, 0)])
-def test_the_bankroll_that_a_risky_trip_is_told_to_have_just_keeps_to_the_risk(bankroll, expenses):
+def test_the_bankroll_that_a_risky_trip_is_told_to_have_just_keeps_to_the_risk(
+    one_game, bankroll, expenses
+):
     keys = {"expenses": expenses, "hours": 2, "comps_per_hour": expenses}
     poor = one_game(bankroll, **keys)
     enough = one_game(poor.bankroll_needed, **keys)
@@ -286,14 +295,14 @@ def test_the_bankroll_that_a_risky_trip_is_told_to_have_just_keeps_to_the_risk(b
 
 
 @pytest.mark.parametrize("quitting", [{}, {"stop_loss": 5000}])
-def test_tips_cut_the_bets_as_expenses_of_the_same_size_do(quitting):
+def test_tips_cut_the_bets_as_expenses_of_the_same_size_do(one_game, quitting):
     game = {"hours": 0.5, "ramp": None, "spread": "10-200", **quitting}
     free, costly = (one_game(12_000, expenses, **game) for expenses in (0, 15))
     tipping = one_game(12_000, tips_per_hour=40, comps_per_hour=10, **game)
     assert tipping.games["ramp"][0] == costly.games["ramp"][0] != free.games["ramp"][0]
 
 
-def test_tips_slow_the_drift_of_a_long_trip():
+def test_tips_slow_the_drift_of_a_long_trip(one_game):
     trip = one_game(4000, hours=5000, tips_per_hour=8)
     game = trip.games.iloc[0]
     for_ever = math.exp(-8000 * (game["win_per_hour"] - 8) / game["sd_per_hour"] ** 2)
@@ -306,8 +315,27 @@ def test_the_command_refuses_a_log_in_another_currency(cli):
     assert "€" in cli("trip", "trip.toml", "--results=log.csv", status=2).output
 
 
-def test_a_side_bets_jackpots_do_not_hold_the_bets_below_the_risk():
-    game = {"rules": "2D S17 DAS 75%", "strategy": "hi-lo-i18", "spread": "25-400", "hours": 10}
+@pytest.mark.parametrize("quitting", [{}, {"stop_loss": 40_000}])
+def test_a_side_bets_jackpots_do_not_hold_the_bets_below_the_risk(folder, quitting):
+    game = {"rules": "2D S17 DAS 75%", "strategy": "hi-lo-i18", "spread": "25-400", "hours": 1}
     game |= {"side_bet": "lucky-ladies", "side_ramp": "0:0,6:4", "rounds": "1M", "seed": 1}
-    planned = cutcard.trip({"bankroll": 45_000, "risk": "5%", "games": [game]})
-    assert 0.048 < planned.lifetime_ruin <= 0.05
+    asked = {"bankroll": 45_000, "risk": "5%", "games": [game | quitting]}
+    assert 0.048 < cutcard.trip(asked, out=folder).lifetime_ruin <= 0.05
+
+
+def test_tips_add_to_the_chance_of_a_loss_and_comps_take_from_it(one_game):
+    tipping = one_game(4000, hours=0.5, tips_per_hour=300, comps_per_hour=100)
+    assert tipping.chance_of_loss == one_game(4000, 100, hours=0.5).chance_of_loss
+
+
+def test_the_cash_for_many_sessions_with_tips_is_that_of_real_ones(one_game):
+    flat = {"strategy": "basic", "unit": 10, "stop_loss": 100}
+    trip = one_game(10**6, **flat, ramp=None, hours=100, sessions=200, tips_per_hour=100)
+    table = cutcard.simulate(PITCH["rules"], **RUN).distribution
+    draw = np.random.default_rng(1).choice
+    paths = draw(10 * table["net"], (SESSIONS, 105), p=table["frequency"]).cumsum(axis=1)
+    quits = np.where((paths <= -100).any(axis=1), (paths <= -100).argmax(axis=1), -1)
+    nets = paths[np.arange(SESSIONS), quits]
+    nets += trip.win / 200 - nets.mean()  # which pays the tips, and takes out these rounds' luck
+    lowest = draw(nets, (SESSIONS, 200)).cumsum(axis=1).min(axis=1)
+    assert_as_often(trip.cash_to_bring + lowest < 100, 0.05)
