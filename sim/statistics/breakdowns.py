@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections import defaultdict
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -314,6 +315,7 @@ def by_hand(run: Run) -> Rows:
     return rows
 
 
+@cache
 def _starting_hand(first: int, second: int) -> str:
     hand = hand_of((first, second))
     if is_natural(hand):

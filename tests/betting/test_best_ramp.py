@@ -134,9 +134,17 @@ def test_a_batch_to_a_precision_with_a_spread_resumes_to_the_same_shoe(in_tmp):
     assert cutcard.batch(grid, "out")["shoes"].equals(cutcard.batch(grid)["shoes"])
 
 
+@pytest.fixture
+def impatient(monkeypatch):
+    """A run is judged hopeless after a tenth of the usual rounds."""
+    monkeypatch.setattr("cutcard.runs.driver.SETTLED_ROUNDS", 10**6)
+    monkeypatch.setattr("cutcard.runs.driver._HOPELESS_ROUNDS", 10**7)
+
+
+@pytest.mark.usefixtures("impatient")
 @pytest.mark.parametrize(
     ("precision", "ramp", "fault"),
-    [("0.01%", "0:0,9:1", r"about 2e\+13 rounds"), ("10%", "0:0,20:1", "Too few bets")],
+    [("0.01%", "0:0,9:1", r"about 3e\+13 rounds"), ("10%", "0:0,20:1", "Too few bets")],
 )
 def test_a_precision_out_of_reach_is_refused(precision, ramp, fault):
     with pytest.raises(CutcardError, match=fault):
@@ -145,6 +153,7 @@ def test_a_precision_out_of_reach_is_refused(precision, ramp, fault):
         )
 
 
+@pytest.mark.usefixtures("impatient")
 def test_a_precision_that_will_take_long_says_so():
     """The suite turns the note into an error, which ends the run."""
     with pytest.raises(cutcard.CutcardWarning, match=r"will take about \de\+1\d rounds"):

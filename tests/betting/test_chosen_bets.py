@@ -43,7 +43,7 @@ def test_any_other_strategy_is_played_as_it_is_written(in_tmp):
 
 def test_hi_opt_2_is_ranked_above_hi_lo_at_two_decks():
     names = "hi-lo", "hi-opt-2", "hi-lo+top0", "hi-opt-2+top0"
-    frame = cutcard.compare(names, "2D H17 DAS 70%", "2M", 1, spread=6)
+    frame = cutcard.compare(names, DOUBLE_DECK, "2M", 1, spread=6)
     assert list(frame["rank"]) == [2, 1, 3, 4]
 
 

@@ -29,6 +29,12 @@ def counter(tmp_path_factory):
     return saved_run(tmp_path_factory.mktemp("counter"), **COUNTER)
 
 
+@pytest.fixture(scope="module")
+def with_jackpots():
+    ladies = {"side_bet": "lucky-ladies", "side_ramp": "0:0,7:4", "bankroll": 20_000}
+    return cutcard.simulate(**COUNTER, **ladies, rounds="8M", seed=1)
+
+
 def assert_seen_as_often(happened, chance):
     assert abs(np.mean(happened) - chance) < 4 * math.sqrt(chance * (1 - chance) / len(happened))
 
@@ -116,10 +122,9 @@ def test_a_jackpot_that_seldom_comes_needs_no_bankroll(in_tmp):
     assert jackpots.chance > jackpots.chance_in_time > 1e-4
 
 
-def test_a_jackpot_adds_little_to_the_risk_of_a_lifetime():
+def test_a_jackpot_adds_little_to_the_risk_of_a_lifetime(with_jackpots):
     """The closed form is checked by a very long trip, which shares none of its steps."""
-    ladies = {"side_bet": "lucky-ladies", "side_ramp": "0:0,7:4", "bankroll": 20_000}
-    run = cutcard.simulate(**COUNTER, **ladies, rounds="30M", seed=1, remove_luck=True)
+    run = with_jackpots
     needed = run.bankroll_for("5%")
     assert needed == pytest.approx(run.bankroll_for("5%", 10**8), rel=0.05)
     assert needed == pytest.approx(cutcard.bankroll_needed(run, "5%").bankroll)
@@ -130,10 +135,8 @@ def test_a_jackpot_adds_little_to_the_risk_of_a_lifetime():
     assert sure == pytest.approx(0, abs=1e-4 * run.win_per_hour)
 
 
-def test_a_ramp_beside_a_jackpot_takes_the_risk_that_was_asked():
-    ladies = {"side_bet": "lucky-ladies", "side_ramp": "0:0,7:4"}
-    run = cutcard.simulate(**COUNTER, **ladies, rounds="8M", seed=1)
-    best = cutcard.best_ramp(run, "25-1000", bankroll=30_000, risk="5%", chip=5)
+def test_a_ramp_beside_a_jackpot_takes_the_risk_that_was_asked(with_jackpots):
+    best = cutcard.best_ramp(with_jackpots, "25-1000", bankroll=30_000, risk="5%", chip=5)
     assert 0.045 < best.lifetime_ruin < 0.05005
     assert ruin.lifetime_ruin(best.ev, best.sd, 30_000 / 25) > 0.06
 

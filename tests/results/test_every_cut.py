@@ -1,6 +1,7 @@
 """One run prices every shallower cut."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from runs.test_tactics import EVERYTHING, RAMP, counter, same
 import cutcard
 from cutcard import CutcardError, CutcardWarning, ResultError
 from cutcard.plots.inputs import study_in
-from cutcard.results.result import priced_of
+from cutcard.results.result import Result, priced_of
 from cutcard.statistics.measures import EV
 from cutcard.study.contrasts import mean_gap
 
@@ -77,12 +78,13 @@ def test_a_best_ramp_at_another_unit_is_in_the_same_money_at_every_cut(spread):
     assert shallower.win_per_hour in list(repriced.by_penetration["win_per_hour"])
 
 
-@pytest.mark.usefixtures("short_searches")
 def test_the_main_bet_has_no_side_bet_at_a_cut_with_indices_of_its_own():
-    told = {"side_bet": "21+3", "every_cut": True, "remove_luck": False}
-    deep = cutcard.simulate("1D 40%", "hi-lo+top5", 2000, 1, **told)
-    cut = f"cut={priced_of(deep).run.shallower[0].conditions.rules.cut}"
-    assert deep.main_bet.at_penetration(cut).ev == deep.at_penetration(cut).main_bet.ev
+    """Such a cut is a run of its own, for which one with other plays stands in here."""
+    told = {"rounds": 2000, "seed": 1, "side_bet": "21+3"}
+    whole = priced_of(cutcard.simulate("2D 75%", "hi-lo-i18", **told, every_cut=True))
+    half = cutcard.simulate("2D 50%", "hi-lo", **told)
+    deep = Result(replace(whole.run, shallower=(priced_of(half).run,)), whole.stakes)
+    assert deep.main_bet.at_penetration("50%").ev == half.main_bet.ev != half.ev
 
 
 def test_a_saved_run_prices_any_cut_and_ramp_and_merges(cli, cli_json):

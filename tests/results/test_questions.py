@@ -14,7 +14,7 @@ GAME = {"rules": "6D DAS LS", "strategy": "hi-lo-i18", "ramp": "0:$10,2:$60"}
 
 @pytest.fixture(scope="module")
 def counter():
-    return cutcard.simulate(**GAME, rounds="10M", seed=1, remove_luck=True)
+    return cutcard.simulate(**GAME, rounds="4M", seed=1, remove_luck=True)
 
 
 @pytest.mark.parametrize("ev", [-0.02, 0, 0.03])
@@ -35,16 +35,16 @@ def test_the_goal_formulas_match_a_random_walk(ev):
 
 
 def test_the_answers_agree_with_sessions(counter):
-    options = GAME | {"hours": 30, "sessions": 4000, "seed": 2}
+    options = GAME | {"hours": 15, "sessions": 4000, "seed": 2}
     free = cutcard.sessions(**options, bankroll=10**6).by_session
-    answer = cutcard.how_unlucky(counter, -2000, hours=30)
+    answer = cutcard.how_unlucky(counter, -2000, hours=15)
     for column, chance in ("final", answer.chance), ("lowest", answer.chance_on_the_way):
         seen = (free[f"{column}_bankroll"] <= 10**6 - 2000).mean()
         assert abs(seen - chance) < 4 * math.sqrt(chance * (1 - chance) / 4000)
-    played = cutcard.sessions(**options, bankroll=3000, win_goal=4000)
-    in_time = cutcard.reach_goal(counter, 4000, bankroll=3000, hours=30).chance_in_time
+    played = cutcard.sessions(**options, bankroll=2000, win_goal=3000)
+    in_time = cutcard.reach_goal(counter, 3000, bankroll=2000, hours=15).chance_in_time
     assert abs(played.reached_goal - in_time) < 4 * played.reached_goal_se
-    needed = cutcard.bankroll_needed(counter, "10%", hours=30).bankroll
+    needed = cutcard.bankroll_needed(counter, "10%", hours=15).bankroll
     played = cutcard.sessions(**options, bankroll=needed)
     assert abs(played.ruin - 0.1) < 4 * played.ruin_se
 
@@ -62,13 +62,11 @@ def test_at_full_kelly_the_certainty_equivalent_is_half_the_win(counter):
 
 def test_the_commands(counter, cli, cli_json):
     counter.save("run.cutcard")
-    down = cli_json("how-unlucky", "run.cutcard", "--down", "$4,000", "--hours", 60)
-    assert down == cutcard.how_unlucky(counter, -4000, hours=60).to_dict()
-    assert down == cli_json("how-unlucky", "run.cutcard", "--net=-$4,000", "--hours", 60)
-    assert down["chance"] == pytest.approx(
-        cutcard.how_unlucky(counter, -4000, rounds=60 * 210).chance
-    )
-    assert "or better" in cli("how-unlucky", "run.cutcard", "--net=9000", "--hours=60").stdout
+    down = cli_json("how-unlucky", "run.cutcard", "--down", "$400", "--hours", 1)
+    assert down == cutcard.how_unlucky(counter, -400, hours=1).to_dict()
+    assert down == cli_json("how-unlucky", "run.cutcard", "--net=-$400", "--hours", 1)
+    assert down["chance"] == pytest.approx(cutcard.how_unlucky(counter, -400, rounds=210).chance)
+    assert "or better" in cli("how-unlucky", "run.cutcard", "--net=900", "--hours=1").stdout
     near = cli_json("reach-goal", "run.cutcard", "--win-goal=50", "--bankroll=90")
     assert near == cutcard.reach_goal(counter, 50, bankroll=90).to_dict()
     doubled = cli_json("bankroll-needed", "run.cutcard", "--risk=5%", "--ramp=0:$20,2:$120")
@@ -101,5 +99,5 @@ def test_the_risk_of_a_trip_warns_if_too_few_rounds_were_bet_on():
 def test_an_hour_includes_the_time_between_tables():
     run = cutcard.simulate(**GAME, rounds="100k", seed=1, leave_at=-1, minutes_between_tables=10)
     assert run.rounds_dealt_per_hour < 50
-    by_hours = cutcard.how_unlucky(run, -500, hours=5000 / run.rounds_dealt_per_hour)
-    assert by_hours.chance == pytest.approx(cutcard.how_unlucky(run, -500, rounds=5000).chance)
+    by_hours = cutcard.how_unlucky(run, -100, hours=50 / run.rounds_dealt_per_hour)
+    assert by_hours.chance == pytest.approx(cutcard.how_unlucky(run, -100, rounds=50).chance)

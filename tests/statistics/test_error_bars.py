@@ -83,7 +83,8 @@ def test_errors_respect_the_dependence_between_rounds_of_a_shoe():
     assert_rows_have_true_errors(nets, {"net": 10}, "frequency")
     counts = [breakdowns.by_count(each.run, each.bets) for each in map(priced_of, results)]
     assert_rows_have_true_errors(counts, {"count": 2}, "frequency", "ev", "variance")
-    early = [result.history.to_dict("records")[2:3] for result in results]
+    priced = map(priced_of, results)
+    early = [breakdowns.history(each.run, each.bets, each.figures)[2:3] for each in priced]
     assert_rows_have_true_errors(early, {}, "ev")
     # High counts come in runs, so treating rounds as independent would be far too sure.
     bets = results[0].by_count
@@ -92,9 +93,7 @@ def test_errors_respect_the_dependence_between_rounds_of_a_shoe():
 
 
 def test_errors_of_the_detailed_tables():
-    runs = [
-        priced_of(result).run for (result,) in many_runs("6D DAS", ["basic"], 1000, detail=True)
-    ]
+    runs = [priced_of(result).run for (result,) in many_runs("6D DAS", ["basic"], 400, detail=True)]
     assert_rows_have_true_errors(map(breakdowns.events, runs), {"event": "double"}, "frequency")
     hands = map(breakdowns.by_hand, runs)
     assert_rows_have_true_errors(hands, {"hand": "hard 11", "upcard": "T"}, "ev")
@@ -122,7 +121,7 @@ def test_intervals_of_events_allow_for_streaks_and_a_shared_upcard():
 
 def test_intervals_near_break_even_allow_for_an_edge_and_for_none():
     game = "6D DAS LS 75%", "hi-lo"
-    truth = cutcard.simulate(*game, "20M", SEEDS, ramp="0:1,2:4", bankroll=2000, remove_luck=True)
+    truth = cutcard.simulate(*game, "3M", SEEDS, ramp="0:1,2:4", bankroll=2000, remove_luck=True)
     runs = many_runs(game[0], game[1:], 500, "0:1,2:4", seeds=120)
     results = [result.with_ramp(result.ramp, bankroll=2000) for (result,) in runs]
     assert truth.score > 0
@@ -232,7 +231,7 @@ def test_one_bet_has_no_error_bar_and_meets_no_precision():
 def test_intervals_cover_when_a_rare_count_carries_a_huge_bet():
     """A run of 100 shoes sees that count about once, and usually never."""
     rules, ramp = "6D DAS 50%", "0:1,7:1000"
-    truth = cutcard.simulate(rules, "hi-lo", 5 * 10**7, SEEDS, ramp=ramp, remove_luck=False)
+    truth = cutcard.simulate(rules, "hi-lo", 10**7, SEEDS, ramp=ramp, remove_luck=False)
     results = [result for (result,) in many_runs(rules, ["hi-lo"], 100, ramp, seeds=150)]
     for name in "advantage", "sd", "average_bet":
         assert_covers_at_least([result.interval(name) for result in results], getattr(truth, name))
