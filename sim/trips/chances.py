@@ -207,7 +207,7 @@ def _sums_of_cash(least: float, stop_loss: float, ample: float, top: float) -> A
     halves = np.unique(np.maximum(np.ceil(2 * np.concatenate([*spaced, near_stop]) / least), 2))
     # Results come in half bets, so odd money from tips and rebates outlasts no more of them.
     just_short = halves[:-1][np.diff(halves) == 1] + 0.998
-    return np.union1d(halves, just_short) * least / 2
+    return np.asarray(np.union1d(halves, just_short) * least / 2)
 
 
 def _shared(points: Array, amounts: Array, chances: Array) -> Array:

@@ -309,6 +309,11 @@ def test_tips_slow_the_drift_of_a_long_trip(one_game):
     assert trip.trip_ruin == pytest.approx(for_ever, rel=0.05)
 
 
+def test_tips_that_outweigh_the_win_are_part_of_the_cash_to_bring(one_game):
+    trip = one_game(10**6, hours=5000, tips_per_hour=100)
+    assert trip.cash_to_bring == pytest.approx(1.645 * trip.sd - trip.win, rel=0.01)
+
+
 def test_the_command_refuses_a_log_in_another_currency(cli):
     Path("trip.toml").write_text('bankroll = "$900"\n[[games]]\nname = "Strip"\nhours = 1')
     Path("log.csv").write_text("game,hours,result\nStrip,2,€75", encoding="utf-8")
