@@ -15,7 +15,7 @@ from ..betting.quitting import QuitPoints, Rebate, Session, checked_point
 from ..betting.ramp import largest_in_units
 from ..betting.ramp_search import smoothed_counts, stakes_of
 from ..betting.side_bet import SIDE_OPTIONS
-from ..betting.stakes import AUTO, Stakes, bet_size, bets_by_row
+from ..betting.stakes import AUTO, Stakes, bet_size, bets_by_row, check_one_currency
 from ..betting.trip_risk import Leg
 from ..compiling.cache import fingerprint as code_hash
 from ..engine.cpu.seating import seating_for
@@ -55,41 +55,6 @@ from ..tables.program import fingerprint
 from .betting_systems import FLAT, STATE, BettingFunction, BettingSystem, load_system
 from .result import PATHS_KEPT, BestQuitting, PlayedSessions, Sessions
 from .terms import DEFAULT_SESSIONS, MAX_SESSIONS, Terms
-
-
-def _as_played(
-    result: Result, given: dict[str, Any], keeps_ramp: bool
-) -> tuple[Rules, Strategy, dict[str, Any]]:
-    """Return a run's rules, its strategy and its options, with the `given` ones in their place."""
-    run, stakes = priced_of(result).run, priced_of(result).stakes
-    try:
-        (table, strategy), *others = setups_of(
-            run.fingerprint, run.conditions, run.strategy, run.tactics
-        )
-        if others:
-            raise ResultError("it doesn't say how its indices lay among its other plays")
-    except ResultError as error:
-        raise ResultError(
-            f"Sessions can't be played from this run, since {error}. Give its rules, strategy and"
-            " bets in its place."
-        ) from None
-    options = {name: getattr(table, name) for name in TableOptions.__annotations__}
-    options["other_strategy"] = table.other_strategy and table.others
-    options |= run.tactics.keywords() | stakes.keywords()
-    del options["bankroll"]
-    if "side_bet" in given:
-        options |= dict.fromkeys(["side_pays"] if given["side_bet"] else SIDE_OPTIONS)
-    if not keeps_ramp or "ramp" in given:
-        # A ramp in money brings its own unit, which would rescale the stakes of the run's side bet.
-        in_money = given.get("ramp") is not None and not largest_in_units(given["ramp"])
-        sets_unit = in_money and (options["side_bet"] is None or "side_ramp" in given)
-        options |= {"ramp": None, "unit": None if sets_unit or stakes.in_units else stakes.unit}
-    if options["unit"] is not None:
-        options["unit"] = f"{stakes.currency}{options['unit']}"
-    if "leave_at" in given and Tactics.checked(leave_at=given["leave_at"]).leave_at is None:
-        options["minutes_between_tables"] = None
-    return table.rules, strategy, options | given
-
 
 # A chunk of sessions has a stream of shoes to itself. Changing its size changes every result.
 _CHUNK_ROUNDS, _MAX_CHUNK, _STREAM_BITS = 1 << 19, 4096, 32
@@ -181,6 +146,41 @@ def sessions(
             return Sessions(player.play(update))
 
 
+def _as_played(
+    result: Result, given: dict[str, Any], keeps_ramp: bool
+) -> tuple[Rules, Strategy, dict[str, Any]]:
+    """Return a run's rules, its strategy and its options, with the `given` ones in their place."""
+    run, stakes = priced_of(result).run, priced_of(result).stakes
+    try:
+        (table, strategy), *others = setups_of(
+            run.fingerprint, run.conditions, run.strategy, run.tactics
+        )
+        if others:
+            raise ResultError("it doesn't say how its indices lay among its other plays")
+    except ResultError as error:
+        raise ResultError(
+            f"Sessions can't be played from this run, since {error}. Give its rules, strategy and"
+            " bets in its place."
+        ) from None
+    options = {name: getattr(table, name) for name in TableOptions.__annotations__}
+    options["other_strategy"] = table.other_strategy and table.others
+    options["side_bet"] = table.side_bet and table.side_bet.name  # so that it can take other pays
+    options |= run.tactics.keywords() | stakes.keywords()
+    del options["bankroll"]
+    if "side_bet" in given:
+        options |= dict.fromkeys(["side_pays"] if given["side_bet"] else SIDE_OPTIONS)
+    if not keeps_ramp or "ramp" in given:
+        # A ramp in money brings its own unit, which would rescale the stakes of the run's side bet.
+        in_money = given.get("ramp") is not None and not largest_in_units(given["ramp"])
+        sets_unit = in_money and (options["side_bet"] is None or "side_ramp" in given)
+        options |= {"ramp": None, "unit": None if sets_unit or stakes.in_units else stakes.unit}
+    if options["unit"] is not None:
+        options["unit"] = f"{stakes.currency}{options['unit']}"
+    if "leave_at" in given and Tactics.checked(leave_at=given["leave_at"]).leave_at is None:
+        options["minutes_between_tables"] = None
+    return table.rules, strategy, options | given
+
+
 @dataclass(frozen=True)
 class SessionSpec:
     """This is a checked request for sessions: a run's spec, with the terms and how many to play."""
@@ -215,6 +215,8 @@ class SessionSpec:
         system = betting if isinstance(betting, BettingSystem) else load_system(betting)
         stakes = stakes_of(spec.approach.bets)
         stakes = stakes if spec.approach.tactics.leave_at is None else stakes.for_leaving()
+        sums = bankroll, min_bet, max_bet, win_goal, stop_loss, rebate_from
+        check_one_currency(stakes.currency, *sums)
         rebate, points = Rebate.checked(loss_rebate, rebate_from), (win_goal, stop_loss)
         named = zip(QuitPoints._fields, points, strict=True)
         sought = tuple(name for name, point in named if checked_point(name, point, rebate) is None)

@@ -201,3 +201,16 @@ def test_a_kelly_bettor_seeks_no_indices_where_both_cards_are_exposed(monkeypatc
     monkeypatch.setattr("cutcard.bankroll.sessions._KELLY_ROUNDS", 20_000)
     terms = {"bankroll": 500, "rounds": 10, "sessions": 10, "seed": 1, "workers": 1}
     assert cutcard.sessions("6D exposed", "hi-lo", kelly=0.5, **terms).strategy == "hi-lo"
+
+
+def test_sessions_from_a_run_take_other_pays_for_its_side_bet():
+    run = cutcard.simulate("2D", "hi-lo", 100, 1, 1, remove_luck=False, side_bet="21+3")
+    terms = {"bankroll": 200, "rounds": 20, "sessions": 20, "seed": 1, "side_pays": "50/40/30/10/5"}
+    alone = cutcard.sessions("2D", "hi-lo", side_bet="21+3", **terms)
+    assert cutcard.sessions(run, **terms).by_session.equals(alone.by_session)
+
+
+@pytest.mark.parametrize("name", ["bankroll", "max_bet", "win_goal"])
+def test_the_sums_of_sessions_are_in_one_currency(name):
+    with pytest.raises(cutcard.CutcardError, match="Use one currency"):
+        cutcard.sessions(**{"bankroll": 500, "unit": "$5", "rounds": 5, name: "€500"})
