@@ -9,7 +9,9 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from .. import quantities
-from ..betting.ramp_search import RampSearch, stakes_of
+from ..bankroll.result import Sessions
+from ..bankroll.sessions import SessionPlayer, SessionSpec
+from ..betting.ramp_search import Bets, RampSearch, stakes_of
 from ..betting.stakes import Stakes
 from ..engine.backend import backend_for
 from ..engine.plan import Plan
@@ -28,97 +30,21 @@ from ..spec.spec import Goal, Hardware, Spec, checked_seed
 from ..statistics.breakdowns import Rows
 from ..statistics.estimate import Estimate
 from ..statistics.run import Run
+from ..study.contrasts import EXACT_DECIMALS
 from ..study.rows import Row, rule_columns, with_every_column
 from ..study.study import SHARE_OF_PERFECT, shares_of_perfect
 from .folder import CSV_NAME, JSON_NAME, Aim, BatchTable, Work, opened, write_table
 from .grid import Grid, deepest, read_grid, strategies_at
-from .session_jobs import session_forecast, session_rows
-from .setup import (
-    LinedUp,
-    exact_rows,
-    line_up,
-    spread_columns,
-    started,
-    swept_columns,
-    with_found_indices,
-)
+from .setup import LinedUp, exact_edges, line_up, on_this_machine, started, with_found_indices
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _GPU_SAMPLE_SECONDS = 1.0  # its first launches are small, and so slow
+_SAMPLE_SESSION_ROUNDS = 500_000  # for each worker
+_NOT_IN_A_SESSIONS_ROW = "quantiles", "notes", "interrupted", "seeds"
 _CHECKPOINT_SECONDS = 2.0
 _PLAY_TO_SAVING = 20  # where saving is slow, checkpoints are spaced out to keep this ratio
-
-
-def forecast(grid: Grid, workers: Workers) -> Rows:
-    """List the jobs, each with its time as estimated from a sample. Stored work isn't taken off."""
-    if grid.is_exact:
-        return _exact_forecast(grid)
-    if grid.session_terms:
-        return session_forecast(grid.session_jobs, workers)
-    began = time.perf_counter()
-    sample = with_found_indices(deepest(grid.sharing_runs[0]), workers)
-    searching, began = time.perf_counter() - began, time.perf_counter()
-    plan_for(sample[0].table, strategies_at(sample), seed=0)
-    games = len({playing_rules(table[0].table.rules) for table in grid.tables})
-    preparing = (time.perf_counter() - began) * games / len(grid.tables)
-    preparing = searching + preparing / min(workers.count, games)
-    began, lineup = time.perf_counter(), line_up(sample, workers)
-    plan, scouting = lineup.plan, time.perf_counter() - began
-    driver, removes_luck = Driver(plan, lineup.runs, workers), sample[0].goal.removes_luck
-    driver.play(Goal(sampled := _sample_rounds(plan), None, removes_luck))
-    while workers.gpu and max(run.seconds for run in driver.runs) < _GPU_SAMPLE_SECONDS:
-        driver.play(Goal(sampled := 2 * sampled, None, removes_luck))
-
-    @cache
-    def rounds_for(goal: Goal) -> int:
-        if goal.precision:
-            widest = min(widest_interval(driver.runs, lineup.judged), 1)
-            return int(sampled * (widest / goal.precision) ** 2)
-        return goal.rounds or rounds_by_default(driver.runs, lineup.judged)
-
-    per_round = max(run.seconds for run in driver.runs) / sampled
-    share_played, rows = len(grid.sharing_runs) / len(grid.tables), []
-    for spec in grid.specs:
-        (bets, tactics, *_), rounds = spec.approach, rounds_for(_as_played(spec.goal, plan))
-        row = {"rules": str(spec.table.rules), "strategy": spec.strategy.name, "rounds": rounds}
-        if spec.strategy.count:
-            row |= spread_columns(bets) | tactics.keywords()
-            row |= {} if isinstance(bets, RampSearch) or not bets.ramp else {"ramp": str(bets.ramp)}
-        stakes = {name: at for name, at in stakes_of(bets).keywords().items() if name in grid.swept}
-        row = row | stakes | swept_columns(spec, grid.swept) | row
-        row |= {"seed": spec.seed} if "seed" in grid.swept else {}
-        seconds = preparing + (scouting + per_round * rounds) * share_played
-        rows.append(
-            row | {"estimated_seconds": seconds / len(sample)} | rule_columns(spec.table.rules)
-        )
-    return rows
-
-
-def _exact_forecast(grid: Grid) -> Rows:
-    first, last = grid.tables[0][0].table.rules, grid.tables[-1][0].table.rules
-    strategies = strategies_at(grid.tables[0])
-    exact_rows(first, strategies[:1])  # which loads the analyser's kernels
-    began = time.perf_counter()
-    exact_rows(last, strategies)
-    seconds = (time.perf_counter() - began) / len(strategies)
-    return [
-        {"rules": str(spec.table.rules), "strategy": spec.strategy.name}
-        | {"estimated_seconds": seconds}
-        | rule_columns(spec.table.rules)
-        for spec in grid.specs
-    ]
-
-
-def _as_played(goal: Goal, plan: Plan) -> Goal:
-    """Return the goal that a table is played to, which differs where a strategy is asked."""
-    return goal.when_asked(ASKED_ROUNDS, plan.keeps_luck) if plan.asks else goal
-
-
-def _sample_rounds(plan: Plan) -> int:
-    """Return the number of rounds in one span of work."""
-    return backend_for(plan).span(plan) * plan.usual_rounds(plan.programs[0])
 
 
 def batch(
@@ -161,7 +87,7 @@ def run_batch(grid: Grid, out: PathLike | None, hardware: Hardware, dry_run: obj
     refuse_conflicts({*hardware.features, *(kind for kind, is_it in kinds.items() if is_it)})
     if quantities.flag("dry_run", dry_run):
         with open_workers(hardware) as pool:
-            listed = list(map(Row.read, forecast(grid, pool)))
+            listed = list(map(Row.read, _forecast(grid, pool)))
         return BatchTable(grid.title, with_every_column(listed))
     rows: list[Row] = []
     with (
@@ -188,11 +114,7 @@ def run_batch(grid: Grid, out: PathLike | None, hardware: Hardware, dry_run: obj
             warn(f"{done} Run it again to resume." if work and not grid.is_exact else done)
             return None
 
-        played = (
-            session_rows(grid.session_jobs, pool, work, report)
-            if grid.session_terms
-            else _run_rows(grid, pool, work, report)
-        )
+        played = (_session_rows if grid.session_terms else _run_rows)(grid, pool, work, report)
         with keeping_work(kept), closing(played):
             for finished_rows in played:
                 rows += finished_rows
@@ -216,7 +138,50 @@ def _run_rows(
                 with about(f"Under {deepest(tables)[0].table.rules}"):
                     playing.play(pool, lambda part: report(part * len(grid.tables[0])))
                 yield from (playing.rows(specs) for specs in tables)
-            yield list(map(Row.read, start.exact))
+            else:
+                yield _exact_rows(tables[0], start.edges, grid)
+
+
+def _exact_rows(specs: list[Spec], edges: list[float], grid: Grid) -> list[Row]:
+    """Return each of one table's exact edges as a row like a played job's, with errors of 0."""
+    rows = []
+    for spec, house_edge in zip(specs, edges, strict=True):
+        gap = round(edges[0] - house_edge, EXACT_DECIMALS)
+        figures = {
+            "ev": -house_edge,
+            "ev_se": 0.0,
+            "house_edge": house_edge,
+            "house_edge_se": 0.0,
+            "exact_house_edge": house_edge,
+            "difference": gap,
+            "difference_se": 0.0,
+            "distinguishable": gap != 0,
+            "baseline": specs[0].strategy.name,
+        }
+        row = _exact_columns(spec, grid, figures) | {"description": spec.strategy.description}
+        rows.append(Row.read(row))
+    return rows
+
+
+def _session_rows(
+    grid: Grid, pool: Workers, work: Work | None, report: Callable[[float], None]
+) -> Generator[list[Row], None, None]:
+    """Play a grid of sessions, and yield each job's row. A job is stored once it is whole."""
+    for job in grid.session_jobs:
+        with about(f"{job.spec.strategy.name}, under {job.spec.table.rules}"):
+            player = SessionPlayer(job, on_this_machine(pool), pool)
+            name = work and work.sessions_name(player.identity)
+            played = work.stored_sessions(name) if work and name else None
+            if played is None:
+                played = player.play(lambda done, wanted: report(done / wanted), keeps_part=False)
+                if work and name:
+                    played.save(work.folder / name)
+        figures = Sessions(played).to_dict()
+        row = _session_columns(job, grid)
+        row |= {key: figures[key] for key in figures if key not in _NOT_IN_A_SESSIONS_ROW}
+        yield [
+            Row.read(row | rule_columns(job.spec.table.rules) | ({"file": name} if name else {}))
+        ]
 
 
 def _warn_once(notes: list[str], table: Conditions, noted: set[str]) -> None:
@@ -291,8 +256,8 @@ class _Table:
             row = {key: cell for key, cell in played.cells.items() if key != "interrupted"}
             row |= share.columns(SHARE_OF_PERFECT.key) if (share := shares[at]) else {}
             row["description"] = run.strategy["description"]
-            row |= spread_columns(spec.approach.bets) if run.counts else {}
-            swept = swept_columns(spec, self.grid.swept)
+            row |= _spread_columns(spec.approach.bets) if run.counts else {}
+            swept = _swept_columns(spec, self.grid)
             row |= {name: value for name, value in swept.items() if name not in row}
             row |= {"every_cut": True} if run.conditions.every_cut else {}
             if self.work:
@@ -310,3 +275,134 @@ def _shares_of_perfect(specs: list[Spec], results: list[Result]) -> dict[int, Es
     for places in places_by_approach.values():
         shares |= zip(places, shares_of_perfect([results[at] for at in places]), strict=True)
     return shares
+
+
+def _swept_columns(spec: Spec, grid: Grid) -> dict[str, Any]:
+    """Return a job's value of each option that the batch sweeps, where the job has that option."""
+    bets, counts = spec.approach.bets, bool(spec.strategy.count)
+    holders = [spec.table, spec.goal, *([bets] if counts else [])]
+    values = {key: vars(each)[key] for each in holders for key in grid.swept if key in vars(each)}
+    return {
+        name: value if isinstance(value, int | float | None) else str(value)
+        for name, value in values.items()
+        if name not in ("rules", "rounds")  # a row has its own of these
+    }
+
+
+def _spread_columns(bets: Bets) -> dict[str, Any]:
+    """Return the columns that say which spread a job's ramp was chosen for."""
+    if not isinstance(bets, RampSearch):
+        return {}
+    return {"spread": bets.spread} | ({"spread_spots": bets.spots} if bets.spots > 1 else {})
+
+
+def _exact_columns(spec: Spec, grid: Grid, figures: dict[str, Any]) -> dict[str, Any]:
+    """Return the columns of an exact job, with these figures among them."""
+    row = {"rules": str(spec.table.rules), "strategy": spec.strategy.name} | figures
+    row |= {name: value for name, value in spec.table.manner.items() if value}
+    return row | _swept_columns(spec, grid) | rule_columns(spec.table.rules)
+
+
+def _session_columns(job: SessionSpec, grid: Grid) -> dict[str, Any]:
+    """Return what is known of a job of sessions before it is played."""
+    spec, terms = job.spec, job.terms
+    own = {name: value for name, value in terms.keywords().items() if name != "timed"}
+    tells_conversion = spec.strategy.count or spec.table.conversion.keys() & grid.swept
+    return {
+        "rules": str(spec.table.rules),
+        "strategy": spec.strategy.name,
+        "hours": round(terms.rounds / terms.pace, 2) if terms.timed else None,
+        **own,
+        **dict.fromkeys(job.sought, "best"),
+        "unit": terms.stakes.unit,
+        "rounds_per_hour": terms.pace,
+        **spec.approach.tactics.keywords(),
+        "spots": spec.table.spots,
+        "other_players": spec.table.other_players,
+        **spec.table.manner,
+        **(spec.table.conversion if tells_conversion else {}),
+        "sessions": job.sessions,
+        "seed": spec.seed,
+    }
+
+
+def _forecast(grid: Grid, workers: Workers) -> Rows:
+    """List the jobs, each with its time as estimated from a sample. Stored work isn't taken off."""
+    if grid.is_exact:
+        return _exact_forecast(grid)
+    if grid.session_terms:
+        return _session_forecast(grid, workers)
+    return _run_forecast(grid, workers)
+
+
+def _run_forecast(grid: Grid, workers: Workers) -> Rows:
+    began = time.perf_counter()
+    sample = with_found_indices(deepest(grid.sharing_runs[0]), workers)
+    searching, began = time.perf_counter() - began, time.perf_counter()
+    plan_for(sample[0].table, strategies_at(sample), seed=0)
+    games = len({playing_rules(table[0].table.rules) for table in grid.tables})
+    preparing = (time.perf_counter() - began) * games / len(grid.tables)
+    preparing = searching + preparing / min(workers.count, games)
+    began, lineup = time.perf_counter(), line_up(sample, workers)
+    plan, scouting = lineup.plan, time.perf_counter() - began
+    driver, removes_luck = Driver(plan, lineup.runs, workers), sample[0].goal.removes_luck
+    driver.play(Goal(sampled := _sample_rounds(plan), None, removes_luck))
+    while workers.gpu and max(run.seconds for run in driver.runs) < _GPU_SAMPLE_SECONDS:
+        driver.play(Goal(sampled := 2 * sampled, None, removes_luck))
+
+    @cache
+    def rounds_for(goal: Goal) -> int:
+        if goal.precision:
+            widest = min(widest_interval(driver.runs, lineup.judged), 1)
+            return int(sampled * (widest / goal.precision) ** 2)
+        return goal.rounds or rounds_by_default(driver.runs, lineup.judged)
+
+    per_round = max(run.seconds for run in driver.runs) / sampled
+    share_played, rows = len(grid.sharing_runs) / len(grid.tables), []
+    for spec in grid.specs:
+        (bets, tactics, *_), rounds = spec.approach, rounds_for(_as_played(spec.goal, plan))
+        row = {"rules": str(spec.table.rules), "strategy": spec.strategy.name, "rounds": rounds}
+        if spec.strategy.count:
+            row |= _spread_columns(bets) | tactics.keywords()
+            row |= {} if isinstance(bets, RampSearch) or not bets.ramp else {"ramp": str(bets.ramp)}
+        stakes = {name: at for name, at in stakes_of(bets).keywords().items() if name in grid.swept}
+        row = row | stakes | _swept_columns(spec, grid) | row
+        row |= {"seed": spec.seed} if "seed" in grid.swept else {}
+        seconds = preparing + (scouting + per_round * rounds) * share_played
+        rows.append(
+            row | {"estimated_seconds": seconds / len(sample)} | rule_columns(spec.table.rules)
+        )
+    return rows
+
+
+def _exact_forecast(grid: Grid) -> Rows:
+    exact_edges(grid.specs[:1])  # which loads the analyser's kernels
+    began = time.perf_counter()
+    exact_edges(grid.tables[-1])
+    seconds = (time.perf_counter() - began) / len(grid.tables[-1])
+    return [_exact_columns(spec, grid, {"estimated_seconds": seconds}) for spec in grid.specs]
+
+
+def _session_forecast(grid: Grid, workers: Workers) -> Rows:
+    first, *_ = jobs = grid.session_jobs
+    sessions = _SAMPLE_SESSION_ROUNDS * workers.count // first.terms.rounds
+    sample = replace(first, sessions=min(max(sessions, 1), first.sessions))
+    began = time.perf_counter()
+    player = SessionPlayer(sample, on_this_machine(workers), workers)
+    preparing = time.perf_counter() - began
+    per_round = player.play(keeps_part=False).seconds / (sample.sessions * sample.terms.rounds)
+    return [
+        _session_columns(job, grid)
+        | {"estimated_seconds": preparing + per_round * job.sessions * job.terms.rounds}
+        for job in jobs
+    ]
+
+
+def _as_played(goal: Goal, plan: Plan) -> Goal:
+    """Return the goal that a table is played to, which differs where a strategy is asked."""
+    return goal.when_asked(ASKED_ROUNDS, plan.keeps_luck) if plan.asks else goal
+
+
+def _sample_rounds(plan: Plan) -> int:
+    """Return the number of rounds in one span of work."""
+    return backend_for(plan).span(plan) * plan.usual_rounds(plan.programs[0])

@@ -4,15 +4,16 @@ import hashlib
 import json
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from filelock import FileLock, Timeout
 
+from ..bankroll.result import PlayedSessions
 from ..betting.ramp_search import Bets, stakes_of
 from ..betting.stakes import AUTO, Stakes
 from ..errors import ResultError, warn
@@ -24,7 +25,7 @@ from ..spec.spec import Goal, checked_seed
 from ..statistics.breakdowns import Rows, as_frame
 from ..statistics.pricing import Priced, table_pace
 from ..statistics.run import Run, current_versions
-from ..storage.archive import check_format, format_header, reading, reporting_damage
+from ..storage.archive import Archive, check_format, format_header, reading, reporting_damage
 from ..storage.migrations import upgraded
 from ..storage.saved_runs import read_runs, save_runs
 from ..study.rows import Row
@@ -34,6 +35,8 @@ from ..version import ENGINE_VERSION, KEY_VERSION
 
 if TYPE_CHECKING:
     import pandas as pd
+
+Stored = TypeVar("Stored")
 
 CSV_NAME, JSON_NAME = "results.csv", "batch.json"
 _MAX_JSON_BYTES = 100_000_000
@@ -111,7 +114,7 @@ def write_table(folder: Path, table: BatchTable) -> None:
     """Write a finished batch's batch.json and results.csv."""
     header = format_header() | {"kind": "batch", "title": table.title}
     rows = [{key: _json_value(value) for key, value in row.items()} for row in table.rows]
-    header |= {"versions": current_versions(), "sha256": digest(rows)}
+    header |= {"versions": current_versions(), "sha256": _digest(rows)}
     with replacing(folder / JSON_NAME) as file:
         file.write(json.dumps(header | {"rows": rows}).encode())
     with replacing(folder / CSV_NAME) as file:
@@ -126,14 +129,14 @@ def read_table(folder: Path) -> BatchTable:
     with reporting_damage(path):
         saved = json.loads(read_bytes(path, _MAX_JSON_BYTES))
         check_format(path, saved)
-        if saved["sha256"] != digest(saved["rows"]):
+        if saved["sha256"] != _digest(saved["rows"]):
             raise ValueError("its rows have changed. Run the batch again, which rewrites them")
         rows = [{key: _python_value(value) for key, value in row.items()} for row in saved["rows"]]
         rows = upgraded(saved | {"rows": rows})["rows"]
         return BatchTable(str(saved["title"]), _paired_rows(folder, rows))
 
 
-def digest(value: object) -> str:
+def _digest(value: object) -> str:
     """Hash a JSON value and not its file, so that indenting or re-encoding that does no harm."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
@@ -212,14 +215,30 @@ class _StoredRun(NamedTuple):
     fault: str = ""  # why it can't be resumed, if an earlier release didn't say how it played
 
 
-def _read_work(path: Path) -> _StoredRun | None:
+def _unless_damaged(
+    path: Path, read: Callable[[Archive], Stored], played: str = "rounds"
+) -> Stored | None:
+    """Read a file of stored work, or warn that what it held will be played again."""
     try:
         with reading(path) as archive:
-            ((run, stakes),) = read_runs(archive)
-            return _StoredRun(run, stakes, archive.manifest["aim"])
+            return read(archive)
     except ResultError as error:
-        warn(f"{error} Its rounds will be played again.")
+        warn(f"{error} Its {played} will be played again.")
         return None
+
+
+def _stored_runs(paths: Iterable[Path]) -> list[_StoredRun]:
+    def read(archive: Archive) -> _StoredRun:
+        ((run, stakes),) = read_runs(archive)
+        return _StoredRun(run, stakes, archive.manifest["aim"])
+
+    return [stored for path in paths if (stored := _unless_damaged(path, read))]
+
+
+def _stored_game_key(archive: Archive) -> tuple[object, ...]:
+    (entry,) = archive.manifest["runs"]
+    rules = Rules.parse(entry["conditions"]["rules"])
+    return str(entry["versions"]["engine"]), str(rules), *map(int, entry["seeds"])
 
 
 class Work:
@@ -233,8 +252,8 @@ class Work:
         for path in sorted((folder / _WORK).glob(f"*{_SUFFIX}")):
             if path.name.endswith(_TODAYS_ENDING):
                 self._by_key[path.name.partition("-")[0]].append(path)
-            else:
-                self._note_earlier(path)
+            elif game := _unless_damaged(path, _stored_game_key):
+                self._earlier_by_game[game].append(path)
         self._earlier_runs = lru_cache(maxsize=1)(self._read_earlier_runs)  # of the table in hand
 
     @property
@@ -252,7 +271,7 @@ class Work:
 
     def resumed(self, run: Run, aim: Aim) -> Run:
         """Return `run` with as many of its shoes as have been played before."""
-        todays = list(filter(None, map(_read_work, self._by_key.get(_work_key(run), ()))))
+        todays = _stored_runs(self._by_key.get(_work_key(run), ()))
         for stored, _, stored_aim, fault in *todays, *self._earlier_runs(_game_key(run)):
             if stored.conditions.keywords() != run.conditions.keywords():
                 continue
@@ -277,24 +296,19 @@ class Work:
         """Return the path, within the folder, of the file that holds a job's sessions."""
         return f"{_WORK}/sessions-{fingerprint((ENGINE_VERSION, identity))[:24]}{_TODAYS_ENDING}"
 
+    def stored_sessions(self, name: str) -> PlayedSessions | None:
+        """Return the sessions that are stored under this name, if there are any."""
+        path = self.folder / name
+        return _unless_damaged(path, PlayedSessions.read, "sessions") if path.exists() else None
+
     def save(self, run: Run, stakes: Stakes, aim: Aim) -> None:
         """Store a run, with the aim that it is being played to."""
         save_runs(self.folder / self.name(run, aim), "result", [(run, stakes)], aim=aim.to_dict())
 
-    def _note_earlier(self, path: Path) -> None:
-        try:
-            with reading(path) as archive:
-                (entry,) = archive.manifest["runs"]
-                rules = Rules.parse(entry["conditions"]["rules"])
-                game = entry["versions"]["engine"], str(rules), *entry["seeds"]
-                self._earlier_by_game[game].append(path)
-        except ResultError as error:
-            warn(f"{error} Its rounds will be played again.")
-
     def _read_earlier_runs(self, game: tuple[object, ...]) -> list[_StoredRun]:
         """Read an earlier release's runs of one game, with today's fingerprints throughout."""
         found, todays = [], {}
-        for stored in filter(None, map(_read_work, self._earlier_by_game.get(game, ()))):
+        for stored in _stored_runs(self._earlier_by_game.get(game, ())):
             try:
                 run = with_todays_fingerprint(stored.run, stored.stakes)
             except ResultError as error:

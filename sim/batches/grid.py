@@ -71,8 +71,9 @@ _COUNTERS_KEYS = [*_SPREAD_KEYS, "minutes_between_tables", *TACTICS]
 _STAKES_KEYS = [
     name for name in BetOptions.__annotations__ if name not in (*_PLURALS, *_COUNTERS_KEYS)
 ]
-_EXACT_KEYS = ["title", "rules", "cross", "strategies", "exact", "seed", "legend", "fill"]
-_KEYS = [*_EXACT_KEYS, *list(_PLURALS.values())[1:], *_GOAL_KEYS, *_TABLE_KEYS]
+_COMMON_KEYS = ["title", "rules", "cross", "strategies", "exact", "seed", "legend", "fill"]
+_EXACT_KEYS = [*_COMMON_KEYS, "mistakes", "sees_hole_card"]
+_KEYS = [*_COMMON_KEYS, *list(_PLURALS.values())[1:], *_GOAL_KEYS, *_TABLE_KEYS]
 _KEYS += [*_STAKES_KEYS, *_COUNTERS_KEYS]
 # With `sessions`, these are the terms of each session. `bankroll` is among the stakes.
 _SESSION_KEYS = [
@@ -275,6 +276,8 @@ def _is_exact(keys: Keys) -> bool:
 
 def _listed(key: str, value: Any) -> list[Any]:
     """Return the values of a key, which has either one or a list, range or array of them."""
+    if key in ("ramps", "side_ramp") and _is_one_ramp(value):
+        return [value]
     if hasattr(value, "tolist"):  # numpy's and pandas' own
         value = value.tolist()
     elif key == "strategies" and isinstance(value, Mapping):
@@ -291,6 +294,11 @@ def _listed(key: str, value: Any) -> list[Any]:
         return [value]  # these are the lines of one pay table
     # Stepping by 0.1 gives the likes of 0.7999999999999999, which nobody means.
     return [float(f"{each:.14g}") if isinstance(each, float) else each for each in value]
+
+
+def _is_one_ramp(value: Any) -> bool:
+    """Tell whether a dict or a Series has a bet for each count. A Series may list whole ramps."""
+    return hasattr(value, "items") and not any(":" in str(bet) for _, bet in value.items())
 
 
 def _values_of(values: Keys, names: Iterable[str]) -> list[list[Any]]:
@@ -316,6 +324,14 @@ def _each(key: str, values: Iterable[Any], read: Callable[[Any], Item]) -> list[
         with about(f"{key}, entry {number}"):
             items.append(read(value))
     return items
+
+
+def _check_names(key: str, functions: Iterable[tuple[str, object]]) -> None:
+    """Refuse two different functions of one name, since jobs are told apart only by that."""
+    firsts: dict[str, object] = {}
+    for name, function in functions:
+        if firsts.setdefault(name, function) != function:
+            raise CutcardError(f"{key} has two functions named {name}. Rename one.")
 
 
 def _strategies(
@@ -404,6 +420,11 @@ def _conditions(values: Keys, games: list[Rules], folder: Path) -> list[Conditio
         Conditions.read(None, cast(ConditionOptions, mix | side_in_folder(mix, folder)))
         for mix in mixes
     ]
+    pay_tables = filter(None, (each.side_bet and each.side_bet.table for each in seatings))
+    _check_names(
+        "side_bet",
+        ((f"{each.name}, paying {each.written}", each.line_of.tobytes()) for each in pay_tables),
+    )
     return [replace(each, rules=rules) for each in dict.fromkeys(seatings) for rules in games]
 
 
@@ -427,9 +448,7 @@ def _approaches(values: Keys, folder: Path) -> list[list[Approach]]:
         values.get("cover", [None]),
         lambda cover: Tactics.checked(cover=cover, folder=folder).cover,
     )
-    for cover in filter(None, covers):
-        if cover.function and covers.count(cover) > 1:  # rows tell them apart only by name
-            raise CutcardError(f"cover has two functions named {cover.name}. Rename one.")
+    _check_names("cover", ((each.name, each.function) for each in covers if each))
     loaded = {**values, "cover": [each and (each.function or each.name) for each in covers]}
     tactics = [read_tactics(cast(RunOptions, mix)) for mix in _mixes(loaded, TACTICS)]
     found: list[list[Approach]] = []
@@ -465,12 +484,15 @@ def _jobs(
 ) -> tuple[list[tuple[int, Approach]], list[int]]:
     """Return a table's jobs, as a strategy's place and an approach, and each one's baseline.
 
-    A strategy that keeps no count bets flat, so one job stands for all that go by the count.
+    A strategy that keeps no count bets flat and has no tactics. So one job stands for all that go
+    by the count, and for a flat bet that is also played with tactics.
     """
     when_flat: dict[Approach, Approach] = {}
     for approaches in by_stakes:
         by_count = [each for each in approaches if each.needs_count]
-        when_flat |= {each: by_count[0] if each.needs_count else each for each in approaches}
+        flat_bets = {each.bets for each in by_count if not stakes_of(each.bets).ramp}
+        for each in approaches:
+            when_flat[each] = by_count[0] if each.needs_count or each.bets in flat_bets else each
     jobs = [
         (who, approach)
         for who, strategy in enumerate(strategies)

@@ -4,14 +4,14 @@ With luck removed, that is usually all of it. A run holds whole shoes from the f
 head start ends changes no number.
 """
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ..betting.ramp_search import Bets, RampSearch
+from ..betting.ramp_search import Bets
 from ..engine.plan import Plan
 from ..errors import CutcardError, about
 from ..exact.edge import edge
@@ -26,10 +26,10 @@ from ..runs.tactics_search import with_tactics_found
 from ..spec.conditions import Conditions
 from ..spec.spec import Hardware, Spec
 from ..statistics.run import Run
-from ..strategy.strategy import Strategy
-from ..study.contrasts import EXACT_DECIMALS
-from ..study.rows import rule_columns
 from .grid import Grid, deepest, strategies_at
+
+_LARGEST_LOT, _LOTS_A_WORKER = 4, 2
+_FURTHEST_AHEAD = 32  # tables, since what is played before its turn waits in memory, unsaved
 
 
 class LinedUp(NamedTuple):
@@ -54,59 +54,19 @@ def line_up(specs: list[Spec], workers: Workers) -> LinedUp:
     return LinedUp(lineup.plan, lineup.runs, lineup.judged, jobs, lineup.notes)
 
 
-def swept_columns(spec: Spec, swept: Sequence[str]) -> dict[str, Any]:
-    """Return a job's value of each option that the batch sweeps, where the job has that option."""
-    bets, counts = spec.approach.bets, bool(spec.strategy.count)
-    holders = [spec.table, spec.goal, *([bets] if counts else [])]
-    values = {name: vars(each)[name] for each in holders for name in swept if name in vars(each)}
-    return {
-        name: value if isinstance(value, int | float | None) else str(value)
-        for name, value in values.items()
-        if name not in ("rules", "rounds")  # a row has its own of these
-    }
-
-
-def spread_columns(bets: Bets) -> dict[str, Any]:
-    """Return the columns that say which spread a job's ramp was chosen for."""
-    if not isinstance(bets, RampSearch):
-        return {}
-    return {"spread": bets.spread} | ({"spread_spots": bets.spots} if bets.spots > 1 else {})
-
-
-def exact_rows(rules: Rules, strategies: Sequence[Strategy]) -> list[dict[str, Any]]:
-    """Return each strategy's exact edge as a row like a played job's, with errors of 0."""
-    edges = [edge(rules, strategy) for strategy in strategies]
-    gaps = [round(edges[0] - house_edge, EXACT_DECIMALS) for house_edge in edges]
-    return [
-        {
-            "rules": str(rules),
-            "strategy": strategy.name,
-            "ev": -house_edge,
-            "ev_se": 0.0,
-            "house_edge": house_edge,
-            "house_edge_se": 0.0,
-            "exact_house_edge": house_edge,
-            "difference": gap,
-            "difference_se": 0.0,
-            "distinguishable": gap != 0,
-            "baseline": strategies[0].name,
-            **rule_columns(rules),
-            "description": strategy.description,
-        }
-        for strategy, house_edge, gap in zip(strategies, edges, gaps, strict=True)
-    ]
-
-
-_LARGEST_LOT, _LOTS_A_WORKER = 4, 2
-_FURTHEST_AHEAD = 32  # tables, since what is played before its turn waits in memory, unsaved
+def exact_edges(specs: list[Spec]) -> list[float]:
+    """Work out the house edge of each of one table's jobs."""
+    table = specs[0].table
+    manner = {"mistakes": table.mistakes, "sees_hole_card": table.sees_hole_card}
+    return [edge(table.rules, spec.strategy, **manner) for spec in specs]
 
 
 class Start(NamedTuple):
-    """A table that is set up has either its runs, perhaps partly played, or its exact rows."""
+    """A table that is set up has either its runs, perhaps partly played, or its exact edges."""
 
     notes: list[str]
     lined_up: LinedUp | None
-    exact: list[dict[str, Any]]
+    edges: list[float]
 
 
 class _Order(NamedTuple):
@@ -157,11 +117,15 @@ def _lots(tables: list[Conditions], workers: int) -> list[list[int]]:
     return lots
 
 
+def on_this_machine(workers: Workers) -> Hardware:
+    """Return the hardware for a search for indices, which this machine makes and keeps."""
+    return Hardware(None if workers.is_cluster else workers.count)
+
+
 def with_found_indices(specs: list[Spec], workers: Workers) -> list[Spec]:
-    """Give a table's strategies the indices that they seek, which this machine finds and keeps."""
-    hardware = Hardware(None if workers.is_cluster else workers.count)
+    """Give a table's strategies the indices that they seek."""
     found = {
-        strategy.name: with_indices(strategy, specs[0].table, hardware)
+        strategy.name: with_indices(strategy, specs[0].table, on_this_machine(workers))
         for strategy in strategies_at(specs)
     }
     return [replace(spec, strategy=found[spec.strategy.name]) for spec in specs]
@@ -179,7 +143,7 @@ def _set_up(order: _Order, workers: Workers) -> Start:
     with about(f"Under {table.rules}"):
         notes = list(table_notes(strategies, table)) if order.with_notes else []
         if order.is_exact:
-            return Start(notes, None, exact_rows(table.rules, strategies))
+            return Start(notes, None, exact_edges(order.specs))
         lined_up = line_up(order.specs, workers)
     return Start([*notes, *lined_up.notes], lined_up, [])
 

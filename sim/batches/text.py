@@ -2,15 +2,19 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
+from ..bankroll.result import wilson
 from ..betting.ramp import times
 from ..game.rules import game_words, off_rows, rules_rows
-from ..layout import Block, Table, Verbose, amount, counted, facts_table, leading_rows
+from ..game.shorthand import HOUSE_RULES
+from ..layout import Block, Table, Verbose, amount, counted, facts_table, leading_rows, plus_minus
 from ..results.heading import for_a_shell, manner_rows, seats_rows, tactics_facts
 from ..results.text import descriptions_table, luck_removed_note
+from ..statistics.estimate import NORMAL_95
 from ..strategy.counting import CONVERSION_OPTIONS, conversion_text
 from ..study.factors import RULES, Factors, label_of
-from ..study.rows import Row
+from ..study.rows import Row, rule_columns
 from ..study.study import Study
 from ..study.text import (
     describe_worths,
@@ -21,9 +25,10 @@ from ..study.text import (
     table_of_columns,
 )
 from .folder import BatchTable
-from .session_jobs import describe_session_batch
 
 _MOST_JOBS = 10
+_NOT_ASKED = "file", "seconds", "estimated_seconds"
+_SHARES = "ruin", "behind", "reached_goal"
 
 
 def describe_batch(table: BatchTable) -> list[Block]:
@@ -31,11 +36,11 @@ def describe_batch(table: BatchTable) -> list[Block]:
     is_forecast = "estimated_seconds" in table.rows[0]
     if table.is_of_sessions:
         ending = _forecast_sentence(table) if is_forecast else "Each ± is a 95% interval."
-        return describe_session_batch(table, ending)
+        return _describe_sessions(table, ending)
     if is_forecast:
         return _describe_forecast(table)
     study, rows = table.study, table.study.rows
-    heading = facts_table([*_title_rows(table, study.factors), *_conditions(study)])
+    heading = facts_table([*_title_row(table), *_game_rows(study), *_conditions(study)])
     labels, worth = _labels(rows, study.factors), describe_worths(study)
     jobs = table_of_columns(labels, figure_columns(study))
     blocks: list[Block] = [heading, *worth, jobs]
@@ -83,7 +88,7 @@ def _describe_forecast(table: BatchTable) -> list[Block]:
     return [
         _forecast_sentence(table),
         table_of_columns(_labels(rows, factors), rounds),
-        facts_table(_title_rows(table, factors)),
+        facts_table([*_title_row(table), *_game_rows(table.study)]),
     ]
 
 
@@ -93,16 +98,20 @@ def _forecast_sentence(table: BatchTable) -> str:
     return f"{counted(len(rows), 'job')}, in about {time} if none is stored yet."
 
 
-def _title_rows(table: BatchTable, factors: Factors) -> list[list[str]]:
-    games, shared = {row.rules for row in table.study.rows}, factors.shared_game()
-    title = [["Batch", table.title]] if table.title != "Batch" else []
+def _title_row(table: BatchTable) -> list[list[str]]:
+    return [["Batch", table.title]] if table.title != "Batch" else []
+
+
+def _game_rows(study: Study) -> list[list[str]]:
+    """Return as much of the rules as all the jobs share."""
+    games, shared = {row.rules for row in study.rows}, study.factors.shared_game()
     if len(games) == 1:
-        return [*title, *rules_rows(games.pop(), exact=table.study.are_exact)]
+        return rules_rows(games.pop(), exact=study.are_exact)
     tokens, _, dealt = shared.partition(", ")
     parts = game_words(tokens), dealt, *(row[1] for row in off_rows(*games))
     words = ", ".join(filter(None, parts))
     rules = f"{shared}, with the rest as in the table" if shared else "as in the table"
-    return [*title, *([["Game", words]] if words else []), ["Rules", rules]]
+    return [*([["Game", words]] if words else []), ["Rules", rules]]
 
 
 def _labels(rows: Sequence[Row], factors: Factors) -> dict[str, list[str]]:
@@ -148,11 +157,10 @@ def _bets(row: Row, factors: Factors) -> str:
 
 def _conditions(study: Study) -> list[list[str]]:
     """Return the conditions that all the jobs share."""
-    if study.are_exact:
-        return [["Method", "exact, for a fresh shoe"]]
     shared = study.shared_option
-    facts = seats_rows(int(shared("spots") or 1), int(shared("other_players") or 0))
-    facts += manner_rows(shared)
+    if study.are_exact:
+        return [*manner_rows(shared), ["Method", "exact, for a fresh shoe"]]
+    facts = [*_seats_rows(shared("spots"), shared("other_players")), *manner_rows(shared)]
     if tactics := tactics_facts(shared):
         facts.append(["Tactics", ", ".join(tactics)])
     if all(map(shared, CONVERSION_OPTIONS)):
@@ -167,6 +175,15 @@ def _conditions(study: Study) -> list[list[str]]:
     seeds = [f"{seed:.0f}" if isinstance(seed, float) else str(seed) for seed in given]
     played = f"at least {counted(study.fewest_rounds, 'round')} a job"
     return [*facts, ["Played", f"{played}, {'seeds' if seeds[1:] else 'seed'} {', '.join(seeds)}"]]
+
+
+def _seats_rows(spots: int | None, others: int | None) -> list[list[str]]:
+    """Say who is seated, leaving out a number that is None since the jobs differ in it."""
+    if spots is not None and others is not None:
+        return seats_rows(int(spots), int(others))
+    if others:
+        return [["Seats", counted(int(others), "other player")]]
+    return [["Seats", counted(int(spots), "spot")]] if spots and spots > 1 else []
 
 
 def _key(study: Study, with_luck: bool) -> str:
@@ -186,3 +203,47 @@ def _duration(seconds: float) -> str:
         if seconds >= 2 * length:
             return counted(round(seconds / length), unit)
     return counted(math.ceil(seconds), "second")
+
+
+def _describe_sessions(table: BatchTable, ending: str) -> list[Block]:
+    """Return a line for each job, the sentence `ending`, and what the jobs share."""
+    rows, game = table.rows, table.jobs[0].rules
+    unasked = {*rule_columns(game), *HOUSE_RULES, *_NOT_ASKED}
+    asked = [key for key in rows[0] if key not in unasked and not _is_a_figure(key, rows[0])]
+    cells = {name: [_cell(row[name]) for row in rows] for name in asked}
+    labels = {name: column for name, column in cells.items() if len(set(column)) > 1}
+    shared = {name: column[0] for name, column in cells.items() if name not in labels}
+    facts = _title_row(table) + (rules_rows(game)[:1] if "rules" in shared else [])
+    facts += [[name.replace("_", " ").capitalize(), cell] for name, cell in shared.items() if cell]
+    heading, figures = facts_table(facts), {}
+    if "ruin" in rows[0]:  # a dry run has no figures
+        figures = {name.replace("_", " "): [_share(row, name) for row in rows] for name in _SHARES}
+        figures["mean net"] = [
+            plus_minus(row["mean_net"], NORMAL_95 * row["mean_net_se"]) for row in rows
+        ]
+        figures = {heading: column for heading, column in figures.items() if any(column)}
+    labels = {name.replace("_", " "): column for name, column in labels.items()}
+    return [
+        Verbose([heading]),
+        table_of_columns(labels or {"strategy": cells["strategy"]}, figures),
+        ending,
+        Verbose([], instead=[heading]),
+    ]
+
+
+def _share(row: dict[str, Any], name: str) -> str:
+    """Word a share of the sessions with the longer side of its interval, which is never 0."""
+    if name == "reached_goal" and row["win_goal"] is None:
+        return ""
+    value, _, low, high = wilson(round(row[name] * row["sessions"]), row["sessions"])
+    return plus_minus(value, max(value - low, high - value), percent=True)
+
+
+def _is_a_figure(key: str, row: dict[str, Any]) -> bool:
+    return key.endswith("_se") or f"{key}_se" in row or key.startswith("best_")
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, bool) or value is None:
+        return "yes" if value else ""
+    return amount(value) if isinstance(value, float) else str(value)

@@ -2,6 +2,7 @@ import csv
 import json
 import os
 import random
+import re
 import shutil
 import signal
 import subprocess
@@ -11,6 +12,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from damage import damaged
 from naive_players import ROOT
@@ -390,3 +392,33 @@ def test_each_count_has_its_share_of_perfect_at_the_same_bets(cli):
     assert frame["share_of_perfect"][1] == pytest.approx(frame["score"][1] / frame["score"][3])
     assert np.isnan(frame["share_of_perfect"][0])
     assert "perfect" in cli("show", "out").stdout.partition("share of")[2]
+
+
+TINY = {"rules": "2D", "rounds": 500, "seed": 1, "remove_luck": False}
+
+
+def test_a_series_of_bets_is_one_ramp_and_a_series_of_ramps_is_swept():
+    keys = TINY | {"strategy": "hi-lo", "side_bet": "21+3", "side_ramp": pd.Series({0: 0, 3: 1})}
+    frame = cutcard.batch(ramp=pd.Series({0: 1, 2: 4}), **keys)
+    assert frame[["ramp", "side_ramp"]].to_numpy().tolist() == [["0:1,2:4", "0:0,3:1"]]
+    assert len(read_grid(keys | {"ramps": pd.Series(["0:1,2:4", "0:1,2:8"])}).specs) == 2
+
+
+def test_two_side_bets_of_one_name_are_not_taken_for_one():
+    bets = [lambda a, b: 5 if a.face == b.face else -1, lambda a, b: 5 if a.suit == b.suit else -1]
+    with pytest.raises(CutcardError, match="side_bet has two functions named custom"):
+        cutcard.batch(side_bet=bets, **TINY)
+
+
+def test_a_flat_bettor_has_one_job_beside_a_sweep_of_tactics():
+    tactics = {"leave_at": ["none", -1], "minutes_between_tables": [2, 8]}
+    specs = read_grid(TINY | tactics | {"strategies": ["basic", "hi-lo"]}).specs
+    assert [spec.strategy.name for spec in specs] == ["basic"] + ["hi-lo"] * 4
+
+
+@pytest.mark.parametrize(
+    ("spots", "others", "seats"), [([1, 2], 2, "2 other players"), (2, [1, 2], "2 spots")]
+)
+def test_the_heading_names_only_the_seats_that_every_job_has(spots, others, seats):
+    frame = cutcard.batch(spots=spots, other_players=others, **TINY)
+    assert re.search("Seats +(.*)", cutcard.describe(frame))[1] == seats

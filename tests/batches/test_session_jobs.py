@@ -149,3 +149,14 @@ def test_a_flat_bettor_who_is_raised_to_the_minimum_keeps_the_side_bet_as_it_was
     keys = TERMS | {"bankroll": 5000, "min_bet": 25, "side_bet": "21+3", "side_ramp": "$5"}
     frame = cutcard.batch(strategies=["basic", "hi-lo"], unit=5, ramp="0:5,2:20", seed=1, **keys)
     assert frame["mean_staked"][0] == pytest.approx(50 * (25 + 5))
+
+
+@pytest.mark.parametrize(
+    ("key", "values", "others"),
+    [
+        ("true_count", ["floor", "round"], {"side_bet": "21+3", "side_count": "hi-lo"}),
+        ("win_goal", [5, "best"], {"loss_rebate": 0.2}),
+    ],
+)
+def test_the_rows_say_what_tells_the_jobs_apart(key, values, others):
+    assert cutcard.batch(dry_run=True, **TERMS | others | {key: values})[key].tolist() == values

@@ -151,6 +151,14 @@ def test_an_exact_batch_is_stored_shown_and_forecast(cli):
     assert len(cutcard.batch(EXACT, dry_run=True)["estimated_seconds"]) == 4
 
 
+def test_an_exact_batch_takes_a_glimpse_and_mistakes():
+    frame = cutcard.batch(rules="infinite SP1", exact=True, sees_hole_card=[0, 1], mistakes="2%")
+    edges = [cutcard.edge("infinite SP1", sees_hole_card=seen, mistakes="2%") for seen in (0, 1)]
+    assert frame["house_edge"].tolist() == edges
+    assert frame.factors().loc["sees_hole_card", "worth"] == pytest.approx(edges[0] - edges[1])
+    assert re.search("Mistakes .*2%", cutcard.describe(frame))
+
+
 def test_exact_and_played_rows_can_be_joined(edges):
     played = cutcard.batch({"rules": "1D DAS", "rounds": 1000})
     rows = pd.concat([edges[:1], played]).to_dict("records")
