@@ -1,23 +1,35 @@
-"""`load` opens any kind of result, and these functions merge, describe and save one."""
+"""These functions take any kind of result, to open, describe or save it, or to merge several."""
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
-from .bankroll.result import PlayedSessions, Sessions, describe_sessions
+import numpy as np
+
+from .bankroll.betting_systems import FLAT, PROGRESSIONS
+from .bankroll.result import PATHS_KEPT, PlayedSessions, Sessions, describe_sessions, played_of
+from .bankroll.terms import MAX_SESSIONS
 from .batches.folder import CSV_NAME, JSON_NAME, BatchTable, read_table
 from .batches.text import describe_batch
-from .errors import ResultError
+from .errors import ResultError, warn
 from .files import PathLike, as_path, note_input
 from .layout import Block
-from .merging import merge_results, merge_sessions
 from .results.result import Result, priced_of, save_results
 from .results.text import describe_run
-from .runs.stored_fingerprints import with_todays_fingerprint
+from .runs.stored_fingerprints import todays_fingerprint, with_todays_fingerprint
+from .spec.conditions import Conditions
+from .statistics.estimate import ENOUGH_EVENTS
+from .statistics.run import Run
+from .statistics.winnings import best_plain_weight
 from .storage.archive import reading
+from .storage.migrations import is_outdated
 from .storage.saved_runs import read_runs
+from .strategy.strategy import tags_in
 from .study.study import comparison_rows
 from .study.text import describe_comparison
+from .tally import BY_GROUP, NET, ROUNDS, Tally
 from .trips.result import PLAN_NAME, Trip, describe_trip
 
 if TYPE_CHECKING:
@@ -40,6 +52,7 @@ def load(path: PathLike) -> Any:
 
 
 def read_saved(path: PathLike) -> Saved:
+    """Open a saved file or folder, in the form that needs no pandas."""
     source = as_path(path)
     note_input(source)
     if source.name in (CSV_NAME, JSON_NAME):
@@ -57,6 +70,59 @@ def read_saved(path: PathLike) -> Saved:
             raise ValueError(f"it holds a {kind!r:.40}")
         first, *others = (Result(*stored) for stored in read_runs(archive))
         return first if kind == "result" else [first, *others]
+
+
+def read_result(path: PathLike) -> Result:
+    """Open a saved run, and refuse any other kind of result."""
+    if isinstance(saved := read_saved(path), Result):
+        return saved
+    raise ResultError(f"{path} isn't the result of one run. This takes a file from `run --out`.")
+
+
+def at_penetration(saved: Saved, penetration: str | None) -> Saved:
+    """Return a run or a comparison at another of its cuts, or as it is with None."""
+    if penetration is None:
+        return saved
+    if isinstance(saved, list):
+        return [result.at_penetration(penetration) for result in saved]
+    if isinstance(saved, Result):
+        return saved.at_penetration(penetration)
+    raise ResultError("Only a run or a comparison, played with --every-cut, has other cuts.")
+
+
+def as_returned(saved: Saved) -> Returned:
+    """Return a saved result in the form that the Python function which made it returns."""
+    if isinstance(saved, list):
+        from .study.frames import comparison_of
+
+        return comparison_of(saved)
+    return saved.frame() if isinstance(saved, BatchTable) else saved
+
+
+def as_json(saved: Saved) -> Any:
+    """Return what `--json` prints."""
+    if isinstance(saved, list):
+        return comparison_rows(saved)
+    return saved.rows if isinstance(saved, BatchTable) else saved.to_dict()
+
+
+def describe(saved: Saved) -> list[Block]:
+    """Return the tables and sentences that are printed."""
+    if isinstance(saved, Result):
+        return describe_run(priced_of(saved))
+    if isinstance(saved, Sessions):
+        return describe_sessions(saved)
+    if isinstance(saved, Trip):
+        return describe_trip(saved)
+    return describe_comparison(saved) if isinstance(saved, list) else describe_batch(saved)
+
+
+def save(saved: Saved, path: PathLike) -> None:
+    if isinstance(saved, BatchTable):
+        raise ResultError("A batch is saved in its folder. Copy that, and drop --out.")
+    if isinstance(saved, list):
+        return save_results(path, "comparison", saved)
+    saved.save(path)
 
 
 @overload
@@ -86,58 +152,153 @@ def merge_saved(saved: Sequence[object]) -> Result | Sessions:
             "Merging takes two or more results of single runs, or of sessions, as in merge(a, b)"
             + (f", not {_PUBLIC_NAMES.get(stray, stray)}." if stray else ".")
         )
-    if sets:
-        return merge_sessions(*sets)
-    priced = list(map(priced_of, runs))
-    if len({each.run.fingerprint for each in priced}) > 1:  # an earlier release may have saved one
-        runs = [Result(with_todays_fingerprint(p.run, p.stakes), p.stakes) for p in priced]
-    return merge_results(*runs)
+    return _merge_sessions(sets) if sets else _merge_results(runs)
 
 
-def read_result(path: PathLike) -> Result:
-    if isinstance(saved := read_saved(path), Result):
-        return saved
-    raise ResultError(f"{path} isn't the result of one run. This takes a file from `run --out`.")
+def _merge_results(results: Sequence[Result]) -> Result:
+    """Add up runs of one game that had different seeds, and price them at the first's stakes."""
+    first, *others = priced = list(map(priced_of, results))
+    runs = [each.run for each in priced]
+    if len({run.fingerprint for run in runs}) > 1:  # an earlier release may have saved one
+        runs = [with_todays_fingerprint(each.run, each.stakes) for each in priced]
+    merged = reduce(_merged, runs)
+    if any(
+        (each.bets != first.bets).any() or each.stakes.unit != first.stakes.unit for each in others
+    ):
+        raise ResultError(
+            "These runs have different bets. Match their ramps and units by Result.with_ramp."
+        )
+    if "plain" in merged.tally.optional:
+        merged = replace(merged, plain_weight=best_plain_weight(merged, first.bets))
+    return Result(merged, replace(first.stakes, objective=None))  # it was best for one run only
 
 
-def at_penetration(saved: Saved, penetration: str | None) -> Saved:
-    if penetration is None:
-        return saved
-    if isinstance(saved, list):
-        return [result.at_penetration(penetration) for result in saved]
-    if isinstance(saved, Result):
-        return saved.at_penetration(penetration)
-    raise ResultError("Only a run or a comparison, played with --every-cut, has other cuts.")
+def _check_same_game(first: Conditions, second: Conditions, what: str) -> None:
+    """Refuse to merge runs, or sessions, that were played under different conditions."""
+    for name, one in vars(first).items():
+        if one != (other := getattr(second, name)):
+            raise ResultError(
+                f"These {what} are of different games: one has {name} {one}, and another {other}."
+            )
 
 
-def as_returned(saved: Saved) -> Returned:
-    """Return a saved result in the form that the Python function which made it returns."""
-    if isinstance(saved, list):
-        from .study.frames import comparison_of
-
-        return comparison_of(saved)
-    return saved.frame() if isinstance(saved, BatchTable) else saved
-
-
-def as_json(saved: Saved) -> Any:
-    if isinstance(saved, list):
-        return comparison_rows(saved, tables=True)
-    return saved.rows if isinstance(saved, BatchTable) else saved.to_dict()
+def _check_seeds_differ(first: tuple[int, ...], second: tuple[int, ...], what: str) -> None:
+    """Refuse to merge runs, or sessions, that were dealt the same shoes."""
+    if shared := set(first) & set(second):
+        raise ResultError(
+            f"These {what} overlap: both dealt the shoes of seed {min(shared)}. Give each a seed of"
+            " its own."
+        )
 
 
-def describe(saved: Saved) -> list[Block]:
-    if isinstance(saved, Result):
-        return describe_run(priced_of(saved))
-    if isinstance(saved, Sessions):
-        return describe_sessions(saved)
-    if isinstance(saved, Trip):
-        return describe_trip(saved)
-    return describe_comparison(saved) if isinstance(saved, list) else describe_batch(saved)
+def _merged(first: Run, second: Run) -> Run:
+    _check_same_game(first.conditions, second.conditions, "runs")
+    if first.tactics != second.tactics or first.scale.rows != second.scale.rows:
+        raise ResultError(
+            "These runs have different tactics: they don't enter, leave, spread to more spots or"
+            " bet under cover alike."
+        )
+    if (first.fingerprint, first.scale) != (second.fingerprint, second.scale):
+        raise ResultError(
+            f"These runs are of different strategies: {first.strategy['name']} and"
+            f" {second.strategy['name']} don't play or count alike"
+            + (", or the other players don't" if first.conditions.other_strategy else "")
+            + (", or their side bets don't pay alike." if first.conditions.side_bet else ".")
+        )
+    said = first.strategy
+    if said["live"] or said["vectorized"] or (said["count"] and not tags_in(said)):
+        warn(
+            "These runs have a function that is asked as the cards come, and it can't be checked"
+            " that it played alike in them. Its source is the same."
+        )
+    _check_seeds_differ(first.seeds, second.seeds, "runs")
+    ours, theirs = first.tally, second.tally
+    if first.luck_removed != second.luck_removed:
+        if first.scale.covered or first.scale.cuts:
+            raise ResultError(
+                "Runs with cover or every cut merge only if luck was removed from all, or none."
+            )
+        ours, theirs = map(_marked_if_plain, (ours, theirs))
+    return replace(
+        first,
+        seeds=first.seeds + second.seeds,
+        tally=ours + _clear_of(ours, theirs),
+        seconds=first.seconds + second.seconds,
+        interrupted=first.interrupted or second.interrupted,
+        lesser_covers=tuple(map(_merged, first.lesser_covers, second.lesser_covers)),
+        shallower=tuple(map(_merged, first.shallower, second.shallower)),
+    )
 
 
-def save(saved: Saved, path: PathLike) -> None:
-    if isinstance(saved, BatchTable):
-        raise ResultError("A batch is saved in its folder. Copy that, and drop --out.")
-    if isinstance(saved, list):
-        return save_results(path, "comparison", saved)
-    saved.save(path)
+def _marked_if_plain(tally: Tally) -> Tally:
+    """Mark rounds whose luck is still in them, since they must count for less than the others."""
+    if "luck" in tally.optional:
+        return tally
+    plain = {"plain": tally.moments[:, [ROUNDS, NET]], "plain_history": tally.history}
+    return replace(tally, optional={**tally.optional, **plain})
+
+
+def _clear_of(first: Tally, second: Tally) -> Tally:
+    """Move a very short run to the emptiest groups.
+
+    Every run starts at the first group, so short ones would leave no groups to compare. Any
+    grouping of independent shoes is as good.
+    """
+    filled = np.flatnonzero(second.moments[:, ROUNDS].any(axis=0))
+    if len(filled) >= ENOUGH_EVENTS:
+        return second
+    emptiest = np.argsort(first.moments[:, ROUNDS].sum(axis=0), kind="stable")[: len(filled)]
+    arrays = second.arrays
+    for name in arrays.keys() & BY_GROUP:
+        moved = np.zeros_like(arrays[name])
+        moved[..., emptiest] = arrays[name][..., filled]
+        arrays[name] = moved
+    return Tally.of(second.shoes, arrays)
+
+
+def _merge_sessions(sets: Sequence[Sessions]) -> Sessions:
+    """Return one set that has every session of these, in order."""
+    merged, *others = (_comparable(played_of(each)) for each in sets)
+    if (total := sum(each.sessions for each in sets)) > MAX_SESSIONS:
+        raise ResultError(f"These are {total:,} sessions, and the limit is {MAX_SESSIONS:,}.")
+    for other in others:
+        _check_alike(merged, other)
+        merged = replace(
+            merged,
+            seeds=merged.seeds + other.seeds,
+            sessions=np.concatenate([merged.sessions, other.sessions]),
+            paths=np.concatenate([merged.paths, other.paths])[:PATHS_KEPT],
+            seconds=merged.seconds + other.seconds,
+            interrupted=merged.interrupted or other.interrupted,
+        )
+    return Sessions(merged)
+
+
+def _comparable(played: PlayedSessions) -> PlayedSessions:
+    """Give sessions a fingerprint that can be compared with those of new ones."""
+    if is_outdated(played.fingerprint) and played.terms.betting not in (FLAT, *PROGRESSIONS):
+        raise ResultError(
+            "An earlier release saved these sessions, and the file has only the name of their"
+            f" betting function, {played.terms.betting}. They can't be merged."
+        )
+    found = todays_fingerprint(played.fingerprint, played, played.terms.stakes, short_purse=True)
+    return replace(played, fingerprint=found)
+
+
+def _check_alike(first: PlayedSessions, second: PlayedSessions) -> None:
+    _check_same_game(first.conditions, second.conditions, "sessions")
+    ours, theirs = (
+        each.terms.keywords() | {"unit": each.terms.stakes.unit} | each.tactics.keywords()
+        for each in (first, second)
+    )
+    for name in ours | theirs:
+        if (one := ours.get(name)) != (other := theirs.get(name)):
+            raise ResultError(
+                f"These sessions have different terms: one has {name} {one}, and another {other}."
+            )
+    if first.fingerprint != second.fingerprint:
+        raise ResultError(
+            f"These sessions are of different strategies: {first.strategy['name']} and"
+            f" {second.strategy['name']} don't play, count or bet alike."
+        )
+    _check_seeds_differ(first.seeds, second.seeds, "sessions")

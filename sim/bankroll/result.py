@@ -148,26 +148,31 @@ class Figure(NamedTuple):
 def figures(played: PlayedSessions) -> dict[str, Figure]:
     """Work out every figure that applies to these sessions, by name."""
     sessions, terms = played.sessions, played.terms
-    totals = _Totals(played)
-    length = _figure(totals.rounds / totals.sessions)
+    # What may not have come yet is a session that ends at once, a whole swing up or down.
+    swing = _largest_swing(played)
+    count, rounds = _total(np.ones(len(sessions)), (1, 1)), _total(sessions["rounds"])
+    staked, time = _total(sessions["staked"]), _total(sessions["rounds"] + sessions["delay"])
+    net = _total(sessions["final_bankroll"] - terms.bankroll, (swing, -swing))
+    rebates = _total(played.rebates, (0, swing * terms.rebate.share))
+    won, length = net + rebates, _figure(rounds / count)
     found = {
         "ruin": _share(sessions["ending"] == Departure.RUIN),
         "reached_goal": _share(sessions["ending"] == Departure.WIN_GOAL),
         "stopped_out": _share(sessions["ending"] == Departure.STOP_LOSS),
         "behind": _share(played.final_bankrolls < round(terms.bankroll, 7)),
-        "mean_net": _figure(totals.with_rebates / totals.sessions),
+        "mean_net": _figure(won / count),
         "mean_rounds": length._replace(high=min(length.high, terms.rounds)),
-        "mean_staked": _figure(totals.staked / totals.sessions),
-        "advantage": _figure(totals.with_rebates / totals.staked),
-        "win_per_hour": _figure(totals.with_rebates / totals.time * terms.pace),
+        "mean_staked": _figure(staked / count),
+        "advantage": _figure(won / staked),
+        "win_per_hour": _figure(won / time * terms.pace),
     }
     if terms.loss_rebate is not None:
-        found["mean_rebate"] = _figure(totals.rebates / totals.sessions)
-    if not math.isnan(totals.rounds_bet.value):
-        found["share_played"] = _figure(totals.rounds_bet / totals.rounds)
+        found["mean_rebate"] = _figure(rebates / count)
+    if not np.isnan(sessions["rounds_bet"]).any():  # the earliest files don't have it
+        found["share_played"] = _figure(_total(sessions["rounds_bet"]) / rounds)
     if terms.bets_are_fixed and not played.conditions.side_bet:
-        ev = totals.net / totals.rounds
-        sd = (totals.squares / totals.rounds - ev * ev).sqrt()
+        ev = net / rounds
+        sd = (_total(sessions["squares"], (swing**2, swing**2)) / rounds - ev * ev).sqrt()
         if not ruin.lacking_edge(ev) and not terms.loss_rebate:
             lifetime = ruin.estimated(ruin.lifetime_ruin, ev, sd, terms.bankroll)
             found["lifetime_ruin"] = _figure(lifetime)
@@ -219,28 +224,10 @@ def paths(played: PlayedSessions) -> Rows:
     return rows
 
 
-class _Totals:
-    """These are sums over the sessions, whose ratios give the figures and their errors."""
-
-    def __init__(self, played: PlayedSessions) -> None:
-        sessions = played.sessions
-        group = np.arange(len(sessions)) % GROUPS
-
-        def total(values: Array, unseen: tuple[float, float]) -> Estimate:
-            groups = min(len(sessions), GROUPS)
-            return Estimate.total(np.bincount(group, values), groups, {None: np.array(unseen)})
-
-        # What may not have come yet: a session that ends at once, a whole swing up or down.
-        swing = _largest_swing(played)
-        self.sessions = total(np.ones(len(sessions)), (1, 1))
-        self.rounds = total(sessions["rounds"], (0, 0))
-        self.time = total(sessions["rounds"] + sessions["delay"], (0, 0))  # in rounds
-        self.rounds_bet = total(sessions["rounds_bet"], (0, 0))
-        self.staked = total(sessions["staked"], (0, 0))
-        self.net = total(sessions["final_bankroll"] - played.terms.bankroll, (swing, -swing))
-        self.rebates = total(played.rebates, (0, swing * played.terms.rebate.share))
-        self.with_rebates = self.net + self.rebates
-        self.squares = total(sessions["squares"], (swing**2, swing**2))
+def _total(values: Array, unseen: tuple[float, float] = (0, 0)) -> Estimate:
+    """Add up a value of each session. `unseen` is what two rare sessions might each add to it."""
+    by_group = np.bincount(np.arange(len(values)) % GROUPS, values)
+    return Estimate.total(by_group, len(by_group), {None: np.array(unseen)})
 
 
 def _largest_swing(played: PlayedSessions) -> float:

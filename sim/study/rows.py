@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
@@ -65,6 +65,11 @@ class Row:
         if all(cell is None or math.isclose(cell, value) for cell, value in stated):
             return row
         return cls(row.rules, cells)
+
+    def with_figure(self, measure: Measure, figure: Estimate) -> "Row":
+        """Return the row with one more figure, among both its cells and its estimates."""
+        cells = {**self.cells, **figure.columns(measure.key)}
+        return replace(self, cells=cells, estimates={**self.estimates, measure.key: figure})
 
     def __getitem__(self, key: str) -> Any:
         return self.cells[key]

@@ -43,9 +43,8 @@ class Study:
         counting = any(priced_of(result).run.counts for result in results)
         rows = []
         for result, place, share in zip(results, places, shares_of_perfect(results), strict=True):
-            more: dict[str, Any] = {"rank": place} if counting else {}
-            more |= share.columns(SHARE_OF_PERFECT.key) if share else {}
-            rows.append(Row.of(result, results[0], **more))
+            row = Row.of(result, results[0], **({"rank": place} if counting else {}))
+            rows.append(row.with_figure(SHARE_OF_PERFECT, share) if share else row)
         return cls(rows)
 
     @property
@@ -66,6 +65,7 @@ class Study:
 
     @property
     def edge(self) -> Measure:
+        """This is the advantage if any strategy counts, and otherwise the house edge."""
         return measures.ADVANTAGE if self.counting else measures.HOUSE_EDGE
 
     @property
@@ -112,6 +112,8 @@ class Study:
         return measure
 
     def best_first(self, measure: Measure) -> list[Row]:
+        """Return the jobs in order of this measure, and of EV where they tie."""
+
         def merit(job: Row) -> tuple[float, float]:
             value = measure.better * job.figure(measure).value
             return -math.inf if math.isnan(value) else value, job["ev"]
@@ -179,7 +181,7 @@ def _cell(job: Row, factors: Iterable[str]) -> tuple[Level | None, ...]:
     return tuple(job.levels[name] for name in factors)
 
 
-def comparison_rows(results: Sequence[Result], tables: bool = True) -> list[dict[str, Any]]:
+def comparison_rows(results: Sequence[Result]) -> list[dict[str, Any]]:
     """Return a comparison as `--json` prints it, with each result's tables."""
     records = zip(results, Study.comparing(results).records, strict=True)
-    return [cells | result.to_dict(tables) for result, cells in records]
+    return [cells | result.to_dict() for result, cells in records]

@@ -32,14 +32,14 @@ from ..results.heading import (
 )
 from ..results.result import Result, priced_of
 from ..results.text import descriptions_table, luck_notes, seeds_text
-from ..statistics.estimate import NORMAL_95, Estimate
+from ..statistics.estimate import Estimate
 from ..statistics.measures import EV, RISKS, SCORE, SCORE_PER_HOUR, SD, WIN_PER_HOUR, Measure
 from ..strategy.loading import PERFECT
 from ..strategy.tactics import POINTS
 from .contrasts import Gap, Worth, from_baseline, mean_gap, tangled, worths
 from .factors import REPEAT, factor_name
 from .rows import Row
-from .study import SHARE_OF_PERFECT, Study, shares_of_perfect
+from .study import SHARE_OF_PERFECT, Study
 
 _PURPOSES = {"score": "best SCORE", "win": "best EV", "safety": "least risk"}
 _OWN_COLUMNS = "side ramp", "points"
@@ -67,11 +67,13 @@ def texts(measure: Measure, figures: Sequence[Estimate | Gap | None], sign: str 
 
 
 def decimals_for(measure: Measure, figures: Iterable[Estimate | Gap]) -> int:
+    """Return how many decimals suit the margins of all these figures."""
     margins = [measure.times * figure.margin for figure in figures]
     return even_decimals(margins, exact=4 if measure.suffix else 0)
 
 
 def number(measure: Measure, value: float, decimals: int, sign: str = "") -> str:
+    """Write one value on the measure's scale."""
     return fixed(measure.times * value, decimals, sign if value else "", measure.suffix)
 
 
@@ -91,8 +93,6 @@ def figure_columns(study: Study) -> dict[str, list[str]]:
         values = [job.get(key) for job in study.rows]
         return [] if None in values else [format(value, style) for value in values]
 
-    key = SHARE_OF_PERFECT.key
-    shares = [None if job.get(key) is None else job.column(key) for job in study.rows]
     by, in_money, paces = study.judged_by, _are_in_money(study), _paces(study)
     columns = {
         study.edge.name.removeprefix("player "): cells(study.edge),
@@ -107,9 +107,14 @@ def figure_columns(study: Study) -> dict[str, list[str]]:
         f"difference in {by.name}": texts(
             by, [from_baseline(study, job, by) for job in study.rows], "+"
         ),
-        SHARE_OF_PERFECT.name: texts(SHARE_OF_PERFECT, shares),
+        SHARE_OF_PERFECT.name: texts(SHARE_OF_PERFECT, list(map(_share, study.rows))),
     }
     return {heading: column for heading, column in columns.items() if any(column)}
+
+
+def _share(job: Row) -> Estimate | None:
+    """Return a job's share of the SCORE of perfect play, if it has one."""
+    return None if job.get(SHARE_OF_PERFECT.key) is None else job.figure(SHARE_OF_PERFECT)
 
 
 def _are_in_money(study: Study) -> bool:
@@ -148,6 +153,7 @@ def _point(row: Row, name: str) -> object:
 
 
 def table_of_columns(labels: dict[str, list[str]], figures: dict[str, list[str]]) -> Table:
+    """Return a table of columns of text and then of figures, each under its heading."""
     columns = labels | figures
     return Table([list(columns), *zip(*columns.values(), strict=True)], len(labels))
 
@@ -259,12 +265,10 @@ def verdicts(study: Study) -> list[str]:
 
 def share_findings(study: Study) -> list[str]:
     """Say how much of the SCORE of perfect play each count gets, where that is known."""
-    key = SHARE_OF_PERFECT.key
     return [
-        f"{job.strategy} gets {job[key]:.1%} ± {NORMAL_95 * job[f'{key}_se']:.1%} of the SCORE of"
-        " perfect play."
+        f"{job.strategy} gets {share.value:.1%} ± {share.margin:.1%} of the SCORE of perfect play."
         for job in study.rows
-        if job.get(key) is not None and job.strategy != PERFECT
+        if (share := _share(job)) and job.strategy != PERFECT
     ]
 
 
@@ -300,8 +304,6 @@ def describe_comparison(results: Sequence[Result]) -> list[Block]:
     tactics = lead.run.tactics if alike else replace(lead.run.tactics, enter_at=None, leave_at=None)
     stakes = stakes_rows(shared) + tactics_rows(tactics, shared) + pace_rows(study)
     names, figures = {"strategy": [result.strategy for result in results]}, figure_columns(study)
-    if any(shares := shares_of_perfect(results)):  # their margins are surer than their cells'
-        figures[SHARE_OF_PERFECT.name] = texts(SHARE_OF_PERFECT, shares)
     if study.counting:
         figures["rank"] = [str(job["rank"]) for job in study.rows]
     conditions = replace(lead.run.conditions, other_strategy=study.shared_value("other_strategy"))
@@ -336,7 +338,7 @@ def describe_comparison(results: Sequence[Result]) -> list[Block]:
     notes = table_play_notes(lead.run, lead.stakes)
     if lead.run.tactics and not all(each.run.counts for each in priced):
         notes.append("A strategy that keeps no count plays every round, and has no cover.")
-    if PERFECT in names["strategy"] and not any(shares):
+    if PERFECT in names["strategy"] and SHARE_OF_PERFECT.name not in figures:
         notes.append(
             "No share of perfect's SCORE is given, as it has no clear edge here. Give it "
             + ("more rounds, or a wider spread." if ramps else "a spread.")
