@@ -420,7 +420,7 @@ def _conditions(values: Keys, games: list[Rules], folder: Path) -> list[Conditio
         Conditions.read(None, cast(ConditionOptions, mix | side_in_folder(mix, folder)))
         for mix in mixes
     ]
-    pay_tables = filter(None, (each.side_bet and each.side_bet.table for each in seatings))
+    pay_tables = [bet.table for each in seatings if (bet := each.side_bet) and bet.table]
     _check_names(
         "side_bet",
         ((f"{each.name}, paying {each.written}", each.line_of.tobytes()) for each in pay_tables),

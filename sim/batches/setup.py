@@ -57,8 +57,12 @@ def line_up(specs: list[Spec], workers: Workers) -> LinedUp:
 def exact_edges(specs: list[Spec]) -> list[float]:
     """Work out the house edge of each of one table's jobs."""
     table = specs[0].table
-    manner = {"mistakes": table.mistakes, "sees_hole_card": table.sees_hole_card}
-    return [edge(table.rules, spec.strategy, **manner) for spec in specs]
+    return [
+        edge(
+            table.rules, spec.strategy, mistakes=table.mistakes, sees_hole_card=table.sees_hole_card
+        )
+        for spec in specs
+    ]
 
 
 class Start(NamedTuple):

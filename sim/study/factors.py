@@ -15,7 +15,8 @@ from ..spec.conditions import CONDITIONS
 from ..strategy.tactics import TACTICS
 from .rows import Level, Levels, Row
 
-RULES = tuple(name for name in every_keyword(Rules()) if name not in DEALING)
+_USUAL_RULES = Rules()
+RULES = tuple(name for name in every_keyword(_USUAL_RULES) if name not in DEALING)
 TABLE_OPTIONS = tuple(name for name in CONDITIONS if name != "rules")
 _STAKES = tuple(Stakes().keywords())
 # A batch's rows have these columns only where it sweeps them.
@@ -94,11 +95,13 @@ class Factors:
         return self._differ[factor]
 
     def in_order(self, factor: str) -> list[Level]:
+        """Return the levels that the rows have of a factor, in the order of its scale."""
         found = dict.fromkeys(levels[factor] for levels in self.levels)
         return sorted(filter(None, found), key=lambda level: level.place)
 
     @property
     def vary_the_game(self) -> bool:
+        """This tells whether the rows differ in a rule or in the penetration."""
         return any(name in self.varied for name in (*RULES, "penetration"))
 
     def shared_game(self) -> str:
@@ -171,6 +174,7 @@ def beside(strategy: str, other_strategy: object) -> str:
 
 
 def factor_name(factor: str) -> str:
+    """Return what a sentence calls a factor."""
     return _NAMES.get(factor, factor.replace("_", " "))
 
 
@@ -216,7 +220,7 @@ def _levels_of_rule(name: str, values: Sequence[Any]) -> list[Level]:
     tokens = {value: shorthand.write({name: value}) for value in values}
     on = [token for token in tokens.values() if token]
     off = f"no {on[0] if len(on) == 1 else factor_name(name)}"
-    usual = getattr(Rules(), name)
+    usual = getattr(_USUAL_RULES, name)
     # Sizes go in order. Of other options, the usual one comes first.
     places = {value: value if type(value) in (int, float) else value != usual for value in tokens}
     if name in ("deck_size", "redoubles"):  # options, though they are numbers

@@ -27,6 +27,12 @@ from cutcard.study.rows import Row
 
 GRID = {"rules": "6D S17 DAS LS", "strategies": ["basic", "hi-lo"], "rounds": 300_000, "seed": 1}
 GRID |= {"remove_luck": False}
+# The command line, with a checkpoint at once and not after two seconds.
+HASTY = """
+import cutcard.batches.batch, cutcard.cli
+cutcard.batches.batch._CHECKPOINT_SECONDS = 0.05
+cutcard.cli.main()
+"""
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
 
@@ -153,7 +159,7 @@ def test_an_edited_chart_is_never_answered_from_old_results():
 @pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL])
 def test_the_same_command_resumes_to_exactly_the_undisturbed_numbers(blow, played):
     Path("grid.toml").write_text('strategies = ["printed"]\nrounds = 1e12\nseed = 1\n')
-    command = [sys.executable, "-m", "cutcard", "batch", "grid.toml", "--out", "out"]
+    command = [sys.executable, "-c", HASTY, "batch", "grid.toml", "--out", "out"]
     with subprocess.Popen([*command, "--workers", "1"], stderr=subprocess.PIPE) as process:
         while not (stored := list(Path("out/work").glob("*.cutcard"))):
             assert process.poll() is None, process.stderr.read()

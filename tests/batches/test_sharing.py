@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -16,6 +17,7 @@ import cutcard
 from cutcard.batches import setup
 from cutcard.exact.basic_strategy import policy_for
 from cutcard.runs import executor
+from cutcard.runs.driver import SETTLED_ROUNDS
 from cutcard.runs.executor import open_workers
 from cutcard.runs.planning import plan_for
 from cutcard.spec.conditions import Conditions
@@ -24,6 +26,12 @@ from cutcard.tables.program import compile_program
 
 GAMES = ["6D S17 SP2", "6D H17 LS SP2", "6D H17 DAS SP2", "6D S17 SP3"]
 GRID = {"rules": GAMES, "strategies": ["basic", "always-insure"], "precision": "0.02%", "seed": 1}
+# The command line, with a checkpoint at once and not after two seconds.
+HASTY = """
+import cutcard.batches.batch, cutcard.cli
+cutcard.batches.batch._CHECKPOINT_SECONDS = 0.05
+cutcard.cli.main()
+"""
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
 forks = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
@@ -37,7 +45,7 @@ def fresh_processes(monkeypatch):
 
 def command(grid):
     Path("grid.toml").write_text("".join(f"{k} = {json.dumps(v)}\n" for k, v in grid.items()))
-    return [sys.executable, "-m", "cutcard", "batch", "grid.toml", "--out", "out", "--workers", "2"]
+    return [sys.executable, "-c", HASTY, "batch", "grid.toml", "--out", "out", "--workers", "2"]
 
 
 def numbers(frame):
@@ -45,13 +53,15 @@ def numbers(frame):
 
 
 @forks
-@pytest.mark.parametrize("precision", ["0.02%", "0.002%"], ids=["whole jobs", "head starts"])
-def test_forked_processes_give_one_threads_numbers_and_notes(precision):
-    grid = GRID | {"precision": precision, "deck_estimate": "whole"}
+def test_forked_processes_give_one_threads_numbers_and_notes():
+    """They play a job whole if its luck is removed. The others are long, and get a head start."""
+    grid = GRID | {"rules": GAMES[:2], "precision": "0.065%", "remove_luck": [True, False]}
+    grid |= {"deck_estimate": "whole"}
     told = subprocess.run(command(grid), capture_output=True, text=True, check=True).stderr
     with pytest.warns(cutcard.CutcardWarning) as notes:
         alone = cutcard.batch(grid, workers=1)
     assert numbers(cutcard.load("out")).equals(numbers(alone))
+    assert alone["rounds"].min() < SETTLED_ROUNDS < alone["rounds"].max()
     assert told.count("changes nothing") == len(notes) == 1
     assert len(list(Path("out/work").glob("*.cutcard"))) == len(alone)
 
@@ -75,7 +85,13 @@ def test_a_table_that_is_shared_between_payouts_is_the_games_own(play):
     assert shared == compile_program(policy_for(strategy, conditions.rules), None)
 
 
-def test_fresh_processes_give_the_exact_edges(fresh_processes):
+def test_exact_edges_can_be_worked_out_in_another_process(monkeypatch):
+    def sent(value):
+        return pickle.loads(pickle.dumps(value))
+
+    monkeypatch.setattr(
+        setup, "shared_out", lambda task, items, _: (sent(task(sent(item))) for item in items)
+    )
     grid = {"rules": GAMES, "exact": True}
     assert cutcard.batch(grid, workers=2)["house_edge"].tolist() == [*map(cutcard.edge, GAMES)]
 
@@ -110,7 +126,7 @@ def test_the_work_is_done_in_other_processes(fresh_processes):
 @forks
 @pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL])
 def test_no_process_outlives_its_batch(blow):
-    endless = {"rules": GAMES, "rounds": 1e12}
+    endless = {"rules": GAMES, "rounds": 1e12, "remove_luck": False}
     with subprocess.Popen(command(endless), stderr=subprocess.PIPE, process_group=0) as batch:
         while len(children := psutil.Process(batch.pid).children()) < 2 or not any(
             Path("out/work").glob("*.cutcard")

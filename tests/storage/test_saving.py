@@ -93,12 +93,13 @@ def test_an_array_that_isnt_the_runs_own_is_refused(saved, array):
 def test_damaged_bytes_are_refused_or_harmless(saved):
     sample = SAMPLES / "run.cutcard"  # a new file's bytes would vary with the clock
     content, result, draw, refused = sample.read_bytes(), cutcard.load(sample), random.Random(1), 0
+    figures = result.to_dict()
     for trial in range(200):
         at = draw.randrange(len(content))
         flipped = bytes([content[at] ^ 1 << draw.randrange(8)])
         saved.write_bytes(content[:at] + (flipped + content[at + 1 :]) * (trial % 4 > 0))
         try:
-            assert same(cutcard.load(saved).to_dict(), result.to_dict())
+            assert same(cutcard.load(saved).to_dict(), figures)
         except ResultError:
             refused += 1
     assert refused > 150  # the rest hit parts of a zip file that mean nothing, such as its dates

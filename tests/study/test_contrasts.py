@@ -56,15 +56,19 @@ def test_a_worths_interval_is_as_wide_as_its_spread_over_seeds():
     assert gaps.mean() == pytest.approx(exact, abs=3 * se / math.sqrt(seeds))
 
 
+@pytest.fixture(scope="module")
+def tables():
+    played = {"rounds": "20k", "remove_luck": False, "workers": 1}
+    return [cutcard.compare(["basic", "never-split"], seed=n, **played) for n in range(40)]
+
+
 @pytest.mark.parametrize("risk", ["sd", "variance"])
-def test_a_difference_in_risk_is_as_wide_as_its_spread_over_seeds(risk):
-    seeds, played = 40, {"rounds": "20k", "remove_luck": False, "workers": 1}
-    tables = [cutcard.compare(["basic", "never-split"], seed=n, **played) for n in range(seeds)]
+def test_a_difference_in_risk_is_as_wide_as_its_spread_over_seeds(risk, tables):
     gaps, errors = (
         np.array([table[f"{risk}_difference{end}"][1] for table in tables]) for end in ("", "_se")
     )
     assert gaps == pytest.approx([table[risk][1] - table[risk][0] for table in tables])
-    assert gaps.std(ddof=1) == pytest.approx(errors.mean(), rel=3 / math.sqrt(2 * seeds))
+    assert gaps.std(ddof=1) == pytest.approx(errors.mean(), rel=3 / math.sqrt(2 * len(tables)))
     worth = tables[0].factors(risk).loc["strategy"]
     assert (worth["best"], worth["worth"]) == ("never-split", pytest.approx(-gaps[0]))
 
