@@ -61,6 +61,8 @@ def explore(
         raise CutcardError('The explorer needs ipywidgets: pip install "cutcard[notebooks]".')
     Goal.checked(rounds)
     stakes = Stakes.checked(ramp, unit, "auto", bankroll, None)
+    if stakes.bankroll is None:
+        raise CutcardError("The page shows the risk of ruin, so it needs a bankroll.")
     steps = None if ramp is None else Ramp.parse(ramp)
     if steps and (steps.currency or steps.spots):
         raise CutcardError('The sliders hold units on one spot. Give a ramp such as "0:1,2:4".')

@@ -126,6 +126,7 @@ def test_bets_that_cant_be_priced_leave_no_stale_figures():
         (lambda: cutcard.explore(ramp="0:1,2:4"), "keeps none"),
         (lambda: cutcard.explore(strategy="hi-lo", ramp="0:1,2:2x4"), "one spot"),
         (lambda: cutcard.explore(strategy="hi-lo-i18+never-split"), "limit its index plays"),
+        (lambda: cutcard.explore(bankroll=None), "needs a bankroll"),
         (lambda: cutcard.explore(rounds=-1), "rounds must be"),
         (lambda: cutcard.explore(GAME).set_play("hard 16", "T", "P"), "one of H, S, Dh, Ds"),
         (lambda: cutcard.explore(GAME).result, "Only a count"),

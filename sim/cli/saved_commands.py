@@ -46,6 +46,10 @@ def batch_command(file: str, folder: str | None, dry_run: bool, **flags: Any) ->
     if folder is None and not dry_run:
         raise CutcardError("Name a folder for the results, with --out DIR.")
     grid = read_grid(file, flags.pop("allow_code"))
+    if grid.session_terms and flags["plot"] is not None:
+        from ..plots.saving import NO_PLOT_OF_SESSION_JOBS
+
+        raise CutcardError(f"{NO_PLOT_OF_SESSION_JOBS} Drop --plot.")
     if folder is not None and not dry_run:
         make_folder(folder)  # the plot may be meant to go in it
     delivery = Delivery(flags)

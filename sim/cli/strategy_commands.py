@@ -17,7 +17,6 @@ from .output import check_output, check_plot, print_exact, print_json
 
 if TYPE_CHECKING:
     from ..exact.charting import MarkedChart
-    from ..index_search.found_indices import IndexSet
 
 _MOST_MISTAKES = 12
 _CODE_WORDS = (
@@ -351,18 +350,9 @@ def indices_command(
             click.echo(as_text(found.describe(), verbose))
     finally:  # it is drawn even if it can't be printed
         if plot is not None:
-            _draw(found, play, plot)
+            from ..plots.saving import save_indices
 
-
-def _draw(found: "IndexSet", play: str | None, path: str) -> None:
-    from ..index_search.strategy_card import card_of
-    from ..plots.counting import draw_crossing, first_line
-    from ..plots.saving import save_card, save_side_by_side
-
-    if play is None and not found.is_usual_ramp:
-        return save_card(card_of(found), path)
-    lines = [first_line(found, play), *(found.lines[1:2] if play is None else ())]
-    save_side_by_side([partial(draw_crossing, found, line) for line in lines], path)
+            save_indices(found, play, plot)
 
 
 COMMANDS = [

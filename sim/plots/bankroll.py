@@ -37,11 +37,13 @@ from .canvas import (
     tint,
     true_minus,
 )
-from .inputs import NO_INTERVALS, conditions_of, frame_with, titled
+from .inputs import NO_INTERVALS, conditions_of, frame_with, in_order, titled
 
 _BANDS = (("q01", "q99", 98, 0.22), ("q05", "q95", 90, 0.42), ("q25", "q75", 50, 0.68))
 _USUAL_TRIPS, _MOST_TRIPS = (1_000, 10_000), 7
 _BINS, _CURVE_POINTS = 40, 200
+# Moving a trip's mean by so many of its SDs moves no chance by over 0.3%, which its line covers.
+_LEAST_VISIBLE_DOUBT = 0.0075
 
 
 def bankroll_fan(sessions: Sessions | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
@@ -54,7 +56,8 @@ def bankroll_fan(sessions: Sessions | pd.DataFrame, *, ax: Axes | None = None) -
         sessions.paths if isinstance(sessions, Sessions) else sessions,
         ["round", "q50", *(name for band in _BANDS for name in band[:2])],
         "bankroll_fan takes the result of cutcard.sessions, or its .paths",
-    ).sort_values("round")
+    )
+    paths = in_order(paths, "round", "bankroll_fan")
     ax, rounds = axes_for(ax), paths["round"]
     key: list[tuple[object, str]] = []
     for low, high, share, strength in _BANDS:
@@ -162,12 +165,9 @@ def ruin(
             " trip's risk turns on the results of single rounds, which no summary has."
         )
     unit, trips = result.unit, _trips(rounds)
-    ev, low, high, sd = (unit * each for each in (result.ev, *result.interval(), result.sd))
-    means = (ev, ev, ev) if math.isnan(low) else (ev, low, high)
-    curves = {
-        f"within {counted(trip, 'round')}": [_trip_curve(result, mean, trip) for mean in means]
-        for trip in trips
-    }
+    means = [unit * each for each in (result.ev, *result.interval())]
+    (ev, low, high), sd = means, unit * result.sd
+    curves = {f"within {counted(trip, 'round')}": _trip_curves(result, trip) for trip in trips}
     reach = closed_form.trip_bankroll(ev, sd, 0.005, max(trips))
     if low > 0:
         swing = unit * priced_of(result).ruinous_sd.value
@@ -184,7 +184,7 @@ def ruin(
         key.append((ax.plot(bankrolls, middle, color=colour, linestyle=dashes)[0], label))
     _chance_axes(ax, f"Starting bankroll ({_money(result)})", "Chance of losing it all", bankrolls)
     legend(ax, key[::-1])
-    notes = ["The bets are never resized. Bands are from the EV's 95% interval."]
+    notes = ["The bets are never resized. Any bands are from the EV's 95% interval."]
     if math.isnan(low):
         notes = [NO_INTERVALS]
     elif low <= 0:
@@ -192,10 +192,17 @@ def ruin(
     return heading(ax, titled(result, "risk of ruin"), conditions_of(result), " ".join(notes))
 
 
-@lru_cache(maxsize=6)  # each may take seconds, and a report draws its six twice
-def _trip_curve(result: Result, ev: float, rounds: int) -> Callable[[float], float]:
-    """Return ruin as a function of the bankroll, had a round this `ev`. All are in money."""
-    return ruin_by_bankroll([Leg.of(priced_of(result), rounds, ev / result.unit)]).chance
+@lru_cache(maxsize=2)  # each may take seconds, and a report draws its two twice
+def _trip_curves(result: Result, rounds: int) -> list[Callable[[float], float]]:
+    """Return ruin as a function of the bankroll, at the EV and at each end of its interval."""
+
+    def curve(ev: float) -> Callable[[float], float]:
+        return ruin_by_bankroll([Leg.of(priced_of(result), rounds, ev)]).chance
+
+    low, high = result.interval()
+    if (high - low) / 2 * math.sqrt(rounds) > _LEAST_VISIBLE_DOUBT * result.sd:
+        return [curve(result.ev), curve(low), curve(high)]
+    return [curve(result.ev)] * 3
 
 
 def _trips(rounds: float | str | Iterable[float | str] | None) -> list[int]:

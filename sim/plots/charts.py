@@ -12,6 +12,7 @@ from matplotlib.colors import Colormap, Normalize, to_hex, to_rgb
 from matplotlib.patches import Patch, Rectangle
 
 from .. import quantities
+from ..errors import ResultError
 from ..exact.basic_strategy import code_at, possible_rows
 from ..exact.charting import (
     ACTION_COLOURS,
@@ -385,19 +386,19 @@ def rule_effects(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     wanted = "rule_effects takes the frame of cutcard.rule_effects"
     effects = frame_with(frame, ["effect", "house_edge"], wanted).sort_values("effect")[::-1]
     effects = effects.set_index("change") if "change" in effects else effects
+    before = (effects["house_edge"] + effects["effect"]).to_numpy()
+    if not np.allclose(before, before[0]):
+        raise ResultError("rule_effects takes the changes to one game. Select one game.")
     bars = [
         Bar(_in_words(str(change)), 100 * gain, 0, f"{gain:+z.3%}", GAIN if gain > 0 else LOSS)
         for change, gain in effects["effect"].items()
     ]
     ax = draw_bars(ax, bars, "Gain or loss to the player (% of money bet)", "%")
-    before = effects["house_edge"].iloc[0] + effects["effect"].iloc[0]
-    game = frame.attrs.get("rules", "a game")
-    return heading(
-        ax,
-        "What each rule is worth to the player",
-        f"One change at a time to {game}, where basic strategy faces a house edge of {before:.3%}.",
-        EXACT,
+    basis = (
+        f"One change at a time to {frame.attrs.get('rules', 'a game')}, where basic strategy faces"
+        f" a house edge of {before[0]:.3%}."
     )
+    return heading(ax, "What each rule is worth to the player", basis, EXACT)
 
 
 def audit(frame: pd.DataFrame, *, top: int = 20, ax: Axes | None = None) -> Axes:

@@ -11,6 +11,7 @@ from matplotlib.transforms import Bbox
 
 from .. import quantities
 from ..errors import CutcardError, ResultError
+from ..layout import in_words
 from ..results.cover_costs import NO_COVER, costed_figures, cover_label, score_under_cover
 from ..results.result import Result, priced_of
 from ..spec.spec import MAX_STRATEGIES
@@ -41,6 +42,7 @@ from .canvas import (
     inches,
     ink,
     legend,
+    paper,
     room,
     scale,
     series,
@@ -238,7 +240,8 @@ def _name_against(study: Study, job: Row, say_baseline: bool) -> str:
 def factors(frame: pd.DataFrame, measure: str | None = None, *, ax: Axes | None = None) -> Axes:
     """Draw what each thing that a batch varies is worth, the largest first, with paired errors.
 
-    `measure` is "ev", "score", "score_per_hour", "sd" or "variance". None picks the fairest.
+    Circles show how far that varies with the other factors. `measure` is "ev", "score",
+    "score_per_hour", "sd" or "variance". None picks the fairest.
 
     >>> games = cutcard.batch(cross=[["2D", "6D"], ["S17", "H17"]], exact=True)
     >>> axes = cutcard.plots.factors(games)
@@ -254,6 +257,10 @@ def factors(frame: pd.DataFrame, measure: str | None = None, *, ax: Axes | None 
     bars = [bar._replace(topic=topic) for bar, topic in zip(costs, topics, strict=True)]
     ax = draw_bars(ax, bars, f"Difference in {axis_of(by)}", by.suffix)
     notes = f"{worth_notes(study, found)} {_key(study, bars, 'no difference')}"
+    if any(each.least != each.most for each in found):
+        ends = -by.better * by.times * np.array([(each.least, each.most) for each in found])
+        ax.plot(ends, range(len(found)), "o", markersize=5, mfc=paper(), mec=ink(), zorder=3)
+        notes += " Circles are the least and the most among the pairs of jobs that are averaged."
     title = f"adds to the {by.name}" if by in RISKS else "is worth"
     return heading(ax, f"What each factor {title}", shared_conditions(study), notes)
 
@@ -328,16 +335,22 @@ def by_penetration(
     named_by = ["strategy"] if "strategy" in table else []
     table = in_order(table, "penetration", "by_penetration", *named_by)
     table = table[table["penetration"] >= min(_SHALLOWEST, table["penetration"].max())]
+    # A selection of strategies that keep no count still has the counters' columns, though empty.
+    counters = table.filter(["score", "score_per_hour", "ramp"])
+    table = table.drop(columns=counters.columns[counters.isna().all()])
     by = _score_of(table) if {"score", "ramp"} <= set(table.columns) else HOUSE_EDGE
     table = _with_edge(table)
     if measure is not None:
-        offered = [key for key in MEASURES if key in table.columns]
+        offered = [key for key in MEASURES if {key, f"{key}_se"} <= {*table.columns}]
         if by in SCORES:  # a counter has an advantage
             offered.remove(HOUSE_EDGE.key)
         by = measure_among(measure, offered)
-    table = table[table[by.key].notna()] if by in SCORES else table
-    lines = list(table.groupby("strategy", sort=False)) if named_by else [("", table)]
     notes = [direction_of(by), "Bands are 95% intervals. All the cuts are of the same shoes."]
+    if by in SCORES and named_by and (unscored := table[by.key].isna()).any():
+        names = list(table["strategy"][unscored].unique())
+        notes.append(f"Left out for keeping no count: {in_words(names)}.")
+        table = table[~unscored]
+    lines = list(table.groupby("strategy", sort=False)) if named_by else [("", table)]
     if len(lines) > MOST_LINES:
         notes.append(f"These are the best {MOST_LINES} of {len(lines)} at the deepest cut.")
         lines = sorted(lines, key=lambda line: -by.better * line[1][by.key].iloc[-1])[:MOST_LINES]
@@ -379,7 +392,7 @@ def _with_edge(table: pd.DataFrame) -> pd.DataFrame:
     """Give every row both the house edge and the advantage, and the variance beside its SD."""
     edge, error = table["ev"] / table["average_bet"], table["ev_se"] / table["average_bet"]
     table = table.assign(house_edge=-edge, house_edge_se=error, advantage=edge, advantage_se=error)
-    if "sd" not in table.columns:
+    if not {"sd", "sd_se"} <= {*table.columns}:
         return table
     return table.assign(variance=table["sd"] ** 2, variance_se=2 * table["sd"] * table["sd_se"])
 

@@ -83,7 +83,8 @@ def by_count(
     often.bar(counts, 100 * shown["frequency"], color=faint_ink())
     scale(often.yaxis, "Share of\nrounds", "%", ticks=3)
     spots = _spots_at(result, counts)
-    _draw_ramp(bets, shown, spots)
+    side_bet = table.attrs.get("side_bet")  # only `side_by_count` names one
+    _draw_ramp(bets, shown, spots, "not placed" if side_bet else "sit out")
     scale(bets.xaxis, f"{_kind_of_count(result)} when the bet is made", signed=True)
     most_ticks = max(2.7 * room(ax), 4)
     every = next(step for step in (1, 2, 5, 10, 20) if len(counts) / step <= most_ticks)
@@ -108,7 +109,10 @@ def by_count(
     notes += main_bet_alone(result)
     if isinstance(result, Result) and result.cover:
         notes.append("Under cover, each bet is a mean.")
-    title = titled(result, f"{by.name.removeprefix('player ')}, frequency and bet by count")
+    title = f"{by.name.removeprefix('player ')}, frequency and bet by count"
+    if side_bet:
+        notes.append("This is the side bet alone, whether it was placed or not.")
+    title = f"Side bet {side_bet}: {title}" if side_bet else titled(result, title)
     return heading(ax, title, conditions_of(result), " ".join(notes))
 
 
@@ -129,7 +133,7 @@ def _spots_at(result: Result | pd.DataFrame, counts: Array) -> Array:
     return Ramp.parse(result.ramp).spots_at(every).take(counts - every[0])
 
 
-def _draw_ramp(ax: Axes, shown: pd.DataFrame, spots: Array) -> None:
+def _draw_ramp(ax: Axes, shown: pd.DataFrame, spots: Array, no_bet: str) -> None:
     """Draw the ramp, with each bet written over the count at which it starts."""
     staked = shown["bet"] * spots
     ax.bar(shown["count"], staked, color=faint_ink())
@@ -138,7 +142,7 @@ def _draw_ramp(ax: Axes, shown: pd.DataFrame, spots: Array) -> None:
     count_width = 0.8 * room(ax) / len(shown)
     for (bet, ours), step in steps:
         counts, top = [count for count, *_ in step], bet * ours
-        label = f"{times(ours)}{amount(round(bet, 2))}" if bet else "sit out"
+        label = f"{times(ours)}{amount(round(bet, 2))}" if bet else no_bet
         if len(counts) * count_width >= 0.06 * len(label):
             fits_its_bar = count_width >= 0.06 * len(label)
             start, align = (counts[0], "center") if fits_its_bar else (counts[0] - 0.4, "left")

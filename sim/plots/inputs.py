@@ -102,7 +102,9 @@ def conditions_of(source: object) -> str:
 
 def main_bet_alone(source: object) -> list[str]:
     """Return a note, if one is needed, for a plot that leaves out the side bet."""
-    return ["This is the main bet alone."] if isinstance(source, Result) and source.side_bet else []
+    has_side_bet = isinstance(source, Result) and source.side_bet
+    has_its_columns = isinstance(source, pd.DataFrame) and "side_ev" in source.columns
+    return ["This is the main bet alone."] if has_side_bet or has_its_columns else []
 
 
 def _seating(spots: int, others: int) -> list[str]:

@@ -46,7 +46,7 @@ from .canvas import (
     tidied,
     true_minus,
 )
-from .inputs import NO_INTERVALS, axis_of, conditions_of, in_order, table_of, titled
+from .inputs import NO_INTERVALS, axis_of, conditions_of, in_order, refuse_repeats, table_of, titled
 
 _DRAWN = "cutcard_overlay"  # the attribute by which axes remember what is on them
 
@@ -357,6 +357,7 @@ def by_outcome(result: Result | pd.DataFrame, *, ax: Axes | None = None) -> Axes
     """
     columns = ["outcome", "frequency", "ev_share", "variance_share"]
     table = table_of(result, "by_outcome", columns, "by_outcome")
+    refuse_repeats(table, ["outcome"], "by_outcome")
     table = table[(table["frequency"] != 0) & (table["outcome"] != "sat out")]
     if table.empty:
         raise ResultError("No round of this run had a bet, so there is nothing to share out.")

@@ -13,9 +13,9 @@ from ..bankroll.result import Sessions
 from ..errors import CutcardError, ResultError
 from ..files import PathLike, as_path, check_writable, replacing
 from ..game.view import DEALER_HANDS, column_name
-from ..index_search.found_indices import Indices
+from ..index_search.found_indices import IndexSet, Indices, index_set_of
 from ..index_search.index_list import IndexLine
-from ..index_search.strategy_card import StrategyCard
+from ..index_search.strategy_card import StrategyCard, card_of
 from ..results.result import Result, priced_of
 from ..spec.spec import MAX_STRATEGIES
 from ..statistics.breakdowns import tallies_kinds
@@ -31,7 +31,7 @@ from .bankroll import bankroll_fan, final_bankroll, ruin
 from .canvas import WIDTH, Canvas
 from .charts import audit, by_hand, chart, rule_effects
 from .comparisons import by_penetration, cover_costs, differences, factors, ranking, risk_return
-from .counting import by_count, crossing
+from .counting import by_count, crossing, draw_crossing, first_line
 from .inputs import STUDY_COLUMNS, study_in
 from .rounds import by_outcome, convergence, distribution
 from .strategy_card import PAGE, draw_card
@@ -57,6 +57,7 @@ _PLOTS_BY_COLUMNS: list[tuple[set[str], list[Plot]]] = [
     ({"final_bankroll", "ending"}, [final_bankroll]),
 ]
 _MOST_DIFFERENCES = 12
+NO_PLOT_OF_SESSION_JOBS = "A batch of sessions has no plot of its own. Each job's `file` has one."
 
 
 def natural_plot(source: object) -> Plot | None:
@@ -104,6 +105,8 @@ def telling_plots(source: object) -> list[partial[Axes]]:
     elif isinstance(source, Trip):
         plots += [trip_results, trip_games] if source.results else [trip_games]
     elif isinstance(source, pd.DataFrame):
+        if "sessions" in source.columns:
+            raise ResultError(NO_PLOT_OF_SESSION_JOBS)
         plots += _for_table(source) or _for_study(study_in(source, "save_plot"))
     else:
         raise ResultError(
@@ -112,8 +115,9 @@ def telling_plots(source: object) -> list[partial[Axes]]:
         )
     results = [source] if isinstance(source, Result) else unedited_results(source)
     if any(priced_of(each).run.lesser_covers for each in results):
-        plots[1:1] = [cover_costs]
-        plots = plots if results[1:] else plots[1:]  # a ranking of one says nothing
+        plots.insert(1, cover_costs)
+        if plots[0] is ranking and not results[1:]:  # a ranking of one says nothing
+            del plots[0]
     if results and results[0].every_cut:
         plots.insert(0, by_penetration)
     return [partial(plot, source) for plot in plots]
@@ -167,19 +171,31 @@ def save_plot(result: object, path: PathLike) -> None:
     `path` ends in .png, .svg or .pdf.
     """
     if isinstance(result, Trip):
-        return _save(_format_of(path), draw_trip(result, Figure(figsize=PAGE)), path)
-    save_side_by_side(telling_plots(result)[:2], path)
+        _save(draw_trip(result, Figure(figsize=PAGE)), path)
+    elif isinstance(result, Indices):
+        save_indices(index_set_of(result), None, path)
+    else:
+        save_side_by_side(telling_plots(result)[:2], path)
+
+
+def save_indices(found: IndexSet, play: str | None, path: PathLike) -> None:
+    """Draw one play's crossing, or else the card for the bets that were given, or the top two."""
+    if play is None and not found.is_usual_ramp:
+        return save_card(card_of(found), path)
+    lines = [first_line(found, play), *(found.lines[1:2] if play is None else ())]
+    save_side_by_side([partial(draw_crossing, found, line) for line in lines], path)
 
 
 def save_side_by_side(plots: Sequence[Plot], path: PathLike) -> None:
-    _save(_format_of(path), side_by_side(plots), path)
+    _save(side_by_side(plots), path)
 
 
 def save_card(card: StrategyCard, path: PathLike) -> None:
-    _save(_format_of(path), draw_card(card, Figure(figsize=PAGE)), path)
+    _save(draw_card(card, Figure(figsize=PAGE)), path)
 
 
-def _save(file_format: str, figure: Figure, path: PathLike) -> None:
+def _save(figure: Figure, path: PathLike) -> None:
+    file_format = _format_of(path)
     with replacing(path) as file:
         figure.savefig(file, format=file_format, dpi=_DOTS_PER_INCH)
 

@@ -6,6 +6,7 @@ import math
 import subprocess
 import sys
 from functools import partial
+from pathlib import Path
 
 import matplotlib as mpl
 import matplotlib.pyplot as plt
@@ -222,6 +223,8 @@ def test_factors_are_drawn_largest_first(crossed):
     means = crossed.groupby("blackjack_pays").ev.mean()
     assert bars(ax).datavalues[0] == pytest.approx(100 * (means[1.2] - means[1.5]))
     assert list(bars(ax).datavalues) == sorted(bars(ax).datavalues)
+    circles = np.transpose([line.get_xdata() for line in ax.lines if line.get_marker() == "o"])
+    assert circles == pytest.approx(-100 * crossed.factors()[["least", "most"]].to_numpy())
 
 
 def test_a_dark_style_has_no_dark_lines_or_text(crossed, counter, evenings):
@@ -351,6 +354,13 @@ def test_ruin_is_the_results_own_in_money(counter):
     for line, rounds in zip(ax.lines, (None, 2000), strict=True):
         bankroll, percent = line.get_xydata()[20]
         assert percent == pytest.approx(100 * priced.risk_of_ruin(bankroll, rounds))
+
+
+def test_ruin_has_a_band_where_the_doubt_about_the_ev_can_be_seen(flat):
+    (band,) = drawn(plots.ruin, flat, 1000).collections
+    across, percents = band.get_paths()[0].vertices.T
+    edges = percents[across == np.unique(across)[40]]
+    assert edges.min() + 1 < 100 * flat.risk_of_ruin(np.unique(across)[40], 1000) < edges.max() - 1
 
 
 def test_ruin_promises_no_lifetime_to_a_losing_game(habits):
@@ -508,6 +518,32 @@ def test_a_plot_of_every_cut_names_a_ramp_only_if_it_holds_at_all_of_them():
     assert "ramp 0:1,2:4" in notes(drawn(plots.by_penetration, given))
 
 
+def test_a_flat_bettor_among_counters_is_said_to_be_left_out_and_can_be_drawn_alone():
+    both = cutcard.compare(["hi-lo", "basic"], "2D H17", "20k", 1, ramp="0:1,2:4", every_cut=True)
+    assert "Left out for keeping no count: basic." in notes(drawn(plots.by_penetration, both))
+    (line,) = drawn(plots.by_penetration, both[1:]).lines
+    assert line.get_ydata()[-1] == pytest.approx(100 * both.house_edge[1])
+
+
+def test_one_result_of_a_comparison_with_cover_keeps_its_plot_by_count():
+    bets = {"ramp": "0:1,2:4", "cover": "at-most-double", "remove_luck": False}
+    table = cutcard.compare(["hi-lo"], "2D H17", "5k", 1, **bets)
+    first, second, *_ = (plot.func.__name__ for plot in telling_plots(table["hi-lo"]))
+    assert (first, second) == ("by_count", "cover_costs")
+    assert [plot.func.__name__ for plot in telling_plots(table)] == ["cover_costs"]
+
+
+def test_a_table_by_count_says_which_bet_it_is_of():
+    run = cutcard.simulate("2D H17", "hi-lo", "5k", 1, side_bet="over-13", remove_luck=False)
+    assert "the main bet alone" in notes(drawn(run.by_count.plot))
+
+
+def test_a_batch_of_sessions_is_refused_a_plot_before_it_is_played(cli):
+    Path("grid.toml").write_text("sessions = 1e6\nrounds = 1e7\nbankroll = 100")
+    refusal = cli("batch", "grid.toml", "--out=kept", "--plot=plot.png", status=2).stderr
+    assert "A batch of sessions has no plot" in refusal
+
+
 def test_a_large_bet_is_written_out(counter):
     bets = drawn(plots.by_count, counter.with_ramp("0:100,2:1255")).figure.axes[-1]
     assert [words(text) for text in bets.texts] == ["100", "1,255"]
@@ -589,10 +625,14 @@ def test_a_sorted_table_is_drawn_as_it_was(flat, evenings, cuts):
             np.testing.assert_array_equal(one.get_xydata(), other.get_xydata())
 
 
-def test_two_runs_tables_are_not_drawn_as_one(flat, cuts):
-    for table in flat.distribution, cuts.by_count, cuts.by_penetration:
+def test_two_runs_tables_are_not_drawn_as_one(flat, evenings, cuts):
+    tables = flat.distribution, flat.by_outcome, evenings.paths, cuts.by_count, cuts.by_penetration
+    for table in tables:
         with pytest.raises(CutcardError, match="one row for each"):
             drawn(pd.concat([table, table]).plot)
+    effects = [cutcard.rule_effects(game, changes=["H17"]) for game in ("1D SP2", "infinite")]
+    with pytest.raises(CutcardError, match="Select one game"):
+        drawn(pd.concat(effects).plot)
 
 
 def test_a_selection_of_rows_is_not_described_as_the_whole(flat, evenings):
