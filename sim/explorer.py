@@ -306,7 +306,7 @@ class Explorer:
 
     @property
     def code(self) -> str:
-        """This Python builds the same rules and strategy, and works out the same figures."""
+        """This Python builds the same rules and strategy, and prices them at the same bets."""
         return self._page.code()
 
     @property

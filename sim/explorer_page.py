@@ -226,11 +226,13 @@ class Page:
             self._run.cancel()
         self._run, self._played, self._run_notes = None, None, []
         self.bets.widget.layout.display = None if self.build.start.count else "none"
-        if self.build.start.count and self.rules.csm:
+        if not self.build.start.count:
+            return
+        if self.rules.csm:
             self.bets.wait("Every round has a fresh shoe, so the count never moves a bet.")
-        elif self.build.start.count and self.rules.deals_by_rounds:
+        elif self.rules.deals_by_rounds:
             self.bets.wait("This page needs a cut card to price bets. Run the code below instead.")
-        elif self.build.start.count:
+        else:
             self.bets.wait("Playing this strategy under these rules...")
             self._run = self._play(self.build, self.bets.ramp)
             self._run.add_done_callback(self._finish)

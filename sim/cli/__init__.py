@@ -16,13 +16,7 @@ from ..errors import CutcardError, CutcardWarning, WorkersLost, in_shell_terms
 from ..files import one_command
 from ..signals import Stop
 from ..version import VERSION
-from . import (
-    doctor_command,
-    game_commands,
-    play_commands,
-    saved_commands,
-    strategy_commands,
-)
+from . import doctor_command, game_commands, play_commands, saved_commands, strategy_commands
 from .options import GroupedCommands
 from .output import accept_any_text, drop_if_broken, is_closed_pipe, say
 
@@ -107,12 +101,7 @@ def main() -> None:
     atexit.register(gc.freeze)
 
 
-COMMANDS: list[click.Command] = [
-    *play_commands.COMMANDS,
-    *saved_commands.COMMANDS,
-    *strategy_commands.COMMANDS,
-    *game_commands.COMMANDS,
-    *doctor_command.COMMANDS,
-]
-for _command in COMMANDS:
-    main.add_command(_command)
+for _module in play_commands, saved_commands, strategy_commands, game_commands, doctor_command:
+    for _command in vars(_module).values():
+        if isinstance(_command, click.Command):
+            main.add_command(_command)

@@ -121,6 +121,3 @@ def warm_up_command() -> None:
 
     warm_up()
     say("Everything is compiled for this processor.")
-
-
-COMMANDS = [doctor_command, warm_up_command]

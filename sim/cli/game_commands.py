@@ -1,12 +1,16 @@
-"""These commands analyse a game exactly, whatever the strategy."""
+"""These commands analyse a game or a side bet exactly, whatever the strategy."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 import click
 
-from ..layout import Table
+from ..layout import Table, as_text
 from . import options
 from .output import check_plot, print_exact, print_json
+
+if TYPE_CHECKING:
+    from ..game.rules import Rules
 
 
 @click.command("hand")
@@ -18,7 +22,7 @@ from .output import check_plot, print_exact, print_json
 )
 @click.option("--doubled", default=0, metavar="TIMES", help="For a redouble or a rescue.")
 @click.option("--free", is_flag=True, help="It is a split hand on a free bet.")
-@options.rules
+@options.game
 @options.as_json
 def hand_command(
     cards: tuple[str, ...],
@@ -27,17 +31,15 @@ def hand_command(
     removed: tuple[str, ...],
     doubled: int,
     free: bool,
-    rules: str | None,
+    game: "Rules",
     as_json: bool,
 ) -> None:
     """Value each legal action exactly, for cards such as T,6 or a total such as 16."""
     from ..exact.one_hand import action_values
     from ..game.cards import card_name
     from ..game.round import game_of
-    from ..game.rules import as_rules
     from ..strategy.situation import DOUBLED, ON_A_FREE_BET
 
-    game = as_rules(rules)
     hand = action_values(" ".join(cards), up, game, " ".join(removed), doubled, free, hole)
     seen = {"hole": card_name(hand.hole)} if hand.hole else {}
     upcard, gone = card_name(hand.upcard), [*map(card_name, hand.removed)]
@@ -67,23 +69,19 @@ def hand_command(
 
 
 @click.command("hand-values")
-@options.rules
+@options.game
 @click.option("--hand", metavar="HAND", help='Only this hand, as in 16, "soft 18" or "pair 8".')
 @options.plot
 @options.as_json
-def hand_values_command(
-    rules: str | None, hand: str | None, plot: str | None, as_json: bool
-) -> None:
+def hand_values_command(game: "Rules", hand: str | None, plot: str | None, as_json: bool) -> None:
     """Value every action on every two-card hand exactly.
 
     The plot has the best play's value and its margin over the next, or one hand's actions.
     """
     from ..exact.one_hand import hand_label, two_card_values
     from ..game.hand import Action
-    from ..game.rules import as_rules
 
     check_plot(plot)
-    game = as_rules(rules)
     found = two_card_values(game)
     if hand is not None:
         label = hand_label(hand, [line.hand for line in found])
@@ -110,14 +108,12 @@ def hand_values_command(
 
 
 @click.command("dealer-outcomes")
-@options.rules
+@options.game
 @options.as_json
-def dealer_outcomes_command(rules: str | None, as_json: bool) -> None:
+def dealer_outcomes_command(game: "Rules", as_json: bool) -> None:
     """Show how the dealer's hand ends, by upcard."""
     from ..exact.edge import outcome_chances
-    from ..game.rules import as_rules
 
-    game = as_rules(rules)
     chances = outcome_chances(game)
     if as_json:
         return print_json({"rules": str(game), "outcomes": chances})
@@ -129,14 +125,12 @@ def dealer_outcomes_command(rules: str | None, as_json: bool) -> None:
 
 
 @click.command("removal-effects")
-@options.rules
+@options.game
 @options.as_json
-def removal_effects_command(rules: str | None, as_json: bool) -> None:
+def removal_effects_command(game: "Rules", as_json: bool) -> None:
     """Show what taking one card from the shoe is worth to the player."""
     from ..exact.removal_effects import removals
-    from ..game.rules import as_rules
 
-    game = as_rules(rules)
     effects = removals(game)
     if as_json:
         return print_json({"rules": str(game), "effects": [row._asdict() for row in effects]})
@@ -149,21 +143,20 @@ def removal_effects_command(rules: str | None, as_json: bool) -> None:
 
 @click.command("rule-effects")
 @click.argument("changes", nargs=-1)
-@options.rules
+@options.game
 @options.plot
 @options.as_json
 def rule_effects_command(
-    changes: tuple[str, ...], rules: str | None, plot: str | None, as_json: bool
+    changes: tuple[str, ...], game: "Rules", plot: str | None, as_json: bool
 ) -> None:
     """Show what each change of rule, such as H17, is worth to the player.
 
     With no CHANGES named, it tries all the usual ones.
     """
     from ..exact.edge import edge, variations
-    from ..game.rules import as_rules, game_words
+    from ..game.rules import game_words
 
     check_plot(plot)
-    game = as_rules(rules)
     effects, house_edge = variations(game, changes or None), edge(game)
     if plot is not None:
         from ..exact.frames import variations_frame
@@ -181,10 +174,23 @@ def rule_effects_command(
     print_exact([title, Table([("change", "", "house edge", "to the player"), *rows], 2)], game)
 
 
-COMMANDS = [
-    hand_command,
-    hand_values_command,
-    dealer_outcomes_command,
-    removal_effects_command,
-    rule_effects_command,
-]
+@click.command("side-bet")
+@click.argument("name")
+@click.option("--pays", metavar="PAYS", help="To one, the best line first, as in 25/12/6.")
+@options.rules
+@options.verbose
+@options.as_json
+def side_bet_command(
+    name: str, pays: str | None, rules: str | None, verbose: bool, as_json: bool
+) -> None:
+    """Work out a side bet's exact edge and lines. --verbose adds its effects of removal.
+
+    NAME is 21+3, perfect-pairs, lucky-ladies, royal-match, lucky-lucky, match-the-dealer, over-13,
+    under-13, buster, or file.py:name for a function of your own.
+    """
+    from ..exact.side_bets import describe_odds, side_bet
+
+    odds = side_bet(name, rules, pays=pays)
+    if as_json:
+        return print_json(odds.to_dict())
+    click.echo(as_text(describe_odds(odds), verbose))

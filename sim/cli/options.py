@@ -7,6 +7,7 @@ import click
 import cloup
 
 if TYPE_CHECKING:
+    from ..game.rules import Rules
     from ..spec.spec import Hardware
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -41,6 +42,12 @@ def _one_game(_: click.Context, __: click.Parameter, games: tuple[str, ...]) -> 
     return games[0] if games else None
 
 
+def _parsed_game(context: click.Context, flag: click.Parameter, games: tuple[str, ...]) -> "Rules":
+    from ..game.rules import as_rules
+
+    return as_rules(_one_game(context, flag, games))
+
+
 def _other_strategies(
     context: click.Context, _: click.Parameter, names: tuple[str, ...]
 ) -> list[str] | None:
@@ -49,13 +56,13 @@ def _other_strategies(
     return list(names) or None
 
 
-rules = click.option(
-    "--rules",
-    multiple=True,
-    callback=_one_game,
-    metavar="RULES",
-    help='Such as "6D H17 DAS 75%". [default: standard, which is 6D S17 DAS LS]',
-)
+_RULES: dict[str, Any] = {
+    "multiple": True,
+    "metavar": "RULES",
+    "help": 'Such as "6D H17 DAS 75%". [default: standard, which is 6D S17 DAS LS]',
+}
+rules = click.option("--rules", callback=_one_game, **_RULES)
+game = click.option("--rules", "game", callback=_parsed_game, **_RULES)  # the same flag, as `Rules`
 strategy = click.option(
     "--strategy",
     default="basic",

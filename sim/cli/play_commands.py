@@ -7,10 +7,10 @@ import click
 
 from ..errors import CutcardError
 from ..files import as_path
-from ..layout import as_text
 from . import options
 from .options import GroupedFlags, take
 from .output import Delivery, check_output, print_json, say
+from .saved_commands import repriced
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ..strategy.strategy import Strategy
 
 
-side_flags = options.together(
+_side_flags = options.together(
     click.option("--side-bet", metavar="NAME", help="Also place this, as 21+3 or file.py:name."),
     click.option("--side-pays", metavar="PAYS", help="Its pays to one, the best first: 25/12/6."),
     click.option(
@@ -34,28 +34,6 @@ side_flags = options.together(
         help='Its own count: a strategy, or tags such as "A=-2,T=1". [default: the main one]',
     ),
 )
-
-
-@click.command("side-bet")
-@click.argument("name")
-@click.option("--pays", metavar="PAYS", help="To one, the best line first, as in 25/12/6.")
-@options.rules
-@options.verbose
-@options.as_json
-def side_bet_command(
-    name: str, pays: str | None, rules: str | None, verbose: bool, as_json: bool
-) -> None:
-    """Work out a side bet's exact edge and lines. --verbose adds its effects of removal.
-
-    NAME is 21+3, perfect-pairs, lucky-ladies, royal-match, lucky-lucky, match-the-dealer, over-13,
-    under-13, buster, or file.py:name for a function of your own.
-    """
-    from ..exact.side_bets import describe_odds, side_bet
-
-    odds = side_bet(name, rules, pays=pays)
-    if as_json:
-        return print_json(odds.to_dict())
-    click.echo(as_text(describe_odds(odds), verbose))
 
 
 _run_flags = options.together(
@@ -74,7 +52,7 @@ _run_flags = options.together(
     options.tactics,
     options.minutes,
     options.table,
-    side_flags,
+    _side_flags,
     options.detail,
     options.every_cut,
     options.chart_reading,
@@ -131,7 +109,6 @@ def ramp_command(saved: str | None, strategy: str | None, **flags: Any) -> None:
     """
     from ..betting.ramp_search import RampSearch
     from ..betting.stakes import Stakes
-    from ..loading import read_result
     from ..results.best_ramp import best_ramp
 
     delivery = Delivery(flags, starts_from=[] if saved is None else [saved])
@@ -148,10 +125,7 @@ def ramp_command(saved: str | None, strategy: str | None, **flags: Any) -> None:
         if value is not None and (value is not False or name == "remove_luck"):
             flag = name.replace("_", "-")
             raise CutcardError(f"{saved} has been played already. Drop --{flag}, or the file.")
-    result = read_result(saved)
-    result = result if penetration is None else result.at_penetration(penetration)
-    result = result.with_ramp(result.ramp, **minutes) if minutes else result
-    delivery.deliver(best_ramp(result, **wishes, **money))
+    delivery.deliver(best_ramp(repriced(saved, minutes, penetration), **wishes, **money))
 
 
 @click.command("sessions", cls=GroupedFlags)
@@ -187,7 +161,7 @@ def ramp_command(saved: str | None, strategy: str | None, **flags: Any) -> None:
 @options.workers
 @options.scheduler
 @options.table
-@side_flags
+@_side_flags
 @options.chart_reading
 @options.outputs
 def sessions_command(saved: str | None, strategy: str | None, **flags: Any) -> None:
@@ -200,9 +174,11 @@ def sessions_command(saved: str | None, strategy: str | None, **flags: Any) -> N
 
     delivery = Delivery(flags)
     if saved is None:
-        (flags["strategy"],) = loaded_strategies(["basic" if strategy is None else strategy], flags)
+        (flags["strategy"],) = _loaded_strategies(
+            ["basic" if strategy is None else strategy], flags
+        )
     elif strategy is None and flags["rules"] is None:
-        loaded_strategies([], flags)
+        _loaded_strategies([], flags)
         flags["rules"] = read_result(saved)
     else:
         raise CutcardError(f"{saved} has its own rules and strategy. Drop yours, or the file.")
@@ -225,7 +201,7 @@ def replay_command(strategy: str, as_json: bool, **flags: Any) -> None:
     """Tell the rounds that some cards make, card by card."""
     from ..runs.replay import replay
 
-    (loaded,) = loaded_strategies([strategy], flags)
+    (loaded,) = _loaded_strategies([strategy], flags)
     told = replay(strategy=loaded, **take(flags, *flags))
     if as_json:
         return print_json(told.to_dict())
@@ -234,7 +210,7 @@ def replay_command(strategy: str, as_json: bool, **flags: Any) -> None:
         click.echo(f"\nNet over {told.rounds} rounds: {told.net:+g}.")
 
 
-def loaded_strategies(names: list[str], flags: dict[str, Any]) -> list["Strategy"]:
+def _loaded_strategies(names: list[str], flags: dict[str, Any]) -> list["Strategy"]:
     """Load our strategies, and put the other players' in their place among the flags."""
     from ..strategy.loading import loader
 
@@ -250,7 +226,7 @@ def _play(
     from ..runs.simulate import play
     from ..spec.spec import RunOptions, read_specs
 
-    strategies = loaded_strategies(names, flags)
+    strategies = _loaded_strategies(names, flags)
     rules, rounds, seed = (flags.pop(name) for name in ("rules", "rounds", "seed"))
     hardware = options.take_hardware(flags)
     given = cast(RunOptions, take(flags, *flags))  # A test checks that each flag is an option.
@@ -271,7 +247,7 @@ def _play(
 @options.workers
 @options.scheduler
 @options.table
-@side_flags
+@_side_flags
 @options.chart_reading
 @click.option("--out", metavar="FILE", help="Stream it to a .csv or .parquet file.")
 @options.as_json
@@ -284,7 +260,7 @@ def log_command(strategy: str, out: str | None, as_json: bool, **flags: Any) -> 
 
     if out is not None:
         check_output(out, "--out")
-    (loaded,) = loaded_strategies([strategy], flags)
+    (loaded,) = _loaded_strategies([strategy], flags)
     request = Log.read(strategy=loaded, **take(flags, *flags))
     if out is not None:
         about = request.stream(out).attrs
@@ -358,15 +334,3 @@ def trip_command(file: str, results: str | None, folder: str | None, **flags: An
     kept = None if folder is None else make_folder(folder)  # the plot may be meant to go in it
     delivery = Delivery(flags)
     delivery.deliver(plan_trip(asked, log, kept, options.take_hardware(flags)))
-
-
-COMMANDS = [
-    side_bet_command,
-    run_command,
-    compare_command,
-    replay_command,
-    ramp_command,
-    sessions_command,
-    log_command,
-    trip_command,
-]

@@ -1,7 +1,7 @@
 """These commands work with batch folders and saved results, and ask questions of them."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,6 +10,9 @@ from ..layout import as_text
 from . import options
 from .options import take
 from .output import Delivery, check_output, print_json
+
+if TYPE_CHECKING:
+    from ..results.result import Result
 
 
 @click.command("batch")
@@ -65,14 +68,21 @@ def batch_command(file: str, folder: str | None, dry_run: bool, **flags: Any) ->
 @options.outputs
 def show_command(saved: str, penetration: str | None, **flags: Any) -> None:
     """Print a SAVED result or batch folder, or price a run at another ramp or cut."""
-    from ..loading import at_penetration, read_result, read_saved
+    from ..loading import at_penetration, read_saved
 
     delivery = Delivery(flags, starts_from=[saved])
-    if not (stakes := take(flags, *flags)):
-        return delivery.deliver(at_penetration(read_saved(saved), penetration))
+    if stakes := take(flags, *flags):
+        return delivery.deliver(repriced(saved, stakes, penetration))
+    delivery.deliver(at_penetration(read_saved(saved), penetration))
+
+
+def repriced(saved: str, stakes: dict[str, Any], penetration: str | None = None) -> "Result":
+    """Read a saved run at any shallower cut, with any of these stakes in place of its own."""
+    from ..loading import read_result
+
     result = read_result(saved)
     result = result if penetration is None else result.at_penetration(penetration)
-    delivery.deliver(result.with_ramp(stakes.pop("ramp", result.ramp), **stakes))
+    return result.with_ramp(**{"ramp": result.ramp} | stakes) if stakes else result
 
 
 @click.command("merge")
@@ -149,26 +159,12 @@ def how_unlucky_command(down: str | None, **flags: Any) -> None:
 
 
 def _answer(question: str, flags: dict[str, Any]) -> None:
-    from ..loading import read_result
     from ..results import questions
 
-    result, as_json = read_result(flags.pop("saved")), flags.pop("as_json")
-    verbose = flags.pop("verbose")
-    if stakes := take(flags, "ramp", "unit", "rounds_per_hour", "minutes_between_tables"):
-        result = result.with_ramp(stakes.pop("ramp", result.ramp), **stakes)
+    as_json, verbose = flags.pop("as_json"), flags.pop("verbose")
+    stakes = take(flags, "ramp", "unit", "rounds_per_hour", "minutes_between_tables")
+    result = repriced(flags.pop("saved"), stakes)
     answer = getattr(questions, question)(result, **take(flags, *flags))
     if as_json:
         return print_json(answer.to_dict())
     click.echo(as_text(questions.describe_answer(answer), verbose))
-
-
-COMMANDS = [
-    batch_command,
-    show_command,
-    merge_command,
-    report_command,
-    bankroll_needed_command,
-    reach_goal_command,
-    certainty_equivalent_command,
-    how_unlucky_command,
-]

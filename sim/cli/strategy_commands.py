@@ -17,6 +17,8 @@ from .output import check_output, check_plot, print_exact, print_json
 
 if TYPE_CHECKING:
     from ..exact.charting import MarkedChart
+    from ..game.rules import Rules
+    from ..strategy.strategy import Strategy
 
 _MOST_MISTAKES = 12
 _CODE_WORDS = (
@@ -25,7 +27,7 @@ _CODE_WORDS = (
 )
 
 
-def print_chart(marked: "MarkedChart") -> None:
+def _print_chart(marked: "MarkedChart") -> None:
     """Print a table for the upcards, and one for the dealer's hands, if the chart has them."""
     from ..game.cards import CARDS
     from ..game.view import DEALER_HANDS
@@ -60,6 +62,18 @@ def _print_columns(marked: "MarkedChart", columns: tuple[int, ...]) -> None:
         for line in zip_longest(*(marked.marks.get((row, at), ()) for at in columns)):
             cells = (_coloured(m and m.code, f" {texts.get(m, ''):{across}}") for m in line)
             click.echo(f"{'':{width}} {''.join(cells)}".rstrip())
+
+
+def _loaded(strategy: str, flags: dict[str, Any]) -> "Strategy":
+    from ..strategy.loading import load_strategy
+
+    return load_strategy(strategy, **take(flags, "legend", "fill"))
+
+
+def _glimpsed_share(flags: dict[str, Any], game: "Rules") -> float:
+    from ..spec.conflicts import checked_glimpse
+
+    return checked_glimpse(0 if flags["sees_hole_card"] is None else flags["sees_hole_card"], game)
 
 
 def _glimpse(share: float) -> tuple[dict[str, float], list[tuple[str, str]]]:
@@ -97,33 +111,20 @@ def strategies_command(as_json: bool) -> None:
 
 
 @click.command("edge")
-@options.rules
+@options.game
 @options.strategy
 @click.option("--optimal", is_flag=True, help="Make the best play for the very cards in the hand.")
 @options.mistakes
 @options.sees_hole_card
 @options.chart_reading
 @options.as_json
-def edge_command(
-    rules: str | None,
-    strategy: str,
-    optimal: bool,
-    mistakes: str | None,
-    sees_hole_card: str | None,
-    legend: str | None,
-    fill: bool,
-    as_json: bool,
-) -> None:
+def edge_command(game: "Rules", strategy: str, optimal: bool, as_json: bool, **flags: Any) -> None:
     """Work out the exact house edge of a strategy, for a fresh shoe."""
     from ..exact.edge import edge
-    from ..game.rules import as_rules
-    from ..spec.conflicts import checked_glimpse
-    from ..strategy.loading import load_strategy
     from ..strategy.strategy import checked_mistakes, mistakes_text
 
-    game, loaded = as_rules(rules), load_strategy(strategy, legend=legend, fill=fill)
-    slips = 0 if mistakes is None else checked_mistakes(mistakes)
-    share = checked_glimpse(0 if sees_hole_card is None else sees_hole_card, game)
+    loaded, share = _loaded(strategy, flags), _glimpsed_share(flags, game)
+    slips = 0 if flags["mistakes"] is None else checked_mistakes(flags["mistakes"])
     name, played = ("optimal", strategy) if optimal else (loaded.name, loaded)
     house_edge = edge(game, played, optimal=optimal, mistakes=slips, sees_hole_card=share)
     seen, facts = _glimpse(share)
@@ -162,7 +163,6 @@ def chart_command(
     from ..results.heading import bets_text
     from ..spec.conditions import Conditions
     from ..spec.spec import run_options
-    from ..strategy.loading import load_strategy
 
     if out is not None:
         check_output(out, "--out")
@@ -171,7 +171,7 @@ def chart_command(
                 f"A chart is written as CSV, so --out must end in .csv, not {out!r}."
             )
     check_plot(plot)
-    loaded = load_strategy(strategy, **take(flags, "legend", "fill"))
+    loaded = _loaded(strategy, flags)
     rules, given = flags.pop("rules"), cast(CardOptions, take(flags, *flags))
     has_bets = given["sit_out"] or given.keys() & {"ramp", "spread", "unit"}
     table = Conditions.read(rules, run_options(**given))
@@ -187,14 +187,10 @@ def chart_command(
         if card:
             plots.saving.save_card(card, plot)
         else:
-            drawn = partial(
-                plots.chart,
-                loaded,
-                table.rules,
-                sees_hole_card=table.sees_hole_card,
-                **table.conversion,
+            view = {"sees_hole_card": table.sees_hole_card, **table.conversion}
+            plots.saving.save_side_by_side(
+                [partial(plots.chart, loaded, table.rules, **view)], plot
             )
-            plots.saving.save_side_by_side([drawn], plot)
     seen, facts = _glimpse(table.sees_hole_card)
     if as_json:
         keys = {**marked.chart.to_dict(), "rules": str(table.rules), **seen}
@@ -205,41 +201,30 @@ def chart_command(
     click.echo(
         as_text([facts_table([*rules_rows(table.rules), ("Strategy", loaded.name), *facts])])
     )
-    print_chart(marked)
+    _print_chart(marked)
     if card:
         click.echo(f"\n{as_text([facts_table([('Bets', bets_text(card.stakes))])])}")
 
 
 @click.command("audit")
 @click.argument("strategy")
-@options.rules
+@options.game
 @options.sees_hole_card
 @options.plot
 @options.chart_reading
 @options.verbose
 @options.as_json
 def audit_command(
-    strategy: str,
-    rules: str | None,
-    sees_hole_card: str | None,
-    plot: str | None,
-    legend: str | None,
-    fill: bool,
-    verbose: bool,
-    as_json: bool,
+    strategy: str, game: "Rules", plot: str | None, as_json: bool, **flags: Any
 ) -> None:
     """Show where a strategy differs from basic, and what each cell costs."""
     from ..exact.basic_strategy import policy_for
     from ..exact.charting import mistakes
     from ..exact.edge import edge, policy_edge
     from ..exact.hands import fresh_shoe
-    from ..game.rules import as_rules
-    from ..spec.conflicts import checked_glimpse
-    from ..strategy.loading import load_strategy
 
     check_plot(plot)
-    game, loaded = as_rules(rules), load_strategy(strategy, legend=legend, fill=fill)
-    share = checked_glimpse(0 if sees_hole_card is None else sees_hole_card, game)
+    loaded, share = _loaded(strategy, flags), _glimpsed_share(flags, game)
     house_edge = policy_edge(policy_for(loaded, game, sees_hole_card=share), fresh_shoe(game))
     basic_edge, found = edge(game, sees_hole_card=share), mistakes(loaded, game, share)
     seen, facts = _glimpse(share)
@@ -270,23 +255,19 @@ def audit_command(
         rows = [(*mistake[:-1], f"{mistake.cost:.5%}") for mistake in found]
         table = Table([(*heads, "adds to the edge"), *rows], text_columns=4)
         answer.append(leading_rows(table, _MOST_MISTAKES, "more cells cost less"))
-    print_exact(answer, game, ("Strategy", loaded.name), *facts, verbose=verbose)
+    print_exact(answer, game, ("Strategy", loaded.name), *facts, verbose=flags["verbose"])
 
 
 @click.command("correlations")
 @click.argument("strategy")
-@options.rules
+@options.game
 @options.chart_reading
 @options.as_json
-def correlations_command(
-    strategy: str, rules: str | None, legend: str | None, fill: bool, as_json: bool
-) -> None:
+def correlations_command(strategy: str, game: "Rules", as_json: bool, **flags: Any) -> None:
     """Rate a count by its betting and insurance correlations and its playing efficiency."""
     from ..exact.removal_effects import correlations
-    from ..game.rules import as_rules
-    from ..strategy.loading import load_strategy
 
-    game, loaded = as_rules(rules), load_strategy(strategy, legend=legend, fill=fill)
+    loaded = _loaded(strategy, flags)
     found = correlations(loaded, game)
     if as_json:
         figures = found._asdict() | {"playing_efficiency": found.playing_efficiency}
@@ -328,7 +309,6 @@ def indices_command(
     """
     from ..index_search.found_indices import check_strategy_path, read_play
     from ..index_search.indices import find_indices
-    from ..strategy.loading import load_strategy
 
     if out is not None:
         check_strategy_path(out)
@@ -338,8 +318,7 @@ def indices_command(
         read_play(play)
         if plot is None:
             raise CutcardError("--play names the play to draw. Give --plot too.")
-    loaded = load_strategy(count, **take(flags, "legend", "fill"))
-    verbose = flags.pop("verbose")
+    loaded, verbose = _loaded(count, flags), flags.pop("verbose")
     found = find_indices(loaded, **take(flags, *flags))
     if out is not None:
         found.save(out)
@@ -353,13 +332,3 @@ def indices_command(
             from ..plots.saving import save_indices
 
             save_indices(found, play, plot)
-
-
-COMMANDS = [
-    strategies_command,
-    edge_command,
-    chart_command,
-    audit_command,
-    correlations_command,
-    indices_command,
-]

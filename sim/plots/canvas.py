@@ -97,6 +97,7 @@ _GRID_CELL = 6.0, 4.5  # inches for each plot of a grid whose size was left unsa
 _OUR_SIZE = "cutcard_size"  # the attribute by which such a figure may grow again
 _TIGHTEST, _HEADING = 0.7, 1.7  # a share of a plot's own height, and inches above and below
 _NOTES = "notes"  # marks the lines under a title
+IN_A_CELL: dict[str, Any] = {"ha": "center", "va": "center_baseline", "in_layout": False}
 
 
 class Canvas(Figure):

@@ -41,6 +41,7 @@ from ..strategy.loading import StrategyLike, load_strategy
 from ..strategy.strategy import Strategy, rules_for
 from .canvas import (
     GAIN,
+    IN_A_CELL,
     LOSS,
     MOST_BARS,
     NARROW,
@@ -78,6 +79,7 @@ CODE_WORDS = (
     "H hit, S stand, D double, P split, R surrender. A small letter is the play where that isn't"
     " allowed."
 )
+INDEX_HEIGHT = 0.8  # of the strip under a code, in lines of a chart
 
 
 class ChartCell(NamedTuple):
@@ -119,8 +121,9 @@ def merged_lines(
     return lines
 
 
-def most_marks(line: Sequence[ChartCell]) -> int:
-    return max(len(cell.marks) for cell in line)
+def line_height(line: Sequence[ChartCell]) -> float:
+    """Return the height of a chart's line with its index numbers, where a plain line's is 1."""
+    return 1 + INDEX_HEIGHT * max(len(cell.marks) for cell in line)
 
 
 def section_of(label: str) -> tuple[str, str]:
@@ -143,7 +146,6 @@ _GROUPS = {
     SOFT_HANDS: "The dealer's soft total",
 }
 _ROW_HEIGHT, _COLUMN_WIDTH, _LABELS_WIDTH = 0.215, 0.44, 1.0  # inches
-_STRIP = 0.8  # the height of an index, in rows
 
 
 def by_hand(result: Result | pd.DataFrame, measure: str = "ev", *, ax: Axes | None = None) -> Axes:
@@ -251,7 +253,7 @@ def chart(
     found = [mistake for mistake in found if (mistake.hand, mistake.upcard) not in indexed]
     lines = merged_lines(marked, {(each.hand, each.upcard): each.basic for each in found})
 
-    heights = [1 + _STRIP * most_marks(line) for line in lines.values()]
+    heights = list(map(line_height, lines.values()))
     ax = hand_grid(ax, list(lines), heights, marked.chart.columns)
     across, down = _cell_edges(heights, marked.chart.columns)
     colours = [
@@ -284,20 +286,22 @@ def _as_charted(strategy: Strategy, shown: Chart) -> Strategy:
 def _draw_cell(
     ax: Axes, cell: ChartCell, column: int, edges: tuple[float, float], colours: list[str]
 ) -> None:
-    top, bottom = edges[0], edges[1] - _STRIP * len(cell.marks)
+    top, bottom = edges[0], edges[1] - INDEX_HEIGHT * len(cell.marks)
     if cell.basic:
         box = (column - 0.47, top + 0.05), 0.94, bottom - top - 0.1
         ax.add_patch(Rectangle(*box, fill=False, edgecolor="black", linewidth=1.4, zorder=3))
         is_tight = room(ax) < NARROW or len(ax.get_xticks()) > len(CARDS)
         both = f"{cell.code}/{cell.basic}" if is_tight else f"{cell.code} ({cell.basic})"
-        _write_in_cell(ax, (top + bottom) / 2, column, both, color="black", weight="bold")
+        _write_in_cell(ax, (top + bottom) / 2, column, both, weight="bold")
     else:
-        _write_in_cell(ax, (top + bottom) / 2, column, cell.code, color="black")
+        _write_in_cell(ax, (top + bottom) / 2, column, cell.code)
     for number, (mark, colour) in enumerate(zip(cell.marks, colours, strict=True)):
-        start = bottom + number * _STRIP
-        ax.add_patch(Rectangle((column - 0.47, start), 0.94, _STRIP - 0.08, color=colour, lw=0))
+        start = bottom + number * INDEX_HEIGHT
+        ax.add_patch(
+            Rectangle((column - 0.47, start), 0.94, INDEX_HEIGHT - 0.08, color=colour, lw=0)
+        )
         text = true_minus(str(mark))
-        _write_in_cell(ax, start + _STRIP / 2 - 0.04, column, text, color="black", weight="bold")
+        _write_in_cell(ax, start + INDEX_HEIGHT / 2 - 0.04, column, text, weight="bold")
 
 
 def _chart_notes(marked: MarkedChart, found: list[Mistake]) -> str:
@@ -362,20 +366,11 @@ def _cell_edges(
 
 
 def _write_in_cell(
-    ax: Axes, row: float, column: int, text: str, color: str, weight: str = "normal"
+    ax: Axes, row: float, column: int, text: str, color: str = "black", weight: str = "normal"
 ) -> None:
     size = SMALL_SIZE - (room(ax) < NARROW) * (1 + (weight == "bold") * 1.5) - (len(text) > 6)
-    ax.text(
-        column,
-        row,
-        text,
-        ha="center",
-        va="center_baseline",
-        size=fitted_to_rows(ax, size, abs(ax.get_ylim()[0] - ax.get_ylim()[1])),
-        color=color,
-        weight=weight,
-        in_layout=False,
-    )
+    size = fitted_to_rows(ax, size, abs(ax.get_ylim()[0] - ax.get_ylim()[1]))
+    ax.text(column, row, text, size=size, color=color, weight=weight, **IN_A_CELL)
 
 
 def rule_effects(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:

@@ -292,16 +292,15 @@ def cover_costs(result: Result | Comparison, *, ax: Axes | None = None) -> Axes:
             f"cover_costs takes the result of compare, not a {type(result).__name__}."
         )
     results = [result] if isinstance(result, Result) else list(result.results)
-    covered, bars = [each for each in results if each.cover] or results, []
+    covered, bars = [each for each in results if each.cover] or results, list[Bar]()
     by = score_under_cover(*map(priced_of, covered))
     for each in covered:
         costed = costed_figures(priced_of(each))
         del costed[NO_COVER]
         changes = [figures[f"{by.key}_cost"] * -1 for figures in costed.values()]
         topic = f"{each.strategy}:" if covered[1:] else ""
-        for cover, change, text in zip(costed, changes, texts(by, changes, "+"), strict=True):
-            size = change.value, change.margin
-            bars.append(Bar(cover_label(cover), *size, text, colour_of(*size), topic))
+        costs = _bars(list(map(cover_label, costed)), changes, by, "+")
+        bars += [bar._replace(topic=topic) for bar in costs]
     ax = draw_bars(ax, bars, f"Change in {axis_of(by)}")
     notes = "Against no cover, at the same ramp and on the same shoes."
     notes += " Whiskers and ± are 95% intervals."

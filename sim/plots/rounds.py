@@ -51,7 +51,7 @@ from .inputs import NO_INTERVALS, axis_of, conditions_of, in_order, refuse_repea
 _DRAWN = "cutcard_overlay"  # the attribute by which axes remember what is on them
 
 
-class Layer(NamedTuple):
+class _Layer(NamedTuple):
     """A layer is one run in a plot, with the table that is drawn and any label and colour."""
 
     source: object
@@ -61,15 +61,17 @@ class Layer(NamedTuple):
 
 
 class _Drawn(NamedTuple):
+    """This records what one plot has put on some axes, so that it can be drawn afresh."""
+
     plot: str
-    layers: list[Layer]
+    layers: list[_Layer]
     artists: list[Artist]
     containers: list[Any]
 
 
-def layers_of(
+def _layers_of(
     source: object, table: str, columns: Collection[str], plot: str, label: object, colour: object
-) -> list[Layer]:
+) -> list[_Layer]:
     """Return a layer for a run or its table, or one for each strategy of a comparison."""
     if label is not None and not isinstance(label, str):
         raise CutcardError(f"label must be text, not {label!r:.80}.")
@@ -81,11 +83,11 @@ def layers_of(
             "label and color are for one run, and a comparison has several. Draw each of its"
             " .results in turn, on one ax."
         )
-    return [Layer(each, table_of(each, table, columns, plot), label, colour) for each in sources]
+    return [_Layer(each, table_of(each, table, columns, plot), label, colour) for each in sources]
 
 
-def overlaid(
-    ax: Axes | None, plot: str, layers: list[Layer], draw: Callable[[Axes, list[Layer]], object]
+def _overlaid(
+    ax: Axes | None, plot: str, layers: list[_Layer], draw: Callable[[Axes, list[_Layer]], object]
 ) -> Axes:
     """Draw these layers together with any that the same plot has already put on `ax`.
 
@@ -119,13 +121,13 @@ def _drawings(ax: Axes) -> list[Artist]:
     return [*ax.lines, *ax.collections, *ax.patches, *ax.texts]
 
 
-def colours_of(layers: Sequence[Layer]) -> list[Any]:
+def _colours_of(layers: Sequence[_Layer]) -> list[Any]:
     """Return each layer's own colour, or else the next of the usual ones."""
     usual = zip(layers, series(), strict=False)
     return [colour if layer.colour is None else layer.colour for layer, colour in usual]
 
 
-def names_and_conditions(layers: Sequence[Layer]) -> tuple[list[str], str]:
+def _names_and_conditions(layers: Sequence[_Layer]) -> tuple[list[str], str]:
     """Return a name for each layer, which says what sets it apart, and what they all share."""
     facts = [_facts(layer.source) for layer in layers]
     shared = [fact for fact in facts[0] if all(fact in others for others in facts)]
@@ -163,16 +165,16 @@ def convergence(
     """Draw the estimate of EV as the rounds add up, inside its 95% band.
 
     `result` is a run, its `.history`, or a comparison. Runs that are drawn on one `ax` are
-    overlaid, each with its `label` and `color`. A lone run is also shown with its luck left in.
+    _overlaid, each with its `label` and `color`. A lone run is also shown with its luck left in.
     `start` is the number of rounds at which the plot begins, by default a thousandth of them all.
 
     >>> axes = cutcard.plots.convergence(cutcard.simulate(rounds="100k", seed=1))
     """
     first = None if start is None else quantities.whole("start", start, 1, MAX_ROUNDS)
     columns = ["rounds", "ev", "ev_low", "ev_high"]
-    layers = layers_of(result, "history", columns, "convergence", label, color)
+    layers = _layers_of(result, "history", columns, "convergence", label, color)
     layers = [layer._replace(table=_from_round(layer.table, first)) for layer in layers]
-    return overlaid(ax, "convergence", layers, _draw_convergence)
+    return _overlaid(ax, "convergence", layers, _draw_convergence)
 
 
 def _from_round(history: pd.DataFrame, first: float | None) -> pd.DataFrame:
@@ -181,7 +183,7 @@ def _from_round(history: pd.DataFrame, first: float | None) -> pd.DataFrame:
     return shown.sort_values("rounds", kind="stable")
 
 
-def _draw_convergence(ax: Axes, layers: list[Layer]) -> None:
+def _draw_convergence(ax: Axes, layers: list[_Layer]) -> None:
     scales, ends = set[Measure](), []
     for source, history, *_ in layers:
         last = history.iloc[-1]
@@ -201,9 +203,9 @@ def _draw_convergence(ax: Axes, layers: list[Layer]) -> None:
         (line,) = ax.plot(rounds, middle, dashes, color=colour, marker="o", ms=4, markevery=[-1])
         return [line, band]
 
-    (source, history, label, _), colours = layers[0], colours_of(layers)
+    (source, history, label, _), colours = layers[0], _colours_of(layers)
     if layers[1:]:
-        names, conditions = names_and_conditions(layers)
+        names, conditions = _names_and_conditions(layers)
         key = [
             (draw(layer.table, "ev", colour, dashes)[0], f"{name}: {final}")
             for layer, colour, dashes, name, final in zip(
@@ -251,20 +253,20 @@ def distribution(
     >>> axes = cutcard.plots.distribution(table)
     """
     columns = ["net", "frequency", "frequency_se"]
-    layers = layers_of(result, "distribution", columns, "distribution", label, color)
+    layers = _layers_of(result, "distribution", columns, "distribution", label, color)
     layers = [each._replace(table=in_order(each.table, "net", "distribution")) for each in layers]
-    return overlaid(ax, "distribution", layers, _draw_distributions)
+    return _overlaid(ax, "distribution", layers, _draw_distributions)
 
 
-def _draw_distributions(ax: Axes, layers: list[Layer]) -> None:
+def _draw_distributions(ax: Axes, layers: list[_Layer]) -> None:
     if not layers[1:]:
         return _draw_distribution(ax, layers[0])
     every = pd.concat([layer.table for layer in layers])
     nets = np.unique(every["net"][every["frequency"] >= min(_RAREST_BAR, every["frequency"].max())])
     as_bars, width = len(nets) <= _MOST_BARS, 0.84 / len(layers)
     drawn: Any
-    (names, conditions), key = names_and_conditions(layers), []
-    for place, (layer, colour) in enumerate(zip(layers, colours_of(layers), strict=True)):
+    (names, conditions), key = _names_and_conditions(layers), []
+    for place, (layer, colour) in enumerate(zip(layers, _colours_of(layers), strict=True)):
         table = layer.table
         shown = table[table["net"].isin(nets) if as_bars else table["frequency"] >= _RAREST_STEM]
         percent, margins = 100 * shown["frequency"], 100 * NORMAL_95 * shown["frequency_se"]
@@ -289,7 +291,7 @@ def _draw_distributions(ax: Axes, layers: list[Layer]) -> None:
     heading(ax, "What one round wins or loses", conditions, " ".join(notes))
 
 
-def _draw_distribution(ax: Axes, layer: Layer) -> None:
+def _draw_distribution(ax: Axes, layer: _Layer) -> None:
     result, table, label, colour = layer
     shown = table[table["frequency"] >= min(_RAREST_BAR, table["frequency"].max())]
     as_bars = len(shown) <= _MOST_BARS

@@ -16,7 +16,15 @@ from ..spec.keywords import takes_options
 from ..strategy.loading import StrategyLike
 from ..strategy.plays import Play
 from .canvas import POINTS_PER_INCH, inches, true_minus, wrapped
-from .charts import CODE_WORDS, ChartCell, code_colour, merged_lines, most_marks, section_of
+from .charts import (
+    CODE_WORDS,
+    INDEX_HEIGHT,
+    ChartCell,
+    code_colour,
+    line_height,
+    merged_lines,
+    section_of,
+)
 from .inputs import capitalised
 
 PAGE = 8.27, 11.0  # inches: it fits both A4 and US Letter
@@ -24,7 +32,6 @@ _MARGIN, _GAP = 0.45, 0.2
 TEXT_WIDTH = PAGE[0] - 2 * _MARGIN
 _LIST_WIDTH, _LIST_LINE = 2.3, 0.165
 _MOST_ACROSS = 13  # figures in one line of a table
-_STRIP = 0.8  # an index's height, in lines of the chart
 _TALLEST_LINE, _SHORTEST_LINE = 0.24, 0.125  # with less, the chart takes two columns
 
 _Lines = Sequence[tuple[str, list[ChartCell]]]
@@ -91,8 +98,7 @@ def _draw_body(page: "Page", content: StrategyCard, top: float, bottom: float) -
 def _running_heights(lines: _Lines) -> list[float]:
     """Return the lines of text down to each row's end. The upcards head each plain section."""
     heights = (
-        1 + _STRIP * most_marks(cells) + _is_headed(lines, place)
-        for place, (_, cells) in enumerate(lines)
+        line_height(cells) + _is_headed(lines, place) for place, (_, cells) in enumerate(lines)
     )
     return list(itertools.accumulate(heights))
 
@@ -116,13 +122,13 @@ def _draw_chart(
             for at, upcard in zip(lefts, CARDS, strict=True):
                 page.cell((at, top, across, line), card_name(upcard), size, weight="bold")
             top += line
-        height = line * (1 + _STRIP * most_marks(cells))
+        height = line * line_height(cells)
         page.write(lefts[0] - 0.06, top + height / 2, label, 0.9 * size, ha="right")
         for at, (code, _, marks) in zip(lefts, cells, strict=True):
-            below = top + height - line * _STRIP * len(marks)
+            below = top + height - line * INDEX_HEIGHT * len(marks)
             page.cell((at, top, across, below - top), code, size, code_colour(code, rules, label))
             for strip, mark in enumerate(marks):
-                box = at, below + strip * line * _STRIP, across, line * _STRIP
+                box = at, below + strip * line * INDEX_HEIGHT, across, line * INDEX_HEIGHT
                 colour = code_colour(mark.code, rules, label)
                 page.cell(box, true_minus(str(mark)), 0.82 * size, colour, "bold")
             page.frame((at, top, across, height))

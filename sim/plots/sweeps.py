@@ -22,6 +22,7 @@ from ..study.study import Study
 from ..study.text import number
 from .canvas import (
     DASHES,
+    IN_A_CELL,
     MARKERS,
     MOST_LINES,
     NARROW,
@@ -394,16 +395,9 @@ def _fill(ax: Axes, cells: dict[tuple[int, int], Estimate], by: Measure) -> None
         text = true_minus(number(by, figure.value, decimals, sign))
         text = text.removesuffix(by.suffix) if crowded else text
         text = f"({text})" if 0 < abs(figure.value) <= figure.margin else text
-        ax.text(
-            column,
-            row,
-            text,
-            ha="center",
-            va="center_baseline",
-            size=min(TEXT_SIZE, 70 * room(ax) / gains.shape[1] / max(len(text), 5)),
-            color=legible_on(to_hex(colours(norm(np.nan_to_num(gains[row, column]))))),
-            in_layout=False,
-        )
+        size = min(TEXT_SIZE, 70 * room(ax) / gains.shape[1] / max(len(text), 5))
+        colour = legible_on(to_hex(colours(norm(np.nan_to_num(gains[row, column])))))
+        ax.text(column, row, text, size=size, color=colour, **IN_A_CELL)
 
 
 def _decimals(figures: Sequence[Estimate], by: Measure) -> int:
