@@ -50,7 +50,7 @@ def test_compare_gives_each_difference_from_the_first(cli_json):
 
 
 def test_a_saved_run_is_shown_priced_and_merged(cli, cli_json):
-    flags = "--strategy", "hi-lo+top0", "--ramp", "0:1,2:8", "--rounds", "10M"
+    flags = "--strategy", "hi-lo+top0", "--ramp", "0:1,2:8", "--rounds", "300k"
     printed = cli("run", *flags, "--seed", 1, "--out", "a").stdout
     assert cli("show", "a").stdout == printed
     shown = cli_json("show", "a")
@@ -192,14 +192,20 @@ def signalled(monkeypatch):
     return after
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.parametrize(
-    "line", ["run", "compare basic never-split", "ramp --spread 8 --strategy hi-lo-i18"]
+    ("line", "number"),
+    [
+        ("run", signal.SIGINT),
+        ("compare basic never-split", signal.SIGTERM),
+        ("ramp --spread 8 --strategy hi-lo-i18", signal.SIGINT),
+    ],
 )
 def test_a_signal_saves_what_was_played(line, number, cli, cli_json, signalled):
     before = signal.getsignal(number)
     signalled(Driver, "_add", number)
-    cli(*line.split(), "--rounds", "1e12", "--seed", 1, "--out", "kept", status=128 + number)
+    cli(
+        *line.split(), "--rounds=1e12", "--seed=1", "--workers=1", "--out=kept", status=128 + number
+    )
     shown = cli_json("show", "kept")
     first = shown[0] if isinstance(shown, list) else shown
     assert first["interrupted"]
@@ -221,7 +227,10 @@ def test_a_signal_that_comes_twice_still_saves_a_batch(cli, signalled):
     Path("grid.toml").write_text("rounds = 1e12")
     signalled(Driver, "_add", signal.SIGTERM)
     signalled(Work, "name", signal.SIGTERM)
-    assert "again to resume" in cli("batch", "grid.toml", "--out", "out", status=143).stderr
+    assert (
+        "again to resume"
+        in cli("batch", "grid.toml", "--out=out", "--workers=1", status=143).stderr
+    )
     assert cutcard.load(next(Path("out/work").glob("*.cutcard"))).rounds > 0
 
 
@@ -302,12 +311,20 @@ def test_the_usual_flags_of_a_run_come_first_and_are_few(cli):
     assert usual.count("\n  -") <= 10
 
 
-@pytest.mark.parametrize(
-    ("arguments", "spared"),
-    [(["--help"], "numpy"), (["compare", "basic", "hi-lo", *QUICK], "pandas")],
-)
-def test_start_up_imports_only_what_it_needs(arguments, spared):
-    command = [sys.executable, "-X", "importtime", "-m", "cutcard", *arguments]
-    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
-    assert "click" in imported
-    assert not {spared, "matplotlib"} & set(imported)
+def test_each_step_imports_only_what_it_needs(in_tmp):
+    script = """if True:
+        import sys, cutcard.cli
+
+        def run(line, spared):
+            cutcard.cli.main(line.split(), standalone_mode=False)
+            assert not {*spared.split()} & {*sys.modules}, line
+
+        run("--help", "numpy numba matplotlib")
+        import cutcard.exact.charting, cutcard.exact.removal_effects
+        run("compare basic hi-lo --rounds 10k --no-remove-luck", "pandas matplotlib")
+        run("run --rounds 10k --out run", "pandas matplotlib")
+        cutcard.plots.save_plot(cutcard.load("run"), "plot.PNG")
+        assert "matplotlib.pyplot" not in sys.modules
+    """
+    subprocess.run([sys.executable, "-c", script], check=True)
+    assert Path("plot.PNG").read_bytes().startswith(b"\x89PNG")

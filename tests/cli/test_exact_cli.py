@@ -1,8 +1,5 @@
 """The analyser's commands."""
 
-import subprocess
-import sys
-
 import pytest
 
 import cutcard
@@ -101,12 +98,3 @@ def test_bad_input_exits_2_and_names_the_cause(command, cause, cli):
     result = cli(*command.split(), "--json", status=2)
     assert (result.exit_code, result.stdout) == (2, "")
     assert cause in result.stderr
-
-
-def test_the_commands_start_without_numba_and_the_analyser_without_pandas():
-    script = (
-        "import sys, cutcard.cli; assert 'numba' not in sys.modules;"
-        "import cutcard.exact.charting, cutcard.exact.removal_effects;"
-        " assert 'pandas' not in sys.modules"
-    )
-    subprocess.run([sys.executable, "-c", script], check=True)

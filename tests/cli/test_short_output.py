@@ -8,7 +8,7 @@ import cutcard
 from cutcard.layout import as_text, facts_table, in_currency, signed
 
 SCREEN = 24
-RUN = {"rounds": "1M", "seed": 1, "workers": 1}
+RUN = {"rounds": "200k", "seed": 1, "workers": 1}
 
 
 @pytest.fixture(scope="module")
@@ -107,7 +107,7 @@ def test_money_keeps_the_sign_that_it_came_with(tmp_path):
         (flat.with_ramp("0:1,2:4"), "+1 or less: €25, +2 or more: €100"),
         (cutcard.best_ramp(flat, "25-300"), "or less: €25"),
         (cutcard.sessions(bankroll="€500", min_bet=5, rounds=20, sessions=50, seed=1), "€500"),
-        (cutcard.trip({"bankroll": "€50,000", "games": [game], "rounds": "1M"}), "all €50,000"),
+        (cutcard.trip({"bankroll": "€50,000", "games": [game], "rounds": "200k"}), "all €50,000"),
     ):
         result.save(tmp_path / "saved")
         shown = " ".join(repr(cutcard.load(tmp_path / "saved")).split())

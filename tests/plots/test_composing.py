@@ -6,7 +6,6 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
@@ -117,21 +116,20 @@ def test_a_bare_plot_draws_the_natural_chart(habits, games):
     run = habits["basic"]
     evenings = cutcard.sessions(bankroll=20, rounds=20, sessions=50, seed=1)
     natural = [
-        (run, plots.convergence),
-        (run.history, plots.convergence),
-        (run.distribution, plots.distribution),
-        (evenings, plots.bankroll_fan),
-        (evenings.paths, plots.bankroll_fan),
-        (evenings.by_session, plots.final_bankroll),
-        (habits.set_index("strategy"), plots.ranking),
-        (games, plots.factors),
-        (cutcard.chart(), plots.chart),
-        (cutcard.hand_values(), plots.hand_values),
-        (cutcard.audit("never-split"), plots.audit),
+        (run, "basic: how the estimate settles"),
+        (run.history, "How the estimate settles"),
+        (run.distribution, "What one round wins or loses"),
+        (evenings, "basic: where the bankroll goes"),
+        (evenings.paths, "Where the bankroll goes"),
+        (evenings.by_session, "How sessions end"),
+        (habits.set_index("strategy"), "Ranked by EV, best first"),
+        (games, "What each factor is worth"),
+        (cutcard.chart(), "Strategy chart"),
+        (cutcard.hand_values(), "What each hand is worth"),
+        (cutcard.audit("never-split"), "What each departure from basic costs"),
     ]
-    for source, plot in natural:
-        assert source.plot().get_title() == plot(source).get_title() != ""
-        plt.close("all")
+    for source, title in natural:
+        assert source.plot().get_title() == title
     assert "SD" in habits.plot(measure="sd").get_title()
 
 
@@ -156,7 +154,7 @@ def test_four_plots_in_one_figure_keep_clear_of_each_other(habits, games, made):
     plots.factors(games, "sd", ax=second)
     plots.ranking(games, ax=third)
     plots.risk_return(games, ax=fourth)
-    FigureCanvasAgg(figure).draw()
+    figure.draw_without_rendering()
     boxes = [ax.get_tightbbox().padded(-1) for ax in figure.axes]
     assert not any(one.overlaps(other) for one, other in itertools.combinations(boxes, 2))
     assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners())

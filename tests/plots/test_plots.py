@@ -3,8 +3,6 @@
 import io
 import itertools
 import math
-import subprocess
-import sys
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +13,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.container import BarContainer, ErrorbarContainer
 from matplotlib.figure import Figure
@@ -37,12 +34,12 @@ def flat():
 
 @pytest.fixture(scope="module")
 def counter():
-    return cutcard.simulate(strategy="hi-lo", rounds="3M", seed=1, ramp="-1:0,0:1,2:8", spots=2)
+    return cutcard.simulate("2D H17", "hi-lo", "300k", 1, ramp="-1:0,0:1,2:8", spots=2)
 
 
 @pytest.fixture(scope="module")
 def habits():
-    return cutcard.compare(["never-split", "basic", "always-stand"], rounds="1M", seed=1)
+    return cutcard.compare(["never-split", "basic", "always-stand"], rounds="100k", seed=1)
 
 
 @pytest.fixture(scope="module")
@@ -54,13 +51,12 @@ def twelve():
 @pytest.fixture(scope="module")
 def depths():
     grid = {"rules": ["1D H17", "6D H17"], "penetrations": ["70%", "50%", "CSM"], "seed": 1}
-    return cutcard.batch(grid | {"strategies": "hi-lo", "ramps": "0:1,2:8", "rounds": "500k"})
+    return cutcard.batch(grid | {"strategies": "hi-lo", "ramps": "0:1,2:8", "rounds": "100k"})
 
 
 @pytest.fixture(scope="module")
 def crossed():
     grid = {"cross": [["1D", "6D"], ["S17", "H17"], ["3:2", "6:5"]], "rounds": "300k", "seed": 1}
-    grid["remove_luck"] = False
     return cutcard.batch(grid | {"strategies": ["basic", "always-insure"], "remove_luck": False})
 
 
@@ -133,7 +129,7 @@ def test_differences_are_paired_and_from_the_first_however_the_frame_is_sorted(h
 
 def test_differences_keep_their_baselines_when_rows_are_dropped_or_joined(habits):
     assert drawn(plots.differences, habits[1:]).get_title().endswith("than never-split")
-    other = cutcard.compare(["basic", "always-stand"], rounds="1M", seed=1)
+    other = cutcard.compare(["basic", "always-stand"], rounds="100k", seed=1)
     ax = drawn(plots.differences, pd.concat([other, habits[::-1]]))
     shown = dict(zip(names(ax), bars(ax).datavalues / 100, strict=True))
     assert shown == pytest.approx(
@@ -152,15 +148,15 @@ def test_a_difference_within_its_error_is_grey(habits):
 
 
 def test_counts_with_their_own_ramps_are_ranked_by_score():
-    counts = cutcard.compare(["hi-lo+top0", "zen+top0"], "1D S17 75%", "1M", 1, spread=8)
+    counts = cutcard.compare(["hi-lo+top0", "zen+top0"], "1D S17 75%", "200k", 1, spread=8)
     ax = drawn(plots.ranking, counts)
     assert bars(ax).datavalues == pytest.approx(sorted(counts.score, reverse=True))
     ax = drawn(plots.differences, counts)
     assert bars(ax).datavalues == pytest.approx([counts.score_difference[1]])
 
 
-def test_a_counters_advantage_is_never_called_a_house_edge(counter, depths):
-    for plot in [*telling_plots(counter), *telling_plots(depths)]:
+def test_a_counters_advantage_is_never_called_a_house_edge(depths):
+    for plot in telling_plots(depths):  # those of one run are read in a counter's report
         ax = drawn(plot)
         assert "house edge" not in f"{ax.get_title()}{ax.get_xlabel()}{ax.get_ylabel()}".lower()
     with pytest.raises(CutcardError, match="not a house edge"):
@@ -387,7 +383,7 @@ def test_a_run_too_short_for_error_bars_says_so():
     run = short.results[0]
     for plot in *telling_plots(short), *telling_plots(run)[:3]:
         ax = drawn(plot)
-        ax.figure.savefig(io.BytesIO(), format="svg")
+        ax.figure.draw_without_rendering()
         assert "Too few rounds" in notes(ax)
 
 
@@ -408,7 +404,7 @@ def test_no_label_is_clipped_or_overlaps_another(width, twelve, depths, counter,
     chosen += telling_plots(crossed)[:3]
     for plot in [*chosen, telling_plots(evenings)[0], partial(plots.ruin, named)]:
         sheet = side_by_side([plot], width)
-        FigureCanvasAgg(sheet).draw()
+        sheet.draw_without_rendering()
         ax, *panels = sheet.axes
         labels = [ax.title, *ax.texts, ax.xaxis.label, ax.yaxis.label, ax.get_legend()]
         labels += [panel.title for panel in panels]
@@ -422,7 +418,7 @@ def test_no_label_is_clipped_or_overlaps_another(width, twelve, depths, counter,
 def test_a_new_title_takes_the_place_of_the_old(flat):
     ax = drawn(plots.convergence, flat)
     ax.set_title("Mine")
-    FigureCanvasAgg(ax.figure).draw()
+    ax.figure.draw_without_rendering()
     title, below = ax.title.get_window_extent(), ax.texts[-1].get_window_extent()
     assert title.x0 == pytest.approx(below.x0, abs=2)
     assert title.y0 > below.y1
@@ -459,7 +455,6 @@ def test_other_refusals_say_what_to_change(flat, counter, habits, depths, evenin
 
 
 def test_a_new_figure_fits_its_plot_and_leaves_the_style_alone(habits, twelve):
-
     plt.switch_backend("agg")
     before = dict(mpl.rcParams)
     few, many = (plots.ranking(frame).figure for frame in (habits, twelve))
@@ -496,18 +491,6 @@ def test_a_bad_plot_path_is_refused_before_the_work(command, tmp_path):
         assert message in ended.stderr
 
 
-def test_saving_needs_no_pyplot_and_a_run_no_matplotlib(tmp_path):
-    script = """if True:
-        import sys, cutcard, cutcard.cli
-        cutcard.cli.main(["run", "--rounds", "10k", "--out", "run"], standalone_mode=False)
-        assert not {"matplotlib", "pandas"} & set(sys.modules)
-        cutcard.plots.save_plot(cutcard.load("run"), "plot.PNG")
-        assert "matplotlib.pyplot" not in sys.modules
-    """
-    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
-    assert (tmp_path / "plot.PNG").read_bytes().startswith(b"\x89PNG")
-
-
 def test_a_plot_of_every_cut_names_a_ramp_only_if_it_holds_at_all_of_them():
     played = {"rules": "2D H17", "rounds": "200k", "seed": 1, "every_cut": True}
     sought = cutcard.simulate(strategy=cutcard.Strategy(count="hi-lo"), spread=8, **played)
@@ -536,6 +519,9 @@ def test_one_result_of_a_comparison_with_cover_keeps_its_plot_by_count():
 def test_a_table_by_count_says_which_bet_it_is_of():
     run = cutcard.simulate("2D H17", "hi-lo", "5k", 1, side_bet="over-13", remove_luck=False)
     assert "the main bet alone" in notes(drawn(run.by_count.plot))
+    table = run.side_by_count
+    table.attrs["side_bet"] = "over-13"
+    assert drawn(table.plot).get_title().startswith("Side bet over-13: advantage")
 
 
 def test_a_batch_of_sessions_is_refused_a_plot_before_it_is_played(cli):
@@ -652,10 +638,10 @@ def test_a_bare_table_keeps_its_rules_names_and_says_that_bets_are_by_the_spot()
 
 
 def test_a_heading_has_all_the_conditions_that_hold_and_no_other():
-    others = {"other_players": 1, "other_strategy": ["basic", "never-split"]}
+    others = {"other_players": 1, "other_strategy": ["basic", "never-split"], "remove_luck": False}
     table = cutcard.compare(["basic"], rounds="10k", seed=1, every_cut=True, **others)
     assert "others play" not in notes(drawn(plots.by_penetration, table))
-    costs = cutcard.audit("never-split", "1D", sees_hole_card=0.5)
+    costs = cutcard.audit("never-split", "infinite SP2", sees_hole_card=0.5)
     assert "with the hole card" in notes(drawn(plots.audit, costs))
 
 

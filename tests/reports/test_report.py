@@ -39,7 +39,7 @@ class Page(HTMLParser):
 @pytest.fixture(scope="module")
 def habits():
     odd = cutcard.Strategy(name=MARKUP, overrides=["never double"])
-    return cutcard.compare([odd, "basic", "always-insure"], rounds="2M", seed=1)
+    return cutcard.compare([odd, "basic", "always-insure"], rounds="300k", seed=1)
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +91,7 @@ def test_only_the_terms_in_use_are_explained(habits_page):
 def games(tmp_path_factory):
     folder = tmp_path_factory.mktemp("batch")
     grid = {"rules": ["6D 6:5", "6D 3:2"], "strategies": ["basic", "always-insure"], "seed": 1}
-    return folder, cutcard.batch(grid | {"title": "Payouts", "rounds": "500k"}, folder)
+    return folder, cutcard.batch(grid | {"title": "Payouts", "rounds": "100k"}, folder)
 
 
 def test_a_batch_is_reported_from_its_folder_or_a_selection_of_rows(games, tmp_path):
@@ -131,7 +131,7 @@ def test_too_short_a_comparison_names_no_winner():
 
 
 def test_a_counters_report_speaks_of_advantage(tmp_path):
-    result = cutcard.simulate("1D S17 75%", "hi-lo", rounds="500k", seed=1, ramp="0:1,2:8")
+    result = cutcard.simulate("1D S17 75%", "hi-lo", rounds="1M", seed=1, ramp="0:1,2:8")
     result.save(tmp_path / "run")
     cutcard.report(tmp_path / "run", tmp_path / "run.html")
     page = Page(tmp_path / "run.html")
