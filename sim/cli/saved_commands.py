@@ -82,7 +82,7 @@ def repriced(saved: str, stakes: dict[str, Any], penetration: str | None = None)
 
     result = read_result(saved)
     result = result if penetration is None else result.at_penetration(penetration)
-    return result.with_ramp(**{"ramp": result.ramp} | stakes) if stakes else result
+    return result.with_ramp(stakes.pop("ramp", result.ramp), **stakes) if stakes else result
 
 
 @click.command("merge")
