@@ -30,7 +30,7 @@ LAYERS = [
     {"study"},
     {"runs", "index_search"},
     {"bankroll", "batches", "trips", "gym"},
-    {"loading", "merging", "warming_up"},
+    {"loading", "warming_up"},
     {"public"},
     {"plots"},
     {"reports"},
