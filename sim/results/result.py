@@ -258,7 +258,9 @@ class Result:
         """This table says what one unit on the side bet would win at each count, placed or not."""
         if not self.side_bet or "by_count" not in self.side_bet:
             raise ResultError("This table needs a run with a side bet, and a count to bet it by.")
-        return as_frame(self.side_bet["by_count"])
+        table = as_frame(self.side_bet["by_count"])
+        table.attrs["side_bet"] = self.side_bet["name"]  # for the heading of its plot
+        return table
 
     @property
     def events(self) -> "pd.DataFrame":

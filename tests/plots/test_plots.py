@@ -519,9 +519,7 @@ def test_one_result_of_a_comparison_with_cover_keeps_its_plot_by_count():
 def test_a_table_by_count_says_which_bet_it_is_of():
     run = cutcard.simulate("2D H17", "hi-lo", "5k", 1, side_bet="over-13", remove_luck=False)
     assert "the main bet alone" in notes(drawn(run.by_count.plot))
-    table = run.side_by_count
-    table.attrs["side_bet"] = "over-13"
-    assert drawn(table.plot).get_title().startswith("Side bet over-13: advantage")
+    assert drawn(run.side_by_count.plot).get_title().startswith("Side bet over-13: advantage")
 
 
 def test_a_batch_of_sessions_is_refused_a_plot_before_it_is_played(cli):
