@@ -17,7 +17,7 @@ RampLike: TypeAlias = str | Mapping[int, float | str]
 SMALLEST_BET, LARGEST_BET = 1e-3, 1e9
 _MAX_LENGTH = 10_000  # room for a long bet at each of 256 counts, since a ramp is saved as text
 _FORM = 'Write each count with the bet from that count up, as in "0:1,1:2,2:4".'
-_TIMES = re.compile("(.*?)[xX\N{MULTIPLICATION SIGN}](.*)")
+_TIMES = re.compile("^(.*?)[xX\N{MULTIPLICATION SIGN}](.*)")
 _QUOTES = "In a shell, put a ramp with $ in single quotes."
 
 
