@@ -290,7 +290,8 @@ class Table:
             pushes = is_blackjack(dealer) and not (game.blackjack_wins or paid_first)
             return 0 if pushes else max(bonus or 0, game.blackjack_pays)
         if self.wins_at_once(hand):
-            return self.bonus(hand) or hand.bets
+            won = len(hand.cards) == game.charlie or (total == 21 and game.twenty_one_wins)
+            return max(self.bonus(hand), hand.bets * won)
         if is_blackjack(dealer) and game.hole_card != "enhc":
             return -(hand is seat.hands[-1])
         if hand.surrendered:

@@ -40,7 +40,9 @@ def test_lifetime_ruin_at_full_kelly_is_13_5_percent():
 @pytest.mark.parametrize("rounds", [None, 1000])
 def test_the_bankroll_for_a_risk_has_that_risk(rounds):
     result = cutcard.simulate(WINNING_GAME, rounds=10**6, seed=1, unit=25, remove_luck=False)
-    assert result.risk_of_ruin(result.bankroll_for("5%", rounds), rounds) == pytest.approx(0.05)
+    needed = result.bankroll_for("5%", rounds)
+    assert result.risk_of_ruin(needed, rounds) < 0.050001
+    assert result.risk_of_ruin(needed - 1, rounds) > 0.05
 
 
 def test_trip_ruin_holds_for_a_heavy_loser_on_a_long_trip():
