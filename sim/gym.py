@@ -39,13 +39,13 @@ from .game.round import USUAL_LONGEST, game_of, outliner_for
 from .game.rules import MAX_HANDS, Rules, RulesLike, playing_rules
 from .quantities import MAX_SEED
 from .runs.notes import warn_of_table
-from .runs.planning import plan_for
+from .runs.planning import NeedsConversion, plan_for
 from .spec.conditions import Conditions
 from .spec.conflicts import refuse_at_table
 from .spec.spec import checked_seed
 from .statistics.run import keeps_no_count
 from .strategy.counting import Count, DeckEstimate, TrueCount
-from .strategy.layers import TwoWays
+from .strategy.layers import PlayFunction, TwoWays
 from .strategy.loading import StrategyLike, load_strategy
 from .strategy.situation import PLAYS, Situation, at_count, outline_in, situation_at
 from .strategy.strategy import Strategy, tags_of
@@ -189,8 +189,9 @@ class _Tables:
         self.view = view = _View(playing_rules(self.rules), counting.tags, counts, as_array)
         by_turn = [view.of_hand(hand, PLAYING) for hand in view.situations()]
         self._layout = layout_for(plan, np.array(by_turn))
-        self._conversion, self._tables = conditions.conversion, np.zeros(tables, TABLE)
-        self.are_seeded = np.zeros(tables, bool)
+        self._tables, self.are_seeded = np.zeros(tables, TABLE), np.zeros(tables, bool)
+        is_true = counting.tags and counting.tags.is_true_in(self.rules.deck_size)
+        self._conversion = conditions.unusual_conversion if is_true else {}
 
     def seed(self, place: int, seed: int) -> None:
         """Give a table the shoes of a run with this seed, from the first."""
@@ -210,16 +211,7 @@ class _Tables:
         return outcome
 
     def strategy(self, policy: Policy, name: str) -> Strategy:
-        """Turn a policy into a strategy, and name any options without which it plays otherwise."""
-        strategy, count = _Learned(self.view, policy).strategy(name), self.view.count
-        own = self._conversion.items()
-        options = [f'{key}="{value}"' for key, value in own if value != getattr(Conditions, key)]
-        if options and count and count.is_true_in(self.rules.deck_size):
-            warn(
-                f"{name} sees the environment's count only in a run that has {', '.join(options)}"
-                " too. A strategy keeps its tags, but not how its true count is worked out."
-            )
-        return strategy
+        return _Learned(self.view, policy, self._conversion).strategy(name)
 
 
 class BlackjackEnv(gymnasium.Env[Any, int]):
@@ -284,7 +276,7 @@ class BlackjackEnv(gymnasium.Env[Any, int]):
         environment shows it. The first three know one hand at a time, so there a split hand gets
         the play that the policy most often gives it, beside the other hands that it may have.
 
-        A run has its own `true_count` and `deck_estimate`, so give it those of the environment.
+        If the environment was given a `true_count` or a `deck_estimate`, a run must have the same.
         """
         return self._tables.strategy(policy, name)
 
@@ -385,23 +377,27 @@ class BlackjackVectorEnv(VectorEnv[Any, Any, Any]):
 class _Learned:
     """This asks a policy about a strategy's hands, as the environment would show them."""
 
-    def __init__(self, view: _View, policy: Policy) -> None:
+    def __init__(self, view: _View, policy: Policy, conversion: dict[str, str]) -> None:
         if not callable(policy):
             raise StrategyError(f"policy must be a function, not {policy!r:.80}.")
-        self._view, self._policy = view, policy
+        self._view, self._policy, self._conversion = view, policy, conversion
 
     def strategy(self, name: str) -> Strategy:
         """Return a strategy that is compiled into a table, unless no table could play alike."""
         count = self._view.count
         if all(len(set(map(self._action, self._views(hand)))) == 1 for hand in self._split_hands()):
-            return Strategy(self._play, name=name, insure=self._insures, count=count)
+            return Strategy(self._marked(self._play), name=name, insure=self._insures, count=count)
         warn(
             f"{name} plays a split hand by the card that was split, or by the other hands. A"
             " simulation follows that. An exact edge, a chart or an audit takes its usual play."
         )
-        play = TwoWays(lambda hands: self._actions(hands, PLAYING), self._usual_play)
+        play = TwoWays(lambda hands: self._actions(hands, PLAYING), self._marked(self._usual_play))
         insure = TwoWays(lambda hands: self._actions(hands, INSURING) == INSURE, self._insures)
         return Strategy(play, name=name, insure=insure, count=count, vectorized=True)
+
+    def _marked(self, play: PlayFunction) -> PlayFunction:
+        """Mark a function, so that a table which would show it another true count refuses it."""
+        return NeedsConversion(play, tuple(self._conversion.items())) if self._conversion else play
 
     def _action(self, seen: Observation) -> int:
         allowed = [1, seen.may_hit, seen.may_double, seen.pair > 0, seen.may_surrender, 0]

@@ -89,17 +89,23 @@ def test_a_strategy_is_shown_split_hands_as_the_environment_shows_them(name, opt
     assert list(rewards(env, by_all_it_sees, len(played), seed=5)) == played.net.tolist()
 
 
-def test_a_strategy_names_the_conversion_that_its_run_needs():
+@pytest.mark.kernel
+@pytest.mark.filterwarnings("ignore:.*plays a split hand by")
+@pytest.mark.parametrize(("rules", "is_vectorized"), [("2D SP1", False), ("2D SP2", True)])
+def test_a_strategy_plays_only_by_the_true_count_of_its_environment(rules, is_vectorized):
     def by_count(observation, mask):
-        return int(observation.total < (13 if observation.count > 1 else 17))
+        return int(observation.total < (13 if observation.count > 1 else 17) + observation.waiting)
 
     conversion = {"true_count": "round", "deck_estimate": "exact"}
-    env = gymnasium.make(ID, rules="2D", count="hi-lo", **conversion)
-    with pytest.warns(cutcard.CutcardWarning, match='true_count="round", deck_estimate="exact"'):
-        learned = env.unwrapped.strategy(by_count)
+    env = gymnasium.make(ID, rules=rules, count="hi-lo", **conversion)
+    learned = env.unwrapped.strategy(by_count)
+    assert learned.vectorized == is_vectorized
     won = list(rewards(env, by_count, 300, seed=5))
-    assert won == cutcard.log("2D", learned, 300, seed=5, **conversion).net.tolist()[:300]
-    assert won != cutcard.log("2D", learned, 300, seed=5).net.tolist()[:300]
+    assert won == cutcard.log(rules, learned, 300, seed=5, **conversion).net.tolist()[:300]
+    with pytest.raises(cutcard.StrategyError, match='true_count="round" and deck_estimate="exact"'):
+        cutcard.simulate(rules, learned + "never-double", 300)
+    with pytest.raises(cutcard.StrategyError, match='Give deck_estimate="exact"'):
+        cutcard.replay("T 7 9 T", rules, learned, true_count="round")
 
 
 def test_a_policy_gets_an_exact_grade():

@@ -38,13 +38,11 @@ def table_notes(strategies: Sequence[Strategy], conditions: Conditions) -> Itera
     if conditions.other_strategy:
         yield from _strategy_notes(conditions.others, conditions.for_others)
     if not any(count and count.is_true_in(size) for count in (*ours, conditions.others.tags)):
-        usual = Conditions(conditions.rules)
-        for keyword, value in conditions.conversion.items():
-            if value != usual.conversion[keyword]:
-                yield (
-                    f"{keyword} = {value} changes nothing. It is for a true count, and no"
-                    " strategy here keeps one."
-                )
+        for keyword, value in conditions.unusual_conversion.items():
+            yield (
+                f"{keyword} = {value} changes nothing. It is for a true count, and no strategy"
+                " here keeps one."
+            )
 
 
 def _dealing_notes(conditions: Conditions) -> Iterator[str]:

@@ -24,7 +24,9 @@ from ..spec.spec import Approach, Spec
 from ..statistics.run import Run
 from ..strategy.count_range import fitted, reach_of, turns_beyond
 from ..strategy.counting import Counter
+from ..strategy.layers import PlayFunction, TwoWays
 from ..strategy.loading import has_perfect_play
+from ..strategy.situation import Situation
 from ..strategy.strategy import Strategy, content_under, layers_of, with_mistakes
 from ..strategy.tactics import Tactics, Wager
 from ..tables.counts import CountBins, count_bins
@@ -69,16 +71,35 @@ def reach_at(counter: Counter, conditions: Conditions) -> range:
     return reach_of(counter, conditions.rules, conditions.seats)
 
 
-def check_perfect_play(strategies: Sequence[Strategy], conditions: Conditions) -> None:
-    """Refuse perfect play at a table where it would overlook a card that is in view."""
-    if any(map(has_perfect_play, strategies)):
+@dataclass(frozen=True)
+class NeedsConversion:
+    """This function plays by a true count that must be worked out with these `options`."""
+
+    function: PlayFunction
+    options: tuple[tuple[str, str], ...]  # each has its name and its value
+
+    def __call__(self, hand: Situation) -> object:
+        return self.function(hand)
+
+
+def check_seated(strategy: Strategy, conditions: Conditions) -> None:
+    """Refuse a strategy at a table where it would overlook a card, or be shown another count."""
+    if has_perfect_play(strategy):
         refuse_at_table("perfect", conditions.rules, conditions.sees_hole_card)
+    play = strategy.play.on_one_hand if isinstance(strategy.play, TwoWays) else strategy.play
+    needed = play.options if isinstance(play, NeedsConversion) else ()
+    if lacking := [f'{name}="{it}"' for name, it in needed if conditions.conversion[name] != it]:
+        raise StrategyError(
+            f"{strategy.name} plays by the true count of its environment, and this table would"
+            f" show it another. Give {' and '.join(lacking)}."
+        )
 
 
 def plan_for(
     conditions: Conditions, strategies: Sequence[Strategy], seed: int, short_purse: bool = False
 ) -> Plan:
-    check_perfect_play([*strategies, conditions.others], conditions)
+    for strategy in *strategies, conditions.others:
+        check_seated(strategy, conditions)
     others = conditions.other_players
     erring = (with_mistakes(strategy, conditions.mistakes) for strategy in strategies)
     programs = tuple(_program(strategy, conditions, short_purse) for strategy in erring)

@@ -36,7 +36,7 @@ from ..tables.encoding import ENDING_BITS
 from ..tables.program import asked_program
 from ..tables.questions import HELD_BITS, INSURE, PLAY, QUESTION, WAITING_SHIFT, as_bits, place_of
 from .notes import warn_of_table
-from .planning import check_perfect_play, counter_for
+from .planning import check_seated, counter_for
 
 MAX_CARDS = 10_000
 _VERBS = {
@@ -98,7 +98,7 @@ def replay(
     conditions = Conditions.checked(rules_for(rules, strategy), **options)
     refuse_at_table("a replay", conditions.rules, conditions.sees_hole_card)
     played = with_indices(load_strategy(strategy), conditions)
-    check_perfect_play([played], conditions)
+    check_seated(played, conditions)
     teller = _Teller(card_words(cards), conditions, played, Stakes.checked(ramp))
     # A function may be keeping a record of the replay, so no note is worth asking it more.
     warn_of_table([Strategy(count=played.count) if played.has_function else played], conditions)

@@ -226,6 +226,11 @@ class Conditions:
         return {name: getattr(self, name) for name in CONVERSION_OPTIONS}
 
     @property
+    def unusual_conversion(self) -> dict[str, Any]:
+        """These are the keywords of the `conversion` that differ from their defaults."""
+        return {name: it for name, it in self.conversion.items() if it != getattr(Conditions, name)}
+
+    @property
     def manner(self) -> dict[str, Any]:
         """Results show the seats and any side bet by these values, with None for what is usual."""
         others = None if self.other_strategy is None else str(self.other_strategy)
