@@ -60,13 +60,14 @@ def starts_of(cards: Array) -> Array:
 
 
 class Moment(NamedTuple):
-    """A moment is a hand that has just had a card. `chosen` is None unless there was a choice."""
+    """A moment is a hand that has just had a card. `chosen` is None unless a play was chosen."""
 
     turn: Turn
     legal: frozenset[Action]
     chosen: Action | None
     ends: bool
     following: Playing | None
+    declined: bool = False  # to surrender early, and the peek then found a natural
 
 
 class HandReader:
@@ -94,7 +95,8 @@ class HandReader:
             return *state, card
         legal = self._steps.legal(turn)
         if place == NO_ACTION:
-            return Moment(turn, legal, None, True, None)
+            declined = self.game.surrenders_before_peek and Action.SURRENDER in legal
+            return Moment(turn, legal, None, True, None, declined)
         outcome = self._steps.act(turn, ACTIONS[place]).outcome
         following = self._steps.follow(seat, outcome)
         chosen, ends = ACTIONS[place] if len(legal) > 1 else None, isinstance(outcome, Ending)
@@ -173,6 +175,7 @@ _BETWEEN_SPOTS = " / "
 _HANDS = (*map(str, ROWS), "natural")
 _OUTCOMES = "lost", "pushed", "won", "sat out"
 _ACTIONS = (*(action.value for action in Action), "insure", "decline")
+_DECLINE = _ACTIONS.index("decline")
 _LEGAL = (
     *(
         " ".join(actions)
@@ -181,6 +184,7 @@ _LEGAL = (
         if Action.STAND in actions
     ),
     "insure decline",
+    "surrender decline",
 )
 
 
@@ -267,7 +271,8 @@ def by_round(transcript: Transcript, context: LogContext) -> pd.DataFrame:
 
 def by_decision(transcript: Transcript, context: LogContext) -> pd.DataFrame:
     read, line_of = _Spots(transcript, context.reader), transcript.spots["line"]
-    decided = read.of_moments(lambda moment: moment.chosen is not None, np.arange(len(read.steps)))
+    every = np.arange(len(read.steps))
+    decided = read.of_moments(lambda moment: moment.chosen is not None or moment.declined, every)
     offered = np.isin(read.shown, [*filter(offers_insurance, CARDS)])
     decided[read.starts + UPCARD] = offered & context.reader.game.has_insurance
     at = np.flatnonzero(decided)
@@ -278,8 +283,9 @@ def by_decision(transcript: Transcript, context: LogContext) -> pd.DataFrame:
     insuring = at == read.starts[spot] + UPCARD
     held = np.where(insuring, at - UPCARD + SECOND_CARD, at)  # the step that has the hand
     (told, story), bets, rules = read.stories, context.bets[lines["row"]], context.reader.game.rules
-    legal = read.of_moments(lambda moment: _legal_place(moment.legal), held)
-    actions = np.where(insuring, len(_ACTIONS) - 1 - steps["action"], steps["action"])
+    legal = read.of_moments(lambda moment: _legal_place(moment.legal, moment.declined), held)
+    actions = np.where(insuring, _DECLINE - steps["action"], steps["action"])
+    actions[steps["action"] == NO_ACTION] = _DECLINE
 
     columns = _where(lines)
     if context.several_spots:
@@ -300,7 +306,7 @@ def by_decision(transcript: Transcript, context: LogContext) -> pd.DataFrame:
     if rules.free_bets:
         columns["free"] = read.of_moments(lambda moment: moment.turn.free, held) > 0
     columns |= {
-        "legal": _ordered(np.where(insuring, len(_LEGAL) - 1, legal), _LEGAL),
+        "legal": _ordered(np.where(insuring, _LEGAL.index("insure decline"), legal), _LEGAL),
         "action": _ordered(actions, _ACTIONS),
         "net": bets * transcript.spots["net"][spot] / context.scale.ticks + 0.0,
     }
@@ -366,8 +372,8 @@ def _hand_name(moment: Moment, any_pair: bool) -> str:
 
 
 @cache
-def _legal_place(legal: frozenset[Action]) -> int:
-    text = " ".join(action for action in Action if action in legal)
+def _legal_place(legal: frozenset[Action], declined: bool) -> int:
+    text = "surrender decline" if declined else " ".join(act for act in Action if act in legal)
     return _LEGAL.index(text) if len(legal) > 1 else 0
 
 

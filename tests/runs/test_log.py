@@ -123,6 +123,19 @@ def test_decisions_have_their_rounds_money_and_a_running_count_its_start():
     assert both.net_x.equals(both.net_y)
 
 
+@pytest.mark.parametrize(("rules", "upcards"), [("ES", {"T", "A"}), ("ES10", {"T"}), ("LS", set())])
+def test_a_hand_that_declines_an_early_surrender_has_a_row_even_against_a_natural(rules, upcards):
+    told = {"rules": f"2D SP1 {rules}", "rounds": 1000, "seed": 1}
+    rounds, decisions = (cutcard.log(by=by, **told) for by in ("round", "decision"))
+    stayed = rounds.query("dealer_result == 'natural' and hand != 'natural' and net == -1")
+    declined = decisions.query("legal == 'surrender decline'")
+    columns = ["shoe", "round", "upcard", "player_cards", "net"]
+    expected = stayed.loc[stayed.upcard.isin(upcards), columns]
+    assert declined[columns].to_numpy().tolist() == expected.to_numpy().tolist()
+    assert set(declined.upcard) == upcards
+    assert (declined.action == "decline").all()
+
+
 @pytest.mark.parametrize("bets", [{"unit": 1}, {"ramp": "0:$1,2:$4"}])
 def test_a_unit_of_one_has_its_money_too(bets):
     rounds = cutcard.log(strategy="hi-lo", rounds=100, seed=1, **bets)
