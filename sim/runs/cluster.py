@@ -9,8 +9,10 @@ from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple, TypeVar
 
+import cloudpickle
+
 from .. import version
-from ..errors import CutcardError, WorkersLost
+from ..errors import CutcardError, StrategyError, WorkersLost
 from .executor import AskedGpu
 
 Outcome = TypeVar("Outcome")
@@ -67,6 +69,8 @@ class _Cluster:
             raise self._no_scheduler()
         try:
             outcome = pickle.loads(future.result())
+        except StrategyError as error:  # the strategy's own fault, so no result is worth keeping
+            raise error from None
         except CutcardError as error:
             raise self._fault(str(error)) from None
         except Exception as error:
@@ -159,8 +163,15 @@ def _packed(task: Callable[..., Any], arguments: tuple[Any, ...]) -> bytes:
 
     What Dask itself can't unpickle kills a worker. This way it sees only bytes, and a missing
     package is an ordinary error. Each task checks the version, since a worker may join late.
+    A user's function that no worker could import, such as a lambda, is sent by value.
     """
-    work = pickle.dumps(_Call(pickle.dumps, _Call(task, *arguments), _PROTOCOL), _PROTOCOL)
+    try:
+        work = cloudpickle.dumps(_Call(pickle.dumps, _Call(task, *arguments), _PROTOCOL), _PROTOCOL)
+    except (pickle.PicklingError, TypeError) as error:
+        raise StrategyError(
+            f"A strategy holds something that can't be sent to a cluster: {error!s:.200}. Move its"
+            " functions to a module that each worker can import, or drop scheduler."
+        ) from None
     return pickle.dumps(_Call(_at_version, _versions(), pickle.loads, work), _PROTOCOL)
 
 

@@ -118,7 +118,8 @@ class StrategyName(str):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A user's function may not pickle, and is never sent to another process."""
-        return (str, (str(self),)) if self.strategy.has_function else (self.of, (self.strategy,))
+        has_code = self.strategy.has_function or self.strategy.is_asked
+        return (str, (str(self),)) if has_code else (self.of, (self.strategy,))
 
 
 @dataclass(frozen=True)

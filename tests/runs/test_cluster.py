@@ -2,9 +2,11 @@
 
 import os
 import signal
+import threading
 from pathlib import Path
 
 import dask
+import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 
@@ -71,6 +73,21 @@ def test_a_cluster_gives_the_numbers_that_threads_do(client):
     on_cluster = cutcard.compare([own, "hi-lo"], **options, scheduler=client)
     assert numbers(on_cluster).equals(numbers(cutcard.compare([own, "hi-lo"], **options)))
     assert client.status == "running"
+
+
+def test_a_vectorized_function_is_sent_by_value_and_its_faults_are_its_own(client):
+    def played(function, **where):
+        strategy = cutcard.Strategy(function, vectorized=True)
+        return cutcard.simulate("2D SP1 85%", strategy, 10**6, seed=1, **where)
+
+    def errs_rarely(hands):
+        return np.where(hands.unseen[:, :4].any(axis=1), hands.basic, 4)
+
+    with pytest.raises(cutcard.StrategyError, match="would surrender"):
+        played(errs_rarely, scheduler=client)
+    lock = threading.Lock()
+    with pytest.raises(cutcard.StrategyError, match="can't be sent to a cluster"):
+        played(lambda hands: lock and hands.basic, scheduler=client)
 
 
 def test_a_batch_runs_on_a_schedulers_address(client, cli, in_tmp):

@@ -1,5 +1,6 @@
 import math
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -157,6 +158,12 @@ def test_a_function_is_asked_afresh_when_what_it_reads_has_changed():
     before = cutcard.simulate("SP1", play, 10**5, seed=1, remove_luck=False).ev
     stands_on[0] = 20
     assert cutcard.simulate("SP1", play, 10**5, seed=1, remove_luck=False).ev < before - 0.1
+
+
+def test_a_result_pickles_though_the_others_counted_by_a_function():
+    others = cutcard.Strategy(count=lambda unseen: unseen[:, 0] % 2)
+    result = cutcard.simulate("2D SP1", rounds=100, other_players=1, other_strategy=others)
+    assert pickle.loads(pickle.dumps(result)).ev == result.ev
 
 
 def test_calls_from_several_threads():
