@@ -22,7 +22,7 @@ from ..game.rules import RulesLike
 from ..game.shoe import DealtShoe, Pack, deals_again, fixed_rounds, last_card
 from ..index_search.own_indices import with_indices
 from ..spec.conditions import Conditions, ViewOptions
-from ..spec.conflicts import refuse_at_table
+from ..spec.conflicts import refuse_conflicts, table_features
 from ..spec.keywords import takes_options
 from ..strategy.chart import Chart
 from ..strategy.counting import Counter, CountFunction
@@ -96,10 +96,13 @@ def replay(
     1.0
     """
     conditions = Conditions.checked(rules_for(rules, strategy), **options)
-    refuse_at_table("a replay", conditions.rules, conditions.sees_hole_card)
+    stakes, table = Stakes.checked(ramp), table_features(conditions.rules, conditions.sees_hole_card)
+    if stakes.ramp and stakes.ramp.spots:
+        raise CutcardError("A replay is of one spot. Drop the ramp's spots, or use log.")
+    refuse_conflicts({"a replay", *table, *(stakes.ramp.features if stakes.ramp else ())})
     played = with_indices(load_strategy(strategy), conditions)
     check_seated(played, conditions)
-    teller = _Teller(card_words(cards), conditions, played, Stakes.checked(ramp))
+    teller = _Teller(card_words(cards), conditions, played, stakes)
     # A function may be keeping a record of the replay, so no note is worth asking it more.
     warn_of_table([Strategy(count=played.count) if played.has_function else played], conditions)
     whole: Replay | None = None
@@ -113,10 +116,9 @@ def replay(
             raise CutcardError(f"The cards run out in the first round. Add more. {told}") from None
     if whole is None:
         raise CutcardError('There are no cards to replay. Give some, as in "8 6 8 T 3 T 9 2".')
-    story = [*teller.story[: teller.told]]
-    if left := teller.words[whole.cards_used :]:
-        story.append(f"Left over, too few for a round: {' '.join(left)}.")
-    return replace(whole, story=tuple(story))
+    if left := " ".join(teller.words[whole.cards_used :]):
+        return replace(whole, story=(*whole.story, f"Left over, too few for a round: {left}."))
+    return whole
 
 
 class _OutOfCards(Exception):
@@ -259,11 +261,9 @@ class _Teller:
         self.croupier = Croupier(game_of(self.rules), self, conditions.sees_hole_card > 0)
         counter = counter_for(strategy, conditions)
         self.player = _Player(strategy, conditions, counter, self._likeliest)
-        if stakes.ramp and stakes.ramp.spots:
-            raise CutcardError("A replay is of one spot. Drop the ramp's spots, or use log.")
         self.bets = stakes.bets(self.player.counts)
         self.shoe = _GivenShoe(self.croupier.game.pack, self.words, 0, self.player)
-        self.rounds = self.shuffled_after = self.told = self.hands_ended = 0
+        self.rounds = self.shuffled_after = self.hands_ended = 0
         self.net, self.story, self.dealers_hand = Fraction(0), list[str](), Hand()
 
     @property
@@ -271,11 +271,9 @@ class _Teller:
         return self.shoe.first + self.shoe.dealt
 
     def so_far(self) -> Replay:
-        self.told = len(self.story)
         name, running = self.player.policy.strategy.name, self._running_count()
-        return Replay(
-            str(self.rules), name, self.rounds, float(self.net), self.position, running, ()
-        )
+        net, story = float(self.net), tuple(self.story)
+        return Replay(str(self.rules), name, self.rounds, net, self.position, running, story)
 
     def play_round(self) -> None:
         played, limit = self.rounds - self.shuffled_after, fixed_rounds(self.rules, 1) or math.inf
@@ -354,10 +352,10 @@ class _Teller:
             hand = f"Hand {place + 1}" if len(spot.endings) > 1 else "The hand"
             ending = spot.endings[place]
             free = "" if ending.staked else ", on a free bet,"
-            won = _won(bet * pays) if pays or ending.staked else "wins nothing"
+            won = _won(bet, pays) if pays or ending.staked else "wins nothing"
             self._tell(f"{hand}{free}{_made(ending)} {won}.")
         if spot.insured:
-            self._tell(f"The insurance {_won(bet * insurance_pays(insurance, spot.dealer))}.")
+            self._tell(f"The insurance {_won(bet, insurance_pays(insurance, spot.dealer))}.")
         net, running = bet * spot.net(game, insurance), self._running_count()
         self.net += net
         counted = "" if running is None else f" The running count is {running:+g}."
@@ -384,5 +382,7 @@ def _total(hand: Hand) -> str:
     return f"soft {hand.total}" if hand.soft else str(hand.total)
 
 
-def _won(net: Fraction) -> str:
-    return f"{'wins' if net > 0 else 'loses'} {float(abs(net)):g}" if net else "pushes"
+def _won(bet: Fraction, pays: Fraction) -> str:
+    if not bet:
+        return "has no bet on it"
+    return f"{'wins' if pays > 0 else 'loses'} {float(abs(bet * pays)):g}" if pays else "pushes"

@@ -88,6 +88,13 @@ def test_a_side_bet_takes_a_plain_stake():
         assert result.side_bet["average_bet"] == pytest.approx(0.2)
 
 
+def test_a_replay_calls_no_hand_a_push_for_being_sat_out():
+    told = {"cards": "T 7 9 T", "strategy": "hi-lo", "ramp": "0:0,1:4"}
+    assert "The hand has no bet on it." in str(cutcard.replay(**told))
+    with pytest.raises(cutcard.RulesError, match="nm with a ramp that sits out"):
+        cutcard.replay(**told, rules="6D nm")
+
+
 def test_a_progress_bar_counts_whole_jobs_and_never_goes_back(monkeypatch):
     bars, new_bar = [], executor._new_bar
     monkeypatch.setattr(executor, "_new_bar", lambda *size: bars.append(new_bar(*size)) or bars[0])
