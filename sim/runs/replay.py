@@ -96,7 +96,10 @@ def replay(
     1.0
     """
     conditions = Conditions.checked(rules_for(rules, strategy), **options)
-    stakes, table = Stakes.checked(ramp), table_features(conditions.rules, conditions.sees_hole_card)
+    stakes, table = (
+        Stakes.checked(ramp),
+        table_features(conditions.rules, conditions.sees_hole_card),
+    )
     if stakes.ramp and stakes.ramp.spots:
         raise CutcardError("A replay is of one spot. Drop the ramp's spots, or use log.")
     refuse_conflicts({"a replay", *table, *(stakes.ramp.features if stakes.ramp else ())})

@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..betting import ruin
-from ..betting.ramp_search import Bets, RampSearch, most_spots, smoothed_counts, stakes_of
+from ..betting.ramp_search import Bets, RampSearch, smoothed_counts, stakes_of
 from ..betting.side_bet import NEVER_PLACED
 from ..betting.stakes import Maximised, Objective, Stakes
 from ..errors import CutcardError
@@ -31,7 +31,7 @@ _LONGER_FOR_A_RAMP = 4
 _STEPS_IN_A_DEVIATION = 3
 _COVERED_TRIES, _A_LITTLE_LESS = 8, 0.99
 _FINEST_TRIAL_PRECISION, _ERRORS = 1e-4, 3
-_GAINS_NOTHING = {
+_GAINS_NOTHING = {  # by each point, in the order in which they are searched for
     "leave_at": "leaving a shoe",
     "enter_at": "waiting to enter",
     "spread_at": "spreading to more spots",
@@ -46,29 +46,22 @@ def with_tactics_found(
     """Return the approach with its points, its side ramp and, under cover, its ramp chosen."""
     if approach.tactics.leave_at is not None:
         approach = approach._replace(bets=_for_leaving(approach.bets))
-    strategy, table = lineup.strategies[who], lineup.conditions
-    is_search = isinstance(approach.bets, RampSearch)
-    needs_side_ramp = is_search and table.side_bet is not None and table.side_ramp is None
-    sought = approach.tactics.sought[::-1]
-    sought += ["spread_at"] if is_search and most_spots(approach.bets) > 1 else []
-    needs_ramp = is_search and approach.tactics.cover is not None
-    if not strategy.count:
-        sought, needs_ramp = [], False
-    if not (sought or needs_ramp or needs_side_ramp):
+    strategy = lineup.strategies[who]
+    if not (left := approach.left_to_trials(strategy, lineup.conditions)):
         return approach
-    if needs_side_ramp:
+    if "side_ramp" in left:
         approach = approach._replace(side_ramp=NEVER_PLACED)
     rounds = _trial_rounds(goal, lineup.plain.seats)
     trials, longer = _TrialRuns(lineup, who, approach, workers, rounds), _LONGER_FOR_A_RAMP * rounds
-    if sought:
+    if sought := [name for name in _GAINS_NOTHING if name in left]:
         points = trials.best_points(sought)
         idle = (_GAINS_NOTHING[name] for name in sought if points[name] is None)
         lineup.notes += [f"{strategy.name} gains nothing here by {what}." for what in idle]
         approach = _at(approach, points)
-    if needs_side_ramp:
+    if "side_ramp" in left:
         trial = trials.trial(approach._replace(side_ramp="0:1"), max(longer, _MOST_ROUNDS))
         approach = approach._replace(side_ramp=best_side_ramp(trial, approach.bets))
-    if needs_ramp:
+    if "covered ramp" in left:
         return approach._replace(bets=trials.covered_stakes(approach, longer, goal))
     return approach
 
@@ -103,6 +96,8 @@ def _uncovered(approach: Approach) -> Approach:
 
 
 class _TrialRuns:
+    """This plays one strategy of a lineup under other approaches, and judges each of them once."""
+
     def __init__(
         self, lineup: Lineup, who: int, approach: Approach, workers: Workers, rounds: int
     ) -> None:
@@ -206,10 +201,8 @@ class _TrialRuns:
             )
         counter = counter_for(self._strategy, self._conditions)
         deviation = math.sqrt(np.cov(counts, aweights=smoothed.frequency, ddof=0))
-        step, top = (
-            max(round(deviation / _STEPS_IN_A_DEVIATION), 1),
-            math.floor(counter.start if counter else counts @ smoothed.frequency),
-        )
+        step = max(round(deviation / _STEPS_IN_A_DEVIATION), 1)
+        top = math.floor(counter.start if counter else counts @ smoothed.frequency)
         winning = counts[(smoothed.kelly > 0) & (counts > top)]
         edge = int(winning[0]) if len(winning) else top + 2 * step
         return {"enter_at": edge, "spread_at": edge, "leave_at": top - 2 * step}, step

@@ -176,13 +176,11 @@ class Goal:
         wish = None if remove_luck is None else quantities.flag("remove_luck", remove_luck)
         if rounds is not None and precision is not None:
             raise CutcardError("rounds and precision both say when to stop. Give one of them.")
-        if precision is not None:
-            return cls(
-                None, quantities.fraction("precision", precision, FINEST_PRECISION, 0.1), wish
-            )
-        if rounds is None:
+        if rounds is not None:
+            return cls(quantities.whole("rounds", rounds, 1, MAX_ROUNDS), None, wish)
+        if precision is None:
             return cls(None, None, wish)
-        return cls(quantities.whole("rounds", rounds, 1, MAX_ROUNDS), None, wish)
+        return cls(None, quantities.fraction("precision", precision, FINEST_PRECISION, 0.1), wish)
 
     def when_asked(self, usual_rounds: int, keeps_luck: bool) -> "Goal":
         """Return the goal for a strategy that is asked, and by default plays so many rounds."""
@@ -212,6 +210,18 @@ class Approach(NamedTuple):
     @property
     def needs_count(self) -> bool:
         return needs_count(self.bets) or bool(self.named)
+
+    def left_to_trials(self, strategy: Strategy, table: Conditions) -> list[str]:
+        """Return the names of whatever must first be found by playing other rounds."""
+        is_search = isinstance(self.bets, RampSearch)
+        by_count = {
+            **dict.fromkeys(self.tactics.sought, True),
+            "spread_at": is_search and most_spots(self.bets) > 1,
+            "covered ramp": is_search and self.tactics.cover is not None,
+        }
+        left = [name for name, is_left in by_count.items() if is_left and strategy.count]
+        lacks_side_ramp = table.side_bet is not None and table.side_ramp is None
+        return [*left, "side_ramp"] if is_search and lacks_side_ramp else left
 
 
 @dataclass(frozen=True)
@@ -280,16 +290,6 @@ class Spec:
         return self.strategy.live or self.table.others.live
 
     @property
-    def needs_trials(self) -> bool:
-        """This says whether its tactics or bets must first be found by playing other rounds."""
-        bets, tactics, table = self.approach.bets, self.approach.tactics, self.table
-        is_search = isinstance(bets, RampSearch)
-        if is_search and table.side_bet is not None and table.side_ramp is None:
-            return True
-        by_search = is_search and (most_spots(bets) > 1 or tactics.cover is not None)
-        return bool(self.strategy.count and (tactics.sought or by_search))
-
-    @property
     def is_asked(self) -> bool:
         """A table is asked if any strategy at it can't be made into a table of plays."""
         return self.strategy.is_asked or self.table.others.is_asked
@@ -309,7 +309,7 @@ class Spec:
             "a vectorized strategy or count": self.keeps_luck and not self.is_live,
             "perfect": self.is_asked and not self.keeps_luck,
             **dict.fromkeys(table.counting_errors, True),
-            "a search by trial runs": self.needs_trials,
+            "a search by trial runs": self.approach.left_to_trials(self.strategy, table),
             "remove_luck": self.goal.remove_luck,
             "exact": self.exact,
             "spots": table.spots > 1,
