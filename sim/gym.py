@@ -70,6 +70,7 @@ Policy = Callable[[Any, Mask], SupportsIndex]
 ACTIONS = (*(action.value for action in PLAYS), "insure")  # to stand also declines insurance
 MAX_ENVS = 1 << 20
 _STAND, _HIGHEST_TOTAL = ACTIONS.index("stand"), 21
+_ONLY_STAND = np.array([action == "stand" for action in ACTIONS], np.int8)  # a mask
 # How many hands wait, and how many have ended, beside a split hand that a policy is tried on.
 _SPLITS_TRIED = (1, 0), (0, 1), (1, 0), (0, 1), (2, 0), (1, 1), (0, 2), (0, 3)
 
@@ -107,8 +108,13 @@ class _NoRendering(CutcardError, TypeError):
 class _View:
     """This says what an environment shows of a game, and in which form."""
 
-    def __init__(self, rules: Rules, count: Count | None, counts: range, as_array: bool) -> None:
+    def __init__(
+        self, table: Conditions, count: Count | None, counts: range, as_array: bool
+    ) -> None:
+        rules = playing_rules(table.rules)
         self.rules, self.count, self.counts, self.as_array = rules, count, counts, as_array
+        is_true = count and count.is_true_in(rules.deck_size)
+        self.conversion = tuple(table.unusual_conversion.items()) if is_true else ()
         longest = outliner_for(rules).longest
         self.longest = longest if longest > USUAL_LONGEST else 0
         cards, self.endings = range(CARDS[0], ACE + 1), len(game_of(rules).endings)
@@ -186,12 +192,10 @@ class _Tables:
         # The agent takes the place of a live strategy that may insure, which is never called.
         plan = plan_for(conditions, [counting.replace(insure=bool, live=True)], seed=0)
         self.rules, counts = conditions.rules, plan.programs[0].counts
-        self.view = view = _View(playing_rules(self.rules), counting.tags, counts, as_array)
+        self.view = view = _View(conditions, counting.tags, counts, as_array)
         by_turn = [view.of_hand(hand, PLAYING) for hand in view.situations()]
         self._layout = layout_for(plan, np.array(by_turn))
         self._tables, self.are_seeded = np.zeros(tables, TABLE), np.zeros(tables, bool)
-        is_true = counting.tags and counting.tags.is_true_in(self.rules.deck_size)
-        self._conversion = conditions.unusual_conversion if is_true else {}
 
     def seed(self, place: int, seed: int) -> None:
         """Give a table the shoes of a run with this seed, from the first."""
@@ -202,16 +206,11 @@ class _Tables:
     def step(self, actions: Array) -> tuple[Array, Mask, Array, Array]:
         """Return the observations, the masks, the rewards and the flags of `step_tables`."""
         tables = len(actions)
-        observations, masks = (
-            np.empty((FIELDS, tables), np.int64),
-            np.empty((tables, len(ACTIONS)), np.int8),
-        )
+        observations = np.empty((FIELDS, tables), np.int64)
+        masks = np.empty((tables, len(ACTIONS)), np.int8)
         outcome = observations, masks, np.empty(tables), np.empty((3, tables), bool)
         step_tables(self._tables, *self._layout, actions, *outcome)
         return outcome
-
-    def strategy(self, policy: Policy, name: str) -> Strategy:
-        return _Learned(self.view, policy, self._conversion).strategy(name)
 
 
 class BlackjackEnv(gymnasium.Env[Any, int]):
@@ -238,7 +237,7 @@ class BlackjackEnv(gymnasium.Env[Any, int]):
         self._tables = _Tables(1, rules, count, true_count, deck_estimate, as_array, render_mode)
         self.rules, self.observation_space = self._tables.rules, self._tables.view.space()
         self.action_space = spaces.Discrete(len(ACTIONS))  # type: ignore[assignment]
-        self._mask, self._is_playing = _mask([Action.STAND]), False
+        self._mask, self._is_playing = _ONLY_STAND, False
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -278,7 +277,7 @@ class BlackjackEnv(gymnasium.Env[Any, int]):
 
         If the environment was given a `true_count` or a `deck_estimate`, a run must have the same.
         """
-        return self._tables.strategy(policy, name)
+        return _Learned(self._tables.view, policy).strategy(name)
 
 
 class BlackjackVectorEnv(VectorEnv[Any, Any, Any]):
@@ -309,7 +308,7 @@ class BlackjackVectorEnv(VectorEnv[Any, Any, Any]):
         self.single_action_space = spaces.Discrete(len(ACTIONS))
         self.observation_space = batch_space(self.single_observation_space, tables)
         self.action_space = batch_space(self.single_action_space, tables)
-        self._masks = np.tile(_mask([Action.STAND]), (tables, 1))
+        self._masks = np.tile(_ONLY_STAND, (tables, 1))
 
     def reset(
         self,
@@ -371,16 +370,16 @@ class BlackjackVectorEnv(VectorEnv[Any, Any, Any]):
 
     def strategy(self, policy: Policy, name: str = "learned") -> Strategy:
         """Turn a policy for one table into a strategy, as `BlackjackEnv.strategy` does."""
-        return self._tables.strategy(policy, name)
+        return _Learned(self._tables.view, policy).strategy(name)
 
 
 class _Learned:
     """This asks a policy about a strategy's hands, as the environment would show them."""
 
-    def __init__(self, view: _View, policy: Policy, conversion: dict[str, str]) -> None:
+    def __init__(self, view: _View, policy: Policy) -> None:
         if not callable(policy):
             raise StrategyError(f"policy must be a function, not {policy!r:.80}.")
-        self._view, self._policy, self._conversion = view, policy, conversion
+        self._view, self._policy = view, policy
 
     def strategy(self, name: str) -> Strategy:
         """Return a strategy that is compiled into a table, unless no table could play alike."""
@@ -397,7 +396,7 @@ class _Learned:
 
     def _marked(self, play: PlayFunction) -> PlayFunction:
         """Mark a function, so that a table which would show it another true count refuses it."""
-        return NeedsConversion(play, tuple(self._conversion.items())) if self._conversion else play
+        return NeedsConversion(play, self._view.conversion) if self._view.conversion else play
 
     def _action(self, seen: Observation) -> int:
         allowed = [1, seen.may_hit, seen.may_double, seen.pair > 0, seen.may_surrender, 0]
@@ -474,10 +473,6 @@ def _counting(count: "Count | StrategyLike | None") -> Strategy:
     if strategy.count is None:
         raise StrategyError(keeps_no_count(strategy.name))
     return Strategy(name=strategy.name, count=tags_of(strategy, "The environment"))
-
-
-def _mask(legal: Sequence[Action]) -> Mask:
-    return np.array([action in legal for action in ACTIONS], np.int8)
 
 
 def _refuse(options: dict[str, Any] | None) -> None:

@@ -19,6 +19,7 @@ from .executor import Workers, in_order
 
 SETTLED_ROUNDS = 10**7  # before which an interval is too rough to forecast from
 ASKED_ROUNDS = 5 * 10**6  # by default, where a strategy is asked as the cards come
+LIVE_ROUNDS = 10**5  # by default, where one is live, which takes a second or two
 
 _AHEAD_ON_A_GPU = 2  # spans
 _LONG_RUN = 5 * 10**10  # rounds: some minutes, at the least
@@ -75,7 +76,7 @@ class Driver:
                 self._add(active, tallies)
 
     def _start(self, remove_luck: bool) -> None:
-        self._plan = replace(self._plan, remove_luck=remove_luck and not self._plan.keeps_luck)
+        self._plan = replace(self._plan, remove_luck=remove_luck)
         self._gpu = self._workers.gpu.backend_for(self._plan) if self._workers.gpu else None
         self._workers.on_each(self._gpu.warm_up if self._gpu else warm_up, self._plan)
         self._clock = time.perf_counter()
@@ -98,9 +99,11 @@ class Driver:
             if ending:
                 self._finish(ending, rounds)
             else:
-                self._approach(active, joining, rounds)
+                self._play_towards_end(active, joining, rounds)
 
-    def _approach(self, active: list[int], joining: int, rounds: int) -> None:
+    def _play_towards_end(self, active: list[int], joining: int, rounds: int) -> None:
+        """Play runs together until one is near its end, or they reach the shoe `joining`."""
+
         def limit() -> int:
             return min(joining, *(self._short_of_end(who, rounds) for who in active))
 
@@ -119,6 +122,7 @@ class Driver:
                     self._add(active, tallies)
 
     def _finish(self, ending: list[int], rounds: int) -> None:
+        """Play each of these runs alone, to the very shoe that reaches `rounds`."""
         futures = []
         for who in ending:
             tally = self.runs[who].tally
@@ -134,9 +138,8 @@ class Driver:
         """Return a number of shoes that almost surely makes fewer than `rounds` rounds."""
         tally = self.runs[who].tally
         if tally.shoes < GROUPS:
-            return tally.shoes + (rounds - tally.rounds) // (
-                2 * self._plan.usual_rounds(self._plan.programs[who])
-            )
+            usual = self._plan.usual_rounds(self._plan.programs[who])
+            return tally.shoes + (rounds - tally.rounds) // (2 * usual)
         left = (rounds - tally.rounds) * tally.shoes / tally.rounds
         return tally.shoes + int(left * (1 - 1 / 256)) - GROUPS // 4
 
@@ -235,6 +238,7 @@ def _is_checked(run: Run, precision: float | None) -> bool:
 
 
 def _next_check(shoes: int, luck_removed: bool, precision: float | None) -> int:
+    """Return the next number of shoes at which a run's precision is checked."""
     milestone = next_milestone(shoes, _DEFAULT_CHECK_BITS if precision is None else _CHECK_BITS)
     if luck_removed and shoes < _FIRST_LUCKLESS_CHECK:
         return _FIRST_LUCKLESS_CHECK
@@ -243,12 +247,10 @@ def _next_check(shoes: int, luck_removed: bool, precision: float | None) -> int:
     return max(milestone, _FIRST_PRECISION_CHECK)
 
 
-LIVE_ROUNDS = 10**5  # by default, which takes a second or two
 _MOST_LIVE_ROUNDS = 10**10  # days of play. A precision that would need more is refused.
-
 _SETTLED_LIVE_ROUNDS = 2 * 10**5  # before which an interval is too rough to give up by
 _FILING_SECONDS = 0.2  # what Ctrl-C can lose
-_FIRST_CHECK, _CHECK_GROWTH = 64, 1.05  # in shoes
+_FIRST_LIVE_CHECK, _LIVE_CHECK_GROWTH = 64, 1.05  # in shoes
 
 
 def warn_of_idle_workers(hardware: Hardware) -> None:
@@ -266,7 +268,7 @@ class LiveDriver(Driver):
         if goal.precision is None:
             self.expected_rounds = goal.rounds or LIVE_ROUNDS
             return self._play_to(self.expected_rounds, self.expected_rounds)
-        shoes = _FIRST_CHECK
+        shoes = _FIRST_LIVE_CHECK
         while True:
             self._play_to(_MOST_LIVE_ROUNDS, shoes)
             if are_precise(self.runs, self._bets, goal.precision):
@@ -279,7 +281,7 @@ class LiveDriver(Driver):
                     f" {_MOST_LIVE_ROUNDS:.0e} rounds. Ask for less, or for a number of rounds."
                 )
             self.expected_rounds = 0 if expected > _MOST_LIVE_ROUNDS else int(expected)
-            shoes = int(shoes * _CHECK_GROWTH)
+            shoes = int(shoes * _LIVE_CHECK_GROWTH)
 
     def _play_to(self, rounds: int, shoes: int) -> None:
         """Stop each run at whichever comes first. They take turns, the furthest behind first."""

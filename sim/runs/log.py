@@ -4,7 +4,7 @@ import itertools
 import os
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.util import find_spec
@@ -15,13 +15,11 @@ import pandas as pd
 
 from .. import quantities
 from ..betting.ramp_search import stakes_of
-from ..betting.stakes import bets_by_row
 from ..engine.cpu.transcripts import transcribe
 from ..engine.plan import Plan
 from ..engine.transcript import Transcript
 from ..errors import CutcardError, ResultError
 from ..files import PathLike, as_path, check_writable, fragment_path, replacing
-from ..game.round import game_of
 from ..game.rules import RulesLike
 from ..index_search.own_indices import with_indices
 from ..quantities import MAX_ROUNDS
@@ -40,73 +38,15 @@ from ..spec.spec import (
 from ..strategy.loading import StrategyLike
 from .driver import warn_of_idle_workers
 from .executor import Pending, Workers, keeping_work, open_workers, progress_bar, usable_memory
-from .log_frames import HandReader, LogContext, by_decision, by_round
+from .log_frames import LogContext, by_decision, by_round
 from .notes import warn_of_table
 from .planning import counter_for, lone_plan
 
 Write = Callable[[pd.DataFrame], None]
-
-_LINES_A_WRITE = 5000
-
-
-def check_log_path(path: PathLike) -> None:
-    suffix = as_path(path).suffix.lower()
-    if suffix not in (".csv", ".parquet"):
-        raise ResultError(f"A log is written as .csv or .parquet, and {path} ends in neither.")
-    if suffix == ".parquet" and not find_spec("pyarrow"):
-        raise ResultError(
-            "Parquet needs pyarrow. Write a .csv, or install it: pip install 'cutcard[parquet]'"
-        )
-
-
-@contextmanager
-def log_file(path: PathLike, instead: Callable[[], PathLike]) -> Iterator[Write]:
-    """Yield a function that adds rows to the file. `instead` is as in `replacing`."""
-    with replacing(path, instead) as file, ExitStack() as closers:
-        is_csv = as_path(path).suffix.lower() == ".csv"
-        yield csv_writer(file) if is_csv else _parquet_writer(file, closers)
-
-
-def csv_writer(file: BinaryIO) -> Write:
-    """Return a writer several times as fast as `to_csv`, as no text in a log needs quoting."""
-    headed = False
-
-    def write(frame: pd.DataFrame) -> None:
-        nonlocal headed
-        if not headed:
-            file.write(f"{','.join(frame.columns)}\n".encode())
-        lines = map(",".join, zip(*(_as_text(frame[name]) for name in frame), strict=True))
-        while some := list(itertools.islice(lines, _LINES_A_WRITE)):
-            file.write("\n".join([*some, ""]).encode())
-        headed = True
-
-    return write
-
-
-def _as_text(column: "pd.Series[Any]") -> list[str]:
-    which, distinct = pd.factorize(column)  # a gap is at -1, and so gets the last text
-    texts: list[str] = np.array([*map(str, distinct.tolist()), ""], object)[which].tolist()
-    return texts
-
-
-def _parquet_writer(file: BinaryIO, closers: ExitStack) -> Write:
-    import pyarrow.parquet
-
-    writers: list[Any] = []
-
-    def write(frame: pd.DataFrame) -> None:
-        table = pyarrow.Table.from_pandas(frame, preserve_index=False)
-        if not writers:
-            writers.append(closers.enter_context(pyarrow.parquet.ParquetWriter(file, table.schema)))
-        writers[0].write_table(table.cast(writers[0].schema))
-
-    return write
-
-
 By = Literal["round", "decision"]
 
 LOGGED_ROUNDS = 10_000  # by default
-_PIECE_SPOTS, _LIVE_PIECE_ROUNDS = 125_000, 5_000
+_PIECE_SPOTS, _LIVE_PIECE_ROUNDS, _LINES_A_WRITE = 125_000, 5_000, 5_000
 _BYTES_A_SPOT = 400  # in memory, while the pieces are being joined
 _LEAST_BYTES_ON_DISK = {".csv": 50, ".parquet": 4}  # for a round
 
@@ -200,15 +140,20 @@ class Log:
             )
 
     def stream(self, out: PathLike) -> pd.DataFrame:
-        check_log_path(out)
+        """Write the log to a file, and return a frame that has its columns and `attrs`."""
+        suffix = _checked_suffix(out)
         check_writable(out)
-        needed = self.rounds * _LEAST_BYTES_ON_DISK[as_path(out).suffix.lower()]
+        needed = self.rounds * _LEAST_BYTES_ON_DISK[suffix]
         if needed > (free := shutil.disk_usage(as_path(out).resolve().parent).free):
             raise CutcardError(
                 f"A log of {self.rounds:,} rounds would take over {needed / 1e9:,.1f} GB, and the"
                 f" disk has {free / 1e9:,.1f} GB free. Log fewer."
             )
-        with log_file(out, lambda: described.attrs.get("out", out)) as write:
+        with (
+            replacing(out, lambda: described.attrs.get("out", out)) as file,
+            ExitStack() as closers,
+        ):
+            write = csv_writer(file) if suffix == ".csv" else _parquet_writer(file, closers)
             described = self.play(write)
             if described.attrs["interrupted"]:
                 described.attrs["out"] = os.fspath(fragment_path(out))
@@ -245,17 +190,8 @@ class Log:
         else:
             transcripts = _transcripts(plan, self.rounds, self.suits, pool)
         warn_of_table([strategy], conditions)
-        scale, stakes = plan.scale(plan.programs[0]), stakes_of(self.spec.approach.bets)
-        context = LogContext(
-            HandReader(game_of(plan.rules)),
-            scale,
-            counter_for(strategy, conditions),
-            bets_by_row(scale, stakes, plan.spots),
-            plan.burnt,
-            several_spots=plan.most_spots(plan.programs[0]) > 1,
-            share_seen=plan.programs[0].share_seen,
-            seed=plan.seed,
-        )
+        stakes = stakes_of(self.spec.approach.bets)
+        context = LogContext(plan, counter_for(strategy, conditions), stakes)
         for transcript in transcripts:
             frame = (by_round if self.by == "round" else by_decision)(transcript, context)
             if stakes.given_unit or stakes.currency:
@@ -289,3 +225,50 @@ def _transcripts(plan: Plan, rounds: int, suits: bool, pool: Workers) -> Iterato
         if (rounds := rounds - len(transcript.lines)) > 0:
             shoes, pending = start(shoes.stop)
         yield transcript
+
+
+def _checked_suffix(path: PathLike) -> str:
+    """Return the suffix of a log's file, if a log can be written in that format."""
+    if (suffix := as_path(path).suffix.lower()) not in _LEAST_BYTES_ON_DISK:
+        raise ResultError(f"A log is written as .csv or .parquet, and {path} ends in neither.")
+    if suffix == ".parquet" and not find_spec("pyarrow"):
+        raise ResultError(
+            "Parquet needs pyarrow. Write a .csv, or install it: pip install 'cutcard[parquet]'"
+        )
+    return suffix
+
+
+def csv_writer(file: BinaryIO) -> Write:
+    """Return a writer several times as fast as `to_csv`, as no text in a log needs quoting."""
+    headed = False
+
+    def write(frame: pd.DataFrame) -> None:
+        nonlocal headed
+        if not headed:
+            file.write(f"{','.join(frame.columns)}\n".encode())
+        lines = map(",".join, zip(*(_as_text(frame[name]) for name in frame), strict=True))
+        while some := list(itertools.islice(lines, _LINES_A_WRITE)):
+            file.write("\n".join([*some, ""]).encode())
+        headed = True
+
+    return write
+
+
+def _as_text(column: "pd.Series[Any]") -> list[str]:
+    which, distinct = pd.factorize(column)  # a gap is at -1, and so gets the last text
+    texts: list[str] = np.array([*map(str, distinct.tolist()), ""], object)[which].tolist()
+    return texts
+
+
+def _parquet_writer(file: BinaryIO, closers: ExitStack) -> Write:
+    import pyarrow.parquet
+
+    writers: list[Any] = []
+
+    def write(frame: pd.DataFrame) -> None:
+        table = pyarrow.Table.from_pandas(frame, preserve_index=False)
+        if not writers:
+            writers.append(closers.enter_context(pyarrow.parquet.ParquetWriter(file, table.schema)))
+        writers[0].write_table(table.cast(writers[0].schema))
+
+    return write

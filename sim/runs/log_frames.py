@@ -13,16 +13,16 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
-from ..engine.plan import coin_key, glimpses
+from ..betting.stakes import Stakes, bets_by_row
+from ..engine.plan import Plan, coin_key, glimpses
 from ..engine.transcript import END, FIRST_CARD, NO_ACTION, SECOND_CARD, SUITED, UPCARD, Transcript
 from ..game.cards import CARDS, DECK, card_name
 from ..game.hand import Action, Hand, add_card, is_natural, offers_insurance
 from ..game.payouts import DealerResult, Ending
-from ..game.round import Game, Playing, Round, Seat, Turn
+from ..game.round import Game, Playing, Round, Seat, Turn, game_of
 from ..strategy.chart import ROWS
 from ..strategy.counting import Counter
 from ..tables.encoding import ACTIONS
-from ..tally import Scale
 
 State = TypeVar("State", bound=Hashable)
 
@@ -35,6 +35,8 @@ VALUES[SUITED : SUITED + len(DECK)] = [card.value for card in DECK]
 
 
 class Scanned(NamedTuple, Generic[State]):
+    """These are the distinct states that some steps led to."""
+
     states: list[State]
     after: Array  # for each step, the place of the state that it led to
 
@@ -188,17 +190,14 @@ _LEGAL = (
 )
 
 
-class LogContext(NamedTuple):
-    """This says what a transcript's numbers stand for."""
+class LogContext:
+    """This says what the numbers stand for in the transcripts of a plan with one program."""
 
-    reader: HandReader
-    scale: Scale
-    counter: Counter | None
-    bets: Array  # on each spot in each row of the tally, in units
-    burnt: int
-    several_spots: bool
-    share_seen: float  # of the rounds, in which our player sees the hole card
-    seed: int
+    def __init__(self, plan: Plan, counter: Counter | None, stakes: Stakes) -> None:
+        (program,), self.plan, self.counter = plan.programs, plan, counter
+        self.reader, self.scale = HandReader(game_of(plan.rules)), plan.scale(program)
+        self.bets = bets_by_row(self.scale, stakes, plan.spots)  # on each spot, in units
+        self.several_spots, self.share_seen = plan.most_spots(program) > 1, program.share_seen
 
 
 class _Spots:
@@ -247,7 +246,7 @@ def by_round(transcript: Transcript, context: LogContext) -> pd.DataFrame:
     nets, side = _of_rounds(transcript, "net")[order], _side_bet(transcript, order, bets, context)
     net = bets * nets / context.scale.ticks + side.get("side_net", 0.0)
     results = context.reader.game.results
-    columns = _where(lines) | {"cards_dealt": lines["dealt"].astype(np.int64) + context.burnt}
+    columns = _where(lines) | {"cards_dealt": lines["dealt"].astype(np.int64) + context.plan.burnt}
     columns |= _counts(lines, context) | ({"spots": spots} if context.several_spots else {})
     columns |= {
         "bet": bets * spots + side.get("side_bet", 0.0),
@@ -320,7 +319,7 @@ def _hole(transcript: Transcript, which: Array, context: LogContext) -> dict[str
     cards, lines = transcript.dealers, transcript.lines[which]
     holes = VALUES[cards[starts_of(cards)[which] + 1]] - CARDS[0]
     shoes, positions = (lines[name].astype(np.uint64) for name in ("shoe", "dealt"))
-    seen = glimpses(coin_key(context.seed), shoes, positions, context.share_seen)
+    seen = glimpses(coin_key(context.plan.seed), shoes, positions, context.share_seen)
     return {"hole": _ordered(np.where(seen, holes, -1), map(card_name, CARDS))}
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -98,21 +98,20 @@ def check_seated(strategy: Strategy, conditions: Conditions) -> None:
 def plan_for(
     conditions: Conditions, strategies: Sequence[Strategy], seed: int, short_purse: bool = False
 ) -> Plan:
+    """Compile these strategies, and the other players', for a table. None has tactics yet."""
     for strategy in *strategies, conditions.others:
         check_seated(strategy, conditions)
-    others = conditions.other_players
-    erring = (with_mistakes(strategy, conditions.mistakes) for strategy in strategies)
-    programs = tuple(_program(strategy, conditions, short_purse) for strategy in erring)
-    programs = tuple(map(partial(_with_side_bet, conditions), strategies, programs))
+    others, programs = conditions.other_players, []
+    for strategy in strategies:
+        program = _program(with_mistakes(strategy, conditions.mistakes), conditions, short_purse)
+        programs.append(_with_side_bet(conditions, strategy, program))
     return Plan(
         conditions.rules,
         seed,
-        programs,
+        tuple(programs),
         spots=conditions.spots,
         other_players=others,
-        others_program=_program(conditions.others, conditions.for_others, False)
-        if others
-        else None,
+        others_program=_program(conditions.others, conditions.for_others) if others else None,
         detail=conditions.detail,
         seated_after=others + 1 - conditions.seat if conditions.seat else 0,
         every_cut=conditions.every_cut,
@@ -145,6 +144,7 @@ def with_side_stakes(program: Program, conditions: Conditions, count: CountBins 
 
 
 def unplayed_runs(conditions: Conditions, strategies: Sequence[Strategy], plan: Plan) -> list[Run]:
+    """Return a run with an empty tally for each of a plan's programs."""
     runs = []
     for strategy, program in zip(strategies, plan.programs, strict=True):
         scale, content = plan.scale(program), content_under(strategy, conditions.rules)
@@ -155,13 +155,12 @@ def unplayed_runs(conditions: Conditions, strategies: Sequence[Strategy], plan: 
     return runs
 
 
-def _program(strategy: Strategy, conditions: Conditions, short_purse: bool) -> Program:
+def _program(strategy: Strategy, conditions: Conditions, short_purse: bool = False) -> Program:
     rules, counter = playing_rules(conditions.rules), counter_for(strategy, conditions)
     if strategy.is_asked:
         policy = policy_for(strategy, rules, False, conditions.sees_hole_card)
-        return _sampled(
-            asked_program(policy, counter, basic_chart, conditions.rules), conditions.rules
-        )
+        program = asked_program(policy, counter, basic_chart, conditions.rules)
+        return program if strategy.live else _sampled(program, conditions.rules)
     if strategy.has_function:  # it is asked afresh each time, as what it reads may have changed
         return _function_program(strategy, conditions, counter, short_purse)
     unnamed = strategy.content() | {"name": "", "description": ""}
@@ -174,11 +173,10 @@ def _sampled(program: Program, rules: Rules) -> Program:
     """Add how a program that is asked plays some fixed shoes to what its fingerprint is taken of.
 
     Its source stays the same when a model is fitted again, and stored work must not then be taken
-    for its own. This also finds most illegal plays before a run starts.
+    for its own. This also finds most illegal plays before a run starts. A live strategy isn't
+    sampled, since it may be asked only about the rounds of a run.
     """
     assert program.asked
-    if program.asked.strategy.live:  # which may be asked only about the rounds of a run
-        return program
     plan = Plan(rules if rules.csm else rules.replace(burn=0, penetration=None), 0, (program,))
     (tally,) = play_span(plan, 0, _SAMPLED_ROUNDS // plan.usual_rounds(program) + 1)
     content = program.asked.content | {"sample": fingerprint(tally.moments)}
@@ -204,6 +202,8 @@ def _function_program(
 
 @dataclass(frozen=True)
 class _Content:
+    """This stands for a strategy as the key of a cache, by all that it says but its name."""
+
     text: str
     strategy: Strategy = field(compare=False)
     sees_hole_card: float

@@ -109,7 +109,9 @@ def play(asked: Sequence[Spec], hardware: Hardware, costs_cover: bool = False) -
     with open_workers(hardware) as workers, progress_bar("rounds", hardware.progress) as progress:
         specs = [replace(_with_indices(spec, hardware), goal=goal) for spec in asked]
         tables = [_Table(own, workers, progress, costs_cover) for own in _by_driver(specs)]
-        exact_edges = [_exact_edge(spec) if spec.exact else None for spec in specs]
+        exact_edges = {
+            spec.strategy.name: _exact_edge(spec) if spec.exact else None for spec in specs
+        }
         _warn(specs, [note for table in tables for note in table.notes])
 
         with keeping_work(lambda: _rounds_kept(tables)) as stop:
@@ -117,16 +119,14 @@ def play(asked: Sequence[Spec], hardware: Hardware, costs_cover: bool = False) -
                 table.driver.play(goal)
         if specs[0].table.every_cut and any(spec.strategy.seeks_indices for spec in asked):
             stop.interrupted = _play_shallower_cuts(asked, tables, hardware, stop.interrupted)
-    played = {run.strategy["name"]: (run, spec) for table in tables for run, spec in table.played()}
-    return [
-        result_of(
-            replace(run, interrupted=stop.interrupted, exact_house_edge=exact), spec.approach.bets
-        )
-        for (run, spec), exact in zip(
-            (played[each.strategy.name] for each in specs), exact_edges, strict=True
-        )
-        if run.tally.rounds
-    ]
+    played = {spec.strategy.name: (run, spec) for table in tables for run, spec in table.played()}
+    results = []
+    for name, exact in exact_edges.items():
+        run, spec = played[name]
+        if run.tally.rounds:
+            run = replace(run, interrupted=stop.interrupted, exact_house_edge=exact)
+            results.append(result_of(run, spec.approach.bets))
+    return results
 
 
 class _Table:
@@ -151,8 +151,9 @@ class _Table:
             lineup.judged,
             lambda driver: progress(driver.fewest_rounds, driver.expected_rounds),
         )
-        for run, spec in self.played():
-            _check_ramp(run, spec)
+        for run, spec in self.played():  # a ramp that doesn't fit the counts is refused now
+            if isinstance(spec.approach.bets, Stakes):
+                stakes_for(run, spec.approach.bets).bets(run.scale.counts)
 
     def played(self) -> list[tuple[Run, Spec]]:
         """Return each spec with its run so far. Any tactics that it sought have been found."""
@@ -250,12 +251,6 @@ def _with_indices(spec: Spec, hardware: Hardware) -> Spec:
     return replace(spec, strategy=with_indices(spec.strategy, spec.table, hardware))
 
 
-def _check_ramp(run: Run, spec: Spec) -> None:
-    """Refuse a ramp that doesn't fit the counts of a run, before the run is played."""
-    if isinstance(spec.approach.bets, Stakes):
-        stakes_for(run, spec.approach.bets).bets(run.scale.counts)
-
-
 def _exact_edge(spec: Spec) -> float:
     rules, erring = spec.table.rules, with_mistakes(spec.strategy, spec.table.mistakes)
     policy = policy_for(erring, rules, sees_hole_card=spec.table.sees_hole_card)
@@ -272,7 +267,9 @@ def _warn(specs: Sequence[Spec], notes: list[str]) -> None:
 
 
 def _rounds_kept(tables: Sequence[_Table]) -> str | None:
-    rounds = {run.strategy["name"]: run.tally.rounds for each in tables for run in each.driver.runs}
+    rounds = {
+        spec.strategy.name: run.tally.rounds for each in tables for run, spec in each.played()
+    }
     if not any(rounds.values()):
         return None
     fewest = min(filter(None, rounds.values()))

@@ -147,11 +147,13 @@ class Conditions:
     @classmethod
     def read(cls, rules: RulesLike, options: ConditionOptions) -> "Conditions":
         """Check the conditions among a function's options. Any others are passed over."""
-        spots = quantities.whole("spots", options.get("spots", cls.spots), 1, MAX_SEATS)
-        others = options.get("other_players", cls.other_players)
-        others = quantities.whole("other_players", others, 0, MAX_SEATS - 1)
+        given: dict[str, Any] = {option.name: option.default for option in fields(cls)} | {
+            **options
+        }
+        spots = quantities.whole("spots", given["spots"], 1, MAX_SEATS)
+        others = quantities.whole("other_players", given["other_players"], 0, MAX_SEATS - 1)
         check_seats(spots, others)
-        other_strategy, seat = options.get("other_strategy"), options.get("seat")
+        other_strategy, seat = given["other_strategy"], given["seat"]
         for name, value in ("other_strategy", other_strategy), ("seat", seat):
             if value is not None and not others:
                 raise CutcardError(f"{name} needs other players. Give other_players too.")
@@ -163,23 +165,19 @@ class Conditions:
             rules=game,
             spots=spots,
             other_players=others,
-            true_count=options.get("true_count", cls.true_count),
-            deck_estimate=options.get("deck_estimate", cls.deck_estimate),
-            detail=quantities.flag("detail", options.get("detail", cls.detail)),
-            mistakes=checked_mistakes(options.get("mistakes", cls.mistakes)),
+            true_count=given["true_count"],
+            deck_estimate=given["deck_estimate"],
+            detail=quantities.flag("detail", given["detail"]),
+            mistakes=checked_mistakes(given["mistakes"]),
             other_strategy=None
             if other_strategy is None
             else StrategyName.of(load_strategy(other_strategy)),
             seat=None if seat == others + 1 else seat,
-            every_cut=quantities.flag("every_cut", options.get("every_cut", cls.every_cut)),
-            sees_hole_card=checked_glimpse(options.get("sees_hole_card", cls.sees_hole_card), game),
-            missed_cards=quantities.fraction(
-                "missed_cards", options.get("missed_cards", cls.missed_cards), 0, 1
-            ),
-            deck_error=quantities.number(
-                "deck_error", options.get("deck_error", cls.deck_error), 0, MAX_DECKS
-            ),
-            **checked_side({name: options.get(name) for name in SIDE_OPTIONS}),
+            every_cut=quantities.flag("every_cut", given["every_cut"]),
+            sees_hole_card=checked_glimpse(given["sees_hole_card"], game),
+            missed_cards=quantities.fraction("missed_cards", given["missed_cards"], 0, 1),
+            deck_error=quantities.number("deck_error", given["deck_error"], 0, MAX_DECKS),
+            **checked_side({name: given[name] for name in SIDE_OPTIONS}),
         )
         check_conversion(conditions.conversion)
         return conditions
