@@ -205,7 +205,13 @@ class _TrialRuns:
         top = math.floor(counter.start if counter else counts @ smoothed.frequency)
         winning = counts[(smoothed.kelly > 0) & (counts > top)]
         edge = int(winning[0]) if len(winning) else top + 2 * step
-        return {"enter_at": edge, "spread_at": edge, "leave_at": top - 2 * step}, step
+        starts, given = {"enter_at": edge, "leave_at": top - 2 * step}, self._approach.tactics
+        # A climb can't leave a start at which the two points are out of order.
+        if isinstance(given.leave_at, int):
+            starts["enter_at"] = max(edge, given.leave_at + 1)
+        if isinstance(given.enter_at, int):
+            starts["leave_at"] = min(starts["leave_at"], given.enter_at - 1)
+        return starts | {"spread_at": edge}, step
 
     def _climb(self, points: Points, name: str, at: int, step: int) -> int:
         def merit(count: int) -> tuple[float, float]:

@@ -178,6 +178,12 @@ def test_a_search_says_where_to_spread_enter_and_leave(cli_json):
     assert "leave_at" not in hourly_score("none", "best", 120)[0]
 
 
+@pytest.mark.filterwarnings("ignore:.*(leaves most shoes|changes nothing)")
+def test_a_search_for_one_point_starts_on_the_right_side_of_the_other():
+    assert counter(1000, enter_at="best", leave_at=3).enter_at > 3
+    assert counter(1000, enter_at=-6, leave_at="best", minutes_between_tables=0).leave_at == -7
+
+
 def test_each_kind_of_cover_has_its_paired_cost(cli, cli_json):
     told = {"rules": "2D DAS 75%", "rounds": 200_000, "seed": 1, "ramp": RAMP, "unit": 25}
     frame = cutcard.compare(["basic", "hi-lo-i18"], cover=COVER, remove_luck=False, **told)
