@@ -137,14 +137,15 @@ class _View:
 
     def of_hand(self, hand: Situation, phase: int) -> Observation:
         """Return the observation of a hand, with nothing about the other hands of a split."""
+        legal = set(hand.legal)  # the hand's own set also knows names, and is slower
         return Observation(
             total=hand.total if hand.total <= _HIGHEST_TOTAL else 0,
             upcard=int(hand.upcard),
             soft=int(hand.soft),
-            pair=int(hand.pair or 0) if Action.SPLIT in hand.legal else 0,
-            may_hit=int(Action.HIT in hand.legal),
-            may_double=int(Action.DOUBLE in hand.legal),
-            may_surrender=int(Action.SURRENDER in hand.legal),
+            pair=int(hand.pair or 0) if Action.SPLIT in legal else 0,
+            may_hit=int(Action.HIT in legal),
+            may_double=int(Action.DOUBLE in legal),
+            may_surrender=int(Action.SURRENDER in legal),
             phase=phase,
             size=outline_in(hand).size if self.longest else 0,
             count=min(max(hand.count, self.counts[0]), self.counts[-1]) if self.count else 0,
@@ -430,14 +431,16 @@ class _Learned:
             return
         # There are too many cards and endings to try with every hand, so each hand has its own.
         cards = _split_cards(rules, outline_in(hand)._replace(cards=None))
-        views, spin = [], 31 * hand.total + 7 * int(hand.upcard)
+        fits, spin = False, 31 * hand.total + 7 * int(hand.upcard)
         for turn, (waiting, earlier) in enumerate(_SPLITS_TRIED, start=spin):
             card, endings = cards[turn % len(cards)], [1 + turn % self._view.endings] * earlier
-            has_room = 1 + waiting + earlier + (Action.SPLIT in hand.legal) <= rules.max_hands
+            has_room = 1 + waiting + earlier + (seen.pair > 0) <= rules.max_hands
             is_free = waiting > 0 and splits_free(rules, card)
             if has_room and (hand.doubled or is_free == hand.free):
-                views.append(Observation(*[*seen[:SPLIT], card, waiting, *endings]))
-        yield from views or [seen._replace(split_card=cards[0], waiting=1)]
+                fits = True
+                yield Observation(*[*seen[:SPLIT], card, waiting, *endings])
+        if not fits:
+            yield seen._replace(split_card=cards[0], waiting=1)
 
     def _split_hands(self) -> Iterator[Situation]:
         """Yield each split hand that has a choice, against every upcard and at various counts."""

@@ -34,6 +34,12 @@ def by_all_it_sees(observation, mask):
     return 3 if mask[3] else zlib.crc32(repr([*map(int, observation)]).encode()) % len(ACTIONS)
 
 
+@pytest.fixture
+def trusted(monkeypatch):
+    """A policy is not asked again and again to see that it isn't random, which other tests do."""
+    monkeypatch.setattr("cutcard.strategy.purity.PurityCheck.confirm", lambda *_: None)
+
+
 def rewards(env, policy, rounds, seed):
     for number in range(rounds):
         (observation, info), over = env.reset(seed=None if number else seed), False
@@ -63,7 +69,7 @@ def test_gymnasium_accepts_it(options):
         {"rules": "2D SP2 OBO charlie5"},
     ],
 )
-def test_a_policy_wins_what_its_strategy_does_in_a_run_with_that_seed(options):
+def test_a_policy_wins_what_its_strategy_does_in_a_run_with_that_seed(options, trusted):
     env = gymnasium.make(ID, **options)
     result = cutcard.simulate(
         options["rules"], env.unwrapped.strategy(arbitrary), 2000, seed=5, remove_luck=False
@@ -89,10 +95,9 @@ def test_a_strategy_is_shown_split_hands_as_the_environment_shows_them(name, opt
     assert list(rewards(env, by_all_it_sees, len(played), seed=5)) == played.net.tolist()
 
 
-@pytest.mark.kernel
 @pytest.mark.filterwarnings("ignore:.*plays a split hand by")
 @pytest.mark.parametrize(("rules", "is_vectorized"), [("2D SP1", False), ("2D SP2", True)])
-def test_a_strategy_plays_only_by_the_true_count_of_its_environment(rules, is_vectorized):
+def test_a_strategy_plays_only_by_the_true_count_of_its_environment(rules, is_vectorized, trusted):
     def by_count(observation, mask):
         return int(observation.total < (13 if observation.count > 1 else 17) + observation.waiting)
 
@@ -108,7 +113,7 @@ def test_a_strategy_plays_only_by_the_true_count_of_its_environment(rules, is_ve
         cutcard.replay("T 7 9 T", rules, learned, true_count="round")
 
 
-def test_a_policy_gets_an_exact_grade():
+def test_a_policy_gets_an_exact_grade(trusted):
     def mimics_the_dealer(observation, mask):
         return int(observation.total < 17)
 

@@ -173,7 +173,11 @@ def lasting_casino(short_searches):
 
 
 @pytest.fixture
-def casino(lasting_casino, launcher):  # noqa: F811
+def casino(lasting_casino, launcher, monkeypatch):  # noqa: F811
+    monkeypatch.setattr(
+        "cutcard.runs.simulate.main_cuts_within", lambda _: [52]
+    )  # each is a search
+    monkeypatch.setattr("cutcard.strategy.purity.PurityCheck.confirm", lambda *_: None)
     lasting_casino.gpu = launcher
     return lasting_casino
 

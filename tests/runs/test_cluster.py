@@ -1,4 +1,4 @@
-"""A real cluster of worker processes, on loopback."""
+"""A real cluster, on loopback."""
 
 import os
 import signal
@@ -19,8 +19,10 @@ from cutcard.spec.spec import Hardware
 pytestmark = pytest.mark.xdist_group("cluster")
 
 
-def local_cluster(workers):
-    options = {"host": "127.0.0.1", "processes": True, "dashboard_address": None}
+def local_cluster(workers, processes=False):
+    """A thread starts at once and a process in seconds. Either gets its tasks pickled, by TCP."""
+    options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
+    options["processes"] = processes
     own_port = {"dashboard_address": "127.0.0.1:0"}  # the scheduler serves HTTP all the same
     return LocalCluster(
         n_workers=workers, threads_per_worker=1, scheduler_kwargs=own_port, **options
@@ -29,7 +31,7 @@ def local_cluster(workers):
 
 @pytest.fixture(scope="module")
 def client():
-    with local_cluster(2) as cluster, Client(cluster) as c:
+    with local_cluster(2, processes=True) as cluster, Client(cluster) as c:
         yield c
 
 
@@ -76,18 +78,18 @@ def test_a_cluster_gives_the_numbers_that_threads_do(client):
 
 
 def test_a_vectorized_function_is_sent_by_value_and_its_faults_are_its_own(client):
-    def played(function, **where):
+    def play(function):
         strategy = cutcard.Strategy(function, vectorized=True)
-        return cutcard.simulate("2D SP1 85%", strategy, 10**6, seed=1, **where)
+        cutcard.simulate("2D SP1 85%", strategy, 10**6, seed=1, scheduler=client)
 
-    def errs_rarely(hands):
+    def errs_rarely(hands):  # too rarely for the sample that is played here first
         return np.where(hands.unseen[:, :4].any(axis=1), hands.basic, 4)
 
     with pytest.raises(cutcard.StrategyError, match="would surrender"):
-        played(errs_rarely, scheduler=client)
+        play(errs_rarely)
     lock = threading.Lock()
     with pytest.raises(cutcard.StrategyError, match="can't be sent to a cluster"):
-        played(lambda hands: lock and hands.basic, scheduler=client)
+        play(lambda hands: lock and hands.basic)
 
 
 def test_a_batch_runs_on_a_schedulers_address(client, cli, in_tmp):

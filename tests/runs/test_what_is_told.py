@@ -69,17 +69,17 @@ def test_the_plot_by_count_shows_the_second_spot():
 
 def test_questions_go_by_the_hour_with_its_time_between_tables(cli, cli_json):
     cutcard.simulate("2D 75%", "hi-lo", "1M", 1, **LEAVING, remove_luck=True).save("run.cutcard")
-    asked = "how-unlucky", "run.cutcard", "--down", 1000, "--hours", 20
-    assert "losing 5 min each time" in words(cli(*asked))
-    slow = *asked, "--minutes-between-tables", 2
-    assert "210 rounds an hour at a table, and" in words(cli(*slow))
-    answer, terms = cli_json(*slow), {"bankroll": 1e6, "hours": 20, "sessions": 4000, "seed": 2}
+    asked, brisk = ("how-unlucky", "run.cutcard", "--down", 1000), ("--minutes-between-tables", 2)
+    assert "losing 5 min each time" in words(cli(*asked, "--hours", 1))
+    assert "210 rounds an hour at a table, and" in words(cli(*asked, *brisk, "--hours", 1))
+    answer = cli_json(*asked, *brisk, "--hours", 20)
+    terms = {"bankroll": 1e6, "hours": 20, "sessions": 4000, "seed": 2}
     played = cutcard.sessions("2D 75%", "hi-lo", **LEAVING, **terms, minutes_between_tables=2)
     nets = played.by_session["final_bankroll"] - 1e6
     assert abs(nets.mean() - answer["expected"]) < 4 * math.hypot(nets.sem(), answer["expected_se"])
     deviation = (-1000 - answer["expected"]) / answer["deviations"]
     assert nets.std() == pytest.approx(deviation, rel=4 / math.sqrt(2 * 4000))
-    assert "in betting units" in words(cli(*asked, "--unit", 1))
+    assert "in betting units" in words(cli(*asked, "--hours", 1, "--unit", 1))
 
 
 def test_a_side_bet_takes_a_plain_stake():
