@@ -136,6 +136,13 @@ def test_a_hand_that_declines_an_early_surrender_has_a_row_even_against_a_natura
     assert (declined.action == "decline").all()
 
 
+def test_an_early_surrender_is_logged_at_the_count_of_the_deal():
+    counter = cutcard.Strategy(count="hi-lo", indices=["surrender 14 v T at 0"])
+    made = cutcard.log("2D SP1 ES", counter, 5000, 1, by="decision", other_players=4)
+    surrenders = made.query("hand == 'hard 14' and upcard == 'T' and action == 'surrender'")
+    assert surrenders["count"].min() == 0
+
+
 @pytest.mark.parametrize("bets", [{"unit": 1}, {"ramp": "0:$1,2:$4"}])
 def test_a_unit_of_one_has_its_money_too(bets):
     rounds = cutcard.log(strategy="hi-lo", rounds=100, seed=1, **bets)

@@ -299,6 +299,9 @@ def _declare(seating: Seating, who: int, seat: int) -> None:
         own = seating.asking.lanes[block]
         for lane in own.asked[: own.answered]:
             own.declared[seat, lane] = own.answer[lane]
+            if own.answer[lane] == _SURRENDER:  # as a table's opening says, for the log of steps
+                ending = seating.players[who].declared_at_deal << ENDING_SHIFT
+                seating.record[block].opening[seat, lane] |= ending
 
 
 @subroutine

@@ -77,6 +77,9 @@ def note_actions(seating: Seating, seat: int) -> None:
         else:
             step.action = seating.moves[round_state.index[lane]] & encoding.ACTION
         _note_count(seating, lane, step)
+        if record.opening[seat, lane] >> ENDING_SHIFT == us.declared_at_deal:  # before any play
+            at_deal = step_log.steps[lane, seat, UPCARD]
+            step.tagged, step.bin = at_deal.tagged, at_deal.bin
 
 
 @subroutine
