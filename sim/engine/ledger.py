@@ -67,10 +67,10 @@ class SideLedger:
         # Every round takes three cards, so this many shoes can't fill half of the table.
         self.most_shoes = slots // 2 // (plan.depth // 3 + 1) if self._may_fill else NO_LIMIT
 
-    def note(self, stretch: int) -> None:
-        """Note the net result so far, and make room in `pairs` for `most_shoes` more."""
+    def note(self, stretch: int, stop: int) -> None:
+        """Note the net result up to shoe `stop`, and make room in `pairs` for `most_shoes`."""
         if self.lines.size:
-            self._nets[stretch] = self.sums[..., NET].sum(axis=1)
+            self._nets[stretch] = self.sums[:, :stop, NET].sum(axis=1)
         if self._may_fill and np.count_nonzero(self.pairs[:, 0]) > len(self.pairs) // 4:
             self._empty_pairs()
 
@@ -156,30 +156,37 @@ class Ledger:
         most = min(most, *(side.most_shoes for side in self.sides))
         # Two of each kind: the rounds and the net, and the two parts of luck.
         history = np.zeros((stretch_of(stop - 1) + 1, *self.histograms.shape[:2], 4), np.int64)
-        start, before = first, self._totals(0)
+        # A run's first stretches are too short to fill a block. But each of their shoes is alone in
+        # its group, so they are played together and told apart afterwards. Events have no groups.
+        together = 0 if self.plan.detail else min(GROUPS, stop)
+        start, played, before = first, first, np.zeros_like(history[0])
         while start < stop:
             end = min(next_milestone(start), start + most, stop)
-            play(start, end)
-            history[stretch_of(start)] += (totals := self._totals(end - first)) - before
+            if played < end:
+                reach = max(end, min(together, played + most))
+                play(played, reach)
+                played = reach
+            history[stretch_of(start)] += (totals := self._totals(first, end)) - before
             if self.plan.detail:
                 self._events_so_far[stretch_of(start)] = self._spots_by_events() @ HAS_EVENT
                 self._kinds_so_far[stretch_of(start)] = IS_KIND @ self.events[..., :LUCK]
             for side in self.sides:
-                side.note(stretch_of(start))
+                side.note(stretch_of(start), end)
             start, before = end, totals
         return [self._tally(who, first, stop, history[:, who]) for who in range(len(self.scales))]
 
     def _spots_by_events(self) -> Array:
         return np.asarray(self.events[..., ROUNDS].sum(axis=1))
 
-    def _totals(self, shoes: int) -> Array:
-        totals = np.zeros((*self.histograms.shape[:2], 4), np.int64)
-        for own, histogram, scale in zip(totals, self.histograms, self.scales, strict=True):
-            own[:, ROUNDS] = histogram.sum(axis=1)
-            own[:, NET] = histogram[:, : len(scale.nets)] @ scale.nets
+    def _totals(self, first: int, stop: int) -> Array:
+        """Return the sums that a history has, of the shoes from `first` to `stop`."""
+        sums, totals = self.sums[:, :, :stop], np.zeros((*self.sums.shape[:2], 4), np.int64)
+        for moment in ROUNDS, NET:
+            totals[..., moment] = sums[..., moment].sum(axis=2)
         if self.plan.remove_luck:
-            totals[..., 2] = self.sums[..., LUCK].sum(axis=2) * _FINER
-            totals[..., 3] = self.shoe_luck.sum(axis=2) * _FINER - self._mean_shoe_luck * shoes
+            of_shoes = self.shoe_luck[..., :stop].sum(axis=2) * _FINER
+            totals[..., 2] = sums[..., LUCK].sum(axis=2) * _FINER
+            totals[..., 3] = of_shoes - self._mean_shoe_luck * (stop - first)
         return totals
 
     def _centred_shoe_luck(self, who: int, first: int, stop: int) -> Array:

@@ -16,10 +16,21 @@ from naive_tactics import LEAVES, Visit
 
 import cutcard
 from cutcard.engine import ledger
-from cutcard.engine.backend import BACKENDS
-from cutcard.runs.planning import plan_for
+from cutcard.engine.backend import BACKENDS, play_span
+from cutcard.runs.planning import lone_plan, plan_for
 from cutcard.spec.conditions import Conditions
-from cutcard.tally import CROSS, NET, ROUNDS, SQUARES, STAKED, tally_to
+from cutcard.spec.spec import read_spec
+from cutcard.tally import (
+    CROSS,
+    GROUPS,
+    NET,
+    ROUNDS,
+    SQUARES,
+    STAKED,
+    Tally,
+    next_milestone,
+    tally_to,
+)
 
 pytestmark = [
     pytest.mark.kernel,
@@ -257,3 +268,13 @@ def test_sessions_place_a_side_bet_while_the_bankroll_covers_it(name, tactics):
     found = played.by_session[["final_bankroll", "staked", "rounds"]].to_numpy(float)
     assert found == pytest.approx(np.array(expected, float), abs=1e-6)
     assert played.ruin > 0
+
+
+def test_shoes_that_are_played_together_keep_their_own_places_in_the_history():
+    plan = lone_plan(read_spec("hi-lo", "2D", 1, 1, {"side_bet": "21+3"}))
+    plan, first, stop = replace(plan, remove_luck=True), 3, GROUPS + 300
+    (whole,), apart = play_span(plan, first, stop), Tally.empty(plan.scale(plan.programs[0]))
+    while (start := first + apart.shoes) < stop:
+        apart += play_span(plan, start, min(next_milestone(start), stop))[0]
+    assert whole.optional["luck_history"][first:].any(axis=(1, 2)).all()
+    np.testing.assert_equal(whole.arrays, apart.arrays)
