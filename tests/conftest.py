@@ -17,7 +17,6 @@ def pytest_configure():
 
 
 def pytest_sessionfinish():
-    gc.collect()
     gc.freeze()  # pytest would search them five more times, for seconds
 
 

@@ -158,8 +158,8 @@ def test_a_notebook_is_stored_with_clean_outputs(name):
 @pytest.mark.manual
 def test_a_kernel_shows_progress_and_tables(tmp_path):
     sources = [
-        "import cutcard\nresult = cutcard.simulate(rounds='1M', seed=1)",
-        "while result.seconds < 2: result = cutcard.simulate(rounds=2 * result.rounds, seed=1)",
+        "import cutcard.runs.executor\ncutcard.runs.executor._QUIET_SECONDS = 0",
+        "result = cutcard.simulate(rounds='1M', seed=1)",
         "result",
         "cutcard.compare(['basic', 'never-split'], rounds='100k', seed=1)",
         "cutcard.sessions(bankroll=20, rounds=50, sessions=100, seed=1)",
