@@ -9,10 +9,8 @@ import itertools
 import math
 import os
 import re
-import secrets
 import shutil
 import sys
-import tomllib
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -21,8 +19,6 @@ from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
-
-from charset_normalizer import from_bytes
 
 from .errors import CutcardError, ResultError, warn
 
@@ -139,7 +135,7 @@ def _created_like(model: Path, path: Path) -> BinaryIO:
 def _beside(path: PathLike) -> Iterator[tuple[Path, Path]]:
     """Yield the name of a partial file, which is removed afterwards, and the file it is for."""
     target = Path(os.path.realpath(as_path(path)))
-    partial = target.parent / f".{secrets.token_hex(6)}{PARTIAL_SUFFIX}"
+    partial = target.parent / f".{os.urandom(6).hex()}{PARTIAL_SUFFIX}"
     try:
         if target.exists() and not target.is_file():
             raise ResultError(f"Can't write {path}: it is a folder or a device. Name a file.")
@@ -252,6 +248,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 def read_text(path: Path) -> str:
     """Return the text of a file in a UTF or in Windows-1252 or 1251, with plain line ends."""
+    from charset_normalizer import from_bytes  # only now, so that --help is quick
+
     # A chart is no prose, so the library's measure of a mess must neither rule out a reading nor
     # outrank valid UTF-8. Left to itself, it takes a grid of minus signs for Windows-1252.
     readings = from_bytes(read_bytes(path, MAX_TEXT_BYTES), cp_isolation=_ENCODINGS, threshold=inf)
@@ -266,6 +264,8 @@ def read_text(path: Path) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    import tomllib  # only now, so that --help is quick
+
     text = read_text(path)
     # tomllib takes time and memory in the square of a dotted key's length.
     dots = max(line.count(".") for line in text.split("\n"))

@@ -11,8 +11,6 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from filelock import FileLock, Timeout
-
 from ..bankroll.result import PlayedSessions
 from ..betting.ramp_search import Bets, stakes_of
 from ..betting.stakes import AUTO, Stakes
@@ -339,6 +337,8 @@ def make_folder(out: PathLike) -> Path:
 def opened(out: PathLike) -> Iterator[Work]:
     """Lock the folder for this batch alone. The system drops the lock if the process dies."""
     folder = make_folder(out)
+    from filelock import FileLock, Timeout  # only now, since every command imports this module
+
     lock = FileLock(folder / _WORK / "lock", timeout=0)
     try:
         lock.acquire()
