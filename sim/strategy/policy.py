@@ -1,4 +1,4 @@
-"""A policy is a strategy at one table, with its layers in order. A player puts one in a seat."""
+"""A policy is a strategy at one table, with its layers in order."""
 
 import math
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping
@@ -11,15 +11,11 @@ from numbers import Real
 from ..errors import CutcardError, StrategyError
 from ..game import shorthand
 from ..game.cards import DECK_SIZE, TEN
-from ..game.croupier import Answer, Question
 from ..game.hand import Action, action_named
 from ..game.payouts import MAX_INSURANCE
-from ..game.round import Turn
 from ..game.rules import Rules, playing_rules
-from ..game.shoe import DealtShoe
 from ..game.view import View, columns_at, share_seen, views_in
 from .chart import Chart, fallbacks, total_row
-from .counting import Counter
 from .layers import (
     Decide,
     Decision,
@@ -40,13 +36,10 @@ from .situation import (
     CountNeeded,
     Situation,
     as_charted,
-    at_count,
     cell_of,
     for_a_function,
     neighbouring_cells,
     outline_in,
-    seeing,
-    situation_at,
     with_basic,
 )
 from .strategy import Strategy, layers_of
@@ -368,59 +361,6 @@ def _check_indices_suit(strategy: Strategy, rules: Rules) -> None:
             ' its indices could be true or running counts. Say which, with conversion = "true" or'
             ' "running" beside its tags, or name the count alone and add +top20.'
         )
-
-
-Toss = Callable[[Mix], Action]  # settles a mix
-
-
-class KeptCount:
-    """This works out a player's count from the cards that a shoe has shown."""
-
-    def __init__(self, counter: Counter) -> None:
-        self.counter = counter
-
-    def tagged(self, shoe: DealtShoe) -> float:
-        """Return the sum of the tags of the cards seen."""
-        return sum(self.counter.tag(shoe.card_at(at)) or 0.0 for at in shoe.seen_positions())
-
-    def running(self, shoe: DealtShoe) -> float:
-        return self.counter.start + self.tagged(shoe)
-
-    def value(self, shoe: DealtShoe) -> int:
-        """Return the count that is acted on."""
-        return self.counter.unbounded(self.tagged(shoe), self.counter.cards - shoe.seen)
-
-    def bin(self, shoe: DealtShoe) -> int:
-        """Return the place of the nearest count among those that are told apart."""
-        nearest = self.counter.value(self.tagged(shoe), self.counter.cards - shoe.seen)
-        return self.counter.counts.index(nearest)
-
-
-class Player:
-    """A player answers a croupier, by a policy that must not be a `tabulated` one."""
-
-    def __init__(self, policy: Policy, counter: Counter | None, toss: Toss) -> None:
-        self.policy, self._toss = policy, toss
-        self.count = self.betting_count = KeptCount(counter) if counter else None
-        if counter and counter.betting != counter:
-            self.betting_count = KeptCount(counter.betting)
-
-    def bet_bin(self, shoe: DealtShoe) -> int:
-        return self.betting_count.bin(shoe) if self.betting_count else 0
-
-    def situation(self, shoe: DealtShoe, turn: Turn, legal: frozenset[Action]) -> Situation:
-        """Return what the strategy sees from its seat."""
-        policy, view = self.policy, View(turn.upcard, shoe.hole_in_view)
-        shown = seeing(situation_at(policy.rules, turn, legal), view)
-        count = self.count.value(shoe) if self.count else None
-        return at_count(shown, count, shoe.unseen() if policy.strategy.live else None)
-
-    def answer(self, shoe: DealtShoe, question: Question) -> Answer:
-        situation = self.situation(shoe, question.turn, question.legal)
-        if question.insurance:
-            return self.policy.insures(situation)
-        decision = self.policy.decision(situation)
-        return self._toss(decision) if isinstance(decision, Mix) else decision
 
 
 def charted_actions(policy: Policy, situation: Situation) -> dict[int, Action]:
