@@ -1,6 +1,7 @@
 """This module says what a hand is, what its holder may do, and how a chart orders hands."""
 
 import re
+import sys
 from collections.abc import Iterable
 from enum import StrEnum
 from functools import lru_cache
@@ -8,6 +9,7 @@ from itertools import compress
 from typing import TYPE_CHECKING, NamedTuple
 
 from .cards import ACE, CARDS, TEN, card_name
+from .lookups import Columns, check_lookup
 from .rules import Rules
 
 if TYPE_CHECKING:
@@ -83,9 +85,21 @@ class Action(StrEnum):
     def __ne__(self, other: object) -> bool:
         return self is not action_named(other) if isinstance(other, str) else NotImplemented
 
-    __hash__ = str.__hash__
+    def __hash__(self) -> int:
+        check_lookup(sys._getframe(1), _lacks_a_word, *ACTION_AMONG_LETTERS)
+        return str.__hash__(self)
 
 
+def _lacks_a_word(keys: Columns) -> bool:
+    """Say whether the keys name some action, but not by its word in small letters."""
+    for part in keys:
+        named = [action_named(key) for key in part]
+        if all(named) and not set(map(str, named)) <= set(map(str, part)):
+            return True
+    return False
+
+
+ACTION_AMONG_LETTERS = "an action among letters", '("H", "D"), or words such as "hit"'
 LETTERS = dict(zip(Action, "HSDPR", strict=True))
 _SPELLINGS = {name: action for action in Action for name in (action.value, LETTERS[action].lower())}
 

@@ -17,9 +17,17 @@ import numpy as np
 
 from ..errors import StrategyError
 from ..game.cards import card_name
-from ..game.hand import LETTERS, Action
+from ..game.hand import ACTION_AMONG_LETTERS, LETTERS, Action
 from .layers import PlayFunction
-from .situation import CardsNeeded, CardValue, CountNeeded, Situation, with_basic, with_cards_as
+from .situation import (
+    CARD_AMONG_NAMES,
+    CardsNeeded,
+    CardValue,
+    CountNeeded,
+    Situation,
+    with_basic,
+    with_cards_as,
+)
 
 # The n-th question is repeated max(_EARLY / n, _LEAST) times, and the first about each cell of the
 # chart at least _PER_CELL times. That comes to about 40,000 repeats in a tabulation. Insurance has
@@ -140,9 +148,9 @@ class PurityCheck:
     def _refuse_sets_of_names(self, answered: _Answered) -> None:
         """Refuse `upcard in {"T", "A"}`, which is false although `upcard == "A"` is true."""
         if self._looks_among_names(answered, _with_cards, _CardByName, _CardInNoSet):
-            sought, advice = "a card among names", '("T", "A"), or the values 2 to 11'
+            sought, advice = CARD_AMONG_NAMES
         elif self._looks_among_names(answered, _with_action, _ActionByLetter, _ActionInNoSet):
-            sought, advice = "an action among letters", '("H", "D"), or words such as "hit"'
+            sought, advice = ACTION_AMONG_LETTERS
         else:
             return
         raise ImpureFunctionError(

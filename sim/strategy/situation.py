@@ -1,15 +1,15 @@
 """A situation is what a player can see when making a choice."""
 
-import dis
-import inspect
 import sys
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Set
 from dataclasses import dataclass, field
-from types import CodeType, FrameType
+from functools import cache
+from typing import Any
 
 from ..errors import StrategyError
 from ..game.cards import CARDS, card_name, card_value
 from ..game.hand import Action, Hand, action_named
+from ..game.lookups import Columns, check_lookup
 from ..game.round import USUAL_LONGEST, Turn, outliner_for
 from ..game.rules import Rules
 from ..game.view import DEALER_HANDS, View, column_name, column_of, views_in
@@ -44,73 +44,74 @@ class CardValue(int):
         return not self == other
 
     def __hash__(self) -> int:
-        # A set or a dict finds a card by its one hash, which is its value's. Among names it would
-        # silently never be found, so each place that looks a card up is checked on first use.
-        caller = sys._getframe(1)
-        if (place := (caller.f_code, caller.f_lasti)) not in _checked_places:
-            containers = list(_containers_in_use(caller))
-            if containers and all(map(_holds_only_names, containers)):
-                raise StrategyError(
-                    f"Line {caller.f_lineno} looks for a card among names in a set or a dict, where"
-                    ' it is never found. Use a tuple, as in ("T", "A"), or the values 2 to 11.'
-                )
-            _checked_places.add(place)
+        check_lookup(sys._getframe(1), _has_only_names, *CARD_AMONG_NAMES)
         return int(self)
 
 
-_checked_places: set[tuple[CodeType, int]] = set()
+CARD_AMONG_NAMES = "a card among names", '("T", "A"), or the values 2 to 11'
 
 
-def _containers_in_use(frame: FrameType) -> Iterator[Collection[object]]:
-    """Yield the sets and dicts that are named or written in the expression that `frame` is in."""
-    steps = [step for step in dis.get_instructions(frame.f_code) if step.offset <= frame.f_lasti]
-    named: object = None
-    for step in _within(steps[-1], steps):
-        if step.opname == "LOAD_CONST":
-            named = step.argval
-        elif step.opname == "LOAD_ATTR":
-            named = inspect.getattr_static(named, step.argval, None)
-        elif step.opname.startswith("LOAD_") and isinstance(step.argval, str | tuple):
-            name = step.argval if isinstance(step.argval, str) else step.argval[0]
-            named = frame.f_locals.get(name, frame.f_globals.get(name))
-        elif step.opname == "BUILD_CONST_KEY_MAP" and isinstance(named, tuple):
-            named = set(named)  # its keys are the constant that was loaded last
-        elif step.opname == "BUILD_MAP":  # its first key stands for them all
-            first = next(_within(step, steps))
-            named = {first.argval} if first.opname == "LOAD_CONST" else None
-        else:
-            continue
-        if isinstance(named, set | frozenset | dict):
-            yield named
-
-
-def _within(outer: dis.Instruction, steps: list[dis.Instruction]) -> Iterator[dis.Instruction]:
-    """Yield the steps whose source lies within that of `outer`."""
-
-    def span(step: dis.Instruction) -> tuple[tuple[int, int], tuple[int, int]]:
-        line, end_line, column, end_column = (at or 0 for at in step.positions or dis.Positions())
-        return (line, column), (end_line, end_column)
-
-    start, end = span(outer)
-    return (step for step in steps if start <= span(step)[0] and span(step)[1] <= end)
-
-
-def _holds_only_names(keys: Collection[object]) -> bool:
-    """Say whether the keys, which may be tuples such as (16, "T"), have cards only as names."""
-    parts = list(zip(*(key if isinstance(key, tuple) else (key,) for key in keys), strict=False))
-    names = any(all(isinstance(each, str) and card_value(each) for each in part) for part in parts)
-    values = (all(isinstance(each, int) and each in CARDS for each in part) for part in parts)
+def _has_only_names(keys: Columns) -> bool:
+    names = any(all(isinstance(each, str) and card_value(each) for each in part) for part in keys)
+    values = (all(isinstance(each, int) and each in CARDS for each in part) for part in keys)
     return names and not any(values)
 
 
 _CARD_VALUES = {card: CardValue(card) for card in CARDS}
 
 
-class _LegalActions(frozenset[Action]):
-    """A strategy function finds an action here by any of its spellings, such as "D"."""
+class _LegalActions(Set[object]):
+    """A strategy function finds an action here by any of its spellings, such as "D".
+
+    It is no frozenset, because `{"P"} & legal` would then never come to it.
+    """
+
+    def __init__(self, names: Iterable[object]) -> None:
+        self._actions = frozenset(action_named(name) or name for name in names)
 
     def __contains__(self, name: object) -> bool:
-        return super().__contains__(action_named(name))
+        return (action_named(name) or name) in self._actions
+
+    def __iter__(self) -> Iterator[object]:
+        return iter(self._actions)
+
+    def __len__(self) -> int:
+        return len(self._actions)
+
+    def __hash__(self) -> int:
+        return hash(self._actions)
+
+    def __repr__(self) -> str:
+        return repr(self._actions)
+
+    def __le__(self, names: Iterable[object]) -> bool:
+        return self._actions <= _LegalActions(names)._actions
+
+    def __sub__(self, names: Iterable[object]) -> "_LegalActions":
+        return _LegalActions(self._actions - _LegalActions(names)._actions)
+
+    def issuperset(self, names: Iterable[object]) -> bool:
+        return all(name in self for name in names)
+
+    issubset, difference = __le__, __sub__
+    intersection, union, symmetric_difference = Set.__and__, Set.__or__, Set.__xor__
+
+
+_legal_actions = cache(_LegalActions)
+
+
+class _UnseenCards(dict[int, int]):
+    """This refuses a card's name. If it took them, a sum over T, J, Q and K would be fourfold."""
+
+    def __contains__(self, card: object) -> bool:
+        if isinstance(card, str):
+            raise StrategyError(
+                f"The unseen cards are by value, so {card!r:.80} is never found. Write 2 to 11."
+            )
+        return super().__contains__(card)
+
+    def get(self, card: Any, default: Any = None) -> Any:
+        return self[card] if card in self else default  # noqa: SIM401 (this is that `get`)
 
 
 @dataclass(frozen=True)
@@ -290,8 +291,9 @@ def with_cards_as(
         upcard=kind(situation.upcard),
         hole=situation.hole and kind(situation.hole),
         pair=situation.pair and kind(situation.pair),
-        legal=_LegalActions(situation.legal),
+        legal=_legal_actions(situation.legal),
         _cards=situation._cards and tuple(map(kind, situation._cards)),
+        _unseen=situation._unseen and _UnseenCards(situation._unseen),
         _basic=basic,
     )
 

@@ -151,6 +151,47 @@ def test_an_action_is_legal_by_its_letter_beneath_an_override_too():
         assert cutcard.replay("8 7 8 T T T", strategy=strategy).net == 2
 
 
+def asked_live(function):
+    """Return what `function` makes of a pair of eights, which may hit, stand, double or split."""
+    made = []
+    live = Strategy(lambda hand: made.append(function(hand)) or "stand", live=True)
+    cutcard.replay("8 7 8 T", "6D S17", live)
+    return made[0]
+
+
+def test_the_legal_actions_take_any_spelling_on_either_side_of_any_operation():
+    legal, every = asked_live(lambda hand: hand.legal), {"H", "S", "D", "P"}
+    assert (
+        set(legal & {"P", "R"}) == set({"P"} & legal) == set(legal.intersection("P")) == {"split"}
+    )
+    assert set(legal - {"H", "Stand", "D"}) == set(legal ^ {"H", "S", "D"}) == {"split"}
+    assert set({"P", "R"} - legal) == {"surrender"}
+    assert {"P"} < legal | {"P"} == every == legal < every | {"R"}
+    assert all([legal.issuperset(["P"]), legal.issubset(every), not legal.isdisjoint({"P"})])
+
+
+@pytest.mark.parametrize(
+    ("test", "words"),
+    [
+        (lambda hand: hand.basic in {"H"}, "an action among letters"),
+        (lambda hand: hand.basic in {"hit", "P"}, "an action among letters"),
+        (lambda hand: {(16, "P"): 1}.get((hand.total, hand.basic)), "an action among letters"),
+        (lambda hand: {"P"}.isdisjoint(hand.legal), "an action among letters"),
+        (lambda hand: hand.unseen.get("T", 0), "by value, so 'T' is never found"),
+        (lambda hand: "A" in hand.unseen, "by value, so 'A' is never found"),
+    ],
+)
+def test_a_live_look_up_that_could_never_succeed_is_refused(test, words):
+    with pytest.raises(StrategyError, match=words):
+        asked_live(test)
+
+
+def test_a_live_look_up_by_word_or_value_works():
+    assert asked_live(lambda hand: hand.basic in {"split", "P"})
+    assert asked_live(lambda hand: {"S": 0.5, hand.basic: 0.5})["split"] == 0.5
+    assert asked_live(lambda hand: (hand.unseen.get(8), hand.unseen.get(12, 0))) == (22, 0)
+
+
 def test_a_dict_may_have_both_spellings_and_chances_may_be_keyed_by_basic():
     words = {"H": "hit", "S": "stand", "D": "double"} | {word: word for word in cutcard.Action}
     for play in lambda hand: words[hand.basic], lambda hand: {hand.basic: 1}:
