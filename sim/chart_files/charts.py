@@ -518,10 +518,8 @@ class _Plays:
             if code == NO:
                 self.codes[spot] = self._play_as_total(*spot) or NO
             elif code == YES_WITH_DAS:
-                cell, otherwise = (
-                    self._cells[spot],
-                    self._play_as_total(*spot) or _hit_or_stand(*spot),
-                )
+                cell = self._cells[spot]
+                otherwise = self._play_as_total(*spot) or _hit_or_stand(*spot)
                 if otherwise not in _SPLIT_WITH_DAS:
                     raise cell.fault(
                         f"write Ph, Pd or Ps for {_spot_name(spot)}, not {cell.text!r}."

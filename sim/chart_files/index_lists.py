@@ -88,9 +88,8 @@ def _read_header(header: Cells, rows: list[Cells]) -> IndexColumns:
         if position == matchups:
             continue  # whatever its name: hand, play, situation
         role, rules = _role(cell.text), _rules_of_index(cell.text)
-        if (
-            _name(cell.text) == "crossing"
-        ):  # in a list, its column `below` would overrule other plays
+        # As a list, a table of the indices that cutcard found would overrule other plays.
+        if _name(cell.text) == "crossing":
             raise cell.fault("to play the indices that cutcard found, save them as FILE.toml.")
         if role is None and rules is None:
             raise cell.fault(
@@ -317,18 +316,15 @@ def _counts(action: str, other: str | None, index: Index, bare: bool) -> str:
     return f"except at {index.number + 1} or more"
 
 
-def listed_indices(
-    sheets: list[Worksheet], name: str, notes: list[str]
-) -> Iterator[tuple[str, Cell]]:
-    """Yield each play of an index list as a sentence, with the first cell of its row."""
+def listed_indices(sheets: list[Worksheet], name: str, notes: list[str]) -> list[tuple[str, Cell]]:
+    """Return each play of an index list as a sentence, with the first cell of its row."""
     rows = [row for sheet in sheets for row in _one_below_another(sheet.rows) if _has_text(row)]
     headers = _header_numbers(rows)
     if not headers:
-        yield from _written_out(sheets, name)
-        return
+        return _written_out(sheets, name)
     stops = dict(pairwise([*headers, len(rows)]))
     titles = {sheet.name: sheet.title for sheet in sheets}
-    columns, heading = None, ""
+    columns, heading, listed = None, "", list[tuple[str, Cell]]()
     for number, row in enumerate(rows):
         first, text = first_in(row), text_of(row)
         heading = titles.pop(first.sheet, heading)  # at the first row of each sheet
@@ -339,7 +335,10 @@ def listed_indices(
             if _ABOUT_A_PLAY.search(text) and not text.startswith("#"):
                 notes.append(f"The remark {text!r:.100} is not played.")
         else:
-            yield from ((each, first) for each in _sentences(row, columns, heading, notes))
+            listed += [(each, first) for each in _sentences(row, columns, heading, notes)]
+    # Two rows contradict each other even if only one of them has a dash.
+    checked_indices((sentence.partition(" unless ")[0], cell) for sentence, cell in listed)
+    return listed
 
 
 def _one_below_another(rows: list[Cells]) -> Iterator[Cells]:
@@ -440,6 +439,7 @@ def _sentences(row: Cells, columns: IndexColumns, heading: str, notes: list[str]
             " like hard 16, A,8 or 8,8."
         )
     by_rules = {}
+    dashed = [rules for at, rules in columns.indices.items() if at in row and row[at].text == "-"]
     for position, rules in sorted(columns.indices.items(), key=_breadth, reverse=True):
         if (cell := row.get(position)) is None:
             raise first._replace(column=position + 1).fault(
@@ -454,7 +454,9 @@ def _sentences(row: Cells, columns: IndexColumns, heading: str, notes: list[str]
         if re.fullmatch(r"[1-9]\d*-", cell.text):  # Some programs put a minus sign last.
             raise cell.fault(f"{cell.text} may be -{index.number} or <={index.number}. Write one.")
         _note_zero_minus(cell, notes)
-        by_rules[rules] = _insurance(cells, index) or _play(cells, index, notes)
+        # A dash under narrower rules wins too, and says that the play isn't made under those.
+        unless = " or ".join(other for other in dashed if len(other.split()) > len(rules.split()))
+        by_rules[rules] = _insurance(cells, index) or _play(cells, index, notes), unless
     if by_rules.keys() == {"S17", "H17"} and by_rules["S17"] == by_rules["H17"]:
         by_rules = {"": by_rules["S17"]}
     games = re.split("(?i) or ", cells["rules"].text if "rules" in cells else "")
@@ -462,8 +464,10 @@ def _sentences(row: Cells, columns: IndexColumns, heading: str, notes: list[str]
         games = [f"{game} DAS".strip() for game in games]
     under = {rules: " or ".join(f"{rules} {game}".strip() for game in games) for rules in by_rules}
     return [
-        f"{sentence} under {under[rules]}" if under[rules] else sentence
-        for rules, sentence in by_rules.items()
+        sentence
+        + f" under {under[rules]}" * bool(under[rules])
+        + f" unless {unless}" * bool(unless)
+        for rules, (sentence, unless) in by_rules.items()
     ]
 
 

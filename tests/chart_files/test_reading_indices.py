@@ -282,6 +282,21 @@ def test_the_column_for_narrower_rules_wins(tmp_path):
     ]
 
 
+def test_a_dash_under_narrower_rules_means_that_the_play_is_not_made_there(tmp_path):
+    text = "hand,upcard,play,index,index_h17,index_h17_1d\n11,A,D,1,-,-2\n13,2,H,<=-2,-,-\n"
+    sentences = read(tmp_path, text)
+    assert sentences == [
+        "double hard 11 v A at 1 unless H17",
+        "double hard 11 v A at -2 under H17 1D",
+        "hit hard 13 v 2 at -2 or less unless H17 or H17 1D",
+    ]
+    for rules, made in ("6D S17", [0, 2]), ("6D H17", []), ("1D H17", [1]):
+        holds = [parse_index(each).holds_under(cutcard.Rules(rules)) for each in sentences]
+        assert [place for place, held in enumerate(holds) if held] == made
+    with pytest.raises(StrategyError, match="contradicts row 2"):
+        read(tmp_path, text + "11,A,D,2,0,-2")
+
+
 def test_a_split_on_the_other_side_of_an_index_may_need_das(tmp_path):
     text = "hand,upcard,play,index,basic\n44,5,H,<0,Ph"
     assert read(tmp_path, text) == ["hit pair 4 v 5 at -1 or less, else split under DAS"]
