@@ -64,8 +64,8 @@ class Asked:
     strategy: Strategy = field(compare=False)
     rules: Rules = field(compare=False)
     basic: Callable[..., Chart] = field(compare=False)  # given the rules and `sees_hole_card`
-    sees_hole_card: float
-    tags: CountBins | None
+    sees_hole_card: float  # the share of rounds with a glimpse
+    tags: CountBins | None  # None if a function gives the count, or there is none
     counts: range  # those that are told apart
     # What a function will do can't be known, so in a fingerprint its source has to stand for that.
     content: dict[str, Any]
@@ -390,7 +390,12 @@ def _described(answers: Array) -> str:
 # A node of a tree is settled, or waits for the cards, the count or the function's answer.
 _SETTLED, _CARDS, _COUNT, _ANSWER = range(4)
 _NODE = np.dtype(
-    [("need", "i1"), ("legal", "i4"), ("actions", "i1", OUTCOMES), ("bounds", "i8", OUTCOMES)]
+    [
+        ("need", "i1"),  # one of those four
+        ("legal", "i4"),  # the set of actions with which the function is to be asked
+        ("actions", "i1", OUTCOMES),  # once settled: the answer, or each that a coin may choose
+        ("bounds", "i8", OUTCOMES),  # as in a `Mix`, or zeros if nothing is left to chance
+    ]
 )
 
 

@@ -31,8 +31,8 @@ class CountBins:
     tags: Array  # by rank, times TAG_SCALE. Where suits matter, the whole number nearest the mean.
     conversions: Array  # by cards seen, up to the whole pack: the fields of a `Conversion`
     card_tags: Array | None = None  # by identity, where suits matter
-    stride: int = 1
-    drift: int = 0
+    stride: int = 1  # what the sum of the tags is multiplied by
+    drift: int = 0  # what each card seen then adds, for a side count of aces
 
     @property
     def is_given(self) -> bool:
@@ -103,7 +103,7 @@ def count_bins(counter: Counter, pack: Pack) -> CountBins:
 class Visits(NamedTuple):
     """Each array is by position and bin, and is summed over the shoes with that count there."""
 
-    chance: Array
+    chance: Array  # of that count at that position
     tagged: Array  # the count's own tags, of the cards seen, times that chance
     other: Array  # another set of tags, likewise
 
@@ -158,9 +158,9 @@ _RAREST_GUESSED, _MAX_MIXES = 2e-4, 48
 class Mixes(NamedTuple):
     """A card's mix is `tags seen * slope + shift >> SLOPE_BITS`, or the nearest that there is."""
 
-    chances: Array  # [mix, rank]
+    chances: Array  # [mix, rank]: that of being the next card
     bins: Array  # by mix: the bin of the player's count whose plays it is guessed with
-    tags: Array  # by rank
+    tags: Array  # by rank: those of the count that chooses the mix
     lines: Array  # by position: the slope, the shift, and the shift where the tags are negative
 
 

@@ -77,7 +77,7 @@ class Effects(NamedTuple):
     """These say how fast values change with a rank's share of the cards left, in bets."""
 
     on_guesses: Array  # [slot, rank // 2, card, rank % 2], as the kernels take two ranks at a time
-    on_a_round: Array  # by rank
+    on_a_round: Array  # by rank: the effect on a whole round's value
 
 
 class Guesses(NamedTuple):
@@ -87,21 +87,21 @@ class Guesses(NamedTuple):
     as digits. After those come the player's keys: the row, and the row that is remembered.
     """
 
-    places: Array
+    places: Array  # by key: where its guesses start among those of one mix
     values: Array  # in GUESS_UNITs, and without the effects
     effects: Array  # `Effects.on_guesses`, which start at `places[key] * RANKS` for every mix
-    size: int
-    round_values: Array  # by mix, in bets
+    size: int  # how many values each mix has
+    round_values: Array  # by mix: what a round is worth before its first card, in bets
     glimpse_value: float = 0  # what a glimpse adds in the middle mix, if only some rounds have one
 
 
 class _Graph(NamedTuple):
     """This is a state table as the guessing kernels read it."""
 
-    entries: Array  # [row, card]
+    entries: Array  # [row, card]: where the card leads
     order: Array  # of the player's rows, each after all that it leads to
-    plain_rows: int
-    has_hole_card: bool
+    plain_rows: int  # the rows from here on have a copy in each layer
+    has_hole_card: bool  # so the entry that completes the deal has the dealer's row to remember
     slots: Array  # [row, the dealer's row so far]: the number of its guesses, or 0
     tossed: Array  # [toss row, entry]: its chance, which takes the place of a card's
 
@@ -109,9 +109,9 @@ class _Graph(NamedTuple):
 class _Sheet(NamedTuple):
     """The guessing kernel works on these. It fills `values` or, with no `size`, `effects`."""
 
-    chances: Array  # [mix, rank]
-    worth: Array  # [kind of hand, ending, dealer's row, mix], with the results filled in
-    means: Array  # [slot, mix]: the mean of the slot's guesses
+    chances: Array  # [mix, rank]: that of being the next card
+    worth: Array  # [kind of hand, ending, dealer's row, mix], flat: a finished hand's value
+    means: Array  # [slot, mix], flat: the mean of the slot's guesses
     guesses: Array  # [mix, card]: those of the slot in hand, before they are rounded
     values: Array  # as in `Guesses`
     effects: Array  # likewise
@@ -265,7 +265,9 @@ def _guess(graph: _Graph, sheet: _Sheet, layer_offsets: Array, codes: int, terms
         is_card = not 0 <= toss < len(graph.tossed)
         for faced in range(FIRST_PLAYER_ROW):
             slot, copy = graph.slots[row, faced], -1
-            for mix in range(mixes if slot else 0):
+            if not slot:  # this row never meets that one of the dealer's
+                continue
+            for mix in range(mixes):
                 own = row + layer_offsets[mix] if row >= graph.plain_rows else row
                 if own != copy:
                     copy = own

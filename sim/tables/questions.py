@@ -38,19 +38,19 @@ HELD_BITS = 5  # a hand's cards are one number, with this many bits for how many
 QUESTION = np.dtype(
     [
         ("turn", "i4"),  # its place in `QuestionTable.turns`
-        ("upcard", "i4"),
-        ("legal", "i4"),  # a set of actions
-        ("peeked", "i2"),
+        ("upcard", "i4"),  # its value, from 2 to 11
+        ("legal", "i4"),  # a set of actions, with a bit for each of PLAYS
+        ("peeked", "i2"),  # 1 if the dealer is known to have no natural
         ("hole", "i2"),  # the card, if the seat has seen it, and otherwise 0
-        ("held", "i8"),
+        ("held", "i8"),  # the hand's cards, in HELD_BITS for each rank, the twos lowest
         ("tagged", "i4"),  # the scaled tags of the cards that the seat has seen...
         ("seen", "i4"),  # ...and how many cards those are
         ("splits", "i4"),  # as in a seat's row
         ("earlier", "i4"),  # the endings of the seat's earlier hands, the latest lowest
-        ("shoe", "i8"),
+        ("shoe", "i8"),  # its number, which with the position gives a mixed decision its coin
         ("position", "i4"),  # of the card that led to the question
-        ("answer", "i4"),
-        ("unseen", "i4", RANKS),
+        ("answer", "i4"),  # a place in PLAYS, 1 to insure, or a count less the middle one
+        ("unseen", "i4", RANKS),  # by rank: how many cards the seat hasn't seen
     ]
 )
 

@@ -128,15 +128,15 @@ class StateTable(NamedTuple):
     first entry whose bound it is below.
     """
 
-    entries: Array
-    moves: Array
+    entries: Array  # [row * RANKS + rank]: where that card leads, in the bits of `encoding`
+    moves: Array  # beside each entry: the action that it takes, and its wager
     order: Array  # the player's rows, each after all that it leads to
-    bounds: Array  # [toss row, entry]
-    start: int
-    plain_rows: int
-    layered_rows: int
-    lowest: int
-    layers: int
+    bounds: Array  # [toss row, entry]: the least coin that is too high for it
+    start: int  # the row for a round's first card
+    plain_rows: int  # how many rows are the same at every count, with the dealer's and the tosses
+    layered_rows: int  # how many rows each layer has
+    lowest: int  # the first layer's bin of the count, which stands for any below it too
+    layers: int  # how many there are for one purse; the last stands for any higher count too
     glimpse_start: int = 0  # where only some rounds have a glimpse, the row at which those begin
 
     @property
