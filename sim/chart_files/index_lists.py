@@ -16,7 +16,7 @@ from ..game.cards import ACE, TEN, card_name
 from ..strategy.chart import CODES, WITHOUT_DAS, Row
 from ..strategy.plays import INSURE, parse_index
 from .cells import Cell, Cells, Worksheet, first_in, text_of
-from .labels import Special, full_axes, read_heading, read_label, upcards_listed
+from .labels import Label, Special, full_axes, read_heading, read_label, upcards_listed
 from .lines import rejoined, rows_of
 from .play_codes import (
     DOUBLE,
@@ -432,7 +432,7 @@ def _sentences(row: Cells, columns: IndexColumns, heading: str, notes: list[str]
     """Return a row's sentence for each set of rules that it gives an index for."""
     row = _mended(row, columns)
     first, cells = first_in(row), _cells(row, columns)
-    hand, label = cells["hand"], read_label(cells["hand"].text)
+    hand, label = cells["hand"], _label(cells["hand"])
     if label and label.kind is None and read_heading(heading) in ("soft", "pair"):
         raise hand.fault(
             f"a bare {hand.text} is a hard total, but it stands under {heading!r:.60}. Write it"
@@ -464,9 +464,7 @@ def _sentences(row: Cells, columns: IndexColumns, heading: str, notes: list[str]
         games = [f"{game} DAS".strip() for game in games]
     under = {rules: " or ".join(f"{rules} {game}".strip() for game in games) for rules in by_rules}
     return [
-        sentence
-        + f" under {under[rules]}" * bool(under[rules])
-        + f" unless {unless}" * bool(unless)
+        sentence + (under[rules] and f" under {under[rules]}") + (unless and f" unless {unless}")
         for rules, (sentence, unless) in by_rules.items()
     ]
 
@@ -542,9 +540,13 @@ def _action_and_aside(cell: Cell) -> tuple[str, str | None, int]:
     return action, other["play"], bool(other["below"]) - bool(other["above"])
 
 
+def _label(cell: Cell) -> Label | None:
+    return read_label("2,2" if cell.text == "22" else cell.text)
+
+
 def _hand(cell: Cell) -> tuple[str, list[Row]]:
     """Return the hand as a sentence names it, and the rows of a chart that it covers."""
-    label = read_label("2,2" if cell.text == "22" else cell.text)
+    label = _label(cell)
     # Two unlike cards would hold the index to one hand, and a play can't say that.
     by_cards = label and label.kind == "hard" and label.assumed and label.settled
     special = label and label.special != Special()

@@ -297,6 +297,10 @@ def test_a_dash_under_narrower_rules_means_that_the_play_is_not_made_there(tmp_p
         read(tmp_path, text + "11,A,D,2,0,-2")
 
 
+def test_22_under_a_heading_for_pairs_is_a_pair_of_twos(tmp_path):
+    assert read(tmp_path, f"Pairs\n{HEADER}22,3,P,0") == ["split pair 2 v 3 at 0"]
+
+
 def test_a_split_on_the_other_side_of_an_index_may_need_das(tmp_path):
     text = "hand,upcard,play,index,basic\n44,5,H,<0,Ph"
     assert read(tmp_path, text) == ["hit pair 4 v 5 at -1 or less, else split under DAS"]
