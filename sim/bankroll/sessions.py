@@ -12,7 +12,7 @@ import numpy as np
 from .. import quantities
 from ..arrays import Array
 from ..betting.quitting import QuitPoints, Rebate, Session, checked_point
-from ..betting.ramp import largest_in_units
+from ..betting.ramp import Ramp, largest_in_units
 from ..betting.ramp_search import smoothed_counts, stakes_of
 from ..betting.side_bet import SIDE_OPTIONS
 from ..betting.stakes import AUTO, Stakes, bet_size, bets_by_row, check_one_currency
@@ -79,8 +79,8 @@ def sessions(
     sessions: float | str = DEFAULT_SESSIONS,
     hours: float | None = None,
     kelly: float | None = None,
-    sit_out: bool = False,
-    betting: str | BettingFunction = FLAT,
+    sit_out: bool | None = None,
+    betting: str | BettingFunction | None = None,
     min_bet: float | None = None,
     max_bet: float | None = None,
     win_goal: float | str | None = None,
@@ -98,7 +98,8 @@ def sessions(
     ramp: by the count, as in `simulate`.
     kelly: this fraction of the Kelly bet for the count and the bankroll of the moment, in whole
         units. With no edge it is the minimum or, with `sit_out`, nothing.
-    betting: a progression's name, or a function of a `BettingState`.
+    betting: a progression's name, or a function of a `BettingState`. "flat" is no progression,
+        and goes without a run's ramp.
 
     min_bet, max_bet: the table's limits. Ruin is being unable to cover the minimum.
     win_goal, stop_loss: walk away once this far ahead, or behind. With a rebate, "best" finds one.
@@ -116,7 +117,10 @@ def sessions(
         if strategy is not None:
             raise CutcardError("A run has its own strategy. Drop the strategy, or the run.")
         bankroll = rules.bankroll if bankroll is None else bankroll
-        rules, strategy, merged = _as_played(rules, {**run}, kelly is None and betting == FLAT)
+        keeps_ramp = kelly is None and betting is None and "ramp" not in run
+        if keeps_ramp:
+            _check_kept_ramp(priced_of(rules).stakes.ramp, sit_out, "spots" in run)
+        rules, strategy, merged = _as_played(rules, {**run}, keeps_ramp)
         run = cast(RunOptions, merged)
     if bankroll is None:
         raise CutcardError("Sessions need a bankroll. Give the money that each starts with.")
@@ -131,8 +135,8 @@ def sessions(
         rounds=rounds,
         hours=hours,
         kelly=kelly,
-        sit_out=sit_out,
-        betting=betting,
+        sit_out=False if sit_out is None else sit_out,
+        betting=FLAT if betting is None else betting,
         min_bet=min_bet,
         max_bet=max_bet,
         win_goal=win_goal,
@@ -144,6 +148,19 @@ def sessions(
         player = SessionPlayer(checked, hardware, pool)
         with progress_bar("sessions", hardware.progress) as update:
             return Sessions(player.play(update))
+
+
+def _check_kept_ramp(ramp: Ramp | None, sit_out: object, has_spots: bool) -> None:
+    """Refuse an option that a run's ramp would overrule."""
+    if ramp and has_spots and ramp.spots:
+        raise CutcardError(
+            f"The run's ramp, {ramp}, names its own spots. Give a ramp, or drop spots."
+        )
+    if ramp and sit_out is not None and "a ramp that sits out" in ramp.features:
+        raise CutcardError(
+            f"sit_out belongs to Kelly betting, and the run's ramp, {ramp}, sits out by its bet of"
+            " 0. Give a ramp, or drop sit_out."
+        )
 
 
 def _as_played(
@@ -169,7 +186,7 @@ def _as_played(
     del options["bankroll"]
     if "side_bet" in given:
         options |= dict.fromkeys(["side_pays"] if given["side_bet"] else SIDE_OPTIONS)
-    if not keeps_ramp or "ramp" in given:
+    if not keeps_ramp:
         # A ramp in money brings its own unit, which would rescale the stakes of the run's side bet.
         in_money = given.get("ramp") is not None and not largest_in_units(given["ramp"])
         sets_unit = in_money and (options["side_bet"] is None or "side_ramp" in given)
@@ -213,6 +230,10 @@ class SessionSpec:
         """Check the terms of sessions. Each of these keywords is also a key of a batch."""
         wanted, table = quantities.whole("sessions", sessions, 1, MAX_SESSIONS), spec.table
         system = betting if isinstance(betting, BettingSystem) else load_system(betting)
+        if points_sought := spec.approach.tactics.sought:
+            raise CutcardError(
+                f"In sessions, {points_sought[0]} takes a count. To find the best, use run or ramp."
+            )
         stakes = stakes_of(spec.approach.bets)
         stakes = stakes if spec.approach.tactics.leave_at is None else stakes.for_leaving()
         sums = bankroll, min_bet, max_bet, win_goal, stop_loss, rebate_from

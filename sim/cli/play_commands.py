@@ -182,6 +182,7 @@ def sessions_command(saved: str | None, strategy: str | None, **flags: Any) -> N
         flags["rules"] = read_result(saved)
     else:
         raise CutcardError(f"{saved} has its own rules and strategy. Drop yours, or the file.")
+    flags["sit_out"] = flags["sit_out"] or None  # a flag that is left off asks for nothing
     played = sessions(**take(flags, *flags))
     delivery.deliver(played, played.interrupted)
 

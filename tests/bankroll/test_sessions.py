@@ -187,6 +187,20 @@ def test_sessions_from_a_run_go_without_an_option_that_is_turned_off(without):
     assert cutcard.sessions(run, **terms, **without).by_session.equals(alone.by_session)
 
 
+def test_a_runs_ramp_overrules_nothing_that_sessions_are_given(in_tmp, cli):
+    run = cutcard.simulate("2D", "hi-lo", 100, 1, 1, remove_luck=False, ramp="-9:0,0:1,2:2x4")
+    terms = {"bankroll": 200, "rounds": 20, "sessions": 20, "seed": 1, "workers": 1}
+    flat = cutcard.sessions("2D", "hi-lo", **terms)
+    assert cutcard.sessions(run, betting="flat", **terms).by_session.equals(flat.by_session)
+    for name, value in ("spots", 1), ("sit_out", False):
+        with pytest.raises(cutcard.CutcardError, match=f"drop {name}"):
+            cutcard.sessions(run, **terms, **{name: value})
+    run.save("run.cutcard")
+    command = "sessions", "run.cutcard", *(f"--{name}={value}" for name, value in terms.items())
+    assert "2x4" in cli(*command).output
+    assert "2x4" not in cli(*command, "--betting=flat").output
+
+
 def test_sessions_from_a_run_keep_its_money_under_other_bets():
     terms = {"bankroll": 5000, "rounds": 20, "sessions": 20, "seed": 1, "workers": 1}
     side = {"side_bet": "21+3", "side_ramp": "$5"}
