@@ -21,6 +21,7 @@ from ..betting.ramp import Ramp
 from ..betting.ramp_search import Bets, RampSearch, needs_count, stakes_of
 from ..betting.side_bet import SIDE_OPTIONS, side_in_folder
 from ..betting.stakes import Stakes, bet_size
+from ..compiling.cache import fingerprint as code_hash
 from ..errors import CutcardError, StrategyError, about, did_you_mean, warn
 from ..files import PathLike, as_path, read_toml
 from ..game.rules import DEFAULT_GAME, Rules, as_rules, dealt_to, playing_rules
@@ -258,9 +259,9 @@ def _session_terms(values: Keys, folder: Path) -> list[dict[str, Any]]:
         if key in values
     }
     if "betting" in terms:
-        terms["betting"] = _each(
-            "betting", terms["betting"], lambda each: load_system(each or "flat", folder)
-        )
+        systems = _each("betting", terms["betting"], lambda it: load_system(it or "flat", folder))
+        _check_names("betting", ((each.name, code_hash(each.function)) for each in systems))
+        terms["betting"] = [*systems]
     return _mixes(terms, _SESSION_KEYS)
 
 

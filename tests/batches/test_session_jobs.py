@@ -22,6 +22,13 @@ def tripling(state):
     return state.unit if state.last_net >= 0 else 3 * state.last_bet
 
 
+def betting_of(amount):
+    def bet(state):
+        return amount
+
+    return bet
+
+
 def test_each_job_is_what_sessions_plays_and_is_not_played_twice(in_tmp, cli):
     grid = TERMS | {"strategies": ["basic", "hi-lo"], "ramps": ["0:1,2:3"], "seed": 1}
     frame = cutcard.batch(out="out", **grid | {"bankroll": [10, 20], "win_goal": ["none", 5]})
@@ -49,6 +56,8 @@ def test_each_job_is_what_sessions_plays_and_is_not_played_twice(in_tmp, cli):
         ({"sessions": [10, 0]}, "sessions must be"),
         ({"hours": 1}, "in rounds or in hours"),
         ({"betting": ["flat", "martingal"]}, "entry 2.*martingale"),
+        ({"betting": [betting_of(1.0), betting_of(2.0)]}, "two functions named bet"),
+        ({"strategies": ["basic", "hi-lo"], "leave_at": [-1, "best"]}, "leave_at takes a count"),
     ],
 )
 def test_a_batch_of_sessions_is_checked_whole(keys, fault, in_tmp):
