@@ -39,6 +39,10 @@ if TYPE_CHECKING:
 Saved: TypeAlias = Result | list[Result] | Sessions | BatchTable | Trip
 Returned: TypeAlias = "Result | Sessions | Trip | pd.DataFrame"
 _PUBLIC_NAMES = {"list": "a list or a comparison", "BatchTable": "a batch"}
+_MAIN_BET_ALONE = (
+    "one is the main_bet of a run with a side bet. A side bet can change the cards that are dealt,"
+    " so that merges only with the main_bet of a run with the same one"
+)
 
 
 def load(path: PathLike) -> Any:
@@ -199,12 +203,7 @@ def _merged(first: Run, second: Run) -> Run:
             " bet under cover alike."
         )
     if (first.fingerprint, first.scale) != (second.fingerprint, second.scale):
-        raise ResultError(
-            f"These runs are of different strategies: {first.strategy['name']} and"
-            f" {second.strategy['name']} don't play or count alike"
-            + (", or the other players don't" if first.conditions.other_strategy else "")
-            + (", or their side bets don't pay alike." if first.conditions.side_bet else ".")
-        )
+        raise ResultError(_why_unlike(first, second))
     said = first.strategy
     if said["live"] or said["vectorized"] or (said["count"] and not tags_in(said)):
         warn(
@@ -228,6 +227,22 @@ def _merged(first: Run, second: Run) -> Run:
         lesser_covers=tuple(map(_merged, first.lesser_covers, second.lesser_covers)),
         shallower=tuple(map(_merged, first.shallower, second.shallower)),
     )
+
+
+def _why_unlike(first: Run, second: Run) -> str:
+    """Say what may set the fingerprints of two runs apart, at one table and with like tactics."""
+    ours, theirs, table = first.strategy, second.strategy, first.conditions
+    differ = any(ours[key] != theirs.get(key) for key in ours.keys() - {"name", "description"})
+    has_function = ours["function"] or ours["insure"] or (ours["count"] and not tags_in(ours))
+    causes = {
+        f"{ours['name']} and {theirs['name']} don't play or count alike": differ or has_function,
+        "the other players don't play alike": table.other_strategy,
+        "their bets don't move alike with the count": first.scale.rows and not differ,
+        "their side bets don't pay alike": table.side_bet,
+        _MAIN_BET_ALONE: not (differ or table.side_bet),
+    }
+    fault = "are of different strategies" if differ else "weren't played alike"
+    return f"These runs {fault}: {', or '.join(filter(causes.get, causes))}."
 
 
 def _marked_if_plain(tally: Tally) -> Tally:

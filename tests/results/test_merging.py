@@ -22,6 +22,17 @@ def test_runs_too_short_to_share_groups_move_with_all_their_tallies():
         assert (merged.arrays[name][..., moved] == own.arrays[name][..., : two.shoes]).all(), name
 
 
+def test_a_main_bet_is_told_why_it_merges_only_with_its_like(in_tmp):
+    one, two, plain = (
+        cutcard.simulate("2D", "hi-lo", 100, seed, 1, remove_luck=False, side_bet=bet).main_bet
+        for seed, bet in enumerate(["21+3", "21+3", None])
+    )
+    assert cutcard.merge(one, two).seeds == (0, 1)
+    one.save("one")
+    with pytest.raises(cutcard.ResultError, match="alike: one is the main_bet of a run"):
+        cutcard.merge(cutcard.load("one"), plain)
+
+
 def test_the_costs_of_cover_are_of_all_the_rounds():
     covered = [cutcard.compare(["hi-lo"], "2D", 3000, seed, **TOLD).results[0] for seed in (1, 2)]
     bare = [cutcard.simulate("2D", "hi-lo", 3000, seed, ramp=TOLD["ramp"]) for seed in (1, 2)]

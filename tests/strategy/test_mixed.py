@@ -197,7 +197,7 @@ def test_the_other_players_strategy_is_kept_by_name_and_checked_by_play(in_tmp):
     saved = cutcard.load("saved")
     assert saved.other_strategy == "other"
     assert cutcard.merge(saved, pickle.loads(pickle.dumps(run(2, 17)))).rounds >= 1000
-    with pytest.raises(CutcardError, match="or the other players don't"):
+    with pytest.raises(CutcardError, match="the other players don't play alike"):
         cutcard.merge(saved, run(2, 12))
     grid = {"rules": "SP1", "rounds": 500, "seed": 1, "other_players": 2}
     assert cutcard.batch(grid | {"other_strategy": "mimic-dealer"}, "out").ev[0] == saved.ev
