@@ -382,7 +382,8 @@ def rule_effects(frame: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     effects = frame_with(frame, ["effect", "house_edge"], wanted).sort_values("effect")[::-1]
     effects = effects.set_index("change") if "change" in effects else effects
     before = (effects["house_edge"] + effects["effect"]).to_numpy()
-    if not np.allclose(before, before[0]):
+    # A frame that still names its game is of that one alone, however its figures were rounded.
+    if "rules" not in frame.attrs and not np.allclose(before, before[0]):
         raise ResultError("rule_effects takes the changes to one game. Select one game.")
     bars = [
         Bar(_in_words(str(change)), 100 * gain, 0, f"{gain:+z.3%}", GAIN if gain > 0 else LOSS)

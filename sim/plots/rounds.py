@@ -165,7 +165,7 @@ def convergence(
     """Draw the estimate of EV as the rounds add up, inside its 95% band.
 
     `result` is a run, its `.history`, or a comparison. Runs that are drawn on one `ax` are
-    _overlaid, each with its `label` and `color`. A lone run is also shown with its luck left in.
+    overlaid, each with its `label` and `color`. A lone run is also shown with its luck left in.
     `start` is the number of rounds at which the plot begins, by default a thousandth of them all.
 
     >>> axes = cutcard.plots.convergence(cutcard.simulate(rounds="100k", seed=1))
@@ -178,6 +178,10 @@ def convergence(
 
 
 def _from_round(history: pd.DataFrame, first: float | None) -> pd.DataFrame:
+    # Two runs are seldom noted at the same rounds, so it is their numbering that tells them apart.
+    steps = np.diff(history["rounds"].sort_index())
+    if history.index.has_duplicates or not ((steps >= 0).all() or (steps <= 0).all()):
+        raise ResultError("convergence takes one run's history. Draw each in turn, on one ax.")
     last = history["rounds"].max()
     shown = history[history["rounds"] >= min(first or last / 1000, last)]
     return shown.sort_values("rounds", kind="stable")

@@ -617,6 +617,11 @@ def test_two_runs_tables_are_not_drawn_as_one(flat, evenings, cuts):
     effects = [cutcard.rule_effects(game, changes=["H17"]) for game in ("1D SP2", "infinite")]
     with pytest.raises(CutcardError, match="Select one game"):
         drawn(pd.concat(effects).plot)
+    drawn(cutcard.rule_effects("infinite", changes=["H17", "6:5", "LS", "NDAS"]).round(4).plot)
+    other = flat.history.assign(rounds=flat.history["rounds"] + 1)
+    for renumbered in False, True:
+        with pytest.raises(CutcardError, match="one run's history"):
+            drawn(plots.convergence, pd.concat([flat.history, other], ignore_index=renumbered))
 
 
 def test_a_selection_of_rows_is_not_described_as_the_whole(flat, evenings):
