@@ -48,7 +48,7 @@ class ChoiceGraph(NamedTuple):
     pays: Array  # by node, of those that are settled
     openings: Array  # by upcard and the player's two cards
     insured: Array  # by upcard: the dealer's turn against the insurance, or NOWHERE
-    peeked_for: Array  # by upcard: the hole card that would end the round unplayed, or NOWHERE
+    peeked_for: Array  # by choice: the hole card's rank that a peek has ruled out, or NOWHERE
     first_seats: Array  # by upcard and first card
     next_seats: Array  # by seat, after a hand has ended and after a split. NOWHERE ends the play.
     seat_hands: Array  # by seat: the split hand that it plays, waiting for its second card
@@ -98,7 +98,7 @@ class _Builder:
             pays=np.array(pays),
             openings=np.array(openings, np.int64),
             insured=np.array(insured, np.int64),
-            peeked_for=np.array([self._peeked_for(up) for up in CARDS], np.int64),
+            peeked_for=np.array([NOWHERE, *map(self._peeked_for, self.situations)], np.int64),
             first_seats=np.array(seats, np.int64),
             next_seats=seat_rows[:, :2].copy(),
             seat_hands=seat_rows[:, 2].copy(),
@@ -169,8 +169,9 @@ class _Builder:
             return NOWHERE
         return self._seat(state.seat._replace(need=Need.NOTHING), self._waiting(state.turn))
 
-    def _peeked_for(self, upcard: int) -> int:
-        if not self._game.has_hole_card or surrenders_early(self._game.rules):
+    def _peeked_for(self, situation: Situation) -> int:
+        may_surrender = Action.SURRENDER in situation.legal and not situation.doubled
+        if not self._game.has_hole_card or (may_surrender and surrenders_early(self._game.rules)):
             return NOWHERE
-        results = [self._steps.draw(showing(upcard), card) for card in CARDS]
+        results = [self._steps.draw(showing(situation.upcard), card) for card in CARDS]
         return results.index(DealerResult.NATURAL) if DealerResult.NATURAL in results else NOWHERE

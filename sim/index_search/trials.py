@@ -155,16 +155,14 @@ def _play(
     while node != NOWHERE:
         choice, count_bin = graph.kinds[node], bin_of(bench.shoe.tagging, deal.tagged, deal.unseen)
         if bench.plays.tried[count_bin, choice]:
-            _try_choice(bench, node, count_bin, graph.peeked_for[upcard], weight, aversion)
+            _try_choice(bench, node, count_bin, weight, aversion)
         node = _next_choice(bench, deal, _act(graph, deal, node, bench.plays.basic[choice]))
 
 
 @subroutine
-def _try_choice(
-    bench: _Bench, node: int, count_bin: int, peeked_for: int, weight: float, aversion: float
-) -> None:
+def _try_choice(bench: _Bench, node: int, count_bin: int, weight: float, aversion: float) -> None:
     choice, deal, trial = bench.graph.kinds[node], bench.deals[_BASIC], bench.deals[_TRIAL]
-    sums = bench.sums[count_bin, choice]
+    sums, peeked_for = bench.sums[count_bin, choice], bench.graph.peeked_for[choice]
     natural = 0.0 if peeked_for == NOWHERE else chance_of(bench.shoe, deal, peeked_for)
     _meet(bench, sums, weight * (1 - natural))
     for action in range(len(ACTIONS)):

@@ -17,7 +17,7 @@ from cutcard.index_search.crossings import (
     crossing_at,
     standard_error,
 )
-from cutcard.index_search.questions import Sampler, SearchStage, Survey
+from cutcard.index_search.questions import IndexQuestion, Sampler, SearchStage, Survey
 from cutcard.runs.executor import open_workers
 from cutcard.spec.spec import Hardware
 from cutcard.strategy.counting import Counter
@@ -102,6 +102,22 @@ def test_what_a_play_gains_off_the_top_is_what_the_analyser_says(rules, plays):
     gains = sum(Evidence(*each).gains(Turning((), True)) for each in rates)
     exact = cutcard.edge(game) - cutcard.edge(game, Strategy(overrides=plays))
     assert abs(gains.mean() - exact) < 4 * standard_error(gains) < 0.1 * abs(exact)
+
+
+@pytest.mark.kernel
+def test_a_choice_meets_the_dealers_naturals_only_if_it_comes_before_the_peek():
+    """Under ES10 that is so against a ten, and not against an ace."""
+    plays = [parse_override(f"double hard 11 v {upcard}") for upcard in "TA"]
+    questions = [IndexQuestion(play.action, play.hands, *play.upcards) for play in plays]
+    with open_workers(Hardware()) as workers:
+        game = Rules.parse("6D ES10 NDAS cut=1")
+        sampler = Sampler(game, Counter(HI_LO, 6), 1, workers, lambda _: None)
+        wanted = np.ones((len(plays), len(sampler.counts)), bool)
+        rates = sampler.run(Survey(SearchStage(1, 64), questions, wanted, [], None))
+    ten, ace = (Evidence(*each).met.sum(axis=1).mean() for each in rates)
+    elevens = 8 * 24 * 24 / (311 * 310)  # the first hands are dealt by their exact chances
+    assert ten == pytest.approx(96 / 312 * elevens)
+    assert ace == pytest.approx(24 / 312 * elevens * (1 - 96 / 309))
 
 
 def evidence(leads, noise=1e-4, basic_takes=False, seed=0):
