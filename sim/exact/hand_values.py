@@ -41,7 +41,7 @@ class Values(NamedTuple):
     """This says what each holding is worth. Several shoes, if valued, are the first axis."""
 
     actions: Floats  # by holding and action; a split's is left at 0
-    best: Integers  # the best of each hand's options, a split aside
+    best: Integers  # by holding: the best of its options, a split aside
     worth: Floats  # by holding: of that option, or of the mix, if there is no split
 
 
@@ -49,8 +49,8 @@ class SplitHands(NamedTuple):
     """These split hands are played and paid alike, and `counted` says how often they count."""
 
     stage: Stage
-    plays: Plays
-    paired_again: Plays  # of the one hand, where it may be split again
+    plays: Plays  # by holding and action: whether it is an option, or else its chance
+    paired_again: Plays  # by action, for the one hand that may be split again
     payoffs: Payoffs
     counted: tuple[tuple[int, tuple[Term, ...]], ...]  # each sum of terms, with its sign
 

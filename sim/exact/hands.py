@@ -51,8 +51,9 @@ class HandTable:
             following[live] = self.size + places
             successors.append(following)
         self.numbers: Integers = np.arange(self.size, dtype=np.int64)
-        self.shape_of: Integers = np.concatenate(shapes)
-        self.successors: Integers = np.concatenate(successors)
+        self.shape_of: Integers = np.concatenate(shapes)  # by hand
+        self.successors: Integers = np.concatenate(successors)  # by hand and card: a hand, or BUST
+        # By hand and card, this is how many of that card the hand has.
         self.counts: Integers = np.concatenate(keys)[:, None] // digits % DIGIT_BASE
         self.first_of_three_cards = sum(map(len, keys[:3]))
         self.example_of: Integers = np.unique(self.shape_of, return_index=True)[1]  # by shape

@@ -143,12 +143,11 @@ def spread_reach(
 class Payoffs(NamedTuple):
     """This says what hands pay with each stake that they can have. The levels come first.
 
-    `pays[stake, shape, action, result]` is for a hand that stands or surrenders, and its last shape
-    is a bust. `doubling[stake, shape]` is the stake that a double makes.
+    The last shape is a bust.
     """
 
-    pays: Floats
-    doubling: Integers
+    pays: Floats  # by stake, shape, action and dealer's result, for standing or surrender
+    doubling: Integers  # by stake and shape: the stake that a double makes
 
 
 @subroutine

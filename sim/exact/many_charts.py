@@ -165,7 +165,7 @@ class _Reading(NamedTuple):
     """This says how charts of one layout answer each of `Tables.situations`."""
 
     rows: Integers  # by situation: the place of the row that answers it
-    actions: Bytes  # by situation and code
+    actions: Bytes  # by situation and code: the action that is taken
     suitable: Flags  # by row and code: a chart file may have the code there
 
 

@@ -33,9 +33,9 @@ _RIVALS = [HIT, STAND, DOUBLE]
 class _Choices(NamedTuple):
     """This holds insurance and each first hand's choice between its best two plays."""
 
-    chances: Floats
-    leads: Floats  # of the best, in a full shoe
-    effects: Floats  # by card of one deck: what taking it out does to the lead, less the mean
+    chances: Floats  # by choice: that a round has it
+    leads: Floats  # by choice: of the best play, in a full shoe
+    effects: Floats  # by choice and card of a deck: its removal's effect on the lead, less the mean
 
 
 def playing_efficiency(card_tags: Sequence[float], rules: Rules) -> float:

@@ -40,16 +40,16 @@ INSURANCE = 0
 class ChoiceGraph(NamedTuple):
     """In this graph every node comes after those that it links to.
 
-    A choice's links are by action.
+    Cards are given by rank, which is their place in CARDS.
     """
 
-    kinds: Array
-    links: Array
+    kinds: Array  # by node: the number of its choice, or one of the kinds above
+    links: Array  # by node, and then as above. A choice's are by action, and NOWHERE if illegal.
     pays: Array  # by node, of those that are settled
-    openings: Array  # by upcard and the player's two cards
+    openings: Array  # by upcard and the player's two cards: the round's first node
     insured: Array  # by upcard: the dealer's turn against the insurance, or NOWHERE
     peeked_for: Array  # by choice: the hole card's rank that a peek has ruled out, or NOWHERE
-    first_seats: Array  # by upcard and first card
+    first_seats: Array  # by upcard and first card: the seat, which says what split hands wait
     next_seats: Array  # by seat, after a hand has ended and after a split. NOWHERE ends the play.
     seat_hands: Array  # by seat: the split hand that it plays, waiting for its second card
 

@@ -53,9 +53,9 @@ WHETHER_TO_INSURE = IndexQuestion(None, NamedHands(), ACE)
 class Rivals(NamedTuple):
     """These arrays have an entry for each choice and bin at which a question is put."""
 
-    questions: Array  # its place among those asked
-    bins: Array
-    choices: Array
+    questions: Array  # the question's place among those asked
+    bins: Array  # the count's place in `Sampler.counts`
+    choices: Array  # the choice's number in the graph
     yes: Array  # the question's action
     no: Array  # the action that is taken otherwise
     is_basic: Array  # whether basic strategy takes the question's action
@@ -198,14 +198,14 @@ _CARDS_A_ROUND = usual_cards(seats=1)
 class Betting(NamedTuple):
     """These weights are by the count that sizes the bet, at the start of the round."""
 
-    counts: range
-    weights: Array  # what a result is multiplied by
-    aversions: Array  # the part of its square that is first taken from it
+    counts: range  # any beyond these is taken as the nearest
+    weights: Array  # by place in `counts`: what a result is multiplied by
+    aversions: Array  # likewise: the part of its square that is first taken from it
 
 
 class SearchStage(NamedTuple):
     number: int  # from 1. Each stage is dealt its own cards.
-    starts: int
+    starts: int  # about so many are sampled, over all the bins
     rounds_a_start: int = 400  # that it is chosen from. They also say how often each count comes.
     is_even: bool = True  # or else the common counts get more starts than the rare
 
@@ -215,9 +215,9 @@ class Survey(NamedTuple):
 
     stage: SearchStage
     questions: Sequence[IndexQuestion]
-    wanted: Array
+    wanted: Array  # by question and bin: whether to try it there
     sentences: Sequence[str]
-    betting: Betting | None
+    betting: Betting | None  # None weighs every round alike
 
 
 class Sampler:

@@ -31,7 +31,7 @@ class Tagging(NamedTuple):
     conversions: Array  # by cards unseen: the fields of a `Conversion`
     origins: Array  # by cards unseen: the count before rounding, where the tags add up to 0
     lowest: int  # the count of the first bin. Any beyond the bins is taken as the nearest.
-    bins: int
+    bins: int  # how many, with one count to each
 
 
 class Sorts:
@@ -57,7 +57,7 @@ class Sorts:
 class Starts(NamedTuple):
     """A start is the unseen cards as a round begins."""
 
-    unseen: Array  # by start and sort
+    unseen: Array  # by start and sort: how many cards
     shares: Array  # by start: how many of all rounds it stands for
     by_count: Array  # by bin: the share of all rounds
 
@@ -65,20 +65,20 @@ class Starts(NamedTuple):
 class _Shoe(NamedTuple):
     """This shoe is shuffled in place as it is dealt."""
 
-    cards: Array  # each is its sort
-    copies: Array  # by sort, as are `points` and `unseen`
-    points: Array
-    cut: int
-    round_limit: int
-    unseen: Array
+    cards: Array  # by place in the shoe: the card's sort
+    copies: Array  # by sort: how many a full shoe has
+    points: Array  # by sort: what a card adds toward _ROUND_POINTS
+    cut: int  # the cards before the cut card, less any that are burnt
+    round_limit: int  # the most rounds from one shuffle
+    unseen: Array  # by sort: how many are still to be dealt
 
 
 class _Reservoirs(NamedTuple):
     """This is a fair sample, for each bin, of the rounds that have `met` that bin."""
 
-    room: Array
-    met: Array
-    unseen: Array
+    room: Array  # by bin: how many starts it may keep
+    met: Array  # by bin: how many rounds have begun there so far
+    unseen: Array  # by bin, start kept and sort: how many cards
 
 
 def sample_starts(sorts: Sorts, tagging: Tagging, key: int, shoes: int, each: Array) -> Starts:
@@ -147,11 +147,9 @@ def _deal(shoe: _Shoe, tagging: Tagging, key: int, shoes: int, reservoirs: _Rese
         while _deals_again(dealt, cut, played, round_limit):
             count_bin = bin_of(tagging, tagged, len(cards) - dealt)
             met[count_bin] += 1
-            place = (
-                met[count_bin] - 1
-                if met[count_bin] <= room[count_bin]
-                else _below(key, step, met[count_bin])
-            )
+            place = met[count_bin] - 1
+            if place >= room[count_bin]:
+                place = _below(key, step, met[count_bin])
             if place < room[count_bin]:
                 for sort in range(len(copies)):
                     kept[count_bin, place, sort] = unseen[sort]
@@ -172,28 +170,31 @@ DEAL = np.dtype(
         ("pool", np.float64, len(DECK)),  # by group: the sum of those
         ("left", np.float64, len(DECK)),  # by group: the cards still unseen
         ("part_left", np.float64, len(DECK)),  # by group: `left` over `pool`
-        ("unseen", np.int64),
-        ("tagged", np.int64),
-        ("key", np.int64),
+        ("unseen", np.int64),  # the sum of `left`
+        ("tagged", np.int64),  # the sum of the scaled tags seen since the shuffle
+        ("key", np.int64),  # of the round's random words
         ("step", np.int64),  # which of the key's random words is next
-        ("seat", np.int64),
-        ("bets", np.int64),
+        ("seat", np.int64),  # in the choice graph
+        ("bets", np.int64),  # how many of `bet_nodes` are in use
         ("bet_nodes", np.int64, MAX_HANDS + 1),  # the finished hands, and any insurance
-        ("luck", np.float64),
+        ("luck", np.float64),  # what its cards have added to the guess at its result
     ],
     align=True,
 )
 
 
 class AveragedShoe(NamedTuple):
-    """Its arrays of places are unsigned, so that numba needn't allow for negative ones."""
+    """This holds what stays the same about a shoe, while a DEAL holds what is left of it.
 
-    ranks: Array  # by sort, as are `copies` and `groups`
-    copies: Array
-    groups: Array
+    Its arrays of places are unsigned, so that numba needn't allow for negative ones.
+    """
+
+    ranks: Array  # by sort: its value's place in CARDS
+    copies: Array  # by sort: how many a full shoe has
+    groups: Array  # by sort: the group of those that are tagged alike
     group_count: int
-    first_sorts: Array  # by rank, with the end of the last one's sorts
-    tagging: Tagging
+    first_sorts: Array  # by rank: its first sort, and at the end the number of sorts
+    tagging: Tagging  # of the count for playing
 
 
 def averaged_shoe(sorts: Sorts, playing: Tagging, betting: Tagging) -> AveragedShoe:

@@ -41,9 +41,9 @@ _DEALERS_STEP = 1 << 10  # the dealer has words of its own, and so the same card
 class Plays(NamedTuple):
     """These say what is played on the way to a choice, after it, and at it."""
 
-    basic: Array  # by choice, an action
-    following: Array  # by bin and choice, an action
-    tried: Array  # by bin and choice, a bit for each action
+    basic: Array  # by choice: basic strategy's action
+    following: Array  # by bin and choice: the action of the indices found so far
+    tried: Array  # by bin and choice: a bit for each action that is tried there
 
 
 class Weighed(NamedTuple):
@@ -52,9 +52,9 @@ class Weighed(NamedTuple):
     A trial is worth its net result, less `aversions` times the square of that.
     """
 
-    unseen: Array
-    weights: Array
-    aversions: Array
+    unseen: Array  # by start and sort: how many cards
+    weights: Array  # by start: its share of all rounds, times any weight for its bet
+    aversions: Array  # by start: 0 unless the plays are averse to risk
 
 
 class _Bench(NamedTuple):
@@ -63,10 +63,10 @@ class _Bench(NamedTuple):
     graph: ChoiceGraph
     shoe: AveragedShoe
     plays: Plays
-    deals: Array  # one for each of _DEALS
-    chances: Array  # by rank
-    guesses: Array  # by node
-    sums: Array
+    deals: Array  # a DEAL for each of _DEALS
+    chances: Array  # by rank: that it is the start's next card
+    guesses: Array  # by node: its value, if every card came at those chances
+    sums: Array  # by bin, choice and column: what `try_rivals` returns
 
 
 def try_rivals(

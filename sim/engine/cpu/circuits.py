@@ -38,10 +38,10 @@ class Circuits(NamedTuple):
     """
 
     steps: Array  # each step's kind, its result, and then its operands
-    starts: Array  # by circuit, of its steps, with the end of the last one's
-    results: Array  # by circuit and result
-    constants: Array
-    rows: int
+    starts: Array  # by circuit: where it begins in `steps`, and then where the last one ends
+    results: Array  # by circuit and result: where it is left
+    constants: Array  # their values, in the order of their rows
+    rows: int  # the most that any circuit uses
 
     def evaluate(self, inputs: Array, circuits: Array) -> Array:
         """Return a row of results for each row of `inputs`, by the circuit with its number."""
