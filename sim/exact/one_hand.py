@@ -189,10 +189,10 @@ def _row_named(cards: object) -> Row | None:
     label = _ROW_LABEL.fullmatch(str(cards).strip()) if isinstance(cards, str | Integral) else None
     if not label:
         return None
-    kind = (label[1] or "hard").lower()
+    kind, bonus = (label[1] or "hard").lower(), bool(label[3])
     if kind == "pair":
-        return Row("pair", parse_card(label[2]))
-    return Row("soft" if kind == "soft" else "hard", int(label[2]), bonus=bool(label[3]))
+        return Row("pair", parse_card(label[2]), bonus=bonus)
+    return Row("soft" if kind == "soft" else "hard", int(label[2]), bonus=bonus)
 
 
 def _deals_of(row: Row, rules: Rules, shoe: Shoe) -> list[list[int]]:

@@ -67,6 +67,8 @@ def test_cards_toward_a_bonus_have_their_own_row_wherever_a_hand_is_named():
     assert (chart.loc["6,8", 5], chart.loc["5,9", 5]) == ("H", "S")
     sevens = cutcard.chart("6D 777=9:1")
     assert (sevens.loc[bonus, 5], sevens.loc["6,8", 5]) == ("H", "S")
+    with pytest.raises(cutcard.CutcardError, match="No two cards make pair 8 toward a bonus"):
+        cutcard.hand("pair 8 toward a bonus", 5, rules)
 
 
 def test_a_total_that_only_a_pair_makes_is_not_split():
