@@ -41,9 +41,10 @@ class SideLedger:
     """These arrays hold one program's side bet, and are empty where it has none.
 
     `sums` has the moments last. A tally also wants the pairs of a main and a side result. At one
-    spot it `lists_pairs` for nothing, by counting the `lines` apart for each cell of the main bet.
-    Otherwise each lane counts its own, so that none waits for another, and the few pairs that ever
-    come are in `pairs`. That is a hash table of keys and rounds, whose empty slots have the key 0.
+    spot and one cut it `lists_pairs` for nothing if there is room, by counting the `lines` apart
+    for each cell of the main bet. Otherwise each lane counts its own, so that none waits for
+    another, and the few pairs that ever come are in `pairs`. That is a hash table of keys and
+    rounds, whose empty slots have the key 0.
     """
 
     def __init__(self, plan: Plan, scale: Scale, cells: int) -> None:

@@ -147,9 +147,8 @@ class Conditions:
     @classmethod
     def read(cls, rules: RulesLike, options: ConditionOptions) -> "Conditions":
         """Check the conditions among a function's options. Any others are passed over."""
-        given: dict[str, Any] = {option.name: option.default for option in fields(cls)} | {
-            **options
-        }
+        given: dict[str, Any] = {option.name: option.default for option in fields(cls)}
+        given.update(options)
         spots = quantities.whole("spots", given["spots"], 1, MAX_SEATS)
         others = quantities.whole("other_players", given["other_players"], 0, MAX_SEATS - 1)
         check_seats(spots, others)
