@@ -26,7 +26,8 @@ _SURE_DRIFT = 4  # standard deviations. A trip that drifts further is long enoug
 _FLAT_FINER = 4  # a bet that follows no count is cheap enough for a grid so many times finer
 _MOST_STATES_FOLLOWED = 150_000  # over all the rounds that are followed one by one: about a second
 _MOST_RESULTS_AT_ONCE = 20_000  # which bounds the memory that a side bet on several spots takes
-_NEARLY_ALL = 0.9  # of a round's results. That takes in a game whose naturals pay 6:5.
+_MOST_EXACT_MOVES = 30_000_000  # sums by results by rounds: about a tenth of a second
+_MOST_STEPS_IN_A_BET = 20  # as a side bet of $5 beside $100 needs
 _SLACK = 1e-9  # payouts such as 6:5 aren't exact in binary
 
 
@@ -67,18 +68,13 @@ class Leg(NamedTuple):
         nets, which = np.unique(nets.round(9), return_inverse=True)
         return nets, np.bincount(which, chances) / chances.sum()
 
-    def keeps_to(self, step: float) -> bool:
-        """Say whether nearly all of a round's results are a whole number of this step."""
-        nets, chances = self.results
-        return bool(chances @ np.isclose(nets, (nets / step).round() * step) > _NEARLY_ALL)
-
 
 class Falls(NamedTuple):
     """This holds the chance of falling by each of some rising `amounts`."""
 
-    amounts: Array
+    amounts: Array  # in money
     logarithms: Array  # of the chances, which are nearly a straight line between two amounts
-    step: float = 0  # Where results come in whole steps, odd money outlasts no more.
+    step: float = 0  # Most results are whole steps, so odd money is taken to outlast no more.
 
     @classmethod
     def of(cls, amounts: Array, chances: Array, step: float = 0) -> "Falls":
@@ -102,12 +98,12 @@ class Falls(NamedTuple):
 
 def ruin_by_bankroll(legs: Sequence[Leg]) -> Falls:
     """Return the chances of being left with less than the smallest bet, which is ruin."""
-    return _falls(legs, min(leg.least for leg in legs), short_purse=True)
+    return _falls(legs, short_purse=True)
 
 
 def ever_behind(legs: Sequence[Leg], loss: float) -> float:
     """Return the chance of being so far behind at some moment, with money to play on."""
-    falls = _falls(legs, _step(legs), short_purse=False)
+    falls = _falls(legs, short_purse=False)
     return falls.chance(falls.rounded_up(loss))
 
 
@@ -177,17 +173,50 @@ def _between_ends(leg: Leg, bankroll: float, goal: float, points: int) -> "_Grid
     return _Grid(sums, short_purse=True, floor=least, ceiling=bankroll + goal)
 
 
-def _falls(legs: Sequence[Leg], floor: float, short_purse: bool) -> Falls:
+def _falls(legs: Sequence[Leg], short_purse: bool) -> Falls:
     mean, sd = mean_and_sd(legs)
     if not (points := _points_for(legs, -mean)):
         amounts = np.linspace(0, _DEVIATIONS * sd - mean, 100 * _POINTS)
         chances = np.array([ruin.trip_ruin(mean, sd, amount, 1) for amount in amounts.tolist()])
         return Falls.of(amounts, chances)
-    step = _step(legs)
-    amounts = floor + _spaced(max(-mean, 0) + _reach(legs, lifetime=True), step, points)
+    step, reach = _step(legs), max(-mean, 0) + _reach(legs, lifetime=True)
+    if len(legs) == 1 and (exact := _exact_falls(legs[0], reach, short_purse)):
+        return exact
+    floor = min(leg.least for leg in legs) if short_purse else step
+    amounts = floor + _spaced(reach, step, points)
     grid = _Grid(amounts, short_purse, floor=floor if short_purse else 2 * _SLACK)
     chances = grid.before(legs, np.eye(len(amounts) + 2)[0])[1:-1]
-    return Falls.of(amounts, chances, step if all(leg.keeps_to(step) for leg in legs) else 0)
+    return Falls.of(amounts, chances, step)
+
+
+def _exact_falls(leg: Leg, reach: float, short_purse: bool) -> Falls | None:
+    """Follow every sum that a flat bettor can hold, or return None if that would be slow.
+
+    Over few rounds the chance drops sharply at each whole bet, which a grid would smooth over.
+    """
+    wager, *others = leg.chain.wagers
+    if others or not wager.bet:
+        return None
+    steps = (2 * leg.step / parts for parts in range(2, _MOST_STEPS_IN_A_BET + 1))
+    nets = wager.nets * leg.unit
+    step = next((each for each in steps if _are_whole(nets / each)), 0)
+    if not step or reach / step * nets.size * leg.rounds > _MOST_EXACT_MOVES:
+        return None
+    amounts = (leg.least if short_purse else step) + step * np.arange(math.ceil(reach / step))
+    held = amounts[:, None, None]
+    if short_purse:
+        nets = _within_purse(wager, held / leg.unit) * leg.unit
+    # The first value is for a fall below all the amounts, and the last for a rise above them.
+    places = np.rint((held + nets - amounts[0]) / step).astype(int).reshape(len(held), -1) + 1
+    values = np.append(1, np.zeros(len(amounts) + 1))
+    with one_thread():
+        for _ in range(leg.rounds):
+            values[1:-1] = values.take(places, mode="clip") @ wager.chances.ravel()
+    return Falls.of(amounts, values[1:-1], step)
+
+
+def _are_whole(numbers: Array) -> bool:
+    return bool((abs(numbers - numbers.round()) < _SLACK).all())
 
 
 def _points_for(legs: Sequence[Leg], drift: float) -> int:
