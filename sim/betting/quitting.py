@@ -95,8 +95,8 @@ class Ends(NamedTuple):
     """These are the ways in which a session can end."""
 
     nets: Array  # at the table
-    rebates: Array
-    chances: Array
+    rebates: Array  # what is paid back after each of the `nets`
+    chances: Array  # of each of the `nets`
     mean_rounds: float
 
     @property

@@ -34,18 +34,19 @@ from .stakes import (
 )
 
 # How far a count's true figures may stray from a smooth curve, at one unit.
-_STRAY_EV, _STRAY_MEAN_SQUARE = 0.0005, 0.01
+_STRAY_EV, _STRAY_MEAN_SQUARE, _STRAY_SIDE_EV = 0.0005, 0.01, 0.02
 _ROUNDS_FOR_A_CURVE = 10**7  # with fewer, a straight line
-_STRAY_SIDE_EV = 0.02
 _RAREST_FITTED = 1e-4
 # Of two spots, roughly. It only shapes the curve: a count keeps its own figures.
 _CORRELATION = 0.37
 
 
 class Counts(NamedTuple):
-    frequency: Array
-    ev: Array
-    mean_square: Array
+    """These are the smoothed figures of a bet of one unit, each by count."""
+
+    frequency: Array  # the share of all rounds
+    ev: Array  # of a round, in units
+    mean_square: Array  # of a round's net result
     kelly: Array  # the part of a bankroll to bet; on as many spots it never turns back
 
 
@@ -450,7 +451,7 @@ class InChips(NamedTuple):
 
     candidates: Candidates
     counts: range
-    spots: Array
+    spots: Array  # by count, as a ramp would write them
     unit: float
     stakes: Stakes
 

@@ -32,7 +32,7 @@ class Estimate:
     """
 
     value: float
-    pulls: Array
+    pulls: Array  # by group: how far its shoes move the value
     groups: int
     power: float = 1  # that power of the figure is near normal; 0 stands for its logarithm
     unseen: Unseen = field(default_factory=dict)

@@ -72,8 +72,10 @@ def ruinous_variances(run: Run, evs: Array, variances: Array, side_squares: Arra
     Ruin falls as exp(-wariness * bankroll), with the wariness at which a round is worth nothing
     (Lundberg's coefficient). `side_squares` are the mean squares of the side bet's results.
     """
+    if not run.scale.side:
+        return variances
     felt = variances
-    for _ in range(_MOST_PASSES if run.scale.side else 0):
+    for _ in range(_MOST_PASSES):
         before, felt = felt, _felt_variances(run, variances, side_squares, 2 * evs / felt)
         if np.allclose(felt, before, rtol=1e-6, atol=0):
             break

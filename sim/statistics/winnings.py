@@ -55,7 +55,7 @@ _LEFT_BY_DRIFT, _LEFT_BY_DISCARDS, _LEAST_LEFT = 0.3, 1.5, 1e-4
 class Winnings(NamedTuple):
     """Winnings are at one unit a spot, by bin, and by group or by stretch of shoes."""
 
-    rounds: Array
+    rounds: Array  # how many were played
     net: Array  # in units, less the cards' luck
     shoe_luck: Array  # in how often each count came, so it is no part of the EV at a count
 

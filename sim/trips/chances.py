@@ -73,8 +73,9 @@ class Risks:
     def __init__(self, games: Sequence[PlannedGame], win: Estimate, expenses: float) -> None:
         self._win, self._expenses, self._falls = win, expenses, _ruin_by_cash(games)
         variance = sum(variance_in(game.hours, game.priced) for game in games)
-        for _ in range(_PASSES if any(game.priced.run.scale.side for game in games) else 0):
-            variance = sum(game.felt_variance(2 * win.value / variance) for game in games)
+        if any(game.priced.run.scale.side for game in games):
+            for _ in range(_PASSES):
+                variance = sum(game.felt_variance(2 * win.value / variance) for game in games)
         self._sd = win.mapped(math.sqrt(variance), 0)
 
     def trip_ruin(self, bankroll: float) -> float:
