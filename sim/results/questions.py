@@ -150,7 +150,9 @@ def bankroll_needed(
         ev, swing = priced_of(result).figures["ev"], priced_of(result).ruinous_sd
         needed = (ruin.through(ruin.lifetime_bankroll, ev, swing, chance) * result.unit).skewed(-1)
     when = f"within {period.words}" if period.length else "ever"
-    text = f"With {_money(needed)}, the chance of losing it all {when} is {chance_text(chance)}."
+    # Three digits show no cents, and a sum that was rounded down might outlast one loss fewer.
+    shown = needed.plus(-round(needed.value, 6) % 1) if needed.value >= 100 else needed
+    text = f"With {_money(shown)}, the chance of losing it all {when} is {chance_text(chance)}."
     return Answer(result, text, {"bankroll": _Figure("Bankroll", needed)})
 
 

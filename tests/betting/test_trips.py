@@ -73,6 +73,8 @@ def test_odd_money_is_no_shield_where_the_bets_are_not_whole_half_bets():
 def test_money_short_of_half_a_bet_outlasts_nothing(flat):
     needed = flat.bankroll_for("5%", 10)
     assert flat.risk_of_ruin(needed, 10) <= 0.05 < flat.risk_of_ruin(needed - 1, 10)
+    odd = cutcard.bankroll_needed(flat, flat.risk_of_ruin(262.5, 20), rounds=20)
+    assert (odd.bankroll, odd.text[:9]) == (262.5, "With 263,")
     down = [cutcard.how_unlucky(flat, -net, rounds=10).chance_on_the_way for net in (100, 101, 112)]
     assert down[0] > down[1] == down[2]
 
