@@ -13,7 +13,7 @@ Rows are numbered as a depth-first walk finishes them, and the fingerprint depen
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import cache, lru_cache, partial
-from itertools import chain
+from itertools import chain, groupby
 from operator import itemgetter
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
@@ -103,7 +103,7 @@ class _Asker:
             return answers
 
     def _packed(self, answers: list[Answer]) -> Answers[Answer]:
-        distinct = tuple(dict.fromkeys(answers))
+        distinct = tuple(dict.fromkeys(answer for answer, _ in groupby(answers)))  # fewer to hash
         return Answers(
             distinct, bytes(map(distinct.index, answers)) if distinct[1:] else self._same
         )
