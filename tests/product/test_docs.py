@@ -54,7 +54,6 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.manual
 @every_page
 def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
@@ -69,7 +68,6 @@ def modules_with_examples():
     return sorted(".".join(name.parts) for name in names)
 
 
-@pytest.mark.manual
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", modules_with_examples())
 def test_the_examples_of_docstrings_give_what_they_show(name, in_tmp, short_searches, short_runs):
