@@ -25,7 +25,7 @@ from .explorer import explore as explore
 from .game.cards import Card as Card
 from .game.hand import Action as Action
 from .game.rules import Rules as Rules
-from .index_search.found_indices import Indices as Indices
+from .index_search.frame import Indices as Indices
 from .index_search.indices import indices as indices
 from .index_search.strategy_card import chart as chart
 from .loading import load as load

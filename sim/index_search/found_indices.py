@@ -1,21 +1,18 @@
-"""This module presents what a search found: as a DataFrame, as text, and as a strategy file."""
+"""This module presents what a search found: for a program, for a person, and as a strategy file."""
 
 import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar
-
-import pandas as pd
+from dataclasses import dataclass
+from typing import Any
 
 from ..betting.stakes import Stakes
 from ..errors import CutcardError, ResultError, StrategyError
 from ..exact.charting import hands_words, index_words
 from ..files import PathLike, as_path, replacing
-from ..frames import Frame
 from ..game.cards import card_name
-from ..game.hand import Action, in_game_order
+from ..game.hand import Action
 from ..game.rules import rules_rows
 from ..layout import Block, Table, Verbose, amount, facts_table, fixed, leading_rows
 from ..results.heading import bets_text, for_a_shell
@@ -220,58 +217,3 @@ def _crossing(line: IndexLine) -> str:
 
 def _key(card: str) -> str:
     return card if card.isalnum() else f'"{card}"'
-
-
-class Indices(Frame):
-    """`indices` returns this DataFrame.
-
-    Its `strategy` and `save` go by the rows as they are now, so you may first select rows and round
-    their indices.
-    """
-
-    _metadata: ClassVar[list[str]] = ["_found"]
-    _found: IndexSet | None = None
-
-    @property
-    def strategy(self) -> Strategy:
-        """This strategy is the count with these index plays, over basic strategy."""
-        return index_set_of(self).strategy
-
-    def save(self, path: PathLike) -> None:
-        """Write `strategy` as a strategy file."""
-        index_set_of(self).save(path)
-
-    def by_count(self, play: str) -> pd.DataFrame:
-        """Return what the play at or above an index gains on the one below, in bets on the hand.
-
-        `play` is like "16 v T" or "insurance". Where a cell has several indices, it is the most
-        valuable, unless an action is named: "stand 15 v T".
-        """
-        found = index_set_of(self)
-        rows = found.by_count(found.named(play)[0])
-        return pd.DataFrame(rows, columns=list(BY_COUNT_COLUMNS)).set_index("count")
-
-
-def index_frame(found: IndexSet) -> Indices:
-    plain = pd.DataFrame(found.rows(), columns=[*IndexLine._fields, "ramp"])
-    frame = Indices(in_game_order(plain, "hand", "upcard"))
-    frame._found, frame.attrs["rules"] = found, str(found.table.rules)
-    return frame
-
-
-def index_set_of(frame: object) -> IndexSet:
-    """Return what the search found, with the lines that the frame has now."""
-    if not isinstance(frame, Indices) or frame._found is None:
-        raise ResultError("This needs what cutcard.indices returns, or some of its rows.")
-    if lacking := [name for name in IndexLine._fields if name not in frame.columns]:
-        raise ResultError(f"These indices have lost the column {lacking[0]}. Keep it.")
-    rows = frame[list(IndexLine._fields)].to_numpy(object).tolist()
-    return replace(frame._found, lines=[IndexLine(*map(_plain, row)) for row in rows])
-
-
-def _plain(cell: Any) -> Any:
-    if isinstance(cell, str):
-        return str(cell)
-    if pd.isna(cell):
-        return None
-    return int(cell) if isinstance(cell, float) and cell.is_integer() else cell

@@ -33,6 +33,7 @@ from ..spec.spec import (
 from ..strategy.counting import Count
 from ..strategy.loading import StrategyLike, load_strategy
 from ..strategy.strategy import MAX_PLAYS, Strategy, layers_of
+from .found_indices import IndexSet
 from .own_indices import USUAL_SEED, counter_at, sampling
 from .questions import playing_found
 from .search import (
@@ -46,7 +47,7 @@ from .search import (
 )
 
 if TYPE_CHECKING:
-    from .found_indices import IndexSet, Indices
+    from .frame import Indices
 
 _RAMP_ROUNDS = 20_000_000  # with luck removed, enough for a ramp and its Kelly bankroll
 _SPOTS_ROUNDS = 8_000_000  # enough for the gain of all the indices to within a few percent
@@ -81,7 +82,7 @@ def indices(
     >>> cutcard.indices("hi-lo", top=1)["at_or_above"].tolist()
     ['insure']
     """
-    from .found_indices import index_frame  # pandas, which a chart in a terminal goes without
+    from .frame import index_frame  # pandas, which the command line goes without
 
     found = find_indices(count, rules, top, risk_averse, bankroll, seed, workers, **options)
     return index_frame(found)
@@ -96,10 +97,8 @@ def find_indices(
     seed: int | None = None,
     workers: int | None = None,
     **options: Unpack[IndexOptions],
-) -> "IndexSet":
+) -> IndexSet:
     """Make the search that `indices` describes, and return all that it found."""
-    from .found_indices import IndexSet  # with pandas, as above
-
     given = run_options(bankroll=bankroll, **options)
     table, bets = Conditions.read(rules, given), read_bets(given)
     hardware = Hardware.read(workers, given)

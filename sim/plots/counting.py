@@ -11,7 +11,8 @@ from ..betting.ramp import Ramp, times
 from ..errors import ResultError
 from ..exact.charting import hands_words, index_words
 from ..game.rules import as_rules
-from ..index_search.found_indices import NOT_PINNED, IndexSet, index_set_of
+from ..index_search.found_indices import NOT_PINNED, IndexSet
+from ..index_search.frame import index_set_of
 from ..index_search.index_list import IndexLine
 from ..layout import amount, signed
 from ..results.result import Result, priced_of

@@ -13,7 +13,8 @@ from ..bankroll.result import Sessions
 from ..errors import CutcardError, ResultError
 from ..files import PathLike, as_path, check_writable, replacing
 from ..game.view import DEALER_HANDS, column_name
-from ..index_search.found_indices import IndexSet, Indices, index_set_of
+from ..index_search.found_indices import IndexSet
+from ..index_search.frame import Indices, index_set_of
 from ..index_search.index_list import IndexLine
 from ..index_search.strategy_card import StrategyCard, card_of
 from ..results.result import Result, priced_of

@@ -11,7 +11,7 @@ from ..batches.folder import BatchTable
 from ..errors import ResultError
 from ..exact.side_bets import SideBetOdds, describe_odds
 from ..files import PathLike
-from ..index_search.found_indices import Indices, index_set_of
+from ..index_search.frame import Indices, index_set_of
 from ..layout import Block, as_html, as_text
 from ..results.questions import Answer, describe_answer
 from ..results.result import Result

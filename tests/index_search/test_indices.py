@@ -12,7 +12,7 @@ import cutcard
 from cutcard import CutcardError, CutcardWarning, Rules, plots
 from cutcard.bankroll.result import played_of
 from cutcard.index_search import indices, own_indices
-from cutcard.index_search.found_indices import index_set_of
+from cutcard.index_search.frame import index_set_of
 from cutcard.index_search.index_list import IndexLine, by_play
 from cutcard.index_search.questions import questionnaire_for
 from cutcard.layout import as_text
