@@ -259,7 +259,9 @@ def factors(frame: pd.DataFrame, measure: str | None = None, *, ax: Axes | None 
     notes = f"{worth_notes(study, found)} {_key(study, bars, 'no difference')}"
     if any(each.least != each.most for each in found):
         ends = -by.better * by.times * np.array([(each.least, each.most) for each in found])
-        ax.plot(ends, range(len(found)), "o", markersize=5, mfc=paper(), mec=ink(), zorder=3)
+        rings = ax.plot(ends, range(len(found)), "o", ms=5, mfc=paper(), mec=ink(), zorder=3)
+        for ring in rings:  # one may sit on the axis
+            ring.set_clip_on(False)
         notes += " Circles are the least and the most among the pairs of jobs that are averaged."
     title = f"adds to the {by.name}" if by in RISKS else "is worth"
     return heading(ax, f"What each factor {title}", shared_conditions(study), notes)
