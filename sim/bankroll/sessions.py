@@ -64,7 +64,7 @@ _KELLY_ROUNDS, _QUITTING_ROUNDS = 30_000_000, 3_000_000
 class SessionOptions(
     RampOptions, PaceOptions, TacticOptions, TableOptions, ClusterOptions, total=False
 ):
-    """These are the options of a run that sessions take too."""
+    """Sessions take these of a run's options too."""
 
 
 @takes_options
@@ -191,8 +191,7 @@ def _as_played(
         in_money = given.get("ramp") is not None and not largest_in_units(given["ramp"])
         sets_unit = in_money and (options["side_bet"] is None or "side_ramp" in given)
         options |= {"ramp": None, "unit": None if sets_unit or stakes.in_units else stakes.unit}
-    if options["unit"] is not None:
-        options["unit"] = f"{stakes.currency}{options['unit']}"
+    options["unit"] = stakes.as_typed(options["unit"])
     if "leave_at" in given and Tactics.checked(leave_at=given["leave_at"]).leave_at is None:
         options["minutes_between_tables"] = None
     return table.rules, strategy, options | given

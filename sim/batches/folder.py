@@ -4,12 +4,12 @@ import hashlib
 import json
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..bankroll.result import PlayedSessions
 from ..betting.ramp_search import Bets, stakes_of
@@ -23,7 +23,14 @@ from ..spec.spec import Goal, checked_seed
 from ..statistics.breakdowns import Rows, as_frame
 from ..statistics.pricing import Priced, table_pace
 from ..statistics.run import Run, current_versions
-from ..storage.archive import Archive, check_format, format_header, reading, reporting_damage
+from ..storage.archive import (
+    Archive,
+    check_format,
+    format_header,
+    reading,
+    reporting_damage,
+    unless_damaged,
+)
 from ..storage.migrations import upgraded
 from ..storage.saved_runs import read_runs, save_runs
 from ..study.rows import Row
@@ -34,7 +41,6 @@ from ..version import ENGINE_VERSION, KEY_VERSION
 if TYPE_CHECKING:
     import pandas as pd
 
-Stored = TypeVar("Stored")
 
 CSV_NAME, JSON_NAME = "results.csv", "batch.json"
 _MAX_JSON_BYTES = 100_000_000
@@ -81,7 +87,7 @@ class BatchTable:
 
     @cached_property
     def rows(self) -> Rows:
-        """These are the jobs' plain cells, as batch.json and results.csv hold them."""
+        """Return the jobs' plain cells, as batch.json and results.csv hold them."""
         return [dict(job.cells) for job in self.jobs]
 
     @property
@@ -213,24 +219,12 @@ class _StoredRun(NamedTuple):
     fault: str = ""  # why it can't be resumed, if an earlier release didn't say how it played
 
 
-def _unless_damaged(
-    path: Path, read: Callable[[Archive], Stored], played: str = "rounds"
-) -> Stored | None:
-    """Read a file of stored work, or warn that what it held will be played again."""
-    try:
-        with reading(path) as archive:
-            return read(archive)
-    except ResultError as error:
-        warn(f"{error} Its {played} will be played again.")
-        return None
-
-
 def _stored_runs(paths: Iterable[Path]) -> list[_StoredRun]:
     def read(archive: Archive) -> _StoredRun:
         ((run, stakes),) = read_runs(archive)
         return _StoredRun(run, stakes, archive.manifest["aim"])
 
-    return [stored for path in paths if (stored := _unless_damaged(path, read))]
+    return [stored for path in paths if (stored := unless_damaged(path, read))]
 
 
 def _stored_game_key(archive: Archive) -> tuple[object, ...]:
@@ -250,7 +244,7 @@ class Work:
         for path in sorted((folder / _WORK).glob(f"*{_SUFFIX}")):
             if path.name.endswith(_TODAYS_ENDING):
                 self._by_key[path.name.partition("-")[0]].append(path)
-            elif game := _unless_damaged(path, _stored_game_key):
+            elif game := unless_damaged(path, _stored_game_key):
                 self._earlier_by_game[game].append(path)
         self._earlier_runs = lru_cache(maxsize=1)(self._read_earlier_runs)  # of the table in hand
 
@@ -297,7 +291,7 @@ class Work:
     def stored_sessions(self, name: str) -> PlayedSessions | None:
         """Return the sessions that are stored under this name, if there are any."""
         path = self.folder / name
-        return _unless_damaged(path, PlayedSessions.read, "sessions") if path.exists() else None
+        return unless_damaged(path, PlayedSessions.read, "sessions") if path.exists() else None
 
     def save(self, run: Run, stakes: Stakes, aim: Aim) -> None:
         """Store a run, with the aim that it is being played to."""

@@ -4,6 +4,7 @@ import itertools
 import os
 import platform
 from dataclasses import replace
+from importlib import metadata
 from typing import Any
 
 import click
@@ -57,8 +58,6 @@ def _cpu_facts() -> dict[str, Any]:
 
 
 def _version(package: str) -> str | None:
-    from importlib import metadata
-
     try:
         return metadata.version(package)
     except metadata.PackageNotFoundError:

@@ -20,7 +20,7 @@ from ..strategy.layers import Decision, TwoWays
 from ..strategy.situation import PLAYS, Situation, at_count, seeing, situation_at
 from ..strategy.strategy import Strategy
 from ..tables.answers import Answerer
-from ..tables.encoding import ENDING_BITS
+from ..tables.encoding import ENDING_BITS, ending_code
 from ..tables.program import asked_program
 from ..tables.questions import HELD_BITS, INSURE, PLAY, QUESTION, WAITING_SHIFT, as_bits, place_of
 from .planning import counter_for
@@ -143,7 +143,7 @@ class Player:
         if isinstance(outcome, Split):
             question["splits"] = (question["splits"] | outcome.card) + one_waiting
         elif isinstance(outcome, Ending) and question["splits"] >= one_waiting:
-            code = 1 + game_of(self.policy.rules).endings.index(outcome)
+            code = ending_code(game_of(self.policy.rules), outcome)
             question["earlier"] = question["earlier"] << ENDING_BITS | code
             question["splits"] -= one_waiting
 

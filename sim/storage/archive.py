@@ -5,17 +5,19 @@ import json
 import math
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ..arrays import Array
-from ..errors import ResultError
+from ..errors import ResultError, warn
 from ..files import PathLike, as_path, replacing
 from ..version import KEY_VERSION
 from .migrations import FORMAT_VERSION, upgraded
+
+Stored = TypeVar("Stored")
 
 FORMAT = "cutcard"
 MAX_MANIFEST_BYTES, MAX_UNPACKED_BYTES = 20_000_000, 500_000_000
@@ -101,6 +103,18 @@ def reading(path: PathLike) -> Iterator[Archive]:
             check_format(path, archive.manifest)
             archive.manifest = upgraded(archive.manifest)
             yield archive
+
+
+def unless_damaged(
+    path: PathLike, read: Callable[[Archive], Stored], played: str = "rounds"
+) -> Stored | None:
+    """Read a file of stored work, or warn that what it held will be played again."""
+    try:
+        with reading(path) as archive:
+            return read(archive)
+    except ResultError as error:
+        warn(f"{error} Its {played} will be played again.")
+        return None
 
 
 def check_format(path: PathLike, manifest: dict[str, Any]) -> None:

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from ..betting import trip_risk
 from ..betting.ramp_search import most_spots, stakes_of
 from ..betting.ruin import lifetime_bankroll
-from ..errors import CutcardError, ResultError, about, warn
+from ..errors import CutcardError, about
 from ..files import PathLike, as_path, check_writable, folder_with
 from ..game.rules import off_rows, with_percentage
 from ..index_search.own_indices import before_search
@@ -27,7 +27,7 @@ from ..spec.keywords import takes_options
 from ..spec.spec import Hardware, HardwareOptions
 from ..statistics.estimate import NORMAL_95, columns_of
 from ..statistics.pricing import Priced
-from ..storage.archive import reading
+from ..storage.archive import unless_damaged
 from ..storage.saved_runs import read_runs
 from ..version import ENGINE_VERSION
 from .chances import PlannedGame, Risks, chance_of_loss
@@ -152,14 +152,10 @@ def _stored_name(game: Game, hardware: Hardware) -> str:
 
 def _played(game: Game, path: Path | None, hardware: Hardware) -> Priced:
     """Return the game's stored run, or else play it and store it."""
-    if path and path.exists():
-        try:
-            with reading(path) as archive:
-                run, stakes = read_runs(archive)[0]
-            currency = stakes_of(game.spec.approach.bets).given_currency  # it may have changed
-            return Priced(run, replace(stakes, given_currency=currency))
-        except ResultError as error:
-            warn(f"{error} Its rounds will be played again.")
+    if path and path.exists() and (stored := unless_damaged(path, lambda file: read_runs(file)[0])):
+        run, stakes = stored
+        currency = stakes_of(game.spec.approach.bets).given_currency  # it may have changed
+        return Priced(run, replace(stakes, given_currency=currency))
     with warnings.catch_warnings():  # the trip itself says which games aren't worth playing
         warnings.filterwarnings("ignore", ".* doesn't beat this game")
         results = play([game.spec], hardware)
