@@ -127,7 +127,7 @@ class Build:
 
     @cached_property
     def changes(self) -> dict[Cell, str]:
-        """These are the edits that make a difference under these rules."""
+        """Return the edits that make a difference under these rules."""
         codes = _codes(self.unedited)
         return {cell: code for cell, code in self.edits.items() if codes.get(cell, code) != code}
 
@@ -279,7 +279,7 @@ class Explorer:
 
     @property
     def rules(self) -> Rules:
-        """These are the rules on the page, at the penetration of its slider."""
+        """Return the rules on the page, at the penetration of its slider."""
         return self._page.rules
 
     @property

@@ -327,7 +327,7 @@ class Grid:
 
 
 class Bets:
-    """These are a counter's controls: a slider for the bet at each count, the cut and the money."""
+    """A counter's controls are a slider for the bet at each count, the cut and the money."""
 
     def __init__(
         self,

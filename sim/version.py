@@ -1,4 +1,4 @@
-"""These are the versions of the package, of its engine and of its fingerprints."""
+"""This module holds the versions of the package, of its engine and of its fingerprints."""
 
 VERSION = "2.0.0"
 

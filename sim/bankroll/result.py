@@ -50,7 +50,7 @@ PATHS_KEPT = 20_000
 
 
 class BestQuitting(NamedTuple):
-    """These are the points at which to quit that make most of a rebate, and what they are worth."""
+    """The best quitting points make most of a rebate, and come here with what they are worth."""
 
     best_win_goal: float | None
     best_stop_loss: float | None
@@ -433,7 +433,7 @@ class Sessions:
 
     @property
     def versions(self) -> dict[str, str]:
-        """These are the versions of the software that played the sessions."""
+        """Return the versions of the software that played the sessions."""
         return dict(self._played.versions)
 
     def save(self, path: PathLike) -> None:

@@ -113,7 +113,7 @@ class Terms:
 
     @property
     def marks(self) -> Array:
-        """These are the rounds after which a path notes the bankroll."""
+        """Return the rounds after which a path notes the bankroll."""
         return np.unique(np.arange(_PATH_STEPS + 1) * self.rounds // _PATH_STEPS)
 
 

@@ -105,17 +105,17 @@ class Grid:
 
     @property
     def session_jobs(self) -> list[SessionSpec]:
-        """These are the jobs of a batch of sessions, in the order of its rows."""
+        """Return the jobs of a batch of sessions, in the order of its rows."""
         return [_session_job(spec, terms) for spec in self.specs for terms in self.session_terms]
 
     @property
     def specs(self) -> list[Spec]:
-        """These are the specs of all the jobs, in the order of the batch's rows."""
+        """Return the specs of all the jobs, in the order of the batch's rows."""
         return [spec for table in self.tables for spec in table]
 
     @property
     def sharing_runs(self) -> list[list[list[Spec]]]:
-        """These are the tables, grouped so that each group is priced from its deepest's runs."""
+        """Return the tables, grouped so that each group is priced from its deepest's runs."""
 
         def run_of(table: list[Spec]) -> object:
             spec = table[0]

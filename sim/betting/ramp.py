@@ -90,7 +90,7 @@ class Ramp:
 
     @property
     def features(self) -> set[str]:
-        """These are the names by which the table of conflicts knows what this ramp does."""
+        """Return the names by which the table of conflicts knows what this ramp does."""
         used = {
             "a ramp that sits out": not all(bet for _, bet in self.steps),
             "adding a spot": len(set(self.spots)) > 1,

@@ -252,7 +252,7 @@ class Candidates:
 
     @property
     def _upwards(self) -> Array:
-        """These are the places of the counts, from the worst for the player to the best."""
+        """Return the places of the counts, from the worst for the player to the best."""
         kelly = self._counts.kelly
         return np.arange(len(kelly))[:: -1 if kelly[-1] < kelly[0] else 1]
 

@@ -50,7 +50,7 @@ class Wager(NamedTuple):
 
     @property
     def nets(self) -> Array:
-        """These are the round's whole results in units, laid out as `chances` is."""
+        """Return the round's whole results in units, laid out as `chances` is."""
         return np.add.outer(self.bet * self.main, self.side)
 
     @property

@@ -60,7 +60,7 @@ class Leg(NamedTuple):
 
     @property
     def results(self) -> tuple[Array, Array]:
-        """These are the results of a round at any count, in money, and their chances."""
+        """Return the results of a round at any count, in money, and their chances."""
         wagers = self.chain.wagers
         nets = np.concatenate([wager.nets.ravel() for wager in wagers]) * self.unit
         shares = zip(wagers, self.chain.shares, strict=True)

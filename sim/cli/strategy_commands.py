@@ -1,4 +1,4 @@
-"""These commands list strategies, analyse one exactly, and find a count's indices."""
+"""This module's commands list strategies, analyse one exactly, and find a count's indices."""
 
 import os
 import textwrap

@@ -103,7 +103,7 @@ def policy_for(
 
 
 class _Column(NamedTuple):
-    """These arrays hold the play of each row of totals in one column."""
+    """A column of a chart holds the play of each row of totals against one view of the dealer."""
 
     first: Integers  # where it is legal
     fallback: Integers  # hit or stand

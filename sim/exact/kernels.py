@@ -1,4 +1,4 @@
-"""These are the analyser's three loops. They know no blackjack: the rules reach them as arrays.
+"""The exact analyser's three loops know no blackjack: the rules reach them as arrays.
 
 Cards are positions in CARDS. `shoe` holds every card but the upcard, so each hand's own cards,
 `counts[hand]`, are still to be taken from it. A hand that the shoe can't make has no chance of

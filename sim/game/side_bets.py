@@ -1,4 +1,4 @@
-"""These are the built-in side bets. Each lists its lines, best first, and finds the one made."""
+"""Each built-in side bet lists its lines, best first, and finds the one that the cards make."""
 
 from collections.abc import Callable
 from typing import NamedTuple

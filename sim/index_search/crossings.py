@@ -26,7 +26,7 @@ class Evidence(NamedTuple):
 
     @property
     def seen(self) -> Array:
-        """These are the bins in which the question came up."""
+        """Return the bins in which the question came up."""
         return np.flatnonzero(self.met.sum(axis=0) > 0)
 
     def places(self) -> Array:

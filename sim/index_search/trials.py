@@ -39,7 +39,7 @@ _DEALERS_STEP = 1 << 10  # the dealer has words of its own, and so the same card
 
 
 class Plays(NamedTuple):
-    """These say what is played on the way to a choice, after it, and at it."""
+    """A trial's plays say what is played on the way to a choice, after it, and at it."""
 
     basic: Array  # by choice: basic strategy's action
     following: Array  # by bin and choice: the action of the indices found so far

@@ -1,4 +1,4 @@
-"""These plots show the paths of a bankroll, where it ends, and the risk of ruin."""
+"""This module plots the paths of a bankroll, where it ends, and the risk of ruin."""
 
 import itertools
 import math

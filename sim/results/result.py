@@ -317,7 +317,7 @@ class Result:
 
     @property
     def versions(self) -> dict[str, str]:
-        """These are the versions of the software that played the rounds."""
+        """Return the versions of the software that played the rounds."""
         return dict(self._priced.run.versions)
 
     def with_ramp(

@@ -197,7 +197,7 @@ class Conditions:
 
     @property
     def counting_errors(self) -> list[str]:
-        """These are the names of the errors that our player makes in counting."""
+        """Return the names of the errors that our player makes in counting."""
         return [name for name in COUNTING_ERRORS if getattr(self, name)]
 
     @property
@@ -225,7 +225,7 @@ class Conditions:
 
     @property
     def unusual_conversion(self) -> dict[str, Any]:
-        """These are the keywords of the `conversion` that differ from their defaults."""
+        """Return the keywords of the `conversion` that differ from their defaults."""
         return {name: it for name, it in self.conversion.items() if it != getattr(Conditions, name)}
 
     @property

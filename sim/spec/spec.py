@@ -68,7 +68,7 @@ class PaceOptions(TypedDict, total=False):
 
 
 class BetOptions(SpreadOptions, PaceOptions, total=False):
-    """These options say all that is bet, how fast, and from what bankroll."""
+    """The betting options say what is bet, how fast, and from what bankroll."""
 
     bankroll: Annotated[
         float | None, Keyword(None, "The lifetime risk of ruin is that of losing this much money.")
@@ -151,7 +151,7 @@ class GoalOptions(TypedDict, total=False):
 class RunOptions(
     GoalOptions, BetOptions, TacticOptions, ConditionOptions, HardwareOptions, total=False
 ):
-    """These are all the options of a run."""
+    """A run takes all of these options."""
 
     exact: Annotated[
         bool, Keyword(False, "This also works out `exact_house_edge`, for a flat bet.")
@@ -203,7 +203,7 @@ class Approach(NamedTuple):
 
     @property
     def named(self) -> list[str]:
-        """These are the names of the tactics in use, which change the cards that are dealt."""
+        """Return the names of the tactics in use, which change the cards that are dealt."""
         more_spots = ["spots by count"] if most_spots(self.bets) > 1 else []
         return [*self.tactics.keywords(), *more_spots]
 
@@ -253,7 +253,7 @@ class Hardware:
 
     @property
     def features(self) -> set[str]:
-        """These are the names by which the table of conflicts knows what was asked for."""
+        """Return the names by which the table of conflicts knows what was asked for."""
         used = {
             "workers": self.workers,
             "scheduler": self.scheduler is not None,
@@ -301,7 +301,7 @@ class Spec:
 
     @property
     def features(self) -> set[str]:
-        """These are the names by which the table of conflicts knows what was asked for."""
+        """Return the names by which the table of conflicts knows what was asked for."""
         table, bets = self.table, self.approach.bets
         ramp, is_search = stakes_of(bets).ramp, isinstance(bets, RampSearch)
         used = {

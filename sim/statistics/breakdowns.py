@@ -1,4 +1,4 @@
-"""These functions break a run down by count, result, event, hand or time, into plain rows."""
+"""This module breaks a run down by count, result, event, hand or time, into plain rows."""
 
 import itertools
 import math

@@ -1,4 +1,4 @@
-"""Each figure of a run at given stakes is defined here, once."""
+"""This module defines each figure of a run at given stakes, such as its win an hour."""
 
 import math
 from dataclasses import replace
@@ -322,7 +322,7 @@ class Priced:
 
     @property
     def rounds_dealt_per_hour(self) -> float:
-        """These are the rounds in an hour by the clock, which includes any time between tables."""
+        """Return the rounds in an hour by the clock, which includes any time between tables."""
         dealt = self.figures.get("rounds_dealt_per_hour")
         return self.pace if dealt is None else dealt.value
 

@@ -58,7 +58,7 @@ class Run:
 
     @cached_property
     def spots(self) -> Array:
-        """These are our spots in each row of the tally."""
+        """Return our spots in each row of the tally."""
         return self.scale.spots(self.conditions.spots)
 
     @cached_property

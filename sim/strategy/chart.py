@@ -49,7 +49,7 @@ class Row(NamedTuple):
 
     @property
     def qualifier(self) -> str:
-        """These are the words that follow the total in the row's name. A plain row has none."""
+        """Return the words that follow the total in the row's name. A plain row has none."""
         size = f" with {self.size} cards" if self.size else ""
         bonus, free = TOWARD_A_BONUS if self.bonus else "", ON_A_FREE_BET if self.free else ""
         return size + bonus + DOUBLED[self.doubled] + free
@@ -125,7 +125,7 @@ class Chart:
 
     @cached_property
     def columns(self) -> tuple[int, ...]:
-        """These are the upcards, the dealer's hands, or the one and then the other."""
+        """Return the upcards, the dealer's hands, or the one and then the other."""
         used = {column for _, column in self.cells}
         hands = () if used.isdisjoint(DEALER_HANDS) else DEALER_HANDS
         return (() if hands and used.isdisjoint(CARDS) else CARDS) + hands

@@ -323,7 +323,7 @@ class Counter:
 
     @cached_property
     def card_tags(self) -> tuple[float, ...]:
-        """These are the tags in the order of DECK.
+        """Return the tags in the order of DECK.
 
         With a side count, each card adds 1/13 to the surplus of aces (1/12 with 48 cards), and an
         ace takes 1.

@@ -157,7 +157,7 @@ class Situation:
 
     @property
     def cards(self) -> tuple[int, ...]:
-        """These are the hand's cards, lowest first."""
+        """Return the hand's cards, lowest first."""
         if self._cards is None:
             raise CardsNeeded
         return self._cards

@@ -113,7 +113,7 @@ class Cover:
 
     @property
     def kinds(self) -> list["Cover"]:
-        """These are its limits, each as a cover of its own."""
+        """Return its limits, each as a cover of its own."""
         return [self] if self.function else [Cover(name) for name in self.name.split(",")]
 
     def wager(self, state: CoverState, smallest: float) -> Wager:

@@ -200,7 +200,7 @@ class Comparison(StudyFrame):
 
     @property
     def results(self) -> Results:
-        """These are the rows' results, in the order that the rows have now."""
+        """Return the rows' results, in the order that the rows have now."""
         for key in "strategy", "ev":  # either may have been edited
             if key in self.columns or key in self.index.names:
                 cells = self[key] if key in self.columns else self.index.get_level_values(key)

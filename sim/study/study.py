@@ -49,7 +49,7 @@ class Study:
 
     @property
     def records(self) -> list[dict[str, Any]]:
-        """These are the rows' plain cells, as JSON, a CSV file or a DataFrame holds them."""
+        """Return the rows' plain cells, as JSON, a CSV file or a DataFrame holds them."""
         return [dict(job.cells) for job in self.rows]
 
     @cached_property

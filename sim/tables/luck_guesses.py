@@ -74,7 +74,7 @@ DEALERS_IN_ORDER = np.array(
 
 
 class Effects(NamedTuple):
-    """These say how fast values change with a rank's share of the cards left, in bets."""
+    """An effect is how fast a value changes with a rank's share of the cards left, in bets."""
 
     on_guesses: Array  # [slot, rank // 2, card, rank % 2], as the kernels take two ranks at a time
     on_a_round: Array  # by rank: the effect on a whole round's value

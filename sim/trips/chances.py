@@ -48,7 +48,7 @@ class PlannedGame:
 
     @cached_property
     def leg(self) -> Leg:
-        """These are the rounds of all the game's hours, without any cost or rebate."""
+        """Return the rounds of all the game's hours, without any cost or rebate."""
         return Leg.of(self.priced, self.game.hours * self.priced.rounds_dealt_per_hour)
 
     def leg_for(self, hours: float) -> Leg:

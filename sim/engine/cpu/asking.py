@@ -1,4 +1,4 @@
-"""These kernels play a round in which some seats are asked for their plays, in many blocks at once.
+"""This module plays a round, in many blocks at once, where some seats are asked for their plays.
 
 The seating here has a record for each block, and `block_of` gives one block as the scalar path
 knows it. Every block takes a step, the questions of them all go to Python in one call, and then

@@ -1,4 +1,4 @@
-"""These subroutines toss the coins of mixed decisions on the scalar path.
+"""A mixed decision leaves its action to chance, and this module tosses the scalar path's coins.
 
 An entry that leaves its action to chance leads to a *toss row*, whose entries are chosen among by a
 coin in place of a card. engine/plan.py says where the coins come from.
